@@ -1,0 +1,34 @@
+"""Keyphrase extraction with AttentionRank (Ding and Luo, EMNLP 2021)."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from attentionrank.errors import AttentionRankError
+    from attentionrank.extractor import Extractor
+    from attentionrank.ranking.frequency import CorpusStats
+    from attentionrank.ranking.profile import Profile
+    from attentionrank.ranking.rules import Rules
+    from attentionrank.results import Keyphrase, Result
+    from attentionrank.text.document import Document, Passage
+
+__all__ = ["AttentionRankError", "CorpusStats", "Document", "Extractor", "Keyphrase", "Passage", "Profile", "Result", "Rules"]
+
+_HOMES = {
+    "AttentionRankError": "errors",
+    "CorpusStats": "ranking.frequency",
+    "Document": "text.document",
+    "Extractor": "extractor",
+    "Keyphrase": "results",
+    "Passage": "text.document",
+    "Profile": "ranking.profile",
+    "Result": "results",
+    "Rules": "ranking.rules",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that commands which run no model load none of its libraries."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'attentionrank' has no attribute {name!r}")
+    return getattr(import_module(f"attentionrank.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Labelled data, scores and tuning."""

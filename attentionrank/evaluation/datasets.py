@@ -1,0 +1,72 @@
+"""Labelled documents: JSON Lines, CSV, or a folder of docsutf8/*.txt with keys/*.key."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from attentionrank.errors import InputError
+from attentionrank.files.documents import BadRecord, Columns, Record, lookup, read_documents
+from attentionrank.text.document import Document
+
+
+@dataclass(frozen=True)
+class Labelled:
+    document: Document
+    keys: list[str]
+
+
+@dataclass
+class Dataset:
+    examples: list[Labelled] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """What was left out, and why."""
+
+    @property
+    def documents(self) -> list[Document]:
+        return [example.document for example in self.examples]
+
+    @property
+    def gold(self) -> list[list[str]]:
+        return [example.keys for example in self.examples]
+
+
+def load_dataset(path: Path, key_fields: Iterable[str] = ("keyphrases",), columns: Columns | None = None) -> Dataset:
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Check the path.")
+    has_layout, fields = (path / "docsutf8").is_dir(), list(key_fields)
+    dataset, unlabelled = Dataset(), []
+    for record in read_documents([path / "docsutf8" if has_layout else path], columns or Columns()):
+        if isinstance(record, BadRecord):
+            dataset.problems.append(f"{record.id}: {record.reason}")
+            continue
+        values = _key_file(path, record) if has_layout else [lookup(record.fields, name) for name in fields]
+        if keys := [key for value in values for key in split_keys(value)]:
+            dataset.examples.append(Labelled(record.document, keys))
+        else:
+            unlabelled.append(record.id)
+    where = "keys/*.key" if has_layout else f"the field {' or '.join(fields)}"
+    if not dataset.examples:
+        cause = f"No document has gold keys in {where}. Name yours with --keys-field." if unlabelled else "It holds no documents."
+        raise InputError(f"Nothing to score in {path}. {dataset.problems[0] if dataset.problems and not unlabelled else cause}")
+    if unlabelled:
+        dataset.problems.append(f"Left out {len(unlabelled)} documents without gold keys in {where}, such as {unlabelled[0]}.")
+    return dataset
+
+
+def split_keys(value: object) -> list[str]:
+    """A list; or a text with lines, semicolons, bars or, failing those, commas between its keys."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError):
+            value = json.loads(value)
+    if isinstance(value, str):
+        value = [key.strip("[]'\" ") for key in re.split(r"[\n;|]" if re.search(r"[\n;|]", value) else ",", value)]
+    return [key.strip() for key in value if isinstance(key, str) and key.strip()] if isinstance(value, list) else []
+
+
+def _key_file(folder: Path, record: Record) -> Iterator[list[str]]:
+    for found in read_documents([folder / "keys" / f"{Path(record.id).stem}.key"], Columns()):
+        if isinstance(found, Record):
+            yield found.text.splitlines()

@@ -1,0 +1,1 @@
+"""Read documents and lists from files as people really save them."""

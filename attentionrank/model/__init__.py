@@ -1,0 +1,1 @@
+"""The encoder, on ONNX Runtime or torch, and its part-of-speech head."""

@@ -1,0 +1,41 @@
+"""What both back ends take and give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Depth:
+    """How far into the model a pass goes. A layer's attention costs a fifth of the layer."""
+
+    layers: int
+    attention_layers: int
+
+
+@dataclass(frozen=True)
+class Window:
+    ids: Ints
+    first: Ints
+    """The place in `ids` of each word's first piece."""
+    last: Ints
+
+
+@dataclass(frozen=True)
+class Encoding:
+    attention: Floats
+    """Pieces by heads, layer after layer: what each piece receives from its window."""
+    vectors: Floats
+    """Pieces by width: the output of the last layer run."""
+    tags: Ints
+    """Each word's part of speech; empty without a tagger."""
+
+
+class Encoder(Protocol):
+    def encode(self, windows: Sequence[Window]) -> list[Encoding]: ...

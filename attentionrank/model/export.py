@@ -1,0 +1,98 @@
+"""Write a BERT-style checkpoint as an int8 ONNX graph.
+
+The graph is written from the weights, not traced. That takes a second and no torch, and lets it
+stop early, sum the attention and run the tagger in the same call.
+"""
+
+import numpy as np
+from onnx import TensorProto
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from attentionrank.errors import NotExportable
+from attentionrank.model.encoder import Depth, Floats
+from attentionrank.model.graph import Graph
+from attentionrank.model.source import ModelSource
+from attentionrank.model.tagger import Tagger
+
+
+def export(source: ModelSource, depth: Depth, tagger: Tagger | None) -> bytes:
+    try:
+        return _BertGraph(source).build(depth, tagger)
+    except (KeyError, TypeError, SafetensorError) as error:
+        raise NotExportable(f"Model {source.name} does not export. Use the torch back end.") from error
+
+
+class _BertGraph(Graph):
+    def __init__(self, source: ModelSource) -> None:
+        super().__init__()
+        self._config = source.config
+        self._heads = self._config["num_attention_heads"]
+        self._width = self._config["hidden_size"]
+        stored = load_file(source.folder / "model.safetensors")
+        self._weights = {_plain_name(name): value for name, value in stored.items()}
+
+    def build(self, depth: Depth, tagger: Tagger | None) -> bytes:
+        hidden = [self._embeddings()]
+        received = []
+        for layer in range(depth.attention_layers):
+            name = f"encoder.layer.{layer}"
+            attention = self._attention(hidden[-1], name)
+            received.append(self.op("ReduceSum", attention, [1], keepdims=0))
+            if layer < depth.layers:
+                hidden.append(self._rest_of_layer(hidden[-1], attention, name))
+        by_piece = self.op("Transpose", self.op("Concat", *received, axis=0))
+        floats = {"attention": by_piece, "vectors": hidden[-1]}
+        ints = {"tags": self._tags(hidden, tagger)} if tagger else {}
+        return self.serialize(["ids", "first", "last"], floats, ints)
+
+    def _embeddings(self) -> str:
+        vocabulary = self._weights["embeddings.word_embeddings.weight"].astype(np.float16)
+        pieces = self.op("Cast", self.op("Gather", vocabulary, "ids"), to=TensorProto.FLOAT)
+        skipped = self._config.get("pad_token_id", 1) + 1 if "roberta" in self._config["model_type"] else 0
+        table = self._float("embeddings.position_embeddings.weight")[skipped:]
+        table = table + self._float("embeddings.token_type_embeddings.weight")[0]
+        positions = self.op("Slice", table, [0], self.op("Shape", "ids"), [0])
+        return self._add_and_normalize(pieces, positions, "embeddings")
+
+    def _attention(self, hidden: str, layer: str) -> str:
+        queries = self._by_head(hidden, f"{layer}.attention.self.query")
+        keys = self._by_head(hidden, f"{layer}.attention.self.key")
+        scale = (self._width // self._heads) ** -0.5
+        return self.op("Softmax", self.op("FusedMatMul", queries, keys, transB=1, alpha=scale), axis=-1)
+
+    def _rest_of_layer(self, hidden: str, attention: str, layer: str) -> str:
+        mixed = self.op("MatMul", attention, self._by_head(hidden, f"{layer}.attention.self.value"))
+        mixed = self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), [-1, self._width])
+        mixed = self._linear(mixed, f"{layer}.attention.output.dense")
+        hidden = self._add_and_normalize(mixed, hidden, f"{layer}.attention.output")
+        wide = self.op("Gelu", self._linear(hidden, f"{layer}.intermediate.dense"))
+        narrow = self._linear(wide, f"{layer}.output.dense")
+        return self._add_and_normalize(narrow, hidden, f"{layer}.output")
+
+    def _tags(self, hidden: list[str], tagger: Tagger) -> str:
+        ends = [self.op("Gather", hidden[n], end) for n in tagger.layers for end in ("first", "last")]
+        features = self.op("Concat", *ends, axis=1)
+        inner = self.op("Relu", self.dense(features, tagger.hidden_weight, tagger.hidden_bias))
+        scores = self.op("Gemm", inner, tagger.output_weight, tagger.output_bias, transB=1)
+        return self.op("ArgMax", scores, axis=1, keepdims=0)
+
+    def _by_head(self, hidden: str, name: str) -> str:
+        shape = [-1, self._heads, self._width // self._heads]
+        return self.op("Transpose", self.op("Reshape", self._linear(hidden, name), shape), perm=[1, 0, 2])
+
+    def _linear(self, values: str, name: str) -> str:
+        return self.dense(values, self._float(f"{name}.weight"), self._float(f"{name}.bias"))
+
+    def _add_and_normalize(self, values: str, residual: str, name: str) -> str:
+        gain, bias = self._float(f"{name}.LayerNorm.weight"), self._float(f"{name}.LayerNorm.bias")
+        epsilon = float(self._config.get("layer_norm_eps", 1e-12))
+        return self.op("SkipLayerNormalization", values, residual, gain, bias, epsilon=epsilon)
+
+    def _float(self, name: str) -> Floats:
+        return self._weights[name].astype(np.float32)
+
+
+def _plain_name(name: str) -> str:
+    name = name.removeprefix("bert.").removeprefix("roberta.")
+    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")

@@ -1,0 +1,50 @@
+"""A small vocabulary for writing ONNX graphs, with int8 dense layers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from attentionrank.model.encoder import Floats
+
+_FUSED = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu", "SkipLayerNormalization"}
+# Seven bits, since the int8 instructions of processors without VNNI overflow on eight.
+_WEIGHT_RANGE = 63
+
+
+class Graph:
+    def __init__(self) -> None:
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def op(self, kind: str, *inputs: str | NDArray[Any] | list[int], **attributes: Any) -> str:
+        """Add a node and return the name of its output. Arrays and lists become constants."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"{kind}_{len(self._nodes)}"
+        domain = "com.microsoft" if kind in _FUSED else ""
+        self._nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        return output
+
+    def dense(self, values: str, weight: Floats, bias: Floats) -> str:
+        """`values @ weight.T + bias`, with the weights scaled to int8 per output channel."""
+        scale = (np.maximum(np.abs(weight).max(axis=1), 1e-8) / _WEIGHT_RANGE).astype(np.float32)
+        quantized = np.round(weight.T / scale).astype(np.int8)
+        return self.op("DynamicQuantizeMatMul", values, quantized, scale, "", bias)
+
+    def serialize(self, inputs: list[str], floats: dict[str, str], ints: dict[str, str]) -> bytes:
+        outputs = []
+        for kind, named in ((TensorProto.FLOAT, floats), (TensorProto.INT64, ints)):
+            for name, value in named.items():
+                self._nodes.append(helper.make_node("Identity", [value], [name]))
+                outputs.append(helper.make_tensor_value_info(name, kind, None))
+        declared = [helper.make_tensor_value_info(i, TensorProto.INT64, [f"{i}_n"]) for i in inputs]
+        graph = helper.make_graph(self._nodes, "encoder", declared, outputs, self._constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
+
+    def _constant(self, value: NDArray[Any] | list[int]) -> str:
+        name = f"constant_{len(self._constants)}"
+        array = np.array(value, np.int64) if isinstance(value, list) else np.ascontiguousarray(value)
+        self._constants.append(numpy_helper.from_array(array, name))
+        return name

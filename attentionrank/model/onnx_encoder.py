@@ -1,0 +1,56 @@
+"""The CPU back end: ONNX Runtime with int8 weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import onnxruntime
+
+from attentionrank.cache import cached_file
+from attentionrank.errors import ModelError
+from attentionrank.model.encoder import Depth, Encoding, Window
+from attentionrank.model.source import ModelSource
+from attentionrank.model.tagger import Tagger
+
+_GRAPH_REVISION = 1
+_NO_TAGS = np.empty(0, np.int64)
+
+
+def can_export(source: ModelSource) -> bool:
+    config = source.config
+    return (
+        config.get("model_type") in ("bert", "roberta", "xlm-roberta")
+        and config.get("hidden_act", "gelu") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and (source.folder / "model.safetensors").exists()
+    )
+
+
+class OnnxEncoder:
+    def __init__(self, source: ModelSource, depth: Depth, tagger: Tagger | None, threads: int) -> None:
+        def build() -> bytes:
+            from attentionrank.model.export import export
+
+            return export(source, depth, tagger)
+
+        head = tagger.digest if tagger else "plain"
+        name = f"{source.fingerprint}-{depth.layers}-{depth.attention_layers}-{head}"
+        path = cached_file(f"models/{name}-r{_GRAPH_REVISION}.onnx", build)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        # Every window has another length, so a plan of its memory is never used twice.
+        options.enable_mem_pattern = False
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no base.
+            raise ModelError(f"Cannot load the exported model. Delete {path} and try again.") from error
+
+    def encode(self, windows: Sequence[Window]) -> list[Encoding]:
+        # Activations are scaled to int8 per run, so a batch would change its members' results.
+        return [self._encode(window) for window in windows]
+
+    def _encode(self, window: Window) -> Encoding:
+        inputs = {"ids": window.ids, "first": window.first, "last": window.last}
+        attention, vectors, *tags = self._session.run(None, inputs)
+        return Encoding(attention, vectors, tags[0] if tags else _NO_TAGS)

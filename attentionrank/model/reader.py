@@ -1,0 +1,96 @@
+"""Read prose with the encoder, window by window, and gather what it says of each word."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, islice
+
+import numpy as np
+
+from attentionrank.model.encoder import Depth, Encoding, Floats, Window
+from attentionrank.model.pieces import PieceCutter
+from attentionrank.model.runtime import Runtime
+from attentionrank.model.source import ModelSource
+from attentionrank.model.tagger import Tagger
+from attentionrank.text.prose import Prose
+from attentionrank.text.words import Span
+
+_WINDOWS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One row a word."""
+
+    prose: Prose
+    tags: list[str]
+    attention: Floats
+    """What the word's pieces receive from each head. The mean piece receives 1."""
+    vectors: Floats
+
+
+class Reader:
+    def __init__(
+        self, source: ModelSource, depth: Depth, tagger: Tagger | None, runtime: Runtime, window: int
+    ) -> None:
+        """A window holds whole sentences up to `window` pieces; 0 means one sentence."""
+        self.cutter = PieceCutter(source)
+        self.encoder = runtime.open(source, depth, tagger)
+        self._tag_names = tagger.tags if tagger else ()
+        self._window = min(window, self.cutter.max_pieces)
+        self._longest = min(2 * window or self.cutter.max_pieces, self.cutter.max_pieces)
+
+    def read(self, texts: Sequence[Prose]) -> list[Reading]:
+        """Each text must have words."""
+        spans = [list(self._windows(prose)) for prose in texts]
+        windows = (
+            self.cutter.window(prose.words[start:end])
+            for prose, own in zip(texts, spans, strict=True)
+            for start, end in own
+        )
+        by_word = self._encode(windows)
+        return [self._join(prose, list(islice(by_word, len(own)))) for prose, own in zip(texts, spans, strict=True)]
+
+    def embed(self, phrases: Sequence[Sequence[str]]) -> list[Floats]:
+        """The word vectors of phrases that are each read alone."""
+        return [encoding.vectors for encoding in self._encode(map(self.cutter.window, phrases))]
+
+    def _windows(self, prose: Prose) -> Iterator[Span]:
+        before = [0, *accumulate(map(len, map(self.cutter.cut, prose.words)))]
+        # Windows of like size leave no short last one, whose words would lack context.
+        target = before[-1] / -(-before[-1] // self._window) if self._window else 0
+        start = 0
+        for opening, closing in prose.sentences:
+            filled, with_it = before[opening] - before[start], before[closing] - before[start]
+            if filled and (filled + with_it > 2 * target or with_it > self._longest):
+                yield start, opening
+                start = opening
+            if before[closing] - before[start] > self._longest:
+                for word in range(opening, closing):
+                    if before[word + 1] - before[start] > self._longest:
+                        yield start, word
+                        start = word
+        yield start, len(prose.words)
+
+    def _encode(self, windows: Iterator[Window]) -> Iterator[Encoding]:
+        while batch := list(islice(windows, _WINDOWS_AT_ONCE)):
+            yield from map(_by_word, batch, self.encoder.encode(batch))
+
+    def _join(self, prose: Prose, encodings: list[Encoding]) -> Reading:
+        return Reading(
+            prose,
+            [self._tag_names[tag] for encoding in encodings for tag in encoding.tags.tolist()],
+            np.concatenate([encoding.attention for encoding in encodings]),
+            np.concatenate([encoding.vectors for encoding in encodings]),
+        )
+
+
+def _by_word(window: Window, encoding: Encoding) -> Encoding:
+    """Sum the attention and average the vectors of each word's pieces."""
+    attention, vectors = encoding.attention[window.first], encoding.vectors[window.first]
+    extra = window.last - window.first
+    for step in range(1, extra.max() + 1):
+        longer = np.flatnonzero(extra >= step)
+        pieces = window.first[longer] + step
+        attention[longer] += encoding.attention[pieces]
+        vectors[longer] += (encoding.vectors[pieces] - vectors[longer]) / (step + 1)
+    return Encoding(attention, vectors, encoding.tags)

@@ -1,0 +1,46 @@
+"""The part-of-speech head: two small layers on the encoder's hidden states."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+
+import numpy as np
+
+from attentionrank.errors import SettingsError
+from attentionrank.model.encoder import Floats
+
+_WEIGHTS = ("hidden_weight", "hidden_bias", "output_weight", "output_bias")
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """Its input is, for each of `layers`, a word's first piece and then its last."""
+
+    model: str
+    fingerprint: str
+    layers: tuple[int, ...]
+    tags: tuple[str, ...]
+    digest: str
+    hidden_weight: Floats
+    hidden_bias: Floats
+    output_weight: Floats
+    output_bias: Floats
+
+
+@cache
+def load_tagger(name: str) -> Tagger:
+    path = files("attentionrank") / "data" / f"tagger-{name}.npz"
+    if not path.is_file():
+        raise SettingsError(f"The profile names a tagger, {name}, that this release does not have.")
+    content = path.read_bytes()
+    stored = np.load(BytesIO(content))
+    return Tagger(
+        model=str(stored["model"]),
+        fingerprint=str(stored["fingerprint"]),
+        layers=tuple(stored["layers"].tolist()),
+        tags=tuple(stored["tags"].tolist()),
+        digest=hashlib.sha256(content).hexdigest()[:8],
+        **{key: stored[key].astype(np.float32) for key in _WEIGHTS},
+    )

@@ -1,0 +1,103 @@
+"""The torch back end: for CUDA, for encoders that do not export, and the reference in tests."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from attentionrank.errors import ModelError
+from attentionrank.model.encoder import Depth, Encoding, Window
+from attentionrank.model.source import ModelSource
+from attentionrank.model.tagger import Tagger
+
+_GPU_TOKEN_BUDGET = 32_768
+
+
+class TorchEncoder:
+    def __init__(
+        self, source: ModelSource, depth: Depth, tagger: Tagger | None, threads: int, device: str
+    ) -> None:
+        torch.set_num_threads(threads)
+        self._depth, self._tagger, self._device = depth, tagger, torch.device(device)
+        on_gpu = self._device.type == "cuda"
+        self._model = _load(source, depth).to(self._device, torch.float16 if on_gpu else torch.float32)
+        self._head = _head(tagger).to(self._device) if tagger else None
+        # A CPU gains nothing from batches, and without them its results repeat exactly.
+        self.token_budget = _GPU_TOKEN_BUDGET if on_gpu else 1
+
+    def encode(self, windows: Sequence[Window]) -> list[Encoding]:
+        encodings: dict[int, Encoding] = {}
+        waiting = sorted(range(len(windows)), key=lambda n: -len(windows[n].ids))
+        while waiting:
+            longest = len(windows[waiting[0]].ids)
+            batch = waiting[: max(1, self.token_budget // longest)]
+            try:
+                encodings.update(zip(batch, self._run([windows[n] for n in batch]), strict=True))
+            except torch.OutOfMemoryError as error:
+                if len(batch) == 1:
+                    raise ModelError("The GPU is out of memory. Free it, or use the CPU.") from error
+                self.token_budget = len(batch) // 2 * longest
+            else:
+                del waiting[: len(batch)]
+        return [encodings[n] for n in range(len(windows))]
+
+    def _run(self, windows: list[Window]) -> Iterator[Encoding]:
+        ids = self._padded([window.ids for window in windows])
+        mask = self._padded([np.ones_like(window.ids) for window in windows])
+        with torch.inference_mode():
+            output = self._model(
+                input_ids=ids, attention_mask=mask, output_attentions=True, output_hidden_states=True
+            )
+            attending = mask[:, None, :, None]
+            layers = output.attentions[: self._depth.attention_layers]
+            received = [(layer * attending).sum(dim=2, dtype=torch.float32) for layer in layers]
+            attention = torch.cat(received, dim=1).transpose(1, 2).cpu().numpy()
+            vectors = output.hidden_states[self._depth.layers].cpu().float().numpy()
+            tags = self._tags(output.hidden_states, windows).cpu().numpy()
+        for row, window in enumerate(windows):
+            pieces, words = len(window.ids), len(window.first)
+            yield Encoding(attention[row, :pieces], vectors[row, :pieces], tags[row, :words])
+
+    def _tags(self, hidden: Sequence[torch.Tensor], windows: list[Window]) -> torch.Tensor:
+        if self._tagger is None or self._head is None:
+            return torch.empty(len(windows), 0, dtype=torch.int64)
+        rows = torch.arange(len(windows), device=self._device)[:, None]
+        ends = [self._padded([w.first for w in windows]), self._padded([w.last for w in windows])]
+        features = [hidden[layer][rows, end] for layer in self._tagger.layers for end in ends]
+        return self._head(torch.cat(features, dim=2).float()).argmax(dim=2)
+
+    def _padded(self, rows: list[Any]) -> torch.Tensor:
+        tensors = [torch.from_numpy(row) for row in rows]
+        return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True).to(self._device)
+
+
+def _load(source: ModelSource, depth: Depth) -> Any:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(source.folder)
+        config.num_hidden_layers = depth.attention_layers
+        model = transformers.AutoModel.from_pretrained(
+            source.folder, config=config, attn_implementation="eager"
+        )
+    except Exception as error:  # Each file format has errors of its own.
+        raise ModelError(
+            f"Cannot load the model {source.name} ({type(error).__name__}). "
+            "It must be a BERT-like encoder with undamaged weights."
+        ) from error
+    return model.eval()
+
+
+def _head(tagger: Tagger) -> Any:
+    def linear(weight: Any, bias: Any) -> Any:
+        layer = torch.nn.Linear(weight.shape[1], weight.shape[0])
+        layer.load_state_dict({"weight": torch.from_numpy(weight), "bias": torch.from_numpy(bias)})
+        return layer
+
+    return torch.nn.Sequential(
+        linear(tagger.hidden_weight, tagger.hidden_bias),
+        torch.nn.ReLU(),
+        linear(tagger.output_weight, tagger.output_bias),
+    )

@@ -1,0 +1,1 @@
+"""Select candidates, weigh them, choose the best."""

@@ -1,0 +1,1 @@
+"""Cleaning, sentences, words and normal forms."""

@@ -1,0 +1,47 @@
+"""A text made of passages, such as fields or array items, which no phrase may cross."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from attentionrank.errors import InputError
+
+_SEPARATOR = "\n\n"
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    weight: float = 1.0
+    """Multiplies the odds of the phrases in this passage."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise InputError(f"A text must be a str, not {type(self.text).__name__}.")
+        if not self.weight > 0:
+            raise InputError("A passage's weight must be above 0.")
+
+
+@dataclass(frozen=True, init=False)
+class Document:
+    """Spans point into `text`: the passages with a blank line between them."""
+
+    passages: tuple[Passage, ...]
+
+    def __init__(self, passages: Iterable[str | Passage]) -> None:
+        given = [passages] if isinstance(passages, str) else passages
+        parts = tuple(part if isinstance(part, Passage) else Passage(part) for part in given)
+        object.__setattr__(self, "passages", parts)
+
+    @property
+    def text(self) -> str:
+        return _SEPARATOR.join(passage.text for passage in self.passages)
+
+    def offsets(self) -> Iterator[int]:
+        offset = 0
+        for passage in self.passages:
+            yield offset
+            offset += len(passage.text) + len(_SEPARATOR)
+
+
+def as_document(text: str | Document) -> Document:
+    return text if isinstance(text, Document) else Document([Passage(text)])

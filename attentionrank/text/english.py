@@ -1,0 +1,91 @@
+"""English words: which may stand in a tag, and their singular."""
+
+import re
+from functools import lru_cache
+
+import simplemma
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Taken for nouns or adjectives by a tagger, yet they say nothing of a subject.
+STOP_WORDS = _words(
+    """a an the this that these those i me my you your he him his she her it its we our they them
+    their im ive id youre youve weve theyre theyve hes shes dont doesnt didnt cant wont isnt arent
+    wasnt thats theres whats lets u ur pls plz thx thanks ok okay yes no not and or but of in on at
+    to for from by with as is are was were be been such other others many much more most several
+    few fewer less least some any all both each every same own various certain former latter last
+    next previous following whole entire enough something anything nothing everything someone anyone
+    everyone somebody anybody nobody everybody none one ones thing things stuff lot lots bit today
+    tomorrow yesterday tonight etc e.g. i.e. eg ie et al vs via fig figs eq eqs ref refs pp mr mrs ms
+    hi hello hey re fwd forth using based including"""
+)
+_NOT_PLURAL = _words(
+    """news series species means headquarters goods sales savings earnings arms customs aids
+    diabetes measles mumps rabies herpes lens bias atlas canvas alias chaos cosmos ethos gas
+    pancreas clothes jeans pants scissors premises odds surroundings proceedings outskirts
+    barracks billiards data media bayes https ios macos devops mlops sars mers"""
+)
+_PLURALS_IN_ICS = _words(
+    """topics metrics clinics critics fabrics graphics heuristics characteristics antibiotics
+    epidemics pandemics plastics comics lyrics relics mosaics republics tactics academics
+    ceramics cosmetics rubrics skeptics picnics probiotics anesthetics"""
+)
+_IRREGULAR = {
+    "men": "man", "women": "woman", "children": "child", "mice": "mouse", "feet": "foot",
+    "teeth": "tooth", "geese": "goose", "criteria": "criterion", "phenomena": "phenomenon",
+    "corpora": "corpus", "fungi": "fungus", "nuclei": "nucleus", "stimuli": "stimulus",
+    "spectra": "spectrum", "automata": "automaton", "larvae": "larva", "leaves": "leaf",
+    "lives": "life", "axes": "axis", "lenses": "lens", "menus": "menu",
+}  # fmt: skip
+_PLURAL_OF_NEW_WORD = re.compile(r".{3}(?:er|or|ion|ing|ment|ist|ism|ide|ase|ite|ol|it)s")
+_ACRONYM_PLURAL = re.compile(r"[A-Z][A-Z\d]+s")
+_HOST_OR_FILE = re.compile(r"\.(?!js$)(?:[a-z]{2,4}|local|internal|example)$", re.IGNORECASE)
+_CODE_NUMBER = re.compile(r"\d{5}|\d{3}.*\d{3}|\d[a-z]+\d+[a-z]+\d|^\d[\d.,:-]*(?:st|nd|rd|th|s|am|pm)?$|-\d{4}|^\d+[.,:]")
+_MAX_WORD_LENGTH = 40
+
+
+def is_word(word: str) -> bool:
+    return simplemma.is_known(word.lower(), "en")
+
+
+def may_stand_in_tag(word: str) -> bool:
+    """False for stop words, marks, numbers, and anything that looks like an ID or a key."""
+    lower = word.lower()
+    if lower in STOP_WORDS or len(word) > _MAX_WORD_LENGTH:
+        return False
+    if word.isalpha():
+        return len(word) < 16 or sum(map(str.isupper, word)) in (0, 1, 2, 3, 4, len(word))
+    if "_" in word or "'" in word[2:] or not any(map(str.isalpha, word)) or _CODE_NUMBER.search(lower):
+        return False
+    if any(len(part) >= 10 and not part.isalpha() and sum(map(str.isdigit, part)) > 1 for part in word.split("-")):
+        return False
+    return lower.endswith(".net") and len(lower) <= 7 if _HOST_OR_FILE.search(word) else lower[0] != "'"
+
+
+@lru_cache(50_000)
+def singular(word: str) -> str:
+    """The singular in lower case. Words that only look plural stay as they are."""
+    lower = word.lower()
+    if lower in _IRREGULAR:
+        return _IRREGULAR[lower]
+    if not lower.endswith("s") or lower in _NOT_PLURAL or not lower.isalnum():
+        return lower
+    if _ACRONYM_PLURAL.fullmatch(word) or lower in _PLURALS_IN_ICS:
+        return lower[:-1]
+    if len(lower) < 4 or lower.endswith(("ss", "us", "is", "ics")):
+        return lower[:-1] if lower in ("apis", "cpus", "gpus", "kpis", "taxis", "ads") else lower
+    if is_word(lower):
+        lemma = simplemma.lemmatize(lower, "en").lower()
+        return lemma if lemma.isalpha() and lemma[:2] == lower[:2] else lower
+    return _singular_of_new_word(lower)
+
+
+def _singular_of_new_word(word: str) -> str:
+    """Compounds (blockchains) inflect as their last part."""
+    for start in range(2, len(word) - 4):
+        if is_word(word[start:]):
+            return word[:start] + singular(word[start:])
+    return word[:-1] if _PLURAL_OF_NEW_WORD.search(word) else word

@@ -1,0 +1,60 @@
+"""One readable tag for all the ways to write a phrase."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from attentionrank.text.cleaning import clean
+from attentionrank.text.english import singular
+from attentionrank.text.words import words
+
+# These are no words by themselves, so they keep their hyphen and get one if it is missing.
+_PREFIXES = ("anti", "inter", "intra", "multi", "non", "pre", "semi", "ultra")
+_BOUND = {"e": "mail|commerce|book|learning|bike", "x": "ray", "k": "mean", "t": "shirt", "wi": "fi"}
+_FIRST_PARTS = frozenset([*_PREFIXES, *_BOUND])
+_LOOSE_PREFIX = re.compile(
+    rf"(?<![\w.'-])({'|'.join([*_PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
+)
+_NAMES = re.compile(
+    r"(?:united (?:states|nations|airlines|arab emirates)|netherlands|philippines|general motors"
+    r"|york times|virgin islands|microsoft windows|olympic games)$"
+)
+_HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
+_DOTTED_INITIALS = re.compile(r"(?:\w\.){2,}")
+
+
+@lru_cache(50_000)
+def plain_word(word: str) -> str:
+    lower = word.lower()
+    if _DOTTED_INITIALS.fullmatch(lower):
+        return lower.replace(".", "")
+    return join_tag(_HYPHEN_BETWEEN_WORDS.split(lower))
+
+
+@lru_cache(50_000)
+def singular_word(word: str) -> str:
+    head, hyphen, last = word.rpartition("-")
+    return plain_word(head + hyphen + singular(last))
+
+
+def join_tag(plain_words: Sequence[str]) -> str:
+    tag = " ".join(plain_words)
+    return tag if _FIRST_PARTS.isdisjoint(plain_words) else _LOOSE_PREFIX.sub(r"\1-", tag)
+
+
+def is_plural_name(plain_words: Sequence[str]) -> bool:
+    """Names that stay whole even where a tagger takes them for common nouns."""
+    return bool(_NAMES.search(" ".join(plain_words)))
+
+
+def spellings(phrase: str) -> tuple[str, str]:
+    """The tags that a phrase typed by someone may have: as a common noun, and as a name."""
+    text = clean(phrase).text
+    found = [text[start:end] for start, end in words(text, (0, len(text)))]
+    found = [word for word in found if word.lower() != "'s" and any(map(str.isalnum, word))]
+    plain = list(map(plain_word, found))
+    common = [
+        singular_word(word) if n + 1 == len(found) or plain[n + 1] == "of" else plain[n]
+        for n, word in enumerate(found)
+    ]
+    return join_tag(common), join_tag(plain)

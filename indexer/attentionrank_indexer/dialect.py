@@ -1,0 +1,54 @@
+"""All that differs between OpenSearch and Elasticsearch, and between their versions."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from attentionrank_indexer.errors import Refused
+
+SERVERLESS = (
+    "This looks like a serverless service. It hides shards and their sequence numbers, which "
+    "following an index needs. Tag before you write instead, with the library or the HTTP API."
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    is_opensearch: bool
+
+    @classmethod
+    def of(cls, root: dict[str, Any]) -> Self:
+        """From the reply to `GET /`."""
+        version = root.get("version")
+        if not isinstance(version, dict) or "number" not in version:
+            raise Refused("The search URL is not OpenSearch or Elasticsearch. Check host, port and path.")
+        if version.get("build_flavor") == "serverless":
+            raise Refused(SERVERLESS)
+        # OpenSearch can be set to report itself as Elasticsearch 7.10; the tagline stays.
+        if version.get("distribution") == "opensearch" or "OpenSearch" in root.get("tagline", ""):
+            return cls(is_opensearch=True)
+        if tuple(map(int, version["number"].split(".")[:2])) < (7, 10):
+            raise Refused(f"Elasticsearch {version['number']} is too old. Version 7.10 or later is needed.")
+        return cls(is_opensearch=False)
+
+    def preference(self, shard: int) -> str:
+        # Segment replication leaves replicas behind a refresh. Elasticsearch has neither that
+        # nor `_primary`, and every copy holds all up to the global checkpoint.
+        return f"_shards:{shard}|_primary" if self.is_opensearch else f"_shards:{shard}"
+
+
+def unsupported_setting(settings: dict[str, str]) -> str | None:
+    """Why an index with these flat settings cannot be tagged, on either engine."""
+
+    def setting(name: str) -> str:
+        return str(settings.get(f"index.{name}", "")).lower()
+
+    if setting("disable_sequence_numbers") == "true":
+        return "has sequence numbers turned off, so changes cannot be followed"
+    if setting("append_only.enabled") == "true" or setting("mode") == "time_series":
+        return "takes no updates"
+    if setting("mapping.source.mode") == "disabled":
+        return "has `_source` disabled, so its documents cannot be updated"
+    synthetic = setting("mapping.source.mode") == "synthetic" or setting("derived_source.enabled") == "true"
+    if synthetic or (setting("mode") == "logsdb" and setting("mapping.source.mode") != "stored"):
+        return "rebuilds `_source` from its fields, so an update could change them"
+    return None

@@ -1,0 +1,110 @@
+import os
+from pathlib import Path
+from types import SimpleNamespace
+from uuid import uuid4
+
+import pytest
+from hypothesis import settings
+
+from attentionrank import Extractor
+from attentionrank_indexer.connection import Connection
+from attentionrank_indexer.control import end_watch
+from attentionrank_indexer.engine import Engine
+from attentionrank_indexer.state import State
+from attentionrank_indexer.watch import all_watches
+from attentionrank_worker.local import servers
+from tests.support.commands import ROOT, Commands
+from tests.support.owner import Owner
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+RUN = f"artest-{uuid4().hex[:6]}"
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    return Extractor()
+
+
+@pytest.fixture(scope="session")
+def keyphrase_data():
+    folder = Path(os.environ.get("TEST_DATA", ROOT.parent / "shared" / "data")) / "keyphrases"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not here; name their folder in TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def search():
+    """A local OpenSearch, or the disposable cluster that TEST_SEARCH_URL names."""
+    if url := os.environ.get("TEST_SEARCH_URL"):
+        yield SimpleNamespace(url=url, process=None)
+        for index in Owner(url).call("GET", f"/{RUN}*/_alias", expand_wildcards="all"):
+            Owner(url).call("DELETE", f"/{index}")
+    else:
+        with servers.opensearch(os.environ.get("TEST_OPENSEARCH", servers.OPENSEARCH_VERSION)) as server:
+            server.wait()
+            yield server
+
+
+@pytest.fixture(scope="session")
+def broker():
+    with servers.redis() as server:
+        server.wait()
+        yield server
+
+
+@pytest.fixture(scope="session")
+def owner(search):
+    return Owner(search.url)
+
+
+@pytest.fixture
+def index(owner):
+    """A name for this test's indices to start with."""
+    name = f"{RUN}-{uuid4().hex[:6]}"
+    yield name
+    for own in owner.call("GET", f"/{name}*/_alias", expand_wildcards="all"):
+        owner.call("DELETE", f"/{own}")
+
+
+@pytest.fixture
+def offline():
+    """The command line without servers."""
+    return Commands()
+
+
+@pytest.fixture
+def idle(search, broker, index):
+    """The command line, with a state index of its own and no worker."""
+    return Commands(search_url=search.url, broker_url=broker.url, state_index=f"{index}.state")
+
+
+@pytest.fixture
+def state(search, index):
+    """The state index of `idle`."""
+    return State(Engine(Connection(search.url)), f"{index}.state")
+
+
+@pytest.fixture(scope="session")
+def shared_worker(search, broker, tmp_path_factory):
+    commands = Commands(search_url=search.url, broker_url=broker.url, state_index=f"{RUN}.state")
+    with commands.worker(tmp_path_factory.mktemp("worker"), rigs="trace") as process:
+        yield SimpleNamespace(commands=commands, process=process, folder=process.log.parent)
+
+
+@pytest.fixture
+def cli(shared_worker, search, index):
+    """The command line, with a worker running."""
+    yield shared_worker.commands
+    state = State(Engine(Connection(search.url)), f"{RUN}.state")
+    for watch in all_watches(state):
+        end_watch(state, watch)
+
+
+@pytest.fixture
+def model_runs(shared_worker):
+    """Counts the texts that the shared worker has given to the model."""
+    trace = shared_worker.folder / "model-runs"
+    trace.touch()
+    return lambda: len(trace.read_text().splitlines())

@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from attentionrank_indexer.dialect import Dialect, unsupported_setting
+from attentionrank_indexer.engine import judge
+from attentionrank_indexer.errors import Forbidden, Refused, Unavailable
+from attentionrank_indexer.snapshots import is_due
+from attentionrank_indexer.stretches import merged, width, without
+from attentionrank_indexer.watch import Drift, Snapshot, Watch
+
+stretches = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=8)
+
+
+def numbers(runs):
+    return {number for low, high in runs for number in range(low, high + 1)}
+
+
+@given(stretches, stretches)
+def test_stretches_behave_as_sets(first, second):
+    left = without(first, second)
+    assert numbers(merged(first)) == numbers(first)
+    assert numbers(left) == numbers(first) - numbers(second)
+    assert left == merged((number, number) for number in numbers(left))
+    assert width(left) == len(numbers(left))
+
+
+@pytest.mark.parametrize(
+    ("documents", "new", "edited", "due"),
+    [(1000, 0, 0, False), (1099, 99, 0, False), (1100, 100, 0, True), (900, 0, 0, True), (1000, 0, 100, True), (1000, 50, 0, True), (1000, 30, 30, False)],
+)
+def test_a_snapshot_is_renewed_when_a_tenth_is_new_gone_or_edited(documents, new, edited, due):
+    snapshot = Snapshot(number=1, version="v", population=1000, drift=Drift())
+    watch = Watch(key="i", watch_id="w", fields={}, version="v", snapshot=snapshot)
+    assert is_due(watch, documents, Drift(new=new, edited=edited)) == due
+
+
+@pytest.mark.parametrize(
+    ("status", "kind", "verdict"),
+    [
+        (403, "cluster_block_exception", Unavailable),
+        (429, "cluster_block_exception", Unavailable),
+        (400, "index_closed_exception", Unavailable),
+        (429, "circuit_breaking_exception", Unavailable),
+        (503, "unavailable_shards_exception", Unavailable),
+        (403, "security_exception", Forbidden),
+        (400, "mapper_parsing_exception", Refused),
+    ],
+)
+def test_errors_are_judged_and_quote_no_document(status, kind, verdict):
+    error = judge(status, {"type": kind, "reason": "Preview of value: 'private'"}, "a write")
+    assert type(error) is verdict
+    assert "private" not in str(error)
+
+
+@pytest.mark.parametrize("number", ["7.10.2", "8.19.0", "9.4.0"])
+def test_elasticsearch_is_not_asked_for_the_primary(number):
+    assert Dialect.of({"version": {"number": number}}).preference(2) == "_shards:2"
+    posing = {"version": {"number": number}, "tagline": "The OpenSearch Project"}
+    assert Dialect.of(posing).preference(2) == "_shards:2|_primary"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["disable_sequence_numbers=true", "append_only.enabled=true", "mode=logsdb", "mode=time_series", "mapping.source.mode=SYNTHETIC", "derived_source.enabled=true"],
+)
+def test_index_modes_that_cannot_be_followed_or_updated(setting):
+    name, value = setting.split("=")
+    assert unsupported_setting({f"index.{name}": value})
+    assert not unsupported_setting({f"index.{name}": "standard"})

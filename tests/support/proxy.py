@@ -1,0 +1,101 @@
+"""A proxy before the test's own cluster, for TLS, credentials and faults."""
+
+import http.client
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    headers: dict
+    body: bytes
+
+
+def error(status, kind):
+    return status, {"error": {"type": kind, "reason": "from the proxy"}, "status": status}
+
+
+class Proxy:
+    """`rule(request, forward)` gives a status and a body; `forward()` asks the real cluster."""
+
+    def __init__(self, upstream, tls=None, prefix=""):
+        self.rule, self.requests = None, []
+        self._upstream, self._prefix = urlsplit(upstream).netloc, prefix
+        proxy = self
+
+        class Handler(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
+
+            def answer(self):
+                body = self.rfile.read(int(self.headers.get("content-length", 0)))
+                headers = {name.lower(): value for name, value in self.headers.items()}
+                status, reply = proxy._answer(Request(self.command, self.path, headers, body))
+                content = json.dumps(reply).encode()
+                with suppress(OSError):
+                    self.send_response(status)
+                    self.send_header("content-type", "application/json")
+                    self.send_header("content-length", str(len(content)))
+                    self.end_headers()
+                    self.wfile.write(content)
+
+            do_GET = do_PUT = do_POST = do_DELETE = answer
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.handle_error = lambda *_: None
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}{prefix}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _answer(self, request):
+        if not request.path.startswith(self._prefix):
+            return error(404, "wrong_prefix")
+        request.path = request.path.removeprefix(self._prefix) or "/"
+        self.requests.append(request)
+        rule = self.rule
+        return rule(request, lambda: self._forward(request)) if rule else self._forward(request)
+
+    def _forward(self, request):
+        connection = http.client.HTTPConnection(self._upstream, timeout=60)
+        try:
+            headers = {"content-type": request.headers.get("content-type", "application/json")}
+            connection.request(request.method, request.path, request.body or None, headers)
+            reply = connection.getresponse()
+            return reply.status, json.loads(reply.read())
+        except (OSError, http.client.HTTPException):
+            return error(502, "bad_gateway")
+        finally:
+            connection.close()
+
+
+def partial_results(request, forward):
+    status, reply = forward()
+    if "hits" in reply:
+        reply["hits"]["hits"] = reply["hits"]["hits"][1::2]
+        reply["timed_out"] = True
+    return status, reply
+
+
+def full_write_queue(request, forward):
+    """A bulk gets status 200, and each of its updates 429."""
+    if not (request.path.startswith("/_bulk") and request.body.startswith(b'{"update"')):
+        return forward()
+    item = {"update": error(429, "rejected_execution_exception")[1]}
+    return 200, {"errors": True, "items": [item] * (request.body.count(b"\n") // 2)}

@@ -1,0 +1,1 @@
+"""The Celery workers, the dispatcher and the command line."""

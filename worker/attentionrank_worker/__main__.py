@@ -1,0 +1,3 @@
+from attentionrank_worker.cli import main
+
+main()

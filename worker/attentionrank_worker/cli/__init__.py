@@ -1,0 +1,45 @@
+"""The `attentionrank` command. Commands import what they need when they run, so that help is quick."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from attentionrank.errors import AttentionRankError
+from attentionrank_indexer.errors import IndexerError
+from attentionrank_worker.cli import backfill, demo, extract, load, pause, preview, search, status, unwatch, watch, worker
+from attentionrank_worker.cli.flags import expand_flags
+from attentionrank_worker.cli.output import complain
+from attentionrank_worker.errors import WorkerError
+
+_COMMANDS = {
+    "Tag files": [extract.extract],
+    "Tag an index": [
+        demo.demo, load.load, preview.preview, watch.watch, worker.worker, backfill.backfill, search.search,
+    ],
+    "Operate": [
+        status.status, status.failures, backfill.retag, pause.pause, pause.resume, unwatch.unwatch, worker.health,
+    ],
+}  # fmt: skip
+
+app = typer.Typer(
+    help="Automatic keyphrase tags for OpenSearch and Elasticsearch.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _panel, _commands in _COMMANDS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(expand_flags(_command))
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("attentionrank").setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        app(prog_name="attentionrank")
+    except (AttentionRankError, IndexerError, WorkerError) as error:
+        complain(f"Error: {error}")
+        sys.exit(1)

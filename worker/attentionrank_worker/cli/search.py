@@ -1,0 +1,37 @@
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Option
+
+from attentionrank_worker.cli.flags import AsJson, IndexName, Servers
+from attentionrank_worker.cli.output import say, say_json, show_table
+
+
+def search(
+    index: IndexName,
+    servers: Servers,
+    query: Annotated[str, Argument(help="Words that a hit must hold.")] = "",
+    tag: Annotated[list[str] | None, Option(help="A tag that a hit must have. May be repeated.")] = None,
+    size: Annotated[int, Option(min=0, help="Hits to show.")] = 10,
+    facets: Annotated[int, Option(min=0, max=1000, help="Facets to show.")] = 15,
+    distinctive: Annotated[bool, Option("--distinctive", help="Facets that set these hits apart, not the commonest.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show hits and keyphrase facets.
+
+    Example: attentionrank search articles winter --tag "heat pump"
+    """
+    from attentionrank_indexer.search import Searcher
+
+    searcher = Searcher(servers.state(), index)
+    results = searcher.search(query, tag or [], size=size, facets=facets, order="distinctive" if distinctive else "common")
+    if as_json:
+        say_json(asdict(results))
+        return
+    say(f"{results.total:,} {'document' if results.total == 1 else 'documents'}")
+    for hit in results.hits:
+        say(f"  {hit.title}")
+        say(f"      {', '.join(hit.tags)}")
+    if results.facets:
+        say()
+        show_table(["Keyphrase", "Documents"], ((facet.tag, facet.count) for facet in results.facets))

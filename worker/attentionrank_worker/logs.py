@@ -1,0 +1,37 @@
+"""Logs as text or JSON. They hold no document text and no secret."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+
+
+def describe(error: BaseException) -> str:
+    """An unexpected error's type and place. Its message could quote a document."""
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    return f"{type(error).__name__} in " + " < ".join(f"{f.name}:{f.lineno}" for f in reversed(frames))
+
+
+class _Formatter(logging.Formatter):
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        error = record.exc_info and record.exc_info[1]
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "process": record.process,
+            "message": record.getMessage() + (f" ({describe(error)})" if error else ""),
+        }
+        return json.dumps(entry | {"logger": record.name}) if self._as_json else " ".join(map(str, entry.values()))
+
+
+def set_up_logging(log_format: str, level: int = logging.INFO) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter(as_json=log_format == "json"))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    for name in ("attentionrank", "attentionrank_indexer", "attentionrank_worker"):
+        logging.getLogger(name).setLevel(level)

@@ -1,0 +1,94 @@
+"""Run tasks in one pool process, and tell the others that it is alive."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from contextlib import suppress
+
+from attentionrank.errors import AttentionRankError
+from attentionrank_indexer.batch import Batch, Withdrawn, run_batch
+from attentionrank_indexer.errors import IndexerError
+from attentionrank_indexer.sample import Counting, run_counting
+from attentionrank_worker.board import Board
+from attentionrank_worker.errors import BrokerError, WorkerError
+from attentionrank_worker.logs import describe
+from attentionrank_worker.messages import Message
+from attentionrank_worker.settings import Settings
+
+_HEARTBEAT_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(self, settings: Settings, threads: int) -> None:
+        from attentionrank_worker.taggers import Taggers
+
+        self._state, self._board = settings.state(), Board(settings)
+        self._taggers = Taggers(self._state, settings.device, threads)
+        self._lock = threading.Lock()
+        self._running: set[str] = set()
+        self._excuses: list[str] = []
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def run(self, text: str) -> None:
+        try:
+            task = Message.parse(text).task
+            if self._board.claim(text):
+                self._run_claimed(text, task)
+        except WorkerError as error:
+            logger.warning("%s", error)
+
+    def _run_claimed(self, text: str, task: Batch | Counting) -> None:
+        with self._lock:
+            self._running.add(text)
+        try:
+            self._attempt(text, task)
+        finally:
+            with self._lock:
+                self._running.discard(text)
+                self._send_excuses()
+                self._board.release(text)
+
+    def _attempt(self, text: str, task: Batch | Counting) -> None:
+        index = task.index if isinstance(task, Batch) else ""
+        try:
+            if isinstance(task, Batch):
+                # `pause` waits for the tasks that it sees, so be seen before the last look at the watch.
+                run_batch(self._state, task, self._taggers.get, lambda: self._board.renew(text))
+            else:
+                run_counting(self._state, task, self._taggers.get)
+        except Withdrawn:
+            self._excuses.append(task.id)
+        except (IndexerError, BrokerError) as error:
+            self._excuses.append(task.id)
+            self._hold(task, index, str(error), back_off=True)
+        except (AttentionRankError, WorkerError) as error:
+            # Other workers may well be able to, so the hold stays short.
+            self._excuses.append(task.id)
+            self._hold(task, "", f"The worker on {socket.gethostname()} cannot run it. {error}", back_off=False)
+        except Exception as error:  # Counts as an attempt, so a document that causes it is found.
+            logger.error("A task of %s failed: %s", task.watch, describe(error))
+        else:
+            self._board.lift_holds(task.watch, index)
+
+    def _hold(self, task: Batch | Counting, index: str, reason: str, back_off: bool) -> None:
+        logger.warning("%s waits: %s", index or task.watch, reason)
+        self._board.hold(task.watch, index, reason, back_off)
+
+    def _send_excuses(self) -> None:
+        while self._excuses:
+            self._board.excuse(self._excuses[0])
+            del self._excuses[0]
+
+    def _beat(self) -> None:
+        name = f"{socket.gethostname()}/{os.getppid()}/{os.getpid()}"
+        while True:
+            with suppress(BrokerError), self._lock:
+                self._board.check_in(name)
+                self._send_excuses()
+                for text in self._running:
+                    self._board.renew(text)
+            time.sleep(_HEARTBEAT_SECONDS)

@@ -1,0 +1,82 @@
+"""Join a watch to an extractor and its df snapshot, once for each process."""
+
+import logging
+from collections import OrderedDict
+
+from attentionrank import CorpusStats, Document, Extractor, Passage
+from attentionrank.errors import AttentionRankError
+from attentionrank.ranking.frequency import Frequencies
+from attentionrank_indexer.source import WeightedTexts
+from attentionrank_indexer.stamp import Verdict
+from attentionrank_indexer.state import State
+from attentionrank_indexer.tables import Table, Tables, load_tables
+from attentionrank_indexer.watch import Watch
+from attentionrank_worker.errors import WrongVersion
+from attentionrank_worker.logs import describe
+from attentionrank_worker.tagging import Tagging
+
+_WATCHES_KEPT = 32
+
+logger = logging.getLogger(__name__)
+
+
+def as_document(texts: WeightedTexts) -> Document:
+    return Document(Passage(text, weight) for text, weight in texts)
+
+
+def as_stats(tables: Tables) -> CorpusStats:
+    return CorpusStats({language: Frequencies(t.documents, t.frequencies) for language, t in tables.items()})
+
+
+class WatchTagger:
+    def __init__(self, extractor: Extractor, top: int) -> None:
+        self.extractor, self.top = extractor, top
+        self.chunk = extractor.texts_at_once
+        self.snapshot: int | None = None
+        self.stats = CorpusStats()
+
+    def tag(self, documents: list[WeightedTexts]) -> list[Verdict]:
+        try:
+            results = self.extractor.results(map(as_document, documents), self.top, self.stats)
+            return [Verdict(r.status, [k.tag for k in r.keyphrases], r.reason, r.language) for r in results]
+        except AttentionRankError:
+            raise
+        except Exception as error:  # One odd document must not cost the others their tags.
+            if len(documents) > 1:
+                return [verdict for document in documents for verdict in self.tag([document])]
+            logger.error("A document failed: %s", describe(error))
+            return [Verdict("failed", reason=type(error).__name__)]
+
+    def count(self, document: WeightedTexts) -> Tables:
+        try:
+            stats = self.extractor.corpus_stats([as_document(document)])
+        except AttentionRankError:
+            raise
+        except Exception:  # It is stamped as failed when its turn comes.
+            return {}
+        return {language: Table(f.documents, f.counts) for language, f in stats.by_language.items()}
+
+
+class Taggers:
+    def __init__(self, state: State, device: str, threads: int) -> None:
+        self._state, self._runtime = state, {"device": device, "threads": threads}
+        self._kept: OrderedDict[str, WatchTagger] = OrderedDict()
+
+    def get(self, watch: Watch) -> WatchTagger:
+        tagger = self._kept.pop(watch.recipe_key, None) or self._open(watch)
+        self._kept[watch.recipe_key] = tagger
+        if len(self._kept) > _WATCHES_KEPT:
+            self._kept.popitem(last=False)
+        if tagger.snapshot != watch.snapshot_in_use:
+            tagger.stats, tagger.snapshot = as_stats(load_tables(self._state, watch)), watch.snapshot_in_use
+        return tagger
+
+    def _open(self, watch: Watch) -> WatchTagger:
+        tagging = Tagging.of(self._state, watch)
+        extractor = tagging.extractor(**self._runtime)
+        if tagging.version(extractor, watch.fields) != watch.version:
+            raise WrongVersion(
+                f"Its model or release differs from that of version {watch.version}. Install the "
+                f"same, or move the watch to this one: attentionrank watch {watch.name}"
+            )
+        return WatchTagger(extractor, tagging.top)

@@ -1,0 +1,37 @@
+"""How a watch extracts: the settings that are stored with it."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from attentionrank import Extractor, Rules
+from attentionrank.ranking.profile import Profile
+from attentionrank_indexer.source import short_hash
+from attentionrank_indexer.state import State
+from attentionrank_indexer.watch import Recipe, Watch
+from attentionrank_worker.errors import WorkerError
+
+
+@dataclass(frozen=True)
+class Tagging:
+    profile: str | dict[str, Any] = "fast"
+    """A name, or a tuned profile itself: workers do not have its file."""
+    model: str | None = None
+    top: int = 10
+    rules: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, state: State, watch: Watch) -> Self:
+        recipe = state.get(Recipe, watch.recipe_key)
+        if recipe is None:
+            raise WorkerError(f"The settings of {watch.name} are gone. Unwatch it and watch it again.")
+        return cls(**recipe.settings)
+
+    def settings(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def extractor(self, **runtime: Any) -> Extractor:
+        profile = self.profile if isinstance(self.profile, str) else Profile.parse(self.profile)
+        return Extractor(profile, model=self.model, rules=Rules(**self.rules), **runtime)
+
+    def version(self, extractor: Extractor, fields: dict[str, float]) -> str:
+        return short_hash([extractor.version, self.top, list(fields.items())])
