@@ -12,7 +12,17 @@ if TYPE_CHECKING:
     from attentionrank.results import Keyphrase, Result
     from attentionrank.text.document import Document, Passage
 
-__all__ = ["AttentionRankError", "CorpusStats", "Document", "Extractor", "Keyphrase", "Passage", "Profile", "Result", "Rules"]
+__all__ = [
+    "AttentionRankError",
+    "CorpusStats",
+    "Document",
+    "Extractor",
+    "Keyphrase",
+    "Passage",
+    "Profile",
+    "Result",
+    "Rules",
+]
 
 _HOMES = {
     "AttentionRankError": "errors",

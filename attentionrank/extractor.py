@@ -3,13 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from itertools import islice
 from pathlib import Path
 
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.model.runtime import Backend, Runtime
-from attentionrank.pipeline import Pipeline
+from attentionrank.pipeline import Pipeline, Ranked
 from attentionrank.ranking.frequency import MIN_DOCUMENTS, CorpusStats, Frequencies
 from attentionrank.ranking.profile import Profile
 from attentionrank.ranking.rules import Rules
@@ -19,6 +19,13 @@ from attentionrank.text.prose import MAX_CHARACTERS, Prose, split
 
 _REVISION = 1
 """Part of every version. Raise it with any change of code that changes tags."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    document: Document
+    result: Result
+    ranked: Ranked | None = None
 
 
 class Extractor:
@@ -46,23 +53,43 @@ class Extractor:
         """Changes with the model, the profile and the rules; not with where they run."""
         rules = self.pipeline.rules
         own = {field.name: getattr(rules, field.name) for field in fields(rules)}
-        own |= {"block": sorted(rules.block), "vocabulary": sorted(rules.vocabulary), "synonyms": dict(rules.synonyms)}
+        own |= {
+            "block": sorted(rules.block),
+            "vocabulary": sorted(rules.vocabulary),
+            "synonyms": dict(rules.synonyms),
+        }
         described = json.dumps([_REVISION, self.pipeline.identity, own], sort_keys=True)
         return hashlib.sha256(described.encode()).hexdigest()[:12]
 
-    def extract(self, text: str | Document, top: int = 10, stats: CorpusStats | None = None) -> list[Keyphrase]:
+    def extract(
+        self, text: str | Document, top: int = 10, stats: CorpusStats | None = None
+    ) -> list[Keyphrase]:
         """The best keyphrases, best first."""
         return next(self.extract_many([text], top, stats))
 
-    def extract_many(self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None) -> Iterator[list[Keyphrase]]:
+    def extract_many(
+        self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None
+    ) -> Iterator[list[Keyphrase]]:
         """Lazy, in order, one list for each text."""
         return map(_keyphrases_or_error, self.results(texts, top, stats))
 
-    def results(self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None) -> Iterator[Result]:
+    def results(
+        self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None
+    ) -> Iterator[Result]:
         """As `extract_many`, with the reason why a text has no keyphrases."""
+        return (outcome.result for outcome in self.outcomes(texts, top, stats))
+
+    def outcomes(
+        self, texts: Iterable[str | Document], top: int, stats: CorpusStats | None = None
+    ) -> Iterator[Outcome]:
+        """Not public: results with the stages behind them, for evaluation and explanation."""
         if top < 1:
             raise SettingsError("top must be at least 1.")
-        return (result for batch in self._batches(texts) for result in self._results(batch, top, stats or CorpusStats()))
+        return (
+            outcome
+            for batch in self._batches(texts)
+            for outcome in self._outcomes(batch, top, stats or CorpusStats())
+        )
 
     def corpus_stats(self, texts: Iterable[str | Document]) -> CorpusStats:
         """Document frequencies. They are used once they cover 100 documents."""
@@ -79,16 +106,26 @@ class Extractor:
         documents = map(as_document, texts)
         return iter(lambda: list(islice(documents, self.texts_at_once)), [])
 
-    def _results(self, documents: list[Document], top: int, stats: CorpusStats) -> Iterator[Result]:
+    def _outcomes(
+        self, documents: list[Document], top: int, stats: CorpusStats
+    ) -> Iterator[Outcome]:
         prepared = list(map(_prose_or_result, documents))
-        readings = iter(self.pipeline.read([prose for prose in prepared if isinstance(prose, Prose)]))
+        readings = iter(
+            self.pipeline.read([prose for prose in prepared if isinstance(prose, Prose)])
+        )
         for document, prose in zip(documents, prepared, strict=True):
             if isinstance(prose, Result):
-                yield prose
-            elif keyphrases := self.pipeline.rank(next(readings), stats.usable("en"), top).keyphrases(document.text):
-                yield Result("tagged", keyphrases, "sampled" if prose.sampled else None, "en")
+                yield Outcome(document, prose)
+                continue
+            ranked = self.pipeline.rank(next(readings), stats.usable("en"), top)
+            if keyphrases := ranked.keyphrases(document.text):
+                yield Outcome(
+                    document,
+                    Result("tagged", keyphrases, "sampled" if prose.sampled else None, "en"),
+                    ranked,
+                )
             else:
-                yield Result("empty", [], "no_phrases", "en")
+                yield Outcome(document, Result("empty", [], "no_phrases", "en"), ranked)
 
 
 def _prose_or_result(document: Document) -> Prose | Result:

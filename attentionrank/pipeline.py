@@ -28,22 +28,45 @@ _PREFERENCE = 10.0
 
 @dataclass(frozen=True)
 class Ranked:
+    """Every stage's result for one text."""
+
+    pipeline: "Pipeline"
     reading: Reading
+    phrases: Phrases
+    frequencies: Frequencies | None
     screened: Screened
     weighed: Weighed
     choice: Choice
 
     def keyphrases(self, text: str) -> list[Keyphrase]:
-        return [self._keyphrase(self.screened.kept[number], score, text) for number, score in self.choice.chosen]
+        return [
+            self._keyphrase(self.screened.kept[number], score, text)
+            for number, score in self.choice.chosen
+        ]
+
+    def candidate_texts(self, text: str) -> list[str]:
+        return [
+            text[slice(*self.reading.prose.span(*candidate.shown))]
+            for candidate in self.screened.kept
+        ]
 
     def _keyphrase(self, candidate: Candidate, score: float, text: str) -> Keyphrase:
         span = self.reading.prose.span
         start, end = span(*candidate.shown)
-        return Keyphrase(text[start:end], candidate.tag, score, tuple(span(*place) for place in candidate.places))
+        return Keyphrase(
+            text[start:end], candidate.tag, score, tuple(span(*place) for place in candidate.places)
+        )
 
 
 @lru_cache(4)
-def _open_reader(source: ModelSource, fingerprint: str, depth: Depth, tagger: str | None, runtime: Runtime, window: int) -> Reader:
+def _open_reader(
+    source: ModelSource,
+    fingerprint: str,
+    depth: Depth,
+    tagger: str | None,
+    runtime: Runtime,
+    window: int,
+) -> Reader:
     """Extractors that differ only in their rules or weights share one loaded model."""
     return Reader(source, depth, load_tagger(tagger) if tagger else None, runtime, window)
 
@@ -55,9 +78,18 @@ class Pipeline:
         self.rules, self.fingerprint = rules, source.fingerprint
         self._grammar = Grammar(rules.grammar or profile.grammar)
         layers, heads = source.shape
-        depth = Depth(min(profile.layers or layers, layers), min((profile.layers or layers) + 1, layers))
+        depth = Depth(
+            min(profile.layers or layers, layers), min((profile.layers or layers) + 1, layers)
+        )
         own_tagger = source.fingerprint == tagger.fingerprint and depth.layers >= max(tagger.layers)
-        self.reader = _open_reader(source, source.fingerprint, depth, profile.tagger if own_tagger else None, runtime, profile.window)
+        self.reader = _open_reader(
+            source,
+            source.fingerprint,
+            depth,
+            profile.tagger if own_tagger else None,
+            runtime,
+            profile.window,
+        )
         self._tag_reader = self.reader if own_tagger else _borrow_tagger(profile.tagger, runtime)
         self.scale = Scale(profile, heads, self.reader.embed)
         self.identity = [replace(profile, model="").as_json(), source.fingerprint, tagger.digest]
@@ -67,29 +99,55 @@ class Pipeline:
         if self._tag_reader is self.reader:
             return readings
         tagged = self._tag_reader.read(texts)
-        return [replace(reading, tags=other.tags) for reading, other in zip(readings, tagged, strict=True)]
+        return [
+            replace(reading, tags=other.tags)
+            for reading, other in zip(readings, tagged, strict=True)
+        ]
 
     def df_keys(self, texts: Sequence[Prose]) -> list[set[str]]:
-        return [df_keys(self.phrases(reading), self.profile) for reading in self._tag_reader.read(texts)]
+        return [
+            df_keys(self.phrases(reading), self.profile) for reading in self._tag_reader.read(texts)
+        ]
 
     def phrases(self, reading: Reading) -> Phrases:
-        return Phrases(reading, self._grammar, self.rules, join_acronyms=not self.profile.as_published)
+        return Phrases(
+            reading, self._grammar, self.rules, join_acronyms=not self.profile.as_published
+        )
 
     def rank(self, reading: Reading, frequencies: Frequencies | None, top: int) -> Ranked:
         phrases = self.phrases(reading)
         screened = screen(phrases, frequencies, self.profile, self.rules)
         if not screened.kept:
-            return Ranked(reading, screened, Weighed(np.empty(0, np.float32), {}), Choice([], {}))
+            return Ranked(
+                self,
+                reading,
+                phrases,
+                frequencies,
+                screened,
+                Weighed(np.empty(0, np.float32), {}),
+                Choice([], {}),
+            )
         weighed = self.scale.weigh(reading, phrases, screened.kept, frequencies)
         scores = self._as_the_owner_prefers(reading.prose, screened.kept, weighed.scores.tolist())
-        choice = choose(screened.kept, scores, top, self.rules, frequencies, keep_twins=self.profile.as_published)
-        return Ranked(reading, screened, weighed, choice)
+        choice = choose(
+            screened.kept,
+            scores,
+            top,
+            self.rules,
+            frequencies,
+            keep_twins=self.profile.as_published,
+        )
+        return Ranked(self, reading, phrases, frequencies, screened, weighed, choice)
 
-    def _as_the_owner_prefers(self, prose: Prose, candidates: list[Candidate], scores: list[float]) -> list[float]:
+    def _as_the_owner_prefers(
+        self, prose: Prose, candidates: list[Candidate], scores: list[float]
+    ) -> list[float]:
         if not (prose.is_weighted or self.rules.terms):
             return scores
         raised = [
-            score * max(prose.weight(start) for start, _ in c.places) * (_PREFERENCE if c.tag in self.rules.terms else 1)
+            score
+            * max(prose.weight(start) for start, _ in c.places)
+            * (_PREFERENCE if c.tag in self.rules.terms else 1)
             for c, score in zip(candidates, scores, strict=True)
         ]
         best = max(raised) or 1
@@ -100,5 +158,7 @@ def _borrow_tagger(name: str, runtime: Runtime) -> Reader:
     tagger = load_tagger(name)
     source, layers = locate(tagger.model), max(tagger.layers)
     if source.fingerprint != tagger.fingerprint:
-        raise ModelError(f"The weights of {tagger.model} are not those that our tagger was trained on. Fetch it again.")
+        raise ModelError(
+            f"The weights of {tagger.model} are not those that our tagger was trained on. Fetch it again."
+        )
     return _open_reader(source, source.fingerprint, Depth(layers, layers), name, runtime, 128)

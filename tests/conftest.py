@@ -16,7 +16,9 @@ from attentionrank_worker.local import servers
 from tests.support.commands import ROOT, Commands
 from tests.support.owner import Owner
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=100, database=None
+)
 settings.load_profile("seeded")
 RUN = f"artest-{uuid4().hex[:6]}"
 
@@ -42,7 +44,9 @@ def search():
         for index in Owner(url).call("GET", f"/{RUN}*/_alias", expand_wildcards="all"):
             Owner(url).call("DELETE", f"/{index}")
     else:
-        with servers.opensearch(os.environ.get("TEST_OPENSEARCH", servers.OPENSEARCH_VERSION)) as server:
+        with servers.opensearch(
+            os.environ.get("TEST_OPENSEARCH", servers.OPENSEARCH_VERSION)
+        ) as server:
             server.wait()
             yield server
 

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from attentionrank import Extractor, Profile
 from attentionrank.evaluation.datasets import load_dataset
-from attentionrank.evaluation.fitting import Case, fit, measure_case, stored_form
+from attentionrank.evaluation.fitting import SIGNALS, Case, fit, measure_case, stored_form
 from attentionrank.evaluation.scoring import Protocol
+from attentionrank.extractor import Outcome
 
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
 # kdd and semeval2010 are small, and kpcrowd has some fifty noisy keys a document.
 IMPORTANCE = {"inspec-train": 1.0, "kdd": 3.0, "semeval2010": 3.0, "kpcrowd": 0.1}
-SIGNALS = ["attention", "wording", "count", "position", "length", "shape", "df"]
-"""Relevance is left out: beside these it earns nothing."""
 WITHOUT_DF = 0.3
 """How much a document counts when it is shown a second time, as a lone text."""
 
@@ -27,15 +26,28 @@ def unweighted(name: str) -> Extractor:
     return Extractor(replace(Profile.load(name), weights=None))
 
 
+def alone(outcome: Outcome) -> Outcome:
+    """The same reading, ranked without df."""
+    ranked = outcome.ranked
+    return replace(outcome, ranked=ranked and ranked.pipeline.rank(ranked.reading, None, 1))
+
+
 def measure_sets(extractor: Extractor, folder: Path) -> Measured:
     """By set: each tuning document with df, without, and its gold keys."""
     measured: Measured = {}
     for name in IMPORTANCE:
         dataset = load_dataset(folder / f"{name}.jsonl.gz")
         examples = dataset.examples[::2] if name == "semeval2010" else dataset.examples
-        corpora = [extractor.corpus_stats(example.document for example in examples).usable("en"), None]
-        cases = (measure_case(extractor.pipeline, example, corpora, Protocol()) for example in examples)
-        measured[name] = [(*pair, example.keys) for pair, example in zip(cases, examples, strict=True)]
+        documents, protocol = [example.document for example in examples], Protocol()
+        outcomes = extractor.outcomes(documents, 1, extractor.corpus_stats(documents))
+        measured[name] = [
+            (
+                measure_case(outcome, example.keys, protocol),
+                measure_case(alone(outcome), example.keys, protocol),
+                example.keys,
+            )
+            for outcome, example in zip(outcomes, examples, strict=True)
+        ]
     return measured
 
 
@@ -43,8 +55,8 @@ def training_cases(measured: Measured) -> list[tuple[Case, float]]:
     return [
         weighted
         for name, documents in measured.items()
-        for with_df, alone, _ in documents
-        for weighted in ((with_df, IMPORTANCE[name]), (alone, IMPORTANCE[name] * WITHOUT_DF))
+        for with_df, without_df, _ in documents
+        for weighted in ((with_df, IMPORTANCE[name]), (without_df, IMPORTANCE[name] * WITHOUT_DF))
     ]
 
 
@@ -57,7 +69,9 @@ def main() -> None:
     cases = training_cases(measure_sets(extractor, arguments.data))
     weights = fit(cases, SIGNALS)
     pipeline = extractor.pipeline
-    fitted = replace(pipeline.profile, weights=stored_form(weights), fitted_for=pipeline.fingerprint)
+    fitted = replace(
+        pipeline.profile, weights=stored_form(weights), fitted_for=pipeline.fingerprint
+    )
     fitted.save(DATA / f"profile-{arguments.profile}.json")
 
 

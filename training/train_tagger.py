@@ -62,13 +62,17 @@ def fit(features: Floats, labels: list[int], classes: int) -> torch.nn.Sequentia
         for batch in torch.randperm(len(labels)).split(BATCH):
             optimizer.zero_grad()
             scores = head(inputs[batch])
-            torch.nn.functional.cross_entropy(scores, targets[batch], label_smoothing=0.05).backward()
+            torch.nn.functional.cross_entropy(
+                scores, targets[batch], label_smoothing=0.05
+            ).backward()
             optimizer.step()
             schedule.step()
     return head.eval()
 
 
-def save(name: str, source: ModelSource, layers: list[int], tags: list[str], head: torch.nn.Sequential) -> None:
+def save(
+    name: str, source: ModelSource, layers: list[int], tags: list[str], head: torch.nn.Sequential
+) -> None:
     keys = ("hidden_weight", "hidden_bias", "output_weight", "output_bias")
     weights = (parameter.detach().half().numpy() for parameter in head.parameters())
     np.savez_compressed(
@@ -103,7 +107,9 @@ def main() -> None:
     save(arguments.name, source, arguments.layers, tags, head)
 
     guesses = head(torch.from_numpy(hidden_states(source, arguments.layers, test))).argmax(dim=1)
-    pairs = list(zip((tags[n] for n in guesses), (t for text in test for _, t in text), strict=True))
+    pairs = list(
+        zip((tags[n] for n in guesses), (t for text in test for _, t in text), strict=True)
+    )
     exact = np.mean([guess == gold for guess, gold in pairs])
     coarse = np.mean([word_class(guess) == word_class(gold) for guess, gold in pairs])
     print(f"{len(tags)} tags: {exact:.1%}; noun / adjective / other: {coarse:.1%}")

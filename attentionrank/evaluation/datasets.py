@@ -33,7 +33,9 @@ class Dataset:
         return [example.keys for example in self.examples]
 
 
-def load_dataset(path: Path, key_fields: Iterable[str] = ("keyphrases",), columns: Columns | None = None) -> Dataset:
+def load_dataset(
+    path: Path, key_fields: Iterable[str] = ("keyphrases",), columns: Columns | None = None
+) -> Dataset:
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
     has_layout, fields = (path / "docsutf8").is_dir(), list(key_fields)
@@ -42,17 +44,29 @@ def load_dataset(path: Path, key_fields: Iterable[str] = ("keyphrases",), column
         if isinstance(record, BadRecord):
             dataset.problems.append(f"{record.id}: {record.reason}")
             continue
-        values = _key_file(path, record) if has_layout else [lookup(record.fields, name) for name in fields]
+        values = (
+            _key_file(path, record)
+            if has_layout
+            else [lookup(record.fields, name) for name in fields]
+        )
         if keys := [key for value in values for key in split_keys(value)]:
             dataset.examples.append(Labelled(record.document, keys))
         else:
             unlabelled.append(record.id)
     where = "keys/*.key" if has_layout else f"the field {' or '.join(fields)}"
     if not dataset.examples:
-        cause = f"No document has gold keys in {where}. Name yours with --keys-field." if unlabelled else "It holds no documents."
-        raise InputError(f"Nothing to score in {path}. {dataset.problems[0] if dataset.problems and not unlabelled else cause}")
+        cause = (
+            f"No document has gold keys in {where}. Name yours with --keys-field."
+            if unlabelled
+            else "It holds no documents."
+        )
+        raise InputError(
+            f"Nothing to score in {path}. {dataset.problems[0] if dataset.problems and not unlabelled else cause}"
+        )
     if unlabelled:
-        dataset.problems.append(f"Left out {len(unlabelled)} documents without gold keys in {where}, such as {unlabelled[0]}.")
+        dataset.problems.append(
+            f"Left out {len(unlabelled)} documents without gold keys in {where}, such as {unlabelled[0]}."
+        )
     return dataset
 
 
@@ -62,8 +76,15 @@ def split_keys(value: object) -> list[str]:
         with suppress(ValueError):
             value = json.loads(value)
     if isinstance(value, str):
-        value = [key.strip("[]'\" ") for key in re.split(r"[\n;|]" if re.search(r"[\n;|]", value) else ",", value)]
-    return [key.strip() for key in value if isinstance(key, str) and key.strip()] if isinstance(value, list) else []
+        value = [
+            key.strip("[]'\" ")
+            for key in re.split(r"[\n;|]" if re.search(r"[\n;|]", value) else ",", value)
+        ]
+    return (
+        [key.strip() for key in value if isinstance(key, str) and key.strip()]
+        if isinstance(value, list)
+        else []
+    )
 
 
 def _key_file(folder: Path, record: Record) -> Iterator[list[str]]:

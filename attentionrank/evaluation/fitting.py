@@ -1,30 +1,31 @@
 """Fit the weights of the signals: logistic regression, with an intercept for each document."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attentionrank.evaluation.datasets import Labelled
 from attentionrank.evaluation.scoring import Protocol
+from attentionrank.extractor import Outcome
 from attentionrank.model.encoder import Floats
 from attentionrank.pipeline import Pipeline
 from attentionrank.ranking.candidates import Candidate
 from attentionrank.ranking.frequency import Frequencies
-from attentionrank.ranking.screening import screen
 from attentionrank.ranking.selection import choose
 from attentionrank.ranking.signals import Signals
 from attentionrank.ranking.weighing import fitted_score
-from attentionrank.text.prose import split
 
 Weights = dict[str, Floats]
 Doubles = NDArray[np.float64]
 
+SIGNALS = ("attention", "wording", "count", "position", "length", "shape", "df")
+"""Relevance is left out: beside these it earns nothing."""
 # Per gold key, on standardised columns. The many columns of the wording need a firm hand.
 _PENALTIES = {"wording": 0.3, "attention": 0.004, "shape": 0.005}
 _LEAST_PENALTY = 1e-3
-_STEPS = 6
+_MOST_STEPS = 20
+_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -37,67 +38,118 @@ class Case:
     is_key: Floats
     frequencies: Frequencies | None
 
+    @property
+    def teaches(self) -> bool:
+        return bool(0 < self.is_key.sum() < len(self.is_key))
+
     def predict(self, pipeline: Pipeline, weights: Mapping[str, Floats], top: int) -> list[str]:
         if not self.candidates:
             return []
         scores = fitted_score(self.signals, weights).scores.tolist()
-        return [self.texts[n] for n, _ in choose(self.candidates, scores, top, pipeline.rules, self.frequencies).chosen]
+        return [
+            self.texts[n]
+            for n, _ in choose(
+                self.candidates, scores, top, pipeline.rules, self.frequencies
+            ).chosen
+        ]
 
 
-def measure_case(pipeline: Pipeline, example: Labelled, corpora: Sequence[Frequencies | None], protocol: Protocol) -> Iterator[Case]:
-    """One case for each of the corpora, from one reading."""
-    prose, gold = split(example.document), set(protocol.distinct(example.keys))
-    reading = pipeline.read([prose])[0] if prose.words else None
-    phrases = pipeline.phrases(reading) if reading else None
-    for frequencies in corpora:
-        kept = screen(phrases, frequencies, pipeline.profile, pipeline.rules).kept if phrases else []
-        signals = pipeline.scale.signals(reading, phrases, kept, frequencies) if reading and phrases and kept else {}
-        texts = [example.document.text[slice(*prose.span(*candidate.shown))] for candidate in kept]
-        is_key = np.array([protocol.normalize(text) in gold for text in texts], np.float32)
-        yield Case(kept, texts, signals, is_key, frequencies)
+def measure_case(outcome: Outcome, keys: Sequence[str], protocol: Protocol) -> Case:
+    ranked, gold = outcome.ranked, set(protocol.distinct(keys))
+    if ranked is None or not ranked.screened.kept:
+        return Case([], [], {}, np.empty(0, np.float32), None)
+    candidates, texts = ranked.screened.kept, ranked.candidate_texts(outcome.document.text)
+    signals = ranked.pipeline.scale.signals(
+        ranked.reading, ranked.phrases, candidates, ranked.frequencies
+    )
+    is_key = np.array([protocol.normalize(text) in gold for text in texts], np.float32)
+    return Case(candidates, texts, signals, is_key, ranked.frequencies)
+
+
+class _Choice:
+    """One document as the regression sees it: which of these rows are keys?"""
+
+    def __init__(self, case: Case, importance: float, names: Sequence[str]) -> None:
+        matrix = np.concatenate([case.signals[name] for name in names], axis=1)
+        self.rows: Floats = matrix - matrix.mean(axis=0)
+        self._is_key, self.importance, self.keys = case.is_key, importance, float(case.is_key.sum())
+
+    def loss(self, weights: Doubles) -> float:
+        log_odds = self._log_odds(weights)
+        return self.importance * float(np.logaddexp(0, log_odds).sum() - self._is_key @ log_odds)
+
+    def newton_terms(self, weights: Doubles) -> tuple[Floats, Floats]:
+        """The gradient, and rows whose product is the curvature."""
+        chance = _sigmoid(self._log_odds(weights))
+        spread = chance * (1 - chance) + 1e-9
+        centred = self.rows - spread @ self.rows / spread.sum()
+        return self.importance * (chance - self._is_key) @ centred, centred * np.sqrt(
+            self.importance * spread
+        )[:, None]
+
+    def _log_odds(self, weights: Doubles) -> Floats:
+        """With the intercept at which the chances add up to the number of keys."""
+        log_odds = self.rows @ weights.astype(np.float32)
+        log_odds -= np.partition(log_odds, -int(self.keys))[-int(self.keys)] + 1
+        for _ in range(4):
+            chance = _sigmoid(log_odds)
+            log_odds += min(1, max(-1, (self.keys - chance.sum()) / (chance @ (1 - chance) + 1e-9)))
+        return np.asarray(log_odds)
 
 
 def fit(
-    cases: Sequence[tuple[Case, float]], names: Sequence[str], prior: Mapping[str, Floats] | None = None, prior_keys: float = 0
+    cases: Sequence[tuple[Case, float]],
+    names: Sequence[str],
+    prior: Mapping[str, Floats] | None = None,
+    prior_keys: float = 0,
 ) -> Weights:
     """Cases come with their importance. A prior counts as much as `prior_keys` gold keys."""
-    usable = [(case, importance) for case, importance in cases if 0 < case.is_key.sum() < len(case.is_key)]
-    widths = [usable[0][0].signals[name].shape[1] for name in names]
-    rows = [_centred(case, names) for case, _ in usable]
-    keys = sum(importance * case.is_key.sum() for case, importance in usable)
-    variance = sum((matrix**2).sum(axis=0) for matrix in rows) / sum(map(len, rows)) + 0.02
-    penalty = np.repeat([_PENALTIES.get(name, _LEAST_PENALTY) for name in names], widths) * keys + prior_keys * np.repeat(
-        [_PENALTIES.get(name, 0) + 0.02 for name in names], widths
+    choices = [_Choice(case, importance, names) for case, importance in cases if case.teaches]
+    widths = [
+        next(case for case, _ in cases if case.teaches).signals[name].shape[1] for name in names
+    ]
+    keys = sum(choice.importance * choice.keys for choice in choices)
+    variance = (
+        sum((c.rows**2).sum(axis=0) for c in choices) / sum(len(c.rows) for c in choices) + 0.02
     )
-    start = np.concatenate([prior[name] for name in names]).astype(np.float64) if prior else np.zeros(sum(widths))
-    weights = start.copy()
-    for _ in range(_STEPS):
-        gradient, curvature = penalty * variance * (weights - start), np.diag(penalty * variance)
-        for chunk in range(0, len(rows), 64):
-            terms = [_newton_terms(m, c.is_key, weights, i) for m, (c, i) in zip(rows[chunk : chunk + 64], usable[chunk : chunk + 64], strict=True)]
-            stacked = np.concatenate([scaled for _, scaled in terms])
-            gradient, curvature = gradient + sum(own for own, _ in terms), curvature + stacked.T @ stacked
+    firmness = np.repeat([_PENALTIES.get(name, _LEAST_PENALTY) for name in names], widths)
+    penalty = variance * (firmness * keys + (firmness + 0.02) * prior_keys)
+    start = np.concatenate([prior[name] for name in names]) if prior else np.zeros(sum(widths))
+    weights = _minimize(choices, penalty, start.astype(np.float64))
+    return dict(
+        zip(names, np.split(weights.astype(np.float32), np.cumsum(widths)[:-1]), strict=True)
+    )
+
+
+def _minimize(choices: list[_Choice], penalty: Doubles, start: Doubles) -> Doubles:
+    """Newton's method, halving a step that overshoots."""
+
+    def loss(weights: Doubles) -> float:
+        return (
+            sum(choice.loss(weights) for choice in choices)
+            + float(penalty @ (weights - start) ** 2) / 2
+        )
+
+    weights, best = start, loss(start)
+    for _ in range(_MOST_STEPS):
+        gradient, curvature = penalty * (weights - start), np.diag(penalty)
+        for first in range(0, len(choices), 64):
+            gradients, rows = zip(
+                *(c.newton_terms(weights) for c in choices[first : first + 64]), strict=True
+            )
+            stacked = np.concatenate(rows)
+            gradient, curvature = gradient + sum(gradients), curvature + stacked.T @ stacked
         step = np.linalg.solve(curvature, gradient)
-        # A full step overshoots while it would still change a typical score by much.
-        weights -= step / max(1.0, float(np.mean([(matrix @ step).std() for matrix in rows[:: len(rows) // 50 + 1]])))
-    return dict(zip(names, np.split(weights.astype(np.float32), np.cumsum(widths)[:-1]), strict=True))
+        if gradient @ step < _TOLERANCE * best:
+            break
+        while (reached := loss(weights - step)) > best and np.abs(step).max() > 1e-6:
+            step /= 2
+        weights, best = weights - step, reached
+    return weights
 
 
-def _centred(case: Case, names: Sequence[str]) -> Floats:
-    matrix = np.concatenate([case.signals[name] for name in names], axis=1)
-    return np.asarray(matrix - matrix.mean(axis=0))
-
-
-def _newton_terms(matrix: Floats, is_key: Floats, weights: Doubles, importance: float) -> tuple[Floats, Floats]:
-    """One document's gradient, and rows whose product is its curvature."""
-    log_odds = matrix @ weights.astype(np.float32)
-    intercept = np.log(is_key.sum() / np.exp(log_odds).sum())
-    for _ in range(5):
-        chance = 1 / (1 + np.exp(-log_odds - intercept))
-        spread = chance * (1 - chance) + 1e-9
-        intercept += np.clip((is_key.sum() - chance.sum()) / spread.sum(), -1, 1)
-    centred = matrix - spread @ matrix / spread.sum()
-    return importance * (chance - is_key) @ centred, centred * np.sqrt(importance * spread)[:, None]
+def _sigmoid(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -20, 20))))
 
 
 def stored_form(weights: Mapping[str, Floats]) -> dict[str, list[float]]:

@@ -9,6 +9,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from attentionrank.errors import SettingsError
+
 ProtocolName = Literal["standard", "paper"]
 _RESAMPLES = 1000
 
@@ -32,7 +34,7 @@ class Protocol:
     def normalize(self, phrase: str) -> str:
         if self.name == "paper":
             return " ".join(phrase.lower().split())
-        return " ".join(map(_stemmer(self.language), re.findall(r"\w+", phrase.lower())))
+        return _stemmed(phrase, self.language)
 
     def distinct(self, phrases: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(self.normalize, phrases))))
@@ -68,9 +70,18 @@ class Protocol:
         return float(low), float(high)
 
 
+@lru_cache(200_000)
+def _stemmed(phrase: str, language: str) -> str:
+    return " ".join(map(_stemmer(language), re.findall(r"\w+", phrase.lower())))
+
+
 @cache
 def _stemmer(language: str) -> Callable[[str], str]:
     from nltk.stem import PorterStemmer, SnowballStemmer
 
+    if language not in SnowballStemmer.languages:
+        raise SettingsError(
+            f"There is no stemmer for {language}. Use one of: {', '.join(SnowballStemmer.languages)}."
+        )
     stemmer = PorterStemmer() if language == "english" else SnowballStemmer(language)
     return lru_cache(200_000)(stemmer.stem)

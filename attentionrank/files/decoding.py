@@ -58,7 +58,9 @@ def _encoding(sample: bytes) -> str:
     # Stray bytes among valid UTF-8 come from pasted text; the rest of the file is still UTF-8.
     valid = sample.decode("utf-8", "ignore")
     stray = len(sample) - len(valid.encode())
-    if b"\0" not in sample and stray <= len(valid.encode()) - len(valid) + 3 * (len(sample) == _SAMPLE_BYTES):
+    if b"\0" not in sample and stray <= len(valid.encode()) - len(valid) + 3 * (
+        len(sample) == _SAMPLE_BYTES
+    ):
         return "utf-8-sig"
     from charset_normalizer import from_bytes
 
@@ -67,5 +69,11 @@ def _encoding(sample: bytes) -> str:
     if best is None or "\0\0" in str(best):
         raise InputError("It is not a text file. Save it as text, HTML, JSON Lines, CSV or PDF.")
     # Western text fits many code pages equally well, and Windows-1252 is by far the likeliest.
-    western = any("cp1252" in m.could_be_from_charset and m.chaos <= best.chaos + 0.1 for m in matches)
-    return "cp1252" if western and best.coherence - matches["cp1252"].coherence < 0.1 else best.encoding
+    western = any(
+        "cp1252" in m.could_be_from_charset and m.chaos <= best.chaos + 0.1 for m in matches
+    )
+    return (
+        "cp1252"
+        if western and best.coherence - matches["cp1252"].coherence < 0.1
+        else best.encoding
+    )

@@ -16,7 +16,19 @@ from attentionrank.text.prose import MAX_CHARACTERS
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".tab")
-_TEXTS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".xhtml", ".eml", ".pdf")
+_TEXTS = (
+    "",
+    ".txt",
+    ".text",
+    ".md",
+    ".markdown",
+    ".rst",
+    ".html",
+    ".htm",
+    ".xhtml",
+    ".eml",
+    ".pdf",
+)
 _OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 logger = logging.getLogger(__name__)
@@ -90,7 +102,9 @@ def lookup(row: dict[str, Any], name: str) -> Any:
 
 def _files_in(folder: Path) -> list[Path]:
     def is_hidden(path: Path) -> bool:
-        return any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+        return any(
+            part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts
+        )
 
     files = [path for path in sorted(folder.rglob("*")) if path.is_file() and not is_hidden(path)]
     known = [path for path in files if suffix_of(path) in (*_JSON, *_TABLES, *_TEXTS)]
@@ -99,7 +113,9 @@ def _files_in(folder: Path) -> list[Path]:
     return known
 
 
-def _read(stream: IO[bytes], name: str, suffix: str, columns: Columns) -> Iterator[Record | BadRecord]:
+def _read(
+    stream: IO[bytes], name: str, suffix: str, columns: Columns
+) -> Iterator[Record | BadRecord]:
     mark = stream.read(5)
     stream.seek(0)
     if mark.startswith(_OFFICE_MARKS):
@@ -109,11 +125,15 @@ def _read(stream: IO[bytes], name: str, suffix: str, columns: Columns) -> Iterat
     elif suffix in _JSON:
         yield from (_record(row, name, columns) for row in json_rows(as_text(stream)))
     elif suffix in _TABLES:
-        yield from (_record(row, name, columns) for row in table_rows(as_text(stream), [columns.text]))
+        yield from (
+            _record(row, name, columns) for row in table_rows(as_text(stream), [columns.text])
+        )
     else:
         text = as_text(stream, keep_line_ends=True).read(MAX_CHARACTERS + 1)
         if len(text) > MAX_CHARACTERS:
-            raise InputError(f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts.")
+            raise InputError(
+                f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts."
+            )
         yield Record(name, text)
 
 
@@ -125,11 +145,15 @@ def _record(numbered: Row, name: str, columns: Columns) -> Record | BadRecord:
     text, title, id_ = (lookup(row, column) for column in (columns.text, columns.title, columns.id))
     if text is None and plain_name(columns.text) not in map(plain_name, row):
         names = ", ".join(list(row)[:10]) or "none"
-        return BadRecord(place, f"No field {columns.text}. Name one with --text-field; it has: {names}.")
+        return BadRecord(
+            place, f"No field {columns.text}. Name one with --text-field; it has: {names}."
+        )
     if isinstance(text, list) and all(isinstance(item, str) for item in text):
         text = "\n\n".join(text)
     if not isinstance(text, str | None):
-        return BadRecord(place, f"The field {columns.text} is not text. Name another with --text-field.")
+        return BadRecord(
+            place, f"The field {columns.text} is not text. Name another with --text-field."
+        )
     own_id = "" if id_ is None else str(id_).strip()
     return Record(own_id or place, text or "", title if isinstance(title, str) else "", row)
 

@@ -9,7 +9,9 @@ from attentionrank.files.decoding import as_text, open_bytes
 from attentionrank.files.documents import suffix_of
 from attentionrank.files.rows import plain_name, split_rows
 
-_HEADERS = frozenset(["phrase", "tag", "term", "keyphrase", "keyword", "synonym", "preferred", "from"])
+_HEADERS = frozenset(
+    ["phrase", "tag", "term", "keyphrase", "keyword", "synonym", "preferred", "from"]
+)
 
 
 def read_phrases(path: Path) -> list[str]:
@@ -35,16 +37,27 @@ def _rows(path: Path, pairs: bool = False) -> list[tuple[int, list[str]]]:
             return list(enumerate(_json_cells(text), 1))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    lines = ["\n" if line.lstrip().startswith(("#", "sep=")) else line for line in text.splitlines(keepends=True)]
+    lines = [
+        "\n" if line.lstrip().startswith(("#", "sep=")) else line
+        for line in text.splitlines(keepends=True)
+    ]
     if pairs and "=>" in text:
         rows = [(n, line.replace("=>", ",").split(",")) for n, line in enumerate(lines, 1)]
     elif pairs or suffix_of(path) in (".csv", ".tsv") or "\t" in text:
         rows = _table(path, lines)
     else:
         rows = [(number, [line]) for number, line in enumerate(lines, 1)]
-    filled = [(number, kept) for number, cells in rows if (kept := [c.strip() for c in cells if c.strip()])]
+    filled = [
+        (number, kept)
+        for number, cells in rows
+        if (kept := [c.strip() for c in cells if c.strip()])
+    ]
     # A title may stand above the header, and goes with it.
-    headers = [n for n, (_, cells) in enumerate(filled[:5]) if plain_name(cells[0]).removesuffix("s") in _HEADERS]
+    headers = [
+        n
+        for n, (_, cells) in enumerate(filled[:5])
+        if plain_name(cells[0]).removesuffix("s") in _HEADERS
+    ]
     is_table = suffix_of(path) in (".csv", ".tsv") or any(len(cells) > 1 for _, cells in filled)
     return filled[headers[0] + 1 :] if headers and is_table else filled
 
@@ -64,7 +77,13 @@ def _json_cells(text: str) -> list[list[str]]:
         value: Any = json.loads(text)
     except ValueError as error:
         raise InputError(f"Not valid JSON ({error}).") from error
-    rows = [list(pair) for pair in value.items()] if isinstance(value, dict) else [[item] for item in value] if isinstance(value, list) else [[None]]
+    rows = (
+        [list(pair) for pair in value.items()]
+        if isinstance(value, dict)
+        else [[item] for item in value]
+        if isinstance(value, list)
+        else [[None]]
+    )
     if not all(isinstance(cell, str) for row in rows for cell in row):
         raise InputError('Write a list of phrases, or an object such as {"variant": "tag"}.')
     return rows

@@ -43,9 +43,13 @@ def _parse(text: str) -> Any:
         return json.loads(text.strip("\ufeff\x1a \t\n\xa0"), strict=False)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
-        return InputError(f"Not valid JSON ({error.msg}: {line}column {error.colno}). Mend or remove it.")
+        return InputError(
+            f"Not valid JSON ({error.msg}: {line}column {error.colno}). Mend or remove it."
+        )
     except (ValueError, RecursionError):
-        return InputError("The JSON is nested too deeply or has too long a number. Mend or remove it.")
+        return InputError(
+            "The JSON is nested too deeply or has too long a number. Mend or remove it."
+        )
 
 
 def _unwrap(value: Any) -> list[Any]:
@@ -59,7 +63,11 @@ def _unwrap(value: Any) -> list[Any]:
 def _as_record(value: Any) -> dict[str, Any] | InputError:
     if isinstance(value, dict | InputError):
         return value
-    return {"text": value} if isinstance(value, str) else InputError('Not an object. Write it as {"text": "…"}.')
+    return (
+        {"text": value}
+        if isinstance(value, str)
+        else InputError('Not an object. Write it as {"text": "…"}.')
+    )
 
 
 def table_rows(file: IO[str], columns: Collection[str]) -> Iterator[Row]:
@@ -72,18 +80,27 @@ def table_rows(file: IO[str], columns: Collection[str]) -> Iterator[Row]:
     header = next(rows)[1]
     assert isinstance(header, list)
     names = [plain_name(name) for name in header]
-    if twice := [name for name in names if names.count(name) > 1 and name in map(plain_name, columns)]:
+    if twice := [
+        name for name in names if names.count(name) > 1 and name in map(plain_name, columns)
+    ]:
         raise InputError(f"The header names the column {twice[0]} twice. Rename one.")
     for line, cells in rows:
         if isinstance(cells, InputError):
             yield line, cells
         elif any(map(str.strip, cells[len(header) :])):
-            yield line, InputError(f"More cells than the header has. Put quotes around text with {delimiter!r}.")
+            yield (
+                line,
+                InputError(
+                    f"More cells than the header has. Put quotes around text with {delimiter!r}."
+                ),
+            )
         elif list(map(plain_name, cells)) != names:
             yield line, dict(zip(header, chain(cells, repeat("")), strict=False))
 
 
-def split_rows(lines: Iterator[str], delimiter: str, first_line: int = 1) -> Iterator[tuple[int, list[str] | InputError]]:
+def split_rows(
+    lines: Iterator[str], delimiter: str, first_line: int = 1
+) -> Iterator[tuple[int, list[str] | InputError]]:
     """The rows that are not blank. After a stray quote, reading goes on with the next line."""
     again: deque[str] = deque()
     taken: list[str] = []
@@ -97,7 +114,9 @@ def split_rows(lines: Iterator[str], delimiter: str, first_line: int = 1) -> Ite
         taken.clear()
         cells: list[str] | InputError | None
         try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True), None)
+            cells = next(
+                csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True), None
+            )
         except csv.Error:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
@@ -119,8 +138,12 @@ def _leniently(line: str, delimiter: str) -> list[str] | InputError:
 
 def _find_header(head: list[str], wanted: set[str]) -> tuple[int, str]:
     for number, line in enumerate(head):
-        splits = {d: next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in DELIMITERS}
+        splits = {
+            d: next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in DELIMITERS
+        }
         named = [d for d, cells in splits.items() if wanted & set(map(plain_name, cells))]
         if named:
             return number, max(named, key=lambda delimiter: len(splits[delimiter]))
-    raise InputError(f"No header names a column {' or '.join(sorted(wanted))}. Add one, or name yours with --text-field.")
+    raise InputError(
+        f"No header names a column {' or '.join(sorted(wanted))}. Add one, or name yours with --text-field."
+    )

@@ -20,7 +20,9 @@ def export(source: ModelSource, depth: Depth, tagger: Tagger | None) -> bytes:
     try:
         return _BertGraph(source).build(depth, tagger)
     except (KeyError, TypeError, SafetensorError) as error:
-        raise NotExportable(f"Model {source.name} does not export. Use the torch back end.") from error
+        raise NotExportable(
+            f"Model {source.name} does not export. Use the torch back end."
+        ) from error
 
 
 class _BertGraph(Graph):
@@ -49,7 +51,11 @@ class _BertGraph(Graph):
     def _embeddings(self) -> str:
         vocabulary = self._weights["embeddings.word_embeddings.weight"].astype(np.float16)
         pieces = self.op("Cast", self.op("Gather", vocabulary, "ids"), to=TensorProto.FLOAT)
-        skipped = self._config.get("pad_token_id", 1) + 1 if "roberta" in self._config["model_type"] else 0
+        skipped = (
+            self._config.get("pad_token_id", 1) + 1
+            if "roberta" in self._config["model_type"]
+            else 0
+        )
         table = self._float("embeddings.position_embeddings.weight")[skipped:]
         table = table + self._float("embeddings.token_type_embeddings.weight")[0]
         positions = self.op("Slice", table, [0], self.op("Shape", "ids"), [0])
@@ -59,7 +65,9 @@ class _BertGraph(Graph):
         queries = self._by_head(hidden, f"{layer}.attention.self.query")
         keys = self._by_head(hidden, f"{layer}.attention.self.key")
         scale = (self._width // self._heads) ** -0.5
-        return self.op("Softmax", self.op("FusedMatMul", queries, keys, transB=1, alpha=scale), axis=-1)
+        return self.op(
+            "Softmax", self.op("FusedMatMul", queries, keys, transB=1, alpha=scale), axis=-1
+        )
 
     def _rest_of_layer(self, hidden: str, attention: str, layer: str) -> str:
         mixed = self.op("MatMul", attention, self._by_head(hidden, f"{layer}.attention.self.value"))
@@ -71,7 +79,9 @@ class _BertGraph(Graph):
         return self._add_and_normalize(narrow, hidden, f"{layer}.output")
 
     def _tags(self, hidden: list[str], tagger: Tagger) -> str:
-        ends = [self.op("Gather", hidden[n], end) for n in tagger.layers for end in ("first", "last")]
+        ends = [
+            self.op("Gather", hidden[n], end) for n in tagger.layers for end in ("first", "last")
+        ]
         features = self.op("Concat", *ends, axis=1)
         inner = self.op("Relu", self.dense(features, tagger.hidden_weight, tagger.hidden_bias))
         scores = self.op("Gemm", inner, tagger.output_weight, tagger.output_bias, transB=1)
@@ -79,7 +89,9 @@ class _BertGraph(Graph):
 
     def _by_head(self, hidden: str, name: str) -> str:
         shape = [-1, self._heads, self._width // self._heads]
-        return self.op("Transpose", self.op("Reshape", self._linear(hidden, name), shape), perm=[1, 0, 2])
+        return self.op(
+            "Transpose", self.op("Reshape", self._linear(hidden, name), shape), perm=[1, 0, 2]
+        )
 
     def _linear(self, values: str, name: str) -> str:
         return self.dense(values, self._float(f"{name}.weight"), self._float(f"{name}.bias"))
@@ -87,7 +99,9 @@ class _BertGraph(Graph):
     def _add_and_normalize(self, values: str, residual: str, name: str) -> str:
         gain, bias = self._float(f"{name}.LayerNorm.weight"), self._float(f"{name}.LayerNorm.bias")
         epsilon = float(self._config.get("layer_norm_eps", 1e-12))
-        return self.op("SkipLayerNormalization", values, residual, gain, bias, epsilon=epsilon)
+        return self.op(
+            "LayerNormalization", self.op("Add", values, residual), gain, bias, epsilon=epsilon
+        )
 
     def _float(self, name: str) -> Floats:
         return self._weights[name].astype(np.float32)
@@ -95,4 +109,6 @@ class _BertGraph(Graph):
 
 def _plain_name(name: str) -> str:
     name = name.removeprefix("bert.").removeprefix("roberta.")
-    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
+    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace(
+        "LayerNorm.beta", "LayerNorm.bias"
+    )

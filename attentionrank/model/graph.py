@@ -8,7 +8,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from attentionrank.model.encoder import Floats
 
-_FUSED = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu", "SkipLayerNormalization"}
+_FUSED = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu"}
 # Seven bits, since the int8 instructions of processors without VNNI overflow on eight.
 _WEIGHT_RANGE = 63
 
@@ -41,10 +41,14 @@ class Graph:
         declared = [helper.make_tensor_value_info(i, TensorProto.INT64, [f"{i}_n"]) for i in inputs]
         graph = helper.make_graph(self._nodes, "encoder", declared, outputs, self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
+        return bytes(
+            helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        )
 
     def _constant(self, value: NDArray[Any] | list[int]) -> str:
         name = f"constant_{len(self._constants)}"
-        array = np.array(value, np.int64) if isinstance(value, list) else np.ascontiguousarray(value)
+        array = (
+            np.array(value, np.int64) if isinstance(value, list) else np.ascontiguousarray(value)
+        )
         self._constants.append(numpy_helper.from_array(array, name))
         return name

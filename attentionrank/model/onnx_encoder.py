@@ -26,7 +26,9 @@ def can_export(source: ModelSource) -> bool:
 
 
 class OnnxEncoder:
-    def __init__(self, source: ModelSource, depth: Depth, tagger: Tagger | None, threads: int) -> None:
+    def __init__(
+        self, source: ModelSource, depth: Depth, tagger: Tagger | None, threads: int
+    ) -> None:
         def build() -> bytes:
             from attentionrank.model.export import export
 
@@ -37,6 +39,9 @@ class OnnxEncoder:
         path = cached_file(f"models/{name}-r{_GRAPH_REVISION}.onnx", build)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        # The graph is fused already, and the runtime's own fusion of Add and LayerNormalization
+        # is six times slower than the pair.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
         # Every window has another length, so a plan of its memory is never used twice.
         options.enable_mem_pattern = False
@@ -44,7 +49,9 @@ class OnnxEncoder:
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no base.
-            raise ModelError(f"Cannot load the exported model. Delete {path} and try again.") from error
+            raise ModelError(
+                f"Cannot load the exported model. Delete {path} and try again."
+            ) from error
 
     def encode(self, windows: Sequence[Window]) -> list[Encoding]:
         # Activations are scaled to int8 per run, so a batch would change its members' results.

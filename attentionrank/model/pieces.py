@@ -40,7 +40,9 @@ class PieceCutter:
 
     def _cut(self, word: str) -> tuple[int, ...]:
         # Byte-level vocabularies mark the start of a word with its space.
-        encoding = self._tokenizer.encode(f" {word[:_MAX_WORD_CHARACTERS]}", add_special_tokens=False)
+        encoding = self._tokenizer.encode(
+            f" {word[:_MAX_WORD_CHARACTERS]}", add_special_tokens=False
+        )
         return tuple(encoding.ids[:_MAX_WORD_PIECES]) or self._placeholder
 
 

@@ -30,7 +30,12 @@ class Reading:
 
 class Reader:
     def __init__(
-        self, source: ModelSource, depth: Depth, tagger: Tagger | None, runtime: Runtime, window: int
+        self,
+        source: ModelSource,
+        depth: Depth,
+        tagger: Tagger | None,
+        runtime: Runtime,
+        window: int,
     ) -> None:
         """A window holds whole sentences up to `window` pieces; 0 means one sentence."""
         self.cutter = PieceCutter(source)
@@ -48,7 +53,10 @@ class Reader:
             for start, end in own
         )
         by_word = self._encode(windows)
-        return [self._join(prose, list(islice(by_word, len(own)))) for prose, own in zip(texts, spans, strict=True)]
+        return [
+            self._join(prose, list(islice(by_word, len(own))))
+            for prose, own in zip(texts, spans, strict=True)
+        ]
 
     def embed(self, phrases: Sequence[Sequence[str]]) -> list[Floats]:
         """The word vectors of phrases that are each read alone."""

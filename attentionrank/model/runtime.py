@@ -38,12 +38,16 @@ class Runtime:
             if encoder:
                 return encoder
             if self.backend == "onnx":
-                raise ModelError(f"Model {source.name} does not export to ONNX. Use the torch back end.")
+                raise ModelError(
+                    f"Model {source.name} does not export to ONNX. Use the torch back end."
+                )
         from attentionrank.model.torch_encoder import TorchEncoder
 
         return TorchEncoder(source, depth, tagger, self.threads, device)
 
-    def _open_onnx(self, source: ModelSource, depth: Depth, tagger: Tagger | None) -> Encoder | None:
+    def _open_onnx(
+        self, source: ModelSource, depth: Depth, tagger: Tagger | None
+    ) -> Encoder | None:
         from attentionrank.model.onnx_encoder import OnnxEncoder, can_export
 
         with suppress(NotExportable):
@@ -53,9 +57,13 @@ class Runtime:
 
     def resolved_device(self) -> str:
         if self.device == "auto":
-            return "cuda" if self.backend != "onnx" and _has_nvidia_driver() and _has_cuda() else "cpu"
+            return (
+                "cuda" if self.backend != "onnx" and _has_nvidia_driver() and _has_cuda() else "cpu"
+            )
         if self.device != "cpu" and not _has_cuda():
-            raise ModelError("CUDA is not available. Install a CUDA build of torch, or use the CPU.")
+            raise ModelError(
+                "CUDA is not available. Install a CUDA build of torch, or use the CPU."
+            )
         return self.device
 
 

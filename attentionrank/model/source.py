@@ -26,12 +26,17 @@ class ModelSource:
         try:
             return dict(json.loads((self.folder / "config.json").read_bytes()))
         except (OSError, ValueError, TypeError) as error:
-            raise ModelError(f"Model {self.name} has a damaged config.json. Fetch it again.") from error
+            raise ModelError(
+                f"Model {self.name} has a damaged config.json. Fetch it again."
+            ) from error
 
     @property
     def shape(self) -> tuple[int, int]:
         """Layers, and heads in each."""
-        for layers, heads in (("num_hidden_layers", "num_attention_heads"), ("n_layers", "n_heads")):
+        for layers, heads in (
+            ("num_hidden_layers", "num_attention_heads"),
+            ("n_layers", "n_heads"),
+        ):
             if layers in self.config and heads in self.config:
                 return int(self.config[layers]), int(self.config[heads])
         raise ModelError(f"Model {self.name} is not a BERT-like encoder. Choose one that is.")
@@ -80,7 +85,11 @@ def _from_cache(name: str) -> Path | None:
         config = try_to_load_from_cache(name, "config.json")
     except ValueError:
         return None
-    return Path(config).parent if isinstance(config, str) and _is_complete(Path(config).parent) else None
+    return (
+        Path(config).parent
+        if isinstance(config, str) and _is_complete(Path(config).parent)
+        else None
+    )
 
 
 def _download(name: str) -> Path:

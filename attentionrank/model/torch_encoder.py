@@ -22,7 +22,9 @@ class TorchEncoder:
         torch.set_num_threads(threads)
         self._depth, self._tagger, self._device = depth, tagger, torch.device(device)
         on_gpu = self._device.type == "cuda"
-        self._model = _load(source, depth).to(self._device, torch.float16 if on_gpu else torch.float32)
+        self._model = _load(source, depth).to(
+            self._device, torch.float16 if on_gpu else torch.float32
+        )
         self._head = _head(tagger).to(self._device) if tagger else None
         # A CPU gains nothing from batches, and without them its results repeat exactly.
         self.token_budget = _GPU_TOKEN_BUDGET if on_gpu else 1
@@ -37,7 +39,9 @@ class TorchEncoder:
                 encodings.update(zip(batch, self._run([windows[n] for n in batch]), strict=True))
             except torch.OutOfMemoryError as error:
                 if len(batch) == 1:
-                    raise ModelError("The GPU is out of memory. Free it, or use the CPU.") from error
+                    raise ModelError(
+                        "The GPU is out of memory. Free it, or use the CPU."
+                    ) from error
                 self.token_budget = len(batch) // 2 * longest
             else:
                 del waiting[: len(batch)]
@@ -48,7 +52,10 @@ class TorchEncoder:
         mask = self._padded([np.ones_like(window.ids) for window in windows])
         with torch.inference_mode():
             output = self._model(
-                input_ids=ids, attention_mask=mask, output_attentions=True, output_hidden_states=True
+                input_ids=ids,
+                attention_mask=mask,
+                output_attentions=True,
+                output_hidden_states=True,
             )
             attending = mask[:, None, :, None]
             layers = output.attentions[: self._depth.attention_layers]

@@ -1,23 +1,19 @@
 """Select: the phrases of a text that could be tags, with every place where they stand."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from attentionrank.model.reader import Reading
 from attentionrank.ranking.grammar import Grammar
 from attentionrank.ranking.rules import Rules
+from attentionrank.ranking.word_classes import LINKS, NAMES, NOUNS, english_tags
 from attentionrank.text.acronyms import definitions
 from attentionrank.text.english import may_stand_in_tag
 from attentionrank.text.normal_form import is_plural_name, join_tag, plain_word, singular_word
 from attentionrank.text.words import Span
 
 _LONGEST_PHRASE = 12
-_NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS"])
-_NAMES = frozenset(["NNP", "NNPS"])
-_VERBS = frozenset(["VBZ", "VBP", "VBD", "VB", "MD"])
-_LINKS = frozenset(["OF", "POS"])
-_CLOSED_CLASSES = frozenset(["DT", "IN", "TO", "CC", "PRP", "MD", "RB", "CD", "X", "VBZ", "VBP", "VBD", "VB"])
 
 
 @dataclass(slots=True)
@@ -40,12 +36,12 @@ class Candidate:
 class Phrases:
     """Every phrase of one text: grammar matches, and the parts of them that end in a noun."""
 
-    def __init__(self, reading: Reading, grammar: Grammar, rules: Rules, join_acronyms: bool = True) -> None:
+    def __init__(
+        self, reading: Reading, grammar: Grammar, rules: Rules, join_acronyms: bool = True
+    ) -> None:
         prose = reading.prose
         self.words = prose.words
-        self.tags = list(map(_grammar_tag, prose.words, reading.tags))
-        for start, end in prose.sentences:
-            _find_missing_verb(self.words, self.tags, start, end)
+        self.tags = english_tags(prose, reading.tags)
         self.plain = list(map(plain_word, prose.words))
         self._has_capitals = any(map(str.__ne__, self.words, map(str.lower, self.words)))
         self._renamed = rules.renamed
@@ -67,15 +63,26 @@ class Phrases:
 
     def _collect(self, whole: set[Span], max_words: int) -> None:
         tags, places = self.tags, set()
+        # The end of a match that is too long stands in for it.
+        too_long = [
+            (start, end)
+            for start, end in whole
+            if end - start > max_words and "OF" not in tags[start:end]
+        ]
+        whole.update(
+            (end - max_words, end)
+            for _, end in too_long
+            if tags[end - max_words] not in LINKS and tags[end - 1] in NOUNS
+        )
         for start, end in whole:
             if end - start <= _LONGEST_PHRASE:
                 places.add((start, end))
             if end - start == 1 or "OF" in tags[start:end]:
                 continue
             for stop in range(start + 1, end + 1):
-                if tags[stop - 1] in _NOUNS:
+                if tags[stop - 1] in NOUNS:
                     firsts = range(max(start, stop - max_words), stop)
-                    places.update([(first, stop) for first in firsts if tags[first] not in _LINKS])
+                    places.update([(first, stop) for first in firsts if tags[first] not in LINKS])
         for place in sorted(places):
             tag = self._tag(*place)
             candidate = self.by_tag.get(tag) or self.by_tag.setdefault(tag, Candidate(tag))
@@ -90,8 +97,8 @@ class Phrases:
             one = singular_word(self.words[head])
             if one != plain[head - start] and (singular or not self._is_name(head)):
                 plain[head - start] = one
-        if "POS" in tags:
-            plain = [word for word, tag in zip(plain, tags, strict=True) if tag != "POS"]
+        if "'s" in plain:
+            plain = [word for word in plain if word != "'s"]
         tag = join_tag(plain)
         return self._renamed.get(tag, tag)
 
@@ -99,9 +106,21 @@ class Phrases:
         word = self.words[place]
         if word[-1] == "s" and word[:-1].isupper():
             return False
-        if self.tags[place] in _NAMES and (word[0].isupper() or not self._has_capitals):
+        if self.tags[place] in NAMES and (word[0].isupper() or not self._has_capitals):
             return True
-        return is_plural_name(self.plain[max(0, place - 2) : place + 1])
+        return is_plural_name(self.plain[max(0, place - 2) : place + 1]) or (
+            word.istitle() and self._stands_out(place)
+        )
+
+    def _stands_out(self, place: int) -> bool:
+        """A lone capital amid small letters, as in "it runs on Windows", marks a name."""
+        start, end = self.sentences[bisect_right(self.sentences, (place, len(self.words))) - 1]
+        near = self.words[max(start, place - 6) : min(end, place + 6)]
+        return (
+            place > start
+            and self.words[place - 1].islower()
+            and sum(w.islower() and len(w) > 3 for w in near) >= 2
+        )
 
     def _listed(self, sentences: list[Span], lengths: dict[str, int]) -> Iterator[Span]:
         """The owner's phrases count wherever they stand, whatever the grammar makes of them."""
@@ -109,7 +128,9 @@ class Phrases:
         for first, last in sentences:
             for start in range(first, last):
                 forms = (self.plain[start], singular_word(self.words[start]))
-                longest = max(lengths.get(form.replace("-", " ").partition(" ")[0], 0) for form in forms)
+                longest = max(
+                    lengths.get(form.replace("-", " ").partition(" ")[0], 0) for form in forms
+                )
                 for end in range(start + 1, min(start + longest, last) + 1):
                     if self.tags[end - 1] != "POS" and self._tag(start, end) in own:
                         yield start, end
@@ -128,29 +149,6 @@ class Phrases:
             if merged := self.by_tag.pop(source, None):
                 kept.places = sorted({*kept.places, *merged.places})
                 kept.whole = sorted({*kept.whole, *merged.whole})
-
-
-@lru_cache(100_000)
-def _grammar_tag(word: str, tag: str) -> str:
-    """Hide from the grammar what must not stand in a tag, and show it technical names as nouns."""
-    if word.lower() == "of":
-        return "OF"
-    if tag == "POS":
-        return tag if word.lower() == "'s" else "X"
-    if not may_stand_in_tag(word):
-        return tag if tag in _CLOSED_CLASSES else "X"
-    is_technical = not word.replace("-", "").isalpha() and word.lstrip(".")[0].isupper() and "'" not in word
-    return "NNP" if is_technical and tag not in _NOUNS and tag != "JJ" else tag
-
-
-def _find_missing_verb(words: list[str], tags: list[str], start: int, end: int) -> None:
-    """In "The printer jams on labels." a tagger may see a plural, which leaves no verb."""
-    if tags[start] != "DT" or words[end - 1] != "." or not _VERBS.isdisjoint(tags[start:end]):
-        return
-    for place in range(start + 2, end - 2):
-        if tags[place] == "NNS" and words[place].islower() and tags[place - 1] in _NOUNS and tags[place + 1] != "OF":
-            tags[place] = "VBZ"
-            return
 
 
 def _may_stand_in_long_form(word: str) -> bool:

@@ -39,7 +39,10 @@ def candidate_to_sentence(similar: Floats, sentence: Floats) -> Floats:
 def attended_words(sentence: Floats, candidate: Floats) -> Floats:
     """V: the mean of Ei, A1, Ei ⊙ A1 and Ei ⊙ A2."""
     similar = similarity(sentence, candidate)
-    first, second = sentence_to_candidate(similar, candidate), candidate_to_sentence(similar, sentence)
+    first, second = (
+        sentence_to_candidate(similar, candidate),
+        candidate_to_sentence(similar, sentence),
+    )
     return (sentence + first + sentence * (first + second)) / 4
 
 
@@ -60,12 +63,16 @@ def relevance(sentences: Sequence[Floats], candidates: Sequence[Floats]) -> Floa
     result = np.empty(len(candidates), np.float32)
     for numbers, batch in _stacks_of_equal_length(candidates, _CANDIDATE_WORDS):
         # pool does not depend on the order of rows, so the sentences need not be put back in theirs.
-        document = np.concatenate([pool(attended_words(stack, batch[:, None])) for stack in stacks], axis=1)
+        document = np.concatenate(
+            [pool(attended_words(stack, batch[:, None])) for stack in stacks], axis=1
+        )
         result[numbers] = cosine(pool(document), pool(batch))
     return result
 
 
-def _stacks_of_equal_length(matrices: Sequence[Floats], most_rows: int) -> Iterator[tuple[list[int], Floats]]:
+def _stacks_of_equal_length(
+    matrices: Sequence[Floats], most_rows: int
+) -> Iterator[tuple[list[int], Floats]]:
     """Batches that need no padding."""
     by_length = defaultdict(list)
     for number, matrix in enumerate(matrices):

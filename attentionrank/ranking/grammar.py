@@ -18,7 +18,9 @@ class Grammar:
     def __init__(self, rules: str) -> None:
         # Importing NLTK takes longer than tagging hundreds of texts, so keep what it compiled.
         name = hashlib.sha256(rules.encode(errors="replace")).hexdigest()[:16]
-        patterns = cached_file(f"grammars/{name}.txt", lambda: _compile(rules).encode()).read_text("utf-8")
+        patterns = cached_file(f"grammars/{name}.txt", lambda: _compile(rules).encode()).read_text(
+            "utf-8"
+        )
         self._patterns = [re.compile(pattern) for pattern in patterns.splitlines()]
 
     def chunks(self, tags: Sequence[str], sentences: Sequence[Span]) -> list[Span]:

@@ -13,7 +13,9 @@ class Places:
     """All the places of all the candidates, one candidate after another."""
 
     def __init__(self, candidates: Sequence[Candidate]) -> None:
-        spans = np.fromiter(chain.from_iterable(chain.from_iterable(c.places for c in candidates)), np.int64)
+        spans = np.fromiter(
+            chain.from_iterable(chain.from_iterable(c.places for c in candidates)), np.int64
+        )
         self.starts, self.ends = spans[0::2], spans[1::2]
         counts = np.array([len(candidate.places) for candidate in candidates])
         self.counts = counts.astype(np.float32)

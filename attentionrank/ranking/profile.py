@@ -36,12 +36,17 @@ class Profile:
 
     def __post_init__(self) -> None:
         checks = {
-            "model, grammar and tagger must be texts": all(isinstance(v, str) for v in (self.model, self.grammar, self.tagger)),
+            "model, grammar and tagger must be texts": all(
+                isinstance(v, str) for v in (self.model, self.grammar, self.tagger)
+            ),
             "layers must be at least 1": self.layers is None or self.layers >= 1,
             "window must be 0, or at least 16": self.window == 0 or self.window >= 16,
-            "relevance must be cosine or cross-attention": self.relevance in ("cosine", "cross-attention"),
+            "relevance must be cosine or cross-attention": self.relevance
+            in ("cosine", "cross-attention"),
             "d and theta must lie between 0 and 1": 0 <= self.d <= 1 and 0 <= self.theta <= 1,
-            "weights must be lists of numbers": all(math.isfinite(w) for row in (self.weights or {}).values() for w in row),
+            "weights must be lists of numbers": all(
+                math.isfinite(w) for row in (self.weights or {}).values() for w in row
+            ),
         }
         for rule, holds in checks.items():
             if not holds:
@@ -50,34 +55,61 @@ class Profile:
     @classmethod
     def load(cls, name: str | Path) -> Self:
         """A built-in profile, or a file."""
-        path = files("attentionrank") / "data" / f"profile-{name}.json" if is_built_in(name) else Path(name)
+        path = (
+            files("attentionrank") / "data" / f"profile-{name}.json"
+            if is_built_in(name)
+            else Path(name)
+        )
         try:
             return cls.parse(json.loads(path.read_bytes()))
         except OSError as error:
-            raise SettingsError(f"There is no profile {name}. Use {', '.join(_BUILT_IN)} or a file from `tune`.") from error
+            raise SettingsError(
+                f"There is no profile {name}. Use {', '.join(_BUILT_IN)} or a file from `tune`."
+            ) from error
         except (json.JSONDecodeError, UnicodeError) as error:
-            raise SettingsError(f"{name} is not a profile. Use a file written by `tune`.") from error
+            raise SettingsError(
+                f"{name} is not a profile. Use a file written by `tune`."
+            ) from error
 
     @classmethod
     def parse(cls, stored: Any) -> Self:
         try:
             if stored["format"] > FORMAT:
-                raise SettingsError(f"The profile has format {stored['format']}, from a newer attentionrank. Upgrade this one.")
+                raise SettingsError(
+                    f"The profile has format {stored['format']}, from a newer attentionrank. Upgrade this one."
+                )
             return cls(**{key: value for key, value in stored.items() if key != "format"})
         except (TypeError, KeyError, AttributeError) as error:
-            raise SettingsError("That is not a profile, or it is damaged. Use a file written by `tune`.") from error
+            raise SettingsError(
+                "That is not a profile, or it is damaged. Use a file written by `tune`."
+            ) from error
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}
 
     def save(self, path: Path) -> None:
-        path.write_text(json.dumps(self.as_json()) + "\n", "utf-8")
+        try:
+            path.write_text(json.dumps(self.as_json()) + "\n", "utf-8")
+        except OSError as error:
+            raise SettingsError(
+                f"Cannot write {path} ({error.strerror}). Choose another place."
+            ) from error
+
+    def df_threshold(self, documents: int) -> int:
+        """θ as a number of documents."""
+        return max(5, round(self.theta * documents))
 
     def for_model(self, name: str, fingerprint: str) -> Self:
         """Fitted weights mean nothing to another encoder, so that one gets the paper's formula."""
         if self.weights is None or self.fitted_for == fingerprint:
             return replace(self, model=name)
-        return replace(self.load("unfitted"), model=name, tagger=self.tagger, relevance=self.relevance)
+        return replace(
+            self.load("unfitted"),
+            model=name,
+            tagger=self.tagger,
+            relevance=self.relevance,
+            d=self.d,
+        )
 
 
 def is_built_in(name: str | Path) -> bool:

@@ -27,19 +27,28 @@ def by_cosine(reading: Reading, places: Places) -> Floats:
 
 
 def by_cross_attention(
-    reading: Reading, phrases: Phrases, candidates: Sequence[Candidate], attention: Floats, embed: Embed | None
+    reading: Reading,
+    phrases: Phrases,
+    candidates: Sequence[Candidate],
+    attention: Floats,
+    embed: Embed | None,
 ) -> Floats:
     """Its cost is candidates times words, so in a long text only the leading candidates get it."""
     is_content = np.array([tag[:2] in ("NN", "JJ", "VB", "RB") for tag in phrases.tags])
     step = -(-len(phrases.sentences) // _MOST_SENTENCES)
-    sentences = [reading.vectors[start:end][is_content[start:end]] for start, end in phrases.sentences[::step]]
+    sentences = [
+        reading.vectors[start:end][is_content[start:end]]
+        for start, end in phrases.sentences[::step]
+    ]
     leading = np.argsort(-attention, kind="stable")[:_MOST_CANDIDATES]
     spans = [candidates[number].shown for number in leading]
     if embed:
         embedded = embed([phrases.words[start:end] for start, end in spans])
     else:
         embedded = [reading.vectors[start:end] for start, end in spans]
-    measured = cross_attention.relevance([s for s in sentences if len(s)] or [reading.vectors[:1]], embedded)
+    measured = cross_attention.relevance(
+        [s for s in sentences if len(s)] or [reading.vectors[:1]], embedded
+    )
     relevance = np.full(len(candidates), measured.min(), np.float32)
     relevance[leading] = measured
     return relevance

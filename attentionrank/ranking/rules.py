@@ -28,7 +28,9 @@ class Rules:
 
     def __post_init__(self) -> None:
         if isinstance(self.block, str) or isinstance(self.vocabulary, str):
-            raise SettingsError("block and vocabulary are lists of phrases. Put the phrase in a list.")
+            raise SettingsError(
+                "block and vocabulary are lists of phrases. Put the phrase in a list."
+            )
         if self.vocabulary_mode not in ("restrict", "prefer"):
             raise SettingsError("vocabulary_mode must be restrict or prefer.")
         if not 1 <= self.min_words <= self.max_words <= 12:
@@ -49,7 +51,9 @@ class Rules:
     @cached_property
     def blocked(self) -> frozenset[str]:
         forms = {form for phrase in self.block for form in spellings(phrase)}
-        return frozenset(forms | {tag for tag in self.renamed.values() if spellings(tag)[0] in forms})
+        return frozenset(
+            forms | {tag for tag in self.renamed.values() if spellings(tag)[0] in forms}
+        )
 
     @cached_property
     def terms(self) -> frozenset[str]:

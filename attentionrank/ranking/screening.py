@@ -7,11 +7,13 @@ from attentionrank.ranking.candidates import Candidate, Phrases
 from attentionrank.ranking.frequency import Frequencies, sentence_key
 from attentionrank.ranking.profile import Profile
 from attentionrank.ranking.rules import Rules
+from attentionrank.text.english import is_vague
 from attentionrank.text.normal_form import singular_word
 
-DropReason = Literal["df", "boilerplate", "block list", "vocabulary", "length", "duplicate", "low score"]
+DropReason = Literal[
+    "df", "boilerplate", "block list", "vocabulary", "length", "vague", "duplicate", "low score"
+]
 _PAPER_MAX_WORDS = 5
-_PAPER_MIN_THETA = 5
 _MANY_PHRASES = 1200
 _OPENING = 400
 
@@ -26,13 +28,20 @@ def df_keys(phrases: Phrases, profile: Profile) -> set[str]:
     """What one document adds to the document frequencies."""
     if profile.as_published:
         return {tag for tag, candidate in phrases.by_tag.items() if candidate.whole}
-    return {*phrases.by_tag, *(sentence_key(phrases.plain[start:end]) for start, end in phrases.sentences)}
+    return {
+        *phrases.by_tag,
+        *(sentence_key(phrases.plain[start:end]) for start, end in phrases.sentences),
+    }
 
 
-def screen(phrases: Phrases, frequencies: Frequencies | None, profile: Profile, rules: Rules) -> Screened:
+def screen(
+    phrases: Phrases, frequencies: Frequencies | None, profile: Profile, rules: Rules
+) -> Screened:
     counts = frequencies.counts if frequencies else {}
     most = _df_limit(frequencies, profile)
-    boilerplate = _boilerplate(phrases, frequencies) if frequencies and not profile.as_published else set()
+    boilerplate = (
+        _boilerplate(phrases, frequencies) if frequencies and not profile.as_published else set()
+    )
     restricted = bool(rules.vocabulary) and rules.vocabulary_mode == "restrict"
     screened = Screened([], {})
     for tag, candidate in phrases.by_tag.items():
@@ -45,6 +54,8 @@ def screen(phrases: Phrases, frequencies: Frequencies | None, profile: Profile, 
             screened.dropped[tag] = "vocabulary"
         elif not listed and not rules.min_words <= tag.count(" ") + 1 <= rules.max_words:
             screened.dropped[tag] = "length"
+        elif not (listed or profile.as_published) and is_vague(tag):
+            screened.dropped[tag] = "vague"
         elif not listed and counts.get(tag, 0) > most:
             screened.dropped[tag] = "df"
         elif boilerplate and all(start in boilerplate for start, _ in candidate.places):
@@ -54,7 +65,9 @@ def screen(phrases: Phrases, frequencies: Frequencies | None, profile: Profile, 
     return screened
 
 
-def _is_candidate(candidate: Candidate, phrases: Phrases, frequencies: Frequencies | None, profile: Profile) -> bool:
+def _is_candidate(
+    candidate: Candidate, phrases: Phrases, frequencies: Frequencies | None, profile: Profile
+) -> bool:
     (start, end), tag = candidate.places[0], candidate.tag
     if len(tag) < 2:
         return False
@@ -62,16 +75,32 @@ def _is_candidate(candidate: Candidate, phrases: Phrases, frequencies: Frequenci
         return bool(candidate.whole) and end - start <= _PAPER_MAX_WORDS
     if len(candidate.places) == 1 and start >= _OPENING and len(phrases.by_tag) > _MANY_PHRASES:
         return False  # In a long text a subject comes up twice, or early.
-    if candidate.whole or (len(candidate.places) > 1 and _stands_in_several_phrases(candidate, phrases)):
+    if candidate.whole or (
+        len(candidate.places) > 1 and _stands_in_several_phrases(candidate, phrases)
+    ):
         return True
-    return frequencies is not None and " " in tag and frequencies.counts.get(tag, 0) >= frequencies.widely_used
+    return (
+        frequencies is not None
+        and " " in tag
+        and frequencies.counts.get(tag, 0) >= frequencies.widely_used
+    )
 
 
 def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
     """ "Solar" is no phrase of its own where it is always followed by "inverter"."""
-    for neighbours in ([start - 1 for start, _ in candidate.places], [end for _, end in candidate.places]):
-        inside = [n for n in neighbours if 0 <= n < len(phrases.tags) and phrases.tags[n][:2] in ("NN", "JJ")]
-        if len(inside) == len(neighbours) and len({singular_word(phrases.words[n]) for n in inside}) == 1:
+    for neighbours in (
+        [start - 1 for start, _ in candidate.places],
+        [end for _, end in candidate.places],
+    ):
+        inside = [
+            n
+            for n in neighbours
+            if 0 <= n < len(phrases.tags) and phrases.tags[n][:2] in ("NN", "JJ")
+        ]
+        if (
+            len(inside) == len(neighbours)
+            and len({singular_word(phrases.words[n]) for n in inside}) == 1
+        ):
             return False
     return True
 
@@ -79,7 +108,9 @@ def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
 def _df_limit(frequencies: Frequencies | None, profile: Profile) -> float:
     if frequencies is None:
         return 0
-    return max(_PAPER_MIN_THETA, round(profile.theta * frequencies.documents)) if profile.as_published else frequencies.ceiling
+    return (
+        profile.df_threshold(frequencies.documents) if profile.as_published else frequencies.ceiling
+    )
 
 
 def _boilerplate(phrases: Phrases, frequencies: Frequencies) -> set[int]:

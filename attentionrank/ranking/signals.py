@@ -37,7 +37,10 @@ def measure(
         rows = np.array(columns, np.float32)
         return np.concatenate([rows, rows * long]).T
 
-    log_count, whole = np.log(places.counts), np.array([len(candidate.whole) for candidate in candidates])
+    log_count, whole = (
+        np.log(places.counts),
+        np.array([len(candidate.whole) for candidate in candidates]),
+    )
     first, last = places.starts[places.first], places.starts[places.last]
     in_title = first < min(phrases.sentences[0][1], _TITLE_WORDS)
     return {
@@ -45,7 +48,9 @@ def measure(
         "wording": _wording(reading, places),
         "count": by_length(log_count, log_count * (words == 1), np.log1p(whole), whole == 0),
         "position": by_length(np.log1p(first / 10), in_title, (last - first) / len(phrases.words)),
-        "length": by_length(words == 1, words == 3, words > 3, [len(c.tag) < 3 for c in candidates]),
+        "length": by_length(
+            words == 1, words == 3, words > 3, [len(c.tag) < 3 for c in candidates]
+        ),
         "shape": _shape(phrases, candidates, places, long),
         "df": _df(candidates, words == 1, frequencies),
     }
@@ -62,14 +67,24 @@ def _wording(reading: Reading, places: Places) -> Floats:
     return np.concatenate([places.mean(reading.vectors[end]) for end in ends], axis=1)
 
 
-def _shape(phrases: Phrases, candidates: Sequence[Candidate], places: Places, long: float) -> Floats:
+def _shape(
+    phrases: Phrases, candidates: Sequence[Candidate], places: Places, long: float
+) -> Floats:
     """Parts of speech before, at the start of, within, at the end of and after it; and capitals."""
     classes = _CLASS_ROWS[[*map(_word_class, phrases.tags), -1]]
     starts, ends = places.starts, places.ends
     within = np.minimum(places.word_sums(classes), 1)
-    around = places.mean(np.concatenate([classes[starts - 1], classes[starts], within, classes[ends - 1], classes[ends]], axis=1))
+    around = places.mean(
+        np.concatenate(
+            [classes[starts - 1], classes[starts], within, classes[ends - 1], classes[ends]], axis=1
+        )
+    )
     heads = [phrases.words[end - 1] for end in ends[places.last].tolist()]
-    writing = [[w[0].isupper() for w in heads], [w[1:] != w[1:].lower() for w in heads], [c.defined for c in candidates]]
+    writing = [
+        [w[0].isupper() for w in heads],
+        [w[1:] != w[1:].lower() for w in heads],
+        [c.defined for c in candidates],
+    ]
     is_name = around[:, 3 * len(_WORD_CLASSES) + _WORD_CLASSES.index("NNP")]
     return np.concatenate([around, np.array([*writing, is_name * long], np.float32).T], axis=1)
 
@@ -80,12 +95,23 @@ def _word_class(tag: str) -> int:
     return _WORD_CLASSES.index(name) if name in _WORD_CLASSES else -1
 
 
-def _df(candidates: Sequence[Candidate], is_one_word: np.typing.NDArray[np.bool_], frequencies: Frequencies | None) -> Floats:
+def _df(
+    candidates: Sequence[Candidate],
+    is_one_word: np.typing.NDArray[np.bool_],
+    frequencies: Frequencies | None,
+) -> Floats:
     """A phrase gains by being a term of the corpus, and loses by being everywhere."""
     share = np.zeros(len(candidates))
     if frequencies:
-        others = np.array([frequencies.counts.get(candidate.tag, 1) for candidate in candidates]) - 1
+        others = (
+            np.array([frequencies.counts.get(candidate.tag, 1) for candidate in candidates]) - 1
+        )
         share = others / frequencies.documents
     known = np.log1p(200 * share)
-    columns = [known, known * is_one_word, np.log1p(20 * share), is_one_word * (frequencies is None)]
+    columns = [
+        known,
+        known * is_one_word,
+        np.log1p(20 * share),
+        is_one_word * (frequencies is None),
+    ]
     return np.array(columns, np.float32).T

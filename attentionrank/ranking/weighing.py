@@ -50,23 +50,42 @@ class Scale:
     def __init__(self, profile: Profile, heads: int, embed: Embed) -> None:
         self._profile, self._heads = profile, heads
         self._embed = embed if profile.as_published else None
-        self._weights = {name: np.array(row, np.float32) for name, row in (profile.weights or {}).items()}
+        self._weights = {
+            name: np.array(row, np.float32) for name, row in (profile.weights or {}).items()
+        }
 
-    def weigh(self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate], frequencies: Frequencies | None) -> Weighed:
+    def weigh(
+        self,
+        reading: Reading,
+        phrases: Phrases,
+        candidates: Sequence[Candidate],
+        frequencies: Frequencies | None,
+    ) -> Weighed:
         if self._weights:
             try:
-                return fitted_score(self.signals(reading, phrases, candidates, frequencies), self._weights)
+                return fitted_score(
+                    self.signals(reading, phrases, candidates, frequencies), self._weights
+                )
             except (KeyError, ValueError) as error:
-                raise SettingsError("The profile's weights do not fit its model. Run `tune` again.") from error
-        weighed = published_score(*self.published_signals(reading, phrases, candidates), self._profile.d)
+                raise SettingsError(
+                    "The profile's weights do not fit its model. Run `tune` again."
+                ) from error
+        weighed = published_score(
+            *self.published_signals(reading, phrases, candidates), self._profile.d
+        )
         if frequencies is None or self._profile.as_published:
             return weighed
         # A threshold would remove the very phrases that make useful facets, so only discount them.
-        shares = np.array([frequencies.counts.get(c.tag, 0) / frequencies.documents for c in candidates], np.float32)
+        shares = np.array(
+            [frequencies.counts.get(c.tag, 0) / frequencies.documents for c in candidates],
+            np.float32,
+        )
         discount = weighed.scores * (1 / (1 + 5 * shares) - 1)
         return Weighed(weighed.scores + discount, weighed.parts | {"df": discount})
 
-    def published_signals(self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
+    def published_signals(
+        self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]
+    ) -> tuple[Floats, Floats]:
         """a and r: the last layer's attention over all its heads, and the relevance."""
         places = Places(candidates)
         attention = accumulated_attention(reading.attention[:, -self._heads :], places).sum(axis=1)
@@ -74,12 +93,20 @@ class Scale:
             return attention, np.zeros_like(attention)
         return attention, self._relevance(reading, phrases, candidates, places, attention)
 
-    def signals(self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate], frequencies: Frequencies | None) -> Signals:
+    def signals(
+        self,
+        reading: Reading,
+        phrases: Phrases,
+        candidates: Sequence[Candidate],
+        frequencies: Frequencies | None,
+    ) -> Signals:
         places = Places(candidates)
         attention = accumulated_attention(reading.attention, places)
         signals = measure(reading, phrases, candidates, places, attention, frequencies)
         if "relevance" in self._weights or not self._weights:
-            signals["relevance"] = self._relevance(reading, phrases, candidates, places, attention.sum(axis=1))[:, None]
+            signals["relevance"] = self._relevance(
+                reading, phrases, candidates, places, attention.sum(axis=1)
+            )[:, None]
         return signals
 
     def word_attention(self, reading: Reading) -> Floats:
@@ -89,7 +116,14 @@ class Scale:
         weights = np.maximum(self._weights["attention"], 1e-6)
         return np.asarray(reading.attention @ weights / weights.sum())
 
-    def _relevance(self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate], places: Places, attention: Floats) -> Floats:
+    def _relevance(
+        self,
+        reading: Reading,
+        phrases: Phrases,
+        candidates: Sequence[Candidate],
+        places: Places,
+        attention: Floats,
+    ) -> Floats:
         if self._profile.relevance == "cosine":
             return by_cosine(reading, places)
         return by_cross_attention(reading, phrases, candidates, attention, self._embed)

@@ -22,6 +22,26 @@ STOP_WORDS = _words(
     tomorrow yesterday tonight etc e.g. i.e. eg ie et al vs via fig figs eq eqs ref refs pp mr mrs ms
     hi hello hey re fwd forth using based including"""
 )
+# A phrase made of these alone fits almost any text, so it makes no facet.
+_VAGUE = _words(
+    """paper article study work result way approach method technique problem issue question case
+    example instance kind type sort part number amount range variety set series use purpose aim goal
+    end fact reason point idea aspect term basis need help detail level rest half third quarter
+    time year month week day hour minute second moment morning afternoon evening night decade
+    monday tuesday wednesday thursday friday saturday sunday weekend percent people person place
+    section figure table author conclusion finding effectiveness advantage addition comparison
+    experiment solution change effect importance role respect context matter step
+    new novel old good better best bad great big large small little wide long short high low first
+    main major important different similar general simple particular specific possible recent present
+    current past future early late proposed existing experimental empirical extensive effective
+    efficient significant additional further numerous real available of"""
+)
+PREFIXES = _words("anti inter intra multi non pre semi ultra")
+"""No words by themselves."""
+EPONYM_HEADS = _words(
+    """disease syndrome disorder palsy lymphoma law theorem rule principle equation equations constant
+    method algorithm test paradox razor day eve cup degree license licence permit"""
+)
 _NOT_PLURAL = _words(
     """news series species means headquarters goods sales savings earnings arms customs aids
     diabetes measles mumps rabies herpes lens bias atlas canvas alias chaos cosmos ethos gas
@@ -43,12 +63,23 @@ _IRREGULAR = {
 _PLURAL_OF_NEW_WORD = re.compile(r".{3}(?:er|or|ion|ing|ment|ist|ism|ide|ase|ite|ol|it)s")
 _ACRONYM_PLURAL = re.compile(r"[A-Z][A-Z\d]+s")
 _HOST_OR_FILE = re.compile(r"\.(?!js$)(?:[a-z]{2,4}|local|internal|example)$", re.IGNORECASE)
-_CODE_NUMBER = re.compile(r"\d{5}|\d{3}.*\d{3}|\d[a-z]+\d+[a-z]+\d|^\d[\d.,:-]*(?:st|nd|rd|th|s|am|pm)?$|-\d{4}|^\d+[.,:]")
+_CODE_NUMBER = re.compile(
+    r"\d{5}|\d{3}.*\d{3}|\d[a-z]+\d+[a-z]+\d|^\d[\d.,:-]*(?:st|nd|rd|th|s|am|pm)?$|-\d{4}|^\d+[.,:]"
+)
 _MAX_WORD_LENGTH = 40
 
 
 def is_word(word: str) -> bool:
     return simplemma.is_known(word.lower(), "en")
+
+
+def is_vague(tag: str) -> bool:
+    return _VAGUE.issuperset(tag.split()) and tag not in (
+        "time series",
+        "real time",
+        "case study",
+        "new year",
+    )
 
 
 def may_stand_in_tag(word: str) -> bool:
@@ -58,11 +89,23 @@ def may_stand_in_tag(word: str) -> bool:
         return False
     if word.isalpha():
         return len(word) < 16 or sum(map(str.isupper, word)) in (0, 1, 2, 3, 4, len(word))
-    if "_" in word or "'" in word[2:] or not any(map(str.isalpha, word)) or _CODE_NUMBER.search(lower):
+    if (
+        "_" in word
+        or "'" in word[2:]
+        or not any(map(str.isalpha, word))
+        or _CODE_NUMBER.search(lower)
+    ):
         return False
-    if any(len(part) >= 10 and not part.isalpha() and sum(map(str.isdigit, part)) > 1 for part in word.split("-")):
+    if any(
+        len(part) >= 12 and not part.isalpha() or len(part) >= 9 and sum(map(str.isdigit, part)) > 2
+        for part in word.split("-")
+    ):
         return False
-    return lower.endswith(".net") and len(lower) <= 7 if _HOST_OR_FILE.search(word) else lower[0] != "'"
+    return (
+        lower.endswith(".net") and len(lower) <= 7
+        if _HOST_OR_FILE.search(word)
+        else lower[0] != "'"
+    )
 
 
 @lru_cache(50_000)

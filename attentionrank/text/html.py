@@ -19,7 +19,9 @@ _INLINE = _names(
     "strike strong sub sup time tt u var wbr"
 )
 _RAW = _names("script style textarea")
-_NOT_PROSE = _RAW | _names("aside button dialog footer iframe math menu nav noscript pre select svg template")
+_NOT_PROSE = _RAW | _names(
+    "aside button dialog footer iframe math menu nav noscript pre select svg template"
+)
 _BLOCKS = _names(
     "article blockquote body br dd div dl dt figure form h1 h2 h3 h4 h5 h6 head header hr html "
     "img li link main meta ol p section table td th title tr ul"
@@ -41,7 +43,9 @@ _FURNITURE = re.compile(
         (?![\w-])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAY_BE_FURNITURE = _NOT_PROSE | _names("a blockquote div form header li ol p section span table ul")
+_MAY_BE_FURNITURE = _NOT_PROSE | _names(
+    "a blockquote div form header li ol p section span table ul"
+)
 _ENTITY = re.compile(r"&(?:amp;)?(?:\#\d{1,7}|\#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,30});")
 
 
@@ -67,7 +71,11 @@ def _edits(text: str) -> Iterator[Edit]:
                 unclosed.add(name)
             position = end or position
         if name in _INLINE and position == match.end():
-            yield match.start(), position, " | " if text.startswith("<a", position) and name == "a" else ""
+            yield (
+                match.start(),
+                position,
+                " | " if text.startswith("<a", position) and name == "a" else "",
+            )
         else:
             yield match.start(), position, BREAK if name else ""
 

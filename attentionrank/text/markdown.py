@@ -4,7 +4,9 @@ import re
 
 from attentionrank.text.edits import BREAK, EditedText
 
-_FENCED_CODE = re.compile(r"^ {0,3}(```|~~~)[^\n`]*+\n.*?(?:^ {0,3}\1|\Z)", re.MULTILINE | re.DOTALL)
+_FENCED_CODE = re.compile(
+    r"^ {0,3}(```|~~~)[^\n`]*+\n.*?(?:^ {0,3}\1|\Z)", re.MULTILINE | re.DOTALL
+)
 _INDENTED_BLOCK = re.compile(r"(?<=\n\n)(?:(?: {4}|\t)[^\n]*+\n?)++")
 _CODE_SIGNS = re.compile(r"[{};]\s*$|\w\(|\s=\s|\w_\w|^\s+(?:\$|import) ", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w -]++:[^\n]*+\n|[ -][^\n]{3,}+\n){1,50}---\n")

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from attentionrank.text.cleaning import clean
-from attentionrank.text.english import singular
+from attentionrank.text.english import PREFIXES, singular
 from attentionrank.text.words import words
 
-# These are no words by themselves, so they keep their hyphen and get one if it is missing.
-_PREFIXES = ("anti", "inter", "intra", "multi", "non", "pre", "semi", "ultra")
-_BOUND = {"e": "mail|commerce|book|learning|bike", "x": "ray", "k": "mean", "t": "shirt", "wi": "fi"}
-_FIRST_PARTS = frozenset([*_PREFIXES, *_BOUND])
+# Prefixes and these keep their hyphen, and get one if it is missing.
+_BOUND = {
+    "e": "mail|commerce|book|learning|bike",
+    "x": "ray",
+    "k": "mean",
+    "t": "shirt",
+    "wi": "fi",
+}
+_FIRST_PARTS = frozenset([*PREFIXES, *_BOUND])
 _LOOSE_PREFIX = re.compile(
-    rf"(?<![\w.'-])({'|'.join([*_PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
+    rf"(?<![\w.'-])({'|'.join([*PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
 )
 _NAMES = re.compile(
     r"(?:united (?:states|nations|airlines|arab emirates)|netherlands|philippines|general motors"

@@ -11,6 +11,7 @@ from attentionrank.text.words import Span, sentences, words
 
 MAX_CHARACTERS = 10_000_000
 BUDGET_CHARACTERS = 300_000
+BUDGET_WORDS = 65_000
 _SAMPLE_CHARACTERS = 3_000
 
 
@@ -58,17 +59,25 @@ def split(document: Document) -> Prose:
         Origin(clean(passage.text), offset, passage.weight)
         for passage, offset in zip(document.passages, document.offsets(), strict=True)
     ]
-    prose = Prose(sampled=sum(len(origin.text.text) for origin in origins) > BUDGET_CHARACTERS)
+    characters = min(sum(len(origin.text.text) for origin in origins), BUDGET_CHARACTERS)
+    prose = _within(origins, BUDGET_CHARACTERS)
+    if len(prose.words) > BUDGET_WORDS:  # Mostly marks or tiny words.
+        return _within(origins, characters * BUDGET_WORDS * 0.9 / len(prose.words))
+    return prose
+
+
+def _within(origins: list[Origin], budget: float) -> Prose:
+    prose = Prose(sampled=sum(len(origin.text.text) for origin in origins) > budget)
     whole = [(origin, (0, len(origin.text.text))) for origin in origins]
-    for origin, stretch in _spread(origins) if prose.sampled else whole:
+    for origin, stretch in _spread(origins, budget) if prose.sampled else whole:
         prose.add(origin, stretch)
     return prose
 
 
-def _spread(origins: list[Origin]) -> list[tuple[Origin, Span]]:
+def _spread(origins: list[Origin], budget: float) -> list[tuple[Origin, Span]]:
     """Stretches at even steps through the whole text, which together fill the budget."""
     stretches = list(chain.from_iterable(map(_stretches, origins)))
-    share = BUDGET_CHARACTERS / sum(end - start for _, (start, end) in stretches)
+    share = budget / sum(end - start for _, (start, end) in stretches)
     chosen, credit = [], float(_SAMPLE_CHARACTERS)
     for origin, (start, end) in stretches:
         credit += share * (end - start)
@@ -83,7 +92,9 @@ def _stretches(origin: Origin) -> list[tuple[Origin, Span]]:
     while start < len(text):
         end = min(start + _SAMPLE_CHARACTERS, len(text))
         if end < len(text):
-            cuts = (text.rfind(mark, start + _SAMPLE_CHARACTERS // 2, end) for mark in (". ", "\n", " "))
+            cuts = (
+                text.rfind(mark, start + _SAMPLE_CHARACTERS // 2, end) for mark in (". ", "\n", " ")
+            )
             end = next((cut + 1 for cut in cuts if cut >= 0), end)
         stretches.append((origin, (start, end)))
         start = end

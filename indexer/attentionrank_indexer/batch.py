@@ -48,7 +48,12 @@ class Tagger(Protocol):
     def tag(self, documents: list[WeightedTexts]) -> list[Verdict]: ...
 
 
-def run_batch(state: State, batch: Batch, tagger_for: Callable[[Watch], Tagger], before_write: Callable[[], None]) -> None:
+def run_batch(
+    state: State,
+    batch: Batch,
+    tagger_for: Callable[[Watch], Tagger],
+    before_write: Callable[[], None],
+) -> None:
     """Safe to run twice, late, or beside any other batch."""
     watch = _watch_if_wanted(state, batch)
     if watch is None:
@@ -87,9 +92,20 @@ def _finish(ledger: Ledger, batch: Batch, progress: Progress) -> None:
         ledger.finish(batch.work, progress)
 
 
-def _write(state: State, watch: Watch, ledger: Ledger, batch: Batch, updates: list[Update], progress: Progress) -> None:
+def _write(
+    state: State,
+    watch: Watch,
+    ledger: Ledger,
+    batch: Batch,
+    updates: list[Update],
+    progress: Progress,
+) -> None:
     now = _watch_if_wanted(state, batch)
-    if now is None or (now.version, now.query) != (watch.version, watch.query) or not holds_claim(state, watch, ledger.uuid):
+    if (
+        now is None
+        or (now.version, now.query) != (watch.version, watch.query)
+        or not holds_claim(state, watch, ledger.uuid)
+    ):
         raise Withdrawn("The watch has changed.")
     shard = Shard(ledger.index, ledger.uuid, ledger.shard, ledger.history, batch.stretch[1])
     written = write(state.engine, shard, updates)
@@ -102,7 +118,9 @@ def _write(state: State, watch: Watch, ledger: Ledger, batch: Batch, updates: li
 class _Pass:
     """Goes down a stretch from its newest document, for as long as a batch should take."""
 
-    def __init__(self, state: State, watch: Watch, ledger: Ledger, batch: Batch, progress: Progress) -> None:
+    def __init__(
+        self, state: State, watch: Watch, ledger: Ledger, batch: Batch, progress: Progress
+    ) -> None:
         self._engine, self._watch, self._ledger = state.engine, watch, ledger
         self._batch, self._progress = batch, progress
         self._started = time.monotonic()
@@ -152,11 +170,19 @@ class _Pass:
     def _update(self, hit: Hit, verdict: Verdict) -> Update:
         if self._batch.work == "live":
             self._progress.drift.new += hit.stamp is None
-            self._progress.drift.edited += hit.stamp is not None and hit.stamp["digest"] != hit.digest
+            self._progress.drift.edited += (
+                hit.stamp is not None and hit.stamp["digest"] != hit.digest
+            )
         return hit.raw, {"doc": tagged_fields(self._watch, verdict, hit.digest)}
 
 
 def tagged_fields(watch: Watch, verdict: Verdict, digest: str) -> Json:
-    stamp = make_stamp(verdict, version=watch.version, snapshot=watch.snapshot_in_use, digest=digest, watch=watch.mark)
+    stamp = make_stamp(
+        verdict,
+        version=watch.version,
+        snapshot=watch.snapshot_in_use,
+        digest=digest,
+        watch=watch.mark,
+    )
     tags = [tag for tag in verdict.tags if len(tag) <= _MAX_TAG_CHARACTERS]
     return {watch.target: tags, stamp_field(watch.target): stamp}

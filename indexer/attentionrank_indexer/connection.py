@@ -34,7 +34,9 @@ class Connection:
     @property
     def address(self) -> str:
         """The URLs without their credentials, fit for a message."""
-        return ", ".join(f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}" for url in self._urls())
+        return ", ".join(
+            f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}" for url in self._urls()
+        )
 
     def client(self) -> OpenSearch:
         hosts = [self._host(url) for url in self._urls()]
@@ -47,12 +49,19 @@ class Connection:
             max_retries=len(hosts),
             retry_on_status=(),
             dead_timeout=5,
+            pool_maxsize=16,
         )
 
     def _urls(self) -> list[SplitResult]:
         try:
             urls = [urlsplit(part.strip()) for part in self.url.split(",")]
-            if all(u.scheme in ("http", "https") and u.hostname and u.port != 0 and "@" not in u.path + u.query + u.fragment for u in urls):
+            if all(
+                u.scheme in ("http", "https")
+                and u.hostname
+                and u.port != 0
+                and "@" not in u.path + u.query + u.fragment
+                for u in urls
+            ):
                 return urls
         except ValueError:
             pass
@@ -63,7 +72,11 @@ class Connection:
 
     def _host(self, url: SplitResult) -> dict[str, Any]:
         secure = url.scheme == "https"
-        host = {"host": url.hostname, "port": url.port or (443 if secure else 80), "url_prefix": url.path}
+        host = {
+            "host": url.hostname,
+            "port": url.port or (443 if secure else 80),
+            "url_prefix": url.path,
+        }
         return host | ({"use_ssl": True, "ssl_context": self._tls()} if secure else {})
 
     def _authorization(self) -> dict[str, str]:

@@ -21,7 +21,9 @@ def open_indices(state: State, name: str) -> list[Index]:
         raise Refused(f"{name} is our own state index. Name one of yours.")
     indices = resolve(state, name)
     if not indices:
-        raise Missing(f"There is no index, alias or data stream {name}. Check the name, or create it first.")
+        raise Missing(
+            f"There is no index, alias or data stream {name}. Check the name, or create it first."
+        )
     if not any(index.is_open for index in indices):
         raise Unavailable(f"{name} is closed. Open it.")
     return [index for index in indices if index.is_open]
@@ -41,7 +43,9 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
     """Start a watch, or change the settings of one that exists. Returns warnings."""
     existing = state.get(Watch, watch.name)
     if existing and existing.target != watch.target:
-        raise Refused(f"{watch.name} is tagged in {existing.target}. Unwatch it before you choose another field.")
+        raise Refused(
+            f"{watch.name} is tagged in {existing.target}. Unwatch it before you choose another field."
+        )
     indices, warnings = check_watch(state, watch)
     state.ensure()
     try:
@@ -64,12 +68,16 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
 def _start(state: State, watch: Watch, indices: list[Index]) -> None:
     shards = shards_of(state.engine, indices)
     if len(shards) < sum(len(index.terms) for index in indices):
-        raise Unavailable(f"Some primary shards of {watch.name} are not running. Try again when they are.")
+        raise Unavailable(
+            f"Some primary shards of {watch.name} are not running. Try again when they are."
+        )
     # The ledgers come first: a dispatcher that finds none takes the whole index for new.
     for index, shard in shards:
         state.put(Ledger.open(watch, index, shard, origin=shard.checkpoint))
     if not state.create(watch):
-        raise Refused(f"Someone else has just started to watch {watch.name}. Run the command again.")
+        raise Refused(
+            f"Someone else has just started to watch {watch.name}. Run the command again."
+        )
 
 
 def _take_settings(stored: Watch, wanted: Watch) -> None:

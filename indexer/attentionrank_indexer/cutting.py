@@ -14,7 +14,9 @@ _FIRST_BATCH = 32
 _SUSPECT_BATCH = 16
 
 
-def cut_batch(engine: Engine, watch: Watch, ledger: Ledger, work: Work, owed: Stretch, most: int) -> Batch:
+def cut_batch(
+    engine: Engine, watch: Watch, ledger: Ledger, work: Work, owed: Stretch, most: int
+) -> Batch:
     low, high = owed
     tried = [stretch for stretches in ledger.attempts.values() for stretch in stretches]
     strikes = sum(start <= high <= end for start, end in tried)
@@ -35,7 +37,9 @@ def cut_batch(engine: Engine, watch: Watch, ledger: Ledger, work: Work, owed: St
     )
 
 
-def _start_of_newest(engine: Engine, watch: Watch, ledger: Ledger, work: Work, owed: Stretch, count: int) -> int:
+def _start_of_newest(
+    engine: Engine, watch: Watch, ledger: Ledger, work: Work, owed: Stretch, count: int
+) -> int:
     """Where the newest `count` documents begin. A much-edited shard is mostly gaps."""
     low, high = owed
     start, reach = high + 1, count * 4

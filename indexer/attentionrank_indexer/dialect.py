@@ -20,14 +20,18 @@ class Dialect:
         """From the reply to `GET /`."""
         version = root.get("version")
         if not isinstance(version, dict) or "number" not in version:
-            raise Refused("The search URL is not OpenSearch or Elasticsearch. Check host, port and path.")
+            raise Refused(
+                "The search URL is not OpenSearch or Elasticsearch. Check host, port and path."
+            )
         if version.get("build_flavor") == "serverless":
             raise Refused(SERVERLESS)
         # OpenSearch can be set to report itself as Elasticsearch 7.10; the tagline stays.
         if version.get("distribution") == "opensearch" or "OpenSearch" in root.get("tagline", ""):
             return cls(is_opensearch=True)
         if tuple(map(int, version["number"].split(".")[:2])) < (7, 10):
-            raise Refused(f"Elasticsearch {version['number']} is too old. Version 7.10 or later is needed.")
+            raise Refused(
+                f"Elasticsearch {version['number']} is too old. Version 7.10 or later is needed."
+            )
         return cls(is_opensearch=False)
 
     def preference(self, shard: int) -> str:
@@ -48,7 +52,9 @@ def unsupported_setting(settings: dict[str, str]) -> str | None:
         return "takes no updates"
     if setting("mapping.source.mode") == "disabled":
         return "has `_source` disabled, so its documents cannot be updated"
-    synthetic = setting("mapping.source.mode") == "synthetic" or setting("derived_source.enabled") == "true"
+    synthetic = (
+        setting("mapping.source.mode") == "synthetic" or setting("derived_source.enabled") == "true"
+    )
     if synthetic or (setting("mode") == "logsdb" and setting("mapping.source.mode") != "stored"):
         return "rebuilds `_source` from its fields, so an update could change them"
     return None

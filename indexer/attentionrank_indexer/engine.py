@@ -11,7 +11,14 @@ from opensearchpy import exceptions
 
 from attentionrank_indexer.connection import Connection
 from attentionrank_indexer.dialect import SERVERLESS, Dialect
-from attentionrank_indexer.errors import Conflict, Forbidden, IndexerError, Missing, Refused, Unavailable
+from attentionrank_indexer.errors import (
+    Conflict,
+    Forbidden,
+    IndexerError,
+    Missing,
+    Refused,
+    Unavailable,
+)
 
 Json = dict[str, Any]
 
@@ -22,7 +29,12 @@ _PASSING = {
     "index_closed_exception": "The index is closed. Open it.",
 }
 # Other reasons can quote a document.
-_QUOTABLE = ("parsing_exception", "x_content_parse_exception", "named_object_not_found_exception", "invalid_index_name_exception")
+_QUOTABLE = (
+    "parsing_exception",
+    "x_content_parse_exception",
+    "named_object_not_found_exception",
+    "invalid_index_name_exception",
+)
 
 
 def path(*parts: str) -> str:
@@ -39,7 +51,9 @@ class Engine:
         try:
             return Dialect.of(self.request("GET", "/"))
         except Missing as error:
-            raise Refused(f"{self.address} has no root page. Check its path. {SERVERLESS}") from error
+            raise Refused(
+                f"{self.address} has no root page. Check its path. {SERVERLESS}"
+            ) from error
 
     def request(self, method: str, url: str, body: Json | None = None, **params: str | int) -> Json:
         return self._send(method, url, None if body is None else json.dumps(body), params, "json")
@@ -50,17 +64,25 @@ class Engine:
         reply = self._send("POST", "/_bulk", body, params, "x-ndjson")
         return [next(iter(item.values())) for item in reply["items"]]
 
-    def search(self, index: str, body: Json, shard: int | None = None, *, partial: bool = False) -> Json:
+    def search(
+        self, index: str, body: Json, shard: int | None = None, *, partial: bool = False
+    ) -> Json:
         """Search a name, passing over closed indices, or one shard of one index.
 
         Anything short of a whole answer is an error, unless a partial one is asked for.
         """
-        params = {"ignore_unavailable": "true"} if shard is None else {"preference": self.dialect.preference(shard)}
+        params = (
+            {"ignore_unavailable": "true"}
+            if shard is None
+            else {"preference": self.dialect.preference(shard)}
+        )
         reply = self.request("POST", path(index, "_search"), body, **params)
         shards = reply["_shards"]
         whole = shards["successful"] == shards["total"] and (shard is None or shards["total"] == 1)
         if not partial and (reply["timed_out"] or shards["failed"] or not whole):
-            raise Unavailable(f"A search of {index} gave partial results. Check the cluster's health.")
+            raise Unavailable(
+                f"A search of {index} gave partial results. Check the cluster's health."
+            )
         return reply
 
     def count(self, index: str, query: Json, shard: int | None = None) -> int:
@@ -70,16 +92,24 @@ class Engine:
     def refresh(self, index: str) -> None:
         shards = self.request("POST", path(index, "_refresh"))["_shards"]
         if shards["failed"] or (shards["total"] and not shards["successful"]):
-            raise Unavailable(f"A refresh of {index} failed on a shard. Check the cluster's health.")
+            raise Unavailable(
+                f"A refresh of {index} failed on a shard. Check the cluster's health."
+            )
 
-    def _send(self, method: str, url: str, body: str | None, params: Mapping[str, Any], kind: str) -> Json:
+    def _send(
+        self, method: str, url: str, body: str | None, params: Mapping[str, Any], kind: str
+    ) -> Json:
         headers = {"content-type": f"application/{kind}"}
         try:
-            reply = self._transport.perform_request(method, url, dict(params), body, headers=headers)
+            reply = self._transport.perform_request(
+                method, url, dict(params), body, headers=headers
+            )
         except exceptions.OpenSearchException as error:
             raise self._translate(error, f"{method} {url}") from None
         if not isinstance(reply, dict):
-            raise Refused(f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL.")
+            raise Refused(
+                f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
+            )
         return reply
 
     def _translate(self, error: Exception, request: str) -> IndexerError:
@@ -89,13 +119,17 @@ class Engine:
                 "ATTENTIONRANK_CA_FILE or ATTENTIONRANK_CLIENT_CERT if the cluster needs them."
             )
         if isinstance(error, exceptions.ConnectionTimeout):
-            return Unavailable(f"The cluster at {self.address} did not answer in time. Check its load.")
+            return Unavailable(
+                f"The cluster at {self.address} did not answer in time. Check its load."
+            )
         if isinstance(error, exceptions.ConnectionError):
             return Unavailable(
                 f"Cannot reach the cluster at {self.address}. Start it, or set ATTENTIONRANK_SEARCH_URL."
             )
         if not isinstance(error, exceptions.TransportError):
-            return Refused(f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL.")
+            return Refused(
+                f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
+            )
         detail = error.info.get("error") if isinstance(error.info, dict) else None
         return judge(int(error.status_code), detail if isinstance(detail, dict) else {}, request)
 
@@ -116,9 +150,15 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
             "ATTENTIONRANK_PASSWORD, or ATTENTIONRANK_API_KEY."
         )
     if status == 403:
-        return Forbidden(f"The credentials do not allow {request}. Grant the privileges in the manual.")
+        return Forbidden(
+            f"The credentials do not allow {request}. Grant the privileges in the manual."
+        )
     if status == 404:
-        return Missing(f"There is no index {cause['index']}. Check the name." if "index" in cause else f"The cluster has no {request}.")
+        return Missing(
+            f"There is no index {cause['index']}. Check the name."
+            if "index" in cause
+            else f"The cluster has no {request}."
+        )
     if status == 409:
         return Conflict("Another writer came first. Try again.")
     if status == 410:

@@ -54,8 +54,12 @@ class Follower:
         if (started := time.monotonic()) >= self._next_survey:
             self._survey()
             # A pattern of very many shards is surveyed less often, to spare the cluster.
-            self._next_survey = started + max(_SURVEY_SECONDS, min(2.0, 5 * (time.monotonic() - started)))
-        busy = [key for key, track in self._tracks.items() if self._owes(track) or track.ledger.attempts]
+            self._next_survey = started + max(
+                _SURVEY_SECONDS, min(2.0, 5 * (time.monotonic() - started))
+            )
+        busy = [
+            key for key, track in self._tracks.items() if self._owes(track) or track.ledger.attempts
+        ]
         for key, ledger in self._state.get_many(Ledger, busy).items():
             self._tracks[key].ledger = ledger
         for track in self._tracks.values():
@@ -63,7 +67,9 @@ class Follower:
         if not watch.paused:
             self._refresh()
 
-    def cut(self, works: Iterable[Work], in_flight: list[Batch], held: Collection[str], most: int) -> Batch | None:
+    def cut(
+        self, works: Iterable[Work], in_flight: list[Batch], held: Collection[str], most: int
+    ) -> Batch | None:
         """The next batch, from the shard that has waited longest."""
         tracks = [t for t in self._tracks.values() if t.index.name not in {*self.obstacles, *held}]
         for work in works:
@@ -76,12 +82,18 @@ class Follower:
 
     @property
     def live_backlog(self) -> int:
-        return sum(width(self._live(t)) for t in self._tracks.values() if t.index.name not in self.obstacles)
+        return sum(
+            width(self._live(t))
+            for t in self._tracks.values()
+            if t.index.name not in self.obstacles
+        )
 
     @property
     def lag(self) -> float:
         """How long the oldest write that is not yet tagged has waited."""
-        return max((time.time() - t.seen[0][1] for t in self._tracks.values() if t.seen), default=0.0)
+        return max(
+            (time.time() - t.seen[0][1] for t in self._tracks.values() if t.seen), default=0.0
+        )
 
     @property
     def drift(self) -> Drift:
@@ -91,7 +103,10 @@ class Follower:
     @property
     def is_visible(self) -> bool:
         """Each index that takes work has been refreshed since we began."""
-        return all(t.index.uuid in self._refreshed or t.index.name in self.obstacles for t in self._tracks.values())
+        return all(
+            t.index.uuid in self._refreshed or t.index.name in self.obstacles
+            for t in self._tracks.values()
+        )
 
     def _live(self, track: _Track) -> Stretches:
         return track.ledger.owed("live", self.watch, track.shard.checkpoint)
@@ -104,7 +119,10 @@ class Follower:
         # Stays due if anything below fails, as it does when an index has just gone.
         due, self._next_layout = self._next_layout, 0.0
         if new_layout:
-            self._indices, due = resolve(self._state, self.watch.name), time.monotonic() + _LAYOUT_SECONDS
+            self._indices, due = (
+                resolve(self._state, self.watch.name),
+                time.monotonic() + _LAYOUT_SECONDS,
+            )
         shards = shards_of(self._engine, self._indices)
         self._next_layout = due
         self.obstacles = {index.name: index.obstacle for index in self._indices if index.obstacle}
@@ -112,7 +130,8 @@ class Follower:
         self._forget_the_gone(shards)
         if any(map(self._owes, self._tracks.values())):
             self.obstacles |= dict.fromkeys(
-                indices_under_by_query_jobs(self._engine) & {i.name for i in self._indices}, BY_QUERY_JOB
+                indices_under_by_query_jobs(self._engine) & {i.name for i in self._indices},
+                BY_QUERY_JOB,
             )
 
     def _follow(self, shards: list[tuple[Index, Shard]]) -> None:
@@ -164,7 +183,9 @@ class Follower:
     def _catch_up(self, track: _Track, excused: Collection[str]) -> None:
         def change(ledger: Ledger) -> None:
             ledger.catch_up(self.watch, track.index, track.shard)
-            ledger.attempts = {batch: tried for batch, tried in ledger.attempts.items() if batch not in excused}
+            ledger.attempts = {
+                batch: tried for batch, tried in ledger.attempts.items() if batch not in excused
+            }
 
         before = track.ledger
         change(changed := before.model_copy())
@@ -175,7 +196,11 @@ class Follower:
         live = self._live(track)
         while track.seen and (not live or track.seen[0][0] < live[0][0]):
             track.seen.popleft()
-        if live and len(track.seen) < _LAG_MARKS and (not track.seen or track.seen[-1][0] < live[-1][1]):
+        if (
+            live
+            and len(track.seen) < _LAG_MARKS
+            and (not track.seen or track.seen[-1][0] < live[-1][1])
+        ):
             track.seen.append((live[-1][1], time.time()))
 
     def _refresh(self) -> None:
@@ -183,7 +208,8 @@ class Follower:
         behind = {
             t.index.uuid: t.index
             for t in self._tracks.values()
-            if t.index.name not in self.obstacles and (t.index.uuid not in self._refreshed or self._owes_unseen(t))
+            if t.index.name not in self.obstacles
+            and (t.index.uuid not in self._refreshed or self._owes_unseen(t))
         }
         for uuid, index in behind.items():
             if time.monotonic() - self._refreshed.get(uuid, -1e9) >= (index.refresh_interval or 0):

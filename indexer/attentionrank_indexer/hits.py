@@ -46,12 +46,19 @@ class Hit:
         if self.stamp:
             return None if self.stamp["format"] == STAMP_FORMAT else "newer_stamp_format"
         fields = (self.watch.target, stamp_field(self.watch.target))
-        return "field_holds_other_data" if any(self.source.get(f) not in (None, []) for f in fields) else None
+        return (
+            "field_holds_other_data"
+            if any(self.source.get(f) not in (None, []) for f in fields)
+            else None
+        )
 
     @property
     def is_current(self) -> bool:
         stamp = self.stamp
-        if not stamp or (stamp.get("version"), stamp["digest"]) != (self.watch.version, self.digest):
+        if not stamp or (stamp.get("version"), stamp["digest"]) != (
+            self.watch.version,
+            self.digest,
+        ):
             return False
         if stamp.get("status") != "tagged":
             return True
@@ -59,7 +66,9 @@ class Hit:
         return bool(self.source.get(self.watch.target)) and not lacks_df
 
 
-def read_newest(engine: Engine, index: str, shard: int, query: Json, source: list[str] | bool, size: int = PAGE) -> list[Json]:
+def read_newest(
+    engine: Engine, index: str, shard: int, query: Json, source: list[str] | bool, size: int = PAGE
+) -> list[Json]:
     body = {
         "query": query,
         "size": size,

@@ -29,7 +29,9 @@ class Index:
     @property
     def refresh_interval(self) -> float | None:
         """In seconds; None where the owner has turned refresh off."""
-        match = re.fullmatch(r"([\d.]+)\s*([a-z]*)", self.settings.get("index.refresh_interval", "1s").lower())
+        match = re.fullmatch(
+            r"([\d.]+)\s*([a-z]*)", self.settings.get("index.refresh_interval", "1s").lower()
+        )
         return float(match[1]) * _SECONDS.get(match[2], 1) if match else None
 
     @property
@@ -65,13 +67,18 @@ def resolve(state: State, name: str) -> list[Index]:
     wanted = ",".join(f"metadata.indices.*.{key}" for key in ("state", "settings", "primary_terms"))
     try:
         routes = state.engine.request(
-            "GET", path(name, "_search_shards"), filter_path="indices,shards.index,shards.shard", **lenient
+            "GET",
+            path(name, "_search_shards"),
+            filter_path="indices,shards.index,shards.shard",
+            **lenient,
         )
     except Missing:
         return []
     if not routes.get("indices"):
         return []
-    reached = {(copy["index"], copy["shard"]) for copies in routes.get("shards", []) for copy in copies}
+    reached = {
+        (copy["index"], copy["shard"]) for copies in routes.get("shards", []) for copy in copies
+    }
     cluster = state.engine.request(
         "GET", path("_cluster", "state", "metadata", name), filter_path=wanted, **lenient
     )
@@ -81,7 +88,11 @@ def resolve(state: State, name: str) -> list[Index]:
             dict(_flat(facts["settings"])),
             facts["state"] == "open",
             routes["indices"][index].get("filter"),
-            {int(n): term for n, term in facts["primary_terms"].items() if (index, int(n)) in reached},
+            {
+                int(n): term
+                for n, term in facts["primary_terms"].items()
+                if (index, int(n)) in reached
+            },
         )
         for index, facts in sorted(cluster.get("metadata", {}).get("indices", {}).items())
         if index in routes["indices"] and index != state.index
@@ -95,12 +106,20 @@ def started_shards(engine: Engine, indices: list[str]) -> Iterator[Shard]:
     # Twelve names of the greatest length still fit a request line.
     for start in range(0, len(indices), 12):
         names = ",".join(indices[start : start + 12])
-        reply = engine.request("GET", path(names, "_stats", "docs"), level="shards", filter_path=filter_path)
+        reply = engine.request(
+            "GET", path(names, "_stats", "docs"), level="shards", filter_path=filter_path
+        )
         for index, stats in reply.get("indices", {}).items():
             for number, copies in stats.get("shards", {}).items():
                 for copy in filter(_is_serving_primary, copies):
                     history = copy["commit"]["user_data"]["history_uuid"]
-                    yield Shard(index, stats["uuid"], int(number), history, copy["seq_no"]["global_checkpoint"])
+                    yield Shard(
+                        index,
+                        stats["uuid"],
+                        int(number),
+                        history,
+                        copy["seq_no"]["global_checkpoint"],
+                    )
 
 
 def shards_of(engine: Engine, indices: list[Index]) -> list[tuple[Index, Shard]]:
@@ -108,15 +127,25 @@ def shards_of(engine: Engine, indices: list[Index]) -> list[tuple[Index, Shard]]
     return [
         (index, shard)
         for shard in started_shards(engine, list(by_name))
-        if (index := by_name.get(shard.index)) and index.uuid == shard.uuid and shard.number in index.terms
+        if (index := by_name.get(shard.index))
+        and index.uuid == shard.uuid
+        and shard.number in index.terms
     ]
 
 
 def _flat(settings: Json, prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in settings.items():
-        yield from _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)]
+        yield from (
+            _flat(value, f"{prefix}{name}.")
+            if isinstance(value, dict)
+            else [(prefix + name, value)]
+        )
 
 
 def _is_serving_primary(copy: Json) -> bool:
     routing = copy["routing"]
-    return routing["primary"] and routing["state"] in ("STARTED", "RELOCATING") and {"commit", "seq_no"} <= copy.keys()
+    return (
+        routing["primary"]
+        and routing["state"] in ("STARTED", "RELOCATING")
+        and {"commit", "seq_no"} <= copy.keys()
+    )

@@ -82,7 +82,9 @@ class Ledger(Record):
 
     def query(self, work: Work, watch: Watch, stretches: Stretches) -> Json:
         ranges = [{"range": {"_seq_no": {"gte": low, "lte": high}}} for low, high in stretches]
-        return all_of(any_of(*ranges), self.scope, watch.stale(self.retag) if work == "retag" else None)
+        return all_of(
+            any_of(*ranges), self.scope, watch.stale(self.retag) if work == "retag" else None
+        )
 
     def catch_up(self, watch: Watch, index: Index, shard: Shard) -> None:
         """Reopen what a new primary, a new filter or a retag calls for."""
@@ -119,7 +121,10 @@ class Ledger(Record):
         left = {batch: without(tried, [progress.stretch]) for batch, tried in self.attempts.items()}
         self.attempts = {batch: tried for batch, tried in left.items() if tried}
         self.set_aside = dict([*(self.set_aside | progress.set_aside).items()][-_SET_ASIDE_KEPT:])
-        self.drift = Drift(new=self.drift.new + progress.drift.new, edited=self.drift.edited + progress.drift.edited)
+        self.drift = Drift(
+            new=self.drift.new + progress.drift.new,
+            edited=self.drift.edited + progress.drift.edited,
+        )
         self.pace = progress.pace or self.pace
         self._count(len(progress.own_writes))
 

@@ -9,13 +9,22 @@ _BULK_DOCUMENTS = 500
 _BULK_CHARACTERS = 5_000_000
 
 
-def load(engine: Engine, index: str, documents: Iterable[tuple[str, Json]], replace: bool) -> Iterator[tuple[str, IndexerError | None]]:
+def load(
+    engine: Engine, index: str, documents: Iterable[tuple[str, Json]], replace: bool
+) -> Iterator[tuple[str, IndexerError | None]]:
     """Yields each id with what went wrong: a `Conflict` where it exists and is not to be replaced."""
     action = "index" if replace else "create"
     for bulk in _bulks(documents):
-        lines = (line for id_, source in bulk for line in ({action: {"_index": index, "_id": id_}}, source))
+        lines = (
+            line
+            for id_, source in bulk
+            for line in ({action: {"_index": index, "_id": id_}}, source)
+        )
         for (id_, _), item in zip(bulk, engine.bulk(lines), strict=True):
-            yield id_, judge(item["status"], item["error"], "the document") if "error" in item else None
+            yield (
+                id_,
+                judge(item["status"], item["error"], "the document") if "error" in item else None,
+            )
 
 
 def _bulks(documents: Iterable[tuple[str, Json]]) -> Iterator[list[tuple[str, Json]]]:

@@ -13,14 +13,23 @@ from attentionrank_indexer.stamp import field_mappings, is_stamped, stamp_field
 from attentionrank_indexer.watch import Watch
 
 _SAMPLE = 200
-_TEXT_TYPES = ("text", "keyword", "match_only_text", "wildcard", "search_as_you_type", "semantic_text")
+_TEXT_TYPES = (
+    "text",
+    "keyword",
+    "match_only_text",
+    "wildcard",
+    "search_as_you_type",
+    "semantic_text",
+)
 
 
 def check_index(engine: Engine, watch: Watch, index: Index) -> None:
     """Raises `Refused` with the cause. Only reads."""
     mapping = _mapping(engine, index)
     if cause := unsupported_setting(index.settings) or _unsafe_source(mapping.get("_source", {})):
-        raise Refused(f"{index.name} {cause}. Reindex into an ordinary index, or tag before you write.")
+        raise Refused(
+            f"{index.name} {cause}. Reindex into an ordinary index, or tag before you write."
+        )
     _check_target(engine, watch, index, mapping.get("properties", {}))
     scope, ours = all_of(index.filter, watch.query), [watch.target, stamp_field(watch.target)]
     for shard in index.terms:
@@ -34,9 +43,14 @@ def check_index(engine: Engine, watch: Watch, index: Index) -> None:
 def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
     mapped = _mapping(engine, index).get("properties", {})
     wanted = field_mappings(watch.target)
-    if "text" not in mapped.get(watch.target, {}).get("fields", {}) or stamp_field(watch.target) not in mapped:
+    if (
+        "text" not in mapped.get(watch.target, {}).get("fields", {})
+        or stamp_field(watch.target) not in mapped
+    ):
         # Keep the owner's parameters, such as a normalizer, which cannot be changed.
-        wanted[watch.target] |= {k: v for k, v in mapped.get(watch.target, {}).items() if k != "fields"}
+        wanted[watch.target] |= {
+            k: v for k, v in mapped.get(watch.target, {}).items() if k != "fields"
+        }
         engine.request("PUT", path(index.name, "_mapping"), {"properties": wanted})
 
 
@@ -61,9 +75,13 @@ def check_fields(engine: Engine, watch: Watch, indices: list[Index]) -> list[str
             warnings.append(f"{watch.name} is empty, so the field {name} could not be checked.")
         else:
             texts = [other for other, kind in types.items() if kind in _TEXT_TYPES]
-            alike = [other for other in texts if other.startswith(f"{name}.")] or get_close_matches(name, texts)
+            alike = [other for other in texts if other.startswith(f"{name}.")] or get_close_matches(
+                name, texts
+            )
             choices = ", ".join((alike or texts)[:10]) or "none"
-            raise Refused(f"{watch.name} has no text field {name}. Text fields to choose from: {choices}.")
+            raise Refused(
+                f"{watch.name} has no text field {name}. Text fields to choose from: {choices}."
+            )
     return warnings
 
 
@@ -84,17 +102,26 @@ def _unsafe_source(source: Json) -> str | None:
 def _check_target(engine: Engine, watch: Watch, index: Index, mapped: Json) -> None:
     tags, stamp = mapped.get(watch.target), mapped.get(stamp_field(watch.target))
     if tags and (tags.get("type") != "keyword" or tags.get("doc_values") is False):
-        raise _occupied(watch, index, f"is mapped as {tags.get('type', 'an object')}, not as our keyword")
+        raise _occupied(
+            watch, index, f"is mapped as {tags.get('type', 'an object')}, not as our keyword"
+        )
     wanted = field_mappings(watch.target)[stamp_field(watch.target)]
-    if stamp and (stamp.get("properties"), str(stamp.get("dynamic")).lower()) != (wanted["properties"], "false"):
-        raise _occupied(watch, index, f"has a {stamp_field(watch.target)} that is not mapped as our stamp")
+    if stamp and (stamp.get("properties"), str(stamp.get("dynamic")).lower()) != (
+        wanted["properties"],
+        "false",
+    ):
+        raise _occupied(
+            watch, index, f"has a {stamp_field(watch.target)} that is not mapped as our stamp"
+        )
     unstamped = all_of({"exists": {"field": watch.target}}, none_of(is_stamped(watch.target)))
     if tags and engine.count(index.name, unstamped):
         raise _occupied(watch, index, "holds data that is not ours")
 
 
 def _occupied(watch: Watch, index: Index, cause: str) -> Refused:
-    return Refused(f"The field {watch.target} of {index.name} {cause}. Choose another with --target.")
+    return Refused(
+        f"The field {watch.target} of {index.name} {cause}. Choose another with --target."
+    )
 
 
 def _field_types(properties: Json, prefix: str = "") -> Iterator[tuple[str, str]]:

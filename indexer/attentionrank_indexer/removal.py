@@ -21,7 +21,9 @@ def remove_tags(state: State, watch: Watch) -> Iterator[int]:
         raise Refused(f"{closed[0]} is closed, so its tags cannot be removed. Open it.")
     shards = shards_of(state.engine, indices)
     if len(shards) < sum(len(index.terms) for index in indices):
-        raise Unavailable(f"Some primary shards of {watch.name} are not running. Check the cluster's health.")
+        raise Unavailable(
+            f"Some primary shards of {watch.name} are not running. Check the cluster's health."
+        )
     for index, shard in shards:
         while True:
             # A document that its owner edits meanwhile moves up the line, so look again.
@@ -39,12 +41,16 @@ def _sweep(engine: Engine, watch: Watch, index: Index, shard: Shard) -> Iterator
     ours = any_of(all_of(index.filter, watch.query), has_label(watch.target, "watch", watch.mark))
     script = {"source": _REMOVE, "params": {"fields": [watch.target, stamp_field(watch.target)]}}
     below: Json | None = None
-    while hits := read_newest(engine, index.name, shard.number, all_of(is_stamped(watch.target), ours, below), False):
+    while hits := read_newest(
+        engine, index.name, shard.number, all_of(is_stamped(watch.target), ours, below), False
+    ):
         written = write(engine, shard, [(hit, {"script": script}) for hit in hits])
         if written.obstacle:
             raise written.obstacle
         if written.rejected:
             cause = next(iter(written.rejected.values()))
-            raise Refused(f"{index.name} rejects the removal of tags ({cause}). It needs inline scripts allowed.")
+            raise Refused(
+                f"{index.name} rejects the removal of tags ({cause}). It needs inline scripts allowed."
+            )
         below = {"range": {"_seq_no": {"lt": hits[-1]["_seq_no"]}}}
         yield len(written.seq_nos)

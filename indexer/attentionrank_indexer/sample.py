@@ -48,18 +48,23 @@ def population(engine: Engine, watch: Watch) -> int:
     return engine.count(watch.name, all_of(watch.query))
 
 
-def draw(engine: Engine, watch: Watch, size: int, seed: int) -> list[Json]:
+def draw(engine: Engine, index: str, query: Json | None, size: int, seed: int) -> list[Json]:
     """The addresses of random documents; of all of them if there are no more than `size`."""
     shuffled = {
-        "query": all_of(watch.query),
+        "query": all_of(query),
         "random_score": {"seed": seed, "field": "_seq_no"},
         "boost_mode": "replace",
     }
-    body: Json = {"query": {"function_score": shuffled}, "sort": ["_score"], "_source": False, "track_total_hits": False}
+    body: Json = {
+        "query": {"function_score": shuffled},
+        "sort": ["_score"],
+        "_source": False,
+        "track_total_hits": False,
+    }
     found: dict[str, Json] = {}
     while len(found) < size:
         body["size"] = min(_PAGE, size - len(found))
-        hits = engine.search(watch.name, body)["hits"]["hits"]
+        hits = engine.search(index, body)["hits"]["hits"]
         found |= {str(place): place for place in map(address, hits)}
         if len(hits) < body["size"]:
             break
@@ -71,14 +76,20 @@ def fetch(engine: Engine, addresses: list[Json], fields: list[str]) -> list[Json
     """Those that have gone since they were drawn come back without a source."""
     if not addresses:
         return []
-    found = engine.request("POST", "/_mget", {"docs": [place | {"_source": fields} for place in addresses]})["docs"]
+    found = engine.request(
+        "POST", "/_mget", {"docs": [place | {"_source": fields} for place in addresses]}
+    )["docs"]
     gone = ("index_not_found_exception", "index_closed_exception")
     if any("error" in document and document["error"].get("type") not in gone for document in found):
-        raise Unavailable("Some documents of the df sample cannot be read now. Check the cluster's health.")
+        raise Unavailable(
+            "Some documents of the df sample cannot be read now. Check the cluster's health."
+        )
     return list(found)
 
 
-def run_counting(state: State, task: Counting, counter_for: Callable[[Watch], PhraseCounter]) -> None:
+def run_counting(
+    state: State, task: Counting, counter_for: Callable[[Watch], PhraseCounter]
+) -> None:
     watch = state.get(Watch, task.watch)
     if watch is None or watch.version != task.version:
         return
@@ -100,11 +111,15 @@ def _begin(part: Part, task: Counting) -> None:
     part.begun = task.id if part.waiting else None
 
 
-def _count(engine: Engine, watch: Watch, counter: PhraseCounter, addresses: list[Json], deadline: float) -> tuple[int, Tables]:
+def _count(
+    engine: Engine, watch: Watch, counter: PhraseCounter, addresses: list[Json], deadline: float
+) -> tuple[int, Tables]:
     tables: Tables = {}
     counted = 0
     while counted < len(addresses):
-        for document in fetch(engine, addresses[counted : counted + _FETCHED_AT_ONCE], list(watch.fields)):
+        for document in fetch(
+            engine, addresses[counted : counted + _FETCHED_AT_ONCE], list(watch.fields)
+        ):
             add_tables(tables, counter.count(texts_of(document.get("_source", {}), watch.fields)))
             counted += 1
             if time.monotonic() > deadline:

@@ -62,7 +62,9 @@ class Searcher:
     ) -> SearchResults:
         """Documents that hold every word of the query and have every one of the tags."""
         if min(size, offset, facets) < 0 or offset + size > MAX_RESULTS:
-            raise Refused(f"Only the first {MAX_RESULTS:,} hits can be paged through. Narrow the search.")
+            raise Refused(
+                f"Only the first {MAX_RESULTS:,} hits can be paged through. Narrow the search."
+            )
         body: Json = {
             "query": self._query(query, tags, boost),
             "from": offset,
@@ -72,10 +74,14 @@ class Searcher:
         }
         if facets:
             distinctive = order == "distinctive" and bool(query.strip() or tags)
-            body["aggs"] = {"tags": self._distinctive(facets) if distinctive else self._common(facets)}
+            body["aggs"] = {
+                "tags": self._distinctive(facets) if distinctive else self._common(facets)
+            }
         reply = self._engine.search(self._watch.name, body)
         hits = [self._hit(hit, query, tags) for hit in reply["hits"]["hits"]]
-        return SearchResults(reply["hits"]["total"]["value"], hits, self._facets(reply, body["query"]), body)
+        return SearchResults(
+            reply["hits"]["total"]["value"], hits, self._facets(reply, body["query"]), body
+        )
 
     def complete(self, prefix: str, tags: Sequence[str] = (), size: int = 8) -> list[Facet]:
         """The commonest tags that have a word beginning with the prefix."""
@@ -94,12 +100,25 @@ class Searcher:
             return []
         shared = any_of(*({"term": {self._watch.target: tag}} for tag in hit.tags))
         others = all_of(self._watch.query, none_of(_identity(hit.id, hit.index, hit.routing)))
-        body = {"query": {"bool": {"must": shared, "filter": others}}, "size": size, "_source": self._watch.source_fields}
-        return [self._hit(other) for other in self._engine.search(self._watch.name, body)["hits"]["hits"]]
+        body = {
+            "query": {"bool": {"must": shared, "filter": others}},
+            "size": size,
+            "_source": self._watch.source_fields,
+        }
+        return [
+            self._hit(other)
+            for other in self._engine.search(self._watch.name, body)["hits"]["hits"]
+        ]
 
-    def document(self, id: str, index: str | None = None, routing: str | None = None) -> tuple[SearchHit, WeightedTexts]:
+    def document(
+        self, id: str, index: str | None = None, routing: str | None = None
+    ) -> tuple[SearchHit, WeightedTexts]:
         """By a search, since a GET would pass by an alias's filter."""
-        body = {"query": all_of(self._watch.query, _identity(id, index, routing)), "size": 1, "_source": self._watch.source_fields}
+        body = {
+            "query": all_of(self._watch.query, _identity(id, index, routing)),
+            "size": 1,
+            "_source": self._watch.source_fields,
+        }
         for hit in self._engine.search(self._watch.name, body)["hits"]["hits"]:
             return self._hit(hit), texts_of(hit["_source"], self._watch.fields)
         raise Missing(f"{self._watch.name} has no such document. It may have been deleted.")
@@ -110,7 +129,9 @@ class Searcher:
         if text.strip():
             query["bool"]["must"] = self._match(text)
             if boost:
-                query["bool"]["should"] = {"match": {f"{target}.text": {"query": text, "boost": boost}}}
+                query["bool"]["should"] = {
+                    "match": {f"{target}.text": {"query": text, "boost": boost}}
+                }
         return query
 
     def _match(self, text: str) -> Json:
@@ -122,9 +143,23 @@ class Searcher:
             by_path.setdefault(parents, []).append(name if weight == 1 else f"{name}^{weight}")
         matches = []
         for parents, fields in by_path.items():
-            match: Json = {"multi_match": {"query": text, "fields": fields, "type": "cross_fields", "operator": "and", "lenient": True}}
-            matches.append({"nested": {"path": parents[-1], "query": match, "ignore_unmapped": True}} if parents else match)
-        return any_of(*matches, {"term": {self._watch.target: {"value": text.strip().lower(), "boost": 0}}})
+            match: Json = {
+                "multi_match": {
+                    "query": text,
+                    "fields": fields,
+                    "type": "cross_fields",
+                    "operator": "and",
+                    "lenient": True,
+                }
+            }
+            matches.append(
+                {"nested": {"path": parents[-1], "query": match, "ignore_unmapped": True}}
+                if parents
+                else match
+            )
+        return any_of(
+            *matches, {"term": {self._watch.target: {"value": text.strip().lower(), "boost": 0}}}
+        )
 
     def _nested_paths(self) -> list[str]:
         dotted = [name.split(".") for name in self._watch.fields]
@@ -132,11 +167,20 @@ class Searcher:
         if not parents:
             return []
         url = path(self._watch.name, "_field_caps")
-        found = self._engine.request("GET", url, fields=",".join([*parents, *self._watch.fields]), ignore_unavailable="true")["fields"]
+        found = self._engine.request(
+            "GET", url, fields=",".join([*parents, *self._watch.fields]), ignore_unavailable="true"
+        )["fields"]
         return [parent for parent in parents if "nested" in found.get(parent, {})]
 
     def _common(self, size: int, **options: object) -> Json:
-        return {"terms": {"field": self._watch.target, "size": size, "shard_size": max(200, 10 * size), **options}}
+        return {
+            "terms": {
+                "field": self._watch.target,
+                "size": size,
+                "shard_size": max(200, 10 * size),
+                **options,
+            }
+        }
 
     def _distinctive(self, size: int) -> Json:
         options = {"background_filter": self._watch.query} if self._watch.query else {}
@@ -145,9 +189,17 @@ class Searcher:
     def _facets(self, reply: Json, query: Json) -> list[Facet]:
         found = reply.get("aggregations", {}).get("tags", {})
         counts = {bucket["key"]: bucket["doc_count"] for bucket in found.get("buckets", [])}
-        if counts and found.get("doc_count_error_upper_bound") != 0 and reply["_shards"]["total"] > 1:
+        if (
+            counts
+            and found.get("doc_count_error_upper_bound") != 0
+            and reply["_shards"]["total"] > 1
+        ):
             # A shard may have left a tag out of its own top list. Named tags are counted exactly.
-            body = {"query": query, "size": 0, "aggs": {"tags": self._common(len(counts), include=list(counts))}}
+            body = {
+                "query": query,
+                "size": 0,
+                "aggs": {"tags": self._common(len(counts), include=list(counts))},
+            }
             buckets = self._engine.search(self._watch.name, body)["aggregations"]["tags"]["buckets"]
             exact = {bucket["key"]: bucket["doc_count"] for bucket in buckets}
             counts = exact if "doc_count_error_upper_bound" in found else counts | exact
@@ -157,9 +209,19 @@ class Searcher:
         source = hit.get("_source", {})
         title, body = title_of([text for text, _ in texts_of(source, self._watch.fields)])
         stored = source.get(self._watch.target)
-        own_tags = [tag for tag in stored if isinstance(tag, str)] if isinstance(stored, list) else []
+        own_tags = (
+            [tag for tag in stored if isinstance(tag, str)] if isinstance(stored, list) else []
+        )
         marked = snippet(body, [*query.split(), *tags])
-        return SearchHit(hit["_index"], hit["_id"], hit.get("_routing"), hit["_score"] or 0, title or hit["_id"], marked, own_tags)
+        return SearchHit(
+            hit["_index"],
+            hit["_id"],
+            hit.get("_routing"),
+            hit["_score"] or 0,
+            title or hit["_id"],
+            marked,
+            own_tags,
+        )
 
 
 def _identity(id: str, index: str | None, routing: str | None) -> Json:

@@ -45,11 +45,17 @@ class Snapshotter:
         self._next_check = 0.0
         self._version = ""
 
-    def update(self, watch: Watch, drift: Drift, in_flight: Collection[str], excused: Collection[str]) -> None:
+    def update(
+        self, watch: Watch, drift: Drift, in_flight: Collection[str], excused: Collection[str]
+    ) -> None:
         """Start a sampling that is due, and publish one that is counted."""
-        if self._sampling is None and (time.monotonic() >= self._next_check or watch.version != self._version):
+        if self._sampling is None and (
+            time.monotonic() >= self._next_check or watch.version != self._version
+        ):
             self._next_check, self._version = time.monotonic() + _CHECK_SECONDS, watch.version
-            self._sampling = self._state.get(Sampling, watch.watch_id) or self._start_if_due(watch, drift)
+            self._sampling = self._state.get(Sampling, watch.watch_id) or self._start_if_due(
+                watch, drift
+            )
             self._uncounted = list(self._sampling.parts) if self._sampling else []
             self._sent = set(self._uncounted)
         if self._sampling:
@@ -82,15 +88,28 @@ class Snapshotter:
         if not is_due(watch, documents, drift):
             return None
         number = max(int(time.time()), watch.snapshot.number + 1 if watch.snapshot else 0)
-        addresses = draw(self._state.engine, watch, watch.sample_size, number) if documents >= MIN_DOCUMENTS else []
+        addresses = (
+            draw(self._state.engine, watch.name, watch.query, watch.sample_size, number)
+            if documents >= MIN_DOCUMENTS
+            else []
+        )
         parts = [
-            Part(key=f"{watch.watch_id}:{start}", watch_id=watch.watch_id, waiting=addresses[start : start + _PART_SIZE])
+            Part(
+                key=f"{watch.watch_id}:{start}",
+                watch_id=watch.watch_id,
+                waiting=addresses[start : start + _PART_SIZE],
+            )
             for start in range(0, len(addresses), _PART_SIZE)
         ]
         for part in parts:
             self._state.put(part)
         snapshot = Snapshot(number=number, version=watch.version, population=documents, drift=drift)
-        sampling = Sampling(key=watch.watch_id, watch_id=watch.watch_id, snapshot=snapshot, parts=[p.key for p in parts])
+        sampling = Sampling(
+            key=watch.watch_id,
+            watch_id=watch.watch_id,
+            snapshot=snapshot,
+            parts=[p.key for p in parts],
+        )
         return sampling if self._state.create(sampling) else None
 
     def _publish(self, watch: Watch, sampling: Sampling) -> None:
@@ -99,16 +118,24 @@ class Snapshotter:
             tables: Tables = {}
             for part in parts.values():
                 add_tables(tables, unpack(part.packed))
-            snapshot = sampling.snapshot.model_copy(update={"documents": sum(t.documents for t in tables.values())})
+            snapshot = sampling.snapshot.model_copy(
+                update={"documents": sum(t.documents for t in tables.values())}
+            )
             # Most phrases occur once, and ranking treats those as it treats unseen ones.
             key = tables_key(watch, snapshot.number)
-            self._state.create(StoredTables(key=key, watch_id=watch.watch_id, packed=pack(tables, least=2)))
+            self._state.create(
+                StoredTables(key=key, watch_id=watch.watch_id, packed=pack(tables, least=2))
+            )
             self._state.update(Watch, watch.name, lambda now: _adopt(now, watch.watch_id, snapshot))
             # The one before stays for the tasks that have already read its number.
-            self._state.delete(StoredTables, sorted(self._state.keys(StoredTables, watch.watch_id))[:-2])
+            self._state.delete(
+                StoredTables, sorted(self._state.keys(StoredTables, watch.watch_id))[:-2]
+            )
         self._discard(sampling)
         # Rest for as long as it took, so that a small, busy index is not sampled without end.
-        self._next_check = time.monotonic() + _CHECK_SECONDS + min(60.0, time.time() - sampling.snapshot.number)
+        self._next_check = (
+            time.monotonic() + _CHECK_SECONDS + min(60.0, time.time() - sampling.snapshot.number)
+        )
 
     def _discard(self, sampling: Sampling) -> None:
         self._state.delete(Sampling, [sampling.key])
@@ -117,7 +144,9 @@ class Snapshotter:
 
 
 def _adopt(watch: Watch, watch_id: str, snapshot: Snapshot) -> None:
-    if watch.watch_id == watch_id and (watch.snapshot is None or watch.snapshot.number < snapshot.number):
+    if watch.watch_id == watch_id and (
+        watch.snapshot is None or watch.snapshot.number < snapshot.number
+    ):
         had_none = watch.snapshot_in_use == NO_SNAPSHOT
         watch.snapshot = snapshot
         if had_none and watch.snapshot_in_use != NO_SNAPSHOT:

@@ -24,8 +24,13 @@ def title_of(texts: list[str]) -> tuple[str, str]:
 
 def snippet(text: str, phrases: list[str]) -> Snippet:
     text = " ".join(text[:_SEARCHED_LENGTH].split())
-    spelled = (r"[\s-]".join(map(re.escape, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True))
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(filter(None, spelled)) or '(?!)'})(?:e?s)?(?!\w)", re.IGNORECASE)
+    spelled = (
+        r"[\s-]".join(map(re.escape, phrase.split()))
+        for phrase in sorted(phrases, key=len, reverse=True)
+    )
+    pattern = re.compile(
+        rf"(?<!\w)(?:{'|'.join(filter(None, spelled)) or '(?!)'})(?:e?s)?(?!\w)", re.IGNORECASE
+    )
     first = pattern.search(text)
     start = 0
     if first and first.end() > _SNIPPET_LENGTH - _LEAD_IN:

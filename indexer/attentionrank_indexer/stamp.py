@@ -48,11 +48,22 @@ def is_stamp(value: object) -> bool:
 
 def make_stamp(verdict: Verdict, *, version: str, snapshot: int, digest: str, watch: str) -> Json:
     """Every key is always there, since a partial update would keep a key that we left out."""
-    facts = {"version": version, "snapshot": snapshot, "status": verdict.status, "language": verdict.language}
+    facts = {
+        "version": version,
+        "snapshot": snapshot,
+        "status": verdict.status,
+        "language": verdict.language,
+    }
     reason = verdict.reason and f"{verdict.status}_{verdict.reason}"
     labelled = {**facts, "reason": reason, "watch": watch}
     labels = [label(name, value) for name, value in labelled.items() if value is not None]
-    return {"format": STAMP_FORMAT, **facts, "reason": verdict.reason, "digest": digest, "labels": labels}
+    return {
+        "format": STAMP_FORMAT,
+        **facts,
+        "reason": verdict.reason,
+        "digest": digest,
+        "labels": labels,
+    }
 
 
 def field_mappings(target: str) -> Json:

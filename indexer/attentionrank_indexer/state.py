@@ -79,10 +79,14 @@ class State:
             change(record)
             with suppress(Conflict):
                 if record != before:
-                    self._write(record, if_seq_no=found["_seq_no"], if_primary_term=found["_primary_term"])
+                    self._write(
+                        record, if_seq_no=found["_seq_no"], if_primary_term=found["_primary_term"]
+                    )
                 return record
             time.sleep(random.uniform(0, 0.005 * (attempt + 1)))
-        raise Unavailable("Too many workers write to one record of the state index. This will pass.")
+        raise Unavailable(
+            "Too many workers write to one record of the state index. This will pass."
+        )
 
     def delete(self, model: type[Record], keys: Sequence[str]) -> None:
         self._delete([f"{model.kind}:{key}" for key in keys])
@@ -98,7 +102,9 @@ class State:
 
     def _write(self, record: Record, **params: str | int) -> None:
         source = {"format": FORMAT, "kind": record.kind, **record.model_dump(mode="json")}
-        self.engine.request("PUT", path(self.index, "_doc", f"{record.kind}:{record.key}"), source, **params)
+        self.engine.request(
+            "PUT", path(self.index, "_doc", f"{record.kind}:{record.key}"), source, **params
+        )
 
     def _fetch(self, model: type[Record], keys: Sequence[str]) -> Iterator[Json]:
         if not keys:

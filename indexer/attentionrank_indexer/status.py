@@ -48,23 +48,30 @@ class Standing:
         self.ledgers: list[Ledger] = []
         self.checkpoints: dict[str, int] = {}
         for index, shard in shards:
-            ledger = stored.get(shard.ledger_key(watch.watch_id)) or Ledger.open(watch, index, shard)
+            ledger = stored.get(shard.ledger_key(watch.watch_id)) or Ledger.open(
+                watch, index, shard
+            )
             ledger.catch_up(watch, index, shard)
             self.ledgers.append(ledger)
             self.checkpoints[ledger.key] = shard.checkpoint
         running = Counter(index.name for index, _ in shards)
         self.obstacles = {
-            index.name: index.obstacle or "A primary shard is not running. Check the cluster's health."
+            index.name: index.obstacle
+            or "A primary shard is not running. Check the cluster's health."
             for index in indices
             if index.obstacle or running[index.name] < len(index.terms)
         }
-        self.is_whole = all(running[index.name] == len(index.terms) for index in indices if index.is_open)
+        self.is_whole = all(
+            running[index.name] == len(index.terms) for index in indices if index.is_open
+        )
         if not indices:
             self.obstacles[watch.name] = "No index has this name now. Tagging goes on when one has."
 
     def owes(self, work: Work, up_to: dict[str, int] | None = None) -> bool:
         limits = up_to or self.checkpoints
-        return any(ledger.owed(work, self.watch, limits.get(ledger.key, -1)) for ledger in self.ledgers)
+        return any(
+            ledger.owed(work, self.watch, limits.get(ledger.key, -1)) for ledger in self.ledgers
+        )
 
     def waiting(self) -> dict[Work, int]:
         """Documents that are owed a look. Live writes may not be searchable yet, so those are writes."""
@@ -74,7 +81,9 @@ class Standing:
         owed = ledger.owed(work, self.watch, self.checkpoints[ledger.key])
         if work == "live" or not owed:
             return width(owed)
-        return self._engine.count(ledger.index, ledger.query(work, self.watch, _fewer(owed)), ledger.shard)
+        return self._engine.count(
+            ledger.index, ledger.query(work, self.watch, _fewer(owed)), ledger.shard
+        )
 
     @property
     def rate(self) -> float:
@@ -100,15 +109,28 @@ def _fewer(stretches: Stretches) -> Stretches:
 
 
 def coverage(state: State, watch: Watch) -> Coverage:
-    terms = {"field": labels_field(watch.target), "size": 1000, "exclude": label("(snapshot|watch)", ".*")}
-    body = {"query": all_of(watch.query), "size": 0, "track_total_hits": True, "aggs": {"labels": {"terms": terms}}}
+    terms = {
+        "field": labels_field(watch.target),
+        "size": 1000,
+        "exclude": label("(snapshot|watch)", ".*"),
+    }
+    body = {
+        "query": all_of(watch.query),
+        "size": 0,
+        "track_total_hits": True,
+        "aggs": {"labels": {"terms": terms}},
+    }
     # An index in which our fields are mapped wrongly is refused, and must not hide the others.
     reply = state.engine.search(watch.name, body, partial=True)
     buckets = reply.get("aggregations", {}).get("labels", {}).get("buckets", [])
 
     def counts(name: str) -> dict[str, int]:
         prefix = label(name, "")
-        return {b["key"].removeprefix(prefix): b["doc_count"] for b in buckets if b["key"].startswith(prefix)}
+        return {
+            b["key"].removeprefix(prefix): b["doc_count"]
+            for b in buckets
+            if b["key"].startswith(prefix)
+        }
 
     statuses = dict.fromkeys(get_args(Status), 0) | counts("status")
     return Coverage(

@@ -56,4 +56,7 @@ def pack(tables: Tables, least: int = 1) -> str:
 
 def unpack(packed: str) -> Tables:
     plain = json.loads(zlib.decompress(b64decode(packed)))
-    return {language: Table(documents, Counter(counts)) for language, (documents, counts) in plain.items()}
+    return {
+        language: Table(documents, Counter(counts))
+        for language, (documents, counts) in plain.items()
+    }

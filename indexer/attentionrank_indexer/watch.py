@@ -110,14 +110,24 @@ class Watch(Record):
 
     def stale(self, retag: Retag) -> Json:
         """The query for the documents that a retag covers."""
-        target, tagged = self.target, any_of(*(has_label(self.target, "status", s) for s in ("tagged", "empty")))
+        target, tagged = (
+            self.target,
+            any_of(*(has_label(self.target, "status", s) for s in ("tagged", "empty"))),
+        )
         reasons = [has_label(target, "status", status) for status in retag.statuses]
         if retag.old_version:
             reasons.append(none_of(has_label(target, "version", self.version)))
         if retag.old_snapshot:
-            reasons.append(all_of(tagged, none_of(has_label(target, "snapshot", self.snapshot_in_use))))
+            reasons.append(
+                all_of(tagged, none_of(has_label(target, "snapshot", self.snapshot_in_use)))
+            )
         if retag.no_snapshot:
-            reasons.append(all_of(has_label(target, "status", "tagged"), has_label(target, "snapshot", NO_SNAPSHOT)))
+            reasons.append(
+                all_of(
+                    has_label(target, "status", "tagged"),
+                    has_label(target, "snapshot", NO_SNAPSHOT),
+                )
+            )
         return all_of(is_stamped(target), any_of({"match_none": {}}, *reasons))
 
 
@@ -130,4 +140,6 @@ def find_watch(state: State, name: str) -> Watch:
 
 
 def not_watched(name: str) -> NoReturn:
-    raise Missing(f"{name} is not watched. Check the name, or run: attentionrank watch {name} --fields …")
+    raise Missing(
+        f"{name} is not watched. Check the name, or run: attentionrank watch {name} --fields …"
+    )

@@ -10,7 +10,9 @@ from attentionrank_indexer.layout import Shard, started_shards
 
 Update = tuple[Json, Json]
 """A hit as it was read, and the body of its update."""
-BY_QUERY_JOB = "An update-by-query or delete-by-query job runs on the index. Tagging goes on after it."
+BY_QUERY_JOB = (
+    "An update-by-query or delete-by-query job runs on the index. Tagging goes on after it."
+)
 
 
 @dataclass
@@ -49,7 +51,9 @@ def guarded_address(hit: Json) -> Json:
 
 
 def address(hit: Json) -> Json:
-    return {"_index": hit["_index"], "_id": hit["_id"]} | ({"routing": hit["_routing"]} if "_routing" in hit else {})
+    return {"_index": hit["_index"], "_id": hit["_id"]} | (
+        {"routing": hit["_routing"]} if "_routing" in hit else {}
+    )
 
 
 def _lost_race(item: Json) -> bool:
@@ -66,7 +70,9 @@ def _check_way_is_clear(engine: Engine, shard: Shard) -> None:
     except Missing:
         histories = set()
     if (shard.uuid, shard.number, shard.history) not in histories:
-        raise Unavailable("The shard is down, or its index was deleted or restored. Work follows what is there.")
+        raise Unavailable(
+            "The shard is down, or its index was deleted or restored. Work follows what is there."
+        )
 
 
 def indices_under_by_query_jobs(engine: Engine) -> set[str]:
@@ -76,9 +82,17 @@ def indices_under_by_query_jobs(engine: Engine) -> set[str]:
 
 def _by_query_targets(engine: Engine) -> Iterator[str]:
     try:
-        reply = engine.request("GET", "/_tasks", actions="*byquery", detailed="true", filter_path="nodes.*.tasks.*.description")
+        reply = engine.request(
+            "GET",
+            "/_tasks",
+            actions="*byquery",
+            detailed="true",
+            filter_path="nodes.*.tasks.*.description",
+        )
     except Forbidden:
-        raise Forbidden("The credentials cannot list tasks. Grant the cluster privilege `monitor`.") from None
+        raise Forbidden(
+            "The credentials cannot list tasks. Grant the cluster privilege `monitor`."
+        ) from None
     for node in reply.get("nodes", {}).values():
         for task in node["tasks"].values():
             match = re.match(r"[\w-]+ \[([^\]]*)\]", task["description"])
@@ -87,7 +101,9 @@ def _by_query_targets(engine: Engine) -> Iterator[str]:
 
 def _concrete(engine: Engine, names: str) -> list[str]:
     try:
-        reply = engine.request("GET", path(names, "_search_shards"), filter_path="indices", ignore_unavailable="true")
+        reply = engine.request(
+            "GET", path(names, "_search_shards"), filter_path="indices", ignore_unavailable="true"
+        )
     except (Forbidden, Missing):
         return names.split(",")
     return list(reply.get("indices", {}))

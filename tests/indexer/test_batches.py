@@ -77,7 +77,10 @@ def test_a_stranger_with_the_same_sequence_number_is_not_written_to(steps, owner
 @pytest.mark.parametrize("block", ["write", "read_only_allow_delete"])
 def test_a_block_leaves_the_stretch_owed(steps, owner, index, block):
     with pytest.raises(Unavailable, match="block"):
-        steps.run(steps.cut(), lambda: owner.call("PUT", f"/{index}/_settings", {f"index.blocks.{block}": True}))
+        steps.run(
+            steps.cut(),
+            lambda: owner.call("PUT", f"/{index}/_settings", {f"index.blocks.{block}": True}),
+        )
     assert steps.ledger().done == []
     assert steps.cut() is None
 
@@ -128,11 +131,15 @@ def test_an_overlong_tag_cannot_fail_its_document(steps, owner, index):
     assert owner.tags(index, "1") == ["fine"]
 
 
-def test_a_document_that_cannot_be_stamped_is_recorded_and_its_stretch_closes(steps, idle, owner, index):
+def test_a_document_that_cannot_be_stamped_is_recorded_and_its_stretch_closes(
+    steps, idle, owner, index
+):
     lenient = {"type": "integer", "ignore_malformed": True}
     owner.call("PUT", f"/{index}/_mapping", {"properties": {"n": lenient}})
     owner.put(index, "odd", {"text": PUMP, "n": "seven"})
-    owner.call("PUT", f"/{index}/_mapping", {"properties": {"n": lenient | {"ignore_malformed": False}}})
+    owner.call(
+        "PUT", f"/{index}/_mapping", {"properties": {"n": lenient | {"ignore_malformed": False}}}
+    )
     steps.run_all()
     assert [failure["id"] for failure in idle("failures", index, "--json").lines] == ["odd"]
     assert sum(idle.status(index)["set_aside"].values()) == 1

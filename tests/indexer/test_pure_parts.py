@@ -27,7 +27,15 @@ def test_stretches_behave_as_sets(first, second):
 
 @pytest.mark.parametrize(
     ("documents", "new", "edited", "due"),
-    [(1000, 0, 0, False), (1099, 99, 0, False), (1100, 100, 0, True), (900, 0, 0, True), (1000, 0, 100, True), (1000, 50, 0, True), (1000, 30, 30, False)],
+    [
+        (1000, 0, 0, False),
+        (1099, 99, 0, False),
+        (1100, 100, 0, True),
+        (900, 0, 0, True),
+        (1000, 0, 100, True),
+        (1000, 50, 0, True),
+        (1000, 30, 30, False),
+    ],
 )
 def test_a_snapshot_is_renewed_when_a_tenth_is_new_gone_or_edited(documents, new, edited, due):
     snapshot = Snapshot(number=1, version="v", population=1000, drift=Drift())
@@ -62,7 +70,14 @@ def test_elasticsearch_is_not_asked_for_the_primary(number):
 
 @pytest.mark.parametrize(
     "setting",
-    ["disable_sequence_numbers=true", "append_only.enabled=true", "mode=logsdb", "mode=time_series", "mapping.source.mode=SYNTHETIC", "derived_source.enabled=true"],
+    [
+        "disable_sequence_numbers=true",
+        "append_only.enabled=true",
+        "mode=logsdb",
+        "mode=time_series",
+        "mapping.source.mode=SYNTHETIC",
+        "derived_source.enabled=true",
+    ],
 )
 def test_index_modes_that_cannot_be_followed_or_updated(setting):
     name, value = setting.split("=")

@@ -32,7 +32,9 @@ class Writer(threading.Thread):
             # Mostly recent documents, whose tag writes are still under way.
             id_ = self.chance.choice(list(self.truth)[-self.chance.choice((10, 30, 10**9)) :])
             text = self.chance.choice(SAMPLE)["text"]
-            kind = self.chance.choices(["create", "index", "text", "other", "delete"], [8, 3, 3, 2, 2])[0]
+            kind = self.chance.choices(
+                ["create", "index", "text", "other", "delete"], [8, 3, 3, 2, 2]
+            )[0]
             if kind == "delete":
                 del self.truth[id_]
                 self._send("DELETE", f"_doc/{id_}")
@@ -121,7 +123,9 @@ class Faults:
 
     def _sometimes(self, rule):
         chance = random.Random(self.chance.random())
-        return lambda request, forward: rule(request, forward) if chance.random() < 0.2 else forward()
+        return lambda request, forward: (
+            rule(request, forward) if chance.random() < 0.2 else forward()
+        )
 
     def _for_a_while(self, rule):
         self.proxy.rule = rule
@@ -135,7 +139,10 @@ def fault_run(cli, owner, search, broker, folder, index, seed, rounds, guard=Tru
     owner.create(index, shards=3)
     owner.fill(index, truth)
     rigs = "slow,no-df" if guard else "slow,no-df,unguarded"
-    with Proxy(search.url) as proxy, cli.but(search_url=proxy.url, timeout=2).worker(folder, rigs=rigs) as worker:
+    with (
+        Proxy(search.url) as proxy,
+        cli.but(search_url=proxy.url, timeout=2).worker(folder, rigs=rigs) as worker,
+    ):
         cli("backfill", index, "--fields", "text")
         if not rounds:
             cli("backfill", index, "--wait")
@@ -164,7 +171,11 @@ def problems(found, truth, version):
         stamp = stored.get("keyphrases_meta", {})
         if own_fields(stored) != source:
             wrong.append(f"{id_} is harmed")
-        elif [stamp.get(key) for key in ("status", "version", "digest")] != ["tagged", version, digest([(source["text"], 1.0)])]:
+        elif [stamp.get(key) for key in ("status", "version", "digest")] != [
+            "tagged",
+            version,
+            digest([(source["text"], 1.0)]),
+        ]:
             wrong.append(f"{id_} has a wrong stamp")
         elif stored["keyphrases"] != [k.tag for k in extractor.extract(Document([source["text"]]))]:
             wrong.append(f"{id_} has wrong tags")

@@ -14,7 +14,9 @@ from tests.support.proxy import Proxy, error
 def ca(tmp_path):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "own.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        tmp_path / "own.pem"
+    )
     return authority
 
 
@@ -80,12 +82,16 @@ def test_client_certificates(idle, search, ca, tmp_path):
 
 def test_a_dead_host_among_several_is_passed_over(idle, search, owner, index):
     owner.fill(index, {"1": {"text": PUMP}})
-    idle.but(search_url=f"http://127.0.0.1:{free_port()},{search.url}")("watch", index, "--fields", "text")
+    idle.but(search_url=f"http://127.0.0.1:{free_port()},{search.url}")(
+        "watch", index, "--fields", "text"
+    )
 
 
 def test_redis_with_tls_and_a_password(idle, owner, index, ca, tmp_path):
     port, own = free_port(), str(tmp_path / "own.pem")
-    options = f"--bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no --requirepass s3cret"
+    options = (
+        f"--bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no --requirepass s3cret"
+    )
     command = [install("redis-server") / "bin" / "redis-server", *options.split(), "--save", ""]
     command += ["--tls-cert-file", own, "--tls-key-file", own]
     untrusting = idle.but(broker_url=f"rediss://:s3cret@127.0.0.1:{port}/0")
@@ -94,7 +100,9 @@ def test_redis_with_tls_and_a_password(idle, owner, index, ca, tmp_path):
     with Process("redis", command, tmp_path / "redis.log", {}):
         eventually(lambda: cli.attempt("status").code == 0)
         assert "not trusted" in untrusting.refusal("status")
-        assert "password" in cli.but(broker_url=f"rediss://:no@127.0.0.1:{port}/0").refusal("status")
+        assert "password" in cli.but(broker_url=f"rediss://:no@127.0.0.1:{port}/0").refusal(
+            "status"
+        )
         with cli.worker(tmp_path, concurrency=1) as worker:
             cli("backfill", index, "--fields", "text")
             eventually(lambda: owner.tags(index, "1"))

@@ -15,7 +15,9 @@ def test_nothing_is_lost_or_harmed_under_every_fault(idle, owner, search, broker
 
 
 def test_that_check_fails_without_the_write_guard(idle, owner, search, broker, index, tmp_path):
-    problems, _ = fault_run(idle, owner, search, broker, tmp_path, index, seed=1, rounds=0, guard=False)
+    problems, _ = fault_run(
+        idle, owner, search, broker, tmp_path, index, seed=1, rounds=0, guard=False
+    )
     assert any("wrong stamp" in problem for problem in problems)
 
 
@@ -27,7 +29,10 @@ def test_poison_documents_are_narrowed_down_and_can_be_retried(idle, owner, inde
         failed = {f["id"]: f["reason"] for f in idle("failures", index, "--json").lines}
         assert failed == {"KILLS": "crashed", "HANGS": "crashed", "RAISES": "KeyError"}
         status = idle.status(index)
-        assert (status["statuses"]["tagged"], status["reasons"]) == (20, {"failed": {"crashed": 2, "KeyError": 1}})
+        assert (status["statuses"]["tagged"], status["reasons"]) == (
+            20,
+            {"failed": {"crashed": 2, "KeyError": 1}},
+        )
         (tmp_path / "cured").touch()
         idle("retag", index, "--failed", "--wait")
         assert idle.status(index)["statuses"]["tagged"] == 23
@@ -84,4 +89,6 @@ def test_sigterm_finishes_the_batch_in_hand(idle, owner, index, tmp_path):
         idle("backfill", index, "--fields", "text")
         eventually(trace.exists)
         worker.stop(signal.SIGTERM)
-    assert 0 < sum(map(bool, owner.stamps(index).values())) == len(trace.read_text().splitlines()) < 99
+    assert (
+        0 < sum(map(bool, owner.stamps(index).values())) == len(trace.read_text().splitlines()) < 99
+    )

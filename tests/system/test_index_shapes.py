@@ -68,7 +68,10 @@ def test_nothing_outside_an_alias_filter_or_a_query_is_touched(cli, owner, index
 
 def test_one_id_under_several_routings(cli, owner, index):
     owner.create(index, shards=4, mappings={"_routing": {"required": True}})
-    shards = {owner.call("GET", f"/{index}/_search_shards", routing=r)["shards"][0][0]["shard"]: r for r in "abcdefgh"}
+    shards = {
+        owner.call("GET", f"/{index}/_search_shards", routing=r)["shards"][0][0]["shard"]: r
+        for r in "abcdefgh"
+    }
     first, second = list(shards.values())[:2]
     owner.put(index, "same", {"text": PUMP}, routing=first)
     owner.put(index, "same", {"text": BREAD}, routing=second, refresh="true")
@@ -83,12 +86,17 @@ def test_join_and_nested_fields_under_a_strict_mapping(cli, owner, index):
         "notes": {"type": "nested", "properties": {"body": {"type": "text"}}},
     }
     owner.create(index, shards=2, mappings={"dynamic": "strict", "properties": properties})
-    child = {"link": {"name": "answer", "parent": "q"}, "notes": [{"body": BREAD}, {"body": "Gravel."}]}
+    child = {
+        "link": {"name": "answer", "parent": "q"},
+        "notes": [{"body": BREAD}, {"body": "Gravel."}],
+    }
     owner.put(index, "q", {"link": "question", "notes": [{"body": PUMP}]})
     owner.put(index, "a", child, routing="q")
     cli("backfill", index, "--fields", "notes.body", "--wait")
     assert own_fields(owner.sources(index)["a"]) == child
-    query = {"has_child": {"type": "answer", "query": {"term": {"keyphrases": "sourdough starter"}}}}
+    query = {
+        "has_child": {"type": "answer", "query": {"term": {"keyphrases": "sourdough starter"}}}
+    }
     assert owner.call("POST", f"/{index}/_count", {"query": query})["count"] == 1
     assert [hit["id"] for hit in cli("search", index, "warms", "--json").json["hits"]] == ["q"]
 
@@ -161,7 +169,9 @@ def test_a_document_with_the_owners_own_keyphrases_is_set_aside(cli, owner, inde
     mine = {"text": PUMP, "keyphrases": ["mine"]}
     owner.fill(index, {"mine": mine, "other": {"text": PUMP}})
     cli("backfill", index, "--wait")
-    assert cli("failures", index, "--json").lines == [{"index": index, "id": "mine", "reason": "field_holds_other_data"}]
+    assert cli("failures", index, "--json").lines == [
+        {"index": index, "id": "mine", "reason": "field_holds_other_data"}
+    ]
     cli("unwatch", index, "--remove-tags")
     assert owner.sources(index) == {"mine": mine, "other": {"text": PUMP}}
 

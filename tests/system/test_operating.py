@@ -49,7 +49,9 @@ def test_a_rate_limit_holds_across_workers_and_cancel_keeps_live_tagging(cli, ow
     assert stamped(owner, index) == 99
 
 
-def test_live_documents_and_small_watches_pass_a_large_backfill_or_mass_update(idle, owner, index, tmp_path):
+def test_live_documents_and_small_watches_pass_a_large_backfill_or_mass_update(
+    idle, owner, index, tmp_path
+):
     large, small, mass = (f"{index}-{name}" for name in ("large", "small", "mass"))
     owner.fill(large, sample(2500))
     owner.fill(small, sample(10))

@@ -17,7 +17,9 @@ from tests.support.proxy import Proxy, error
         ({"dynamic": False}, {"keyphrases": ["mine"]}, "not ours"),
     ],
 )
-def test_an_index_that_we_would_harm_is_refused_untouched(idle, owner, index, mappings, source, cause):
+def test_an_index_that_we_would_harm_is_refused_untouched(
+    idle, owner, index, mappings, source, cause
+):
     owner.create(index, mappings=mappings)
     owner.fill(index, {"1": {"text": PUMP, **source}})
     mapping = owner.call("GET", f"/{index}/_mapping")
@@ -37,15 +39,29 @@ def test_wrong_names_each_give_one_line(idle, owner, index):
     assert "--fields" in idle.refusal("watch", index)
     assert "JSON" in idle.refusal("watch", index, "--fields", "body", "--query", "a:b")
     assert "rejects" in idle.refusal("watch", index, "--fields", "body", "--query", '{"trem": {}}')
-    assert "does not exist" in idle.refusal("watch", index, "--fields", "body", "--model", "./nowhere")
+    assert "does not exist" in idle.refusal(
+        "watch", index, "--fields", "body", "--model", "./nowhere"
+    )
     assert "own state index" in idle.refusal("watch", f"{index}.state", "--fields", "key")
-    for command in ("backfill", "status", "search", "pause", "resume", "retag", "unwatch", "failures"):
+    for command in (
+        "backfill",
+        "status",
+        "search",
+        "pause",
+        "resume",
+        "retag",
+        "unwatch",
+        "failures",
+    ):
         assert "is not watched" in idle.refusal(command, index)
 
 
 @pytest.mark.parametrize("command", [["status"], ["worker"], ["backfill", "x", "--wait"]])
 def test_unreachable_servers_give_one_line_without_secrets(idle, command):
-    for flag, scheme, name in (("--search-url", "http", "cluster"), ("--broker-url", "redis", "broker")):
+    for flag, scheme, name in (
+        ("--search-url", "http", "cluster"),
+        ("--broker-url", "redis", "broker"),
+    ):
         line = idle.refusal(*command, flag, f"{scheme}://me:s3cret@127.0.0.1:{free_port()}")
         assert f"Cannot reach the {name}" in line
         assert "s3cret" not in line
@@ -73,7 +89,9 @@ def test_a_service_that_lacks_what_we_need_is_named(idle, search, reply, cause):
 
 
 def test_external_versions_are_refused_until_acknowledged(cli, owner, index):
-    owner.put(index, "1", {"text": PUMP}, version=1_700_000, version_type="external", refresh="true")
+    owner.put(
+        index, "1", {"text": PUMP}, version=1_700_000, version_type="external", refresh="true"
+    )
     assert "--allow-external-versions" in cli.refusal("watch", index, "--fields", "text")
     cli("backfill", index, "--fields", "text", "--allow-external-versions", "--wait")
     assert "heat pump" in owner.tags(index, "1")
@@ -82,7 +100,9 @@ def test_external_versions_are_refused_until_acknowledged(cli, owner, index):
 def test_two_watches_never_share_a_field(idle, owner, index):
     owner.create(index, aliases={f"{index}-alias": {}})
     idle("watch", index, "--fields", "text")
-    assert "already writes keyphrases" in idle.refusal("watch", f"{index}-alias", "--fields", "text")
+    assert "already writes keyphrases" in idle.refusal(
+        "watch", f"{index}-alias", "--fields", "text"
+    )
     idle("watch", f"{index}-alias", "--fields", "text", "--target", "topics")
     assert "Unwatch it" in idle.refusal("watch", index, "--target", "other")
     idle("unwatch", index)

@@ -51,7 +51,11 @@ def test_every_kind_of_edit_gives_new_tags(cli, owner, index):
     owner.fill(index, {id_: {"text": PUMP} for id_ in ids})
     cli("backfill", index, "--fields", "text", "--wait")
     script = {"source": "ctx._source.text = params.text", "params": {"text": BREAD}}
-    owner.call("POST", f"/{index}/_update_by_query", {"script": script, "query": {"ids": {"values": ["query"]}}})
+    owner.call(
+        "POST",
+        f"/{index}/_update_by_query",
+        {"script": script, "query": {"ids": {"values": ["query"]}}},
+    )
     owner.put(index, "index", {"text": BREAD})
     owner.call("POST", f"/{index}/_update/update", {"doc": {"text": BREAD}})
     owner.client.bulk(body=[{"update": {"_index": index, "_id": "bulk"}}, {"doc": {"text": BREAD}}])
@@ -82,7 +86,9 @@ def test_source_fields_of_every_shape(cli, owner, index):
         "array": {"text": ["Nothing.", PUMP, None, 3]},
         "objects": {"a": [{"b": "Gravel."}, {"c": BREAD}, {"b": [PUMP]}]},
     }
-    nothing = {str(n): {"text": v} for n, v in enumerate([None, "", " \n", [], 7, True, {"x": "y"}])}
+    nothing = {
+        str(n): {"text": v} for n, v in enumerate([None, "", " \n", [], 7, True, {"x": "y"}])
+    }
     owner.fill(index, texts | nothing | {"missing": {}})
     cli("backfill", index, "--fields", "text,a.b", "--wait")
     for id_, source in owner.sources(index).items():
@@ -98,7 +104,11 @@ def test_an_emptied_text_loses_its_tags_and_a_stamp_keeps_no_old_key(cli, owner,
         owner.call("POST", f"/{index}/_update/1", {"doc": {"text": text}})
         cli("backfill", index, "--wait")
         stamp = owner.stamp(index, "1")
-        assert (stamp["status"], stamp["reason"], bool(owner.tags(index, "1"))) == (status, reason, bool(text))
+        assert (stamp["status"], stamp["reason"], bool(owner.tags(index, "1"))) == (
+            status,
+            reason,
+            bool(text),
+        )
 
 
 def test_a_search_of_all_fields_does_not_find_the_stamp(cli, owner, index):
@@ -125,7 +135,9 @@ def test_df_follows_the_index(cli, owner, index):
     tags = tags_once_the_snapshot_has(300)
     assert "heat pump" in tags
     assert not any(word in tags for word in ("crossword", "zebra", "gazette", "puzzle"))
-    owner.client.bulk(body=[{"delete": {"_index": index, "_id": id_}} for id_ in carriers], refresh=True)
+    owner.client.bulk(
+        body=[{"delete": {"_index": index, "_id": id_}} for id_ in carriers], refresh=True
+    )
     assert "crossword" in tags_once_the_snapshot_has(100)
 
 

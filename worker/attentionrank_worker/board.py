@@ -48,7 +48,10 @@ class Board:
         """Become or stay the dispatcher. Two at once would only do some work twice."""
         with self._redis() as redis:
             redis.set(self._key("leader"), dispatcher, nx=True, ex=LEASE_SECONDS)
-            return bool(redis.get(self._key("leader")) == dispatcher and redis.expire(self._key("leader"), LEASE_SECONDS))
+            return bool(
+                redis.get(self._key("leader")) == dispatcher
+                and redis.expire(self._key("leader"), LEASE_SECONDS)
+            )
 
     def queue(self, message: str) -> None:
         self._keep("queued", message, _QUEUED_SECONDS)
@@ -99,10 +102,20 @@ class Board:
     def hold(self, watch: str, index: str, reason: str, back_off: bool) -> None:
         with self._redis() as redis:
             now = _now(redis)
-            last = next((h for h in self.holds(lately=True) if (h.watch, h.index) == (watch, index)), None)
+            last = next(
+                (h for h in self.holds(lately=True) if (h.watch, h.index) == (watch, index)), None
+            )
             if last is None or last.until <= now:
-                seconds = min(2 * last.seconds, _LONGEST_HOLD) if last and back_off else 0.5 if back_off else 2
-                hold = Hold(watch=watch, index=index, reason=reason, seconds=seconds, until=now + seconds)
+                seconds = (
+                    min(2 * last.seconds, _LONGEST_HOLD)
+                    if last and back_off
+                    else 0.5
+                    if back_off
+                    else 2
+                )
+                hold = Hold(
+                    watch=watch, index=index, reason=reason, seconds=seconds, until=now + seconds
+                )
                 self._keep("holds", hold.model_dump_json(), seconds + _HOLD_MEMORY)
 
     def lift_holds(self, watch: str, index: str) -> None:
@@ -117,7 +130,10 @@ class Board:
         with self._redis() as redis:
             since = "-inf" if lately else _now(redis) + _HOLD_MEMORY
             self._alive("holds")
-            return [Hold.model_validate_json(text) for text in redis.zrevrangebyscore(self._key("holds"), "+inf", since)]
+            return [
+                Hold.model_validate_json(text)
+                for text in redis.zrevrangebyscore(self._key("holds"), "+inf", since)
+            ]
 
     def publish(self, report: Report) -> None:
         with self._redis() as redis:

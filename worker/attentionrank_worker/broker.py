@@ -33,7 +33,10 @@ class Broker:
         url = settings.broker_url.get_secret_value()
         try:
             parts = urlsplit(url)
-            if parts.scheme not in ("redis", "rediss") or "@" in parts.path + parts.query + parts.fragment:
+            if (
+                parts.scheme not in ("redis", "rediss")
+                or "@" in parts.path + parts.query + parts.fragment
+            ):
                 raise BrokerError(_BAD_URL)
             self._address = f"{parts.scheme}://{parts.hostname}:{parts.port or 6379}"
             self._client = redis.Redis.from_url(

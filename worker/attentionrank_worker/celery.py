@@ -2,10 +2,13 @@
 
 import logging
 import os
+import warnings
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from celery import Celery, signals
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from kombu import Queue
 
 from attentionrank_worker.broker import SOCKET_SECONDS, tls_options
@@ -14,7 +17,7 @@ from attentionrank_worker.dispatching import SuperviseDispatcher
 from attentionrank_worker.logs import set_up_logging
 from attentionrank_worker.messages import LANES, TASK_NAME, queue_name
 from attentionrank_worker.runner import Runner
-from attentionrank_worker.settings import load_settings
+from attentionrank_worker.settings import Settings, load_settings
 
 
 def _configuration() -> dict[str, Any]:
@@ -48,6 +51,9 @@ def _configuration() -> dict[str, Any]:
     }
 
 
+warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
+# Its advice against root is about pickle, which this application does not accept.
+warnings.filterwarnings("ignore", category=SecurityWarning)
 app = Celery("attentionrank", set_as_current=False)
 app.add_defaults(_configuration)
 app.steps["worker"].add(SuperviseDispatcher)
@@ -56,8 +62,10 @@ app.steps["worker"].add(SuperviseDispatcher)
 @cache
 def _runner() -> Runner:
     """One for each pool process, made after the fork."""
-    threads = max(1, available_cores() // app.conf.worker_concurrency)
-    return Runner(load_settings(), threads)
+    settings = load_settings()
+    return Runner(
+        settings, settings.threads or max(1, available_cores() // app.conf.worker_concurrency)
+    )
 
 
 def _run(message: str) -> None:
@@ -80,6 +88,18 @@ def _log(loglevel: int | None = None, **_: Any) -> None:
 
 def _ready(**_: Any) -> None:
     logging.getLogger(__name__).info("Ready with %d processes.", app.conf.worker_concurrency)
+
+
+def run_until_told_to_stop(settings: Settings, concurrency: int | None) -> bool:
+    """False if Celery gave up by itself, as it does when a process is killed at its start."""
+    signalled = []
+    signals.worker_shutting_down.connect(lambda **_: signalled.append(True), weak=False)
+    set_up_logging(settings.log_format)
+    with suppress(SystemExit):
+        app.worker_main(
+            ["--quiet", "worker", *([f"--concurrency={concurrency}"] if concurrency else [])]
+        )
+    return bool(signalled)
 
 
 app.task(name=TASK_NAME)(_run)

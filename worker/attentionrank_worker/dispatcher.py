@@ -57,7 +57,9 @@ class _Feed:
         except IndexerError as error:
             self._stumble(error)
 
-    def next_task(self, lane: Lane, in_flight: list[Message], held: set[str]) -> Batch | Counting | None:
+    def next_task(
+        self, lane: Lane, in_flight: list[Message], held: set[str]
+    ) -> Batch | Counting | None:
         if time.monotonic() < self._retry_at or self.follower.watch.paused or "" in held:
             return None
         batches = [message.task for message in in_flight if isinstance(message.task, Batch)]
@@ -74,7 +76,9 @@ class _Feed:
         """Counting and tagging take turns, so that neither waits for the other to end."""
         watch = self.follower.watch
         task = None if self._counted_last else self._snapshotter.next_task(watch)
-        chosen = task or self._next_backfill_batch(batches, held) or self._snapshotter.next_task(watch)
+        chosen = (
+            task or self._next_backfill_batch(batches, held) or self._snapshotter.next_task(watch)
+        )
         self._counted_last = isinstance(chosen, Counting)
         return chosen
 
@@ -83,7 +87,9 @@ class _Feed:
         if watch.rate and now < self._next_backfill:
             return None
         is_mass_update = self.follower.live_backlog > LIVE_BACKLOG
-        works: list[Work] = [w for w in WORK if (is_mass_update if w == "live" else watch.has_snapshot)]
+        works: list[Work] = [
+            w for w in WORK if (is_mass_update if w == "live" else watch.has_snapshot)
+        ]
         most = min(MAX_BATCH, max(1, int(watch.rate / 2))) if watch.rate else MAX_BATCH
         batch = self.follower.cut(works, batches, held, most)
         if batch and watch.rate:
@@ -117,21 +123,32 @@ class Dispatcher:
         capacity = _BATCHES_PER_PROCESS * max(1, len(self._board.processes()))
         for lane in LANES:
             self._fill(lane, capacity, in_flight)
-        self._board.publish(Report(watches={feed.name: feed.sighting for feed in self._feeds.values()}))
+        self._board.publish(
+            Report(watches={feed.name: feed.sighting for feed in self._feeds.values()})
+        )
         return True
 
     def _update_feeds(self, in_flight: list[Message], excused: set[str]) -> None:
         if time.monotonic() >= self._next_listing:
-            self._watches, self._next_listing = all_watches(self._state), time.monotonic() + _WATCH_LIST_SECONDS
-        self._feeds = {w.watch_id: self._feeds.get(w.watch_id) or _Feed(self._state, w) for w in self._watches}
+            self._watches, self._next_listing = (
+                all_watches(self._state),
+                time.monotonic() + _WATCH_LIST_SECONDS,
+            )
+        self._feeds = {
+            w.watch_id: self._feeds.get(w.watch_id) or _Feed(self._state, w) for w in self._watches
+        }
         for watch in self._watches:
             self._feeds[watch.watch_id].update(watch, in_flight, excused)
 
     def _fill(self, lane: Lane, capacity: int, in_flight: list[Message]) -> None:
         holds, feeds = self._board.holds(), list(self._feeds.values())
-        while feeds and len(flying := [m.task.watch for m in in_flight if m.lane == lane]) < capacity:
+        while (
+            feeds and len(flying := [m.task.watch for m in in_flight if m.lane == lane]) < capacity
+        ):
             feed = min(feeds, key=lambda feed: (flying.count(feed.name), feed.served))
-            task = feed.next_task(lane, in_flight, {hold.index for hold in holds if hold.watch == feed.name})
+            task = feed.next_task(
+                lane, in_flight, {hold.index for hold in holds if hold.watch == feed.name}
+            )
             if task is None:
                 feeds.remove(feed)
                 continue

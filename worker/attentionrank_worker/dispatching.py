@@ -76,7 +76,9 @@ def dispatch_while_alive(parent: int) -> None:
                 time.sleep(1)
             last_problem = None
         except Exception as error:  # Whatever went wrong, the next tick starts from the ledgers.
-            problem = str(error) if isinstance(error, IndexerError | WorkerError) else describe(error)
+            problem = (
+                str(error) if isinstance(error, IndexerError | WorkerError) else describe(error)
+            )
             if problem != last_problem:
                 logger.warning("The dispatcher waits: %s", problem)
             last_problem = problem

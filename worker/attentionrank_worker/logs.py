@@ -5,11 +5,15 @@ import logging
 import traceback
 from datetime import UTC, datetime
 
+import billiard.util
+
 
 def describe(error: BaseException) -> str:
     """An unexpected error's type and place. Its message could quote a document."""
     frames = traceback.extract_tb(error.__traceback__)[-3:]
-    return f"{type(error).__name__} in " + " < ".join(f"{f.name}:{f.lineno}" for f in reversed(frames))
+    return f"{type(error).__name__} in " + " < ".join(
+        f"{f.name}:{f.lineno}" for f in reversed(frames)
+    )
 
 
 class _Formatter(logging.Formatter):
@@ -25,7 +29,11 @@ class _Formatter(logging.Formatter):
             "process": record.process,
             "message": record.getMessage() + (f" ({describe(error)})" if error else ""),
         }
-        return json.dumps(entry | {"logger": record.name}) if self._as_json else " ".join(map(str, entry.values()))
+        return (
+            json.dumps(entry | {"logger": record.name})
+            if self._as_json
+            else " ".join(map(str, entry.values()))
+        )
 
 
 def set_up_logging(log_format: str, level: int = logging.INFO) -> None:
@@ -33,5 +41,8 @@ def set_up_logging(log_format: str, level: int = logging.INFO) -> None:
     handler.setFormatter(_Formatter(as_json=log_format == "json"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
+    # The pool reports lost processes through a logger with a handler of its own.
+    pool_logger = billiard.util.get_logger()
+    pool_logger.handlers, pool_logger.level = [handler], logging.ERROR
     for name in ("attentionrank", "attentionrank_indexer", "attentionrank_worker"):
         logging.getLogger(name).setLevel(level)

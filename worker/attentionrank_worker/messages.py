@@ -23,7 +23,9 @@ class Message(BaseModel):
         try:
             return cls.model_validate_json(text)
         except ValidationError:
-            raise WorkerError("A task has the format of a newer attentionrank. Upgrade this one.") from None
+            raise WorkerError(
+                "A task has the format of a newer attentionrank. Upgrade this one."
+            ) from None
 
 
 def queue_name(state_index: str, lane: Lane) -> str:

@@ -35,9 +35,13 @@ class StatusCollector(Collector):
             status = system_status(self._state, self._board)
         except (IndexerError, WorkerError):
             status = None
-        yield GaugeMetricFamily("attentionrank_up", "1 if the cluster and the broker answer", status is not None)
+        yield GaugeMetricFamily(
+            "attentionrank_up", "1 if the cluster and the broker answer", status is not None
+        )
         if status:
-            yield GaugeMetricFamily("attentionrank_processes", "Live pool processes", status.processes)
+            yield GaugeMetricFamily(
+                "attentionrank_processes", "Live pool processes", status.processes
+            )
             gauges = {
                 name: GaugeMetricFamily(f"attentionrank_{name}", text, labels=["index", *labels])
                 for name, (text, labels) in _GAUGES.items()
@@ -69,5 +73,7 @@ def serve_metrics(settings: Settings) -> None:
             start_http_server(settings.metrics_port, settings.metrics_host, registry)
         except OSError as error:
             logging.getLogger(__name__).error(
-                "Cannot serve metrics on port %d (%s). Choose another.", settings.metrics_port, error.strerror
+                "Cannot serve metrics on port %d (%s). Choose another.",
+                settings.metrics_port,
+                error.strerror,
             )

@@ -13,7 +13,7 @@ from attentionrank_worker.taggers import WatchTagger, as_document
 
 _EXAMPLES = 8
 _FACETS = 15
-# Measured by benchmarks/disk.py: stored source, terms, doc values and the text sub-field.
+# Measured by benchmarks/workers.py: stored source, terms, doc values and the text sub-field.
 _BYTES_PER_TAG_BYTE = 2.0
 _STAMP_BYTES = 50
 
@@ -37,8 +37,13 @@ class Preview:
     added_bytes: int
 
 
-def make_preview(engine: Engine, watch: Watch, extractor: Extractor, top: int, size: int) -> Preview:
-    total, found = population(engine, watch), fetch(engine, draw(engine, watch, size, seed=0), list(watch.fields))
+def make_preview(
+    engine: Engine, watch: Watch, extractor: Extractor, top: int, size: int
+) -> Preview:
+    total, found = (
+        population(engine, watch),
+        fetch(engine, draw(engine, watch.name, watch.query, size, seed=0), list(watch.fields)),
+    )
     texts = [texts_of(document.get("_source", {}), watch.fields) for document in found]
     tagger = WatchTagger(extractor, top)
     tagger.stats = extractor.corpus_stats(map(as_document, texts))
@@ -48,7 +53,11 @@ def make_preview(engine: Engine, watch: Watch, extractor: Extractor, top: int, s
     tags = Counter(tag for verdict in verdicts for tag in verdict.tags)
     tag_bytes = sum(len(tag.encode()) * count for tag, count in tags.items())
     examples = [
-        Example(document["_id"], " ".join(" ".join(text for text, _ in own).split())[:70], list(verdict.tags))
+        Example(
+            document["_id"],
+            " ".join(" ".join(text for text, _ in own).split())[:70],
+            list(verdict.tags),
+        )
         for document, own, verdict in zip(found[:_EXAMPLES], texts, verdicts, strict=False)
     ]
     return Preview(

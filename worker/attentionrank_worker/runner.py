@@ -6,6 +6,8 @@ import socket
 import threading
 import time
 from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from attentionrank.errors import AttentionRankError
 from attentionrank_indexer.batch import Batch, Withdrawn, run_batch
@@ -17,6 +19,9 @@ from attentionrank_worker.logs import describe
 from attentionrank_worker.messages import Message
 from attentionrank_worker.settings import Settings
 
+if TYPE_CHECKING:
+    from attentionrank_worker.taggers import Taggers
+
 _HEARTBEAT_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
@@ -24,14 +29,19 @@ logger = logging.getLogger(__name__)
 
 class Runner:
     def __init__(self, settings: Settings, threads: int) -> None:
-        from attentionrank_worker.taggers import Taggers
-
         self._state, self._board = settings.state(), Board(settings)
-        self._taggers = Taggers(self._state, settings.device, threads)
+        self._device, self._threads = settings.device, threads
         self._lock = threading.Lock()
         self._running: set[str] = set()
         self._excuses: list[str] = []
         threading.Thread(target=self._beat, daemon=True).start()
+
+    @cached_property
+    def _taggers(self) -> "Taggers":
+        """Imported late: Celery gives up on a pool whose processes die while they start."""
+        from attentionrank_worker.taggers import Taggers
+
+        return Taggers(self._state, self._device, self._threads)
 
     def run(self, text: str) -> None:
         try:
@@ -68,7 +78,12 @@ class Runner:
         except (AttentionRankError, WorkerError) as error:
             # Other workers may well be able to, so the hold stays short.
             self._excuses.append(task.id)
-            self._hold(task, "", f"The worker on {socket.gethostname()} cannot run it. {error}", back_off=False)
+            self._hold(
+                task,
+                "",
+                f"The worker on {socket.gethostname()} cannot run it. {error}",
+                back_off=False,
+            )
         except Exception as error:  # Counts as an attempt, so a document that causes it is found.
             logger.error("A task of %s failed: %s", task.watch, describe(error))
         else:

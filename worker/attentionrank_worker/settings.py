@@ -16,7 +16,9 @@ _SECRETS = ("search_url", "broker_url", "password", "api_key")
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="ATTENTIONRANK_", env_ignore_empty=True, extra="ignore")
+    model_config = SettingsConfigDict(
+        env_prefix="ATTENTIONRANK_", env_ignore_empty=True, extra="ignore"
+    )
 
     search_url: SecretStr = SecretStr("http://127.0.0.1:9200")
     broker_url: SecretStr = SecretStr("redis://127.0.0.1:6379/0")
@@ -36,6 +38,7 @@ class Settings(BaseSettings):
     timeout: float = Field(30, gt=0)
     state_index: str = DEFAULT_STATE_INDEX
     device: str = "auto"
+    threads: int | None = Field(None, ge=1)
     task_time_limit: int = Field(120, ge=5)
     log_format: Literal["text", "json"] = "text"
     metrics_host: str = "127.0.0.1"
@@ -49,7 +52,9 @@ class Settings(BaseSettings):
                 try:
                     values[name] = Path(path).read_text("utf-8-sig").strip("\r\n")
                 except (OSError, UnicodeError) as error:
-                    raise WorkerError(f"Cannot read {path}. Check ATTENTIONRANK_{name.upper()}_FILE.") from error
+                    raise WorkerError(
+                        f"Cannot read {path}. Check ATTENTIONRANK_{name.upper()}_FILE."
+                    ) from error
         return values
 
     def connection(self) -> Connection:
@@ -76,4 +81,6 @@ def load_settings() -> Settings:
     except ValidationError as error:
         # pydantic's own message quotes the value, which may be a secret.
         problem = error.errors()[0]
-        raise WorkerError(f"ATTENTIONRANK_{str(problem['loc'][0]).upper()}: {problem['msg']}.") from None
+        raise WorkerError(
+            f"ATTENTIONRANK_{str(problem['loc'][0]).upper()}: {problem['msg']}."
+        ) from None

@@ -61,7 +61,11 @@ def system_status(state: State, board: Board, name: str | None = None) -> System
 def blocking(standing: Standing, board: Board) -> list[str]:
     watch, report = standing.watch, board.report()
     seen = report.watches[watch.name].obstacles if report and watch.name in report.watches else {}
-    held = {hold.index or watch.name: hold.reason for hold in board.holds(lately=True) if hold.watch == watch.name}
+    held = {
+        hold.index or watch.name: hold.reason
+        for hold in board.holds(lately=True)
+        if hold.watch == watch.name
+    }
     causes = [f"{index}: {cause}" for index, cause in (held | seen | standing.obstacles).items()]
     if watch.paused:
         causes.append(f"Paused. Go on with: attentionrank resume {watch.name}")
@@ -90,7 +94,11 @@ def _watch_status(state: State, board: Board, watch: Watch) -> WatchStatus:
         waiting=waiting,
         lag_seconds=0 if not waiting["live"] else sighting.lag if sighting else None,
         rate=rate,
-        seconds_left=0 if not any(waiting.values()) else sum(waiting.values()) / rate if rate else None,
+        seconds_left=0
+        if not any(waiting.values())
+        else sum(waiting.values()) / rate
+        if rate
+        else None,
         df=snapshot
         and DfStatus(
             snapshot=snapshot.number,

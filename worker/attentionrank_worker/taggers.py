@@ -25,7 +25,9 @@ def as_document(texts: WeightedTexts) -> Document:
 
 
 def as_stats(tables: Tables) -> CorpusStats:
-    return CorpusStats({language: Frequencies(t.documents, t.frequencies) for language, t in tables.items()})
+    return CorpusStats(
+        {language: Frequencies(t.documents, t.frequencies) for language, t in tables.items()}
+    )
 
 
 class WatchTagger:
@@ -38,7 +40,10 @@ class WatchTagger:
     def tag(self, documents: list[WeightedTexts]) -> list[Verdict]:
         try:
             results = self.extractor.results(map(as_document, documents), self.top, self.stats)
-            return [Verdict(r.status, [k.tag for k in r.keyphrases], r.reason, r.language) for r in results]
+            return [
+                Verdict(r.status, [k.tag for k in r.keyphrases], r.reason, r.language)
+                for r in results
+            ]
         except AttentionRankError:
             raise
         except Exception as error:  # One odd document must not cost the others their tags.
@@ -68,7 +73,10 @@ class Taggers:
         if len(self._kept) > _WATCHES_KEPT:
             self._kept.popitem(last=False)
         if tagger.snapshot != watch.snapshot_in_use:
-            tagger.stats, tagger.snapshot = as_stats(load_tables(self._state, watch)), watch.snapshot_in_use
+            tagger.stats, tagger.snapshot = (
+                as_stats(load_tables(self._state, watch)),
+                watch.snapshot_in_use,
+            )
         return tagger
 
     def _open(self, watch: Watch) -> WatchTagger:

@@ -23,15 +23,25 @@ class Tagging:
     def of(cls, state: State, watch: Watch) -> Self:
         recipe = state.get(Recipe, watch.recipe_key)
         if recipe is None:
-            raise WorkerError(f"The settings of {watch.name} are gone. Unwatch it and watch it again.")
+            raise WorkerError(
+                f"The settings of {watch.name} are gone. Unwatch it and watch it again."
+            )
         return cls(**recipe.settings)
 
     def settings(self) -> dict[str, Any]:
         return asdict(self)
 
+    def load_profile(self) -> Profile:
+        return (
+            Profile.load(self.profile)
+            if isinstance(self.profile, str)
+            else Profile.parse(self.profile)
+        )
+
     def extractor(self, **runtime: Any) -> Extractor:
-        profile = self.profile if isinstance(self.profile, str) else Profile.parse(self.profile)
-        return Extractor(profile, model=self.model, rules=Rules(**self.rules), **runtime)
+        return Extractor(
+            self.load_profile(), model=self.model, rules=Rules(**self.rules), **runtime
+        )
 
     def version(self, extractor: Extractor, fields: dict[str, float]) -> str:
         return short_hash([extractor.version, self.top, list(fields.items())])

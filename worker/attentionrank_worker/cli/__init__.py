@@ -8,13 +8,26 @@ import typer
 
 from attentionrank.errors import AttentionRankError
 from attentionrank_indexer.errors import IndexerError
-from attentionrank_worker.cli import backfill, demo, extract, load, pause, preview, search, status, unwatch, watch, worker
+from attentionrank_worker.cli import (
+    backfill,
+    demo,
+    evaluate,
+    extract,
+    load,
+    pause,
+    preview,
+    search,
+    status,
+    unwatch,
+    watch,
+    worker,
+)
 from attentionrank_worker.cli.flags import expand_flags
 from attentionrank_worker.cli.output import complain
 from attentionrank_worker.errors import WorkerError
 
 _COMMANDS = {
-    "Tag files": [extract.extract],
+    "Tag files": [extract.extract, evaluate.evaluate, evaluate.tune],
     "Tag an index": [
         demo.demo, load.load, preview.preview, watch.watch, worker.worker, backfill.backfill, search.search,
     ],
@@ -36,7 +49,9 @@ for _panel, _commands in _COMMANDS.items():
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("attentionrank").setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
+    logging.getLogger("attentionrank").setLevel(
+        logging.INFO if sys.stderr.isatty() else logging.WARNING
+    )
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
         app(prog_name="attentionrank")

@@ -17,8 +17,12 @@ def backfill(
     tags: TagFlags,
     servers: Servers,
     wait: Wait = False,
-    rate: Annotated[float | None, Option(min=0, help="Documents a second over all workers; 0 lifts the limit.")] = None,
-    cancel: Annotated[bool, Option("--cancel", help="Stop the backfill or retag. Live tagging goes on.")] = False,
+    rate: Annotated[
+        float | None, Option(min=0, help="Documents a second over all workers; 0 lifts the limit.")
+    ] = None,
+    cancel: Annotated[
+        bool, Option("--cancel", help="Stop the backfill or retag. Live tagging goes on.")
+    ] = False,
 ) -> None:
     """Tag the documents that are already there, newest first. With --fields it watches first.
 
@@ -43,8 +47,12 @@ def retag(
     index: IndexName,
     servers: Servers,
     failed: Annotated[bool, Option("--failed", help="Retry the documents that failed.")] = False,
-    skipped: Annotated[bool, Option("--skipped", help="Retry the documents that were skipped.")] = False,
-    old_df: Annotated[bool, Option("--old-df", help="Redo those tagged with an earlier df snapshot.")] = False,
+    skipped: Annotated[
+        bool, Option("--skipped", help="Retry the documents that were skipped.")
+    ] = False,
+    old_df: Annotated[
+        bool, Option("--old-df", help="Redo those tagged with an earlier df snapshot.")
+    ] = False,
     wait: Wait = False,
 ) -> None:
     """Tag again what is stale: without a flag, what has the tags of earlier settings.

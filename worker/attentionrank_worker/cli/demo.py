@@ -28,13 +28,18 @@ _LIVE_SHARE = 0.2
 def demo(
     tags: TagFlags,
     files: FileFields,
-    paths: Annotated[list[Path] | None, Argument(metavar="[PATH…]", help="Your files; else a model-written sample.")] = None,
+    paths: Annotated[
+        list[Path] | None,
+        Argument(metavar="[PATH…]", help="Your files; else a model-written sample."),
+    ] = None,
 ) -> None:
     """Start local servers and a worker, load documents, tag them and show facets.
 
     Example: attentionrank demo my-notes/
     """
-    records = _records(paths or [Path(str(package_files("attentionrank_worker") / "sample.jsonl"))], files)
+    records = _records(
+        paths or [Path(str(package_files("attentionrank_worker") / "sample.jsonl"))], files
+    )
     for sign in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(sign, lambda number, _: sys.exit(128 + number))
     with ExitStack() as running:
@@ -62,7 +67,10 @@ def _records(paths: list[Path], files: FileFields) -> list["Record"]:
 def _start(running: ExitStack, tags: TagFlags) -> Servers:
     from attentionrank_worker.local import servers
 
-    engine, broker = running.enter_context(servers.opensearch()), running.enter_context(servers.redis())
+    engine, broker = (
+        running.enter_context(servers.opensearch()),
+        running.enter_context(servers.redis()),
+    )
     tags.over().extractor(device="cpu")  # Fetched and exported while OpenSearch starts.
     engine.wait()
     broker.wait()

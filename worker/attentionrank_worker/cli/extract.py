@@ -24,7 +24,10 @@ def extract(
     tags: TagFlags,
     files: FileFields,
     machine: Machine,
-    paths: Annotated[list[Path] | None, Argument(metavar="[PATH…]", help="Files or folders; else standard input.")] = None,
+    paths: Annotated[
+        list[Path] | None,
+        Argument(metavar="[PATH…]", help="Files or folders; else standard input."),
+    ] = None,
     as_json: AsJson = False,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV, a row a keyphrase.")] = False,
 ) -> None:
@@ -62,7 +65,12 @@ def _lines(extractor: "Extractor", records: list["Record | BadRecord"], top: int
         if isinstance(record, Record):
             result = next(results)
             keyphrases = [_keyphrase(keyphrase, record) for keyphrase in result.keyphrases]
-            yield {"id": record.id, "status": result.status, "reason": result.reason, "keyphrases": keyphrases}
+            yield {
+                "id": record.id,
+                "status": result.status,
+                "reason": result.reason,
+                "keyphrases": keyphrases,
+            }
         else:
             yield {"id": record.id, "status": "failed", "reason": record.reason, "keyphrases": []}
 
@@ -73,7 +81,9 @@ def _keyphrase(keyphrase: "Keyphrase", record: "Record") -> Line:
         "text": keyphrase.text,
         "tag": keyphrase.tag,
         "score": round(keyphrase.score, 4),
-        "spans": [(start - offset, end - offset) for start, end in keyphrase.spans if start >= offset],
+        "spans": [
+            (start - offset, end - offset) for start, end in keyphrase.spans if start >= offset
+        ],
         "title_spans": [span for span in keyphrase.spans if span[0] < offset],
     }
 
@@ -87,7 +97,12 @@ def _show_text(line: Line) -> None:
 
 def _show_csv(line: Line) -> None:
     for keyphrase in line["keyphrases"] or [{}]:
-        cells = [line["id"], line["status"], line["reason"], *map(keyphrase.get, ("tag", "text", "score"))]
+        cells = [
+            line["id"],
+            line["status"],
+            line["reason"],
+            *map(keyphrase.get, ("tag", "text", "score")),
+        ]
         csv.writer(sys.stdout, lineterminator="\n").writerow(map(_inert, cells))
 
 

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from attentionrank_worker.board import Board
     from attentionrank_worker.settings import Settings
 
-IndexName = Annotated[str, Argument(metavar="INDEX", help="An index, alias, pattern or data stream.")]
+IndexName = Annotated[
+    str, Argument(metavar="INDEX", help="An index, alias, pattern or data stream.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Paths = Annotated[list[Path], Argument(metavar="PATH…", help="Files or folders.")]
 
@@ -27,8 +29,12 @@ def flag(panel: str, help: str, *names: str, **options: Any) -> Any:
 
 @dataclass(frozen=True)
 class Servers:
-    search_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_SEARCH_URL.")] = None
-    broker_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_BROKER_URL.")] = None
+    search_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_SEARCH_URL.")] = (
+        None
+    )
+    broker_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_BROKER_URL.")] = (
+        None
+    )
 
     def settings(self) -> "Settings":
         from attentionrank_worker.settings import load_settings
@@ -59,14 +65,18 @@ class FileFields:
 
 @dataclass(frozen=True)
 class Machine:
-    device: Annotated[str, flag("Model", "auto, cpu, cuda or cuda:N.", envvar="ATTENTIONRANK_DEVICE")] = "auto"
+    device: Annotated[
+        str, flag("Model", "auto, cpu, cuda or cuda:N.", envvar="ATTENTIONRANK_DEVICE")
+    ] = "auto"
     backend: Annotated[str, flag("Model", "auto, onnx or torch.")] = "auto"
     threads: Annotated[int, flag("Model", "Threads for the encoder.", min=1)] = 1
 
 
 def export(**settings: object) -> None:
     """Flags become variables, which child processes inherit."""
-    os.environ.update({f"ATTENTIONRANK_{name.upper()}": str(value) for name, value in settings.items() if value})
+    os.environ.update(
+        {f"ATTENTIONRANK_{name.upper()}": str(value) for name, value in settings.items() if value}
+    )
 
 
 def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -78,7 +88,10 @@ def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        grouped = {name: group(**{f.name: values.pop(f.name) for f in fields(group)}) for name, group in groups.items()}
+        grouped = {
+            name: group(**{f.name: values.pop(f.name) for f in fields(group)})
+            for name, group in groups.items()
+        }
         command(**values, **grouped)
 
     signature = inspect.Signature([p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat])

@@ -17,8 +17,14 @@ def given_records(paths: list[Path], columns: Columns) -> Iterator[Record | BadR
     found = False
     for path in paths or [Path("-")]:
         piped = str(path) == "-"
-        for record in read_piped(sys.stdin.buffer.read(), columns) if piped else read_documents([path], columns):
+        for record in (
+            read_piped(sys.stdin.buffer.read(), columns)
+            if piped
+            else read_documents([path], columns)
+        ):
             found = True
             yield record
     if not found:
-        raise InputError(f"No documents were found in {', '.join(map(str, paths))}. Check the path.")
+        raise InputError(
+            f"No documents were found in {', '.join(map(str, paths))}. Check the path."
+        )

@@ -20,8 +20,12 @@ def load(
     paths: Paths,
     files: FileFields,
     servers: Servers,
-    keep: Annotated[list[str] | None, Option(help="Another field of the records to store. May be repeated.")] = None,
-    replace: Annotated[bool, Option("--replace", help="Overwrite documents that have the same id.")] = False,
+    keep: Annotated[
+        list[str] | None, Option(help="Another field of the records to store. May be repeated.")
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Overwrite documents that have the same id.")
+    ] = False,
 ) -> None:
     """Put files into an index, as documents with the fields title and text.
 
@@ -29,12 +33,18 @@ def load(
     """
     from attentionrank_worker.cli.inputs import given_records
 
-    if load_records(servers.state(), index, given_records(paths, files.columns()), keep or [], replace)["bad"]:
+    if load_records(
+        servers.state(), index, given_records(paths, files.columns()), keep or [], replace
+    )["bad"]:
         raise Exit(1)
 
 
 def load_records(
-    state: "State", index: str, records: Iterable["Record | BadRecord"], keep: Iterable[str] = (), replace: bool = False
+    state: "State",
+    index: str,
+    records: Iterable["Record | BadRecord"],
+    keep: Iterable[str] = (),
+    replace: bool = False,
 ) -> Counter[str]:
     from attentionrank.files.documents import BadRecord, lookup
     from attentionrank_indexer import loading
@@ -51,10 +61,15 @@ def load_records(
             else:
                 fits = len(record.id.encode(errors="replace")) <= _MAX_ID_BYTES
                 kept = {name: lookup(record.fields, name) for name in keep}
-                yield record.id if fits else short_hash(record.id, 32), {"title": record.title, "text": record.text, **kept}
+                yield (
+                    record.id if fits else short_hash(record.id, 32),
+                    {"title": record.title, "text": record.text, **kept},
+                )
 
     for id_, error in loading.load(state.engine, index, documents(), replace):
-        outcome = "loaded" if error is None else "existing" if isinstance(error, Conflict) else "bad"
+        outcome = (
+            "loaded" if error is None else "existing" if isinstance(error, Conflict) else "bad"
+        )
         if outcome == "bad":
             if isinstance(error, Unavailable | Forbidden) or "invalid_index_name" in str(error):
                 raise error or Exit(1)
@@ -63,5 +78,7 @@ def load_records(
     refresh(state, index)
     say(f"Loaded {counts['loaded']:,} documents into {index}.")
     if counts["existing"]:
-        say(f"{counts['existing']:,} have an id that is taken, and were left out. --replace overwrites.")
+        say(
+            f"{counts['existing']:,} have an id that is taken, and were left out. --replace overwrites."
+        )
     return counts

@@ -44,13 +44,20 @@ def preview(
     if as_json:
         say_json(asdict(result))
         return
-    show_table(["Document", "Tags"], ((example.opening, ", ".join(example.tags)) for example in result.examples))
+    show_table(
+        ["Document", "Tags"],
+        ((example.opening, ", ".join(example.tags)) for example in result.examples),
+    )
     say()
     show_table(["Keyphrase", "Documents in the sample"], result.facets.items())
     say()
     outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in result.outcomes.items())
     say(f"Sampled {result.sampled:,} of {result.documents:,} documents: {outcomes or 'none'}.")
-    say(f"One-off tags: {result.one_off_share:.0%} of the sample's distinct tags; fewer in a larger set.")
-    say(f"Time: about {duration(result.core_seconds)} on one core like this one; divide by your cores.")
+    say(
+        f"One-off tags: {result.one_off_share:.0%} of the sample's distinct tags; fewer in a larger set."
+    )
+    say(
+        f"Time: about {duration(result.core_seconds)} on one core like this one; divide by your cores."
+    )
     say(f"Disk: about {result.added_bytes / 1e6:,.1f} MB more for each copy of the index.")
     say("Each document is written anew, so until merges catch up the index can be twice its size.")

@@ -11,10 +11,14 @@ def search(
     index: IndexName,
     servers: Servers,
     query: Annotated[str, Argument(help="Words that a hit must hold.")] = "",
-    tag: Annotated[list[str] | None, Option(help="A tag that a hit must have. May be repeated.")] = None,
+    tag: Annotated[
+        list[str] | None, Option(help="A tag that a hit must have. May be repeated.")
+    ] = None,
     size: Annotated[int, Option(min=0, help="Hits to show.")] = 10,
     facets: Annotated[int, Option(min=0, max=1000, help="Facets to show.")] = 15,
-    distinctive: Annotated[bool, Option("--distinctive", help="Facets that set these hits apart, not the commonest.")] = False,
+    distinctive: Annotated[
+        bool, Option("--distinctive", help="Facets that set these hits apart, not the commonest.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show hits and keyphrase facets.
@@ -24,7 +28,9 @@ def search(
     from attentionrank_indexer.search import Searcher
 
     searcher = Searcher(servers.state(), index)
-    results = searcher.search(query, tag or [], size=size, facets=facets, order="distinctive" if distinctive else "common")
+    results = searcher.search(
+        query, tag or [], size=size, facets=facets, order="distinctive" if distinctive else "common"
+    )
     if as_json:
         say_json(asdict(results))
         return
@@ -34,4 +40,6 @@ def search(
         say(f"      {', '.join(hit.tags)}")
     if results.facets:
         say()
-        show_table(["Keyphrase", "Documents"], ((facet.tag, facet.count) for facet in results.facets))
+        show_table(
+            ["Keyphrase", "Documents"], ((facet.tag, facet.count) for facet in results.facets)
+        )

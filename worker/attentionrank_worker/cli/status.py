@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 def status(
     servers: Servers,
-    index: Annotated[str | None, Argument(metavar="[INDEX]", help="All watches by default.")] = None,
+    index: Annotated[
+        str | None, Argument(metavar="[INDEX]", help="All watches by default.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show coverage, lag, rate, time left, failures and what is blocking.
@@ -39,7 +41,10 @@ def status(
 
 def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     # Rounded down, so that 100% means all.
-    yield "coverage", f"{int(watch.coverage * 1000) / 10}% ({watch.stamped:,} of {watch.documents:,} documents)"
+    yield (
+        "coverage",
+        f"{int(watch.coverage * 1000) / 10}% ({watch.stamped:,} of {watch.documents:,} documents)",
+    )
     for name, count in watch.statuses.items():
         if count:
             yield name, f"{count:,}{_reasons(watch.reasons.get(name, {}))}"
@@ -50,7 +55,10 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     lag = "unknown" if watch.lag_seconds is None else duration(watch.lag_seconds)
     yield "live", f"{watch.waiting['live']:,} writes waiting, lag {lag}"
     left = watch.waiting["backfill"] + watch.waiting["retag"]
-    yield "backfill", f"{left:,} documents left" if left else "done" if watch.backfill else "not asked for"
+    yield (
+        "backfill",
+        f"{left:,} documents left" if left else "done" if watch.backfill else "not asked for",
+    )
     limit = f" (limit {watch.rate_limit:g})" if watch.rate_limit else ""
     time_left = f", about {duration(watch.seconds_left)} left" if watch.seconds_left else ""
     yield "rate", f"{watch.rate:,.0f} documents a second{limit}{time_left}"
@@ -63,7 +71,11 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
 
 
 def _reasons(counts: dict[str, int]) -> str:
-    return f" ({', '.join(f'{reason}: {count:,}' for reason, count in counts.items())})" if counts else ""
+    return (
+        f" ({', '.join(f'{reason}: {count:,}' for reason, count in counts.items())})"
+        if counts
+        else ""
+    )
 
 
 def failures(

@@ -19,7 +19,9 @@ _RETRY_SECONDS = (1, 2, 4, 8, 16, 30, 30, 30)
 def unwatch(
     index: IndexName,
     servers: Servers,
-    remove_tags: Annotated[bool, Option("--remove-tags", help="Also take our two fields out of every document.")] = False,
+    remove_tags: Annotated[
+        bool, Option("--remove-tags", help="Also take our two fields out of every document.")
+    ] = False,
 ) -> None:
     """Stop tagging an index. The mapping stays.
 

@@ -26,7 +26,9 @@ def wait_until_tagged(state: State, board: Board, index: str) -> None:
     refresh(state, index)
     covered = coverage(state, find_watch(state, index))
     counts = ", ".join(f"{count:,} {status}" for status, count in covered.statuses.items() if count)
-    say(f"{index}: {covered.stamped:,} of {covered.documents:,} documents are stamped ({counts or 'none'}).")
+    say(
+        f"{index}: {covered.stamped:,} of {covered.documents:,} documents are stamped ({counts or 'none'})."
+    )
 
 
 def _documents_left(state: State, board: Board, index: str) -> Iterator[int]:
@@ -37,7 +39,10 @@ def _documents_left(state: State, board: Board, index: str) -> Iterator[int]:
         started = time.monotonic()
         try:
             standing = Standing(state, find_watch(state, index))
-            if any(n > first.last_retag and retag == Retag() for n, retag in standing.watch.retags.items()):
+            if any(
+                n > first.last_retag and retag == Retag()
+                for n, retag in standing.watch.retags.items()
+            ):
                 raise WorkerError(f"The backfill of {index} was cancelled.")
             if standing.is_whole and not (standing.owes("backfill") or standing.owes("retag")):
                 goal = goal or standing.checkpoints

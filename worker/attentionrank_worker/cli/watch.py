@@ -35,7 +35,9 @@ def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags
     wanted, tagging, _ = scope.draft(state, index, tags, stored)
     for warning in save_watch(state, wanted, tagging.settings()):
         complain(f"Warning: {warning}")
-    say(f"Watching {index}: {', '.join(wanted.fields)} -> {wanted.target} (version {wanted.version}).")
+    say(
+        f"Watching {index}: {', '.join(wanted.fields)} -> {wanted.target} (version {wanted.version})."
+    )
     if stored is None:
         say(f"{_CAUTION} {index}")
     elif stored.version != wanted.version:

@@ -20,24 +20,35 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class WatchFlags:
-    fields: Annotated[str | None, Option(help="The fields to read, such as title^2,body. ^ gives a weight.")] = None
+    fields: Annotated[
+        str | None, Option(help="The fields to read, such as title^2,body. ^ gives a weight.")
+    ] = None
     target: Annotated[str | None, Option(help="The field to write; keyphrases by default.")] = None
     query: Annotated[str | None, Option(help="Tag only what this JSON query matches.")] = None
-    sample_size: Annotated[int | None, Option(min=100, help="Documents in the df sample; 5000 by default.")] = None
+    sample_size: Annotated[
+        int | None, Option(min=100, help="Documents in the df sample; 5000 by default.")
+    ] = None
     allow_external_versions: Annotated[
-        bool, Option("--allow-external-versions", help="Accept that a tag write raises `_version` by one.")
+        bool,
+        Option(
+            "--allow-external-versions", help="Accept that a tag write raises `_version` by one."
+        ),
     ] = False
 
-    def draft(self, state: "State", index: str, tags: TagFlags, stored: "Watch | None") -> tuple["Watch", "Tagging", "Extractor"]:
+    def draft(
+        self, state: "State", index: str, tags: TagFlags, stored: "Watch | None"
+    ) -> tuple["Watch", "Tagging", "Extractor"]:
         """The stored watch with these flags laid over it, or a new one. Nothing is saved."""
         from attentionrank_indexer.watch import Watch
         from attentionrank_worker.tagging import Tagging
 
         if not (stored or self.fields):
-            raise WorkerError(f"{index} is not watched yet. Name the fields to read: --fields title,body")
+            raise WorkerError(
+                f"{index} is not watched yet. Name the fields to read: --fields title,body"
+            )
         watch = stored or Watch(key=index, watch_id=uuid4().hex[:12], fields={}, version="")
         changes = {
-            "fields": self.fields and _parse_fields(self.fields),
+            "fields": self.fields and parse_fields(self.fields),
             "target": self.target,
             "query": self.query and _parse_query(self.query),
             "sample_size": self.sample_size,
@@ -50,7 +61,7 @@ class WatchFlags:
         return watch, tagging, extractor
 
 
-def _parse_fields(text: str) -> dict[str, float]:
+def parse_fields(text: str) -> dict[str, float]:
     fields = {}
     for part in text.split(","):
         name, _, weight = part.strip().partition("^")
@@ -59,7 +70,9 @@ def _parse_fields(text: str) -> dict[str, float]:
         except ValueError:
             fields[name] = 0
         if not (name and 0 < fields[name] < math.inf):
-            raise WorkerError(f"Cannot read {part!r} in --fields. Write them as title^2,body with weights above 0.")
+            raise WorkerError(
+                f"Cannot read {part!r} in --fields. Write them as title^2,body with weights above 0."
+            )
     return fields
 
 
@@ -69,5 +82,7 @@ def _parse_query(text: str) -> dict[str, Any]:
     except ValueError:
         query = None
     if not isinstance(query, dict) or len(query) != 1:
-        raise WorkerError("""--query must be one query in JSON, such as '{"term": {"type": "news"}}'.""")
+        raise WorkerError(
+            """--query must be one query in JSON, such as '{"term": {"type": "news"}}'."""
+        )
     return dict(query["query"]) if isinstance(query.get("query"), dict) else query

@@ -1,4 +1,7 @@
+import os
 import socket
+import sys
+import time
 from typing import Annotated
 
 from typer import Option
@@ -10,24 +13,36 @@ from attentionrank_worker.errors import WorkerError
 
 def worker(
     servers: Servers,
-    concurrency: Annotated[int | None, Option(min=1, help="Processes; one for each core by default.")] = None,
+    concurrency: Annotated[
+        int | None, Option(min=1, help="Processes; one for each core by default.")
+    ] = None,
+    threads: Annotated[
+        int | None, Option(min=1, help="Threads a process; its share of the cores by default.")
+    ] = None,
     device: Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N.")] = None,
     log_format: Annotated[str | None, Option(help="text or json.")] = None,
-    metrics_port: Annotated[int | None, Option(help="Serve Prometheus metrics on this port.")] = None,
+    metrics_port: Annotated[
+        int | None, Option(help="Serve Prometheus metrics on this port.")
+    ] = None,
+    restarted: Annotated[bool, Option("--restarted", hidden=True)] = False,
 ) -> None:
     """Run Celery workers and the dispatcher. Start any number, on any machines.
 
     Example: attentionrank worker --concurrency 4
     """
-    export(device=device, log_format=log_format, metrics_port=metrics_port)
-    servers.state().engine.dialect  # noqa: B018 - a wrong address should fail now, not wait for ever
-    servers.board().processes()
+    export(threads=threads, device=device, log_format=log_format, metrics_port=metrics_port)
+    if not restarted:  # A wrong address should fail now; an outage later is waited out.
+        servers.state().engine.dialect  # noqa: B018
+        servers.board().processes()
 
-    from attentionrank_worker.celery import app
-    from attentionrank_worker.logs import set_up_logging
+    from attentionrank_worker.celery import run_until_told_to_stop
 
-    set_up_logging(servers.settings().log_format)
-    app.worker_main(["--quiet", "worker", *([f"--concurrency={concurrency}"] if concurrency else [])])
+    if not run_until_told_to_stop(servers.settings(), concurrency):
+        time.sleep(2)
+        os.execv(
+            sys.executable,
+            [sys.executable, *sys.orig_argv[1:], *([] if restarted else ["--restarted"])],
+        )
 
 
 def health(servers: Servers) -> None:

@@ -77,7 +77,11 @@ class Process:
     def wait_until(self, is_ready: Callable[[], bool], patience: float = 180) -> None:
         deadline = time.monotonic() + patience
         while not is_ready():
-            if not self._running or self._running[0].poll() is not None or time.monotonic() > deadline:
+            if (
+                not self._running
+                or self._running[0].poll() is not None
+                or time.monotonic() > deadline
+            ):
                 print(self.log.read_text(errors="replace")[-2000:], file=sys.stderr)
                 raise WorkerError(f"{self.name} did not start. The end of its log is above.")
             time.sleep(0.2)

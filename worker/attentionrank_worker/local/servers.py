@@ -41,7 +41,7 @@ class Server:
 
 
 @contextmanager
-def opensearch(version: str = OPENSEARCH_VERSION) -> Iterator[Server]:
+def opensearch(version: str = OPENSEARCH_VERSION, long_running: bool = False) -> Iterator[Server]:
     """Starts the server; `wait` returns once it answers."""
     prefix = install(f"opensearch={version}")
     port = free_port()
@@ -54,11 +54,15 @@ def opensearch(version: str = OPENSEARCH_VERSION) -> Iterator[Server]:
             "OPENSEARCH_PATH_CONF": str(home / "config"),
             "OPENSEARCH_JAVA_HOME": str(home / "jdk"),
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
-            "OPENSEARCH_JAVA_OPTS": "-Xms768m -Xmx768m -XX:TieredStopAtLevel=1",
+            # The optimising compiler takes a core for minutes, which only a long run earns back.
+            "OPENSEARCH_JAVA_OPTS": "-Xms768m -Xmx768m"
+            + " -XX:TieredStopAtLevel=1" * (not long_running),
         }
         (home / "jdk").symlink_to(prefix / "lib" / "jvm")
         command = [str(home / "bin" / "opensearch")]
-        with Process("OpenSearch", command, home / "out.log", env, cwd=home, **_unprivileged(home)) as process:
+        with Process(
+            "OpenSearch", command, home / "out.log", env, cwd=home, **_unprivileged(home)
+        ) as process:
             yield Server(f"http://127.0.0.1:{port}", process, port)
 
 
@@ -66,13 +70,25 @@ def opensearch(version: str = OPENSEARCH_VERSION) -> Iterator[Server]:
 def redis() -> Iterator[Server]:
     program, port = install("redis-server") / "bin" / "redis-server", free_port()
     with tempfile.TemporaryDirectory(prefix="attentionrank-") as folder:
-        command = [str(program), "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
+        command = [
+            str(program),
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(port),
+            "--save",
+            "",
+            "--dir",
+            folder,
+        ]
         with Process("Redis", command, Path(folder) / "out.log", {}) as process:
             yield Server(f"redis://127.0.0.1:{port}/0", process, port)
 
 
 def worker(log: Path, env: dict[str, str], *flags: str) -> Process:
-    return Process("The worker", [sys.executable, "-m", "attentionrank_worker", "worker", *flags], log, env)
+    return Process(
+        "The worker", [sys.executable, "-m", "attentionrank_worker", "worker", *flags], log, env
+    )
 
 
 def _lay_out(installed: Path, home: Path, port: int) -> None:

@@ -1,0 +1,81 @@
+"""Fit a profile to someone's own labels, and measure the gain on documents held out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from attentionrank.errors import InputError
+from attentionrank.evaluation.datasets import Dataset
+from attentionrank.evaluation.fitting import SIGNALS, Case, Weights, fit, measure_case, stored_form
+from attentionrank.evaluation.report import Track, untracked
+from attentionrank.evaluation.scoring import Protocol
+from attentionrank.extractor import Extractor
+from attentionrank.ranking.profile import Profile
+from attentionrank.text.document import Document
+
+_FOLDS = 5
+_LEAST_DOCUMENTS = 20
+_PRIOR_KEYS = 1000
+"""The weights that we start from count as much as this many of the user's gold keys."""
+
+
+@dataclass(frozen=True)
+class Tuned:
+    profile: Profile
+    documents: int
+    before: float
+    after: float
+    """F1 where each document was ranked by weights fitted without it."""
+    gain_interval: tuple[float, float]
+
+    @property
+    def has_gain(self) -> bool:
+        return self.gain_interval[0] > 0
+
+
+def tune(
+    extractor: Extractor, dataset: Dataset, top: int = 10, track: Track[Document] = untracked
+) -> Tuned:
+    pipeline, protocol = extractor.pipeline, Protocol()
+    stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
+    outcomes = extractor.outcomes(track(dataset.documents, "Measuring"), top, stats)
+    before, cases = [], []
+    for outcome, keys in zip(outcomes, dataset.gold, strict=True):
+        before.append([keyphrase.text for keyphrase in outcome.result.keyphrases])
+        cases.append(measure_case(outcome, keys, protocol))
+    if (useful := sum(case.teaches for case in cases)) < _LEAST_DOCUMENTS:
+        raise InputError(
+            f"Only {useful} documents hold one of their gold keys as a phrase. "
+            f"Tuning needs {_LEAST_DOCUMENTS}, and does best with a few hundred."
+        )
+    prior = {
+        name: np.array(row, np.float32) for name, row in (pipeline.profile.weights or {}).items()
+    }
+
+    def fitted(chosen: list[Case]) -> Weights:
+        return fit(
+            [(case, 1.0) for case in chosen],
+            list(prior or SIGNALS),
+            prior,
+            _PRIOR_KEYS if prior else 0,
+        )
+
+    folds = np.random.default_rng(0).permutation(len(cases)) % _FOLDS
+    by_fold = [
+        fitted([c for c, own in zip(cases, folds, strict=True) if own != fold])
+        for fold in range(_FOLDS)
+    ]
+    after = [
+        case.predict(pipeline, by_fold[fold], top) for case, fold in zip(cases, folds, strict=True)
+    ]
+    old, new = (protocol.counts(predictions, dataset.gold, top) for predictions in (before, after))
+    profile = replace(
+        pipeline.profile, weights=stored_form(fitted(cases)), fitted_for=pipeline.fingerprint
+    )
+    return Tuned(
+        profile,
+        len(cases),
+        protocol.score(old).f1,
+        protocol.score(new).f1,
+        protocol.interval(new, old),
+    )

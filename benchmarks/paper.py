@@ -1,0 +1,49 @@
+"""The paper profile under the paper's scoring, beside the published figures."""
+
+from dataclasses import replace
+
+from attentionrank import Extractor, Profile
+from attentionrank.evaluation.datasets import load_dataset
+from attentionrank.evaluation.scoring import Protocol
+from benchmarks.common import parser, print_header, print_row
+
+# θ in documents, and F1@5 / 10 / 15 from Ding and Luo (2021).
+PUBLISHED = {
+    "inspec-test": (5, "24.45 / 32.15 / 34.49"),
+    "semeval2017": (5, "23.59 / 34.37 / 38.21"),
+    "semeval2010": (44, "11.39 / 15.12 / 16.66"),
+}
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--sets", nargs="+", choices=PUBLISHED, default=list(PUBLISHED))
+    options.add_argument(
+        "--paper-step", type=int, default=1, help="rank every nth whole paper; df counts all"
+    )
+    arguments, protocol = options.parse_args(), Protocol("paper")
+    print_header(["F1@5 / 10 / 15", "Documents", "Ours", "95% interval at 10", "Published"])
+    for name in arguments.sets:
+        theta, published = PUBLISHED[name]
+        labelled = load_dataset(arguments.data / f"{name}.jsonl.gz", ["keyphrases", "controlled"])
+        extractor = Extractor(replace(Profile.load("paper"), theta=theta / len(labelled.examples)))
+        step = arguments.paper_step if name == "semeval2010" else 1
+        found = extractor.extract_many(
+            labelled.documents[::step], 15, extractor.corpus_stats(labelled.documents)
+        )
+        predictions = [[keyphrase.text for keyphrase in keyphrases] for keyphrases in found]
+        counts = [protocol.counts(predictions, labelled.gold[::step], rank) for rank in (5, 10, 15)]
+        ours = " / ".join(f"{protocol.score(own).f1:.1f}" for own in counts)
+        print_row(
+            [
+                name,
+                len(predictions),
+                ours,
+                "{:.1f} to {:.1f}".format(*protocol.interval(counts[1])),
+                published,
+            ]
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""Our profiles and the baselines, under one scorer: standard F1 at 5, 10 and 15."""
+
+from collections.abc import Callable
+
+from attentionrank.evaluation.scoring import Protocol
+from benchmarks import baselines, graph_baselines
+from benchmarks.common import dataset, parser, print_header, print_row
+
+
+def one_by_one(method: Callable[[str], list[str]]) -> baselines.Method:
+    return lambda texts: list(map(method, texts))
+
+
+METHODS: dict[str, baselines.Method] = {
+    "fast": baselines.ours("fast"),
+    "turbo": baselines.ours("turbo"),
+    "unfitted": baselines.ours("unfitted"),
+    "TF-IDF": baselines.tf_idf,
+    "YAKE": baselines.yake,
+    "RAKE": baselines.rake,
+    "SingleRank": one_by_one(graph_baselines.single_rank),
+    "PositionRank": one_by_one(graph_baselines.position_rank),
+    "TopicRank": one_by_one(graph_baselines.topic_rank),
+    "MultipartiteRank": one_by_one(graph_baselines.multipartite_rank),
+    "LDA": baselines.lda,
+    "LSA": baselines.lsa,
+    "EmbedRank-style": baselines.embedrank,
+    "KeyBERT, noun phrases": baselines.keybert_noun_phrases,
+    "KeyBERT, n-grams": baselines.keybert_ngrams,
+    "paper": baselines.ours("paper"),
+}
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS)[:-1])
+    options.add_argument(
+        "--papers", type=int, default=121, help="how many even lines of semeval2010"
+    )
+    options.add_argument("--all-papers", action="store_true", help="add a column for all its lines")
+    arguments = options.parse_args()
+    sets = {name: dataset(arguments.data, name) for name in ("inspec-test", "semeval2017", "kdd")}
+    sets["semeval2010, even lines"] = dataset(
+        arguments.data, "semeval2010", slice(1, 2 * arguments.papers, 2)
+    )
+    if arguments.all_papers:
+        sets["semeval2010, all"] = dataset(arguments.data, "semeval2010")
+    print_header(["F1@5 / 10 / 15", *sets])
+    for name in arguments.methods:
+        cells = []
+        for labelled in sets.values():
+            predictions = METHODS[name]([document.text for document in labelled.documents])
+            scores = (
+                Protocol().score(Protocol().counts(predictions, labelled.gold, rank))
+                for rank in (5, 10, 15)
+            )
+            cells.append(" / ".join(f"{score.f1:.1f}" for score in scores))
+        print_row([name, *cells])
+
+
+if __name__ == "__main__":
+    main()

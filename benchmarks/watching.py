@@ -1,0 +1,52 @@
+"""Time a backfill, and watch memory and the ledger while it runs."""
+
+import time
+from dataclasses import dataclass, field
+
+import redis
+
+from attentionrank_indexer.connection import Connection
+from attentionrank_indexer.engine import Engine
+from attentionrank_indexer.state import State
+from attentionrank_indexer.status import Standing
+from attentionrank_indexer.watch import find_watch
+from attentionrank_worker.local.process import Process
+from benchmarks.common import Stack
+from tests.support.commands import children_of
+from tests.support.owner import eventually
+
+
+@dataclass
+class Run:
+    seconds: float = 0
+    pool_mb: list[float] = field(default_factory=list)
+    dispatcher_mb: list[float] = field(default_factory=list)
+    redis_mb: list[float] = field(default_factory=list)
+    ledger_bytes: list[int] = field(default_factory=list)
+
+
+def watch_and_count(stack: Stack, index: str, *flags: str) -> None:
+    """The df snapshot costs the same at any size, so it is taken before the clock starts."""
+    stack.cli("watch", index, "--fields", "text", *flags)
+    state = State(Engine(Connection(stack.search.url)))
+    eventually(lambda: find_watch(state, index).has_snapshot, patience=600)
+
+
+def timed_backfill(stack: Stack, worker: Process, index: str) -> Run:
+    state, broker = (
+        State(Engine(Connection(stack.search.url))),
+        redis.Redis.from_url(stack.broker.url),
+    )
+    run, started = Run(), time.monotonic()
+    stack.cli("backfill", index)
+    while (standing := Standing(state, find_watch(state, index))).owes("backfill"):
+        dispatchers, pool = children_of(worker)
+        run.pool_mb.append(max(process.memory_info().rss for process in pool) / 1e6)
+        run.dispatcher_mb.append(dispatchers[0].memory_info().rss / 1e6)
+        run.redis_mb.append(broker.info("memory")["used_memory"] / 1e6)
+        run.ledger_bytes.append(max(len(ledger.model_dump_json()) for ledger in standing.ledgers))
+        time.sleep(0.5)
+    run.seconds = time.monotonic() - started
+    stack.owner.call("POST", f"/{index}/_refresh")
+    assert stack.cli.status(index)["coverage"] == 1
+    return run
