@@ -37,7 +37,7 @@ services:
   # COMPOSE_SEARCH_URL=http://elasticsearch:9200 docker compose --profile elasticsearch up -d
   elasticsearch:
     profiles: [elasticsearch]
-    image: docker.elastic.co/elasticsearch/elasticsearch:${ELASTICSEARCH_VERSION:-9.1.0}
+    image: elasticsearch:${ELASTICSEARCH_VERSION:-9.1.0}
     environment:
       discovery.type: single-node
       xpack.security.enabled: "false"

@@ -21,7 +21,7 @@ def read_phrases(path: Path) -> list[str]:
 
 def read_synonyms(path: Path) -> dict[str, str]:
     """Lines of `variant, variant => tag`, rows of `variant,tag`, or a JSON object of them."""
-    synonyms = {}
+    synonyms: dict[str, str] = {}
     for line, cells in _rows(path, pairs=True):
         if len(cells) < 2:
             raise InputError(f"{path}:{line}: No tag for this synonym. Write it as: variant => tag")
@@ -77,13 +77,8 @@ def _json_cells(text: str) -> list[list[str]]:
         value: Any = json.loads(text)
     except ValueError as error:
         raise InputError(f"Not valid JSON ({error}).") from error
-    rows = (
-        [list(pair) for pair in value.items()]
-        if isinstance(value, dict)
-        else [[item] for item in value]
-        if isinstance(value, list)
-        else [[None]]
-    )
+    items = value if isinstance(value, list) else [value]
+    rows = list(map(list, value.items())) if isinstance(value, dict) else [[item] for item in items]
     if not all(isinstance(cell, str) for row in rows for cell in row):
         raise InputError('Write a list of phrases, or an object such as {"variant": "tag"}.')
     return rows

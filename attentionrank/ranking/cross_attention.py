@@ -43,7 +43,7 @@ def attended_words(sentence: Floats, candidate: Floats) -> Floats:
         sentence_to_candidate(similar, candidate),
         candidate_to_sentence(similar, sentence),
     )
-    return (sentence + first + sentence * (first + second)) / 4
+    return np.asarray((sentence + first + sentence * (first + second)) / 4)
 
 
 def pool(rows: Floats) -> Floats:

@@ -80,7 +80,7 @@ class Scale:
             [frequencies.counts.get(c.tag, 0) / frequencies.documents for c in candidates],
             np.float32,
         )
-        discount = weighed.scores * (1 / (1 + 5 * shares) - 1)
+        discount = (weighed.scores * (1 / (1 + 5 * shares) - 1)).astype(np.float32)
         return Weighed(weighed.scores + discount, weighed.parts | {"df": discount})
 
     def published_signals(

@@ -97,7 +97,8 @@ def may_stand_in_tag(word: str) -> bool:
     ):
         return False
     if any(
-        len(part) >= 12 and not part.isalpha() or len(part) >= 9 and sum(map(str.isdigit, part)) > 2
+        (len(part) >= 12 and not part.isalpha())
+        or (len(part) >= 9 and sum(map(str.isdigit, part)) > 2)
         for part in word.split("-")
     ):
         return False

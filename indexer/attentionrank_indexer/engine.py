@@ -55,7 +55,9 @@ class Engine:
                 f"{self.address} has no root page. Check its path. {SERVERLESS}"
             ) from error
 
-    def request(self, method: str, url: str, body: Json | None = None, **params: str | int) -> Json:
+    def request(
+        self, method: str, url: str, body: Json | None = None, /, **params: str | int
+    ) -> Json:
         return self._send(method, url, None if body is None else json.dumps(body), params, "json")
 
     def bulk(self, lines: Iterable[Json], **params: str) -> list[Json]:

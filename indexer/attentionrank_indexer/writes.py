@@ -58,7 +58,7 @@ def address(hit: Json) -> Json:
 
 def _lost_race(item: Json) -> bool:
     """The newer write is further up the line of sequence numbers, and gets its own turn."""
-    return item["status"] == 409 or item["error"]["type"] == "document_missing_exception"
+    return bool(item["status"] == 409 or item["error"]["type"] == "document_missing_exception")
 
 
 def _check_way_is_clear(engine: Engine, shard: Shard) -> None:

@@ -58,7 +58,7 @@ def _samples(watch: WatchStatus) -> Iterator[tuple[str, list[str], float | None]
     yield from (("stamped_documents", [status], count) for status, count in watch.statuses.items())
     yield "outdated_documents", [], watch.outdated
     yield "set_aside_documents", [], sum(watch.set_aside.values())
-    yield from (("waiting_documents", [work], count) for work, count in watch.waiting.items())
+    yield from (("waiting_documents", [str(work)], count) for work, count in watch.waiting.items())
     yield "lag_seconds", [], watch.lag_seconds
     yield "documents_per_second", [], watch.rate
     yield "df_age_seconds", [], watch.df.age_seconds if watch.df else None

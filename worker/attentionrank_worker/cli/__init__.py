@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -26,7 +27,7 @@ from attentionrank_worker.cli.flags import expand_flags
 from attentionrank_worker.cli.output import complain
 from attentionrank_worker.errors import WorkerError
 
-_COMMANDS = {
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Tag files": [extract.extract, evaluate.evaluate, evaluate.tune],
     "Tag an index": [
         demo.demo, load.load, preview.preview, watch.watch, worker.worker, backfill.backfill, search.search,

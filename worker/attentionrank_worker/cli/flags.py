@@ -82,7 +82,9 @@ def export(**settings: object) -> None:
 def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each field of a dataclass parameter as a flag of its own."""
     parameters = inspect.signature(command).parameters.values()
-    groups = {p.name: p.annotation for p in parameters if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
+    }
     flat = [p for p in parameters if p.name not in groups]
     flat += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
 

@@ -55,7 +55,7 @@ class WatchFlags:
             "allow_external_versions": self.allow_external_versions,
         }
         watch = watch.model_copy(update={name: value for name, value in changes.items() if value})
-        tagging = tags.over(stored and Tagging.of(state, stored))
+        tagging = tags.over(Tagging.of(state, stored) if stored else None)
         extractor = tagging.extractor(device="cpu")
         watch.version = tagging.version(extractor, watch.fields)
         return watch, tagging, extractor
