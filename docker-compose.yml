@@ -66,6 +66,20 @@ services:
       timeout: 20s
       start_period: 60s
 
+  # In the container it must bind beyond loopback, and that needs a token. The browser asks for
+  # it as the password. Without ATTENTIONRANK_TOKEN it is "local-trial".
+  web:
+    <<: *attentionrank
+    command: [serve, --host, 0.0.0.0]
+    environment:
+      <<: *environment
+      ATTENTIONRANK_TOKEN: ${ATTENTIONRANK_TOKEN:-local-trial}
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"]
+      interval: 30s
+      start_period: 30s
+
 volumes:
   opensearch:
   elasticsearch:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from attentionrank.errors import AttentionRankError
+    from attentionrank.explanation import Explanation
     from attentionrank.extractor import Extractor
     from attentionrank.ranking.frequency import CorpusStats
     from attentionrank.ranking.profile import Profile
@@ -16,6 +17,7 @@ __all__ = [
     "AttentionRankError",
     "CorpusStats",
     "Document",
+    "Explanation",
     "Extractor",
     "Keyphrase",
     "Passage",
@@ -28,6 +30,7 @@ _HOMES = {
     "AttentionRankError": "errors",
     "CorpusStats": "ranking.frequency",
     "Document": "text.document",
+    "Explanation": "explanation",
     "Extractor": "extractor",
     "Keyphrase": "results",
     "Passage": "text.document",

@@ -2,36 +2,34 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from attentionrank.errors import InputError, SettingsError, TextTooLong
+from attentionrank.explanation import Explanation, explain
 from attentionrank.model.runtime import Backend, Runtime
-from attentionrank.pipeline import Pipeline, Ranked
-from attentionrank.ranking.frequency import MIN_DOCUMENTS, CorpusStats, Frequencies
+from attentionrank.pipeline import Outcome, Pipeline
+from attentionrank.ranking.frequency import CorpusStats, Frequencies
 from attentionrank.ranking.profile import Profile
 from attentionrank.ranking.rules import Rules
 from attentionrank.results import Keyphrase, Result
+from attentionrank.text.coverage import Coverage, how_to_cover
 from attentionrank.text.document import Document, as_document
-from attentionrank.text.prose import MAX_CHARACTERS, Prose, split
+from attentionrank.text.languages import ENGLISH
+from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
 
 _REVISION = 1
 """Part of every version. Raise it with any change of code that changes tags."""
 
-
-@dataclass(frozen=True)
-class Outcome:
-    document: Document
-    result: Result
-    ranked: Ranked | None = None
+logger = logging.getLogger(__name__)
 
 
 class Extractor:
-    """Loads its model once. It keeps nothing of a text, so threads may share it."""
-
-    min_corpus = MIN_DOCUMENTS
+    """Loads its models once. It keeps nothing of a text, so threads may share it."""
 
     def __init__(
         self,
@@ -39,26 +37,40 @@ class Extractor:
         *,
         model: str | Path | None = None,
         rules: Rules | None = None,
+        languages: str | Sequence[str] = ENGLISH,
+        language: str | None = None,
         backend: Backend = "auto",
         device: str = "auto",
         threads: int = 1,
     ) -> None:
+        """`profile` and `model` serve English. `language` turns detection off."""
         chosen = profile if isinstance(profile, Profile) else Profile.load(profile)
-        runtime = Runtime(backend, device, threads)
-        self.pipeline = Pipeline(chosen, str(model) if model else None, rules or Rules(), runtime)
+        runtime, self._rules = Runtime(backend, device, threads), rules or Rules()
+        self._coverage = Coverage(languages, language)
+        self._pipelines: dict[str, Pipeline] = {}
+        if ENGLISH in self._coverage.codes:
+            self._pipelines[ENGLISH] = Pipeline(
+                chosen, str(model) if model else None, self._rules, runtime, [ENGLISH]
+            )
+        if others := [code for code in self._coverage.codes if code != ENGLISH]:
+            shared = Pipeline(Profile.load("multilingual"), None, self._rules, runtime, others)
+            self._pipelines |= dict.fromkeys(others, shared)
         self.texts_at_once = 64 if runtime.resolved_device() != "cpu" else 1
 
     @property
+    def pipeline(self) -> Pipeline:
+        """Not public: English's, or else that of the other languages."""
+        return next(iter(self._pipelines.values()))
+
+    @property
     def version(self) -> str:
-        """Changes with the model, the profile and the rules; not with where they run."""
-        rules = self.pipeline.rules
-        own = {field.name: getattr(rules, field.name) for field in fields(rules)}
-        own |= {
-            "block": sorted(rules.block),
-            "vocabulary": sorted(rules.vocabulary),
-            "synonyms": dict(rules.synonyms),
+        """Changes with the models, the profile and the rules; not with where they run."""
+        rules = {field.name: getattr(self._rules, field.name) for field in fields(self._rules)}
+        rules |= {name: sorted(rules[name]) for name in ("block", "vocabulary")} | {
+            "synonyms": dict(rules["synonyms"])
         }
-        described = json.dumps([_REVISION, self.pipeline.identity, own], sort_keys=True)
+        models = {code: pipeline.identity for code, pipeline in self._pipelines.items()}
+        described = json.dumps([_REVISION, models, self._coverage.fixed, rules], sort_keys=True)
         return hashlib.sha256(described.encode()).hexdigest()[:12]
 
     def extract(
@@ -71,12 +83,12 @@ class Extractor:
         self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None
     ) -> Iterator[list[Keyphrase]]:
         """Lazy, in order, one list for each text."""
-        return map(_keyphrases_or_error, self.results(texts, top, stats))
+        return map(_keyphrases_or_complaint, self.results(texts, top, stats))
 
     def results(
         self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None
     ) -> Iterator[Result]:
-        """As `extract_many`, with the reason why a text has no keyphrases."""
+        """As `extract_many`, with each text's language and the reason why it has no keyphrases."""
         return (outcome.result for outcome in self.outcomes(texts, top, stats))
 
     def outcomes(
@@ -91,13 +103,19 @@ class Extractor:
             for outcome in self._outcomes(batch, top, stats or CorpusStats())
         )
 
+    def explain(
+        self, text: str | Document, top: int = 10, stats: CorpusStats | None = None
+    ) -> Explanation:
+        """Why these keyphrases? It shows itself in a notebook."""
+        return explain(next(self.outcomes([text], top, stats)))
+
     def corpus_stats(self, texts: Iterable[str | Document]) -> CorpusStats:
-        """Document frequencies. They are used once they cover 100 documents."""
+        """Document frequencies. Those of a language are used once they cover 100 documents."""
         stats = CorpusStats()
         for batch in self._batches(texts):
-            readable = [prose for prose in map(_prose_or_result, batch) if isinstance(prose, Prose)]
-            for keys in self.pipeline.df_keys(readable):
-                stats.by_language.setdefault("en", Frequencies()).add(keys)
+            for code, own in _by_language(list(map(self._prepare, batch))).items():
+                for keys in self._pipelines[code].df_keys(own):
+                    stats.by_language.setdefault(code, Frequencies()).add(keys)
         return stats
 
     def _batches(self, texts: Iterable[str | Document]) -> Iterator[list[Document]]:
@@ -106,37 +124,61 @@ class Extractor:
         documents = map(as_document, texts)
         return iter(lambda: list(islice(documents, self.texts_at_once)), [])
 
+    def _prepare(self, document: Document) -> Prose | Result:
+        """Its prose, or the result of a text that no model needs to read."""
+        try:
+            passages = cleaned(document)
+        except TextTooLong:
+            return Result("skipped", [], "too_long")
+        text = " ".join(passage.text.text for passage in passages)
+        if not any(map(str.isalpha, text)):
+            return Result("empty", [], "no_text")
+        code = self._coverage.language_of(text, document.language)
+        if code not in self._pipelines:
+            return Result("skipped", [], f"language_{code}", code)
+        prose = split(passages, code)
+        return prose if prose.words else Result("empty", [], "no_text")
+
     def _outcomes(
         self, documents: list[Document], top: int, stats: CorpusStats
     ) -> Iterator[Outcome]:
-        prepared = list(map(_prose_or_result, documents))
-        readings = iter(
-            self.pipeline.read([prose for prose in prepared if isinstance(prose, Prose)])
-        )
+        prepared = list(map(self._prepare, documents))
+        readings = {
+            code: iter(self._pipelines[code].read(own))
+            for code, own in _by_language(prepared).items()
+        }
         for document, prose in zip(documents, prepared, strict=True):
             if isinstance(prose, Result):
                 yield Outcome(document, prose)
                 continue
-            ranked = self.pipeline.rank(next(readings), stats.usable("en"), top)
+            code = prose.language
+            ranked = self._pipelines[code].rank(next(readings[code]), stats.usable(code), top)
             if keyphrases := ranked.keyphrases(document.text):
                 yield Outcome(
                     document,
-                    Result("tagged", keyphrases, "sampled" if prose.sampled else None, "en"),
+                    Result("tagged", keyphrases, "sampled" if prose.sampled else None, code),
                     ranked,
                 )
             else:
-                yield Outcome(document, Result("empty", [], "no_phrases", "en"), ranked)
+                yield Outcome(document, Result("empty", [], "no_phrases", code), ranked)
 
 
-def _prose_or_result(document: Document) -> Prose | Result:
-    try:
-        prose = split(document)
-    except TextTooLong:
-        return Result("skipped", [], "too_long")
-    return prose if prose.words else Result("empty", [], "no_text")
+def _by_language(prepared: list[Prose | Result]) -> dict[str, list[Prose]]:
+    groups: dict[str, list[Prose]] = {}
+    for prose in prepared:
+        if isinstance(prose, Prose):
+            groups.setdefault(prose.language, []).append(prose)
+    return groups
 
 
-def _keyphrases_or_error(result: Result) -> list[Keyphrase]:
+def _keyphrases_or_complaint(result: Result) -> list[Keyphrase]:
     if result.reason == "too_long":
         raise TextTooLong(f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts.")
+    if result.status == "skipped" and result.language:
+        _warn_once(result.language)
     return result.keyphrases
+
+
+@cache
+def _warn_once(code: str) -> None:
+    logger.warning("A text got no keyphrases because of its language: %s.", how_to_cover(code))

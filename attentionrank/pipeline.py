@@ -13,14 +13,18 @@ from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.tagger import load_tagger
 from attentionrank.ranking.candidates import Candidate, Phrases
+from attentionrank.ranking.english_phrases import EnglishPhrases
 from attentionrank.ranking.frequency import Frequencies
 from attentionrank.ranking.grammar import Grammar
+from attentionrank.ranking.other_phrases import OtherPhrases
 from attentionrank.ranking.profile import Profile
 from attentionrank.ranking.rules import Rules
 from attentionrank.ranking.screening import Screened, df_keys, screen
 from attentionrank.ranking.selection import Choice, choose
 from attentionrank.ranking.weighing import Scale, Weighed
-from attentionrank.results import Keyphrase
+from attentionrank.results import Keyphrase, Result
+from attentionrank.text.document import Document
+from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.prose import Prose
 
 _PREFERENCE = 10.0
@@ -58,6 +62,14 @@ class Ranked:
         )
 
 
+@dataclass(frozen=True)
+class Outcome:
+    document: Document
+    result: Result
+    ranked: Ranked | None = None
+    """None if no model had to read the text."""
+
+
 @lru_cache(4)
 def _open_reader(
     source: ModelSource,
@@ -72,11 +84,18 @@ def _open_reader(
 
 
 class Pipeline:
-    def __init__(self, profile: Profile, model: str | None, rules: Rules, runtime: Runtime) -> None:
+    def __init__(
+        self,
+        profile: Profile,
+        model: str | None,
+        rules: Rules,
+        runtime: Runtime,
+        languages: Sequence[str],
+    ) -> None:
         source, tagger = locate(model or profile.model), load_tagger(profile.tagger)
         self.profile = profile = profile.for_model(source.name, source.fingerprint)
         self.rules, self.fingerprint = rules, source.fingerprint
-        self._grammar = Grammar(rules.grammar or profile.grammar)
+        self._grammars = {code: self._grammar(code) for code in languages}
         layers, heads = source.shape
         depth = Depth(
             min(profile.layers or layers, layers), min((profile.layers or layers) + 1, layers)
@@ -110,9 +129,12 @@ class Pipeline:
         ]
 
     def phrases(self, reading: Reading) -> Phrases:
-        return Phrases(
-            reading, self._grammar, self.rules, join_acronyms=not self.profile.as_published
+        language = reading.prose.language
+        phrases = (EnglishPhrases if language == ENGLISH else OtherPhrases)(
+            reading.prose, reading.tags, self.rules
         )
+        phrases.collect(self._grammars[language], join_acronyms=not self.profile.as_published)
+        return phrases
 
     def rank(self, reading: Reading, frequencies: Frequencies | None, top: int) -> Ranked:
         phrases = self.phrases(reading)
@@ -138,6 +160,12 @@ class Pipeline:
             keep_twins=self.profile.as_published,
         )
         return Ranked(self, reading, phrases, frequencies, screened, weighed, choice)
+
+    def _grammar(self, code: str) -> Grammar:
+        if code == ENGLISH:
+            return Grammar(self.rules.grammar or self.profile.grammar, self.rules.max_words)
+        language = load_language(code)
+        return Grammar(language.grammar, self.rules.max_words, head_first=bool(language.links))
 
     def _as_the_owner_prefers(
         self, prose: Prose, candidates: list[Candidate], scores: list[float]

@@ -12,7 +12,7 @@ import numpy as np
 
 from attentionrank import Document, Extractor, Rules
 from attentionrank.ranking.candidates import Phrases
-from attentionrank.text.prose import split
+from attentionrank.text.prose import cleaned, split
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TOP = 30
@@ -27,7 +27,7 @@ def _tagger() -> Extractor:
 @cache
 def analysed(text: str) -> Phrases:
     pipeline = _tagger().pipeline
-    return pipeline.phrases(pipeline.read([split(Document([text]))])[0])
+    return pipeline.phrases(pipeline.read([split(cleaned(Document([text])))])[0])
 
 
 def noun_phrases(text: str) -> dict[str, list[tuple[int, int]]]:

@@ -1,6 +1,6 @@
 """Train a part-of-speech head on the int8 encoder's hidden states, and score it on the test file.
 
-python -m training.train_tagger TREEBANKS english --layers 1 3
+python -m training.train_tagger TREEBANKS english
 """
 
 import argparse
@@ -10,15 +10,20 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from attentionrank.model.encoder import Depth, Floats
+from attentionrank.model.encoder import Depth, Floats, Window
 from attentionrank.model.pieces import PieceCutter
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
-from training.treebanks import Sentence, as_we_split, read_treebank
+from training.treebanks import Sentence, as_given, as_we_split, as_written, read_treebank
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+# Model, layers and hidden units.
+HEADS = {
+    "english": ("sentence-transformers/all-MiniLM-L6-v2", [1, 3], 128),
+    "english-2": ("sentence-transformers/all-MiniLM-L6-v2", [1, 2], 128),
+    "multilingual": ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", [2, 6], 256),
+}
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
-UNITS, EPOCHS, BATCH = 128, 10, 256
+EPOCHS, BATCH = 8, 256
 
 
 def windows(sentences: list[Sentence], seed: int) -> list[Sentence]:
@@ -28,32 +33,40 @@ def windows(sentences: list[Sentence], seed: int) -> list[Sentence]:
     for sentence in sentences:
         if joined[-1] and len(joined[-1]) + len(sentence) > chance.choice((0, 60, 140, 140, 140)):
             joined.append([])
-        joined[-1] += sentence[:140]
+        joined[-1] += sentence
     return joined
 
 
-def hidden_states(source: ModelSource, layers: list[int], texts: list[Sentence]) -> Floats:
-    cutter = PieceCutter(source)
-    inputs = [cutter.window([word for word, _ in text]) for text in texts]
-    columns = []
-    for layer in layers:
-        encoder = Runtime("onnx").open(source, Depth(layer, max(layer, 1)))
-        rows = []
-        for window in inputs:
-            vectors = encoder.encode([window])[0].vectors
-            rows.append(np.hstack([vectors[window.first], vectors[window.last]]))
-        columns.append(np.vstack(rows))
-    return np.hstack(columns)
+class HiddenStates:
+    """What the head sees of each word: its first and last piece, after each of some layers."""
+
+    def __init__(self, source: ModelSource, layers: list[int]) -> None:
+        self._cutter = PieceCutter(source)
+        self._encoders = [Runtime("onnx").open(source, Depth(layer, layer)) for layer in layers]
+
+    def of(self, texts: list[Sentence]) -> Floats:
+        return np.vstack([self._of_text(text) for text in texts])
+
+    def _of_text(self, text: Sentence) -> Floats:
+        window = self._cutter.window([word for word, _ in text])
+        places = np.arange(len(window.ids))
+        by_piece = (
+            e.encode([Window(window.ids, places, places)])[0].vectors for e in self._encoders
+        )
+        return np.hstack(
+            [vectors[end] for vectors in by_piece for end in (window.first, window.last)]
+        )
 
 
-def fit(features: Floats, labels: list[int], classes: int) -> torch.nn.Sequential:
+def fit(features: Floats, labels: list[int], classes: int, units: int) -> torch.nn.Sequential:
     torch.manual_seed(0)
     inputs, targets = torch.from_numpy(features), torch.tensor(labels)
     head = torch.nn.Sequential(
-        torch.nn.Linear(features.shape[1], UNITS),
+        torch.nn.Dropout(0.1),
+        torch.nn.Linear(features.shape[1], units),
         torch.nn.ReLU(),
         torch.nn.Dropout(0.2),
-        torch.nn.Linear(UNITS, classes),
+        torch.nn.Linear(units, classes),
     )
     optimizer = torch.optim.AdamW(head.parameters(), weight_decay=0.1)
     steps = EPOCHS * -(-len(labels) // BATCH)
@@ -89,30 +102,73 @@ def word_class(tag: str) -> str:
     return tag[:2] if tag[:2] in ("NN", "JJ") else "other"
 
 
+def accuracies(
+    head: torch.nn.Sequential, features: Floats, tags: list[str], texts: list[Sentence]
+) -> str:
+    guesses = (tags[number] for number in head(torch.from_numpy(features)).argmax(dim=1))
+    pairs = list(zip(guesses, (tag for text in texts for _, tag in text), strict=True))
+    exact = np.mean([guess == gold for guess, gold in pairs])
+    coarse = np.mean([word_class(guess) == word_class(gold) for guess, gold in pairs])
+    return f"{len(pairs):,} words; {len(tags)} tags: {exact:.1%}; noun / adjective / other: {coarse:.1%}"
+
+
+def english_texts(folder: Path) -> tuple[list[Sentence], dict[str, list[Sentence]]]:
+    def part(name: str) -> list[Sentence]:
+        return windows(
+            list(
+                map(as_we_split, read_treebank(folder / f"en_ewt-ud-{name}.conllu.gz"))
+            ),
+            seed=0,
+        )
+
+    return part("train") + part("dev"), {"en_ewt": part("test")}
+
+
+def multilingual_texts(
+    folder: Path, validate: bool
+) -> tuple[list[Sentence], dict[str, list[Sentence]]]:
+    """Each sentence twice, in different company: in the treebank's words, and as written."""
+    train, held_out = [], {}
+    for test in sorted(folder.glob("*-ud-test.conllu.gz")):
+        name = test.name.partition("-")[0]
+        parts = ("dev",) if name == "en_ewt" else ("train", "dev")
+        paths = [
+            path for part in parts if (path := folder / f"{name}-ud-{part}.conllu.gz").exists()
+        ]
+        sentences = [sentence for path in paths for sentence in read_treebank(path)]
+        cut = len(sentences) * 4 // 5 if validate else len(sentences)
+        held_out[name] = windows(
+            list(map(as_given, sentences[cut:] or read_treebank(test))), seed=0
+        )
+        train += windows(list(map(as_given, sentences[:cut])), seed=0)
+        train += windows(
+            list(map(as_written, random.Random(0).sample(sentences[:cut], cut))), seed=1
+        )
+    return train, held_out
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebanks", type=Path)
-    parser.add_argument("name")
-    parser.add_argument("--layers", type=int, nargs="+", required=True)
+    parser.add_argument("name", choices=HEADS)
+    parser.add_argument(
+        "--validate", action="store_true", help="score on a fifth of the training sentences"
+    )
     arguments = parser.parse_args()
-
-    def split(name: str) -> list[Sentence]:
-        path = arguments.treebanks / f"en_ewt-ud-{name}.conllu.gz"
-        return windows([as_we_split(tokens) for tokens in read_treebank(path)], seed=0)
-
-    source, train, test = locate(MODEL), split("train") + split("dev"), split("test")
+    model, layers, units = HEADS[arguments.name]
+    source = locate(model)
+    if arguments.name == "multilingual":
+        train, held_out = multilingual_texts(arguments.treebanks, arguments.validate)
+    else:
+        train, held_out = english_texts(arguments.treebanks)
     tags = sorted({tag for text in train for _, tag in text})
     labels = [tags.index(tag) for text in train for _, tag in text]
-    head = fit(hidden_states(source, arguments.layers, train), labels, len(tags))
-    save(arguments.name, source, arguments.layers, tags, head)
-
-    guesses = head(torch.from_numpy(hidden_states(source, arguments.layers, test))).argmax(dim=1)
-    pairs = list(
-        zip((tags[n] for n in guesses), (t for text in test for _, t in text), strict=True)
-    )
-    exact = np.mean([guess == gold for guess, gold in pairs])
-    coarse = np.mean([word_class(guess) == word_class(gold) for guess, gold in pairs])
-    print(f"{len(tags)} tags: {exact:.1%}; noun / adjective / other: {coarse:.1%}")
+    states = HiddenStates(source, layers)
+    head = fit(states.of(train), labels, len(tags), units)
+    if not arguments.validate:
+        save(arguments.name, source, layers, tags, head)
+    for name, texts in held_out.items():
+        print(name, accuracies(head, states.of(texts), tags, texts))
 
 
 if __name__ == "__main__":

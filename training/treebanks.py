@@ -20,6 +20,8 @@ class Token:
     universal: str
     penn: str
     space_after: bool
+    contraction: str | None = None
+    """As written, on the first word of a contraction; empty on its other words."""
 
 
 def read_treebank(path: Path) -> list[list[Token]]:
@@ -29,15 +31,17 @@ def read_treebank(path: Path) -> list[list[Token]]:
 
 
 def _tokens(block: str) -> list[Token]:
-    tokens, joined_until, space_after_join = [], 0, True
+    tokens, joined_until, space_after_join, written = [], 0, True, ""
     for row in (line.split("\t") for line in block.split("\n") if not line.startswith("#")):
         space_after = "SpaceAfter=No" not in row[9]
         if "-" in row[0]:
-            joined_until, space_after_join = int(row[0].split("-")[1]), space_after
+            joined_until, space_after_join, written = int(row[0].split("-")[1]), space_after, row[1]
         elif "." not in row[0]:
+            contraction = None
             if int(row[0]) <= joined_until:
+                contraction, written = written, ""
                 space_after = int(row[0]) == joined_until and space_after_join
-            tokens.append(Token(row[1], row[3], row[4], space_after))
+            tokens.append(Token(row[1], row[3], row[4], space_after, contraction))
     return tokens
 
 
@@ -66,3 +70,35 @@ def _joint_tag(word: str, first: str, last: str) -> str:
     if last.startswith("NN"):
         return last
     return first if last == "CD" else "NN" if last == "RP" and first == "NN" else "JJ"
+
+
+_UNIVERSAL_TAGS = {
+    "NOUN": "NN",
+    "PROPN": "NNP",
+    "ADJ": "JJ",
+    "VERB": "VB",
+    "AUX": "VB",
+    "ADP": "IN",
+}
+_UNIVERSAL_TAGS |= {
+    "DET": "DT",
+    "NUM": "CD",
+    "ADV": "RB",
+    "PRON": "PRP",
+    "CCONJ": "CC",
+    "SCONJ": "CC",
+}
+
+
+def as_given(tokens: list[Token]) -> Sentence:
+    """The treebank's own words, with their universal tags under the names that grammars use."""
+    return [(t.form.replace("’", "'"), _UNIVERSAL_TAGS.get(t.universal, "X")) for t in tokens]
+
+
+def as_written(tokens: list[Token]) -> Sentence:
+    """With contractions such as "du" and "im" whole again. One with an article is no bare link."""
+    return [
+        (token.contraction, "DT" if tag == "IN" else tag) if token.contraction else (word, tag)
+        for token, (word, tag) in zip(tokens, as_given(tokens), strict=True)
+        if token.contraction != ""
+    ]

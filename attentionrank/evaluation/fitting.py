@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.extractor import Outcome
 from attentionrank.model.encoder import Floats
-from attentionrank.pipeline import Pipeline
+from attentionrank.pipeline import Outcome, Pipeline
 from attentionrank.ranking.candidates import Candidate
 from attentionrank.ranking.frequency import Frequencies
 from attentionrank.ranking.selection import choose

@@ -39,6 +39,7 @@ class Columns:
     text: str = "text"
     title: str = "title"
     id: str = "id"
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,11 @@ class Record:
     title: str = ""
     fields: dict[str, Any] = field(default_factory=dict)
     """The whole row, where it came from one."""
+    language: str | None = None
 
     @property
     def document(self) -> Document:
-        return Document([self.title, self.text] if self.title else [self.text])
+        return Document([self.title, self.text] if self.title else [self.text], self.language)
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,9 @@ def _record(numbered: Row, name: str, columns: Columns) -> Record | BadRecord:
             place, f"The field {columns.text} is not text. Name another with --text-field."
         )
     own_id = "" if id_ is None else str(id_).strip()
-    return Record(own_id or place, text or "", title if isinstance(title, str) else "", row)
+    language = lookup(row, columns.language) if columns.language else None
+    title, language = (value if isinstance(value, str) else "" for value in (title, language))
+    return Record(own_id or place, text or "", title, row, language or None)
 
 
 def _pdf_text(stream: IO[bytes]) -> str:

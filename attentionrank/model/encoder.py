@@ -30,9 +30,9 @@ class Window:
 @dataclass(frozen=True)
 class Encoding:
     attention: Floats
-    """Pieces by heads, layer after layer: what each piece receives from its window."""
+    """Words by heads, layer after layer: what a word's pieces receive from their window."""
     vectors: Floats
-    """Pieces by width: the output of the last layer run."""
+    """Words by width: the mean over a word's pieces of the last layer run."""
     tags: Ints
     """Each word's part of speech; empty without a tagger."""
 

@@ -4,14 +4,15 @@ The graph is written from the weights, not traced. That takes a second and no to
 stop early, sum the attention and run the tagger in the same call.
 """
 
+from typing import Any
+
 import numpy as np
 from onnx import TensorProto
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, safe_open
 
 from attentionrank.errors import NotExportable
 from attentionrank.model.encoder import Depth, Floats
-from attentionrank.model.graph import Graph
+from attentionrank.model.graph import Graph, quantize
 from attentionrank.model.source import ModelSource
 from attentionrank.model.tagger import Tagger
 
@@ -31,8 +32,8 @@ class _BertGraph(Graph):
         self._config = source.config
         self._heads = self._config["num_attention_heads"]
         self._width = self._config["hidden_size"]
-        stored = load_file(source.folder / "model.safetensors")
-        self._weights = {_plain_name(name): value for name, value in stored.items()}
+        self._file: Any = safe_open(source.folder / "model.safetensors", "numpy")
+        self._names = {_plain_name(name): name for name in self._file.keys()}  # noqa: SIM118
 
     def build(self, depth: Depth, tagger: Tagger | None) -> bytes:
         hidden = [self._embeddings()]
@@ -43,14 +44,41 @@ class _BertGraph(Graph):
             received.append(self.op("ReduceSum", attention, [1], keepdims=0))
             if layer < depth.layers:
                 hidden.append(self._rest_of_layer(hidden[-1], attention, name))
-        by_piece = self.op("Transpose", self.op("Concat", *received, axis=0))
-        floats = {"attention": by_piece, "vectors": hidden[-1]}
+        members = self._pieces_of_words()
+        shares = self.op("Div", members, self.op("ReduceSum", members, [1]))
+        floats = {
+            "attention": self.op("Gemm", members, self.op("Concat", *received, axis=0), transB=1),
+            "vectors": self.op("MatMul", shares, hidden[-1]),
+        }
         ints = {"tags": self._tags(hidden, tagger)} if tagger else {}
         return self.serialize(["ids", "first", "last"], floats, ints)
 
+    def _pieces_of_words(self) -> str:
+        """Words by pieces: 1 where the piece belongs to the word."""
+        places = self.op(
+            "Slice",
+            np.arange(self._config["max_position_embeddings"]),
+            [0],
+            self.op("Shape", "ids"),
+        )
+        from_first = self.op("GreaterOrEqual", places, self.op("Unsqueeze", "first", [1]))
+        to_last = self.op("LessOrEqual", places, self.op("Unsqueeze", "last", [1]))
+        return self.op("Cast", self.op("And", from_first, to_last), to=TensorProto.FLOAT)
+
+    def _vocabulary(self) -> str:
+        """Int8 with a scale a row, read in slices: a multilingual table is most of its model."""
+        table = self._file.get_slice(self._names["embeddings.word_embeddings.weight"])
+        size = table.get_shape()[0]
+        slices = (
+            table[row : min(row + 8192, size)].astype(np.float32) for row in range(0, size, 8192)
+        )
+        rows, scales = map(
+            np.concatenate, zip(*(quantize(part, 127) for part in slices), strict=True)
+        )
+        pieces = self.op("Cast", self.op("Gather", rows, "ids"), to=TensorProto.FLOAT)
+        return self.op("Mul", pieces, self.op("Gather", scales[:, None], "ids"))
+
     def _embeddings(self) -> str:
-        vocabulary = self._weights["embeddings.word_embeddings.weight"].astype(np.float16)
-        pieces = self.op("Cast", self.op("Gather", vocabulary, "ids"), to=TensorProto.FLOAT)
         skipped = (
             self._config.get("pad_token_id", 1) + 1
             if "roberta" in self._config["model_type"]
@@ -59,7 +87,7 @@ class _BertGraph(Graph):
         table = self._float("embeddings.position_embeddings.weight")[skipped:]
         table = table + self._float("embeddings.token_type_embeddings.weight")[0]
         positions = self.op("Slice", table, [0], self.op("Shape", "ids"), [0])
-        return self._add_and_normalize(pieces, positions, "embeddings")
+        return self._add_and_normalize(self._vocabulary(), positions, "embeddings")
 
     def _attention(self, hidden: str, layer: str) -> str:
         queries = self._by_head(hidden, f"{layer}.attention.self.query")
@@ -104,7 +132,7 @@ class _BertGraph(Graph):
         )
 
     def _float(self, name: str) -> Floats:
-        return self._weights[name].astype(np.float32)
+        return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
 
 
 def _plain_name(name: str) -> str:

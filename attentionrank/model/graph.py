@@ -13,6 +13,12 @@ _FUSED = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu"}
 _WEIGHT_RANGE = 63
 
 
+def quantize(rows: Floats, largest: int) -> tuple[NDArray[np.int8], Floats]:
+    """Int8 rows, and the scale of each."""
+    scale = (np.maximum(np.abs(rows).max(axis=1), 1e-8) / largest).astype(np.float32)
+    return np.round(rows / scale[:, None]).astype(np.int8), scale
+
+
 class Graph:
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
@@ -28,9 +34,8 @@ class Graph:
 
     def dense(self, values: str, weight: Floats, bias: Floats) -> str:
         """`values @ weight.T + bias`, with the weights scaled to int8 per output channel."""
-        scale = (np.maximum(np.abs(weight).max(axis=1), 1e-8) / _WEIGHT_RANGE).astype(np.float32)
-        quantized = np.round(weight.T / scale).astype(np.int8)
-        return self.op("DynamicQuantizeMatMul", values, quantized, scale, "", bias)
+        quantized, scale = quantize(weight, _WEIGHT_RANGE)
+        return self.op("DynamicQuantizeMatMul", values, quantized.T, scale, "", bias)
 
     def serialize(self, inputs: list[str], floats: dict[str, str], ints: dict[str, str]) -> bytes:
         outputs = []

@@ -43,7 +43,9 @@ class PieceCutter:
         encoding = self._tokenizer.encode(
             f" {word[:_MAX_WORD_CHARACTERS]}", add_special_tokens=False
         )
-        return tuple(encoding.ids[:_MAX_WORD_PIECES]) or self._placeholder
+        # SentencePiece gives that mark a piece of its own before a word that it never follows.
+        ids = encoding.ids[1:] if encoding.tokens[:1] == ["▁"] else encoding.ids
+        return tuple(ids[:_MAX_WORD_PIECES]) or self._placeholder
 
 
 def _load_tokenizer(source: ModelSource) -> Tokenizer:

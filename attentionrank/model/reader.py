@@ -81,7 +81,7 @@ class Reader:
 
     def _encode(self, windows: Iterator[Window]) -> Iterator[Encoding]:
         while batch := list(islice(windows, _WINDOWS_AT_ONCE)):
-            yield from map(_by_word, batch, self.encoder.encode(batch))
+            yield from self.encoder.encode(batch)
 
     def _join(self, prose: Prose, encodings: list[Encoding]) -> Reading:
         return Reading(
@@ -90,15 +90,3 @@ class Reader:
             np.concatenate([encoding.attention for encoding in encodings]),
             np.concatenate([encoding.vectors for encoding in encodings]),
         )
-
-
-def _by_word(window: Window, encoding: Encoding) -> Encoding:
-    """Sum the attention and average the vectors of each word's pieces."""
-    attention, vectors = encoding.attention[window.first], encoding.vectors[window.first]
-    extra = window.last - window.first
-    for step in range(1, extra.max() + 1):
-        longer = np.flatnonzero(extra >= step)
-        pieces = window.first[longer] + step
-        attention[longer] += encoding.attention[pieces]
-        vectors[longer] += (encoding.vectors[pieces] - vectors[longer]) / (step + 1)
-    return Encoding(attention, vectors, encoding.tags)

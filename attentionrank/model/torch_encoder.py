@@ -60,19 +60,28 @@ class TorchEncoder:
             attending = mask[:, None, :, None]
             layers = output.attentions[: self._depth.attention_layers]
             received = [(layer * attending).sum(dim=2, dtype=torch.float32) for layer in layers]
-            attention = torch.cat(received, dim=1).transpose(1, 2).cpu().numpy()
-            vectors = output.hidden_states[self._depth.layers].cpu().float().numpy()
-            tags = self._tags(output.hidden_states, windows).cpu().numpy()
+            first, last = (
+                self._padded([getattr(w, end) for w in windows]) for end in ("first", "last")
+            )
+            places = torch.arange(ids.shape[1], device=self._device)
+            members = ((places >= first[..., None]) & (places <= last[..., None])).float()
+            attention = (members @ torch.cat(received, dim=1).transpose(1, 2)).cpu().numpy()
+            hidden = output.hidden_states[self._depth.layers].float()
+            vectors = (members @ hidden / members.sum(dim=2, keepdim=True)).cpu().numpy()
+            tags = self._tags(output.hidden_states, first, last).cpu().numpy()
         for row, window in enumerate(windows):
-            pieces, words = len(window.ids), len(window.first)
-            yield Encoding(attention[row, :pieces], vectors[row, :pieces], tags[row, :words])
+            words = len(window.first)
+            yield Encoding(attention[row, :words], vectors[row, :words], tags[row, :words])
 
-    def _tags(self, hidden: Sequence[torch.Tensor], windows: list[Window]) -> torch.Tensor:
+    def _tags(
+        self, hidden: Sequence[torch.Tensor], first: torch.Tensor, last: torch.Tensor
+    ) -> torch.Tensor:
         if self._tagger is None or self._head is None:
-            return torch.empty(len(windows), 0, dtype=torch.int64)
-        rows = torch.arange(len(windows), device=self._device)[:, None]
-        ends = [self._padded([w.first for w in windows]), self._padded([w.last for w in windows])]
-        features = [hidden[layer][rows, end] for layer in self._tagger.layers for end in ends]
+            return first[:, :0]
+        rows = torch.arange(len(first), device=self._device)[:, None]
+        features = [
+            hidden[layer][rows, end] for layer in self._tagger.layers for end in (first, last)
+        ]
         return self._head(torch.cat(features, dim=2).float()).argmax(dim=2)
 
     def _padded(self, rows: list[Any]) -> torch.Tensor:

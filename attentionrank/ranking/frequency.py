@@ -31,9 +31,15 @@ class Frequencies:
         """From this count on, a phrase is one of the corpus's own terms."""
         return max(3, 0.002 * self.documents)
 
-    def commonest(self, count: int) -> list[tuple[str, int]]:
-        phrases = (item for item in self.counts.items() if not item[0].startswith(_SENTENCE_MARK))
-        return sorted(phrases, key=lambda item: (-item[1], item[0]))[:count]
+    def commonest(self, count: int, min_words: int) -> list[tuple[str, int]]:
+        tags = (
+            key
+            for key in self.counts
+            if key[0] != _SENTENCE_MARK and key.count(" ") + 1 >= min_words
+        )
+        return sorted(
+            ((tag, self.counts[tag]) for tag in tags), key=lambda item: (-item[1], item[0])
+        )[:count]
 
 
 @dataclass

@@ -3,38 +3,95 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from attentionrank.cache import cached_file
 from attentionrank.errors import SettingsError
 from attentionrank.text.words import Span
 
+Place = tuple[int, int, bool]
+"""A range of words, and whether it is a whole match or a part of one."""
+NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS", "NNG"])
+LINKS = frozenset(["OF", "POS", "NNPOS"])
+"""NNPOS is the 's within a fixed name, which a pattern for nouns matches."""
+
 _RULE = re.compile(r"(?:\w+:)?\s*\{(.+)\}\s*(?:#.*)?")
+_RUN = re.compile(rb"\x01{1,40}")
+_LONGEST_PHRASE = 12
 
 
 class Grammar:
     """One rule a line, such as `{<JJ|NN.*>*<NN.*>}`. Rules match independently and may overlap."""
 
-    def __init__(self, rules: str) -> None:
+    def __init__(self, rules: str, max_words: int, head_first: bool = False) -> None:
+        """With `head_first`, a part of a match begins with a noun; else it ends with one."""
         # Importing NLTK takes longer than tagging hundreds of texts, so keep what it compiled.
         name = hashlib.sha256(rules.encode(errors="replace")).hexdigest()[:16]
-        patterns = cached_file(f"grammars/{name}.txt", lambda: _compile(rules).encode()).read_text(
+        compiled = cached_file(f"grammars/{name}.txt", lambda: _compile(rules).encode()).read_text(
             "utf-8"
         )
-        self._patterns = [re.compile(pattern) for pattern in patterns.splitlines()]
+        self._patterns = [re.compile(pattern) for pattern in compiled.splitlines()]
+        self._max_words, self._head_first = max_words, head_first
+        mentioned = re.compile(
+            "|".join(re.findall(r"<[^<>]*>", re.sub(r"\[\^[^]]*\]", ".", compiled)))
+        )
+        self._is_mentioned = cache(lambda tag: bool(mentioned.fullmatch(f"<{tag}>")))
+        # Runs of tags such as JJ NN recur all the time, so each is matched once.
+        self._places_in = lru_cache(20_000)(self._match)
 
-    def chunks(self, tags: Sequence[str], sentences: Sequence[Span]) -> list[Span]:
+    def places(self, tags: Sequence[str], sentences: Sequence[Span]) -> list[Place]:
+        """The matches and their parts, in reading order."""
+        mentioned, found = bytes(map(self._is_mentioned, tags)), []
+        for sentence in sentences:
+            for run in _RUN.finditer(mentioned, *sentence):
+                at, stop = run.span()
+                found += [
+                    (at + start, at + end, whole)
+                    for start, end, whole in self._places_in(tuple(tags[at:stop]))
+                ]
+        return found
+
+    def _match(self, tags: tuple[str, ...]) -> list[Place]:
         cells = [f"<{tag}>" for tag in tags]
-        line, offsets = "".join(cells), [0, *accumulate(map(len, cells))]
-        word_at = {offset: word for word, offset in enumerate(offsets)}
-        found = {
-            (word_at[match.start()], word_at[match.end()])
-            for pattern in self._patterns
-            for start, end in sentences
-            for match in pattern.finditer(line, offsets[start], offsets[end])
-            if match.group()
+        word_at = {offset: word for word, offset in enumerate([0, *accumulate(map(len, cells))])}
+        matches = (
+            match for pattern in self._patterns for match in pattern.finditer("".join(cells))
+        )
+        whole = {
+            (word_at[match.start()], word_at[match.end()]) for match in matches if match.group()
         }
-        return sorted(found)
+        parts: set[Span] = set()
+        for start, end in list(whole):
+            own = self._parts(tags, start, end)
+            parts.update(own)
+            if end - start > self._max_words:  # Its longest part around the head stands in for it.
+                around_head = (
+                    (start, start + self._max_words)
+                    if self._head_first
+                    else (end - self._max_words, end)
+                )
+                whole.update({around_head} & own)
+        return [
+            (start, end, (start, end) in whole)
+            for start, end in sorted(whole | parts)
+            if end - start <= _LONGEST_PHRASE
+        ]
+
+    def _parts(self, tags: tuple[str, ...], start: int, end: int) -> set[Span]:
+        if "OF" in tags[start:end] and not self._head_first:
+            return set()  # Other rules match what stands on either side.
+        spans = (
+            (a, b)
+            for a in range(start, end)
+            for b in range(a + 1, min(a + self._max_words, end) + 1)
+        )
+        return {
+            (a, b)
+            for a, b in spans
+            if tags[a if self._head_first else b - 1] in NOUNS
+            and LINKS.isdisjoint((tags[a], tags[b - 1]))
+        }
 
 
 def _compile(rules: str) -> str:

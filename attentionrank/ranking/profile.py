@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 from attentionrank.errors import SettingsError
 
 FORMAT = 1
-_BUILT_IN = ("fast", "turbo", "unfitted", "paper")
+_BUILT_IN = ("fast", "turbo", "unfitted", "paper", "multilingual")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from attentionrank.ranking.candidates import Candidate, Phrases
 from attentionrank.ranking.frequency import Frequencies, sentence_key
 from attentionrank.ranking.profile import Profile
 from attentionrank.ranking.rules import Rules
-from attentionrank.text.english import is_vague
 from attentionrank.text.normal_form import singular_word
 
 DropReason = Literal[
@@ -52,9 +51,9 @@ def screen(
             screened.dropped[tag] = "block list"
         elif restricted and not listed:
             screened.dropped[tag] = "vocabulary"
-        elif not listed and not rules.min_words <= tag.count(" ") + 1 <= rules.max_words:
+        elif not listed and not rules.min_words <= candidate.words <= rules.max_words:
             screened.dropped[tag] = "length"
-        elif not (listed or profile.as_published) and is_vague(tag):
+        elif not (listed or profile.as_published) and phrases.is_vague(candidate):
             screened.dropped[tag] = "vague"
         elif not listed and counts.get(tag, 0) > most:
             screened.dropped[tag] = "df"
@@ -81,7 +80,7 @@ def _is_candidate(
         return True
     return (
         frequencies is not None
-        and " " in tag
+        and candidate.words > 1
         and frequencies.counts.get(tag, 0) >= frequencies.widely_used
     )
 

@@ -10,8 +10,9 @@ from attentionrank.ranking.candidates import Candidate
 from attentionrank.ranking.frequency import Frequencies
 from attentionrank.ranking.rules import Rules
 from attentionrank.ranking.screening import DropReason
+from attentionrank.text.languages.unspaced import is_unspaced
 
-_SPREAD = 3.0
+_SPREAD = 6.0
 _CLOSE_BEHIND = 0.5
 
 
@@ -30,49 +31,62 @@ def choose(
     frequencies: Frequencies | None,
     keep_twins: bool = False,
 ) -> Choice:
-    choice = Choice([], {})
-    waiting = [(-score, number, 0) for number, score in enumerate(scores)]
-    heapq.heapify(waiting)
-    taken: list[Candidate] = []
+    choice, taken = Choice([], {}), _Taken(rules, frequencies)
+    waiting = sorted((-score, number, 0) for number, score in enumerate(scores))
     while waiting and (
-        len(taken) < top or _may_change(choice.chosen[:top], candidates, -waiting[0][0])
+        len(choice.chosen) < top or _may_change(choice.chosen[:top], candidates, -waiting[0][0])
     ):
         negative, number, seen = heapq.heappop(waiting)
         candidate, score = candidates[number], -negative
-        if rules.diversity and seen < len(taken):
+        if rules.diversity and seen < len(choice.chosen):
             # Scores only fall as phrases are taken, so it is enough to update the one on top.
             score = scores[number] * math.exp(
-                -_SPREAD * rules.diversity * _shared_words(candidate, taken)
+                -_SPREAD * rules.diversity * taken.share_of(candidate)
             )
-            heapq.heappush(waiting, (-score, number, len(taken)))
-            continue
-        twins = (
-            []
-            if keep_twins
-            else [
-                n
-                for n, other in enumerate(taken)
-                if _are_twins(candidate, other, rules, frequencies)
-            ]
-        )
-        if score < rules.min_score:
+            heapq.heappush(waiting, (-score, number, len(choice.chosen)))
+        elif score < rules.min_score:
             choice.dropped[candidate.tag] = "low score"
-        elif not twins:
-            taken.append(candidate)
+        elif keep_twins or not (twins := taken.twins_of(candidate)):
+            taken.put(len(choice.chosen), candidate)
             choice.chosen.append((number, score))
-        elif (
-            len(twins) == 1
-            and _says_more(candidate, taken[twins[0]])
-            and score >= _CLOSE_BEHIND * choice.chosen[twins[0]][1]
-        ):
-            choice.dropped[taken[twins[0]].tag] = "duplicate"
-            taken[twins[0]], choice.chosen[twins[0]] = (
-                candidate,
-                (number, choice.chosen[twins[0]][1]),
-            )
         else:
+            (place, twin), twin_score = twins[0], choice.chosen[twins[0][0]][1]
+            if (
+                len(twins) == 1
+                and score >= _CLOSE_BEHIND * twin_score
+                and _says_more(candidate, twin)
+            ):
+                taken.put(place, candidate)
+                choice.chosen[place], candidate = (number, twin_score), twin
             choice.dropped[candidate.tag] = "duplicate"
     return Choice(choice.chosen[:top], choice.dropped)
+
+
+class _Taken:
+    """The phrases chosen so far, by their place in the list."""
+
+    def __init__(self, rules: Rules, frequencies: Frequencies | None) -> None:
+        self._rules, self._frequencies = rules, frequencies
+        self._taken: dict[int, tuple[Candidate, frozenset[str]]] = {}
+
+    def put(self, place: int, candidate: Candidate) -> None:
+        self._taken[place] = candidate, _clues(candidate.tag)
+
+    def twins_of(self, candidate: Candidate) -> list[tuple[int, Candidate]]:
+        clues = _clues(candidate.tag)
+        return [
+            (place, other)
+            for place, (other, own) in self._taken.items()
+            if not clues.isdisjoint(own)
+            and _are_twins(candidate, other, self._rules, self._frequencies)
+        ]
+
+    def share_of(self, candidate: Candidate) -> float:
+        """How many of its words the chosen phrases have already."""
+        words = _stems(candidate.tag)
+        return sum(any(word in own for _, own in self._taken.values()) for word in words) / max(
+            len(words), 1
+        )
 
 
 def _may_change(
@@ -80,7 +94,7 @@ def _may_change(
 ) -> bool:
     """A word can still give way to a phrase, and the first five must not depend on `top`."""
     return any(
-        next_score >= _CLOSE_BEHIND * score and " " not in candidates[n].tag for n, score in chosen
+        next_score >= _CLOSE_BEHIND * score and candidates[n].words == 1 for n, score in chosen
     )
 
 
@@ -89,22 +103,32 @@ def _are_twins(
 ) -> bool:
     """The same words, or one phrase inside the other, unless the inner one is a facet of its own."""
     inner, outer = (first, second) if len(first.tag) <= len(second.tag) else (second, first)
-    if inner.tag[:2] not in outer.tag or (inner.tag in rules.terms and outer.tag in rules.terms):
+    if inner.tag in rules.terms and outer.tag in rules.terms:
         return False
     if _letters(inner.tag) == _letters(outer.tag) or _stems(inner.tag) == _stems(outer.tag):
         return True
-    if f" {inner.tag} " not in f" {outer.tag} " and f" {inner.tag}s " not in f" {outer.tag} ":
+    if not _contains(outer.tag, inner.tag):
         return False
     if frequencies is None or frequencies.counts.get(inner.tag, 0) < frequencies.widely_used:
         return True
-    return " " not in inner.tag and len(inner.whole) < 2
+    return inner.words == 1 and len(inner.whole) < 2
+
+
+def _contains(outer: str, inner: str) -> bool:
+    if is_unspaced(outer[0]) or is_unspaced(outer[-1]):
+        return inner in outer
+    spaced = f" {outer} ".replace("'", "' ")
+    return any(f" {inner}{ending} ".replace("'", "' ") in spaced for ending in ("", "s"))
 
 
 def _says_more(phrase: Candidate, word: Candidate) -> bool:
     """Of "pump" and "heat pump", the second is the better tag, unless the text is about pumps."""
-    return (
-        " " not in word.tag and phrase.tag.count(" ") == 1 and len(word.whole) <= len(phrase.places)
-    )
+    return (word.words, phrase.words) == (1, 2) and len(word.whole) <= len(phrase.places)
+
+
+def _clues(tag: str) -> frozenset[str]:
+    """Twins share at least one."""
+    return _stems(tag) | {_letters(tag)}
 
 
 def _letters(tag: str) -> str:
@@ -113,13 +137,14 @@ def _letters(tag: str) -> str:
 
 
 @lru_cache(10_000)
-def _stems(tag: str) -> set[str]:
+def _stems(tag: str) -> frozenset[str]:
     """Joins "quality of service" and "service quality", or two spellings of one ending."""
-    return {
-        word.removesuffix("s").replace("z", "s").replace("our", "or") for word in tag.split()
-    } - {"of"}
-
-
-def _shared_words(candidate: Candidate, taken: list[Candidate]) -> float:
-    words, others = _stems(candidate.tag), set().union(*(_stems(other.tag) for other in taken))
-    return len(words & others) / max(len(words), 1)
+    if is_unspaced(tag[0]) or is_unspaced(tag[-1]):
+        return frozenset(tag[n : n + 2] for n in range(len(tag) - 1))
+    return frozenset(
+        f"{tag} ".replace("z", "s")
+        .replace("our", "or")
+        .replace("s ", " ")
+        .replace("'", " ")
+        .split()
+    ) - {"of"}

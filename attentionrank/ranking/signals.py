@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from attentionrank.model.encoder import Floats
+from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.reader import Reading
 from attentionrank.ranking.candidates import Candidate, Phrases
 from attentionrank.ranking.frequency import Frequencies
@@ -30,9 +31,9 @@ def measure(
 ) -> Signals:
     """`attention` is the accumulated attention, a column a head."""
     long = _longness(len(phrases.words))
-    words = np.array([candidate.tag.count(" ") + 1 for candidate in candidates])
+    words = np.array([candidate.words for candidate in candidates])
 
-    def by_length(*columns: np.typing.ArrayLike) -> Floats:
+    def by_length(*columns: ArrayLike) -> Floats:
         """The second half lets a weight change with the length of the text."""
         rows = np.array(columns, np.float32)
         return np.concatenate([rows, rows * long]).T
@@ -42,6 +43,7 @@ def measure(
         np.array([len(candidate.whole) for candidate in candidates]),
     )
     first, last = places.starts[places.first], places.starts[places.last]
+    df = np.array([frequencies.counts.get(c.tag, 1) for c in candidates] if frequencies else [])
     in_title = first < min(phrases.sentences[0][1], _TITLE_WORDS)
     return {
         "attention": np.log(attention + 0.05 * places.counts[:, None]),
@@ -49,10 +51,13 @@ def measure(
         "count": by_length(log_count, log_count * (words == 1), np.log1p(whole), whole == 0),
         "position": by_length(np.log1p(first / 10), in_title, (last - first) / len(phrases.words)),
         "length": by_length(
-            words == 1, words == 3, words > 3, [len(c.tag) < 3 for c in candidates]
+            words == 1, words == 3, words > 3, [len(c.tag.encode()) < 3 for c in candidates]
         ),
         "shape": _shape(phrases, candidates, places, long),
-        "df": _df(candidates, words == 1, frequencies),
+        "df": _df(df, words == 1, frequencies),
+        "facet": (
+            (words > 1) & (df >= frequencies.widely_used) if frequencies else words < 0
+        ).astype(np.float32),
     }
 
 
@@ -95,18 +100,9 @@ def _word_class(tag: str) -> int:
     return _WORD_CLASSES.index(name) if name in _WORD_CLASSES else -1
 
 
-def _df(
-    candidates: Sequence[Candidate],
-    is_one_word: np.typing.NDArray[np.bool_],
-    frequencies: Frequencies | None,
-) -> Floats:
+def _df(df: Ints, is_one_word: NDArray[np.bool_], frequencies: Frequencies | None) -> Floats:
     """A phrase gains by being a term of the corpus, and loses by being everywhere."""
-    share = np.zeros(len(candidates))
-    if frequencies:
-        others = (
-            np.array([frequencies.counts.get(candidate.tag, 1) for candidate in candidates]) - 1
-        )
-        share = others / frequencies.documents
+    share = (df - 1) / frequencies.documents if frequencies else np.zeros(len(is_one_word))
     known = np.log1p(200 * share)
     columns = [
         known,

@@ -1,5 +1,6 @@
 """Weigh: give each candidate a score, and keep the parts that it is made of."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,9 @@ from attentionrank.ranking.profile import Profile
 from attentionrank.ranking.relevance import Embed, by_cosine, by_cross_attention
 from attentionrank.ranking.self_attention import accumulated_attention
 from attentionrank.ranking.signals import Signals, measure
+
+_FACET_BONUS = math.log(1.5)
+"""Labels judge one document at a time, but a phrase that others share makes a better facet."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ def published_score(attention: Floats, relevance: Floats, d: float) -> Weighed:
 def fitted_score(signals: Signals, weights: Mapping[str, Floats]) -> Weighed:
     """The odds of being a keyphrase, as a share of the best candidate's odds."""
     parts = {name: np.einsum("cs,s->c", signals[name], weight) for name, weight in weights.items()}
+    parts["facet"] = signals["facet"] * _FACET_BONUS
     log_odds = np.sum(list(parts.values()), axis=0)
     return Weighed(np.exp(log_odds - log_odds.max()), parts)
 

@@ -21,8 +21,8 @@ _PLAIN_FORMS = str.maketrans(
 _JOINING_DASH = re.compile(r"(?<=[^\W\d])–(?=\w)")
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w{1,40}+)(-[ \t]{0,3}\n[ \t]{0,40})(?=(\w{1,40}))")
 _ADDRESS = re.compile(
-    r"""(?<!\S)[^\s@]{0,200}+@\S*+                          # mail addresses and handles
-      | \b(?:[a-z][a-z+]{1,12}://|www\.|mailto:|data:\w+/)\S++""",
+    r"""(?<![!-˿])[!-?A-˿]{0,200}+@[!-˿]*+    # mail addresses and handles, in Latin letters
+      | (?<![a-z])(?:[a-z][a-z+]{1,12}://|www\.|mailto:|data:\w+/)[^\s。、]++""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PATH = re.compile(

@@ -27,7 +27,11 @@ class Document:
 
     passages: tuple[Passage, ...]
 
-    def __init__(self, passages: Iterable[str | Passage]) -> None:
+    language: str | None
+    """Where it is known, such as "de"; else it is detected."""
+
+    def __init__(self, passages: Iterable[str | Passage], language: str | None = None) -> None:
+        object.__setattr__(self, "language", language)
         given = [passages] if isinstance(passages, str) else passages
         parts = tuple(part if isinstance(part, Passage) else Passage(part) for part in given)
         object.__setattr__(self, "passages", parts)

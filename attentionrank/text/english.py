@@ -5,13 +5,11 @@ from functools import lru_cache
 
 import simplemma
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from attentionrank.text.languages.language import word_set
+from attentionrank.text.shapes import looks_like_a_word
 
 # Taken for nouns or adjectives by a tagger, yet they say nothing of a subject.
-STOP_WORDS = _words(
+STOP_WORDS = word_set(
     """a an the this that these those i me my you your he him his she her it its we our they them
     their im ive id youre youve weve theyre theyve hes shes dont doesnt didnt cant wont isnt arent
     wasnt thats theres whats lets u ur pls plz thx thanks ok okay yes no not and or but of in on at
@@ -23,7 +21,7 @@ STOP_WORDS = _words(
     hi hello hey re fwd forth using based including"""
 )
 # A phrase made of these alone fits almost any text, so it makes no facet.
-_VAGUE = _words(
+_VAGUE = word_set(
     """paper article study work result way approach method technique problem issue question case
     example instance kind type sort part number amount range variety set series use purpose aim goal
     end fact reason point idea aspect term basis need help detail level rest half third quarter
@@ -36,19 +34,19 @@ _VAGUE = _words(
     current past future early late proposed existing experimental empirical extensive effective
     efficient significant additional further numerous real available of"""
 )
-PREFIXES = _words("anti inter intra multi non pre semi ultra")
+PREFIXES = word_set("anti inter intra multi non pre semi ultra")
 """No words by themselves."""
-EPONYM_HEADS = _words(
+EPONYM_HEADS = word_set(
     """disease syndrome disorder palsy lymphoma law theorem rule principle equation equations constant
     method algorithm test paradox razor day eve cup degree license licence permit"""
 )
-_NOT_PLURAL = _words(
+_NOT_PLURAL = word_set(
     """news series species means headquarters goods sales savings earnings arms customs aids
     diabetes measles mumps rabies herpes lens bias atlas canvas alias chaos cosmos ethos gas
     pancreas clothes jeans pants scissors premises odds surroundings proceedings outskirts
     barracks billiards data media bayes https ios macos devops mlops sars mers"""
 )
-_PLURALS_IN_ICS = _words(
+_PLURALS_IN_ICS = word_set(
     """topics metrics clinics critics fabrics graphics heuristics characteristics antibiotics
     epidemics pandemics plastics comics lyrics relics mosaics republics tactics academics
     ceramics cosmetics rubrics skeptics picnics probiotics anesthetics"""
@@ -62,11 +60,6 @@ _IRREGULAR = {
 }  # fmt: skip
 _PLURAL_OF_NEW_WORD = re.compile(r".{3}(?:er|or|ion|ing|ment|ist|ism|ide|ase|ite|ol|it)s")
 _ACRONYM_PLURAL = re.compile(r"[A-Z][A-Z\d]+s")
-_HOST_OR_FILE = re.compile(r"\.(?!js$)(?:[a-z]{2,4}|local|internal|example)$", re.IGNORECASE)
-_CODE_NUMBER = re.compile(
-    r"\d{5}|\d{3}.*\d{3}|\d[a-z]+\d+[a-z]+\d|^\d[\d.,:-]*(?:st|nd|rd|th|s|am|pm)?$|-\d{4}|^\d+[.,:]"
-)
-_MAX_WORD_LENGTH = 40
 
 
 def is_word(word: str) -> bool:
@@ -83,30 +76,7 @@ def is_vague(tag: str) -> bool:
 
 
 def may_stand_in_tag(word: str) -> bool:
-    """False for stop words, marks, numbers, and anything that looks like an ID or a key."""
-    lower = word.lower()
-    if lower in STOP_WORDS or len(word) > _MAX_WORD_LENGTH:
-        return False
-    if word.isalpha():
-        return len(word) < 16 or sum(map(str.isupper, word)) in (0, 1, 2, 3, 4, len(word))
-    if (
-        "_" in word
-        or "'" in word[2:]
-        or not any(map(str.isalpha, word))
-        or _CODE_NUMBER.search(lower)
-    ):
-        return False
-    if any(
-        (len(part) >= 12 and not part.isalpha())
-        or (len(part) >= 9 and sum(map(str.isdigit, part)) > 2)
-        for part in word.split("-")
-    ):
-        return False
-    return (
-        lower.endswith(".net") and len(lower) <= 7
-        if _HOST_OR_FILE.search(word)
-        else lower[0] != "'"
-    )
+    return word.lower() not in STOP_WORDS and looks_like_a_word(word)
 
 
 @lru_cache(50_000)

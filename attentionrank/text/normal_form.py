@@ -16,14 +16,16 @@ _BOUND = {
     "t": "shirt",
     "wi": "fi",
 }
-_FIRST_PARTS = frozenset([*PREFIXES, *_BOUND])
+JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, "'s"])
+"""Without one of these, a tag is its words with spaces between."""
 _LOOSE_PREFIX = re.compile(
     rf"(?<![\w.'-])({'|'.join([*PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
 )
-_NAMES = re.compile(
-    r"(?:united (?:states|nations|airlines|arab emirates)|netherlands|philippines|general motors"
-    r"|york times|virgin islands|microsoft windows|olympic games)$"
-)
+_NAMES = (
+    "united states", "united nations", "united airlines", "arab emirates", "netherlands", "philippines",
+    "general motors", "york times", "virgin islands", "microsoft windows", "olympic games",
+)  # fmt: skip
+_NAME_ENDS = frozenset(name.split()[-1] for name in _NAMES)
 _HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _DOTTED_INITIALS = re.compile(r"(?:\w\.){2,}")
 
@@ -43,13 +45,13 @@ def singular_word(word: str) -> str:
 
 
 def join_tag(plain_words: Sequence[str]) -> str:
-    tag = " ".join(plain_words)
-    return tag if _FIRST_PARTS.isdisjoint(plain_words) else _LOOSE_PREFIX.sub(r"\1-", tag)
+    tag = " ".join(word for word in plain_words if word != "'s") or "'s"
+    return tag if JOINED_WORDS.isdisjoint(plain_words) else _LOOSE_PREFIX.sub(r"\1-", tag)
 
 
 def is_plural_name(plain_words: Sequence[str]) -> bool:
     """Names that stay whole even where a tagger takes them for common nouns."""
-    return bool(_NAMES.search(" ".join(plain_words)))
+    return plain_words[-1] in _NAME_ENDS and " ".join(plain_words).endswith(_NAMES)
 
 
 def spellings(phrase: str) -> tuple[str, str]:

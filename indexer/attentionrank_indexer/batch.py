@@ -12,7 +12,7 @@ from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.hits import PAGE, Hit, read_newest, refuse_external_versions
 from attentionrank_indexer.layout import Shard
 from attentionrank_indexer.ledger import Ledger, Progress, Work
-from attentionrank_indexer.source import WeightedTexts
+from attentionrank_indexer.source import Content
 from attentionrank_indexer.stamp import Verdict, make_stamp, stamp_field
 from attentionrank_indexer.state import State
 from attentionrank_indexer.stretches import Stretch
@@ -45,7 +45,7 @@ class Tagger(Protocol):
     chunk: int
     """How many documents it likes to get at once."""
 
-    def tag(self, documents: list[WeightedTexts]) -> list[Verdict]: ...
+    def tag(self, documents: list[Content]) -> list[Verdict]: ...
 
 
 def run_batch(
@@ -136,7 +136,7 @@ class _Pass:
         updates: list[Update] = []
         while len(updates) < len(due) and not (updates and self._elapsed > 2 * BATCH_SECONDS):
             chunk = due[len(updates) : len(updates) + tagger.chunk]
-            updates += map(self._update, chunk, tagger.tag([hit.texts for hit in chunk]))
+            updates += map(self._update, chunk, tagger.tag([hit.content for hit in chunk]))
         if len(updates) < len(due):
             self._stop_at(due[len(updates)].seq_no + 1)
         if len(hits) * 2 >= self._batch.size or self._elapsed > BATCH_SECONDS:

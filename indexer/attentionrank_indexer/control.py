@@ -12,7 +12,14 @@ from attentionrank_indexer.preflight import check_fields, check_index, map_field
 from attentionrank_indexer.state import State
 from attentionrank_indexer.watch import Recipe, Retag, Watch, not_watched
 
-_SETTINGS = ("fields", "query", "version", "sample_size", "allow_external_versions")
+_SETTINGS = (
+    "fields",
+    "language_field",
+    "query",
+    "version",
+    "sample_size",
+    "allow_external_versions",
+)
 
 
 def open_indices(state: State, name: str) -> list[Index]:

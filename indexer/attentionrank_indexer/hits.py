@@ -5,7 +5,7 @@ from functools import cached_property
 
 from attentionrank_indexer.engine import Engine, Json
 from attentionrank_indexer.errors import Refused
-from attentionrank_indexer.source import WeightedTexts, digest, texts_of
+from attentionrank_indexer.source import Content
 from attentionrank_indexer.stamp import NO_SNAPSHOT, STAMP_FORMAT, is_stamp, stamp_field
 from attentionrank_indexer.watch import Watch
 
@@ -28,12 +28,12 @@ class Hit:
         return dict(self.raw.get("_source") or {})
 
     @cached_property
-    def texts(self) -> WeightedTexts:
-        return texts_of(self.source, self.watch.fields)
+    def content(self) -> Content:
+        return self.watch.content(self.source)
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.texts)
+        return self.content.digest
 
     @cached_property
     def stamp(self) -> Json | None:

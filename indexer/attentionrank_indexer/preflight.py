@@ -64,7 +64,7 @@ def check_fields(engine: Engine, watch: Watch, indices: list[Index]) -> list[str
         if name.partition(".")[0] not in ours
     }
     warnings = []
-    for name in watch.fields:
+    for name in [*watch.fields, *filter(None, [watch.language_field])]:
         if name.partition(".")[0] in ours or "*" in name:
             raise Refused(f"{name} cannot be a source field. Name the fields that hold your text.")
         if types.get(name) in _TEXT_TYPES or _in_some_source(engine, watch, name):

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from attentionrank_indexer.batch import BATCH_SECONDS
 from attentionrank_indexer.engine import Engine, Json, all_of
 from attentionrank_indexer.errors import Unavailable
-from attentionrank_indexer.source import WeightedTexts, texts_of
+from attentionrank_indexer.source import Content
 from attentionrank_indexer.state import Record, State
 from attentionrank_indexer.tables import Tables, add_tables, pack, unpack
 from attentionrank_indexer.watch import Watch
@@ -41,7 +41,7 @@ class Counting(BaseModel):
 
 
 class PhraseCounter(Protocol):
-    def count(self, document: WeightedTexts) -> Tables: ...
+    def count(self, document: Content) -> Tables: ...
 
 
 def population(engine: Engine, watch: Watch) -> int:
@@ -118,9 +118,9 @@ def _count(
     counted = 0
     while counted < len(addresses):
         for document in fetch(
-            engine, addresses[counted : counted + _FETCHED_AT_ONCE], list(watch.fields)
+            engine, addresses[counted : counted + _FETCHED_AT_ONCE], watch.source_fields
         ):
-            add_tables(tables, counter.count(texts_of(document.get("_source", {}), watch.fields)))
+            add_tables(tables, counter.count(watch.content(document.get("_source", {}))))
             counted += 1
             if time.monotonic() > deadline:
                 return counted, tables

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from attentionrank_indexer.engine import Json, all_of, any_of, none_of, path
+from attentionrank_indexer.connection import Connection
+from attentionrank_indexer.engine import Engine, Json, all_of, any_of, none_of, path
 from attentionrank_indexer.errors import Missing, Refused
 from attentionrank_indexer.snippets import Snippet, snippet, title_of
-from attentionrank_indexer.source import WeightedTexts, texts_of
-from attentionrank_indexer.state import State
+from attentionrank_indexer.source import Content
+from attentionrank_indexer.state import DEFAULT_STATE_INDEX, State
 from attentionrank_indexer.watch import find_watch
 
 FacetOrder = Literal["common", "distinctive"]
@@ -46,7 +47,10 @@ class SearchResults:
 class Searcher:
     """It searches by the watch's own name, so a filtered alias keeps its filter."""
 
-    def __init__(self, state: State, index: str) -> None:
+    def __init__(
+        self, cluster: Connection | State, index: str, state_index: str = DEFAULT_STATE_INDEX
+    ) -> None:
+        state = State(Engine(cluster), state_index) if isinstance(cluster, Connection) else cluster
         self._engine, self._watch = state.engine, find_watch(state, index)
 
     def search(
@@ -60,7 +64,7 @@ class Searcher:
         order: FacetOrder = "common",
         boost: float = DEFAULT_BOOST,
     ) -> SearchResults:
-        """Documents that hold every word of the query and have every one of the tags."""
+        """Documents with all the tags, and with the query's words: both of two, half of more."""
         if min(size, offset, facets) < 0 or offset + size > MAX_RESULTS:
             raise Refused(
                 f"Only the first {MAX_RESULTS:,} hits can be paged through. Narrow the search."
@@ -112,7 +116,7 @@ class Searcher:
 
     def document(
         self, id: str, index: str | None = None, routing: str | None = None
-    ) -> tuple[SearchHit, WeightedTexts]:
+    ) -> tuple[SearchHit, Content]:
         """By a search, since a GET would pass by an alias's filter."""
         body = {
             "query": all_of(self._watch.query, _identity(id, index, routing)),
@@ -120,7 +124,7 @@ class Searcher:
             "_source": self._watch.source_fields,
         }
         for hit in self._engine.search(self._watch.name, body)["hits"]["hits"]:
-            return self._hit(hit), texts_of(hit["_source"], self._watch.fields)
+            return self._hit(hit), self._watch.content(hit["_source"])
         raise Missing(f"{self._watch.name} has no such document. It may have been deleted.")
 
     def _query(self, text: str, tags: Sequence[str], boost: float) -> Json:
@@ -148,7 +152,7 @@ class Searcher:
                     "query": text,
                     "fields": fields,
                     "type": "cross_fields",
-                    "operator": "and",
+                    "minimum_should_match": "2<50%",
                     "lenient": True,
                 }
             }
@@ -207,7 +211,7 @@ class Searcher:
 
     def _hit(self, hit: Json, query: str = "", tags: Sequence[str] = ()) -> SearchHit:
         source = hit.get("_source", {})
-        title, body = title_of([text for text, _ in texts_of(source, self._watch.fields)])
+        title, body = title_of([text for text, _ in self._watch.content(source).texts])
         stored = source.get(self._watch.target)
         own_tags = (
             [tag for tag in stored if isinstance(tag, str)] if isinstance(stored, list) else []

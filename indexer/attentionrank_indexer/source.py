@@ -3,14 +3,34 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
 
 from attentionrank_indexer.engine import Json
 
-WeightedTexts = list[tuple[str, float]]
 
+@dataclass(frozen=True)
+class Content:
+    """All of a document that its tags depend on."""
 
-def texts_of(source: Json, fields: Mapping[str, float]) -> WeightedTexts:
-    return [(text, weight) for name, weight in fields.items() for text in strings_at(source, name)]
+    texts: list[tuple[str, float]]
+    """Each with its field's weight."""
+    language: str | None = None
+
+    @classmethod
+    def of(
+        cls, source: Json, fields: Mapping[str, float], language_field: str | None = None
+    ) -> Self:
+        texts = [
+            (text, weight) for name, weight in fields.items() for text in strings_at(source, name)
+        ]
+        return cls(
+            texts, next(strings_at(source, language_field), None) if language_field else None
+        )
+
+    @property
+    def digest(self) -> str:
+        return short_hash([self.texts, self.language], length=16)
 
 
 def strings_at(value: object, path: str) -> Iterator[str]:
@@ -25,10 +45,6 @@ def strings_at(value: object, path: str) -> Iterator[str]:
         # Sorted, since the engine may reorder keys when it updates a document.
         for key in sorted(key for key in value if path == key or path.startswith(f"{key}.")):
             yield from strings_at(value[key], path[len(key) + 1 :])
-
-
-def digest(texts: WeightedTexts) -> str:
-    return short_hash(texts, length=16)
 
 
 def short_hash(value: object, length: int = 12) -> str:

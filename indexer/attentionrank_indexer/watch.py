@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from attentionrank_indexer.engine import Json, all_of, any_of, none_of
 from attentionrank_indexer.errors import Missing
-from attentionrank_indexer.source import short_hash
+from attentionrank_indexer.source import Content, short_hash
 from attentionrank_indexer.stamp import NO_SNAPSHOT, Status, has_label, is_stamped, stamp_field
 from attentionrank_indexer.state import Record, State
 
@@ -62,6 +62,7 @@ class Watch(Record):
     kind = "watch"
     target: str = "keyphrases"
     fields: dict[str, float]
+    language_field: str | None = None
     query: Json | None = None
     version: str
     sample_size: int = 5000
@@ -88,7 +89,15 @@ class Watch(Record):
 
     @property
     def source_fields(self) -> list[str]:
-        return [*self.fields, self.target, stamp_field(self.target)]
+        return [
+            *self.fields,
+            *filter(None, [self.language_field]),
+            self.target,
+            stamp_field(self.target),
+        ]
+
+    def content(self, source: Json) -> Content:
+        return Content.of(source, self.fields, self.language_field)
 
     @property
     def snapshot_in_use(self) -> int:

@@ -94,7 +94,7 @@ def test_cross_attention_worked_example():
 
 
 def test_self_attention_worked_example_and_loops():
-    places = Places([Candidate("a b", [(0, 2), (3, 5)]), Candidate("b", [(1, 2)])])
+    places = Places([Candidate("a b", [(0, 2), (3, 5)], []), Candidate("b", [(1, 2)], [])])
     received = np.array([[1], [2], [4], [8], [16]], np.float32)
     assert candidate_attention(received, places).tolist() == [[3], [24], [2]]
     assert accumulated_attention(received, places).tolist() == [[27], [2]]

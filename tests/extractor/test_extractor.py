@@ -10,7 +10,7 @@ import pytest
 
 from attentionrank import AttentionRankError, Document, Extractor, Passage, Profile
 from attentionrank.model.source import locate
-from attentionrank.text.prose import split
+from attentionrank.text.prose import cleaned, split
 from tests.support.owner import BREAD, PUMP, SAMPLE
 
 TEXTS = [f"{row['title']}\n\n{row['text']}" for row in SAMPLE]
@@ -95,7 +95,7 @@ def test_bad_arguments_are_named(extractor, tmp_path):
 
 def test_int8_agrees_with_the_torch_reference(extractor):
     reference = Extractor(backend="torch", device="cpu")
-    prose = [split(Document([text])) for text in TEXTS[:40]]
+    prose = [split(cleaned(Document([text]))) for text in TEXTS[:40]]
     ours, theirs = extractor.pipeline.read(prose), reference.pipeline.read(prose)
     for name in ("attention", "vectors"):
         first, second = (
@@ -167,7 +167,8 @@ def test_other_encoders_borrow_the_tagger(kind, tmp_path):
         "TorchEncoder" if kind == "DistilBert" else "OnnxEncoder"
     )
     first, second = (
-        e.pipeline.read([split(Document([PUMP]))])[0].vectors.ravel() for e in (chosen, reference)
+        e.pipeline.read([split(cleaned(Document([PUMP])))])[0].vectors.ravel()
+        for e in (chosen, reference)
     )
     assert np.corrcoef(first, second)[0, 1] > 0.98
 

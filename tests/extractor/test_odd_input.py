@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from attentionrank import AttentionRankError, Document
 from attentionrank.text.cleaning import clean
-from attentionrank.text.prose import BUDGET_WORDS, MAX_CHARACTERS, split
+from attentionrank.text.prose import BUDGET_WORDS, MAX_CHARACTERS, cleaned, split
 from tests.support.odd_texts import ODD_TEXTS
 
 fragments = st.sampled_from(
@@ -40,7 +40,7 @@ def test_any_text_gives_sound_keyphrases(extractor, text):
 
 @pytest.mark.parametrize("name", ODD_TEXTS)
 def test_the_words_read_stay_within_the_budget(name):
-    assert len(split(Document([ODD_TEXTS[name](1_000_000)])).words) <= BUDGET_WORDS
+    assert len(split(cleaned(Document([ODD_TEXTS[name](1_000_000)]))).words) <= BUDGET_WORDS
 
 
 def test_a_huge_word_and_base64_leave_the_prose_around_them(extractor):

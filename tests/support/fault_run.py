@@ -12,7 +12,7 @@ import redis
 from opensearchpy import NotFoundError, TransportError
 
 from attentionrank import Document, Extractor
-from attentionrank_indexer.source import digest
+from attentionrank_indexer.source import Content
 from tests.support.commands import children_of
 from tests.support.owner import SAMPLE, eventually, own_fields, sample
 from tests.support.proxy import Proxy, error, full_write_queue, partial_results
@@ -174,7 +174,7 @@ def problems(found, truth, version):
         elif [stamp.get(key) for key in ("status", "version", "digest")] != [
             "tagged",
             version,
-            digest([(source["text"], 1.0)]),
+            Content([(source["text"], 1.0)]).digest,
         ]:
             wrong.append(f"{id_} has a wrong stamp")
         elif stored["keyphrases"] != [k.tag for k in extractor.extract(Document([source["text"]]))]:

@@ -53,8 +53,10 @@ def corpus_stats(extractor, documents):
     return real_stats(extractor, documents)
 
 
-def longest_words(texts):
-    return sorted({word for text, _ in texts for word in text.lower().split()}, key=len)[-10:]
+def longest_words(content):
+    return sorted({word for text, _ in content.texts for word in text.lower().split()}, key=len)[
+        -10:
+    ]
 
 
 Extractor.results, Extractor.corpus_stats = results, corpus_stats

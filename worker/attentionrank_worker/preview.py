@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from attentionrank import Extractor
 from attentionrank_indexer.engine import Engine
 from attentionrank_indexer.sample import draw, fetch, population
-from attentionrank_indexer.source import texts_of
 from attentionrank_indexer.watch import Watch
+from attentionrank_worker.status import language_advice
 from attentionrank_worker.taggers import WatchTagger, as_document
 
 _EXAMPLES = 8
@@ -32,6 +32,7 @@ class Preview:
     examples: list[Example]
     facets: dict[str, int]
     outcomes: dict[str, int]
+    advice: list[str]
     one_off_share: float
     core_seconds: float
     added_bytes: int
@@ -42,9 +43,9 @@ def make_preview(
 ) -> Preview:
     total, found = (
         population(engine, watch),
-        fetch(engine, draw(engine, watch.name, watch.query, size, seed=0), list(watch.fields)),
+        fetch(engine, draw(engine, watch.name, watch.query, size, seed=0), watch.source_fields),
     )
-    texts = [texts_of(document.get("_source", {}), watch.fields) for document in found]
+    texts = [watch.content(document.get("_source", {})) for document in found]
     tagger = WatchTagger(extractor, top)
     tagger.stats = extractor.corpus_stats(map(as_document, texts))
     started = time.process_time()
@@ -55,7 +56,7 @@ def make_preview(
     examples = [
         Example(
             document["_id"],
-            " ".join(" ".join(text for text, _ in own).split())[:70],
+            " ".join(" ".join(text for text, _ in own.texts).split())[:70],
             list(verdict.tags),
         )
         for document, own, verdict in zip(found[:_EXAMPLES], texts, verdicts, strict=False)
@@ -66,6 +67,7 @@ def make_preview(
         examples=examples,
         facets=dict(tags.most_common(_FACETS)),
         outcomes=dict(Counter(v.status + (f" ({v.reason})" if v.reason else "") for v in verdicts)),
+        advice=language_advice(verdict.reason or "" for verdict in verdicts),
         one_off_share=sum(count == 1 for count in tags.values()) / max(len(tags), 1),
         core_seconds=seconds * scale,
         added_bytes=round((tag_bytes * _BYTES_PER_TAG_BYTE + len(found) * _STAMP_BYTES) * scale),

@@ -12,7 +12,7 @@ from attentionrank_indexer.engine import Engine
 from attentionrank_indexer.state import DEFAULT_STATE_INDEX, State
 from attentionrank_worker.errors import WorkerError
 
-_SECRETS = ("search_url", "broker_url", "password", "api_key")
+_SECRETS = ("search_url", "broker_url", "password", "api_key", "token")
 
 
 class Settings(BaseSettings):
@@ -41,6 +41,9 @@ class Settings(BaseSettings):
     threads: int | None = Field(None, ge=1)
     task_time_limit: int = Field(120, ge=5)
     log_format: Literal["text", "json"] = "text"
+    token: SecretStr | None = None
+    token_file: Path | None = None
+    allowed_hosts: str = ""
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(None, ge=1, le=65535)
 

@@ -2,9 +2,11 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from attentionrank.text.coverage import how_to_cover
 from attentionrank_indexer.ledger import Work
 from attentionrank_indexer.state import State
 from attentionrank_indexer.status import Coverage, Standing, coverage
@@ -38,6 +40,7 @@ class WatchStatus(Coverage):
     seconds_left: float | None
     df: DfStatus | None
     blocking: list[str]
+    advice: list[str]
 
 
 class SystemStatus(BaseModel):
@@ -56,6 +59,13 @@ def system_status(state: State, board: Board, name: str | None = None) -> System
         dispatcher=board.report() is not None,
         watches=[_watch_status(state, board, watch) for watch in watches],
     )
+
+
+def language_advice(reasons: Iterable[str]) -> list[str]:
+    codes = sorted(
+        {reason.removeprefix("language_") for reason in reasons if reason.startswith("language_")}
+    )
+    return list(map(how_to_cover, codes))
 
 
 def blocking(standing: Standing, board: Board) -> list[str]:
@@ -107,4 +117,5 @@ def _watch_status(state: State, board: Board, watch: Watch) -> WatchStatus:
             in_use=watch.snapshot_in_use == snapshot.number,
         ),
         blocking=blocking(standing, board),
+        advice=language_advice(covered.reasons.get("skipped", {})),
     )

@@ -3,10 +3,10 @@
 import logging
 from collections import OrderedDict
 
-from attentionrank import CorpusStats, Document, Extractor, Passage
+from attentionrank import CorpusStats, Document, Extractor, Passage, Result
 from attentionrank.errors import AttentionRankError
 from attentionrank.ranking.frequency import Frequencies
-from attentionrank_indexer.source import WeightedTexts
+from attentionrank_indexer.source import Content
 from attentionrank_indexer.stamp import Verdict
 from attentionrank_indexer.state import State
 from attentionrank_indexer.tables import Table, Tables, load_tables
@@ -20,8 +20,14 @@ _WATCHES_KEPT = 32
 logger = logging.getLogger(__name__)
 
 
-def as_document(texts: WeightedTexts) -> Document:
-    return Document(Passage(text, weight) for text, weight in texts)
+def as_document(content: Content) -> Document:
+    return Document((Passage(text, weight) for text, weight in content.texts), content.language)
+
+
+def as_verdict(result: Result, top: int) -> Verdict:
+    return Verdict(
+        result.status, [k.tag for k in result.keyphrases[:top]], result.reason, result.language
+    )
 
 
 def as_stats(tables: Tables) -> CorpusStats:
@@ -37,13 +43,10 @@ class WatchTagger:
         self.snapshot: int | None = None
         self.stats = CorpusStats()
 
-    def tag(self, documents: list[WeightedTexts]) -> list[Verdict]:
+    def tag(self, documents: list[Content]) -> list[Verdict]:
         try:
             results = self.extractor.results(map(as_document, documents), self.top, self.stats)
-            return [
-                Verdict(r.status, [k.tag for k in r.keyphrases], r.reason, r.language)
-                for r in results
-            ]
+            return [as_verdict(result, self.top) for result in results]
         except AttentionRankError:
             raise
         except Exception as error:  # One odd document must not cost the others their tags.
@@ -52,7 +55,7 @@ class WatchTagger:
             logger.error("A document failed: %s", describe(error))
             return [Verdict("failed", reason=type(error).__name__)]
 
-    def count(self, document: WeightedTexts) -> Tables:
+    def count(self, document: Content) -> Tables:
         try:
             stats = self.extractor.corpus_stats([as_document(document)])
         except AttentionRankError:
@@ -82,7 +85,7 @@ class Taggers:
     def _open(self, watch: Watch) -> WatchTagger:
         tagging = Tagging.of(self._state, watch)
         extractor = tagging.extractor(**self._runtime)
-        if tagging.version(extractor, watch.fields) != watch.version:
+        if tagging.version(extractor, watch) != watch.version:
             raise WrongVersion(
                 f"Its model or release differs from that of version {watch.version}. Install the "
                 f"same, or move the watch to this one: attentionrank watch {watch.name}"

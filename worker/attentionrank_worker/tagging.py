@@ -17,6 +17,8 @@ class Tagging:
     """A name, or a tuned profile itself: workers do not have its file."""
     model: str | None = None
     top: int = 10
+    languages: str = "en"
+    language: str | None = None
     rules: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -40,8 +42,15 @@ class Tagging:
 
     def extractor(self, **runtime: Any) -> Extractor:
         return Extractor(
-            self.load_profile(), model=self.model, rules=Rules(**self.rules), **runtime
+            self.load_profile(),
+            model=self.model,
+            rules=Rules(**self.rules),
+            languages=self.languages,
+            language=self.language,
+            **runtime,
         )
 
-    def version(self, extractor: Extractor, fields: dict[str, float]) -> str:
-        return short_hash([extractor.version, self.top, list(fields.items())])
+    def version(self, extractor: Extractor, watch: Watch) -> str:
+        return short_hash(
+            [extractor.version, self.top, list(watch.fields.items()), watch.language_field]
+        )

@@ -13,11 +13,14 @@ from attentionrank_worker.cli import (
     backfill,
     demo,
     evaluate,
+    explain,
     extract,
     load,
     pause,
+    phrases,
     preview,
     search,
+    serve,
     status,
     unwatch,
     watch,
@@ -28,14 +31,19 @@ from attentionrank_worker.cli.output import complain
 from attentionrank_worker.errors import WorkerError
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Tag files": [extract.extract, evaluate.evaluate, evaluate.tune],
-    "Tag an index": [
-        demo.demo, load.load, preview.preview, watch.watch, worker.worker, backfill.backfill, search.search,
-    ],
+    "Try it": [demo.demo, extract.extract, explain.explain],
+    "Tag an index": [load.load, preview.preview, watch.watch, worker.worker, backfill.backfill],
+    "Use the tags": [search.search, serve.serve],
+    "Shape the tags": [phrases.phrases, evaluate.evaluate, evaluate.tune, backfill.retag],
     "Operate": [
-        status.status, status.failures, backfill.retag, pause.pause, pause.resume, unwatch.unwatch, worker.health,
+        status.status,
+        status.failures,
+        pause.pause,
+        pause.resume,
+        unwatch.unwatch,
+        worker.health,
     ],
-}  # fmt: skip
+}
 
 app = typer.Typer(
     help="Automatic keyphrase tags for OpenSearch and Elasticsearch.",

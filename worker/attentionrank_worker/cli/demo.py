@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from attentionrank.errors import InputError
 from attentionrank_worker.cli.backfill import backfill
 from attentionrank_worker.cli.flags import FileFields, Servers, export
 from attentionrank_worker.cli.load import load_records
-from attentionrank_worker.cli.output import complain, say
+from attentionrank_worker.cli.output import say
 from attentionrank_worker.cli.search import search
+from attentionrank_worker.cli.serve import serve
 from attentionrank_worker.cli.tag_flags import TagFlags
 from attentionrank_worker.cli.watch_flags import WatchFlags
+from attentionrank_worker.local.process import free_port
 
 if TYPE_CHECKING:
     from attentionrank.files.documents import Record
@@ -35,33 +36,24 @@ def demo(
 ) -> None:
     """Start local servers and a worker, load documents, tag them and show facets.
 
+    In a terminal it ends at the search page.
+
     Example: attentionrank demo my-notes/
     """
-    records = _records(
-        paths or [Path(str(package_files("attentionrank_worker") / "sample.jsonl"))], files
-    )
+    from attentionrank_worker.cli.inputs import readable_records
+
+    sample = Path(str(package_files("attentionrank_worker") / "sample.jsonl"))
+    records = readable_records(paths or [sample], files.columns())
     for sign in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(sign, lambda number, _: sys.exit(128 + number))
     with ExitStack() as running:
         say("Starting OpenSearch, Redis and a worker on this machine…")
         servers = _start(running, tags)
         _show(servers, records, tags)
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            _step("attentionrank serve")
+            serve(servers, port=free_port(preferred=8000))
         _step("Stopping the servers")
-
-
-def _records(paths: list[Path], files: FileFields) -> list["Record"]:
-    from attentionrank.files.documents import Record
-    from attentionrank_worker.cli.inputs import given_records
-
-    records = []
-    for record in given_records(paths, files.columns()):
-        if isinstance(record, Record):
-            records.append(record)
-        else:
-            complain(f"{record.id}: {record.reason}")
-    if not records:
-        raise InputError("None of the documents could be read. Mend what is listed above.")
-    return records
 
 
 def _start(running: ExitStack, tags: TagFlags) -> Servers:

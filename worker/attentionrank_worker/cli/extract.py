@@ -13,7 +13,7 @@ from attentionrank_worker.cli.tag_flags import TagFlags
 from attentionrank_worker.errors import WorkerError
 
 if TYPE_CHECKING:
-    from attentionrank import Extractor, Keyphrase
+    from attentionrank import CorpusStats, Document, Extractor
     from attentionrank.files.documents import BadRecord, Record
 
 Line = dict[str, Any]
@@ -35,6 +35,7 @@ def extract(
 
     Example: attentionrank extract report.md --top 5
     """
+    from attentionrank.text.coverage import how_to_cover
     from attentionrank_worker.cli.inputs import given_records
 
     if as_json and as_csv:
@@ -43,49 +44,45 @@ def extract(
     show = say_json if as_json else _show_csv if as_csv else _show_text
     if as_csv:
         say("id,status,reason,tag,text,score")
-    failed = False
+    failed, uncovered = False, set()
     for line in _lines(tagging.extractor(**asdict(machine)), records, tagging.top):
         failed |= line["status"] == "failed"
         if line["status"] == "failed":
             complain(f"{line['id']}: {line['reason']}")
+        elif line["status"] == "skipped" and line["language"]:
+            uncovered.add(line["language"])
         show(line)
+    for code in sorted(uncovered):
+        complain(f"Skipped texts: {how_to_cover(code)}.")
     if failed:
         raise Exit(1)
 
 
 def _lines(extractor: "Extractor", records: list["Record | BadRecord"], top: int) -> Iterator[Line]:
     from attentionrank.files.documents import Record
+    from attentionrank_worker.result_lines import result_line
 
     documents = [record.document for record in records if isinstance(record, Record)]
-    stats = None
-    if len(documents) >= extractor.min_corpus:
-        stats = extractor.corpus_stats(documents[:: -(-len(documents) // _DF_SAMPLE)])
-    results = extractor.results(documents, top, stats)
+    results = extractor.results(documents, top, own_corpus(extractor, documents))
     for record in records:
         if isinstance(record, Record):
-            result = next(results)
-            keyphrases = [_keyphrase(keyphrase, record) for keyphrase in result.keyphrases]
+            yield result_line(record.id, next(results), record.document)
+        else:
             yield {
                 "id": record.id,
-                "status": result.status,
-                "reason": result.reason,
-                "keyphrases": keyphrases,
+                "status": "failed",
+                "reason": record.reason,
+                "language": None,
+                "keyphrases": [],
             }
-        else:
-            yield {"id": record.id, "status": "failed", "reason": record.reason, "keyphrases": []}
 
 
-def _keyphrase(keyphrase: "Keyphrase", record: "Record") -> Line:
-    *_, offset = record.document.offsets()
-    return {
-        "text": keyphrase.text,
-        "tag": keyphrase.tag,
-        "score": round(keyphrase.score, 4),
-        "spans": [
-            (start - offset, end - offset) for start, end in keyphrase.spans if start >= offset
-        ],
-        "title_spans": [span for span in keyphrase.spans if span[0] < offset],
-    }
+def own_corpus(extractor: "Extractor", documents: list["Document"]) -> "CorpusStats | None":
+    from attentionrank.ranking.frequency import MIN_DOCUMENTS
+
+    if len(documents) < MIN_DOCUMENTS:
+        return None
+    return extractor.corpus_stats(documents[:: -(-len(documents) // _DF_SAMPLE)])
 
 
 def _show_text(line: Line) -> None:

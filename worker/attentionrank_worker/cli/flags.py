@@ -57,10 +57,12 @@ class FileFields:
     title_field: Annotated[str, flag("Files", "The one that holds the title.")] = "title"
     id_field: Annotated[str, flag("Files", "The one that holds the id.")] = "id"
 
+    language_field: Annotated[str | None, flag("Files", "The one that states the language.")] = None
+
     def columns(self) -> "Columns":
         from attentionrank.files.documents import Columns
 
-        return Columns(self.text_field, self.title_field, self.id_field)
+        return Columns(self.text_field, self.title_field, self.id_field, self.language_field)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from attentionrank.errors import InputError
 from attentionrank.files.documents import BadRecord, Columns, Record, read_documents, read_piped
+from attentionrank_worker.cli.output import complain
 
 
 def given_records(paths: list[Path], columns: Columns) -> Iterator[Record | BadRecord]:
@@ -28,3 +29,16 @@ def given_records(paths: list[Path], columns: Columns) -> Iterator[Record | BadR
         raise InputError(
             f"No documents were found in {', '.join(map(str, paths))}. Check the path."
         )
+
+
+def readable_records(paths: list[Path], columns: Columns) -> list[Record]:
+    """Those that cannot be read are reported."""
+    records = list(given_records(paths, columns))
+    problems = [
+        f"{record.id}: {record.reason}" for record in records if isinstance(record, BadRecord)
+    ]
+    if len(problems) == len(records):
+        raise InputError(problems[0])
+    for problem in problems:
+        complain(problem)
+    return [record for record in records if isinstance(record, Record)]

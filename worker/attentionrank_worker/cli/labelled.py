@@ -49,7 +49,7 @@ class Labels:
         from attentionrank.evaluation.datasets import Dataset, Labelled, split_keys
         from attentionrank_indexer.engine import all_of, any_of, none_of
         from attentionrank_indexer.sample import draw, fetch
-        from attentionrank_indexer.source import strings_at, texts_of
+        from attentionrank_indexer.source import Content, strings_at
         from attentionrank_indexer.stamp import is_stamped
         from attentionrank_worker.cli.watch_flags import parse_fields
         from attentionrank_worker.taggers import as_document
@@ -67,12 +67,12 @@ class Labels:
         ):
             source = found.get("_source", {})
             values = [value for name in key_fields for value in strings_at(source, name)]
-            keys, texts = (
+            keys, content = (
                 split_keys(values[0] if len(values) == 1 else values),
-                texts_of(source, weights),
+                Content.of(source, weights),
             )
-            if keys and texts:
-                dataset.examples.append(Labelled(as_document(texts), keys))
+            if keys and content.texts:
+                dataset.examples.append(Labelled(as_document(content), keys))
         if not dataset.examples:
             raise WorkerError(
                 f"No document of {index} has text in {fields} and keys of your own in {self.keys_field}. Check the names."

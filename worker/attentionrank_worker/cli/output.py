@@ -56,13 +56,6 @@ def progress_bar() -> "Progress":
     )
 
 
-def duration(seconds: float) -> str:
-    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:.1f} {unit}"
-    return f"{seconds:.0f} s"
-
-
 def _console(stderr: bool = False) -> "Console":
     from rich.console import Console
 

@@ -6,9 +6,10 @@ from typer import Option
 
 from attentionrank_indexer.errors import Forbidden
 from attentionrank_worker.cli.flags import AsJson, IndexName, Servers
-from attentionrank_worker.cli.output import complain, duration, say, say_json, show_table
+from attentionrank_worker.cli.output import complain, say, say_json, show_table
 from attentionrank_worker.cli.tag_flags import TagFlags
 from attentionrank_worker.cli.watch_flags import WatchFlags
+from attentionrank_worker.units import duration
 
 
 def preview(
@@ -53,6 +54,8 @@ def preview(
     say()
     outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in result.outcomes.items())
     say(f"Sampled {result.sampled:,} of {result.documents:,} documents: {outcomes or 'none'}.")
+    for advice in result.advice:
+        say(f"  {advice}")
     say(
         f"One-off tags: {result.one_off_share:.0%} of the sample's distinct tags; fewer in a larger set."
     )

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from attentionrank_worker.cli.flags import AsJson, IndexName, Servers
-from attentionrank_worker.cli.output import duration, say, say_json, show_table
+from attentionrank_worker.cli.output import say, say_json, show_table
+from attentionrank_worker.units import duration
 
 if TYPE_CHECKING:
     from attentionrank_worker.status import WatchStatus
@@ -48,6 +49,10 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     for name, count in watch.statuses.items():
         if count:
             yield name, f"{count:,}{_reasons(watch.reasons.get(name, {}))}"
+    for advice in watch.advice:
+        yield "", advice
+    if len(watch.languages) > 1:
+        yield "languages", _reasons(watch.languages).strip(" ()")
     if watch.set_aside:
         yield "set aside", f"{sum(watch.set_aside.values()):,}{_reasons(watch.set_aside)}"
     if watch.outdated:

@@ -32,6 +32,12 @@ class TagFlags:
         float | None,
         flag("Model", "The paper profile's df threshold, as a share; 0.01 by default."),
     ] = None
+    languages: Annotated[
+        str | None, flag("Languages", "auto, or a list such as en,de,fr; en by default.")
+    ] = None
+    language: Annotated[
+        str | None, flag("Languages", "Take every text for this language; auto detects it.")
+    ] = None
     block: Annotated[Path | None, flag(_PANEL, "A file of phrases that never become tags.")] = None
     synonyms: Annotated[Path | None, flag(_PANEL, "A file of lines such as: k8s => kubernetes")] = (
         None
@@ -60,6 +66,10 @@ class TagFlags:
         changes: dict[str, Any] = {"rules": tagging.rules | self._rules()}
         if self.top:
             changes["top"] = self.top
+        if self.languages:
+            changes["languages"] = self.languages
+        if self.language:
+            changes["language"] = None if self.language == "auto" else self.language
         if self.profile:
             changes["profile"] = (
                 self.profile if is_built_in(self.profile) else Profile.load(self.profile).as_json()

@@ -24,6 +24,9 @@ class WatchFlags:
         str | None, Option(help="The fields to read, such as title^2,body. ^ gives a weight.")
     ] = None
     target: Annotated[str | None, Option(help="The field to write; keyphrases by default.")] = None
+    language_field: Annotated[
+        str | None, Option(help="The field that states a document's language.")
+    ] = None
     query: Annotated[str | None, Option(help="Tag only what this JSON query matches.")] = None
     sample_size: Annotated[
         int | None, Option(min=100, help="Documents in the df sample; 5000 by default.")
@@ -50,6 +53,7 @@ class WatchFlags:
         changes = {
             "fields": self.fields and parse_fields(self.fields),
             "target": self.target,
+            "language_field": self.language_field,
             "query": self.query and _parse_query(self.query),
             "sample_size": self.sample_size,
             "allow_external_versions": self.allow_external_versions,
@@ -57,7 +61,7 @@ class WatchFlags:
         watch = watch.model_copy(update={name: value for name, value in changes.items() if value})
         tagging = tags.over(Tagging.of(state, stored) if stored else None)
         extractor = tagging.extractor(device="cpu")
-        watch.version = tagging.version(extractor, watch.fields)
+        watch.version = tagging.version(extractor, watch)
         return watch, tagging, extractor
 
 

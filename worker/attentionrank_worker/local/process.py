@@ -17,9 +17,12 @@ from attentionrank_worker.errors import WorkerError
 _WATCHDOG = 'read -r _; kill -s KILL -- "-$1"'
 
 
-def free_port() -> int:
+def free_port(preferred: int = 0) -> int:
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+        try:
+            probe.bind(("127.0.0.1", preferred))
+        except OSError:
+            probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
 
 

@@ -2,13 +2,10 @@
 
 from functools import lru_cache
 
+from attentionrank.ranking.grammar import NOUNS
 from attentionrank.text.english import EPONYM_HEADS, PREFIXES, may_stand_in_tag
 from attentionrank.text.prose import Prose
 
-NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS"])
-NAMES = frozenset(["NNP", "NNPS"])
-LINKS = frozenset(["OF", "POS", "NNPOS"])
-"""NNPOS is the 's within a fixed name, which a pattern for nouns matches."""
 _VERBS = frozenset(["VBZ", "VBP", "VBD", "VB", "MD"])
 _NEVER_IN_A_PHRASE = _VERBS | {"DT", "IN", "TO", "CC", "PRP", "RB", "CD"}
 

@@ -1,0 +1,42 @@
+import re
+from collections.abc import Sequence
+
+from attentionrank.text.languages.language import Language, Word, lemma, word_set
+
+
+def _noun(word: str) -> str:
+    """A compound that the dictionary lacks inflects as its last part."""
+    if word.endswith(("en", "s")):
+        for start in (0, *range(3, len(word) - 4)):
+            if base := lemma(word[start:], "nl"):
+                return word[:start] + base if len(base) <= len(word) - start else word
+    return word
+
+
+def _adjective(word: str) -> str:
+    """As it stands after "de" or "het": "groot" becomes "grote"."""
+    if word.endswith(("e", "en")):
+        return word
+    opened = re.sub(r"([aeou])\1([^aeiou])$", r"\1\2", word)
+    voiced = re.sub(r"f$", "v", re.sub(r"s$", "z", opened))
+    forms = (voiced + "e", word + word[-1] + "e", opened + "e", word + "e")
+    return next((form for form in forms if lemma(form, "nl") == word), word)
+
+
+def _normal_form(words: Sequence[Word]) -> list[str]:
+    if words[-1][1] == "NNP":
+        return [word for word, _ in words]
+    return [_adjective(word) if tag == "JJ" else _noun(word) for word, tag in words]
+
+
+LANGUAGE = Language(
+    grammar="{<JJ>*<NN>}\n{<NNP>+}",
+    stop_words=word_set(
+        "ander andere veel vele meer minder laatste volgende vorige hele eigen verschillende ding dingen"
+    ),
+    vague=word_set(
+        """jaar maand week dag uur minuut nacht keer tijd moment begin einde geval manier aantal deel
+        mens persoon resultaat voorbeeld probleem vraag reden punt procent miljoen nieuwe grote eerste"""
+    ),
+    normal_form=_normal_form,
+)

@@ -1,0 +1,57 @@
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from pymorphy3 import MorphAnalyzer
+
+from attentionrank.text.languages.language import Language, Word, word_set
+
+_ANALYZER = MorphAnalyzer()
+
+
+@lru_cache(20_000)
+def _readings(word: str, *classes: str) -> list[Any]:
+    return [reading for reading in _ANALYZER.parse(word) if reading.tag.POS in classes]
+
+
+def _retag(word: str, tag: str) -> str:
+    """NNG is a noun that can be a genitive, and so continue a chain: "система охлаждения"."""
+    if tag == "NN" and any(
+        reading.tag.case == "gent" for reading in _readings(word.lower(), "NOUN")
+    ):
+        return "NNG"
+    return "JJ" if tag == "VB" and word.islower() and _readings(word, "ADJF") else tag
+
+
+def _normal_form(words: Sequence[Word]) -> list[str]:
+    """The first noun and its adjectives in the nominative singular; a genitive after it stays."""
+    forms = [word for word, _ in words]
+    head = next((n for n, (_, tag) in enumerate(words) if tag != "JJ"), 0)
+    names = [n for n, (_, tag) in enumerate(words) if n > head and tag == words[head][1] == "NNP"]
+    for noun in _readings(forms[head], "NOUN")[:1]:
+        if inflected := noun.inflect({"nomn", "sing"}) or noun.inflect({"nomn"}):
+            forms[head] = inflected.word
+            gender = inflected.tag.gender if inflected.tag.number == "sing" else None
+            wanted = {"nomn", inflected.tag.number} | ({gender} if gender else set())
+            for n in (*range(head), *names):
+                readings = _readings(forms[n], *(("NOUN",) if n in names else ("ADJF", "PRTF")))
+                agreeing = next(
+                    filter(None, (reading.inflect(wanted) for reading in readings)), None
+                )
+                forms[n] = agreeing.word if agreeing else forms[n]
+    return [form.replace("ё", "е") for form in forms]
+
+
+LANGUAGE = Language(
+    grammar="{<JJ>*<NN|NNG>(<JJ>*<NNG>)?(<JJ>*<NNG>)?}\n{<JJ>?<NNP>+}",
+    stop_words=word_set(
+        """другой другая другое другие других многие многих самый самая самое самые самых данный
+        данная данного данной различные различных г гг т д др"""
+    ),
+    vague=word_set(
+        """год месяц неделя день час минута ночь раз время момент начало конец случай образ число
+        часть человек результат пример проблема вопрос причина место вид процент новый большой первый"""
+    ),
+    normal_form=_normal_form,
+    retag=_retag,
+)

@@ -1,0 +1,43 @@
+"""Scripts that put no space between words."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from attentionrank.text import words as splitting
+from attentionrank.text.words import Span
+
+_LETTERS = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_RUN = re.compile(rf"([{_LETTERS}]{{1,500}})|[^{_LETTERS}]+")
+_SENTENCE_END = re.compile(r"[。!?;]+|\.\s|\n")
+
+
+def is_unspaced(character: str) -> bool:
+    return "\u3005" <= character <= "\u9fff" or "\uf900" <= character <= "\ufaff"
+
+
+def sentences(text: str, stretch: Span) -> Iterator[Span]:
+    start = stretch[0]
+    for match in _SENTENCE_END.finditer(text, *stretch):
+        yield start, match.end()
+        start = match.end()
+    yield start, stretch[1]
+
+
+def words_by(segment: Callable[[str], Iterable[str]]) -> Callable[[str, Span], list[Span]]:
+    """The segmenter gets the runs of its script; Latin words among them are split as usual."""
+
+    def words(text: str, sentence: Span) -> list[Span]:
+        spans: list[Span] = []
+        for run in _RUN.finditer(text, *sentence):
+            if run[1] is None:
+                spans += [
+                    (run.start() + a, run.start() + b)
+                    for a, b in splitting.words(run[0], (0, len(run[0])))
+                ]
+                continue
+            start = run.start()
+            for word in segment(run[1]):
+                spans.append((start, start := start + len(word)))
+        return spans
+
+    return words

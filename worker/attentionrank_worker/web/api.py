@@ -1,0 +1,127 @@
+"""The HTTP API."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import BaseModel, Field
+
+from attentionrank_indexer.batch import tagged_fields
+from attentionrank_indexer.search import Facet, FacetOrder, Searcher, SearchResults
+from attentionrank_indexer.source import Content
+from attentionrank_indexer.watch import Watch, find_watch
+from attentionrank_worker.result_lines import result_line
+from attentionrank_worker.status import SystemStatus, system_status
+from attentionrank_worker.taggers import as_document, as_verdict
+from attentionrank_worker.web.responses import Json
+from attentionrank_worker.web.services import Shared
+
+MAX_BATCH = 100
+Index = Annotated[
+    str,
+    Query(
+        description="A watched index, alias, pattern or data stream.", min_length=1, max_length=400
+    ),
+]
+Words = Annotated[str, Query(description="What the user typed.", max_length=500)]
+Tags = Annotated[
+    list[str],
+    Query(
+        description="A tag that a hit must have. May be repeated.",
+        max_length=50,
+        default_factory=list,
+    ),
+]
+
+router = APIRouter(prefix="/api", default_response_class=Json)
+
+
+class Text(BaseModel):
+    text: str | None = Field(None, description="The text.")
+    title: str | None = Field(None, description="Read before the text.")
+    id: str | int | None = Field(None, description="Given back with the result.")
+    language: str | None = Field(None, description="Such as de; else it is detected.")
+    source: dict[str, Any] | None = Field(
+        None,
+        description="With `index`: the document as you would write it, instead of text and title.",
+    )
+
+
+class Extraction(Text):
+    documents: list[Text] | None = Field(
+        None, description=f"A batch of up to {MAX_BATCH}, each with the fields above."
+    )
+    index: str | None = Field(
+        None, description="Use this watch's settings and df, and also return the `fields` to write."
+    )
+    top: int | None = Field(
+        None, ge=1, le=1000, description="Keyphrases a text; 10, or the watch's number."
+    )
+
+
+@router.post("/extract", response_model=dict[str, Any])
+def extract(request: Extraction, services: Shared) -> Json:
+    """Keyphrases for one text, or for each of `documents`. Nothing is written."""
+    texts = [request] if request.documents is None else request.documents
+    if len(texts) > MAX_BATCH:
+        raise HTTPException(413, f"A batch may have {MAX_BATCH} documents. Send fewer at a time.")
+    watch = find_watch(services.state, request.index) if request.index else None
+    contents = [_content(text, watch) for text in texts]
+    documents, lines = list(map(as_document, contents)), []
+    with services.tagger(watch) as tagger:
+        # The stamp vouches for the watch's own number of tags, so that many are kept for `fields`.
+        top = request.top or tagger.top
+        results = tagger.extractor.results(documents, max(top, tagger.top), tagger.stats)
+        for text, content, document, result in zip(
+            texts, contents, documents, results, strict=True
+        ):
+            lines.append(result_line(text.id, result, document, has_fields=text.source is not None))
+            del lines[-1]["keyphrases"][top:]
+            if watch:
+                lines[-1]["fields"] = tagged_fields(
+                    watch, as_verdict(result, tagger.top), content.digest
+                )
+    return Json(lines[0] if request.documents is None else {"documents": lines})
+
+
+def _content(given: Text, watch: Watch | None) -> Content:
+    if given.source is not None and watch:
+        return watch.content(given.source)
+    if given.text is None:
+        raise HTTPException(422, "Give `text`, or `documents`, or `source` together with `index`.")
+    weights = watch.fields if watch else {}
+    title = [(given.title, weights.get("title", 1.0))] if given.title else []
+    return Content([*title, (given.text, weights.get("text", 1.0))], given.language)
+
+
+@router.get("/search", response_model=SearchResults)
+def search(
+    services: Shared,
+    index: Index,
+    tag: Tags,
+    query: Words = "",
+    size: Annotated[int, Query(ge=0, le=100, description="Hits to return.")] = 10,
+    offset: Annotated[int, Query(ge=0, description="Hits to pass over.")] = 0,
+    facets: Annotated[int, Query(ge=0, le=200, description="Facets to return.")] = 20,
+    order: Annotated[FacetOrder, Query(description="common or distinctive.")] = "common",
+) -> Json:
+    """Hits, facets, and the request that was sent to the cluster."""
+    results = Searcher(services.state, index).search(
+        query, tag, size=size, offset=offset, facets=facets, order=order
+    )
+    return Json(asdict(results))
+
+
+@router.get("/complete", response_model=list[Facet])
+def complete(services: Shared, index: Index, query: Words, tag: Tags) -> Json:
+    """The commonest tags with a word that begins as typed."""
+    return Json([asdict(facet) for facet in Searcher(services.state, index).complete(query, tag)])
+
+
+@router.get("/status")
+def status(
+    services: Shared,
+    index: Annotated[str | None, Query(description="All watches by default.")] = None,
+) -> SystemStatus:
+    """Coverage, lag, rate, workers, and what is blocking."""
+    return system_status(services.state, services.board, index)

@@ -1,0 +1,81 @@
+"""Put the web application together, and run it."""
+
+import socket
+from contextlib import suppress
+from importlib.metadata import version
+from ipaddress import ip_address
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from attentionrank.errors import AttentionRankError, ModelError
+from attentionrank_indexer.errors import Forbidden, IndexerError, Missing, Unavailable
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.logs import set_up_logging
+from attentionrank_worker.settings import Settings
+from attentionrank_worker.web import api, pages
+from attentionrank_worker.web.guards import Guards
+from attentionrank_worker.web.responses import problem
+from attentionrank_worker.web.services import Services
+
+
+def create_app(settings: Settings) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from another host, so /docs is ours.
+    app = FastAPI(
+        title="attentionrank", version=version("attentionrank"), docs_url=None, redoc_url=None
+    )
+    app.state.services = Services(settings)
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    app.add_middleware(Guards, settings=settings)
+    for kind in (
+        AttentionRankError,
+        IndexerError,
+        WorkerError,
+        HTTPException,
+        RequestValidationError,
+    ):
+        app.add_exception_handler(kind, _explain_error)
+    return app
+
+
+def _explain_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return problem(request, error.status_code, error.detail)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return problem(
+            request, 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}. See /docs."
+        )
+    is_down = isinstance(error, Unavailable | Forbidden | ModelError | WorkerError)
+    return problem(
+        request, 503 if is_down else 404 if isinstance(error, Missing) else 400, str(error)
+    )
+
+
+def listen(settings: Settings, host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if not (settings.token or ip_address(address[0]).is_loopback):
+            raise WorkerError(
+                f"On {host} others could read your documents. Set ATTENTIONRANK_TOKEN first."
+            )
+        return socket.create_server(address, family=family)
+    except OSError as error:
+        raise WorkerError(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port or --host."
+        ) from error
+
+
+def run(settings: Settings, listener: socket.socket) -> None:
+    set_up_logging(settings.log_format)
+    # An access log would hold what people search for.
+    config = uvicorn.Config(
+        create_app(settings), log_config=None, access_log=False, timeout_graceful_shutdown=5
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,51 @@
+"""What the routes share: the cluster, the broker and the extractors."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from attentionrank import Extractor
+from attentionrank_indexer.watch import Watch
+from attentionrank_worker.board import Board
+from attentionrank_worker.settings import Settings
+from attentionrank_worker.taggers import Taggers, WatchTagger
+
+MAX_EXTRACTIONS = 2
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        self.state, self.board = settings.state(), Board(settings)
+        self._device, self._threads = settings.device, settings.threads or 1
+        self._taggers = Taggers(self.state, self._device, self._threads)
+        self._slots, self._loading = threading.Semaphore(MAX_EXTRACTIONS), threading.Lock()
+
+    @contextmanager
+    def tagger(self, watch: Watch | None) -> Iterator[WatchTagger]:
+        """With a watch's settings and df, or the defaults. It never queues, so search stays quick."""
+        if not self._slots.acquire(blocking=False):
+            raise HTTPException(
+                429, f"{MAX_EXTRACTIONS} extractions are running already. Try again in a moment."
+            )
+        try:
+            with self._loading:
+                tagger = self._taggers.get(watch) if watch else self._default
+            yield tagger
+        finally:
+            self._slots.release()
+
+    @cached_property
+    def _default(self) -> WatchTagger:
+        return WatchTagger(Extractor(device=self._device, threads=self._threads), top=10)
+
+
+def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Shared = Annotated[Services, Depends(_services)]
