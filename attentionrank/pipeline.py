@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from math import ceil
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from attentionrank.ranking.candidates import Candidate, Phrases
 from attentionrank.ranking.english_phrases import EnglishPhrases
 from attentionrank.ranking.frequency import Frequencies
 from attentionrank.ranking.grammar import Grammar
-from attentionrank.ranking.other_phrases import OtherPhrases
+from attentionrank.ranking.lists import Lists
+from attentionrank.ranking.other_phrases import OtherPhrases, other_spellings
 from attentionrank.ranking.profile import Profile
 from attentionrank.ranking.rules import Rules
 from attentionrank.ranking.screening import Screened, df_keys, screen
@@ -25,6 +27,7 @@ from attentionrank.ranking.weighing import Scale, Weighed
 from attentionrank.results import Keyphrase, Result
 from attentionrank.text.document import Document
 from attentionrank.text.languages import ENGLISH, load_language
+from attentionrank.text.normal_form import spellings
 from attentionrank.text.prose import Prose
 
 _PREFERENCE = 10.0
@@ -96,11 +99,15 @@ class Pipeline:
         self.profile = profile = profile.for_model(source.name, source.fingerprint)
         self.rules, self.fingerprint = rules, source.fingerprint
         self._grammars = {code: self._grammar(code) for code in languages}
+        self._lists = {
+            code: Lists(rules, spellings if code == ENGLISH else partial(other_spellings, code))
+            for code in languages
+        }
         layers, heads = source.shape
         depth = Depth(
-            min(profile.layers or layers, layers), min((profile.layers or layers) + 1, layers)
+            min(profile.layers or layers, layers), min(int(profile.layers or layers) + 1, layers)
         )
-        own_tagger = source.fingerprint == tagger.fingerprint and depth.layers >= max(tagger.layers)
+        own_tagger = source.fingerprint == tagger.fingerprint and tagger.can_run_at(depth)
         self.reader = _open_reader(
             source,
             source.fingerprint,
@@ -131,7 +138,7 @@ class Pipeline:
     def phrases(self, reading: Reading) -> Phrases:
         language = reading.prose.language
         phrases = (EnglishPhrases if language == ENGLISH else OtherPhrases)(
-            reading.prose, reading.tags, self.rules
+            reading.prose, reading.tags, self._lists[language]
         )
         phrases.collect(self._grammars[language], join_acronyms=not self.profile.as_published)
         return phrases
@@ -170,12 +177,12 @@ class Pipeline:
     def _as_the_owner_prefers(
         self, prose: Prose, candidates: list[Candidate], scores: list[float]
     ) -> list[float]:
-        if not (prose.is_weighted or self.rules.terms):
+        if not (prose.is_weighted or self.rules.vocabulary):
             return scores
         raised = [
             score
             * max(prose.weight(start) for start, _ in c.places)
-            * (_PREFERENCE if c.tag in self.rules.terms else 1)
+            * (_PREFERENCE if c.listed else 1)
             for c, score in zip(candidates, scores, strict=True)
         ]
         best = max(raised) or 1
@@ -189,4 +196,4 @@ def _borrow_tagger(name: str, runtime: Runtime) -> Reader:
         raise ModelError(
             f"The weights of {tagger.model} are not those that our tagger was trained on. Fetch it again."
         )
-    return _open_reader(source, source.fingerprint, Depth(layers, layers), name, runtime, 128)
+    return _open_reader(source, source.fingerprint, Depth(layers, ceil(layers)), name, runtime, 128)

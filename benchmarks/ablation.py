@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from attentionrank.evaluation.fitting import SIGNALS, fit
 from attentionrank.evaluation.scoring import Protocol
+from attentionrank.extractor import router_of
 from attentionrank.pipeline import Pipeline
 from benchmarks.common import parser, print_header, print_row
 from training.fit_profile import Measured, measure_sets, training_cases, unweighted
@@ -27,13 +28,17 @@ def held_out_f1(pipeline: Pipeline, measured: Measured, signals: Sequence[str]) 
 
 def main() -> None:
     extractor = unweighted("fast")
-    measured = measure_sets(extractor, parser(__doc__).parse_args().data)
+    options = parser(__doc__)
+    options.add_argument("--abstracts", type=int, help="only the first so many of each set")
+    options.add_argument("--papers", type=int, help="the same for semeval2010")
+    arguments = options.parse_args()
+    measured = measure_sets(extractor, arguments.data, arguments.papers, arguments.abstracts)
     rows = {"all": SIGNALS, "all and relevance": (*SIGNALS, "relevance")}
     rows |= {f"without {name}": tuple(s for s in SIGNALS if s != name) for name in SIGNALS}
     rows |= {f"{name} alone": (name,) for name in SIGNALS}
     print_header(["F1@10", *measured])
     for label, signals in rows.items():
-        print_row([label, *held_out_f1(extractor.pipeline, measured, signals)])
+        print_row([label, *held_out_f1(router_of(extractor).pipeline, measured, signals)])
 
 
 if __name__ == "__main__":

@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from attentionrank import Document, Extractor, Rules
+from attentionrank.extractor import router_of
 from attentionrank.ranking.candidates import Phrases
 from attentionrank.text.prose import cleaned, split
+from training.fit_profile import alone_and_in_corpus
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TOP = 30
@@ -26,7 +28,7 @@ def _tagger() -> Extractor:
 
 @cache
 def analysed(text: str) -> Phrases:
-    pipeline = _tagger().pipeline
+    pipeline = router_of(_tagger()).pipeline
     return pipeline.phrases(pipeline.read([split(cleaned(Document([text])))])[0])
 
 
@@ -97,9 +99,9 @@ def _keybert(model: str) -> Any:
 
 
 def keybert_ngrams(
-    texts: list[str], model: str = MODEL, stop_words: str | list[str] = "english"
+    texts: list[str], model: str = MODEL, stop_words: str | list[str] = "english", longest: int = 3
 ) -> list[list[str]]:
-    return _run_keybert(texts, model, keyphrase_ngram_range=(1, 3), stop_words=stop_words)
+    return _run_keybert(texts, model, keyphrase_ngram_range=(1, longest), stop_words=stop_words)
 
 
 def keybert_noun_phrases(texts: list[str]) -> list[list[str]]:
@@ -169,8 +171,7 @@ def lsa(texts: list[str]) -> list[list[str]]:
 
 def ours(profile: str, **options: Any) -> Method:
     def method(texts: list[str]) -> list[list[str]]:
-        extractor = Extractor(profile, **options)
-        found = extractor.extract_many(texts, TOP, extractor.corpus_stats(texts))
-        return [[keyphrase.text for keyphrase in keyphrases] for keyphrases in found]
+        found = alone_and_in_corpus(Extractor(profile, **options), texts, TOP)
+        return [[keyphrase.text for keyphrase in own.result.keyphrases] for _, own in found]
 
     return method

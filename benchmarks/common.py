@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from attentionrank.evaluation.datasets import Dataset, load_dataset
+from attentionrank.evaluation.scoring import Protocol
 from attentionrank_worker.local import servers
 from tests.support.commands import Commands
 from tests.support.owner import Owner
+
+STANDARD = Protocol()
 
 
 def parser(description: str | None, data: bool = True) -> argparse.ArgumentParser:
@@ -28,6 +31,15 @@ def abstracts(folder: Path, count: int) -> dict[str, dict[str, str]]:
     """Sources by id: inspec-train, over and over."""
     texts = [document.text for document in dataset(folder, "inspec-train").documents]
     return {str(n): {"text": texts[n % len(texts)]} for n in range(count)}
+
+
+def f1_at_ranks(
+    predictions: Sequence[Sequence[str]],
+    gold: Sequence[Sequence[str]],
+    protocol: Protocol = STANDARD,
+) -> str:
+    scores = (protocol.score(protocol.counts(predictions, gold, rank)) for rank in (5, 10, 15))
+    return " / ".join(f"{score.f1:.1f}" for score in scores)
 
 
 def print_row(cells: Iterable[object]) -> None:

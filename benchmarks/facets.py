@@ -1,12 +1,13 @@
 """How well the top ten tags work as facets."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from attentionrank import Extractor
 from attentionrank.evaluation.scoring import Protocol
 from benchmarks import baselines
 from benchmarks.common import dataset, parser, print_header, print_row
+from training.fit_profile import alone_and_in_corpus
 
 _CLICKED_KEYS = 50
 
@@ -33,28 +34,27 @@ def facet_figures(tags: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) 
     ]
 
 
-def ours(texts: list[str], with_df: bool) -> list[list[str]]:
-    extractor = Extractor()
-    stats = extractor.corpus_stats(texts) if with_df else None
-    return [
-        [keyphrase.tag for keyphrase in found]
-        for found in extractor.extract_many(texts, stats=stats)
-    ]
-
-
-METHODS: dict[str, baselines.Method] = {
-    "attentionrank": lambda texts: ours(texts, with_df=True),
-    "the same, each document alone": lambda texts: ours(texts, with_df=False),
+OTHERS: dict[str, baselines.Method] = {
     "YAKE": baselines.yake,
     "KeyBERT, noun phrases": baselines.keybert_noun_phrases,
     "KeyBERT, n-grams": baselines.keybert_ngrams,
 }
 
 
+def all_tags(texts: list[str]) -> Iterator[tuple[str, list[list[str]]]]:
+    outcomes = list(alone_and_in_corpus(Extractor(), texts, 10))
+    for label, side in (("attentionrank", 1), ("the same, each document alone", 0)):
+        yield label, [[k.tag for k in both[side].result.keyphrases] for both in outcomes]
+    for label, method in OTHERS.items():
+        yield label, [[tag.lower() for tag in own[:10]] for own in method(texts)]
+
+
 def main() -> None:
-    data = parser(__doc__).parse_args().data
+    options = parser(__doc__)
+    options.add_argument("--abstracts", type=int, help="only the first so many of each set")
+    arguments = options.parse_args()
     for name in ("kdd", "inspec-train"):
-        labelled = dataset(data, name)
+        labelled = dataset(arguments.data, name, slice(arguments.abstracts))
         print_header(
             [
                 name,
@@ -66,11 +66,7 @@ def main() -> None:
                 "Leading facets",
             ]
         )
-        for label, method in METHODS.items():
-            tags = [
-                [tag.lower() for tag in own[:10]]
-                for own in method([d.text for d in labelled.documents])
-            ]
+        for label, tags in all_tags([document.text for document in labelled.documents]):
             leading = ", ".join(
                 tag for tag, _ in Counter(tag for own in tags for tag in own).most_common(5)
             )

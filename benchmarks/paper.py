@@ -1,11 +1,12 @@
 """The paper profile under the paper's scoring, beside the published figures."""
 
+import time
 from dataclasses import replace
 
 from attentionrank import Extractor, Profile
 from attentionrank.evaluation.datasets import load_dataset
 from attentionrank.evaluation.scoring import Protocol
-from benchmarks.common import parser, print_header, print_row
+from benchmarks.common import f1_at_ranks, parser, print_header, print_row
 
 # θ in documents, and F1@5 / 10 / 15 from Ding and Luo (2021).
 PUBLISHED = {
@@ -22,25 +23,30 @@ def main() -> None:
         "--paper-step", type=int, default=1, help="rank every nth whole paper; df counts all"
     )
     arguments, protocol = options.parse_args(), Protocol("paper")
-    print_header(["F1@5 / 10 / 15", "Documents", "Ours", "95% interval at 10", "Published"])
+    print_header(
+        ["F1@5 / 10 / 15", "Documents", "Ours", "95% interval at 10", "Published", "CPU s each"]
+    )
     for name in arguments.sets:
         theta, published = PUBLISHED[name]
         labelled = load_dataset(arguments.data / f"{name}.jsonl.gz", ["keyphrases", "controlled"])
         extractor = Extractor(replace(Profile.load("paper"), theta=theta / len(labelled.examples)))
         step = arguments.paper_step if name == "semeval2010" else 1
-        found = extractor.extract_many(
-            labelled.documents[::step], 15, extractor.corpus_stats(labelled.documents)
-        )
+        stats, started = extractor.corpus_stats(labelled.documents), time.process_time()
+        found = extractor.extract_many(labelled.documents[::step], 15, stats)
         predictions = [[keyphrase.text for keyphrase in keyphrases] for keyphrases in found]
-        counts = [protocol.counts(predictions, labelled.gold[::step], rank) for rank in (5, 10, 15)]
-        ours = " / ".join(f"{protocol.score(own).f1:.1f}" for own in counts)
+        seconds = (time.process_time() - started) / len(predictions)
+        gold = labelled.gold[::step]
+        interval = "{:.1f} to {:.1f}".format(
+            *protocol.interval(protocol.counts(predictions, gold, 10))
+        )
         print_row(
             [
                 name,
-                len(predictions),
-                ours,
-                "{:.1f} to {:.1f}".format(*protocol.interval(counts[1])),
+                len(gold),
+                f1_at_ranks(predictions, gold, protocol),
+                interval,
                 published,
+                seconds,
             ]
         )
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from attentionrank.evaluation.scoring import Protocol
 from benchmarks import baselines, graph_baselines
-from benchmarks.common import dataset, parser, print_header, print_row
+from benchmarks.common import dataset, f1_at_ranks, parser, print_header, print_row
 
 
 def one_by_one(method: Callable[[str], list[str]]) -> baselines.Method:
@@ -34,27 +33,24 @@ METHODS: dict[str, baselines.Method] = {
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS)[:-1])
-    options.add_argument(
-        "--papers", type=int, default=121, help="how many even lines of semeval2010"
-    )
-    options.add_argument("--all-papers", action="store_true", help="add a column for all its lines")
+    options.add_argument("--abstracts", type=int, help="only the first so many of each set")
+    options.add_argument("--papers", type=int, default=121, help="the same for semeval2010")
+    options.add_argument("--all-papers", action="store_true", help="its odd lines too")
     arguments = options.parse_args()
-    sets = {name: dataset(arguments.data, name) for name in ("inspec-test", "semeval2017", "kdd")}
-    sets["semeval2010, even lines"] = dataset(
-        arguments.data, "semeval2010", slice(1, 2 * arguments.papers, 2)
-    )
-    if arguments.all_papers:
-        sets["semeval2010, all"] = dataset(arguments.data, "semeval2010")
-    print_header(["F1@5 / 10 / 15", *sets])
+    sets = {
+        name: dataset(arguments.data, name, slice(arguments.abstracts))
+        for name in ("inspec-test", "semeval2017", "kdd")
+    }
+    papers = slice(None) if arguments.all_papers else slice(1, 2 * arguments.papers, 2)
+    sets["semeval2010"] = dataset(arguments.data, "semeval2010", papers)
+    print_header(["F1@5 / 10 / 15", *sets, *["its even lines"] * arguments.all_papers])
     for name in arguments.methods:
         cells = []
         for labelled in sets.values():
             predictions = METHODS[name]([document.text for document in labelled.documents])
-            scores = (
-                Protocol().score(Protocol().counts(predictions, labelled.gold, rank))
-                for rank in (5, 10, 15)
-            )
-            cells.append(" / ".join(f"{score.f1:.1f}" for score in scores))
+            cells.append(f1_at_ranks(predictions, labelled.gold))
+        if arguments.all_papers:
+            cells.append(f1_at_ranks(predictions[1::2], labelled.gold[1::2]))
         print_row([name, *cells])
 
 

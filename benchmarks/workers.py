@@ -70,7 +70,8 @@ def disk(stack: Stack, data: Path) -> None:
     before, after = stored_bytes(stack, "without"), stored_bytes(stack, "with")
     tag_bytes = sum(len(tag) for source in tagged.values() for tag in source["keyphrases"])
     print(
-        f"Disk: {(after - before) / 1500:.0f} bytes more a document (+{after / before - 1:.0%}), whose tags have {tag_bytes / 1500:.0f}"
+        f"Disk: {(after - before) / 1500:.0f} bytes more a document (+{after / before - 1:.0%}), "
+        f"whose tags have {tag_bytes / 1500:.0f}"
     )
 
 

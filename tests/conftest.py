@@ -24,6 +24,12 @@ RUN = f"artest-{uuid4().hex[:6]}"
 
 
 @pytest.fixture(scope="session")
+def run_name():
+    """All indices of this run start with it."""
+    return RUN
+
+
+@pytest.fixture(scope="session")
 def extractor():
     return Extractor()
 

@@ -4,14 +4,18 @@ python -m training.fit_profile KEYPHRASE-DATA fast
 """
 
 import argparse
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from attentionrank import Extractor, Profile
+from attentionrank import CorpusStats, Document, Extractor, Profile
 from attentionrank.evaluation.datasets import load_dataset
 from attentionrank.evaluation.fitting import SIGNALS, Case, fit, measure_case, stored_form
 from attentionrank.evaluation.scoring import Protocol
+from attentionrank.extractor import router_of
 from attentionrank.pipeline import Outcome
+from attentionrank.ranking.frequency import Frequencies
+from attentionrank.ranking.screening import df_keys
 
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
 # kdd and semeval2010 are small, and kpcrowd has some fifty noisy keys a document.
@@ -28,30 +32,41 @@ def unweighted(name: str) -> Extractor:
     return Extractor(replace(Profile.load(name), weights=None), language="en")
 
 
-def alone(outcome: Outcome) -> Outcome:
-    """The same reading, ranked without df."""
-    ranked = outcome.ranked
-    return replace(outcome, ranked=ranked and ranked.pipeline.rank(ranked.reading, None, 1))
-
-
-def measure_sets(extractor: Extractor, folder: Path, papers: int | None = None) -> Measured:
+def measure_sets(
+    extractor: Extractor, folder: Path, papers: int | None = None, most: int | None = None
+) -> Measured:
     """By set: each tuning document with df, without, and its gold keys."""
     measured: Measured = {}
     for name in IMPORTANCE:
-        dataset = load_dataset(folder / f"{name}.jsonl.gz")
-        examples = dataset.examples[::2] if name == "semeval2010" else dataset.examples
-        examples = examples[:papers] if name == "semeval2010" else examples
-        documents, protocol = [example.document for example in examples], Protocol()
-        outcomes = extractor.outcomes(documents, 1, extractor.corpus_stats(documents))
+        examples = load_dataset(folder / f"{name}.jsonl.gz").examples
+        examples = examples[::2][:papers] if name == "semeval2010" else examples[:most]
+        outcomes = alone_and_in_corpus(extractor, [example.document for example in examples], 1)
         measured[name] = [
             (
-                measure_case(outcome, example.keys, protocol),
-                measure_case(alone(outcome), example.keys, protocol),
-                example.keys,
+                measure_case(with_df, e.keys, Protocol()),
+                measure_case(alone, e.keys, Protocol()),
+                e.keys,
             )
-            for outcome, example in zip(outcomes, examples, strict=True)
+            for (alone, with_df), e in zip(outcomes, examples, strict=True)
         ]
     return measured
+
+
+def alone_and_in_corpus(
+    extractor: Extractor, texts: Sequence[str | Document], top: int
+) -> Iterator[tuple[Outcome, Outcome]]:
+    """Each text ranked without df and with that of all. It is read once, and kept in memory."""
+    outcomes, stats = list(router_of(extractor).outcomes(texts, top)), CorpusStats()
+    for ranked in filter(None, (outcome.ranked for outcome in outcomes)):
+        frequencies = stats.by_language.setdefault(ranked.reading.prose.language, Frequencies())
+        frequencies.add(df_keys(ranked.phrases, ranked.pipeline.profile))
+    for outcome in outcomes:
+        if not (alone := outcome.ranked):
+            yield outcome, outcome
+            continue
+        ranked = alone.pipeline.rank(alone.reading, stats.usable(alone.reading.prose.language), top)
+        result = replace(outcome.result, keyphrases=ranked.keyphrases(outcome.document.text))
+        yield outcome, Outcome(outcome.document, result, ranked)
 
 
 def training_cases(
@@ -79,7 +94,7 @@ def main() -> None:
     weights = fit(
         cases, SIGNALS if is_english else [s for s in SIGNALS if s not in ("wording", "shape")]
     )
-    pipeline = extractor.pipeline
+    pipeline = router_of(extractor).pipeline
     fitted = replace(
         pipeline.profile, weights=stored_form(weights), fitted_for=pipeline.fingerprint
     )

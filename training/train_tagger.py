@@ -5,6 +5,9 @@ python -m training.train_tagger TREEBANKS english
 
 import argparse
 import random
+from dataclasses import dataclass
+from itertools import accumulate
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +19,25 @@ from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
 from training.treebanks import Sentence, as_given, as_we_split, as_written, read_treebank
 
-# Model, layers and hidden units.
+
+@dataclass(frozen=True)
+class Design:
+    model: str
+    layers: list[float]
+    units: int = 128
+    neighbours: bool = False
+    dropout: float = 0.1
+
+
+MINI = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HEADS = {
-    "english": ("sentence-transformers/all-MiniLM-L6-v2", [1, 3], 128),
-    "english-2": ("sentence-transformers/all-MiniLM-L6-v2", [1, 2], 128),
-    "multilingual": ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", [2, 6], 256),
+    "english": Design(MINI, [1, 3]),
+    "english-shallow": Design(MINI, [0, 1.5]),
+    "multilingual": Design(MULTILINGUAL, [2, 6], units=256, neighbours=True, dropout=0.3),
 }
+SECOND_SHOWING = 12_000
+"""Words a language: as many as the smallest treebanks have."""
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
 EPOCHS, BATCH = 8, 256
 
@@ -40,9 +56,12 @@ def windows(sentences: list[Sentence], seed: int) -> list[Sentence]:
 class HiddenStates:
     """What the head sees of each word: its first and last piece, after each of some layers."""
 
-    def __init__(self, source: ModelSource, layers: list[int]) -> None:
-        self._cutter = PieceCutter(source)
-        self._encoders = [Runtime("onnx").open(source, Depth(layer, layer)) for layer in layers]
+    def __init__(self, source: ModelSource, design: Design) -> None:
+        self._cutter, self._neighbours = PieceCutter(source), design.neighbours
+        self._encoders = [
+            Runtime("onnx").open(source, Depth(layer, max(1, ceil(layer))))
+            for layer in design.layers
+        ]
 
     def of(self, texts: list[Sentence]) -> Floats:
         return np.vstack([self._of_text(text) for text in texts])
@@ -50,23 +69,23 @@ class HiddenStates:
     def _of_text(self, text: Sentence) -> Floats:
         window = self._cutter.window([word for word, _ in text])
         places = np.arange(len(window.ids))
-        by_piece = (
-            e.encode([Window(window.ids, places, places)])[0].vectors for e in self._encoders
-        )
-        return np.hstack(
-            [vectors[end] for vectors in by_piece for end in (window.first, window.last)]
-        )
+        whole = Window(window.ids, places, places)
+        layers = [encoder.encode([whole])[0].vectors for encoder in self._encoders]
+        ends = [vectors[end] for vectors in layers for end in (window.first, window.last)]
+        if self._neighbours:
+            ends += [layers[0][window.first - 1], layers[0][window.last + 1]]
+        return np.hstack(ends)
 
 
-def fit(features: Floats, labels: list[int], classes: int, units: int) -> torch.nn.Sequential:
+def fit(features: Floats, labels: list[int], classes: int, design: Design) -> torch.nn.Sequential:
     torch.manual_seed(0)
     inputs, targets = torch.from_numpy(features), torch.tensor(labels)
     head = torch.nn.Sequential(
-        torch.nn.Dropout(0.1),
-        torch.nn.Linear(features.shape[1], units),
+        torch.nn.Dropout(design.dropout),
+        torch.nn.Linear(features.shape[1], design.units),
         torch.nn.ReLU(),
         torch.nn.Dropout(0.2),
-        torch.nn.Linear(units, classes),
+        torch.nn.Linear(design.units, classes),
     )
     optimizer = torch.optim.AdamW(head.parameters(), weight_decay=0.1)
     steps = EPOCHS * -(-len(labels) // BATCH)
@@ -83,16 +102,15 @@ def fit(features: Floats, labels: list[int], classes: int, units: int) -> torch.
     return head.eval()
 
 
-def save(
-    name: str, source: ModelSource, layers: list[int], tags: list[str], head: torch.nn.Sequential
-) -> None:
+def save(name: str, source: ModelSource, tags: list[str], head: torch.nn.Sequential) -> None:
     keys = ("hidden_weight", "hidden_bias", "output_weight", "output_bias")
     weights = (parameter.detach().half().numpy() for parameter in head.parameters())
     np.savez_compressed(
         DATA / f"tagger-{name}.npz",
         model=source.name,
         fingerprint=source.fingerprint,
-        layers=layers,
+        layers=HEADS[name].layers,
+        neighbours=HEADS[name].neighbours,
         tags=tags,
         **dict(zip(keys, weights, strict=True)),
     )
@@ -115,9 +133,7 @@ def accuracies(
 def english_texts(folder: Path) -> tuple[list[Sentence], dict[str, list[Sentence]]]:
     def part(name: str) -> list[Sentence]:
         return windows(
-            list(
-                map(as_we_split, read_treebank(folder / f"en_ewt-ud-{name}.conllu.gz"))
-            ),
+            list(map(as_we_split, read_treebank(folder / f"en_ewt-ud-{name}.conllu.gz"))),
             seed=0,
         )
 
@@ -127,7 +143,7 @@ def english_texts(folder: Path) -> tuple[list[Sentence], dict[str, list[Sentence
 def multilingual_texts(
     folder: Path, validate: bool
 ) -> tuple[list[Sentence], dict[str, list[Sentence]]]:
-    """Each sentence twice, in different company: in the treebank's words, and as written."""
+    """Each sentence in the treebank's words, and many again as written, in other company."""
     train, held_out = [], {}
     for test in sorted(folder.glob("*-ud-test.conllu.gz")):
         name = test.name.partition("-")[0]
@@ -141,9 +157,9 @@ def multilingual_texts(
             list(map(as_given, sentences[cut:] or read_treebank(test))), seed=0
         )
         train += windows(list(map(as_given, sentences[:cut])), seed=0)
-        train += windows(
-            list(map(as_written, random.Random(0).sample(sentences[:cut], cut))), seed=1
-        )
+        shuffled = random.Random(0).sample(sentences[:cut], cut)
+        enough = sum(words <= SECOND_SHOWING for words in accumulate(map(len, shuffled)))
+        train += windows(list(map(as_written, shuffled[:enough])), seed=1)
     return train, held_out
 
 
@@ -155,18 +171,19 @@ def main() -> None:
         "--validate", action="store_true", help="score on a fifth of the training sentences"
     )
     arguments = parser.parse_args()
-    model, layers, units = HEADS[arguments.name]
-    source = locate(model)
+    torch.set_num_threads(1)  # For weights that repeat.
+    design = HEADS[arguments.name]
+    source = locate(design.model)
     if arguments.name == "multilingual":
         train, held_out = multilingual_texts(arguments.treebanks, arguments.validate)
     else:
         train, held_out = english_texts(arguments.treebanks)
     tags = sorted({tag for text in train for _, tag in text})
     labels = [tags.index(tag) for text in train for _, tag in text]
-    states = HiddenStates(source, layers)
-    head = fit(states.of(train), labels, len(tags), units)
+    states = HiddenStates(source, design)
+    head = fit(states.of(train), labels, len(tags), design)
     if not arguments.validate:
-        save(arguments.name, source, layers, tags, head)
+        save(arguments.name, source, tags, head)
     for name, texts in held_out.items():
         print(name, accuracies(head, states.of(texts), tags, texts))
 

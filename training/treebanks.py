@@ -102,3 +102,8 @@ def as_written(tokens: list[Token]) -> Sentence:
         for token, (word, tag) in zip(tokens, as_given(tokens), strict=True)
         if token.contraction != ""
     ]
+
+
+def sentence_text(tokens: list[Token]) -> str:
+    forms = (token.form if token.contraction is None else token.contraction for token in tokens)
+    return "".join(form + " " * t.space_after for form, t in zip(forms, tokens, strict=True))

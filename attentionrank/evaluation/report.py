@@ -8,7 +8,7 @@ import numpy as np
 
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol, Score
-from attentionrank.extractor import Extractor
+from attentionrank.extractor import Extractor, router_of
 from attentionrank.pipeline import Ranked
 from attentionrank.text.document import Document
 
@@ -50,7 +50,9 @@ def rank_all(
     stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
     return (
         outcome.ranked
-        for outcome in extractor.outcomes(track(dataset.documents, "Ranking"), CURVE_RANK, stats)
+        for outcome in router_of(extractor).outcomes(
+            track(dataset.documents, "Ranking"), CURVE_RANK, stats
+        )
     )
 
 

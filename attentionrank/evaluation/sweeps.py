@@ -7,7 +7,7 @@ import numpy as np
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.report import RANKS, Track
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.extractor import Extractor
+from attentionrank.extractor import Extractor, router_of
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.ranking.frequency import Frequencies
 from attentionrank.ranking.weighing import published_score
@@ -42,7 +42,7 @@ def sweep(
     """Each with the other parameter at the profile's value."""
     stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
     measured: list[_Measured | None] = []
-    for outcome in extractor.outcomes(track(dataset.documents, "Sweeping d and θ"), 1):
+    for outcome in router_of(extractor).outcomes(track(dataset.documents, "Sweeping d and θ"), 1):
         ranked = outcome.ranked
         if ranked is None or not ranked.screened.kept:
             measured.append(None)
@@ -61,7 +61,7 @@ def sweep(
             for rank in RANKS
         }
 
-    profile, documents = extractor.pipeline.profile, len(measured)
+    profile, documents = router_of(extractor).pipeline.profile, len(measured)
     thetas = sorted({*(theta for theta in _THETAS if theta < documents), documents})
     return (
         {step / 10: f1(step / 10, profile.df_threshold(documents)) for step in range(11)},

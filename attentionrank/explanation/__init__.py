@@ -43,21 +43,17 @@ class Explanation:
 
     def html(self) -> str:
         """A whole page that needs no other file."""
-        return self._render(page=True, style=style())
-
-    def fragment(self) -> str:
-        """Not public: for a page that loads the style itself."""
-        return self._render(page=False, style="")
+        return render(self, page=True, css=style())
 
     def _repr_html_(self) -> str:
-        return self._render(page=False, style=style())
+        return render(self, css=style())
 
-    def _render(self, **options: object) -> str:
-        reach = (
-            max((abs(value) for parts in self.parts for value in parts.values()), default=0) or 1
-        )
-        page = _template().render(explanation=self, reach=reach, **options)
-        return page.encode(errors="replace").decode()
+
+def render(explanation: Explanation, page: bool = False, css: str = "") -> str:
+    values = (abs(value) for parts in explanation.parts for value in parts.values())
+    reach = max(values, default=0) or 1
+    html = _template().render(explanation=explanation, reach=reach, page=page, style=css)
+    return html.encode(errors="replace").decode()
 
 
 def explain(outcome: Outcome) -> Explanation:

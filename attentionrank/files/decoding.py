@@ -58,9 +58,10 @@ def _encoding(sample: bytes) -> str:
     # Stray bytes among valid UTF-8 come from pasted text; the rest of the file is still UTF-8.
     valid = sample.decode("utf-8", "ignore")
     stray = len(sample) - len(valid.encode())
-    if b"\0" not in sample and stray <= len(valid.encode()) - len(valid) + 3 * (
-        len(sample) == _SAMPLE_BYTES
-    ):
+    cut_short = 3 * (len(sample) == _SAMPLE_BYTES)
+    # UTF-16 without a mark is full of NULs; in UTF-8 they are a rare leftover.
+    has_nuls = sample.count(0) > (0 if stray > cut_short else len(sample) // 20)
+    if not has_nuls and stray <= len(valid.encode()) - len(valid) + cut_short:
         return "utf-8-sig"
     from charset_normalizer import from_bytes
 

@@ -94,7 +94,7 @@ def table_rows(file: IO[str], columns: Collection[str]) -> Iterator[Row]:
                     f"More cells than the header has. Put quotes around text with {delimiter!r}."
                 ),
             )
-        elif list(map(plain_name, cells)) != names:
+        elif list(map(plain_name, cells)) != names and cells != ["```"]:
             yield line, dict(zip(header, chain(cells, repeat("")), strict=False))
 
 

@@ -15,7 +15,8 @@ Ints = NDArray[np.int64]
 class Depth:
     """How far into the model a pass goes. A layer's attention costs a fifth of the layer."""
 
-    layers: int
+    layers: float
+    """A half is a layer without its feed-forward part, which is two thirds of its cost."""
     attention_layers: int
 
 

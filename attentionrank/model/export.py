@@ -36,19 +36,21 @@ class _BertGraph(Graph):
         self._names = {_plain_name(name): name for name in self._file.keys()}  # noqa: SIM118
 
     def build(self, depth: Depth, tagger: Tagger | None) -> bytes:
-        hidden = [self._embeddings()]
+        hidden: dict[float, str] = {0: self._embeddings()}
         received = []
         for layer in range(depth.attention_layers):
             name = f"encoder.layer.{layer}"
-            attention = self._attention(hidden[-1], name)
+            attention = self._attention(hidden[layer], name)
             received.append(self.op("ReduceSum", attention, [1], keepdims=0))
-            if layer < depth.layers:
-                hidden.append(self._rest_of_layer(hidden[-1], attention, name))
+            if layer + 0.5 <= depth.layers:
+                hidden[layer + 0.5] = self._attend(hidden[layer], attention, name)
+            if layer + 1 <= depth.layers:
+                hidden[layer + 1] = self._feed_forward(hidden[layer + 0.5], name)
         members = self._pieces_of_words()
         shares = self.op("Div", members, self.op("ReduceSum", members, [1]))
         floats = {
             "attention": self.op("Gemm", members, self.op("Concat", *received, axis=0), transB=1),
-            "vectors": self.op("MatMul", shares, hidden[-1]),
+            "vectors": self.op("MatMul", shares, hidden[depth.layers]),
         }
         ints = {"tags": self._tags(hidden, tagger)} if tagger else {}
         return self.serialize(["ids", "first", "last"], floats, ints)
@@ -97,19 +99,24 @@ class _BertGraph(Graph):
             "Softmax", self.op("FusedMatMul", queries, keys, transB=1, alpha=scale), axis=-1
         )
 
-    def _rest_of_layer(self, hidden: str, attention: str, layer: str) -> str:
+    def _attend(self, hidden: str, attention: str, layer: str) -> str:
         mixed = self.op("MatMul", attention, self._by_head(hidden, f"{layer}.attention.self.value"))
         mixed = self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), [-1, self._width])
         mixed = self._linear(mixed, f"{layer}.attention.output.dense")
-        hidden = self._add_and_normalize(mixed, hidden, f"{layer}.attention.output")
+        return self._add_and_normalize(mixed, hidden, f"{layer}.attention.output")
+
+    def _feed_forward(self, hidden: str, layer: str) -> str:
         wide = self.op("Gelu", self._linear(hidden, f"{layer}.intermediate.dense"))
         narrow = self._linear(wide, f"{layer}.output.dense")
         return self._add_and_normalize(narrow, hidden, f"{layer}.output")
 
-    def _tags(self, hidden: list[str], tagger: Tagger) -> str:
+    def _tags(self, hidden: dict[float, str], tagger: Tagger) -> str:
         ends = [
             self.op("Gather", hidden[n], end) for n in tagger.layers for end in ("first", "last")
         ]
+        if tagger.neighbours:
+            around = self.op("Sub", "first", [1]), self.op("Add", "last", [1])
+            ends += [self.op("Gather", hidden[tagger.layers[0]], place) for place in around]
         features = self.op("Concat", *ends, axis=1)
         inner = self.op("Relu", self.dense(features, tagger.hidden_weight, tagger.hidden_bias))
         scores = self.op("Gemm", inner, tagger.output_weight, tagger.output_bias, transB=1)

@@ -9,24 +9,32 @@ from io import BytesIO
 import numpy as np
 
 from attentionrank.errors import SettingsError
-from attentionrank.model.encoder import Floats
+from attentionrank.model.encoder import Depth, Floats
 
 _WEIGHTS = ("hidden_weight", "hidden_bias", "output_weight", "output_bias")
 
 
 @dataclass(frozen=True)
 class Tagger:
-    """Its input is, for each of `layers`, a word's first piece and then its last."""
+    """Its input is, for each of `layers`, a word's first piece and then its last.
+
+    With `neighbours`, the pieces before and after the word follow, from the first of those layers.
+    """
 
     model: str
     fingerprint: str
-    layers: tuple[int, ...]
+    layers: tuple[float, ...]
+    neighbours: bool
     tags: tuple[str, ...]
     digest: str
     hidden_weight: Floats
     hidden_bias: Floats
     output_weight: Floats
     output_bias: Floats
+
+    def can_run_at(self, depth: Depth) -> bool:
+        """A half layer's result is at hand only where the pass ends there."""
+        return all(n == depth.layers or (n < depth.layers and n % 1 == 0) for n in self.layers)
 
 
 @cache
@@ -40,6 +48,7 @@ def load_tagger(name: str) -> Tagger:
         model=str(stored["model"]),
         fingerprint=str(stored["fingerprint"]),
         layers=tuple(stored["layers"].tolist()),
+        neighbours=bool(stored.get("neighbours", False)),
         tags=tuple(stored["tags"].tolist()),
         digest=hashlib.sha256(content).hexdigest()[:8],
         **{key: stored[key].astype(np.float32) for key in _WEIGHTS},

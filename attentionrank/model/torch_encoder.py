@@ -1,6 +1,7 @@
 """The torch back end: for CUDA, for encoders that do not export, and the reference in tests."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,7 @@ class TorchEncoder:
             places = torch.arange(ids.shape[1], device=self._device)
             members = ((places >= first[..., None]) & (places <= last[..., None])).float()
             attention = (members @ torch.cat(received, dim=1).transpose(1, 2)).cpu().numpy()
-            hidden = output.hidden_states[self._depth.layers].float()
+            hidden = output.hidden_states[ceil(self._depth.layers)].float()
             vectors = (members @ hidden / members.sum(dim=2, keepdim=True)).cpu().numpy()
             tags = self._tags(output.hidden_states, first, last).cpu().numpy()
         for row, window in enumerate(windows):
@@ -80,8 +81,11 @@ class TorchEncoder:
             return first[:, :0]
         rows = torch.arange(len(first), device=self._device)[:, None]
         features = [
-            hidden[layer][rows, end] for layer in self._tagger.layers for end in (first, last)
+            hidden[ceil(layer)][rows, end] for layer in self._tagger.layers for end in (first, last)
         ]
+        if self._tagger.neighbours:
+            lowest = hidden[ceil(self._tagger.layers[0])]
+            features += [lowest[rows, first - 1], lowest[rows, last + 1]]
         return self._head(torch.cat(features, dim=2).float()).argmax(dim=2)
 
     def _padded(self, rows: list[Any]) -> torch.Tensor:
@@ -98,6 +102,8 @@ def _load(source: ModelSource, depth: Depth) -> Any:
         model = transformers.AutoModel.from_pretrained(
             source.folder, config=config, attn_implementation="eager"
         )
+        if depth.layers % 1:
+            model.encoder.layer[-1].feed_forward_chunk = lambda attended: attended
     except Exception as error:  # Each file format has errors of its own.
         raise ModelError(
             f"Cannot load the model {source.name} ({type(error).__name__}). "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from attentionrank.ranking.grammar import Grammar, Place
-from attentionrank.ranking.rules import Rules
+from attentionrank.ranking.lists import Lists
 from attentionrank.text.acronyms import definitions
 from attentionrank.text.normal_form import plain_word, singular_word
 from attentionrank.text.prose import Prose
@@ -23,6 +23,8 @@ class Candidate:
     words: int = 1
     defined: bool = False
     """The text gives it an acronym."""
+    listed: bool = False
+    """It is in the owner's vocabulary."""
 
     @property
     def shown(self) -> Span:
@@ -34,7 +36,7 @@ class Candidate:
 class Phrases(ABC):
     """Every phrase of one text: the grammar's matches and their parts, by tag."""
 
-    def __init__(self, prose: Prose, tags: list[str], rules: Rules) -> None:
+    def __init__(self, prose: Prose, tags: list[str], lists: Lists) -> None:
         self.prose, self.words, self.sentences, self.tags = (
             prose,
             prose.words,
@@ -43,7 +45,7 @@ class Phrases(ABC):
         )
         self.plain = list(map(plain_word, prose.words))
         self.by_tag: dict[str, Candidate] = {}
-        self._rules = rules
+        self.lists = lists
 
     @abstractmethod
     def normal_form(self, start: int, end: int) -> str:
@@ -69,10 +71,12 @@ class Phrases(ABC):
         self._add(places)
         for place, form in acronyms:
             self.merge(self.tag(place, place + 1), self.tag(*form), defined=True)
+        for tag in self.lists.terms.intersection(self.by_tag):
+            self.by_tag[tag].listed = True
 
     def tag(self, start: int, end: int) -> str:
         form = self.normal_form(start, end)
-        return self._rules.renamed.get(form, form)
+        return self.lists.renamed.get(form, form)
 
     def merge(self, source: str, target: str, defined: bool = False) -> None:
         if source != target and target in self.by_tag:
@@ -83,7 +87,7 @@ class Phrases(ABC):
                 kept.whole = sorted({*kept.whole, *merged.whole})
 
     def _add(self, places: list[Place]) -> None:
-        by_tag, tag_of = self.by_tag, self.tag if self._rules.renamed else self.normal_form
+        by_tag, tag_of = self.by_tag, self.tag if self.lists.renamed else self.normal_form
         for start, end, is_whole in places:
             tag, span = tag_of(start, end), (start, end)
             if (candidate := by_tag.get(tag)) is None:
@@ -102,13 +106,11 @@ class Phrases(ABC):
 
     def _listed(self) -> Iterator[Span]:
         """The owner's phrases count wherever they stand, whatever the grammar makes of them."""
-        lengths, renamed = self._rules.listed_lengths, self._rules.renamed
+        renamed = self.lists.renamed
         for first, last in self.sentences if renamed else ():
             for start in range(first, last):
                 forms = (self.plain[start], singular_word(self.words[start]))
-                longest = max(
-                    lengths.get(form.replace("-", " ").partition(" ")[0], 0) for form in forms
-                )
+                longest = max(map(self.lists.longest, filter(None, forms)), default=0)
                 for end in range(start + 1, min(start + longest, last) + 1):
                     if self.plain[end - 1] != "'s" and self.normal_form(start, end) in renamed:
                         yield start, end

@@ -5,15 +5,15 @@ from bisect import bisect_right
 from attentionrank.ranking.candidates import Candidate, Phrases
 from attentionrank.ranking.english_tags import english_tags
 from attentionrank.ranking.grammar import Grammar
-from attentionrank.ranking.rules import Rules
+from attentionrank.ranking.lists import Lists
 from attentionrank.text.english import is_vague
 from attentionrank.text.normal_form import JOINED_WORDS, is_plural_name, join_tag, singular_word
 from attentionrank.text.prose import Prose
 
 
 class EnglishPhrases(Phrases):
-    def __init__(self, prose: Prose, tagged: list[str], rules: Rules) -> None:
-        super().__init__(prose, english_tags(prose, tagged), rules)
+    def __init__(self, prose: Prose, tagged: list[str], lists: Lists) -> None:
+        super().__init__(prose, english_tags(prose, tagged), lists)
         self._heads: list[str | None] = [None] * len(self.words)
         self._join = " ".join if JOINED_WORDS.isdisjoint(self.plain) else join_tag
 

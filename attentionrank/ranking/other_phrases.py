@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from attentionrank.ranking.candidates import Candidate, Phrases
 from attentionrank.ranking.grammar import LINKS, NOUNS
-from attentionrank.ranking.rules import Rules
+from attentionrank.ranking.lists import Lists
+from attentionrank.text.cleaning import clean
 from attentionrank.text.languages import load_language
 from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.prose import Prose
@@ -12,9 +13,9 @@ from attentionrank.text.shapes import looks_like_a_word
 
 
 class OtherPhrases(Phrases):
-    def __init__(self, prose: Prose, tagged: list[str], rules: Rules) -> None:
+    def __init__(self, prose: Prose, tagged: list[str], lists: Lists) -> None:
         self._language = load_language(prose.language)
-        super().__init__(prose, list(map(self._word_tag, prose.words, tagged)), rules)
+        super().__init__(prose, list(map(self._word_tag, prose.words, tagged)), lists)
 
     def normal_form(self, start: int, end: int) -> str:
         words = [
@@ -37,6 +38,22 @@ class OtherPhrases(Phrases):
         if is_initial or lower in self._language.stop_words or not looks_like_a_word(word):
             return "X" if tag in NOUNS or tag == "JJ" else tag
         return self._language.retag(word, tag)
+
+
+def other_spellings(code: str, phrase: str) -> list[str]:
+    """A typed phrase has no parts of speech, so each of its words is tried as the head."""
+    language, text = load_language(code), clean(phrase).text.lower()
+    words = [text[start:end] for start, end in language.words(text, (0, len(text)))]
+    forms = [
+        language.normal_form(
+            [
+                (w, "OF" if w in language.links else "NN" if n == head else "JJ")
+                for n, w in enumerate(words)
+            ]
+        )
+        for head in range(len(words))
+    ]
+    return list(map(_join, [*forms, words])) if words else [""]
 
 
 def _join(words: Sequence[str]) -> str:

@@ -21,6 +21,9 @@ class Places:
         self.counts = counts.astype(np.float32)
         self.last = counts.cumsum() - 1
         self.first = self.last - counts + 1
+        self._repeated = np.flatnonzero(counts > 1)
+        self._repeats = np.flatnonzero(np.repeat(counts > 1, counts))
+        self._first_repeats = counts[self._repeated].cumsum() - counts[self._repeated]
 
     def word_sums(self, by_word: Floats) -> Floats:
         """A row a place: the sum over its words."""
@@ -29,7 +32,12 @@ class Places:
         return (running[self.ends] - running[self.starts]).astype(np.float32)
 
     def total(self, by_place: Floats) -> Floats:
-        return np.add.reduceat(by_place, self.first, axis=0)
+        # reduceat is slow for each row that it gives, and most candidates stand only once.
+        totals = by_place[self.first]
+        totals[self._repeated] = np.add.reduceat(
+            by_place[self._repeats], self._first_repeats, axis=0
+        )
+        return totals
 
     def mean(self, by_place: Floats) -> Floats:
         return self.total(by_place) / self.counts[:, None]

@@ -18,8 +18,11 @@ class Profile:
     model: str
     grammar: str
     tagger: str = "english"
-    layers: int | None = None
-    """Layers to run, and then the next one as far as its attention. None runs them all."""
+    layers: float | None = None
+    """Layers to run, and then the next one as far as its attention. None runs them all.
+
+    With a half, that next one also mixes its words, and only its feed-forward part is left out.
+    """
     window: int = 128
     """Word pieces in a window of whole sentences. With 0 each sentence is read alone."""
     relevance: Literal["cosine", "cross-attention"] = "cosine"
@@ -39,7 +42,8 @@ class Profile:
             "model, grammar and tagger must be texts": all(
                 isinstance(v, str) for v in (self.model, self.grammar, self.tagger)
             ),
-            "layers must be at least 1": self.layers is None or self.layers >= 1,
+            "layers must be 1, 1.5, 2 and so on": self.layers is None
+            or (self.layers >= 1 and self.layers % 0.5 == 0),
             "window must be 0, or at least 16": self.window == 0 or self.window >= 16,
             "relevance must be cosine or cross-attention": self.relevance
             in ("cosine", "cross-attention"),

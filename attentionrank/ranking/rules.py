@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 from attentionrank.errors import SettingsError
-from attentionrank.text.normal_form import spellings
 
 
 @dataclass(frozen=True)
@@ -38,36 +36,3 @@ class Rules:
         for name in ("min_score", "diversity"):
             if not 0 <= getattr(self, name) <= 1:
                 raise SettingsError(f"{name} must lie between 0 and 1.")
-
-    @cached_property
-    def renamed(self) -> dict[str, str]:
-        """From each spelling of a listed phrase to the owner's own, in lower case."""
-        own = [*self.vocabulary, *self.synonyms.values()]
-        renamed = {form: _as_tag(phrase) for phrase in own for form in spellings(phrase)}
-        for phrase, target in self.synonyms.items():
-            renamed |= dict.fromkeys(spellings(phrase), renamed[spellings(target)[0]])
-        return {form: tag for form, tag in renamed.items() if form and tag}
-
-    @cached_property
-    def blocked(self) -> frozenset[str]:
-        forms = {form for phrase in self.block for form in spellings(phrase)}
-        return frozenset(
-            forms | {tag for tag in self.renamed.values() if spellings(tag)[0] in forms}
-        )
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(self.renamed.get(spellings(phrase)[0], "") for phrase in self.vocabulary)
-
-    @cached_property
-    def listed_lengths(self) -> dict[str, int]:
-        """The most words that a listed phrase has, by its first word."""
-        lengths: dict[str, int] = {}
-        for form in self.renamed:
-            words = form.replace("-", " ").split() or [form]
-            lengths[words[0]] = max(lengths.get(words[0], 0), len(words) + 1)
-        return lengths
-
-
-def _as_tag(phrase: str) -> str:
-    return " ".join(phrase.lower().split())[:200]

@@ -44,10 +44,10 @@ def screen(
     restricted = bool(rules.vocabulary) and rules.vocabulary_mode == "restrict"
     screened = Screened([], {})
     for tag, candidate in phrases.by_tag.items():
-        listed = tag in rules.terms
+        listed = candidate.listed
         if not (listed or _is_candidate(candidate, phrases, frequencies, profile)):
             continue
-        if tag in rules.blocked:
+        if tag in phrases.lists.blocked:
             screened.dropped[tag] = "block list"
         elif restricted and not listed:
             screened.dropped[tag] = "vocabulary"

@@ -31,7 +31,7 @@ def choose(
     frequencies: Frequencies | None,
     keep_twins: bool = False,
 ) -> Choice:
-    choice, taken = Choice([], {}), _Taken(rules, frequencies)
+    choice, taken = Choice([], {}), _Taken(frequencies)
     waiting = sorted((-score, number, 0) for number, score in enumerate(scores))
     while waiting and (
         len(choice.chosen) < top or _may_change(choice.chosen[:top], candidates, -waiting[0][0])
@@ -65,8 +65,8 @@ def choose(
 class _Taken:
     """The phrases chosen so far, by their place in the list."""
 
-    def __init__(self, rules: Rules, frequencies: Frequencies | None) -> None:
-        self._rules, self._frequencies = rules, frequencies
+    def __init__(self, frequencies: Frequencies | None) -> None:
+        self._frequencies = frequencies
         self._taken: dict[int, tuple[Candidate, frozenset[str]]] = {}
 
     def put(self, place: int, candidate: Candidate) -> None:
@@ -77,8 +77,7 @@ class _Taken:
         return [
             (place, other)
             for place, (other, own) in self._taken.items()
-            if not clues.isdisjoint(own)
-            and _are_twins(candidate, other, self._rules, self._frequencies)
+            if not clues.isdisjoint(own) and _are_twins(candidate, other, self._frequencies)
         ]
 
     def share_of(self, candidate: Candidate) -> float:
@@ -98,12 +97,10 @@ def _may_change(
     )
 
 
-def _are_twins(
-    first: Candidate, second: Candidate, rules: Rules, frequencies: Frequencies | None
-) -> bool:
+def _are_twins(first: Candidate, second: Candidate, frequencies: Frequencies | None) -> bool:
     """The same words, or one phrase inside the other, unless the inner one is a facet of its own."""
     inner, outer = (first, second) if len(first.tag) <= len(second.tag) else (second, first)
-    if inner.tag in rules.terms and outer.tag in rules.terms:
+    if inner.listed and outer.listed:
         return False
     if _letters(inner.tag) == _letters(outer.tag) or _stems(inner.tag) == _stems(outer.tag):
         return True

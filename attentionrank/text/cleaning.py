@@ -55,6 +55,10 @@ def clean(raw: str) -> EditedText:
     return text
 
 
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
 def _plain_form(characters: str) -> str:
     if unicodedata.category(characters[0]) == "Cf":
         return ""

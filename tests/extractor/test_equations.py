@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from attentionrank import Extractor
+from attentionrank.extractor import router_of
 from attentionrank.ranking import cross_attention as cross
 from attentionrank.ranking.candidates import Candidate
 from attentionrank.ranking.places import Places
@@ -109,7 +110,7 @@ def test_self_attention_worked_example_and_loops():
 def test_a_words_attention_is_the_sum_of_what_it_receives():
     import torch
 
-    reader = Extractor("unfitted", backend="torch", device="cpu").pipeline.reader
+    reader = router_of(Extractor("unfitted", backend="torch", device="cpu")).pipeline.reader
     window = reader.cutter.window(PUMP.split())
     with torch.no_grad():
         heads = (
@@ -118,7 +119,8 @@ def test_a_words_attention_is_the_sum_of_what_it_receives():
             .tolist()
         )
     expected = [
-        sum(row[piece] for head in heads for row in head) for piece in range(len(window.ids))
+        sum(row[piece] for head in heads for row in head for piece in range(first, last + 1))
+        for first, last in zip(window.first, window.last, strict=True)
     ]
     np.testing.assert_allclose(
         reader.encoder.encode([window])[0].attention[:, -12:].sum(axis=1), expected, rtol=1e-4

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from attentionrank import AttentionRankError, Document, Extractor, Passage, Profile
+from attentionrank.extractor import router_of
 from attentionrank.model.source import locate
 from attentionrank.text.prose import cleaned, split
 from tests.support.owner import BREAD, PUMP, SAMPLE
@@ -96,7 +97,10 @@ def test_bad_arguments_are_named(extractor, tmp_path):
 def test_int8_agrees_with_the_torch_reference(extractor):
     reference = Extractor(backend="torch", device="cpu")
     prose = [split(cleaned(Document([text]))) for text in TEXTS[:40]]
-    ours, theirs = extractor.pipeline.read(prose), reference.pipeline.read(prose)
+    ours, theirs = (
+        router_of(extractor).pipeline.read(prose),
+        router_of(reference).pipeline.read(prose),
+    )
     for name in ("attention", "vectors"):
         first, second = (
             np.concatenate([getattr(r, name) for r in side]).ravel() for side in (ours, theirs)
@@ -121,7 +125,7 @@ def test_int8_agrees_with_the_torch_reference(extractor):
 def test_torch_batches_match_single_windows_and_shrink_when_memory_runs_out(monkeypatch):
     import torch
 
-    reader = Extractor(backend="torch", device="cpu").pipeline.reader
+    reader = router_of(Extractor(backend="torch", device="cpu")).pipeline.reader
     encoder, sizes = reader.encoder, []
     windows = [reader.cutter.window(text.split()[: 5 + 3 * n]) for n, text in enumerate(TEXTS[:12])]
     single, run = encoder.encode(windows), encoder._run
@@ -163,11 +167,11 @@ def test_other_encoders_borrow_the_tagger(kind, tmp_path):
         Extractor(model=tmp_path, backend="torch", device="cpu"),
     )
     assert "heat pump" in tags(chosen.extract(PUMP))
-    assert type(chosen.pipeline.reader.encoder).__name__ == (
+    assert type(router_of(chosen).pipeline.reader.encoder).__name__ == (
         "TorchEncoder" if kind == "DistilBert" else "OnnxEncoder"
     )
     first, second = (
-        e.pipeline.read([split(cleaned(Document([PUMP])))])[0].vectors.ravel()
+        router_of(e).pipeline.read([split(cleaned(Document([PUMP])))])[0].vectors.ravel()
         for e in (chosen, reference)
     )
     assert np.corrcoef(first, second)[0, 1] > 0.98

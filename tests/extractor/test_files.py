@@ -32,6 +32,7 @@ def table(delimiter=",", header=("id", "text"), above=""):
 RECORDS = [{"id": int(id_), "text": text} for id_, text in ROWS]
 CONTENTS = [
     ("a.csv", table()),
+    ("a.csv", f"```csv\n{table()}```\n"),
     ("a.CSV", table(";", (" ID", "Text "), "Export of notes, May\n\n")),
     ("a.csv", table(";", above="sep=;\n")),
     ("a.tsv", table("\t")),
@@ -118,12 +119,14 @@ def test_lists(tmp_path):
     for name, content in (
         ("a.txt", "# mine\r\nheat pump\r\n\r\ncafé "),
         ("a.csv", "My list\nPhrase;Note\nheat pump;x\n;\ncafé;y"),
+        ("a.csv", "```csv\ndf,Phrases\n3,heat pump\n4,café\n```"),
         ("a.json", '["heat pump", "café"]'),
     ):
         assert read_phrases(saved(name, content)) == ["heat pump", "café"]
     for name, content in (
         ("b.txt", "k8s, kube => Kubernetes"),
         ("b.csv", "synonym;tag\nk8s;Kubernetes\nkube;Kubernetes"),
+        ("b.csv", "Tag,Synonym,Note\nKubernetes,k8s,checked\nKubernetes,kube,\0 é"),
         ("b.json", '{"k8s": "Kubernetes", "kube": "Kubernetes"}'),
     ):
         assert read_synonyms(saved(name, content)) == {"k8s": "Kubernetes", "kube": "Kubernetes"}

@@ -5,6 +5,7 @@ from collections import OrderedDict
 
 from attentionrank import CorpusStats, Document, Extractor, Passage, Result
 from attentionrank.errors import AttentionRankError
+from attentionrank.extractor import router_of
 from attentionrank.ranking.frequency import Frequencies
 from attentionrank_indexer.source import Content
 from attentionrank_indexer.stamp import Verdict
@@ -39,7 +40,7 @@ def as_stats(tables: Tables) -> CorpusStats:
 class WatchTagger:
     def __init__(self, extractor: Extractor, top: int) -> None:
         self.extractor, self.top = extractor, top
-        self.chunk = extractor.texts_at_once
+        self.chunk = router_of(extractor).texts_at_once
         self.snapshot: int | None = None
         self.stats = CorpusStats()
 

@@ -69,9 +69,8 @@ def evaluate(
             for rank, s in report.scores.items()
         ]
         show_table(["At", "Precision", "Recall", "F1", "95% interval"], rows)
-        say(
-            f"{report.documents:,} documents, {protocol} scoring. The candidates' recall ceiling is {report.recall_ceiling:.1f}."
-        )
+        say(f"{report.documents:,} documents, {protocol} scoring.")
+        say(f"The candidates' recall ceiling is {report.recall_ceiling:.1f}.")
     if plot and sweeps:
         draw(report, *sweeps, plot)
 
@@ -111,7 +110,8 @@ def tune(
         return
     gain = "{:+.1f} to {:+.1f}".format(*tuned.gain_interval)
     say(
-        f"F1@{tagging.top} on {tuned.documents:,} documents, each held out in turn: {tuned.before:.1f} before, {tuned.after:.1f} after."
+        f"F1@{tagging.top} on {tuned.documents:,} documents, each held out in turn: "
+        f"{tuned.before:.1f} before, {tuned.after:.1f} after."
     )
     say(f"The gain is {tuned.after - tuned.before:+.1f} (95% interval {gain}).")
     if tuned.has_gain:

@@ -75,7 +75,8 @@ class Labels:
                 dataset.examples.append(Labelled(as_document(content), keys))
         if not dataset.examples:
             raise WorkerError(
-                f"No document of {index} has text in {fields} and keys of your own in {self.keys_field}. Check the names."
+                f"No document of {index} has text in {fields} and keys of your own in {self.keys_field}. "
+                "Check the names."
             )
         return dataset
 

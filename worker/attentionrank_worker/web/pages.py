@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from markupsafe import Markup
 
 from attentionrank import Document
-from attentionrank.explanation import style
+from attentionrank.explanation import render, style
 from attentionrank_indexer.search import MAX_RESULTS, FacetOrder, Searcher
 from attentionrank_indexer.status import failures
 from attentionrank_indexer.watch import Watch, find_watch
@@ -85,7 +85,7 @@ def explain(
 
 def _why(services: Services, index: str, document: Document) -> Markup:
     with services.tagger(find_watch(services.state, index) if index else None) as tagger:
-        return Markup(tagger.extractor.explain(document, tagger.top, tagger.stats).fragment())
+        return Markup(render(tagger.extractor.explain(document, tagger.top, tagger.stats)))
 
 
 @router.get("/status")

@@ -1,0 +1,62 @@
+"""French keyphrases beside YAKE and KeyBERT, and language detection on the treebanks' test files."""
+
+from collections import Counter
+from pathlib import Path
+
+from attentionrank import Profile
+from attentionrank.evaluation.scoring import Protocol
+from attentionrank.text.cleaning import clean
+from attentionrank.text.detection import detect
+from attentionrank.text.languages import ENGLISH, NAMES
+from benchmarks import baselines
+from benchmarks.common import dataset, f1_at_ranks, parser, print_header, print_row
+from training.treebanks import read_treebank, sentence_text
+
+
+def french(folder: Path) -> None:
+    from yake import KeywordExtractor
+
+    labelled, model = dataset(folder, "wikinews-fr"), Profile.load("multilingual").model
+    stop_words = sorted(KeywordExtractor(lan="fr").stopword_set)
+    methods: dict[str, baselines.Method] = {
+        "attentionrank": baselines.ours("fast", languages="auto"),
+        "YAKE": lambda texts: baselines.yake(texts, "fr"),
+        "KeyBERT, single words": lambda texts: baselines.keybert_ngrams(
+            texts, model, stop_words, 1
+        ),
+        "KeyBERT, n-grams": lambda texts: baselines.keybert_ngrams(texts, model, stop_words),
+    }
+    print_header(["wikinews-fr", "F1@5 / 10 / 15"])
+    for name, method in methods.items():
+        predictions = method([document.text for document in labelled.documents])
+        print_row([name, f1_at_ranks(predictions, labelled.gold, Protocol(language="french"))])
+
+
+def detection(folder: Path, part: str) -> None:
+    print_header(
+        ["Language", "One sentence", "Three", "One, taken for English by an English watch"]
+    )
+    for path in sorted(folder.glob(f"*-ud-{part}.conllu.gz")):
+        code, sentences = path.name[:2], [clean(sentence_text(s)).text for s in read_treebank(path)]
+        triples = [" ".join(sentences[n : n + 3]) for n in range(0, len(sentences), 3)]
+        cells = [
+            Counter(detect(text, expected) for text in texts)[wanted] / len(texts)
+            for texts, expected, wanted in (
+                (sentences, NAMES, code),
+                (triples, NAMES, code),
+                (sentences, [ENGLISH], ENGLISH),
+            )
+        ]
+        print_row([code, *(f"{share:.1%}" for share in cells)])
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("treebanks", type=Path)
+    arguments = options.parse_args()
+    detection(arguments.treebanks, "test")
+    french(arguments.data)
+
+
+if __name__ == "__main__":
+    main()

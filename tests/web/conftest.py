@@ -1,0 +1,88 @@
+import json
+import threading
+from contextlib import contextmanager
+from urllib.parse import quote
+
+import httpx2
+import pytest
+import uvicorn
+
+from attentionrank_worker.settings import Settings
+from attentionrank_worker.web.app import create_app, listen
+from tests.support.commands import Commands
+from tests.support.owner import eventually, sample
+from tests.support.site import MARKUP, Site
+
+
+@contextmanager
+def serving(**values):
+    settings = Settings(_env_file=None, **values)
+    with listen(settings, "127.0.0.1", 0) as listener:
+        server = uvicorn.Server(uvicorn.Config(create_app(settings), log_config=None))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            eventually(lambda: server.started)
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            with httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="session")
+def site(search, broker, owner, run_name, tmp_path_factory):
+    """Three watches: the sample on three shards, a filtered alias, and documents full of markup."""
+    site = Site(*(f"{run_name}-{name}" for name in ("articles", "public", "markup", "unwatched")))
+    site.servers = {
+        "search_url": search.url,
+        "broker_url": broker.url,
+        "state_index": f"{run_name}-web.state",
+    }
+    site.cli, folder = Commands(**site.servers), tmp_path_factory.mktemp("site")
+    owner.create(site.articles, shards=3)
+    owner.fill(site.articles, sample(150))
+    mixed = {
+        "open": {"text": "The heat pump warms the house.", "public": True},
+        "closed": {"text": "The heat pump hides a secret merger.", "public": False},
+    }
+    owner.fill(f"{site.alias}-all", mixed)
+    owner.fill(site.unwatched, mixed)
+    odd = {"title": MARKUP, "text": f"A heat pump. {MARKUP} \ud800"}
+    owner.put(site.markup, quote('a/"><i>', safe=""), json.dumps(odd))
+    (folder / "synonyms.txt").write_text(f"heat pump => {MARKUP}\n")
+    with site.cli.worker(folder):
+        site.cli("backfill", site.articles, "--fields", "title,text")
+        site.cli(
+            "backfill",
+            site.markup,
+            "--fields",
+            "title,text",
+            "--language",
+            "en",
+            "--synonyms",
+            folder / "synonyms.txt",
+            "--wait",
+        )
+        # Documents outside the alias's filter have tags too, left by an earlier watch.
+        site.cli("backfill", f"{site.alias}-all", "--fields", "text", "--wait")
+        site.cli("unwatch", f"{site.alias}-all")
+        owner.call(
+            "PUT", f"/{site.alias}-all/_alias/{site.alias}", {"filter": {"term": {"public": True}}}
+        )
+        site.cli("watch", site.alias, "--fields", "text")
+        site.cli("backfill", site.articles, "--wait")
+    return site
+
+
+@pytest.fixture(scope="session")
+def web(site):
+    with serving(**site.servers) as client:
+        yield client
+
+
+@pytest.fixture
+def serve(site):
+    """A server with other settings."""
+    return lambda **settings: serving(**site.servers | settings)

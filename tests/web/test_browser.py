@@ -1,0 +1,150 @@
+"""Real Chromium against real OpenSearch."""
+
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.owner import PUMP
+from tests.support.site import MARKUP
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser, web, site):
+    """At the search page. A script error, or a request to another host, fails the test."""
+    page, problems = browser.new_page(base_url=str(web.base_url)), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("request", lambda r: r.url.startswith(str(web.base_url)) or problems.append(r.url))
+    page.goto(f"/?index={site.articles}")
+    yield page
+    page.close()
+    assert problems == []
+
+
+def expect_total(page, count):
+    expect(page.locator("#total")).to_have_text(re.compile(rf"^{count} documents?$"))
+
+
+def search_for(page, words):
+    page.get_by_role("combobox", name="Search").fill(words)
+    page.get_by_role("button", name="Search").click()
+    page.wait_for_url(re.compile("query="))
+
+
+def click(page, facet):
+    """Returns its tag and its count, which the hits must then match."""
+    tag, count = (facet.locator(part).inner_text() for part in (".name", ".count"))
+    facet.click()
+    expect(page.get_by_label(f"Remove {tag}", exact=True)).to_be_visible()
+    expect_total(page, count)
+    return tag, count
+
+
+def test_narrow_undo_and_go_back(page):
+    expect_total(page, 150)
+    first, count = click(page, page.locator(".facets a").first)
+    second, fewer = click(page, page.locator(".facets a:not([aria-current])").first)
+    assert int(fewer) < int(count) < 150
+    page.reload()
+    assert {*page.locator(".facets [aria-current] .name").all_inner_texts()} == {first, second}
+    page.locator(".facets [aria-current]", has_text=second).click()
+    expect_total(page, count)
+    page.go_back()
+    expect_total(page, fewer)
+
+
+def test_search_snippets_distinctive_facets_and_the_request(page):
+    search_for(page, "water")
+    expect(page.locator(".hit mark").first).to_have_text(re.compile("water", re.IGNORECASE))
+    page.get_by_role("link", name="Distinctive").click()
+    page.wait_for_url(re.compile("query=water&order=distinctive"))
+    page.get_by_text("The request behind this page").click()
+    assert "significant_terms" in json.loads(page.locator("#request").inner_text())["aggs"]["tags"]
+    click(page, page.locator(".facets a").first)
+
+
+def test_paging(page):
+    first = page.locator(".hit h3").all_inner_texts()
+    page.get_by_role("link", name="Next", exact=True).click()
+    expect(page.locator(".paging span")).to_have_text("Page 2 of 15")
+    assert not set(first) & set(page.locator(".hit h3").all_inner_texts())
+
+
+def test_completion_and_facets_by_keyboard(page):
+    box = page.get_by_role("combobox", name="Search")
+    for _ in range(8):
+        page.keyboard.press("Tab")
+    expect(box).to_be_focused()
+    page.keyboard.type("heat p")
+    expect(page.locator("#completions li").first).to_contain_text("heat pump")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    page.get_by_label("Remove heat pump").press("Enter")
+    expect_total(page, 150)
+
+
+def test_no_results(page):
+    search_for(page, "xylophonist")
+    expect(page.get_by_text("No documents match.")).to_be_visible()
+    page.get_by_role("link", name="Start over").click()
+    expect_total(page, 150)
+
+
+def test_why_these_tags_and_related_documents(page):
+    search_for(page, "heat pump")
+    page.get_by_role("link", name="Why these tags?").first.click()
+    expect(page.locator(".why .chosen").first).to_be_visible()
+    expect(page.locator(".why tbody th")).to_have_text(
+        page.locator("article .tag").all_inner_texts()
+    )
+    expect(page.locator(".hit .tag.on").first).to_be_visible()
+
+
+def test_pasted_text_is_explained(page):
+    page.get_by_role("link", name="Explain", exact=True).click()
+    page.get_by_label("Text").fill(f"{PUMP} </textarea>{MARKUP}")
+    page.get_by_role("button", name="Explain").click()
+    expect(page.get_by_role("rowheader", name="heat pump")).to_be_visible()
+    expect(page.get_by_label("Text")).to_have_value(f"{PUMP} </textarea>{MARKUP}")
+
+
+def test_markup_in_documents_and_tags_stays_text(page, site):
+    page.get_by_label("Index").select_option(site.markup)
+    expect(page.locator(".hit h3")).to_have_text(MARKUP)
+    page.get_by_role("combobox", name="Search").fill("<img")
+    expect(page.locator("#completions li")).to_contain_text(MARKUP)
+    expect(page.locator("main img, main i")).to_have_count(0)
+    page.locator("#completions li").click()
+    expect(page.locator(".summary .tag")).to_contain_text(MARKUP)
+    page.get_by_role("link", name="Why these tags?").click()
+    expect(page.get_by_role("rowheader", name=MARKUP)).to_be_visible()
+    expect(page.locator("main img, main i")).to_have_count(0)
+
+
+def test_the_status_page_refreshes_by_itself(page, site):
+    page.goto("/status")
+    expect(page.get_by_text("150 of 150")).to_be_visible()
+    site.cli("pause", site.markup)
+    expect(page.get_by_text("Paused.")).to_be_visible()
+    site.cli("resume", site.markup)
+
+
+def test_every_page_fits_a_phone_in_light_and_dark(page, site):
+    page.set_viewport_size({"width": 360, "height": 720})
+    for path in ("/", f"/document?index={site.articles}&id=0", "/explain", "/status", "/docs"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+    for scheme, colour in (("light", "rgb(246, 247, 251)"), ("dark", "rgb(18, 20, 28)")):
+        page.emulate_media(color_scheme=scheme)
+        expect(page.locator("body")).to_have_css("background-color", colour)
