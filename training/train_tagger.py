@@ -27,6 +27,7 @@ class Design:
     units: int = 128
     neighbours: bool = False
     dropout: float = 0.1
+    epochs: int = 8
 
 
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
@@ -34,12 +35,13 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HEADS = {
     "english": Design(MINI, [1, 3]),
     "english-shallow": Design(MINI, [0, 1.5]),
-    "multilingual": Design(MULTILINGUAL, [2, 6], units=256, neighbours=True, dropout=0.3),
+    "multilingual": Design(MULTILINGUAL, [2, 0, 4, 6], 512, neighbours=True, dropout=0.4, epochs=20),
 }
 SECOND_SHOWING = 12_000
 """Words a language: as many as the smallest treebanks have."""
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
-EPOCHS, BATCH = 8, 256
+BATCH = 256
+MASKS = 8192
 
 
 def windows(sentences: list[Sentence], seed: int) -> list[Sentence]:
@@ -81,21 +83,24 @@ def fit(features: Floats, labels: list[int], classes: int, design: Design) -> to
     torch.manual_seed(0)
     inputs, targets = torch.from_numpy(features), torch.tensor(labels)
     head = torch.nn.Sequential(
-        torch.nn.Dropout(design.dropout),
         torch.nn.Linear(features.shape[1], design.units),
         torch.nn.ReLU(),
         torch.nn.Dropout(0.2),
         torch.nn.Linear(design.units, classes),
     )
-    optimizer = torch.optim.AdamW(head.parameters(), weight_decay=0.1)
-    steps = EPOCHS * -(-len(labels) // BATCH)
+    optimizer = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
+    steps = design.epochs * -(-len(labels) // BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 2e-3, total_steps=steps)
-    for _ in range(EPOCHS):
+    # Dropout on the inputs. Drawing a new mask for each batch would take most of the time.
+    masks = torch.nn.functional.dropout(torch.ones(MASKS, features.shape[1]), design.dropout)
+    for _ in range(design.epochs):
         for batch in torch.randperm(len(labels)).split(BATCH):
             optimizer.zero_grad()
-            scores = head(inputs[batch])
+            start = int(torch.randint(MASKS - BATCH, ()))
+            with torch.autocast("cpu", torch.bfloat16):
+                scores = head(inputs[batch].mul_(masks[start : start + len(batch)]))
             torch.nn.functional.cross_entropy(
-                scores, targets[batch], label_smoothing=0.05
+                scores.float(), targets[batch], label_smoothing=0.05
             ).backward()
             optimizer.step()
             schedule.step()

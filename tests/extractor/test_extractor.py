@@ -94,8 +94,10 @@ def test_bad_arguments_are_named(extractor, tmp_path):
             attempt()
 
 
-def test_int8_agrees_with_the_torch_reference(extractor):
-    reference = Extractor(backend="torch", device="cpu")
+@pytest.mark.parametrize("profile", ["fast", "turbo"])
+def test_int8_agrees_with_the_torch_reference(profile):
+    extractor = Extractor(profile, device="cpu")
+    reference = Extractor(profile, backend="torch", device="cpu")
     prose = [split(cleaned(Document([text]))) for text in TEXTS[:40]]
     ours, theirs = (
         router_of(extractor).pipeline.read(prose),

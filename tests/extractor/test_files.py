@@ -58,7 +58,7 @@ def test_a_cyrillic_code_page(tmp_path):
 
 def test_folders_and_gzip(tmp_path):
     (tmp_path / "deep").mkdir()
-    (tmp_path / "deep" / "a.jsonl.gz").write_bytes(gzip.compress(CONTENTS[4][1].encode()))
+    (tmp_path / "deep" / "a.jsonl.gz").write_bytes(gzip.compress(CONTENTS[5][1].encode()))
     (tmp_path / "z.md").write_bytes(b"Two\r\nlines")
     (tmp_path / "photo.png").write_bytes(b"\x89PNG")
     (tmp_path / ".hidden.txt").write_text("no")

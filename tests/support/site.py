@@ -1,8 +1,16 @@
 """What the web tests look at."""
 
+import threading
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import httpx2
+import uvicorn
+
+from attentionrank_worker.settings import Settings
+from attentionrank_worker.web.app import create_app, listen
 from tests.support.commands import Commands
+from tests.support.owner import eventually
 
 MARKUP = """<img src=x onerror="document.title='hacked'"> (a+.*"""
 
@@ -15,3 +23,20 @@ class Site:
     unwatched: str
     servers: dict = field(default_factory=dict)
     cli: Commands | None = None
+
+
+@contextmanager
+def serving(**values):
+    settings = Settings(_env_file=None, **values)
+    with listen(settings, "127.0.0.1", 0) as listener:
+        server = uvicorn.Server(uvicorn.Config(create_app(settings), log_config=None))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            eventually(lambda: server.started)
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            with httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -131,3 +131,22 @@ def test_metrics_health_and_json_logs_hold_no_text(idle, owner, index, tmp_path,
     assert all(json.loads(line)["level"] for line in log.splitlines())
     assert "stretch" in commands
     assert "pump" not in log + metrics + commands
+
+
+def test_tags_survive_a_reindex_and_an_alias_swap(cli, owner, index, model_runs):
+    old, new = f"{index}-1", f"{index}-2"
+    owner.fill(old, sample(20))
+    owner.call("PUT", f"/{old}/_alias/{index}")
+    cli("backfill", index, "--fields", "title,text", "--wait")
+    owner.create(new)
+    cli("watch", new, "--fields", "title,text")
+    cli("unwatch", new)
+    runs = model_runs()
+    owner.call("POST", "/_reindex", {"source": {"index": old}, "dest": {"index": new}})
+    swap = [{"remove": {"index": old, "alias": index}}, {"add": {"index": new, "alias": index}}]
+    owner.call("POST", "/_aliases", {"actions": swap})
+    cli("backfill", index, "--wait")
+    assert owner.sources(new) == owner.sources(old)
+    assert (model_runs(), owner.writes(new)) == (runs, 20)
+    owner.put(index, "later", {"text": PUMP})
+    assert eventually(lambda: owner.tags(new, "later"))

@@ -1,34 +1,11 @@
 import json
-import threading
-from contextlib import contextmanager
 from urllib.parse import quote
 
-import httpx2
 import pytest
-import uvicorn
 
-from attentionrank_worker.settings import Settings
-from attentionrank_worker.web.app import create_app, listen
 from tests.support.commands import Commands
-from tests.support.owner import eventually, sample
-from tests.support.site import MARKUP, Site
-
-
-@contextmanager
-def serving(**values):
-    settings = Settings(_env_file=None, **values)
-    with listen(settings, "127.0.0.1", 0) as listener:
-        server = uvicorn.Server(uvicorn.Config(create_app(settings), log_config=None))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            eventually(lambda: server.started)
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            with httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
-                yield client
-        finally:
-            server.should_exit = True
-            thread.join()
+from tests.support.owner import sample
+from tests.support.site import MARKUP, Site, serving
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,5 @@
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -16,9 +16,11 @@ def search(
     ] = None,
     size: Annotated[int, Option(min=0, help="Hits to show.")] = 10,
     facets: Annotated[int, Option(min=0, max=1000, help="Facets to show.")] = 15,
-    distinctive: Annotated[
-        bool, Option("--distinctive", help="Facets that set these hits apart, not the commonest.")
-    ] = False,
+    offset: Annotated[int, Option(min=0, help="Hits to pass over.")] = 0,
+    order: Annotated[
+        Literal["common", "distinctive"],
+        Option(help="The commonest facets, or those that set these hits apart."),
+    ] = "common",
     as_json: AsJson = False,
 ) -> None:
     """Show hits and keyphrase facets.
@@ -29,7 +31,7 @@ def search(
 
     searcher = Searcher(servers.state(), index)
     results = searcher.search(
-        query, tag or [], size=size, facets=facets, order="distinctive" if distinctive else "common"
+        query, tag or [], size=size, offset=offset, facets=facets, order=order
     )
     if as_json:
         say_json(asdict(results))

@@ -1,0 +1,115 @@
+"""Each numbered folder holds what a release stored, and is never edited."""
+
+import json
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+from attentionrank import Extractor
+from attentionrank_indexer.claims import Claim
+from attentionrank_indexer.ledger import Ledger
+from attentionrank_indexer.sample import Part
+from attentionrank_indexer.snapshots import Sampling
+from attentionrank_indexer.tables import StoredTables
+from attentionrank_indexer.watch import Recipe, Watch
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.messages import Message
+from tests.support.owner import PUMP, own_fields
+
+MODELS = {m.kind: m for m in (Watch, Recipe, Claim, Ledger, StoredTables, Sampling, Part)}
+NEWER = {"format": 1000}
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda path: path.name)
+def stored(request):
+    return request.param
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def put_record(owner, state_index, record):
+    id_ = quote(f"{record['kind']}:{record['key']}", safe="")
+    owner.put(state_index, id_, record, refresh="true")
+
+
+def restore(stored, owner, index, state_index):
+    """The stored documents in `index`, and their watch under that name. Returns the documents."""
+    saved = json.loads((stored / "index.json").read_text("utf-8"))
+    owner.create(index, mappings=saved["mappings"])
+    owner.fill(index, saved["documents"])
+    records = {record["kind"]: record for record in lines(stored / "state.jsonl")}
+    for record in (records["recipe"], records["tables"], records["watch"] | {"key": index}):
+        put_record(owner, state_index, record)
+    return saved["documents"]
+
+
+def test_every_record_of_the_state_index_opens_whole(stored, owner, state):
+    state.ensure()
+    records = lines(stored / "state.jsonl")
+    assert {record["kind"] for record in records} == MODELS.keys()
+    for record in records:
+        put_record(owner, state.index, record)
+        opened = state.get(MODELS[record.pop("kind")], record["key"]).model_dump(mode="json")
+        del record["format"]
+        assert {name: opened[name] for name in record} == record
+
+
+def test_a_stored_watch_and_its_stamps_go_on_working(stored, idle, owner, state, index, tmp_path):
+    state.ensure()
+    documents = restore(stored, owner, index, state.index)
+    status = idle.status(index)
+    assert status["statuses"] == {"tagged": 1, "empty": 1, "skipped": 1, "failed": 0}
+    assert (status["outdated"], status["reasons"]["skipped"]) == (0, {"language_de": 1})
+    assert idle("search", index, "--tag", "hp", "--json").json["total"] == 1
+    assert idle("phrases", index, "--json").lines[0]["df"] > 5
+
+    idle("watch", index)  # The manual's upgrade step.
+    owner.put(index, "new", {"text": PUMP})
+    with idle.worker(tmp_path, concurrency=1):
+        idle("backfill", index, "--wait")
+    assert "hp" in owner.tags(index, "new") and "winter" not in owner.tags(index, "new")
+    assert not idle.status(index)["set_aside"]
+    idle("unwatch", index, "--remove-tags")
+    expected = {id_: own_fields(source) for id_, source in documents.items()}
+    assert owner.sources(index) == expected | {"new": {"text": PUMP}}
+
+
+def test_queued_tasks_open_whole(stored):
+    for message in lines(stored / "tasks.jsonl"):
+        task = Message.parse(json.dumps(message)).task.model_dump(mode="json")
+        assert {name: task[name] for name in message["task"]} == message["task"]
+        with pytest.raises(WorkerError, match="newer attentionrank"):
+            Message.parse(json.dumps(message | NEWER))
+
+
+def test_a_tuned_profile_keeps_its_taste(stored, extractor, offline, tmp_path):
+    """It was tuned to prefer single words."""
+    assert " " in extractor.extract(PUMP)[0].tag
+    assert " " not in Extractor(stored / "profile.json").extract(PUMP)[0].tag
+    newer = tmp_path / "newer.json"
+    newer.write_text(json.dumps(json.loads((stored / "profile.json").read_text()) | NEWER))
+    assert "newer attentionrank" in offline.refusal("extract", "--profile", newer, stdin=b"Pumps")
+
+
+def test_a_newer_state_index_is_refused_and_left_alone(stored, idle, owner, state, index):
+    state.ensure()
+    restore(stored, owner, index, state.index)
+    watch = owner.get(state.index, f"watch:{index}")["_source"] | NEWER
+    put_record(owner, state.index, watch)
+    for command in ("status", "watch", "pause", "unwatch"):
+        assert "newer attentionrank" in idle.refusal(command, index)
+    assert owner.get(state.index, f"watch:{index}")["_source"] == watch
+
+
+def test_a_newer_stamp_is_not_overwritten(stored, cli, owner, index):
+    source = json.loads((stored / "index.json").read_text("utf-8"))["documents"]["pump"]
+    source["keyphrases_meta"] |= NEWER
+    owner.create(index)
+    cli("watch", index, "--fields", "text")
+    owner.put(index, "1", source)
+    cli("backfill", index, "--wait")
+    assert cli("failures", index, "--json").json["reason"] == "newer_stamp_format"
+    assert owner.sources(index) == {"1": source}

@@ -1,0 +1,117 @@
+"""Follow each page of the manual from top to bottom, and run each command's own example."""
+
+import json
+import re
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from attentionrank_indexer import Searcher
+from attentionrank_worker.cli import app
+from tests.support.commands import ROOT
+from tests.support.owner import PUMP, SAMPLE, eventually
+from tests.support.site import serving
+
+COMMANDS = typer.main.get_command(app).commands
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# They run until they are stopped, and other tests start them. Here their arguments are checked.
+ENDLESS = ("worker", "serve", "demo")
+
+
+class Reader:
+    """Someone with a worker, an index "articles" and some files, who types what a page says."""
+
+    def __init__(self, cli, owner, index, capsys):
+        self.cli, self.owner, self.index, self.capsys = cli, owner, index, capsys
+        self.names, self.printed = {}, None
+
+    def follow(self, kind, name, block):
+        block = re.sub(r"\barticles\b", self.index, block)
+        block = block.replace("http://127.0.0.1:9200", self.cli.settings["search_url"])
+        printed, self.printed = self.printed, None
+        if name:
+            Path(name).write_text(block)
+        elif kind == "sh":
+            for line in block.replace("\\\n", "").splitlines():
+                self.type(shlex.split(line, comments=True))
+        elif kind == "python":
+            self.capsys.readouterr()
+            exec(block, self.names)
+            self.printed = self.capsys.readouterr().out
+        elif kind == "http":
+            self.send(*block.split(maxsplit=2))
+        elif printed is not None:
+            assert printed == block
+
+    def type(self, words):
+        program, *arguments = words
+        if program == "attentionrank" and arguments[0] in ENDLESS:
+            COMMANDS[arguments[0]].make_context(arguments[0], arguments[1:])
+        elif program == "attentionrank":
+            self.cli(*arguments)
+        elif program == "python":
+            assert find_spec(arguments[1])
+        elif program.startswith("scripts/"):
+            assert (ROOT / program).is_file()
+
+    def send(self, method, path, body):
+        if path.startswith("/api/"):
+            with serving(**self.cli.settings) as web:
+                assert web.request(method, path, json=json.loads(body)).json()["keyphrases"]
+            return
+        reply = self.owner.call(method, path, json.loads(body))
+        assert not reply.get("failures")
+        if path.endswith("_search"):
+            assert reply["hits"]["total"]["value"]
+            assert all(found["buckets"] for found in reply.get("aggregations", {}).values())
+
+
+@pytest.fixture(scope="module")
+def labelled(extractor):
+    """Model-labelled."""
+    return [
+        {**row, "keyphrases": [k.text for k in extractor.extract(row["text"], 3)]} for row in SAMPLE
+    ]
+
+
+@pytest.fixture
+def reader(cli, owner, index, labelled, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Searcher.__init__, "__defaults__", (cli.settings["state_index"],))
+    Path("reports").mkdir()
+    for name in ("report.md", "reports/a.txt"):
+        Path(name).write_text(PUMP)
+    Path("export.csv").write_text(f"id,summary\n1,{PUMP}\n")
+    Path("news.jsonl").write_text(json.dumps({"text": PUMP}))
+    Path("labelled.jsonl").write_text("\n".join(map(json.dumps, labelled[:25])))
+    sources = (
+        {"title": row["title"], "body": row["text"], "topics": row["keyphrases"]}
+        for row in labelled
+    )
+    owner.fill(index, dict(enumerate(sources)))
+    return Reader(cli, owner, index, capsys)
+
+
+def tag_articles(reader):
+    reader.cli("backfill", reader.index, "--fields", "title,body", "--wait")
+    eventually(lambda: reader.cli.status(reader.index)["df"]["in_use"])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_of_a_page(reader, page):
+    if page.stem in ("search", "shaping-tags", "operations"):
+        tag_articles(reader)
+    blocks = re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    assert blocks or "```" not in page.read_text("utf-8")
+    for block in blocks:
+        reader.follow(*block)
+
+
+def test_the_example_in_each_commands_help(reader):
+    tag_articles(reader)
+    for name, command in COMMANDS.items():
+        (example,) = re.findall(rf"Example: (attentionrank {name}\b.*)", command.help)
+        reader.follow("sh", "", example)
