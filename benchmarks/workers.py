@@ -24,9 +24,9 @@ def bare_rate(data: Path) -> float:
     return len(texts) / (time.monotonic() - started)
 
 
-def two_bare_processes(data: Path) -> float:
+def bare_processes(data: Path, count: int) -> float:
     command = [sys.executable, "-m", "benchmarks.workers", str(data), "--bare"]
-    processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(count)]
     return sum(float(process.communicate()[0]) for process in processes)
 
 
@@ -83,8 +83,8 @@ def main() -> None:
     if arguments.bare:
         print(bare_rate(arguments.data))
         return
-    bare = two_bare_processes(arguments.data)
-    print(f"Two bare processes: {bare:.0f} documents a second", flush=True)
+    alone, bare = (bare_processes(arguments.data, count) for count in (1, 2))
+    print(f"Two bare processes: {bare:.0f} a second, {bare / alone:.2f} times one", flush=True)
     with local_stack() as stack:
         with stack.cli.worker(stack.folder, concurrency=2) as worker:
             prepare(stack, arguments.data, "long", arguments.long_run)

@@ -35,7 +35,9 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HEADS = {
     "english": Design(MINI, [1, 3]),
     "english-shallow": Design(MINI, [0, 1.5]),
-    "multilingual": Design(MULTILINGUAL, [2, 0, 4, 6], 512, neighbours=True, dropout=0.4, epochs=20),
+    "multilingual": Design(
+        MULTILINGUAL, [2, 0, 4, 6], 512, neighbours=True, dropout=0.4, epochs=20
+    ),
 }
 SECOND_SHOWING = 12_000
 """Words a language: as many as the smallest treebanks have."""

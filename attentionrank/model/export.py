@@ -4,7 +4,7 @@ The graph is written from the weights, not traced. That takes a second and no to
 stop early, sum the attention and run the tagger in the same call.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from onnx import TensorProto
@@ -32,7 +32,7 @@ class _BertGraph(Graph):
         self._config = source.config
         self._heads = self._config["num_attention_heads"]
         self._width = self._config["hidden_size"]
-        self._file: Any = safe_open(source.folder / "model.safetensors", "numpy")
+        self._file = cast(Any, safe_open(source.folder / "model.safetensors", "numpy"))
         self._names = {_plain_name(name): name for name in self._file.keys()}  # noqa: SIM118
 
     def build(self, depth: Depth, tagger: Tagger | None) -> bytes:

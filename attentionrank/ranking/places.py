@@ -33,7 +33,7 @@ class Places:
 
     def total(self, by_place: Floats) -> Floats:
         # reduceat is slow for each row that it gives, and most candidates stand only once.
-        totals = by_place[self.first]
+        totals: Floats = by_place[self.first]
         totals[self._repeated] = np.add.reduceat(
             by_place[self._repeats], self._first_repeats, axis=0
         )

@@ -17,6 +17,7 @@ _WORD = re.compile(r"(?<![\w.'-])[^\W\d_]++(?![\w-]|\.\w)")
 _LATIN = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zÀ-ɏḀ-ỿ]")
 _KANA, _HAN = re.compile(r"[ぁ-ヺ]"), re.compile(r"[\u3400-\u9fff]")
+_NOT_LATIN = ("ja", "ru", "zh")
 # In the detector's log likelihood.
 _SURE_MARGIN = 12.0
 _RARE_LANGUAGE_MARGIN = 10.0
@@ -27,17 +28,8 @@ def detect(text: str, expected: Collection[str] = (ENGLISH,)) -> str:
     if len(text) > 3 * _SAMPLE:
         middle = (len(text) - _SAMPLE) // 2
         text = " ".join([text[:_SAMPLE], text[middle : middle + _SAMPLE], text[-_SAMPLE:]])
-    foreign = 0 if text.isascii() else len(_OTHER_SCRIPT.findall(text))
-    if foreign and (han := len(_HAN.findall(text)) + len(_KANA.findall(text))) * 6 + foreign > len(
-        _LATIN.findall(text)
-    ):
-        if han * 2 > foreign:
-            return (
-                "ja" if _KANA.search(text) or ("ja" in expected and "zh" not in expected) else "zh"
-            )
-        return _best(
-            _scores(" ".join(word for word in text.split() if not word.isascii())), expected
-        )
+    if not text.isascii() and (code := _detect_other_script(text, expected)):
+        return code
     tokens = text.lower().split()
     if sum(map(_ENGLISH_ONLY.__contains__, tokens)) >= max(
         1, len(tokens) / 14
@@ -46,32 +38,33 @@ def detect(text: str, expected: Collection[str] = (ENGLISH,)) -> str:
     return _detect_latin(text, expected)
 
 
+def _detect_other_script(text: str, expected: Collection[str]) -> str | None:
+    """None where Latin letters outweigh the others. A Han character says as much as a word."""
+    foreign = len(_OTHER_SCRIPT.findall(text))
+    han = len(_HAN.findall(text)) + len(_KANA.findall(text))
+    if han * 6 + foreign <= len(_LATIN.findall(text)):
+        return None
+    if han * 2 > foreign:
+        return "ja" if _KANA.search(text) or ("ja" in expected and "zh" not in expected) else "zh"
+    return _best(_scores(" ".join(word for word in text.split() if not word.isascii())), expected)
+
+
 def _detect_latin(text: str, expected: Collection[str]) -> str:
     """Names, jargon and typos are strange to every dictionary, so those alone prove nothing."""
-    words = _WORD.findall(text)
+    words = [word for word in _WORD.findall(text) if not _OTHER_SCRIPT.search(word)]
     strange = [word for word in words if not is_word(word)]
     if len(strange) < len(words) / 6 or not strange:
         return ENGLISH
     scores = _scores(" ".join(words).lower() if text.isupper() else " ".join(words))
-    best = _best(scores, expected)
+    best = _best({code: scores[code] for code in scores if code not in _NOT_LATIN}, expected)
     margin = scores[best] - scores[ENGLISH]
-    if best in expected and ENGLISH not in expected:
+    if margin > 3 * _SURE_MARGIN or (best in expected and ENGLISH not in expected):
         return best
     if best not in NAMES:
-        return (
-            best
-            if margin > 3 * _SURE_MARGIN or (margin > _SURE_MARGIN and _has_accents(words))
-            else ENGLISH
-        )
+        return best if margin > _SURE_MARGIN and _has_accents(words) else ENGLISH
     known = sum(bool(lemma(word, best) or lemma(word.lower(), best)) for word in strange)
     enough = margin > _SURE_MARGIN or (margin > 0 and (best in expected or len(words) > 3))
-    return (
-        best
-        if enough and known > len(strange) / 2
-        else best
-        if margin > 3 * _SURE_MARGIN
-        else ENGLISH
-    )
+    return best if enough and known > len(strange) / 2 else ENGLISH
 
 
 def _has_accents(words: list[str]) -> bool:

@@ -57,7 +57,7 @@ def draw(engine: Engine, index: str, query: Json | None, size: int, seed: int) -
     }
     body: Json = {
         "query": {"function_score": shuffled},
-        "sort": ["_score"],
+        "sort": ["_score", "_doc"],  # By the score alone, hits come without sort values.
         "_source": False,
         "track_total_hits": False,
     }

@@ -2,7 +2,7 @@ import base64
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from attentionrank import AttentionRankError, Document
@@ -26,6 +26,7 @@ def test_cleaned_text_maps_back_in_order(text):
 
 
 @given(texts)
+@example("ﬁ(HP)ﬁA曀")
 def test_any_text_gives_sound_keyphrases(extractor, text):
     found = extractor.extract(text)
     assert len({keyphrase.tag for keyphrase in found}) == len(found)

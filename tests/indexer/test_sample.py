@@ -1,0 +1,22 @@
+from attentionrank_indexer import sample as sampling
+from tests.support.owner import eventually, sample
+
+
+def test_a_sample_is_drawn_in_pages_from_the_whole_index(owner, state, index, monkeypatch):
+    owner.create(index, shards=3)
+    owner.fill(index, sample(300))
+    monkeypatch.setattr(sampling, "_PAGE", 40)
+
+    def drawn(size, seed=0):
+        return {int(place["_id"]) for place in sampling.draw(state.engine, index, None, size, seed)}
+
+    assert len(drawn(120)) == 120 and min(drawn(120)) < 30 < 270 < max(drawn(120))
+    assert drawn(120) != drawn(120, seed=1)
+    assert drawn(1000) == set(range(300))
+
+
+def test_an_index_larger_than_its_sample(cli, owner, index):
+    owner.fill(index, sample(150))
+    assert cli("preview", index, "--fields", "text", "--size", 20, "--json").json["sampled"] == 20
+    cli("watch", index, "--fields", "text", "--sample-size", 100)
+    assert eventually(lambda: cli.status(index)["df"])["documents"] == 100
