@@ -59,7 +59,8 @@ _IRREGULAR = {
     "lives": "life", "axes": "axis", "lenses": "lens", "menus": "menu",
 }  # fmt: skip
 _PLURAL_OF_NEW_WORD = re.compile(r".{3}(?:er|or|ion|ing|ment|ist|ism|ide|ase|ite|ol|it)s")
-_ACRONYM_PLURAL = re.compile(r"[A-Z][A-Z\d]+s")
+# One letter and one digit before the s, as in K8s, make a short form and no plural.
+_ACRONYM_PLURAL = re.compile(r"[A-Z](?!\ds)[A-Z\d]+s")
 
 
 def is_word(word: str) -> bool:

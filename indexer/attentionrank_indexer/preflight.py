@@ -9,7 +9,7 @@ from attentionrank_indexer.errors import Refused
 from attentionrank_indexer.hits import Hit, read_newest, refuse_external_versions
 from attentionrank_indexer.layout import Index
 from attentionrank_indexer.source import strings_at
-from attentionrank_indexer.stamp import field_mappings, is_stamped, stamp_field
+from attentionrank_indexer.stamp import field_mappings, is_stamped, labels_field, stamp_field
 from attentionrank_indexer.watch import Watch
 
 _SAMPLE = 200
@@ -56,13 +56,14 @@ def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
 
 def check_fields(engine: Engine, watch: Watch, indices: list[Index]) -> list[str]:
     """Refuse a source field that no index has. Returns warnings."""
-    ours = (watch.target, stamp_field(watch.target))
-    types = {
+    mapped = {
         name: kind
         for index in indices
         for name, kind in _field_types(_mapping(engine, index).get("properties", {}))
-        if name.partition(".")[0] not in ours
     }
+    targets = [watch.target, *(name for name in mapped if labels_field(name) in mapped)]
+    ours = {*targets, *map(stamp_field, targets)}
+    types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
     warnings = []
     for name in [*watch.fields, *filter(None, [watch.language_field])]:
         if name.partition(".")[0] in ours or "*" in name:

@@ -39,6 +39,8 @@ def tags(extractor):
         ("school bus", ["school buses", "school bus"]),
         ("blockchain", ["blockchains"]),
         ("autoencoder", ["autoencoders"]),
+        ("k8s", ["K8s", "k8s", "K8S"]),
+        ("mp3", ["MP3s", "MP3"]),
         ("gpu", ["GPUs", "gpus", "GPU"]),
         ("x-ray scanner", ["X-ray scanners", "x ray scanner"]),
         ("non-profit bank", ["non-profit banks", "non profit bank"]),

@@ -60,10 +60,10 @@ def test_a_match_on_a_keyphrase_lifts_a_hit(site):
     searcher = Searcher(
         Connection(site.servers["search_url"]), site.articles, site.servers["state_index"]
     )
-    plain = {hit.id: hit.score for hit in searcher.search("winter", size=100, boost=0).hits}
-    hits = searcher.search("winter", size=100).hits
+    plain = {hit.id: hit.score for hit in searcher.search("night", size=100, boost=0).hits}
+    hits = searcher.search("night", size=100).hits
     lifted = {hit.id for hit in hits if hit.score > plain[hit.id] + 1e-4}
-    assert lifted == {hit.id for hit in hits if "winter" in " ".join(hit.tags).split()}
+    assert lifted == {hit.id for hit in hits if "night" in " ".join(hit.tags).split()}
     assert 0 < len(lifted) < len(hits)
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from celery import Celery, signals
+from celery.apps import worker as celery_worker
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from kombu import Queue
 
@@ -95,6 +96,8 @@ def run_until_told_to_stop(settings: Settings, concurrency: int | None) -> bool:
     signalled = []
     signals.worker_shutting_down.connect(lambda **_: signalled.append(True), weak=False)
     set_up_logging(settings.log_format)
+    if settings.log_format == "json":  # Celery prints its shutdown notices past the logger.
+        celery_worker.safe_say = lambda *_, **__: None
     with suppress(SystemExit):
         app.worker_main(
             ["--quiet", "worker", *([f"--concurrency={concurrency}"] if concurrency else [])]
