@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from attentionrank import Extractor
+from attentionrank_worker.local.process import Process
 from benchmarks.common import Stack, abstracts, local_stack, parser
 from benchmarks.watching import timed_backfill, watch_and_count
+from tests.support.languages import TEXTS
 from tests.support.owner import PUMP, eventually
 
 SHORT_RUN = 6000
@@ -75,6 +77,14 @@ def disk(stack: Stack, data: Path) -> None:
     )
 
 
+def ten_languages(stack: Stack, worker: Process) -> None:
+    texts = [text for _, own in TEXTS.values() for text in own] * 100
+    stack.owner.fill("ten", {str(n): {"text": text} for n, text in enumerate(texts)})
+    watch_and_count(stack, "ten", "--languages", "auto", "--sample-size", "1500")
+    run = timed_backfill(stack, worker, "ten")
+    print(f"Memory of a process with all ten languages: {max(run.pool_mb):.0f} MB", flush=True)
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--long-run", type=int, default=50_000)
@@ -110,6 +120,7 @@ def main() -> None:
             print(
                 f"One worker process with one thread: {one:.0f} a second; two give {two / one:.2f} times that"
             )
+            ten_languages(stack, worker)
 
 
 if __name__ == "__main__":

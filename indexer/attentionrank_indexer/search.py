@@ -14,7 +14,7 @@ from attentionrank_indexer.state import DEFAULT_STATE_INDEX, State
 from attentionrank_indexer.watch import find_watch
 
 FacetOrder = Literal["common", "distinctive"]
-DEFAULT_BOOST = 0.3
+DEFAULT_BOOST = 0.2
 MAX_RESULTS = 10_000
 
 
