@@ -58,13 +58,20 @@ def _detect_latin(text: str, expected: Collection[str]) -> str:
     scores = _scores(" ".join(words).lower() if text.isupper() else " ".join(words))
     best = _best({code: scores[code] for code in scores if code not in _NOT_LATIN}, expected)
     margin = scores[best] - scores[ENGLISH]
-    if margin > 3 * _SURE_MARGIN or (best in expected and ENGLISH not in expected):
+    if best in expected and ENGLISH not in expected:
         return best
     if best not in NAMES:
-        return best if margin > _SURE_MARGIN and _has_accents(words) else ENGLISH
-    known = sum(bool(lemma(word, best) or lemma(word.lower(), best)) for word in strange)
+        return best if margin > _SURE_MARGIN * (1 if _has_accents(words) else 3) else ENGLISH
+    known = sum(_is_known(word, best) for word in strange)
+    only_english = sum(w.islower() and is_word(w) and not _is_known(w, best) for w in words)
+    if only_english >= max(known, 1):
+        return ENGLISH  # With loanwords, or a Latin name.
     enough = margin > _SURE_MARGIN or (margin > 0 and (best in expected or len(words) > 3))
-    return best if enough and known > len(strange) / 2 else ENGLISH
+    return best if margin > 3 * _SURE_MARGIN or (enough and known > len(strange) / 2) else ENGLISH
+
+
+def _is_known(word: str, code: str) -> bool:
+    return bool(lemma(word, code) or lemma(word.lower(), code))
 
 
 def _has_accents(words: list[str]) -> bool:

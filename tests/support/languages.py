@@ -12,7 +12,7 @@ TEXTS = {
         "Der Lärm einer Wärmepumpe kann die Nachbarn in der Nacht stören.",
     ]),
     "fr": ("pompe à chaleur", [
-        "La pompe à chaleur chauffe la maison en hiver et consomme peu d'électricité.",
+        "La pompe à chaleur fournit l'eau chaude en hiver et consomme peu d'électricité.",
         "Beaucoup de familles remplacent leur vieille chaudière par des pompes à chaleur.",
         "Le bruit d'une pompe à chaleur peut gêner les voisins pendant la nuit.",
     ]),

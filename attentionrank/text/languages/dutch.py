@@ -3,6 +3,15 @@ from collections.abc import Sequence
 
 from attentionrank.text.languages.language import Language, Word, lemma, word_set
 
+# The commonest neuter heads of compounds. Before one, an adjective has no ending: "openbaar vervoer".
+_NEUTER = tuple(
+    word_set(
+        """akkoord bedrijf beleid bestuur boek centrum gebied gebouw gedrag gebruik geld huis inkomen
+        isme klimaat land model netwerk onderwijs onderzoek probleem product programma project recht
+        stelsel systeem verkeer vervoer voertuig water werk"""
+    )
+)
+
 
 def _noun(word: str) -> str:
     """A compound that the dictionary lacks inflects as its last part."""
@@ -23,10 +32,16 @@ def _adjective(word: str) -> str:
     return next((form for form in forms if lemma(form, "nl") == word), word)
 
 
+def _bare_adjective(word: str) -> str:
+    base = lemma(word, "nl")
+    return base if base and _adjective(base) == word else word
+
+
 def _normal_form(words: Sequence[Word]) -> list[str]:
     if words[-1][1] == "NNP":
         return [word for word, _ in words]
-    return [_adjective(word) if tag == "JJ" else _noun(word) for word, tag in words]
+    inflect = _bare_adjective if _noun(words[-1][0]).endswith(_NEUTER) else _adjective
+    return [inflect(word) if tag == "JJ" else _noun(word) for word, tag in words]
 
 
 LANGUAGE = Language(

@@ -7,6 +7,22 @@ from attentionrank.text.words import Span
 
 _ENDING = re.compile(r"(?<=...e)[mnrs]$")
 _NO_END = re.compile(r"(?:\b\d{1,2}|\b(?:bzw|ca|Nr|usw|vgl|sog|[zB]))\.$")
+# The commonest heads of compounds. Words that merely end like one stand here too: Grad, not Rad.
+_MASCULINE = word_set(
+    """angriff anschluss antrag anteil arzt bau baum bedarf bereich bericht betrieb boden computer
+    dienst druck einfluss erfolg fall fehler film fluss fortschritt gewinn grad handel kampf konflikt
+    körper krieg kreis kurs markt motor park plan platz preis prozess punkt raum schaden schutz
+    sektor speicher staat stand stoff strom tag test transport umsatz unterricht verbrauch verein
+    verkehr verlust vertrag wagen wald wandel weg wert wettbewerb wind zugang zug ismus"""
+)
+_NEUTER = word_set(
+    """amt angebot auto bild buch dach dokument einkommen element ergebnis feld gas gebäude gebiet
+    geld gerät gericht geschäft gesetz haus instrument jahr kind klima konto konzept land leben lernen
+    licht material medium mittel modell museum netz niveau parlament problem produkt programm projekt
+    rad recht risiko schiff signal spiel system team thema unternehmen verfahren verhalten wachstum
+    wasser werk wesen wetter zentrum zeug ziel"""
+)
+_GENDER_ENDINGS = dict.fromkeys(_MASCULINE, "r") | dict.fromkeys(_NEUTER, "s")
 
 
 def _noun(word: str) -> str:
@@ -17,11 +33,22 @@ def _noun(word: str) -> str:
     return word
 
 
+def _adjective_ending(noun: str) -> str:
+    """By the noun's last part. Where its gender is unknown, the -e of "der neue Motor" fits all."""
+    if noun.endswith(("chen", "lein", "tum")) and not noun.endswith(("kuchen", "knochen")):
+        return "s"
+    parts = (noun[start:] for start in (0, *range(3, len(noun) - 2)))
+    return next((_GENDER_ENDINGS[part] for part in parts if part in _GENDER_ENDINGS), "")
+
+
 def _normal_form(words: Sequence[Word]) -> list[str]:
-    """The nominative singular as it stands after "der", "die" or "das": "neue Motor"."""
+    """The nominative singular: "neuer Motor", "neuronales Netz"."""
     if words[-1][1] == "NNP":
         return [word for word, _ in words]
-    return [_ENDING.sub("", word) if tag == "JJ" else _noun(word) for word, tag in words]
+    noun = _noun(words[-1][0])
+    forms = [_ENDING.sub("", word) if tag == "JJ" else _noun(word) for word, tag in words[:-1]]
+    ending = _adjective_ending(noun)
+    return [*(form + ending * form.endswith("e") for form in forms), noun]
 
 
 def _retag(word: str, tag: str) -> str:
