@@ -28,6 +28,7 @@ from benchmarks.machine import MatrixRate, TimedEncoder, operations
 REFERENCE = "KeyBERT, n-grams"
 _TURN = 20
 _ONE_TEXT = "A heat pump warms the house in winter."
+_NEEDS_DETECTOR = "Die Wärmepumpe heizt das Haus."
 _KEYBERT_SCRIPT = f"from keybert import KeyBERT; print(KeyBERT().extract_keywords({_ONE_TEXT!r}))"
 
 
@@ -94,6 +95,7 @@ def where_the_time_goes(texts: list[str]) -> None:
     limit, rows = MatrixRate(), []
     for name in ("fast", "turbo"):
         extractor, seconds = _extractor(name, "onnx"), 0.0
+        extractor.extract(_NEEDS_DETECTOR)
         stats, reader = extractor.corpus_stats(texts[1::2]), router_of(extractor).pipeline.reader
         reader.encoder = timed = TimedEncoder(reader.encoder)
         for start in range(0, len(texts), 2 * _TURN):
@@ -152,14 +154,14 @@ def main() -> None:
         "news articles": dataset(data, "kpcrowd", slice(None, None, 500 // arguments.news)),
         "whole papers": dataset(data, "semeval2010", slice(1, 2 * arguments.papers, 2)),
     }
-    others = [document.text for document in dataset(data, "inspec-train", slice(600)).documents]
+    others = [document.text for document in dataset(data, "inspec-train", slice(None)).documents]
     with ExitStack() as stack:
         pools = {name: stack.enter_context(spawn.Pool(1)) for name in METHODS}
 
         def turn(name: str, texts: list[str]) -> Run:
             return pools[name].apply(take_turn, (name, texts))
 
-        race(turn, others[:5])  # Imports and loading are not timed.
+        race(turn, [*others[:5], _NEEDS_DETECTOR])  # Imports and loading are not timed.
         points = {
             work: report(work, labelled, race(turn, [d.text for d in labelled.documents]))
             for work, labelled in works.items()

@@ -37,11 +37,12 @@ class _BertGraph(Graph):
 
     def build(self, depth: Depth, tagger: Tagger | None) -> bytes:
         hidden: dict[float, str] = {0: self._embeddings()}
-        received = []
+        # A product with ones sums the attention over the attending pieces faster than ReduceSum.
+        ones, received = self.op("Expand", np.ones(1, np.float32), self.op("Shape", "ids")), []
         for layer in range(depth.attention_layers):
             name = f"encoder.layer.{layer}"
             attention = self._attention(hidden[layer], name)
-            received.append(self.op("ReduceSum", attention, [1], keepdims=0))
+            received.append(self.op("MatMul", ones, attention))
             if layer + 0.5 <= depth.layers:
                 hidden[layer + 0.5] = self._attend(hidden[layer], attention, name)
             if layer + 1 <= depth.layers:
@@ -95,12 +96,13 @@ class _BertGraph(Graph):
         queries = self._by_head(hidden, f"{layer}.attention.self.query")
         keys = self._by_head(hidden, f"{layer}.attention.self.key")
         scale = (self._width // self._heads) ** -0.5
-        return self.op(
-            "Softmax", self.op("FusedMatMul", queries, keys, transB=1, alpha=scale), axis=-1
-        )
+        by_head = {"transBatchA": 1, "transBatchB": 1}  # Reads in place, without a transposed copy.
+        scores = self.op("FusedMatMul", queries, keys, transB=1, alpha=scale, **by_head)
+        return self.op("Softmax", scores, axis=-1)
 
     def _attend(self, hidden: str, attention: str, layer: str) -> str:
-        mixed = self.op("MatMul", attention, self._by_head(hidden, f"{layer}.attention.self.value"))
+        values = self._by_head(hidden, f"{layer}.attention.self.value")
+        mixed = self.op("FusedMatMul", attention, values, transBatchB=1)
         mixed = self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), [-1, self._width])
         mixed = self._linear(mixed, f"{layer}.attention.output.dense")
         return self._add_and_normalize(mixed, hidden, f"{layer}.attention.output")
@@ -124,9 +126,7 @@ class _BertGraph(Graph):
 
     def _by_head(self, hidden: str, name: str) -> str:
         shape = [-1, self._heads, self._width // self._heads]
-        return self.op(
-            "Transpose", self.op("Reshape", self._linear(hidden, name), shape), perm=[1, 0, 2]
-        )
+        return self.op("Reshape", self._linear(hidden, name), shape)
 
     def _linear(self, values: str, name: str) -> str:
         return self.dense(values, self._float(f"{name}.weight"), self._float(f"{name}.bias"))

@@ -11,7 +11,7 @@ from attentionrank.model.encoder import Depth, Encoding, Window
 from attentionrank.model.source import ModelSource
 from attentionrank.model.tagger import Tagger
 
-_GRAPH_REVISION = 2
+_GRAPH_REVISION = 3
 _NO_TAGS = np.empty(0, np.int64)
 
 
