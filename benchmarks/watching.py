@@ -45,7 +45,7 @@ def timed_backfill(stack: Stack, worker: Process, index: str) -> Run:
         run.dispatcher_mb.append(dispatchers[0].memory_info().rss / 1e6)
         run.redis_mb.append(broker.info("memory")["used_memory"] / 1e6)
         run.ledger_bytes.append(max(len(ledger.model_dump_json()) for ledger in standing.ledgers))
-        time.sleep(0.5)
+        time.sleep(0.5 if len(run.pool_mb) < 240 else 2)  # Looking costs the workers time too.
     run.seconds = time.monotonic() - started
     stack.owner.call("POST", f"/{index}/_refresh")
     assert stack.cli.status(index)["coverage"] == 1

@@ -19,7 +19,7 @@ from attentionrank_indexer.stretches import Stretch
 from attentionrank_indexer.watch import Watch
 from attentionrank_indexer.writes import Update, write
 
-BATCH_SECONDS = 1.0
+BATCH_SECONDS = 2.0
 """What a batch should take. Nothing is pre-empted, so live documents wait about this long."""
 STRIKES_TO_FAIL = 4
 _STRIKES_TO_SET_ASIDE = 7

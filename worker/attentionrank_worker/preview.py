@@ -14,7 +14,7 @@ from attentionrank_worker.taggers import WatchTagger, as_document
 _EXAMPLES = 8
 _FACETS = 15
 # Measured by benchmarks/workers.py: stored source, terms, doc values and the text sub-field.
-_BYTES_PER_TAG_BYTE = 2.0
+_BYTES_PER_TAG_BYTE = 2.6
 _STAMP_BYTES = 50
 
 
