@@ -1,5 +1,6 @@
 """Follow each page of the manual from top to bottom, and run each command's own example."""
 
+import gzip
 import json
 import re
 import shlex
@@ -35,7 +36,7 @@ class Reader:
         if name:
             Path(name).write_text(block)
         elif kind == "sh":
-            for line in block.replace("\\\n", "").splitlines():
+            for line in filter(None, block.splitlines()):
                 self.type(shlex.split(line, comments=True))
         elif kind == "python":
             self.capsys.readouterr()
@@ -86,7 +87,10 @@ def reader(cli, owner, index, labelled, tmp_path, monkeypatch, capsys):
         Path(name).write_text(PUMP)
     Path("export.csv").write_text(f"id,summary\n1,{PUMP}\n")
     Path("news.jsonl").write_text(json.dumps({"text": PUMP}))
-    Path("labelled.jsonl").write_text("\n".join(map(json.dumps, labelled[:25])))
+    lines = "\n".join(map(json.dumps, labelled[:25])).encode()
+    Path("labelled.jsonl").write_bytes(lines)
+    for name in ("kdd.jsonl.gz", "inspec-train.jsonl.gz"):
+        Path(name).write_bytes(gzip.compress(lines))
     sources = (
         {"title": row["title"], "body": row["text"], "topics": row["keyphrases"]}
         for row in labelled
