@@ -7,11 +7,20 @@ from uuid import uuid4
 from attentionrank_indexer.sample import Counting, Part, draw, population
 from attentionrank_indexer.stamp import NO_SNAPSHOT
 from attentionrank_indexer.state import Record, State
-from attentionrank_indexer.tables import StoredTables, Tables, add_tables, pack, tables_key, unpack
+from attentionrank_indexer.tables import (
+    StoredTables,
+    Tables,
+    add_tables,
+    pack,
+    tables_key,
+    trim,
+    unpack,
+)
 from attentionrank_indexer.watch import MIN_DOCUMENTS, Drift, Retag, Snapshot, Watch
 
 _RENEWAL_SHARE = 0.1
 _PART_SIZE = 125
+_MOST_PHRASES = 200_000
 _CHECK_SECONDS = 2.0
 
 
@@ -118,6 +127,8 @@ class Snapshotter:
             tables: Tables = {}
             for part in parts.values():
                 add_tables(tables, unpack(part.packed))
+                trim(tables, 3 * _MOST_PHRASES)
+            trim(tables, _MOST_PHRASES)
             snapshot = sampling.snapshot.model_copy(
                 update={"documents": sum(t.documents for t in tables.values())}
             )

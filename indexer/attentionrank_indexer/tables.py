@@ -46,6 +46,13 @@ def add_tables(total: Tables, more: Tables) -> None:
         summed.frequencies.update(table.frequencies)
 
 
+def trim(tables: Tables, most: int) -> None:
+    """Keep the commonest phrases. Long documents bring millions, and the rare ones tell little."""
+    for table in tables.values():
+        if len(table.frequencies) > most:
+            table.frequencies = Counter(dict(table.frequencies.most_common(most)))
+
+
 def pack(tables: Tables, least: int = 1) -> str:
     plain = {
         language: [table.documents, {key: n for key, n in table.frequencies.items() if n >= least}]

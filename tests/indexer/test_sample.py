@@ -1,4 +1,7 @@
+from collections import Counter
+
 from attentionrank_indexer import sample as sampling
+from attentionrank_indexer.tables import Table, trim
 from tests.support.owner import eventually, sample
 
 
@@ -20,3 +23,9 @@ def test_an_index_larger_than_its_sample(cli, owner, index):
     assert cli("preview", index, "--fields", "text", "--size", 20, "--json").json["sampled"] == 20
     cli("watch", index, "--fields", "text", "--sample-size", 100)
     assert eventually(lambda: cli.status(index)["df"])["documents"] == 100
+
+
+def test_a_table_is_trimmed_to_its_commonest_phrases():
+    tables = {"en": Table(9, Counter(rare=1, pump=7, roof=3)), "de": Table(2, Counter(dach=1))}
+    trim(tables, 2)
+    assert tables == {"en": Table(9, Counter(pump=7, roof=3)), "de": Table(2, Counter(dach=1))}
