@@ -43,7 +43,9 @@ class Server:
 @contextmanager
 def opensearch(version: str = OPENSEARCH_VERSION, long_running: bool = False) -> Iterator[Server]:
     """Starts the server; `wait` returns once it answers."""
-    prefix = install(f"opensearch={version}")
+    # OpenSearch 2 needs the security manager, which Java 24 dropped.
+    java = ["openjdk=21"] if version.startswith("2.") else []
+    prefix = install(f"opensearch={version}", *java)
     port = free_port()
     # Root's own temporary folder may be closed to the user that the server runs as.
     with tempfile.TemporaryDirectory(prefix="attentionrank-", dir="/tmp") as folder:
