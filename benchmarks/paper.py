@@ -22,17 +22,19 @@ def main() -> None:
     options.add_argument(
         "--paper-step", type=int, default=1, help="rank every nth whole paper; df counts all"
     )
+    options.add_argument("--d", type=float, default=0.8)
     arguments, protocol = options.parse_args(), Protocol("paper")
     print_header(
-        ["F1@5 / 10 / 15", "Documents", "Ours", "95% interval at 10", "Published", "CPU s each"]
+        ["F1@5 / 10 / 15", "Documents", "As written", "95% at 10", "As tags", "Published", "CPU s"]
     )
     for name in arguments.sets:
         theta, published = PUBLISHED[name]
         labelled = load_dataset(arguments.data / f"{name}.jsonl.gz", ["keyphrases", "controlled"])
-        extractor = Extractor(replace(Profile.load("paper"), theta=theta / len(labelled.examples)))
+        share = theta / len(labelled.examples)
+        extractor = Extractor(replace(Profile.load("paper"), theta=share, d=arguments.d))
         step = arguments.paper_step if name == "semeval2010" else 1
         stats, started = extractor.corpus_stats(labelled.documents), time.process_time()
-        found = extractor.extract_many(labelled.documents[::step], 15, stats)
+        found = list(extractor.extract_many(labelled.documents[::step], 15, stats))
         predictions = [[keyphrase.text for keyphrase in keyphrases] for keyphrases in found]
         seconds = (time.process_time() - started) / len(predictions)
         gold = labelled.gold[::step]
@@ -45,6 +47,7 @@ def main() -> None:
                 len(gold),
                 f1_at_ranks(predictions, gold, protocol),
                 interval,
+                f1_at_ranks([[k.tag for k in own] for own in found], gold, protocol),
                 published,
                 seconds,
             ]
