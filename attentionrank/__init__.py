@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from attentionrank.corpus_stats import CorpusStats
     from attentionrank.errors import AttentionRankError
     from attentionrank.explanation import Explanation
     from attentionrank.extractor import Extractor
-    from attentionrank.ranking.frequency import CorpusStats
-    from attentionrank.ranking.profile import Profile
-    from attentionrank.ranking.rules import Rules
+    from attentionrank.profile import Profile
     from attentionrank.results import Keyphrase, Result
+    from attentionrank.rules import Rules
     from attentionrank.text.document import Document, Passage
 
 __all__ = [
@@ -28,15 +28,15 @@ __all__ = [
 
 _HOMES = {
     "AttentionRankError": "errors",
-    "CorpusStats": "ranking.frequency",
+    "CorpusStats": "corpus_stats",
     "Document": "text.document",
     "Explanation": "explanation",
     "Extractor": "extractor",
     "Keyphrase": "results",
     "Passage": "text.document",
-    "Profile": "ranking.profile",
+    "Profile": "profile",
     "Result": "results",
-    "Rules": "ranking.rules",
+    "Rules": "rules",
 }
 
 

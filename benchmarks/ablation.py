@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from attentionrank.evaluation.fitting import SIGNALS, fit
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.extractor import router_of
 from attentionrank.pipeline import Pipeline
 from benchmarks.common import parser, print_header, print_row
 from training.fit_profile import Measured, measure_sets, training_cases, unweighted
@@ -38,7 +37,7 @@ def main() -> None:
     rows |= {f"{name} alone": (name,) for name in SIGNALS}
     print_header(["F1@10", *measured])
     for label, signals in rows.items():
-        print_row([label, *held_out_f1(router_of(extractor).pipeline, measured, signals)])
+        print_row([label, *held_out_f1(extractor.pipeline, measured, signals)])
 
 
 if __name__ == "__main__":

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from attentionrank import Document, Extractor, Rules
-from attentionrank.extractor import router_of
-from attentionrank.ranking.candidates import Phrases
+from attentionrank.candidates.phrases import Phrases
 from attentionrank.text.prose import cleaned, split
 from training.fit_profile import alone_and_in_corpus
 
@@ -28,7 +27,7 @@ def _tagger() -> Extractor:
 
 @cache
 def analysed(text: str) -> Phrases:
-    pipeline = router_of(_tagger()).pipeline
+    pipeline = _tagger().pipeline
     return pipeline.phrases(pipeline.read([split(cleaned(Document([text])))])[0])
 
 
@@ -124,7 +123,7 @@ def embedrank(texts: list[str]) -> list[list[str]]:
     for text in texts:
         phrases, candidates = analysed(text), list(noun_phrases(text)) or [""]
         words = [
-            w for w, tag in zip(phrases.words, phrases.tags, strict=True) if tag[:2] in ("NN", "JJ")
+            w for w, tag in zip(phrases.words, phrases.pos, strict=True) if tag[:2] in ("NN", "JJ")
         ] or [""]
         document = model.encode(
             [" ".join(words[n : n + 150]) for n in range(0, len(words), 150)]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from attentionrank.evaluation.datasets import Dataset, load_dataset
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank_worker.local import servers
-from tests.support.commands import Commands
-from tests.support.owner import Owner
+from attentionrank_worker.demo import servers
+from harness.commands import Commands
+from harness.owner import Owner
 
 STANDARD = Protocol()
 

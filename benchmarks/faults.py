@@ -3,7 +3,7 @@
 import sys
 
 from benchmarks.common import local_stack, parser
-from tests.support.fault_run import fault_run
+from harness.fault_run import fault_run
 
 
 def main() -> None:

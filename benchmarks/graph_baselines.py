@@ -20,7 +20,7 @@ def _by_words(text: str, favour_early: bool) -> list[str]:
     nodes = [
         (n, stem(word))
         for n, word in enumerate(phrases.words)
-        if phrases.tags[n][:2] in ("NN", "JJ")
+        if phrases.pos[n][:2] in ("NN", "JJ")
     ]
     for number, (place, word) in enumerate(nodes):
         graph.add_node(word)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from attentionrank import Profile
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.text.cleaning import clean
-from attentionrank.text.detection import detect
+from attentionrank.text.cleanup.cleaning import clean
 from attentionrank.text.languages import ENGLISH, NAMES
+from attentionrank.text.languages.detection import detect
 from benchmarks import baselines
 from benchmarks.common import dataset, f1_at_ranks, parser, print_header, print_row
 from training.treebanks import read_treebank, sentence_text

@@ -6,7 +6,7 @@ import time
 
 from attentionrank import Extractor
 from benchmarks.common import parser, print_header, print_row
-from tests.support.odd_texts import ODD_TEXTS
+from harness.odd_texts import ODD_TEXTS
 
 SIZES = (27_000, 270_000, 5_000_000)
 

@@ -18,9 +18,8 @@ from pathlib import Path
 
 from attentionrank import Extractor, Profile
 from attentionrank.evaluation.datasets import Dataset
-from attentionrank.extractor import router_of
-from attentionrank.model.pieces import PieceCutter
 from attentionrank.model.source import locate
+from attentionrank.model.subwords import SubwordTokenizer
 from benchmarks import baselines
 from benchmarks.common import STANDARD, dataset, parser, print_header, print_row
 from benchmarks.machine import MatrixRate, TimedEncoder, operations
@@ -78,7 +77,7 @@ def race(turn: Callable[[str, list[str]], Run], texts: list[str]) -> dict[str, R
 
 def report(work: str, labelled: Dataset, runs: dict[str, Run]) -> dict[str, tuple[float, float]]:
     """Prints the table, and returns each method's documents a second and F1@10."""
-    cutter, count = PieceCutter(locate(baselines.MODEL)), len(labelled.examples)
+    cutter, count = SubwordTokenizer(locate(baselines.MODEL)), len(labelled.examples)
     tokens = sum(len(cutter.cut(word)) for d in labelled.documents for word in d.text.split())
     columns = ["Documents a second", "Tokens a second", "Times KeyBERT", "Peak MB", "F1@10"]
     print_header([f"{count} {work}", *columns])
@@ -96,7 +95,7 @@ def where_the_time_goes(texts: list[str]) -> None:
     for name in ("fast", "turbo"):
         extractor, seconds = _extractor(name, "onnx"), 0.0
         extractor.extract(_NEEDS_DETECTOR)
-        stats, reader = extractor.corpus_stats(texts[1::2]), router_of(extractor).pipeline.reader
+        stats, reader = extractor.corpus_stats(texts[1::2])(extractor).pipeline.reader
         reader.encoder = timed = TimedEncoder(reader.encoder)
         for start in range(0, len(texts), 2 * _TURN):
             limit.sample()

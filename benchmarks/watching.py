@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 import redis
 
-from attentionrank_indexer.connection import Connection
-from attentionrank_indexer.engine import Engine
-from attentionrank_indexer.state import State
-from attentionrank_indexer.status import Standing
-from attentionrank_indexer.watch import find_watch
-from attentionrank_worker.local.process import Process
+from attentionrank_indexer.cluster.client import Engine
+from attentionrank_indexer.cluster.connection import Connection
+from attentionrank_indexer.operations.status import WatchProgress
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.demo.process import Process
 from benchmarks.common import Stack
-from tests.support.commands import children_of
-from tests.support.owner import eventually
+from harness.commands import children_of
+from harness.owner import eventually
 
 
 @dataclass
@@ -39,12 +39,14 @@ def timed_backfill(stack: Stack, worker: Process, index: str) -> Run:
     )
     run, started = Run(), time.monotonic()
     stack.cli("backfill", index)
-    while (standing := Standing(state, find_watch(state, index))).owes("backfill"):
+    while (watch_progress := WatchProgress(state, find_watch(state, index))).owes("backfill"):
         dispatchers, pool = children_of(worker)
         run.pool_mb.append(max(process.memory_info().rss for process in pool) / 1e6)
         run.dispatcher_mb.append(dispatchers[0].memory_info().rss / 1e6)
         run.redis_mb.append(broker.info("memory")["used_memory"] / 1e6)
-        run.ledger_bytes.append(max(len(ledger.model_dump_json()) for ledger in standing.ledgers))
+        run.ledger_bytes.append(
+            max(len(ledger.model_dump_json()) for ledger in watch_progress.ledgers)
+        )
         time.sleep(0.5 if len(run.pool_mb) < 240 else 2)  # Looking costs the workers time too.
     run.seconds = time.monotonic() - started
     stack.owner.call("POST", f"/{index}/_refresh")

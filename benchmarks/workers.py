@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from attentionrank import Extractor
-from attentionrank_worker.local.process import Process
+from attentionrank_worker.demo.process import Process
 from benchmarks.common import Stack, abstracts, local_stack, parser
 from benchmarks.watching import timed_backfill, watch_and_count
-from tests.support.languages import TEXTS
-from tests.support.owner import PUMP, eventually
+from harness.languages import TEXTS
+from harness.owner import PUMP, eventually
 
 SHORT_RUN = 6000
 

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import settings
 
 from attentionrank import Extractor
-from attentionrank_indexer.connection import Connection
-from attentionrank_indexer.control import end_watch
-from attentionrank_indexer.engine import Engine
-from attentionrank_indexer.state import State
-from attentionrank_indexer.watch import all_watches
-from attentionrank_worker.local import servers
-from tests.support.commands import ROOT, Commands
-from tests.support.owner import Owner
+from attentionrank_indexer.cluster.client import Engine
+from attentionrank_indexer.cluster.connection import Connection
+from attentionrank_indexer.operations.lifecycle import end_watch
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import all_watches
+from attentionrank_worker.demo import servers
+from harness.commands import ROOT, Commands
+from harness.owner import Owner
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None

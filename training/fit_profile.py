@@ -9,13 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from attentionrank import CorpusStats, Document, Extractor, Profile
+from attentionrank.candidates.filters import df_keys
+from attentionrank.corpus_stats import Frequencies
 from attentionrank.evaluation.datasets import load_dataset
 from attentionrank.evaluation.fitting import SIGNALS, Case, fit, measure_case, stored_form
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.extractor import router_of
 from attentionrank.pipeline import Outcome
-from attentionrank.ranking.frequency import Frequencies
-from attentionrank.ranking.screening import df_keys
 
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
 # kdd and semeval2010 are small, and kpcrowd has some fifty noisy keys a document.
@@ -56,7 +55,7 @@ def alone_and_in_corpus(
     extractor: Extractor, texts: Sequence[str | Document], top: int
 ) -> Iterator[tuple[Outcome, Outcome]]:
     """Each text ranked without df and with that of all. It is read once, and kept in memory."""
-    outcomes, stats = list(router_of(extractor).outcomes(texts, top)), CorpusStats()
+    outcomes, stats = list(extractor.outcomes(texts, top)), CorpusStats()
     for ranked in filter(None, (outcome.ranked for outcome in outcomes)):
         frequencies = stats.by_language.setdefault(ranked.reading.prose.language, Frequencies())
         frequencies.add(df_keys(ranked.phrases, ranked.pipeline.profile))
@@ -94,7 +93,7 @@ def main() -> None:
     weights = fit(
         cases, SIGNALS if is_english else [s for s in SIGNALS if s not in ("wording", "shape")]
     )
-    pipeline = router_of(extractor).pipeline
+    pipeline = extractor.pipeline
     fitted = replace(
         pipeline.profile, weights=stored_form(weights), fitted_for=pipeline.fingerprint
     )

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from attentionrank.text.words import words
+from attentionrank.text.segmentation import words
 
 Sentence = list[tuple[str, str]]
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from attentionrank.candidates.phrases import Candidate
+from attentionrank.corpus_stats import Frequencies
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.model.encoder import Floats
 from attentionrank.pipeline import Outcome, Pipeline
-from attentionrank.ranking.candidates import Candidate
-from attentionrank.ranking.frequency import Frequencies
+from attentionrank.ranking.scoring import fitted_score
 from attentionrank.ranking.selection import choose
 from attentionrank.ranking.signals import Signals
-from attentionrank.ranking.weighing import fitted_score
 
 Weights = dict[str, Floats]
 Doubles = NDArray[np.float64]
@@ -55,10 +55,10 @@ class Case:
 
 def measure_case(outcome: Outcome, keys: Sequence[str], protocol: Protocol) -> Case:
     ranked, gold = outcome.ranked, set(protocol.distinct(keys))
-    if ranked is None or not ranked.screened.kept:
+    if ranked is None or not ranked.filtered.kept:
         return Case([], [], {}, np.empty(0, np.float32), None)
-    candidates, texts = ranked.screened.kept, ranked.candidate_texts(outcome.document.text)
-    signals = ranked.pipeline.scale.signals(
+    candidates, texts = ranked.filtered.kept, ranked.candidate_texts(outcome.document.text)
+    signals = ranked.pipeline.scorer.signals(
         ranked.reading, ranked.phrases, candidates, ranked.frequencies
     )
     is_key = np.array([protocol.normalize(text) in gold for text in texts], np.float32)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from attentionrank.errors import InputError, SettingsError
-from attentionrank.evaluation.report import RANKS, Report
+from attentionrank.evaluation.report import RANKS, EvaluationReport
 from attentionrank.evaluation.sweeps import Sweep
 
 try:
@@ -12,7 +12,7 @@ except ImportError as error:
     raise SettingsError("Plots need matplotlib. Install the `plots` extra.") from error
 
 
-def draw(report: Report, by_d: Sweep, by_theta: Sweep, path: Path) -> None:
+def draw(report: EvaluationReport, by_d: Sweep, by_theta: Sweep, path: Path) -> None:
     figure = Figure(figsize=(13, 4), layout="constrained")
     curve, d_axes, theta_axes = (figure.add_subplot(1, 3, place) for place in (1, 2, 3))
     curve.plot([s.recall for s in report.curve], [s.precision for s in report.curve], marker=".")

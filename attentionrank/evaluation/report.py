@@ -8,7 +8,7 @@ import numpy as np
 
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol, Score
-from attentionrank.extractor import Extractor, router_of
+from attentionrank.extractor import Extractor
 from attentionrank.pipeline import Ranked
 from attentionrank.text.document import Document
 
@@ -28,7 +28,7 @@ class RankScore:
 
 
 @dataclass(frozen=True)
-class Report:
+class EvaluationReport:
     """Percentages."""
 
     protocol: str
@@ -50,15 +50,13 @@ def rank_all(
     stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
     return (
         outcome.ranked
-        for outcome in router_of(extractor).outcomes(
-            track(dataset.documents, "Ranking"), CURVE_RANK, stats
-        )
+        for outcome in extractor.outcomes(track(dataset.documents, "Ranking"), CURVE_RANK, stats)
     )
 
 
 def evaluate(
     extractor: Extractor, dataset: Dataset, protocol: Protocol, track: Track[Document] = untracked
-) -> Report:
+) -> EvaluationReport:
     predictions, candidates = [], []
     for ranked, document in zip(
         rank_all(extractor, dataset, track), dataset.documents, strict=True
@@ -66,7 +64,7 @@ def evaluate(
         texts = ranked.candidate_texts(document.text) if ranked else []
         candidates.append(texts)
         predictions.append([texts[number] for number, _ in ranked.choice.chosen] if ranked else [])
-    return Report(
+    return EvaluationReport(
         protocol=protocol.name,
         documents=len(predictions),
         scores={

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from attentionrank.corpus_stats import Frequencies
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.report import RANKS, Track
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.extractor import Extractor, router_of
+from attentionrank.extractor import Extractor
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.ranking.frequency import Frequencies
-from attentionrank.ranking.weighing import published_score
+from attentionrank.ranking.scoring import published_score
 from attentionrank.text.document import Document
 
 Sweep = dict[float, dict[int, float]]
@@ -42,16 +42,16 @@ def sweep(
     """Each with the other parameter at the profile's value."""
     stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
     measured: list[_Measured | None] = []
-    for outcome in router_of(extractor).outcomes(track(dataset.documents, "Sweeping d and θ"), 1):
+    for outcome in extractor.outcomes(track(dataset.documents, "Sweeping d and θ"), 1):
         ranked = outcome.ranked
-        if ranked is None or not ranked.screened.kept:
+        if ranked is None or not ranked.filtered.kept:
             measured.append(None)
             continue
         counts = stats.by_language.get(outcome.result.language or "", Frequencies()).counts
-        signals = ranked.pipeline.scale.published_signals(
-            ranked.reading, ranked.phrases, ranked.screened.kept
+        signals = ranked.pipeline.scorer.published_signals(
+            ranked.reading, ranked.phrases, ranked.filtered.kept
         )
-        df = np.array([counts[candidate.tag] for candidate in ranked.screened.kept])
+        df = np.array([counts[candidate.tag] for candidate in ranked.filtered.kept])
         measured.append(_Measured(ranked.candidate_texts(outcome.document.text), *signals, df))
 
     def f1(d: float, theta: float) -> dict[int, float]:
@@ -61,7 +61,7 @@ def sweep(
             for rank in RANKS
         }
 
-    profile, documents = router_of(extractor).pipeline.profile, len(measured)
+    profile, documents = extractor.pipeline.profile, len(measured)
     thetas = sorted({*(theta for theta in _THETAS if theta < documents), documents})
     return (
         {step / 10: f1(step / 10, profile.df_threshold(documents)) for step in range(11)},

@@ -9,8 +9,8 @@ from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.fitting import SIGNALS, Case, Weights, fit, measure_case, stored_form
 from attentionrank.evaluation.report import Track, untracked
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.extractor import Extractor, router_of
-from attentionrank.ranking.profile import Profile
+from attentionrank.extractor import Extractor
+from attentionrank.profile import Profile
 from attentionrank.text.document import Document
 
 _FOLDS = 5
@@ -36,9 +36,9 @@ class Tuned:
 def tune(
     extractor: Extractor, dataset: Dataset, top: int = 10, track: Track[Document] = untracked
 ) -> Tuned:
-    pipeline, protocol = router_of(extractor).pipeline, Protocol()
+    pipeline, protocol = extractor.pipeline, Protocol()
     stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
-    outcomes = router_of(extractor).outcomes(track(dataset.documents, "Measuring"), top, stats)
+    outcomes = extractor.outcomes(track(dataset.documents, "Measuring"), top, stats)
     before, cases = [], []
     for outcome, keys in zip(outcomes, dataset.gold, strict=True):
         before.append([keyphrase.text for keyphrase in outcome.result.keyphrases])

@@ -62,12 +62,12 @@ def explain(outcome: Outcome) -> Explanation:
         return Explanation(outcome.result)
     centred = {
         name: values - values.mean()
-        for name, values in ranked.weighed.parts.items()
+        for name, values in ranked.scored.parts.items()
         if np.ptp(values) > 0
     }
     # A reason that the owner can act on comes before the many short phrases that lost.
     dropped = sorted(
-        (ranked.choice.dropped | ranked.screened.dropped).items(),
+        (ranked.choice.dropped | ranked.filtered.dropped).items(),
         key=lambda item: item[1] in ("vague", "length"),
     )
     return Explanation(
@@ -83,14 +83,14 @@ def explain(outcome: Outcome) -> Explanation:
 
 
 def _words(ranked: Ranked, text: str) -> Iterator[Word]:
-    attention = ranked.pipeline.scale.word_attention(ranked.reading)[:_WORDS_SHOWN]
+    attention = ranked.pipeline.scorer.word_attention(ranked.reading)[:_WORDS_SHOWN]
     # Marks soak up attention that no phrase can use, so the words set the scale.
     is_word = np.array([word[0].isalnum() for word in ranked.phrases.words[:_WORDS_SHOWN]])
     low, high = np.percentile(attention[is_word] if is_word.any() else attention, [25, 98])
     heats = np.clip((attention - low) / max(high - low, 1e-6), 0, 1) * is_word * _HEAT_LEVELS
     ranks: dict[int, int] = {}
     for rank, (number, _) in enumerate(ranked.choice.chosen, 1):
-        for place in ranked.screened.kept[number].places:
+        for place in ranked.filtered.kept[number].places:
             ranks.update({word: rank for word in range(*place) if word not in ranks})
     position = 0
     for number, heat in enumerate(heats.round().astype(int).tolist()):

@@ -34,8 +34,8 @@ class Encoding:
     """Words by heads, layer after layer: what a word's pieces receive from their window."""
     vectors: Floats
     """Words by width: the mean over a word's pieces of the last layer run."""
-    tags: Ints
-    """Each word's part of speech; empty without a tagger."""
+    pos: Ints
+    """Each word's part of speech; empty without a part-of-speech head."""
 
 
 class Encoder(Protocol):

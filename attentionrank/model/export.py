@@ -1,7 +1,7 @@
 """Write a BERT-style checkpoint as an int8 ONNX graph.
 
 The graph is written from the weights, not traced. That takes a second and no torch, and lets it
-stop early, sum the attention and run the tagger in the same call.
+stop early, sum the attention and run the part-of-speech head in the same call.
 """
 
 from typing import Any, cast
@@ -13,13 +13,13 @@ from safetensors import SafetensorError, safe_open
 from attentionrank.errors import NotExportable
 from attentionrank.model.encoder import Depth, Floats
 from attentionrank.model.graph import Graph, quantize
+from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
-from attentionrank.model.tagger import Tagger
 
 
-def export(source: ModelSource, depth: Depth, tagger: Tagger | None) -> bytes:
+def export(source: ModelSource, depth: Depth, pos_head: PosHead | None) -> bytes:
     try:
-        return _BertGraph(source).build(depth, tagger)
+        return _BertGraph(source).build(depth, pos_head)
     except (KeyError, TypeError, SafetensorError) as error:
         raise NotExportable(
             f"Model {source.name} does not export. Use the torch back end."
@@ -35,7 +35,7 @@ class _BertGraph(Graph):
         self._file = cast(Any, safe_open(source.folder / "model.safetensors", "numpy"))
         self._names = {_plain_name(name): name for name in self._file.keys()}  # noqa: SIM118
 
-    def build(self, depth: Depth, tagger: Tagger | None) -> bytes:
+    def build(self, depth: Depth, pos_head: PosHead | None) -> bytes:
         hidden: dict[float, str] = {0: self._embeddings()}
         # A product with ones sums the attention over the attending pieces faster than ReduceSum.
         ones, received = self.op("Expand", np.ones(1, np.float32), self.op("Shape", "ids")), []
@@ -53,7 +53,7 @@ class _BertGraph(Graph):
             "attention": self.op("Gemm", members, self.op("Concat", *received, axis=0), transB=1),
             "vectors": self.op("MatMul", shares, hidden[depth.layers]),
         }
-        ints = {"tags": self._tags(hidden, tagger)} if tagger else {}
+        ints = {"tags": self._pos(hidden, pos_head)} if pos_head else {}
         return self.serialize(["ids", "first", "last"], floats, ints)
 
     def _pieces_of_words(self) -> str:
@@ -112,16 +112,16 @@ class _BertGraph(Graph):
         narrow = self._linear(wide, f"{layer}.output.dense")
         return self._add_and_normalize(narrow, hidden, f"{layer}.output")
 
-    def _tags(self, hidden: dict[float, str], tagger: Tagger) -> str:
+    def _pos(self, hidden: dict[float, str], pos_head: PosHead) -> str:
         ends = [
-            self.op("Gather", hidden[n], end) for n in tagger.layers for end in ("first", "last")
+            self.op("Gather", hidden[n], end) for n in pos_head.layers for end in ("first", "last")
         ]
-        if tagger.neighbours:
+        if pos_head.neighbours:
             around = self.op("Sub", "first", [1]), self.op("Add", "last", [1])
-            ends += [self.op("Gather", hidden[tagger.layers[0]], place) for place in around]
+            ends += [self.op("Gather", hidden[pos_head.layers[0]], place) for place in around]
         features = self.op("Concat", *ends, axis=1)
-        inner = self.op("Relu", self.dense(features, tagger.hidden_weight, tagger.hidden_bias))
-        scores = self.op("Gemm", inner, tagger.output_weight, tagger.output_bias, transB=1)
+        inner = self.op("Relu", self.dense(features, pos_head.hidden_weight, pos_head.hidden_bias))
+        scores = self.op("Gemm", inner, pos_head.output_weight, pos_head.output_bias, transB=1)
         return self.op("ArgMax", scores, axis=1, keepdims=0)
 
     def _by_head(self, hidden: str, name: str) -> str:

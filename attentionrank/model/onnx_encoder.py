@@ -8,11 +8,11 @@ import onnxruntime
 from attentionrank.cache import cached_file
 from attentionrank.errors import ModelError
 from attentionrank.model.encoder import Depth, Encoding, Window
+from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
-from attentionrank.model.tagger import Tagger
 
 _GRAPH_REVISION = 3
-_NO_TAGS = np.empty(0, np.int64)
+_NO_POS = np.empty(0, np.int64)
 
 
 def can_export(source: ModelSource) -> bool:
@@ -27,14 +27,14 @@ def can_export(source: ModelSource) -> bool:
 
 class OnnxEncoder:
     def __init__(
-        self, source: ModelSource, depth: Depth, tagger: Tagger | None, threads: int
+        self, source: ModelSource, depth: Depth, pos_head: PosHead | None, threads: int
     ) -> None:
         def build() -> bytes:
             from attentionrank.model.export import export
 
-            return export(source, depth, tagger)
+            return export(source, depth, pos_head)
 
-        head = tagger.digest if tagger else "plain"
+        head = pos_head.digest if pos_head else "plain"
         name = f"{source.fingerprint}-{depth.layers}-{depth.attention_layers}-{head}"
         path = cached_file(f"models/{name}-r{_GRAPH_REVISION}.onnx", build)
         options = onnxruntime.SessionOptions()
@@ -59,5 +59,5 @@ class OnnxEncoder:
 
     def _encode(self, window: Window) -> Encoding:
         inputs = {"ids": window.ids, "first": window.first, "last": window.last}
-        attention, vectors, *tags = self._session.run(None, inputs)
-        return Encoding(attention, vectors, tags[0] if tags else _NO_TAGS)
+        attention, vectors, *pos = self._session.run(None, inputs)
+        return Encoding(attention, vectors, pos[0] if pos else _NO_POS)

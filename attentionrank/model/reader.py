@@ -7,12 +7,12 @@ from itertools import accumulate, islice
 import numpy as np
 
 from attentionrank.model.encoder import Depth, Encoding, Floats, Window
-from attentionrank.model.pieces import PieceCutter
+from attentionrank.model.pos_head import PosHead
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource
-from attentionrank.model.tagger import Tagger
+from attentionrank.model.subwords import SubwordTokenizer
 from attentionrank.text.prose import Prose
-from attentionrank.text.words import Span
+from attentionrank.text.segmentation import Span
 
 _WINDOWS_AT_ONCE = 256
 
@@ -22,7 +22,7 @@ class Reading:
     """One row a word."""
 
     prose: Prose
-    tags: list[str]
+    pos: list[str]
     attention: Floats
     """What the word's pieces receive from each head. The mean piece receives 1."""
     vectors: Floats
@@ -33,22 +33,22 @@ class Reader:
         self,
         source: ModelSource,
         depth: Depth,
-        tagger: Tagger | None,
+        pos_head: PosHead | None,
         runtime: Runtime,
         window: int,
     ) -> None:
         """A window holds whole sentences up to `window` pieces; 0 means one sentence."""
-        self.cutter = PieceCutter(source)
-        self.encoder = runtime.open(source, depth, tagger)
-        self._tag_names = tagger.tags if tagger else ()
-        self._window = min(window, self.cutter.max_pieces)
-        self._longest = min(2 * window or self.cutter.max_pieces, self.cutter.max_pieces)
+        self.tokenizer = SubwordTokenizer(source)
+        self.encoder = runtime.open(source, depth, pos_head)
+        self._classes = pos_head.classes if pos_head else ()
+        self._window = min(window, self.tokenizer.max_pieces)
+        self._longest = min(2 * window or self.tokenizer.max_pieces, self.tokenizer.max_pieces)
 
     def read(self, texts: Sequence[Prose]) -> list[Reading]:
         """Each text must have words."""
         spans = [list(self._windows(prose)) for prose in texts]
         windows = (
-            self.cutter.window(prose.words[start:end])
+            self.tokenizer.window(prose.words[start:end])
             for prose, own in zip(texts, spans, strict=True)
             for start, end in own
         )
@@ -60,10 +60,10 @@ class Reader:
 
     def embed(self, phrases: Sequence[Sequence[str]]) -> list[Floats]:
         """The word vectors of phrases that are each read alone."""
-        return [encoding.vectors for encoding in self._encode(map(self.cutter.window, phrases))]
+        return [encoding.vectors for encoding in self._encode(map(self.tokenizer.window, phrases))]
 
     def _windows(self, prose: Prose) -> Iterator[Span]:
-        before = [0, *accumulate(map(len, map(self.cutter.cut, prose.words)))]
+        before = [0, *accumulate(map(len, map(self.tokenizer.cut, prose.words)))]
         # Windows of like size leave no short last one, whose words would lack context.
         target = before[-1] / -(-before[-1] // self._window) if self._window else 0
         start = 0
@@ -86,7 +86,7 @@ class Reader:
     def _join(self, prose: Prose, encodings: list[Encoding]) -> Reading:
         return Reading(
             prose,
-            [self._tag_names[tag] for encoding in encodings for tag in encoding.tags.tolist()],
+            [self._classes[n] for encoding in encodings for n in encoding.pos.tolist()],
             np.concatenate([encoding.attention for encoding in encodings]),
             np.concatenate([encoding.vectors for encoding in encodings]),
         )

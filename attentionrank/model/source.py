@@ -6,7 +6,7 @@ import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from attentionrank.errors import ModelError
 
@@ -14,6 +14,23 @@ _SMALL_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 _VOCABULARY_FILES = ["tokenizer.json", "vocab.*", "*.model"]
 _FINGERPRINT_SAMPLES = 64
+
+
+class Pin(NamedTuple):
+    revision: str
+    fingerprint: str
+
+
+PINS = {
+    "sentence-transformers/all-MiniLM-L6-v2": Pin(
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "1641cc4df64ac93f"
+    ),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "3f9d18d400a25412"
+    ),
+    "google-bert/bert-base-uncased": Pin("86b5e0934494bd15c9632b12f734a8a67f723594", "223e5c71acaaf05b"),
+}
+"""The models of the built-in profiles, so that a change on the hub cannot break an install."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +77,7 @@ def locate(name: str) -> ModelSource:
     if not folder.is_dir():
         if name.startswith((".", "/", "~")):
             raise ModelError(f"Model folder {name} does not exist. Check the path.")
-        folder = _from_cache(name) or _download(name)
+        folder = _pinned(name, PINS[name]) if name in PINS else _from_cache(name) or _download(name)
     if not _is_complete(folder):
         raise ModelError(
             f"Model {name} lacks config.json, a tokenizer or weights. "
@@ -78,11 +95,32 @@ def _is_complete(folder: Path) -> bool:
     return (folder / "config.json").exists() and has_vocabulary and bool(_weights(folder))
 
 
-def _from_cache(name: str) -> Path | None:
+def _pinned(name: str, pin: Pin) -> Path:
+    """A cache or a mirror may hold the right weights under another revision."""
+
+    def is_right(folder: Path) -> bool:
+        return ModelSource(name, folder).fingerprint == pin.fingerprint
+
+    for revision in (pin.revision, None):
+        if (folder := _from_cache(name, revision)) and is_right(folder):
+            return folder
+    try:
+        folder = _download(name, pin.revision)
+    except ModelError:
+        folder = _download(name)
+    if not is_right(folder):
+        raise ModelError(
+            f"The weights of {name} are not those of its revision {pin.revision}. "
+            "Fetch that revision, or give the path of a folder that holds it."
+        )
+    return folder
+
+
+def _from_cache(name: str, revision: str | None = None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        config = try_to_load_from_cache(name, "config.json")
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
     except ValueError:
         return None
     return (
@@ -92,7 +130,7 @@ def _from_cache(name: str) -> Path | None:
     )
 
 
-def _download(name: str) -> Path:
+def _download(name: str, revision: str | None = None) -> Path:
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -100,7 +138,9 @@ def _download(name: str) -> Path:
     disable_progress_bars()
     try:
         for weights in _WEIGHT_FILES:
-            folder = Path(snapshot_download(name, allow_patterns=[*_SMALL_FILES, weights]))
+            folder = Path(
+                snapshot_download(name, revision=revision, allow_patterns=[*_SMALL_FILES, weights])
+            )
             if _weights(folder):
                 break
     except Exception as error:  # The hub raises its HTTP client's errors as well as its own.

@@ -10,23 +10,23 @@ import transformers
 
 from attentionrank.errors import ModelError
 from attentionrank.model.encoder import Depth, Encoding, Window
+from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
-from attentionrank.model.tagger import Tagger
 
 _GPU_TOKEN_BUDGET = 32_768
 
 
 class TorchEncoder:
     def __init__(
-        self, source: ModelSource, depth: Depth, tagger: Tagger | None, threads: int, device: str
+        self, source: ModelSource, depth: Depth, pos_head: PosHead | None, threads: int, device: str
     ) -> None:
         torch.set_num_threads(threads)
-        self._depth, self._tagger, self._device = depth, tagger, torch.device(device)
+        self._depth, self._pos_head, self._device = depth, pos_head, torch.device(device)
         on_gpu = self._device.type == "cuda"
         self._model = _load(source, depth).to(
             self._device, torch.float16 if on_gpu else torch.float32
         )
-        self._head = _head(tagger).to(self._device) if tagger else None
+        self._head = _head(pos_head).to(self._device) if pos_head else None
         # A CPU gains nothing from batches, and without them its results repeat exactly.
         self.token_budget = _GPU_TOKEN_BUDGET if on_gpu else 1
 
@@ -69,22 +69,24 @@ class TorchEncoder:
             attention = (members @ torch.cat(received, dim=1).transpose(1, 2)).cpu().numpy()
             hidden = output.hidden_states[ceil(self._depth.layers)].float()
             vectors = (members @ hidden / members.sum(dim=2, keepdim=True)).cpu().numpy()
-            tags = self._tags(output.hidden_states, first, last).cpu().numpy()
+            pos = self._pos(output.hidden_states, first, last).cpu().numpy()
         for row, window in enumerate(windows):
             words = len(window.first)
-            yield Encoding(attention[row, :words], vectors[row, :words], tags[row, :words])
+            yield Encoding(attention[row, :words], vectors[row, :words], pos[row, :words])
 
-    def _tags(
+    def _pos(
         self, hidden: Sequence[torch.Tensor], first: torch.Tensor, last: torch.Tensor
     ) -> torch.Tensor:
-        if self._tagger is None or self._head is None:
+        if self._pos_head is None or self._head is None:
             return first[:, :0]
         rows = torch.arange(len(first), device=self._device)[:, None]
         features = [
-            hidden[ceil(layer)][rows, end] for layer in self._tagger.layers for end in (first, last)
+            hidden[ceil(layer)][rows, end]
+            for layer in self._pos_head.layers
+            for end in (first, last)
         ]
-        if self._tagger.neighbours:
-            lowest = hidden[ceil(self._tagger.layers[0])]
+        if self._pos_head.neighbours:
+            lowest = hidden[ceil(self._pos_head.layers[0])]
             features += [lowest[rows, first - 1], lowest[rows, last + 1]]
         return self._head(torch.cat(features, dim=2).float()).argmax(dim=2)
 
@@ -112,14 +114,14 @@ def _load(source: ModelSource, depth: Depth) -> Any:
     return model.eval()
 
 
-def _head(tagger: Tagger) -> Any:
+def _head(pos_head: PosHead) -> Any:
     def linear(weight: Any, bias: Any) -> Any:
         layer = torch.nn.Linear(weight.shape[1], weight.shape[0])
         layer.load_state_dict({"weight": torch.from_numpy(weight), "bias": torch.from_numpy(bias)})
         return layer
 
     return torch.nn.Sequential(
-        linear(tagger.hidden_weight, tagger.hidden_bias),
+        linear(pos_head.hidden_weight, pos_head.hidden_bias),
         torch.nn.ReLU(),
-        linear(tagger.output_weight, tagger.output_bias),
+        linear(pos_head.output_weight, pos_head.output_bias),
     )

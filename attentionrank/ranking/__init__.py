@@ -1,1 +1,1 @@
-"""Select candidates, weigh them, choose the best."""
+"""Weigh the candidates, and choose the best."""

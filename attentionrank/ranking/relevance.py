@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from attentionrank.candidates.phrases import Candidate, Phrases
 from attentionrank.model.encoder import Floats
 from attentionrank.model.reader import Reading
 from attentionrank.ranking import cross_attention
-from attentionrank.ranking.candidates import Candidate, Phrases
-from attentionrank.ranking.places import Places
+from attentionrank.ranking.occurrences import Occurrences
 
 Embed = Callable[[Sequence[Sequence[str]]], list[Floats]]
 """Gives the word vectors of phrases that are read without context."""
@@ -16,7 +16,7 @@ _MOST_CANDIDATES = 150
 _MOST_SENTENCES = 1000
 
 
-def by_cosine(reading: Reading, places: Places) -> Floats:
+def by_cosine(reading: Reading, places: Occurrences) -> Floats:
     """The mean cosine between a candidate's words, in context, and the mean of all words."""
     vectors = reading.vectors
     document = vectors.sum(axis=0)
@@ -34,7 +34,7 @@ def by_cross_attention(
     embed: Embed | None,
 ) -> Floats:
     """Its cost is candidates times words, so in a long text only the leading candidates get it."""
-    is_content = np.array([tag[:2] in ("NN", "JJ", "VB", "RB") for tag in phrases.tags])
+    is_content = np.array([pos[:2] in ("NN", "JJ", "VB", "RB") for pos in phrases.pos])
     step = -(-len(phrases.sentences) // _MOST_SENTENCES)
     sentences = [
         reading.vectors[start:end][is_content[start:end]]

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from attentionrank.ranking.candidates import Candidate
-from attentionrank.ranking.frequency import Frequencies
-from attentionrank.ranking.rules import Rules
-from attentionrank.ranking.screening import DropReason
+from attentionrank.candidates.filters import DropReason
+from attentionrank.candidates.phrases import Candidate
+from attentionrank.corpus_stats import Frequencies
+from attentionrank.rules import Rules
 from attentionrank.text.languages.unspaced import is_unspaced
 
 _SPREAD = 6.0

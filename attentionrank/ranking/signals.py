@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from attentionrank.candidates.phrases import Candidate, Phrases
+from attentionrank.corpus_stats import Frequencies
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.reader import Reading
-from attentionrank.ranking.candidates import Candidate, Phrases
-from attentionrank.ranking.frequency import Frequencies
-from attentionrank.ranking.places import Places
+from attentionrank.ranking.occurrences import Occurrences
 
 Signals = dict[str, Floats]
 
@@ -25,7 +25,7 @@ def measure(
     reading: Reading,
     phrases: Phrases,
     candidates: Sequence[Candidate],
-    places: Places,
+    places: Occurrences,
     attention: Floats,
     frequencies: Frequencies | None,
 ) -> Signals:
@@ -66,17 +66,17 @@ def _longness(words: int) -> float:
     return min(max(math.log(words / _SHORT_TEXT) / math.log(_LONG_TEXT / _SHORT_TEXT), 0), 1)
 
 
-def _wording(reading: Reading, places: Places) -> Floats:
+def _wording(reading: Reading, places: Occurrences) -> Floats:
     """The in-context vectors of the first and the last word: "novel approach" is no subject."""
     ends = (places.starts, places.ends - 1)
     return np.concatenate([places.mean(reading.vectors[end]) for end in ends], axis=1)
 
 
 def _shape(
-    phrases: Phrases, candidates: Sequence[Candidate], places: Places, long: float
+    phrases: Phrases, candidates: Sequence[Candidate], places: Occurrences, long: float
 ) -> Floats:
     """Parts of speech before, at the start of, within, at the end of and after it; and capitals."""
-    classes = _CLASS_ROWS[[*map(_word_class, phrases.tags), -1]]
+    classes = _CLASS_ROWS[[*map(_word_class, phrases.pos), -1]]
     starts, ends = places.starts, places.ends
     within = np.minimum(places.word_sums(classes), 1)
     around = places.mean(
@@ -95,8 +95,8 @@ def _shape(
 
 
 @cache
-def _word_class(tag: str) -> int:
-    name = "JJ" if tag.startswith("JJ") else tag.removesuffix("S") if tag.startswith("NN") else tag
+def _word_class(pos: str) -> int:
+    name = "JJ" if pos.startswith("JJ") else pos.removesuffix("S") if pos.startswith("NN") else pos
     return _WORD_CLASSES.index(name) if name in _WORD_CLASSES else -1
 
 

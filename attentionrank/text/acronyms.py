@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from attentionrank.text.prose import Prose
-from attentionrank.text.words import Span
+from attentionrank.text.segmentation import Span
 
 _ACRONYM = re.compile(r"(?=.*[A-Z].*[A-Z])[A-Za-z][A-Za-z\d&-]{1,8}")
 _SMALL_WORDS = frozenset(["of", "and", "for", "the", "in", "on", "to", "'s"])

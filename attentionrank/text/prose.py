@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import chain
 
 from attentionrank.errors import TextTooLong
-from attentionrank.text import words as splitting
-from attentionrank.text.cleaning import clean
+from attentionrank.text.cleanup.cleaning import clean
+from attentionrank.text.cleanup.edits import EditedText
 from attentionrank.text.document import Document
-from attentionrank.text.edits import EditedText
 from attentionrank.text.languages import ENGLISH, load_language
-from attentionrank.text.words import Span
+from attentionrank.text.segmentation import Span
 
 MAX_CHARACTERS = 10_000_000
 BUDGET_CHARACTERS = 300_000
@@ -29,7 +28,7 @@ class Prose:
     def __init__(self, language: str, sampled: bool) -> None:
         self.language = language
         self.sampled = sampled
-        """The text was over the budget, so stretches spread over all of it stand for it."""
+        """The text was over the budget, so excerpts spread over all of it stand for it."""
         self.words: list[str] = []
         self.sentences: list[Span] = []
         self.is_weighted = False
@@ -37,14 +36,14 @@ class Prose:
         self._passages: list[CleanPassage] = []
         self._passage_starts: list[int] = []
 
-    def add(self, passage: CleanPassage, stretch: Span) -> None:
-        rules = splitting if self.language == ENGLISH else load_language(self.language)
+    def add(self, passage: CleanPassage, excerpt: Span) -> None:
+        language = load_language(self.language)
         text, first = passage.text.text, len(self._spans)
         self.is_weighted |= passage.weight != 1
         self._passages.append(passage)
         self._passage_starts.append(first)
-        for sentence in rules.sentences(text, stretch):
-            if spans := rules.words(text, sentence):
+        for sentence in language.sentences(text, excerpt):
+            if spans := language.words(text, sentence):
                 self.sentences.append((len(self._spans), len(self._spans) + len(spans)))
                 self._spans += spans
         self.words += [text[start:end] for start, end in self._spans[first:]]
@@ -82,17 +81,17 @@ def split(passages: list[CleanPassage], language: str = ENGLISH) -> Prose:
 def _within(passages: list[CleanPassage], language: str, budget: float) -> Prose:
     prose = Prose(language, sampled=sum(len(passage.text.text) for passage in passages) > budget)
     whole = [(passage, (0, len(passage.text.text))) for passage in passages]
-    for passage, stretch in _spread(passages, budget) if prose.sampled else whole:
-        prose.add(passage, stretch)
+    for passage, excerpt in _spread(passages, budget) if prose.sampled else whole:
+        prose.add(passage, excerpt)
     return prose
 
 
 def _spread(passages: list[CleanPassage], budget: float) -> list[tuple[CleanPassage, Span]]:
-    """Stretches at even steps through the whole text, which together fill the budget."""
-    stretches = list(chain.from_iterable(map(_stretches, passages)))
-    share = budget / sum(end - start for _, (start, end) in stretches)
+    """SeqRanges at even steps through the whole text, which together fill the budget."""
+    excerpts = list(chain.from_iterable(map(_excerpts, passages)))
+    share = budget / sum(end - start for _, (start, end) in excerpts)
     chosen, credit = [], float(_SAMPLE_CHARACTERS)
-    for passage, (start, end) in stretches:
+    for passage, (start, end) in excerpts:
         credit += share * (end - start)
         if credit >= end - start:
             credit -= end - start
@@ -100,8 +99,8 @@ def _spread(passages: list[CleanPassage], budget: float) -> list[tuple[CleanPass
     return chosen
 
 
-def _stretches(passage: CleanPassage) -> list[tuple[CleanPassage, Span]]:
-    text, start, stretches = passage.text.text, 0, []
+def _excerpts(passage: CleanPassage) -> list[tuple[CleanPassage, Span]]:
+    text, start, excerpts = passage.text.text, 0, []
     while start < len(text):
         end = min(start + _SAMPLE_CHARACTERS, len(text))
         if end < len(text):
@@ -110,6 +109,6 @@ def _stretches(passage: CleanPassage) -> list[tuple[CleanPassage, Span]]:
                 for mark in (". ", "。", "\n", " ")
             )
             end = next((cut + 1 for cut in cuts if cut >= 0), end)
-        stretches.append((passage, (start, end)))
+        excerpts.append((passage, (start, end)))
         start = end
-    return stretches
+    return excerpts

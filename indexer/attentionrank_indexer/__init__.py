@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from attentionrank_indexer.connection import Connection
+    from attentionrank_indexer.cluster.connection import Connection
     from attentionrank_indexer.errors import IndexerError
-    from attentionrank_indexer.search import Facet, Searcher, SearchHit, SearchResults
+    from attentionrank_indexer.search.searcher import Facet, Searcher, SearchHit, SearchResults
 
 __all__ = ["Connection", "Facet", "IndexerError", "SearchHit", "SearchResults", "Searcher"]
 
@@ -18,5 +18,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that commands which need no cluster do not load its client."""
     if name not in __all__:
         raise AttributeError(f"module 'attentionrank_indexer' has no attribute {name!r}")
-    home = {"Connection": "connection", "IndexerError": "errors"}.get(name, "search")
+    home = {"Connection": "cluster.connection", "IndexerError": "errors"}.get(
+        name, "search.searcher"
+    )
     return getattr(import_module(f"attentionrank_indexer.{home}"), name)

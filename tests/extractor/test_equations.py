@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from attentionrank import Extractor
-from attentionrank.extractor import router_of
+from attentionrank.candidates.phrases import Candidate
 from attentionrank.ranking import cross_attention as cross
-from attentionrank.ranking.candidates import Candidate
-from attentionrank.ranking.places import Places
+from attentionrank.ranking.occurrences import Occurrences
+from attentionrank.ranking.scoring import min_max, published_score
 from attentionrank.ranking.self_attention import accumulated_attention, candidate_attention
-from attentionrank.ranking.weighing import min_max, published_score
-from tests.support.owner import PUMP, SAMPLE
+from harness.owner import PUMP, SAMPLE
 
 chance = np.random.default_rng(0)
 
@@ -95,7 +94,7 @@ def test_cross_attention_worked_example():
 
 
 def test_self_attention_worked_example_and_loops():
-    places = Places([Candidate("a b", [(0, 2), (3, 5)], []), Candidate("b", [(1, 2)], [])])
+    places = Occurrences([Candidate("a b", [(0, 2), (3, 5)], []), Candidate("b", [(1, 2)], [])])
     received = np.array([[1], [2], [4], [8], [16]], np.float32)
     assert candidate_attention(received, places).tolist() == [[3], [24], [2]]
     assert accumulated_attention(received, places).tolist() == [[27], [2]]
@@ -110,8 +109,8 @@ def test_self_attention_worked_example_and_loops():
 def test_a_words_attention_is_the_sum_of_what_it_receives():
     import torch
 
-    reader = router_of(Extractor("unfitted", backend="torch", device="cpu")).pipeline.reader
-    window = reader.cutter.window(PUMP.split())
+    reader = Extractor("unfitted", backend="torch", device="cpu").pipeline.reader
+    window = reader.tokenizer.window(PUMP.split())
     with torch.no_grad():
         heads = (
             reader.encoder._model(torch.tensor(window.ids[None]), output_attentions=True)

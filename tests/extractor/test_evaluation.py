@@ -7,7 +7,7 @@ from attentionrank import Extractor
 from attentionrank.evaluation.datasets import load_dataset
 from attentionrank.evaluation.report import evaluate
 from attentionrank.evaluation.scoring import Protocol
-from tests.support.owner import BREAD, PUMP, SAMPLE
+from harness.owner import BREAD, PUMP, SAMPLE
 
 LABELLED = [(PUMP, ["heat pumps", "boilers"]), (BREAD, ["sourdough starter"])]
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from attentionrank import Extractor, Rules
-from tests.support.owner import PUMP, SAMPLE
+from harness.owner import PUMP, SAMPLE
 
 TEXT = f"{PUMP} The pump needs a large radiator. Subscribe to the Zebra Gazette."
 

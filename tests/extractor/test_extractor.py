@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 
 from attentionrank import AttentionRankError, Document, Extractor, Passage, Profile
-from attentionrank.extractor import router_of
 from attentionrank.model.source import locate
 from attentionrank.text.prose import cleaned, split
-from tests.support.owner import BREAD, PUMP, SAMPLE
+from harness.owner import BREAD, PUMP, SAMPLE
 
 TEXTS = [f"{row['title']}\n\n{row['text']}" for row in SAMPLE]
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
@@ -50,7 +49,7 @@ def test_extract_many_is_lazy_and_independent_of_the_batch(extractor):
 
 def test_a_subject_that_starts_late_in_a_long_text_is_found(extractor):
     late = " ".join(
-        f"The glacier survey {verb} the ice core." for verb in ("dated", "weighed", "cut") * 8
+        f"The glacier survey {verb} the ice core." for verb in ("dated", "scored", "cut") * 8
     )
     assert "glacier survey" in tags(extractor.extract(" ".join(TEXTS[:60]) + "\n\n" + late))
 
@@ -100,8 +99,8 @@ def test_int8_agrees_with_the_torch_reference(profile):
     reference = Extractor(profile, backend="torch", device="cpu")
     prose = [split(cleaned(Document([text]))) for text in TEXTS[:40]]
     ours, theirs = (
-        router_of(extractor).pipeline.read(prose),
-        router_of(reference).pipeline.read(prose),
+        extractor.pipeline.read(prose),
+        reference.pipeline.read(prose),
     )
     for name in ("attention", "vectors"):
         first, second = (
@@ -113,7 +112,7 @@ def test_int8_agrees_with_the_torch_reference(profile):
             [
                 a == b
                 for o, t in zip(ours, theirs, strict=True)
-                for a, b in zip(o.tags, t.tags, strict=True)
+                for a, b in zip(o.pos, t.pos, strict=True)
             ]
         )
         > 0.97
@@ -127,9 +126,11 @@ def test_int8_agrees_with_the_torch_reference(profile):
 def test_torch_batches_match_single_windows_and_shrink_when_memory_runs_out(monkeypatch):
     import torch
 
-    reader = router_of(Extractor(backend="torch", device="cpu")).pipeline.reader
+    reader = Extractor(backend="torch", device="cpu").pipeline.reader
     encoder, sizes = reader.encoder, []
-    windows = [reader.cutter.window(text.split()[: 5 + 3 * n]) for n, text in enumerate(TEXTS[:12])]
+    windows = [
+        reader.tokenizer.window(text.split()[: 5 + 3 * n]) for n, text in enumerate(TEXTS[:12])
+    ]
     single, run = encoder.encode(windows), encoder._run
 
     def small_gpu(batch):
@@ -143,7 +144,7 @@ def test_torch_batches_match_single_windows_and_shrink_when_memory_runs_out(monk
     for alone, batched in zip(single, encoder.encode(windows), strict=True):
         np.testing.assert_allclose(batched.attention, alone.attention, atol=1e-3)
         np.testing.assert_allclose(batched.vectors, alone.vectors, atol=1e-3)
-        assert batched.tags.tolist() == alone.tags.tolist()
+        assert batched.pos.tolist() == alone.pos.tolist()
     assert sizes[:3] == [12, 6, 3]
 
 
@@ -169,11 +170,11 @@ def test_other_encoders_borrow_the_tagger(kind, tmp_path):
         Extractor(model=tmp_path, backend="torch", device="cpu"),
     )
     assert "heat pump" in tags(chosen.extract(PUMP))
-    assert type(router_of(chosen).pipeline.reader.encoder).__name__ == (
+    assert type(chosen.pipeline.reader.encoder).__name__ == (
         "TorchEncoder" if kind == "DistilBert" else "OnnxEncoder"
     )
     first, second = (
-        router_of(e).pipeline.read([split(cleaned(Document([PUMP])))])[0].vectors.ravel()
+        e.pipeline.read([split(cleaned(Document([PUMP])))])[0].vectors.ravel()
         for e in (chosen, reference)
     )
     assert np.corrcoef(first, second)[0, 1] > 0.98
@@ -202,7 +203,7 @@ def test_the_version_follows_the_model_and_settings_not_the_folder(extractor):
 
 def test_help_and_status_import_no_model_library():
     code = (
-        "import sys, attentionrank_worker.cli, attentionrank_worker.status;"
+        "import sys, attentionrank_worker.cli, attentionrank_worker.monitoring.status;"
         "print({'torch', 'transformers', 'onnxruntime', 'tokenizers', 'nltk', 'numpy'} & set(sys.modules))"
     )
     assert python(code).communicate()[0].strip() == "set()"

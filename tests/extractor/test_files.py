@@ -8,7 +8,7 @@ import pytest
 from attentionrank.errors import InputError
 from attentionrank.files.documents import BadRecord, Columns, read_documents
 from attentionrank.files.lists import read_phrases, read_synonyms
-from tests.support.owner import PUMP
+from harness.owner import PUMP
 
 CAFE = "The café serves crème brûlée, naïve “fusion” food; it’s good."
 ROWS = [("1", CAFE), ("2", PUMP)]

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from attentionrank import AttentionRankError, Document, Extractor, Rules
-from attentionrank.text.detection import detect
 from attentionrank.text.languages import NAMES
-from tests.support.languages import POLISH, TEXTS
+from attentionrank.text.languages.detection import detect
+from harness.languages import POLISH, TEXTS
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from attentionrank import AttentionRankError, Document
-from attentionrank.text.cleaning import clean
+from attentionrank.text.cleanup.cleaning import clean
 from attentionrank.text.prose import BUDGET_WORDS, MAX_CHARACTERS, cleaned, split
-from tests.support.odd_texts import ODD_TEXTS
+from harness.odd_texts import ODD_TEXTS
 
 fragments = st.sampled_from(
     ["heat pump", "Pumps", " ", ". ", "\n", "-\n", "<p>", "</p>", "&amp;", "&#0;", "ﬁ", "e\u0301", "İ", "ß", "\ud83d", "\u200b", "**", "`", "> ", "'s", "(HP)", " of ", "½", "\r\n"]

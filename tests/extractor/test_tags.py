@@ -4,7 +4,7 @@ import pytest
 
 from attentionrank import Document, Rules
 from attentionrank.extractor import Extractor
-from tests.support.owner import SAMPLE
+from harness.owner import SAMPLE
 
 
 @pytest.fixture

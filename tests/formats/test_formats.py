@@ -7,17 +7,17 @@ from urllib.parse import quote
 import pytest
 
 from attentionrank import Extractor
-from attentionrank_indexer.claims import Claim
-from attentionrank_indexer.ledger import Ledger
-from attentionrank_indexer.sample import Part
-from attentionrank_indexer.snapshots import Sampling
-from attentionrank_indexer.tables import StoredTables
-from attentionrank_indexer.watch import Recipe, Watch
+from attentionrank_indexer.df.sample import Part
+from attentionrank_indexer.df.snapshots import Sampling
+from attentionrank_indexer.df.tables import StoredTables
+from attentionrank_indexer.progress.ledger import Ledger
+from attentionrank_indexer.watches.field_ownership import FieldOwner
+from attentionrank_indexer.watches.watch import Recipe, Watch
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.messages import Message
-from tests.support.owner import PUMP, own_fields
+from attentionrank_worker.queue.messages import Message
+from harness.owner import PUMP, own_fields
 
-MODELS = {m.kind: m for m in (Watch, Recipe, Claim, Ledger, StoredTables, Sampling, Part)}
+MODELS = {m.kind: m for m in (Watch, Recipe, FieldOwner, Ledger, StoredTables, Sampling, Part)}
 NEWER = {"format": 1000}
 
 

@@ -2,15 +2,15 @@
 
 import pytest
 
-from attentionrank_indexer.batch import Withdrawn, run_batch
-from attentionrank_indexer.control import change_watch
+from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.errors import Unavailable
-from attentionrank_indexer.follower import Follower
-from attentionrank_indexer.ledger import WORK, Ledger
-from attentionrank_indexer.stamp import Verdict
-from attentionrank_indexer.status import Standing
-from attentionrank_indexer.watch import Retag, find_watch
-from tests.support.owner import BREAD, PUMP
+from attentionrank_indexer.operations.lifecycle import change_watch
+from attentionrank_indexer.operations.status import WatchProgress
+from attentionrank_indexer.progress.batch import Withdrawn, run_batch
+from attentionrank_indexer.progress.follower import Follower
+from attentionrank_indexer.progress.ledger import WORK, Ledger
+from attentionrank_indexer.watches.watch import Retag, find_watch
+from harness.owner import BREAD, PUMP
 
 
 class Steps:
@@ -32,12 +32,12 @@ class Steps:
         while batch := self.cut():
             self.run(batch)
 
-    def tag(self, documents):
+    def extract(self, documents):
         self.seen += len(documents)
         return [Verdict("tagged", self.tags) for _ in documents]
 
     def ledger(self):
-        return Standing(self.state, find_watch(self.state, self.index)).ledgers[0]
+        return WatchProgress(self.state, find_watch(self.state, self.index)).ledgers[0]
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_a_stranger_with_the_same_sequence_number_is_not_written_to(steps, owner
 
 
 @pytest.mark.parametrize("block", ["write", "read_only_allow_delete"])
-def test_a_block_leaves_the_stretch_owed(steps, owner, index, block):
+def test_a_block_leaves_the_range_owed(steps, owner, index, block):
     with pytest.raises(Unavailable, match="block"):
         steps.run(
             steps.cut(),
@@ -108,7 +108,7 @@ def test_new_settings_withdraw_a_running_task(steps, idle, owner, index):
     assert owner.writes(index) == 2
 
 
-def test_a_new_primary_term_reopens_recent_stretches_without_the_model(steps, owner, index):
+def test_a_new_primary_term_reopens_recent_ranges_without_the_model(steps, owner, index):
     steps.run_all()
     owner.call("POST", f"/{index}/_close")
     owner.call("POST", f"/{index}/_open")
@@ -131,7 +131,7 @@ def test_an_overlong_tag_cannot_fail_its_document(steps, owner, index):
     assert owner.tags(index, "1") == ["fine"]
 
 
-def test_a_document_that_cannot_be_stamped_is_recorded_and_its_stretch_closes(
+def test_a_document_that_cannot_be_stamped_is_recorded_and_its_range_closes(
     steps, idle, owner, index
 ):
     lenient = {"type": "integer", "ignore_malformed": True}

@@ -2,22 +2,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attentionrank_indexer.dialect import Dialect, unsupported_setting
-from attentionrank_indexer.engine import judge
+from attentionrank_indexer.cluster.client import judge
+from attentionrank_indexer.cluster.dialect import Dialect, unsupported_setting
+from attentionrank_indexer.df.snapshots import is_due
 from attentionrank_indexer.errors import Forbidden, Refused, Unavailable
-from attentionrank_indexer.snapshots import is_due
-from attentionrank_indexer.stretches import merged, width, without
-from attentionrank_indexer.watch import Drift, Snapshot, Watch
+from attentionrank_indexer.progress.seq_ranges import merged, width, without
+from attentionrank_indexer.watches.watch import Drift, Snapshot, Watch
 
-stretches = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=8)
+ranges = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=8)
 
 
 def numbers(runs):
     return {number for low, high in runs for number in range(low, high + 1)}
 
 
-@given(stretches, stretches)
-def test_stretches_behave_as_sets(first, second):
+@given(ranges, ranges)
+def test_ranges_behave_as_sets(first, second):
     left = without(first, second)
     assert numbers(merged(first)) == numbers(first)
     assert numbers(left) == numbers(first) - numbers(second)

@@ -1,8 +1,8 @@
 from collections import Counter
 
-from attentionrank_indexer import sample as sampling
-from attentionrank_indexer.tables import Table, trim
-from tests.support.owner import eventually, sample
+from attentionrank_indexer.df import sample as sampling
+from attentionrank_indexer.df.tables import Table, trim
+from harness.owner import eventually, sample
 
 
 def test_a_sample_is_drawn_in_pages_from_the_whole_index(owner, state, index, monkeypatch):

@@ -12,8 +12,8 @@ import typer.main
 
 from attentionrank_indexer import Searcher
 from attentionrank_worker.cli import app
-from tests.support.commands import ROOT
-from tests.support.owner import PUMP, SAMPLE, eventually
+from harness.commands import ROOT
+from harness.owner import PUMP, SAMPLE, eventually
 from tests.support.site import serving
 
 COMMANDS = typer.main.get_command(app).commands

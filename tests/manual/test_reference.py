@@ -8,12 +8,12 @@ from importlib import import_module
 import pytest
 import typer.main
 
-from attentionrank_indexer.stamp import field_mappings
+from attentionrank_indexer.documents.stamp import field_mappings
 from attentionrank_worker.cli import app
-from attentionrank_worker.metrics import _GAUGES
+from attentionrank_worker.monitoring.metrics import _GAUGES
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.web import api, pages
-from tests.support.commands import ROOT
+from harness.commands import ROOT
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,1 +1,1 @@
-"""Helpers that the tests and the benchmarks share."""
+"""Helpers that only the tests use."""

@@ -9,8 +9,8 @@ import uvicorn
 
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.web.app import create_app, listen
-from tests.support.commands import Commands
-from tests.support.owner import eventually
+from harness.commands import Commands
+from harness.owner import eventually
 
 MARKUP = """<img src=x onerror="document.title='hacked'"> (a+.*"""
 

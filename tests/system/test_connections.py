@@ -4,10 +4,10 @@ from base64 import b64encode
 import pytest
 import trustme
 
-from attentionrank_worker.local.packages import install
-from attentionrank_worker.local.process import Process, free_port
-from tests.support.owner import PUMP, eventually
-from tests.support.proxy import Proxy, error
+from attentionrank_worker.demo.packages import install
+from attentionrank_worker.demo.process import Process, free_port
+from harness.owner import PUMP, eventually
+from harness.proxy import Proxy, error
 
 
 @pytest.fixture

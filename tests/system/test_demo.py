@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import psutil
 
-from tests.support.owner import eventually
+from harness.owner import eventually
 
 
 def start_demo(folder):

@@ -3,9 +3,9 @@ import signal
 import time
 
 from attentionrank.model.source import locate
-from tests.support.fault_run import fault_run
-from tests.support.owner import PUMP, eventually, sample
-from tests.support.proxy import Proxy, full_write_queue
+from harness.fault_run import fault_run
+from harness.owner import PUMP, eventually, sample
+from harness.proxy import Proxy, full_write_queue
 
 
 def test_nothing_is_lost_or_harmed_under_every_fault(idle, owner, search, broker, index, tmp_path):

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.support.owner import BREAD, PUMP, eventually, own_fields, sample
+from harness.owner import BREAD, PUMP, eventually, own_fields, sample
 
 
 def test_a_pattern_finds_and_maps_new_indices_and_skips_unsafe_ones(cli, owner, index):
@@ -17,12 +17,10 @@ def test_a_pattern_finds_and_maps_new_indices_and_skips_unsafe_ones(cli, owner, 
 
 
 def test_a_pattern_never_includes_the_state_index(idle, owner, index, state):
-    from attentionrank_indexer.layout import resolve
-
     owner.fill(index, {"1": {"text": PUMP}})
     idle("watch", index, "--fields", "text")
     owner.call("PUT", f"/{state.index}/_settings", {"index.hidden": False})
-    assert [found.name for found in resolve(state, f"{index}*")] == [index]
+    assert [found.name for found in state.resolve(f"{index}*")] == [index]
 
 
 def test_rollover_writes_to_the_index_that_holds_the_document(cli, owner, index):

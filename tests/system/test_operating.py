@@ -4,9 +4,9 @@ from urllib.request import urlopen
 
 import redis
 
-from attentionrank_worker.local.process import free_port
-from tests.support.owner import PUMP, eventually, sample
-from tests.support.proxy import Proxy, error
+from attentionrank_worker.demo.process import free_port
+from harness.owner import PUMP, eventually, sample
+from harness.proxy import Proxy, error
 
 
 def stamped(owner, index):

@@ -1,8 +1,8 @@
 import pytest
 
-from attentionrank_worker.local.process import free_port
-from tests.support.owner import PUMP
-from tests.support.proxy import Proxy, error
+from attentionrank_worker.demo.process import free_port
+from harness.owner import PUMP
+from harness.proxy import Proxy, error
 
 
 @pytest.mark.parametrize(

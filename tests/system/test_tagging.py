@@ -2,8 +2,8 @@ import sys
 import time
 
 from attentionrank.evaluation.datasets import load_dataset
-from attentionrank_worker.local.process import Process
-from tests.support.owner import BREAD, PUMP, eventually, own_fields, sample
+from attentionrank_worker.demo.process import Process
+from harness.owner import BREAD, PUMP, eventually, own_fields, sample
 
 
 def test_backfill_and_live_tagging_leave_the_owners_fields_alone(cli, owner, index):

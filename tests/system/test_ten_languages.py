@@ -1,4 +1,4 @@
-from tests.support.languages import POLISH, TEXTS
+from harness.languages import POLISH, TEXTS
 
 
 def test_one_index_in_ten_languages(cli, owner, index):

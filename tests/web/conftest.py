@@ -3,8 +3,8 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support.commands import Commands
-from tests.support.owner import sample
+from harness.commands import Commands
+from harness.owner import sample
 from tests.support.site import MARKUP, Site, serving
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from attentionrank import Extractor
 from attentionrank_indexer import Connection, Searcher
-from attentionrank_worker.local.process import free_port
-from tests.support.owner import BREAD, PUMP, SAMPLE, eventually
+from attentionrank_worker.demo.process import free_port
+from harness.owner import BREAD, PUMP, SAMPLE, eventually
 from tests.support.site import MARKUP
 
 

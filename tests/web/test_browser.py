@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.owner import PUMP
+from harness.owner import PUMP
 from tests.support.site import MARKUP
 
 expect.set_options(timeout=20_000)

@@ -2,61 +2,22 @@
 
 import logging
 import os
-import warnings
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from celery import Celery, signals
+from celery import signals
 from celery.apps import worker as celery_worker
-from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
-from kombu import Queue
 
-from attentionrank_worker.broker import SOCKET_SECONDS, tls_options
 from attentionrank_worker.cores import available_cores
-from attentionrank_worker.dispatching import SuperviseDispatcher
+from attentionrank_worker.dispatch.supervisor import SuperviseDispatcher
 from attentionrank_worker.logs import set_up_logging
-from attentionrank_worker.messages import LANES, TASK_NAME, queue_name
-from attentionrank_worker.runner import Runner
+from attentionrank_worker.queue.application import make_app
+from attentionrank_worker.queue.messages import TASK_NAME
 from attentionrank_worker.settings import Settings, load_settings
+from attentionrank_worker.tasks.runner import Runner
 
-
-def _configuration() -> dict[str, Any]:
-    settings = load_settings()
-    queues = [queue_name(settings.state_index, lane) for lane in LANES]
-    return {
-        "broker_url": settings.broker_url.get_secret_value(),
-        "broker_use_ssl": tls_options(settings) or None,
-        "broker_connection_max_retries": None,
-        "broker_connection_retry_on_startup": True,
-        "broker_transport_options": {
-            "queue_order_strategy": "priority",
-            "priority_steps": [0],
-            "socket_timeout": 6 * SOCKET_SECONDS,
-            "socket_connect_timeout": SOCKET_SECONDS,
-            "socket_keepalive": True,
-            # Another Celery application may share this Redis.
-            "global_keyprefix": f"{settings.state_index}:celery:",
-        },
-        "task_queues": [Queue(name, routing_key=name) for name in queues],
-        "task_default_queue": queues[0],
-        "task_ignore_result": True,
-        # The ledger redelivers, not the broker. This only keeps a busy worker from taking more.
-        "task_acks_late": True,
-        "worker_prefetch_multiplier": 1,
-        "task_time_limit": settings.task_time_limit,
-        "worker_cancel_long_running_tasks_on_connection_loss": False,
-        "worker_concurrency": available_cores(),
-        "worker_enable_remote_control": False,
-        "worker_proc_alive_timeout": 60,
-    }
-
-
-warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
-# Its advice against root is about pickle, which this application does not accept.
-warnings.filterwarnings("ignore", category=SecurityWarning)
-app = Celery("attentionrank", set_as_current=False)
-app.add_defaults(_configuration)
+app = make_app()
 app.steps["worker"].add(SuperviseDispatcher)
 
 

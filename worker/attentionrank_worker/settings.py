@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pydantic import Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from attentionrank_indexer.connection import Connection
-from attentionrank_indexer.engine import Engine
-from attentionrank_indexer.state import DEFAULT_STATE_INDEX, State
+from attentionrank_indexer.cluster.client import Engine
+from attentionrank_indexer.cluster.connection import Connection
+from attentionrank_indexer.watches.store import DEFAULT_STATE_INDEX, State
 from attentionrank_worker.errors import WorkerError
 
 _SECRETS = ("search_url", "broker_url", "password", "api_key", "token")

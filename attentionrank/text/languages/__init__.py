@@ -1,4 +1,4 @@
-"""The languages beside English. Each module here defines one, as `LANGUAGE`."""
+"""The languages. Each module that `NAMES` lists defines one, as `LANGUAGE`."""
 
 from functools import cache
 from importlib import import_module

@@ -11,4 +11,5 @@ LANGUAGE = Language(
     vague=word_set("问题 方法 方式 结果 时间 情况 部分 人们 原因 例子 过程 作用 小时 主要 重要"),
     words=unspaced.words_by(rjieba.cut),
     sentences=unspaced.sentences,
+    libraries=("rjieba",),
 )

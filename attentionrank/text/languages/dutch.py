@@ -1,7 +1,8 @@
 import re
 from collections.abc import Sequence
 
-from attentionrank.text.languages.language import Language, Word, lemma, word_set
+from attentionrank.text.dictionary import lemma
+from attentionrank.text.languages.language import Language, Word, word_set
 
 # The commonest neuter heads of compounds. Before one, an adjective has no ending: "openbaar vervoer".
 _NEUTER = tuple(
@@ -41,7 +42,7 @@ def _normal_form(words: Sequence[Word]) -> list[str]:
     if words[-1][1] == "NNP":
         return [word for word, _ in words]
     inflect = _bare_adjective if _noun(words[-1][0]).endswith(_NEUTER) else _adjective
-    return [inflect(word) if tag == "JJ" else _noun(word) for word, tag in words]
+    return [inflect(word) if pos == "JJ" else _noun(word) for word, pos in words]
 
 
 LANGUAGE = Language(

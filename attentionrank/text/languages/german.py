@@ -1,9 +1,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from attentionrank.text import words as splitting
-from attentionrank.text.languages.language import Language, Word, lemma, word_set
-from attentionrank.text.words import Span
+from attentionrank.text import segmentation
+from attentionrank.text.dictionary import lemma
+from attentionrank.text.languages.language import Language, Word, word_set
+from attentionrank.text.segmentation import Span
 
 _ENDING = re.compile(r"(?<=...e)[mnrs]$")
 _NO_END = re.compile(r"(?:\b\d{1,2}|\b(?:bzw|ca|Nr|usw|vgl|sog|[zB]))\.$")
@@ -46,21 +47,21 @@ def _normal_form(words: Sequence[Word]) -> list[str]:
     if words[-1][1] == "NNP":
         return [word for word, _ in words]
     noun = _noun(words[-1][0])
-    forms = [_ENDING.sub("", word) if tag == "JJ" else _noun(word) for word, tag in words[:-1]]
+    forms = [_ENDING.sub("", word) if pos == "JJ" else _noun(word) for word, pos in words[:-1]]
     ending = _adjective_ending(noun)
     return [*(form + ending * form.endswith("e") for form in forms), noun]
 
 
-def _retag(word: str, tag: str) -> str:
+def _correct_pos(word: str, pos: str) -> str:
     """An adjective before its noun has an ending; one without is an adverb."""
-    return "RB" if tag == "JJ" and word.islower() and not re.search(r"e[mnrs]?$", word) else tag
+    return "RB" if pos == "JJ" and word.islower() and not re.search(r"e[mnrs]?$", word) else pos
 
 
-def _sentences(text: str, stretch: Span) -> Iterator[Span]:
+def _sentences(text: str, excerpt: Span) -> Iterator[Span]:
     """ "Am 3. Mai" ends no sentence."""
-    start = stretch[0]
-    for _, end in splitting.sentences(text, stretch):
-        if end == stretch[1] or not _NO_END.search(text, max(start, end - 6), end):
+    start = excerpt[0]
+    for _, end in segmentation.sentences(text, excerpt):
+        if end == excerpt[1] or not _NO_END.search(text, max(start, end - 6), end):
             yield start, end
             start = end
 
@@ -76,6 +77,6 @@ LANGUAGE = Language(
         mensch person ergebnis beispiel problem frage grund punkt prozent million neue große erste"""
     ),
     normal_form=_normal_form,
-    retag=_retag,
+    correct_pos=_correct_pos,
     sentences=_sentences,
 )

@@ -21,7 +21,8 @@ LANGUAGE = Language(
     ),
     vague=word_set("問題 方法 結果 時間 場合 部分 人々 理由 必要 以上 以下 今回 一部"),
     # Adjectives that inflect, such as 高い, are no part of a compound.
-    retag=lambda word, tag: "VB" if tag == "JJ" and "ぁ" <= word[-1] <= "ゖ" else tag,
+    correct_pos=lambda word, pos: "VB" if pos == "JJ" and "ぁ" <= word[-1] <= "ゖ" else pos,
     words=unspaced.words_by(_segment),
     sentences=unspaced.sentences,
+    libraries=("fugashi", "unidic-lite"),
 )

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from attentionrank.text.languages.language import Word, lemma
+from attentionrank.text.dictionary import lemma
+from attentionrank.text.languages.language import Word
 
 GRAMMAR = """
 {<NN><NN|NNP>?<JJ>*(<OF><NN><JJ>*)?}
@@ -35,8 +36,8 @@ def singular_head(
     def normal_form(words: Sequence[Word]) -> list[str]:
         forms = [word for word, _ in words]
         if words[0][1] == "NN" and singular(forms[0]) != forms[0]:
-            head = next((n for n, (_, tag) in enumerate(words) if tag == "OF"), len(words))
-            forms[:head] = [word if tag == "NNP" else singular(word) for word, tag in words[:head]]
+            head = next((n for n, (_, pos) in enumerate(words) if pos == "OF"), len(words))
+            forms[:head] = [word if pos == "NNP" else singular(word) for word, pos in words[:head]]
         return forms
 
     return normal_form

@@ -14,20 +14,20 @@ def _readings(word: str, *classes: str) -> list[Any]:
     return [reading for reading in _ANALYZER.parse(word) if reading.tag.POS in classes]
 
 
-def _retag(word: str, tag: str) -> str:
+def _correct_pos(word: str, pos: str) -> str:
     """NNG is a noun that can be a genitive, and so continue a chain: "система охлаждения"."""
-    if tag == "NN" and any(
+    if pos == "NN" and any(
         reading.tag.case == "gent" for reading in _readings(word.lower(), "NOUN")
     ):
         return "NNG"
-    return "JJ" if tag == "VB" and word.islower() and _readings(word, "ADJF") else tag
+    return "JJ" if pos == "VB" and word.islower() and _readings(word, "ADJF") else pos
 
 
 def _normal_form(words: Sequence[Word]) -> list[str]:
     """The first noun and its adjectives in the nominative singular; a genitive after it stays."""
     forms = [word for word, _ in words]
-    head = next((n for n, (_, tag) in enumerate(words) if tag != "JJ"), 0)
-    names = [n for n, (_, tag) in enumerate(words) if n > head and tag == words[head][1] == "NNP"]
+    head = next((n for n, (_, pos) in enumerate(words) if pos != "JJ"), 0)
+    names = [n for n, (_, pos) in enumerate(words) if n > head and pos == words[head][1] == "NNP"]
     for noun in _readings(forms[head], "NOUN")[:1]:
         if inflected := noun.inflect({"nomn", "sing"}) or noun.inflect({"nomn"}):
             forms[head] = inflected.word
@@ -53,5 +53,6 @@ LANGUAGE = Language(
         часть человек результат пример проблема вопрос причина место вид процент новый большой первый"""
     ),
     normal_form=_normal_form,
-    retag=_retag,
+    correct_pos=_correct_pos,
+    libraries=("pymorphy3", "pymorphy3-dicts-ru"),
 )

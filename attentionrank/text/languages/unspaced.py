@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from attentionrank.text import words as splitting
-from attentionrank.text.words import Span
+from attentionrank.text import segmentation
+from attentionrank.text.segmentation import Span
 
 _LETTERS = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _RUN = re.compile(rf"([{_LETTERS}]{{1,500}})|[^{_LETTERS}]+")
@@ -15,12 +15,12 @@ def is_unspaced(character: str) -> bool:
     return "\u3005" <= character <= "\u9fff" or "\uf900" <= character <= "\ufaff"
 
 
-def sentences(text: str, stretch: Span) -> Iterator[Span]:
-    start = stretch[0]
-    for match in _SENTENCE_END.finditer(text, *stretch):
+def sentences(text: str, excerpt: Span) -> Iterator[Span]:
+    start = excerpt[0]
+    for match in _SENTENCE_END.finditer(text, *excerpt):
         yield start, match.end()
         start = match.end()
-    yield start, stretch[1]
+    yield start, excerpt[1]
 
 
 def words_by(segment: Callable[[str], Iterable[str]]) -> Callable[[str, Span], list[Span]]:
@@ -32,7 +32,7 @@ def words_by(segment: Callable[[str], Iterable[str]]) -> Callable[[str, Span], l
             if run[1] is None:
                 spans += [
                     (run.start() + a, run.start() + b)
-                    for a, b in splitting.words(run[0], (0, len(run[0])))
+                    for a, b in segmentation.words(run[0], (0, len(run[0])))
                 ]
                 continue
             start = run.start()

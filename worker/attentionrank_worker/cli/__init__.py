@@ -9,7 +9,7 @@ import typer
 
 from attentionrank.errors import AttentionRankError
 from attentionrank_indexer.errors import IndexerError
-from attentionrank_worker.cli import (
+from attentionrank_worker.cli.commands import (
     backfill,
     demo,
     evaluate,
@@ -26,7 +26,7 @@ from attentionrank_worker.cli import (
     watch,
     worker,
 )
-from attentionrank_worker.cli.flags import expand_flags
+from attentionrank_worker.cli.flags.expansion import expand_flags
 from attentionrank_worker.cli.output import complain
 from attentionrank_worker.errors import WorkerError
 

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
-from attentionrank_indexer.batch import tagged_fields
-from attentionrank_indexer.search import Facet, FacetOrder, Searcher, SearchResults
-from attentionrank_indexer.source import Content
-from attentionrank_indexer.watch import Watch, find_watch
+from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.progress.batch import tagged_fields
+from attentionrank_indexer.search import FacetOrder
+from attentionrank_indexer.search.searcher import Facet, Searcher, SearchResults
+from attentionrank_indexer.watches.watch import Watch, find_watch
+from attentionrank_worker.monitoring.status import SystemStatus, system_status
 from attentionrank_worker.result_lines import result_line
-from attentionrank_worker.status import SystemStatus, system_status
-from attentionrank_worker.taggers import as_document, as_verdict
+from attentionrank_worker.tasks.watch_extractor import as_document, as_verdict
 from attentionrank_worker.web.responses import Json
 from attentionrank_worker.web.services import Shared
 
@@ -68,10 +69,12 @@ def extract(request: Extraction, services: Shared) -> Json:
     watch = find_watch(services.state, request.index) if request.index else None
     contents = [_content(text, watch) for text in texts]
     documents, lines = list(map(as_document, contents)), []
-    with services.tagger(watch) as tagger:
+    with services.watch_extractor(watch) as watch_extractor:
         # The stamp vouches for the watch's own number of tags, so that many are kept for `fields`.
-        top = request.top or tagger.top
-        results = tagger.extractor.results(documents, max(top, tagger.top), tagger.stats)
+        top = request.top or watch_extractor.top
+        results = watch_extractor.extractor.results(
+            documents, max(top, watch_extractor.top), watch_extractor.stats
+        )
         for text, content, document, result in zip(
             texts, contents, documents, results, strict=True
         ):
@@ -79,7 +82,7 @@ def extract(request: Extraction, services: Shared) -> Json:
             del lines[-1]["keyphrases"][top:]
             if watch:
                 lines[-1]["fields"] = tagged_fields(
-                    watch, as_verdict(result, tagger.top), content.digest
+                    watch, as_verdict(result, watch_extractor.top), content.digest
                 )
     return Json(lines[0] if request.documents is None else {"documents": lines})
 
@@ -124,4 +127,4 @@ def status(
     index: Annotated[str | None, Query(description="All watches by default.")] = None,
 ) -> SystemStatus:
     """Coverage, lag, rate, workers, and what is blocking."""
-    return system_status(services.state, services.board, index)
+    return system_status(services.state, services.coordination, index)

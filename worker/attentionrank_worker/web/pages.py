@@ -8,11 +8,12 @@ from markupsafe import Markup
 
 from attentionrank import Document
 from attentionrank.explanation import render, style
-from attentionrank_indexer.search import MAX_RESULTS, FacetOrder, Searcher
-from attentionrank_indexer.status import failures
-from attentionrank_indexer.watch import Watch, find_watch
-from attentionrank_worker.status import system_status
-from attentionrank_worker.taggers import as_document
+from attentionrank_indexer.operations.status import failures
+from attentionrank_indexer.search import FacetOrder
+from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
+from attentionrank_indexer.watches.watch import Watch, find_watch
+from attentionrank_worker.monitoring.status import system_status
+from attentionrank_worker.tasks.watch_extractor import as_document
 from attentionrank_worker.web.api import MAX_BATCH, Index, Tags, Words
 from attentionrank_worker.web.guards import MAX_BODY_BYTES
 from attentionrank_worker.web.responses import Json, page
@@ -84,13 +85,21 @@ def explain(
 
 
 def _why(services: Services, index: str, document: Document) -> Markup:
-    with services.tagger(find_watch(services.state, index) if index else None) as tagger:
-        return Markup(render(tagger.extractor.explain(document, tagger.top, tagger.stats)))
+    with services.watch_extractor(
+        find_watch(services.state, index) if index else None
+    ) as watch_extractor:
+        return Markup(
+            render(
+                watch_extractor.extractor.explain(
+                    document, watch_extractor.top, watch_extractor.stats
+                )
+            )
+        )
 
 
 @router.get("/status")
 def status(services: Shared) -> Response:
-    system = system_status(services.state, services.board)
+    system = system_status(services.state, services.coordination)
     failed = {
         watch.index: failures(services.state, find_watch(services.state, watch.index), limit=10)
         for watch in system.watches

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from attentionrank_indexer.snippets import Snippet
+from attentionrank_indexer.search.snippets import Snippet
 from attentionrank_worker.units import duration
 
 _EXTRA_HEADERS = {

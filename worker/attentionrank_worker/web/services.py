@@ -9,23 +9,23 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 
 from attentionrank import Extractor
-from attentionrank_indexer.watch import Watch
-from attentionrank_worker.board import Board
+from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.taggers import Taggers, WatchTagger
+from attentionrank_worker.tasks.watch_extractor import WatchExtractor, WatchExtractors
 
 MAX_EXTRACTIONS = 2
 
 
 class Services:
     def __init__(self, settings: Settings) -> None:
-        self.state, self.board = settings.state(), Board(settings)
+        self.state, self.coordination = settings.state(), Coordination(settings)
         self._device, self._threads = settings.device, settings.threads or 1
-        self._taggers = Taggers(self.state, self._device, self._threads)
+        self._extractors = WatchExtractors(self.state, self._device, self._threads)
         self._slots, self._loading = threading.Semaphore(MAX_EXTRACTIONS), threading.Lock()
 
     @contextmanager
-    def tagger(self, watch: Watch | None) -> Iterator[WatchTagger]:
+    def watch_extractor(self, watch: Watch | None) -> Iterator[WatchExtractor]:
         """With a watch's settings and df, or the defaults. It never queues, so search stays quick."""
         if not self._slots.acquire(blocking=False):
             raise HTTPException(
@@ -33,14 +33,14 @@ class Services:
             )
         try:
             with self._loading:
-                tagger = self._taggers.get(watch) if watch else self._default
-            yield tagger
+                watch_extractor = self._extractors.get(watch) if watch else self._default
+            yield watch_extractor
         finally:
             self._slots.release()
 
     @cached_property
-    def _default(self) -> WatchTagger:
-        return WatchTagger(Extractor(device=self._device, threads=self._threads), top=10)
+    def _default(self) -> WatchExtractor:
+        return WatchExtractor(Extractor(device=self._device, threads=self._threads), top=10)
 
 
 def _services(request: Request) -> Services:

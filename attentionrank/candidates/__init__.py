@@ -1,0 +1,1 @@
+"""Select: find the phrases of a text that could become tags."""

@@ -1,0 +1,126 @@
+"""A profile: which model reads a text, how deep, and how its phrases are scored."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, fields, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from attentionrank.errors import SettingsError
+
+FORMAT = 1
+_BUILT_IN = ("fast", "turbo", "unfitted", "paper", "multilingual")
+
+
+@dataclass(frozen=True)
+class Profile:
+    model: str
+    grammar: str
+    tagger: str = "english"
+    """The name of its part-of-speech head."""
+    layers: float | None = None
+    """Layers to run, and then the next one as far as its attention. None runs them all.
+
+    With a half, that next one also mixes its words, and only its feed-forward part is left out.
+    """
+    window: int = 128
+    """Word pieces in a window of whole sentences. With 0 each sentence is read alone."""
+    relevance: Literal["cosine", "cross-attention"] = "cosine"
+    as_published: bool = False
+    """The paper's candidates, its df threshold, and each candidate embedded alone."""
+    d: float = 0.8
+    """Without weights: attention's part of the score; relevance has the rest."""
+    theta: float = 0.01
+    """As published: drop phrases in more than this share of the documents, and in more than 5."""
+    weights: dict[str, list[float]] | None = None
+    """By signal."""
+    fitted_for: str | None = None
+    """The fingerprint of the model whose heads the weights belong to."""
+
+    def __post_init__(self) -> None:
+        checks = {
+            "model, grammar and tagger must be texts": all(
+                isinstance(v, str) for v in (self.model, self.grammar, self.tagger)
+            ),
+            "layers must be 1, 1.5, 2 and so on": self.layers is None
+            or (self.layers >= 1 and self.layers % 0.5 == 0),
+            "window must be 0, or at least 16": self.window == 0 or self.window >= 16,
+            "relevance must be cosine or cross-attention": self.relevance
+            in ("cosine", "cross-attention"),
+            "d and theta must lie between 0 and 1": 0 <= self.d <= 1 and 0 <= self.theta <= 1,
+            "weights must be lists of numbers": all(
+                math.isfinite(w) for row in (self.weights or {}).values() for w in row
+            ),
+        }
+        for rule, holds in checks.items():
+            if not holds:
+                raise SettingsError(f"In a profile, {rule}.")
+
+    @classmethod
+    def load(cls, name: str | Path) -> Self:
+        """A built-in profile, or a file."""
+        path = (
+            files("attentionrank") / "data" / f"profile-{name}.json"
+            if is_built_in(name)
+            else Path(name)
+        )
+        try:
+            return cls.parse(json.loads(path.read_bytes()))
+        except OSError as error:
+            raise SettingsError(
+                f"There is no profile {name}. Use {', '.join(_BUILT_IN)} or a file from `tune`."
+            ) from error
+        except (json.JSONDecodeError, UnicodeError) as error:
+            raise SettingsError(
+                f"{name} is not a profile. Use a file written by `tune`."
+            ) from error
+
+    @classmethod
+    def parse(cls, stored: Any) -> Self:
+        try:
+            if stored["format"] > FORMAT:
+                raise SettingsError(
+                    f"The profile has format {stored['format']}, from a newer attentionrank. Upgrade this one."
+                )
+            return cls(**{key: value for key, value in stored.items() if key != "format"})
+        except (TypeError, KeyError, AttributeError) as error:
+            raise SettingsError(
+                "That is not a profile, or it is damaged. Use a file written by `tune`."
+            ) from error
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, **asdict(self)}
+
+    def changes(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, so that a field added later changes no version."""
+        defaults = {field.name: field.default for field in fields(self)}
+        return {name: value for name, value in asdict(self).items() if value != defaults[name]}
+
+    def save(self, path: Path) -> None:
+        try:
+            path.write_text(json.dumps(self.as_json()) + "\n", "utf-8")
+        except OSError as error:
+            raise SettingsError(
+                f"Cannot write {path} ({error.strerror}). Choose another place."
+            ) from error
+
+    def df_threshold(self, documents: int) -> int:
+        """θ as a number of documents."""
+        return max(5, round(self.theta * documents))
+
+    def for_model(self, name: str, fingerprint: str) -> Self:
+        """Fitted weights mean nothing to another encoder, so that one gets the paper's formula."""
+        if self.weights is None or self.fitted_for == fingerprint:
+            return replace(self, model=name)
+        return replace(
+            self.load("unfitted"),
+            model=name,
+            tagger=self.tagger,
+            relevance=self.relevance,
+            d=self.d,
+        )
+
+
+def is_built_in(name: str | Path) -> bool:
+    return name in _BUILT_IN

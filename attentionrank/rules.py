@@ -1,0 +1,47 @@
+"""The owner's say in which tags may appear."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from attentionrank.errors import SettingsError
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Phrases may be written in any letter case and number, with hyphens or spaces."""
+
+    block: Sequence[str] = ()
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """From a phrase to the tag that it gets."""
+    vocabulary: Sequence[str] = ()
+    vocabulary_mode: Literal["restrict", "prefer"] = "restrict"
+    min_words: int = 1
+    max_words: int = 6
+    min_score: float = 0.0
+    diversity: float = 0.0
+    """From 0 to 1: how much a phrase loses for the words that it shares with better ones."""
+    grammar: str | None = None
+    """NLTK chunk rules, one a line, in place of the profile's."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.block, str) or isinstance(self.vocabulary, str):
+            raise SettingsError(
+                "block and vocabulary are lists of phrases. Put the phrase in a list."
+            )
+        if self.vocabulary_mode not in ("restrict", "prefer"):
+            raise SettingsError("vocabulary_mode must be restrict or prefer.")
+        if not 1 <= self.min_words <= self.max_words <= 12:
+            raise SettingsError("Phrase length needs 1 <= min_words <= max_words <= 12.")
+        for name in ("min_score", "diversity"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise SettingsError(f"{name} must lie between 0 and 1.")
+
+    def changes(self) -> dict[str, object]:
+        """The rules that differ from their defaults, so that a rule added later changes no version."""
+        default = Rules()._comparable()
+        return {name: rule for name, rule in self._comparable().items() if rule != default[name]}
+
+    def _comparable(self) -> dict[str, object]:
+        lists = {"block": sorted(self.block), "vocabulary": sorted(self.vocabulary)}
+        return vars(self) | lists | {"synonyms": dict(self.synonyms)}

@@ -1,0 +1,89 @@
+"""From a text as it was stored to its prose, with the way back to the original offsets."""
+
+import re
+import unicodedata
+
+from attentionrank.text.cleanup.edits import EditedText
+from attentionrank.text.cleanup.html import strip_html
+from attentionrank.text.cleanup.mail import strip_mail
+from attentionrank.text.cleanup.markdown import strip_code, strip_markdown
+from attentionrank.text.dictionary import is_word
+
+_LINE_END = re.compile(r"\r\n?|[\f\v\x85\u2028\u2029]")
+_CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]++")
+_COMBINING = "\u0300-\u036f\u3099\u309a\uff9e\uff9f"
+_SPECIAL_CHARACTER = re.compile(
+    rf"\xad\n|[^\s][{_COMBINING}]{{1,8}}|[\u1100-\u11ff]{{2,3}}|[^\x00-\x7fÀ-ſА-я一-鿿ぁ-ゖァ-ー]"
+)
+_PLAIN_FORMS = str.maketrans(
+    {"’": "'", "ʼ": "'", "‐": "-", "‑": "-"} | dict.fromkeys("™®©℠\ufe0f", "")
+)
+_JOINING_DASH = re.compile(r"(?<=[^\W\d])–(?=\w)")
+_BROKEN_WORD = re.compile(r"(?<!\w)(\w{1,40}+)(-[ \t]{0,3}\n[ \t]{0,40})(?=(\w{1,40}))")
+_ADDRESS = re.compile(
+    r"""(?<![!-˿])[!-?A-˿]{0,200}+@[!-˿]*+    # mail addresses and handles, in Latin letters
+      | (?<![a-z])(?:[a-z][a-z+]{1,12}://|www\.|mailto:|data:\w+/)[^\s。、]++""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PATH = re.compile(
+    r"""(?<![\w/\\.-])
+        (?: (?:~|[A-Z]:)?[/\\][\w.-]++[/\\]\S*+               # /var/log  C:\Users\me
+          | [\w-]{1,60}+(?:\.[a-z]{2,20}+){1,3}+(?<!\.js)/\S++  # example.org/page
+        )""",
+    re.VERBOSE,
+)
+_LONG_RUN = re.compile(r"(?<![!-~])[!-~]{48,}+")
+_SECRET = re.compile(r"\b(?:password|passwd|secret|token|api[_ -]?key) ?[:=] ?\S++", re.IGNORECASE)
+_GAP = " … "
+
+
+def clean(raw: str) -> EditedText:
+    text = EditedText(raw)
+    if not raw.isprintable():
+        text.replace(_LINE_END, "\n")
+        text.replace(_CONTROLS, " ")
+    strip_code(text)
+    strip_html(text)
+    if not text.text.isascii():
+        text.replace(_SPECIAL_CHARACTER, _plain_form)
+        text.replace(_JOINING_DASH, "-")
+    strip_mail(text)
+    strip_markdown(text)
+    _drop_machine_text(text)
+    if "\n" in text.text:
+        _join_broken_words(text)
+    return text
+
+
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
+def _plain_form(characters: str) -> str:
+    if unicodedata.category(characters[0]) == "Cf":
+        return ""
+    plain = characters.translate(_PLAIN_FORMS)
+    return plain if plain == "…" else unicodedata.normalize("NFKC", plain)
+
+
+def _drop_machine_text(text: EditedText) -> None:
+    text.replace(_LONG_RUN, _GAP)
+    if "@" in text.text or ":" in text.text or "www." in text.text:
+        text.replace(_ADDRESS, _GAP)
+    if "/" in text.text or "\\" in text.text:
+        text.replace(_PATH, _GAP)
+    if ":" in text.text or "=" in text.text:
+        text.replace(_SECRET, _GAP)
+
+
+def _join_broken_words(text: EditedText) -> None:
+    """A hyphen at a line end splits one word (mem-brane) or joins two (wall-mounted)."""
+
+    def joint(head: str, tail: str) -> str:
+        if not (head + tail).isalpha():
+            return "-"
+        two_words = is_word(head) and is_word(tail) and not is_word(head + tail)
+        return "-" if two_words else ""
+
+    if re.search(r"-[ \t]{0,3}\n", text.text):
+        text.apply((*m.span(2), joint(m[1], m[3])) for m in _BROKEN_WORD.finditer(text.text))

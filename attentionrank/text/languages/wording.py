@@ -1,0 +1,82 @@
+"""The words of one text as its language sees them: parts of speech, and each phrase's tag."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from attentionrank.text.cleanup.cleaning import clean
+from attentionrank.text.languages.unspaced import is_unspaced
+from attentionrank.text.pos import LINKS, NOUNS
+from attentionrank.text.segmentation import Span
+from attentionrank.text.token_filter import looks_like_a_word
+
+if TYPE_CHECKING:
+    from attentionrank.text.languages.language import Language
+
+
+class Wording:
+    def __init__(
+        self, language: "Language", words: list[str], sentences: list[Span], pos: list[str]
+    ) -> None:
+        self.language, self.words, self.sentences = language, words, sentences
+        self.plain = list(map(self.plain_word, words))
+        self.pos = self._for_grammar(pos)
+
+    @staticmethod
+    def plain_word(word: str) -> str:
+        """As it stands inside a tag."""
+        return word.lower()
+
+    def normal_form(self, start: int, end: int) -> str:
+        """What all the ways to write these words share."""
+        lower = map(str.lower, self.words[start:end])
+        return _join(self.language.normal_form(list(zip(lower, self.pos[start:end], strict=True))))
+
+    def other_form(self, tag: str, span: Span) -> str | None:
+        """Another tag that this one should join, if the text has that one too."""
+        return None
+
+    def is_vague(self, tag: str) -> bool:
+        """Whether it fits almost any text."""
+        return self.language.vague.issuperset(tag.split())
+
+    def length(self, tag: str, start: int, end: int) -> int:
+        return sum(pos not in LINKS for pos in self.pos[start:end])
+
+    @classmethod
+    def spellings(cls, language: "Language", phrase: str) -> Sequence[str]:
+        """The tags that a typed phrase may have, the likeliest first.
+
+        It has no parts of speech, so each of its words is tried as the head.
+        """
+        text = clean(phrase).text.lower()
+        words = [text[start:end] for start, end in language.words(text, (0, len(text)))]
+
+        def with_head_at(head: int) -> list[str]:
+            guesses = [
+                (word, "OF" if word in language.links else "NN" if place == head else "JJ")
+                for place, word in enumerate(words)
+            ]
+            return language.normal_form(guesses)
+
+        return list(map(_join, [*map(with_head_at, range(len(words))), words])) if words else [""]
+
+    def _for_grammar(self, pos: list[str]) -> list[str]:
+        """Hide from the grammar what must not stand in a tag, and mark the links."""
+        return list(map(self._word_for_grammar, self.words, pos))
+
+    def _word_for_grammar(self, word: str, pos: str) -> str:
+        lower = word.lower()
+        if lower in self.language.links and pos == "IN":
+            return "OF"
+        is_initial = len(word) == 1 and not is_unspaced(word)
+        if is_initial or lower in self.language.stop_words or not looks_like_a_word(word):
+            return "X" if pos in NOUNS or pos == "JJ" else pos
+        return self.language.correct_pos(word, pos)
+
+
+def _join(words: Sequence[str]) -> str:
+    tag = words[0]
+    for word in words[1:]:
+        is_attached = tag[-1] == "'" or is_unspaced(tag[-1]) or is_unspaced(word[0])
+        tag += word if is_attached else f" {word}"
+    return tag

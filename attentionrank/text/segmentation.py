@@ -1,0 +1,65 @@
+"""Split clean text into sentences of words."""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_LETTER = r"[^\W_][\w\u0300-\u036f]*(?<!_)"
+_WORD = re.compile(
+    rf"""
+      (?:[^\W\d_]\.){{2,}}+(?!\w)                  # U.S.  e.g.
+    | {_LETTER}
+      (?: [-&]{_LETTER}                            # IL-6  AT&T
+        | '(?![sS]\b){_LETTER}                     # don't, but not a possessive
+        | \.(?![A-Z][a-z]|[AI]\b){_LETTER}         # Node.js, but not a missing space
+        | (?<=[A-Z0-9])/(?=[A-Z0-9]{{1,3}}\b)\w+   # TCP/IP
+        | (?<=\d)[,:]\d+                           # 1,000  12:30
+      )*+
+      (?:(?<=[^\W\d])(?:\+\+|\#)(?!\w))?           # C++  C#
+    | (?<![\w.)\]])\.(?:NET|Net|net)\b
+    | (?<=\w)'[sS]\b
+    | ([^\w\s]|_)\1*+                              # a mark, or a run of one mark
+    """,
+    re.VERBOSE,
+)
+_ABBREVIATION = (
+    r"Mr|Ms|Dr|St|Mt|Jr|Sr|vs|al|cf|Eq|eq|No|Mrs|Fig|fig|Ref|Eqs|Gov|Sen|Rep|Gen|Prof|Figs|Refs"
+)
+_NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATION.split("|"))
+_SENTENCE_END = re.compile(
+    rf"""
+    (?=[.!?\n])
+    (?: [.!?](?<!\.[^\W\d_]\.)(?<!\b[A-Z]\.){_NOT_AFTER_ABBREVIATION}["')\]”]{{0,3}}(?=\s|[A-Z][a-z])
+      | \n )
+    """,
+    re.VERBOSE,
+)
+_LINE_START = re.compile(r"[^\S\n]*+(.?)", re.DOTALL)
+_SHORT_LINE = 20
+_WRAPPED_LINE = range(45, 130)
+
+
+def words(text: str, sentence: Span) -> list[Span]:
+    return [match.span() for match in _WORD.finditer(text, *sentence)]
+
+
+def sentences(text: str, excerpt: Span) -> Iterator[Span]:
+    start = line_start = excerpt[0]
+    for match in _SENTENCE_END.finditer(text, *excerpt):
+        if match.group() == "\n":
+            line_length, line_start = match.start() - line_start, match.end()
+            if _is_soft_wrap(text, line_start, line_length):
+                continue
+        yield start, match.end()
+        start = match.end()
+    yield start, excerpt[1]
+
+
+def _is_soft_wrap(text: str, next_line: int, line_length: int) -> bool:
+    """Mail and PDFs break lines inside sentences; lists and headings end with their line."""
+    if line_length < _SHORT_LINE:
+        return False
+    match = _LINE_START.match(text, next_line)
+    following = match.group(1) if match else ""
+    return following.islower() or (following.isalnum() and line_length in _WRAPPED_LINE)

@@ -1,0 +1,78 @@
+"""The application that owns an index. It knows nothing of attentionrank."""
+
+import json
+import time
+from importlib.resources import files
+
+from opensearchpy import OpenSearch, helpers
+
+OURS = ("keyphrases", "keyphrases_meta")
+SAMPLE = [json.loads(line) for line in (files("attentionrank_worker.demo") / "sample.jsonl").open()]
+PUMP = "The heat pump warms the house in winter."
+BREAD = "A sourdough starter makes the bread rise."
+
+
+class Owner:
+    def __init__(self, url):
+        self.client = OpenSearch(url, timeout=60)
+
+    def call(self, method, path, body=None, **params):
+        return self.client.transport.perform_request(method, path, params=params, body=body)
+
+    def create(self, index, shards=1, settings=None, **body):
+        settings = {"number_of_shards": shards, "number_of_replicas": 0, **(settings or {})}
+        self.call("PUT", f"/{index}", {"settings": settings, **body})
+
+    def put(self, index, id_, source, **params):
+        return self.call("PUT", f"/{index}/_doc/{id_}", source, **params)
+
+    def fill(self, index, sources):
+        """Sources by id."""
+        actions = ({"_index": index, "_id": id_, "_source": s} for id_, s in sources.items())
+        helpers.bulk(self.client, actions, chunk_size=1000)
+        self.call("POST", f"/{index}/_refresh")
+
+    def get(self, index, id_, **params):
+        return self.call("GET", f"/{index}/_doc/{id_}", **params)
+
+    def tags(self, index, id_, **params):
+        return self.get(index, id_, **params)["_source"].get("keyphrases") or []
+
+    def stamp(self, index, id_, **params):
+        return self.get(index, id_, **params)["_source"].get("keyphrases_meta") or {}
+
+    def sources(self, index):
+        self.call("POST", f"/{index}/_refresh")
+        return {hit["_id"]: hit["_source"] for hit in helpers.scan(self.client, index=index)}
+
+    def stamps(self, index):
+        return {id_: s.get("keyphrases_meta") or {} for id_, s in self.sources(index).items()}
+
+    def writes(self, index):
+        """How many writes the index has ever taken."""
+        stats = self.call("GET", f"/{index}/_stats/docs", level="shards")["indices"].values()
+        return sum(c[0]["seq_no"]["max_seq_no"] + 1 for s in stats for c in s["shards"].values())
+
+    def facets(self, index, size=10):
+        self.call("POST", f"/{index}/_refresh")
+        body = {"size": 0, "aggs": {"tags": {"terms": {"field": "keyphrases", "size": size}}}}
+        reply = self.call("POST", f"/{index}/_search", body)
+        assert not reply["_shards"]["failed"]
+        return {b["key"]: b["doc_count"] for b in reply["aggregations"]["tags"]["buckets"]}
+
+
+def own_fields(source):
+    return {name: value for name, value in source.items() if name not in OURS}
+
+
+def sample(count, start=0):
+    rows = ((n, SAMPLE[n % len(SAMPLE)]) for n in range(start, start + count))
+    return {str(n): {"title": row["title"], "text": row["text"]} for n, row in rows}
+
+
+def eventually(condition, patience=60):
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.1)
+    return value

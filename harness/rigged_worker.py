@@ -1,0 +1,72 @@
+"""A real worker with the faults and probes that $RIGS names.
+
+trace      note each text that reaches the model in $RIG_FOLDER/model-runs
+poison     die on the word KILLS, hang on HANGS and raise on RAISES, until $RIG_FOLDER/cured exists
+slow       take a while over each document
+no-df      ignore df, so that a text's tags can be worked out from the text alone
+no-model   tag a text with its longest words, to measure all but the model
+unguarded  write without the sequence-number guard
+"""
+
+import os
+import signal
+import time
+from collections import Counter
+from pathlib import Path
+
+from attentionrank import Extractor
+from attentionrank_indexer.df.tables import Table
+from attentionrank_indexer.documents import writes
+from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_worker.cli import main
+from attentionrank_worker.tasks import watch_extractor
+
+RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
+real_results, real_stats = Extractor.results, Extractor.corpus_stats
+
+
+def strike(text):
+    if "poison" in RIGS and not (FOLDER / "cured").exists():
+        if "KILLS" in text:
+            os.kill(os.getpid(), signal.SIGKILL)
+        if "HANGS" in text:
+            time.sleep(1000)
+        if "RAISES" in text:
+            raise KeyError(text)
+
+
+def results(extractor, documents, top, stats):
+    documents = list(documents)
+    for document in documents:
+        strike(document.text)
+        if "trace" in RIGS:
+            with (FOLDER / "model-runs").open("a") as file:
+                print(repr(document.text), file=file)
+        if "slow" in RIGS:
+            time.sleep(0.04)
+    return real_results(extractor, documents, top, None if "no-df" in RIGS else stats)
+
+
+def corpus_stats(extractor, documents):
+    for document in documents:
+        strike(document.text)
+    return real_stats(extractor, documents)
+
+
+def longest_words(content):
+    return sorted({word for text, _ in content.texts for word in text.lower().split()}, key=len)[
+        -10:
+    ]
+
+
+Extractor.results, Extractor.corpus_stats = results, corpus_stats
+if "no-model" in RIGS:
+    watch_extractor.WatchExtractor.extract = lambda _, all_: [
+        Verdict("tagged", longest_words(t)) for t in all_
+    ]
+    watch_extractor.WatchExtractor.count = lambda _, texts: {
+        "en": Table(1, Counter(longest_words(texts)))
+    }
+if "unguarded" in RIGS:
+    writes.guarded_address = writes.address
+main()

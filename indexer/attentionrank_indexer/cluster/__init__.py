@@ -1,0 +1,1 @@
+"""Reach OpenSearch or Elasticsearch, and find its indices and shards."""

@@ -1,0 +1,181 @@
+"""Requests to the cluster, with every failure turned into one of our errors."""
+
+import json
+import warnings
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+from opensearchpy import exceptions
+
+from attentionrank_indexer.cluster.connection import Connection
+from attentionrank_indexer.cluster.dialect import SERVERLESS, Dialect
+from attentionrank_indexer.errors import (
+    Conflict,
+    Forbidden,
+    IndexerError,
+    Missing,
+    Refused,
+    Unavailable,
+)
+
+Json = dict[str, Any]
+
+warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
+
+_PASSING = {
+    "cluster_block_exception": "A block on the index or the cluster stops this. Lift it, or free disk space.",
+    "index_closed_exception": "The index is closed. Open it.",
+}
+# Other reasons can quote a document.
+_QUOTABLE = (
+    "parsing_exception",
+    "x_content_parse_exception",
+    "named_object_not_found_exception",
+    "invalid_index_name_exception",
+)
+
+
+def path(*parts: str) -> str:
+    return "/" + "/".join(quote(part, safe=",*", errors="replace") for part in parts)
+
+
+class Engine:
+    def __init__(self, connection: Connection) -> None:
+        self.address = connection.address
+        self._transport = connection.client().transport
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        try:
+            return Dialect.of(self.request("GET", "/"))
+        except Missing as error:
+            raise Refused(
+                f"{self.address} has no root page. Check its path. {SERVERLESS}"
+            ) from error
+
+    def request(
+        self, method: str, url: str, body: Json | None = None, /, **params: str | int
+    ) -> Json:
+        return self._send(method, url, None if body is None else json.dumps(body), params, "json")
+
+    def bulk(self, lines: Iterable[Json], **params: str) -> list[Json]:
+        """The result of each action, in order."""
+        body = "".join(json.dumps(line) + "\n" for line in lines)
+        reply = self._send("POST", "/_bulk", body, params, "x-ndjson")
+        return [next(iter(item.values())) for item in reply["items"]]
+
+    def search(
+        self, index: str, body: Json, shard: int | None = None, *, partial: bool = False
+    ) -> Json:
+        """Search a name, passing over closed indices, or one shard of one index.
+
+        Anything short of a whole answer is an error, unless a partial one is asked for.
+        """
+        params = (
+            {"ignore_unavailable": "true"}
+            if shard is None
+            else {"preference": self.dialect.preference(shard)}
+        )
+        reply = self.request("POST", path(index, "_search"), body, **params)
+        shards = reply["_shards"]
+        whole = shards["successful"] == shards["total"] and (shard is None or shards["total"] == 1)
+        if not partial and (reply["timed_out"] or shards["failed"] or not whole):
+            raise Unavailable(
+                f"A search of {index} gave partial results. Check the cluster's health."
+            )
+        return reply
+
+    def count(self, index: str, query: Json, shard: int | None = None) -> int:
+        body = {"query": query, "size": 0, "track_total_hits": True}
+        return int(self.search(index, body, shard)["hits"]["total"]["value"])
+
+    def refresh(self, index: str) -> None:
+        shards = self.request("POST", path(index, "_refresh"))["_shards"]
+        if shards["failed"] or (shards["total"] and not shards["successful"]):
+            raise Unavailable(
+                f"A refresh of {index} failed on a shard. Check the cluster's health."
+            )
+
+    def _send(
+        self, method: str, url: str, body: str | None, params: Mapping[str, Any], kind: str
+    ) -> Json:
+        headers = {"content-type": f"application/{kind}"}
+        try:
+            reply = self._transport.perform_request(
+                method, url, dict(params), body, headers=headers
+            )
+        except exceptions.OpenSearchException as error:
+            raise self._translate(error, f"{method} {url}") from None
+        if not isinstance(reply, dict):
+            raise Refused(
+                f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
+            )
+        return reply
+
+    def _translate(self, error: Exception, request: str) -> IndexerError:
+        if isinstance(error, exceptions.SSLError):
+            return Unavailable(
+                f"TLS with {self.address} failed. Check http against https, and set "
+                "ATTENTIONRANK_CA_FILE or ATTENTIONRANK_CLIENT_CERT if the cluster needs them."
+            )
+        if isinstance(error, exceptions.ConnectionTimeout):
+            return Unavailable(
+                f"The cluster at {self.address} did not answer in time. Check its load."
+            )
+        if isinstance(error, exceptions.ConnectionError):
+            return Unavailable(
+                f"Cannot reach the cluster at {self.address}. Start it, or set ATTENTIONRANK_SEARCH_URL."
+            )
+        if not isinstance(error, exceptions.TransportError):
+            return Refused(
+                f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
+            )
+        detail = error.info.get("error") if isinstance(error.info, dict) else None
+        return judge(int(error.status_code), detail if isinstance(detail, dict) else {}, request)
+
+
+def judge(status: int, error: Json, request: str) -> IndexerError:
+    """What an error status means, for a request or for one item of a bulk."""
+    cause = (error.get("root_cause") or [error])[0]
+    kind = cause.get("type", f"status {status}")
+    if kind in _PASSING:
+        return Unavailable(_PASSING[kind])
+    if status == 429:
+        return Unavailable(f"The cluster pushes back ({kind}). Work slows down until it recovers.")
+    if status >= 500 or status == 408:
+        return Unavailable(f"The cluster cannot serve {request} now ({kind}). Check its health.")
+    if status == 401:
+        return Forbidden(
+            "The cluster refuses the credentials. Set ATTENTIONRANK_USERNAME and "
+            "ATTENTIONRANK_PASSWORD, or ATTENTIONRANK_API_KEY."
+        )
+    if status == 403:
+        return Forbidden(
+            f"The credentials do not allow {request}. Grant the privileges in the manual."
+        )
+    if status == 404:
+        return Missing(
+            f"There is no index {cause['index']}. Check the name."
+            if "index" in cause
+            else f"The cluster has no {request}."
+        )
+    if status == 409:
+        return Conflict("Another writer came first. Try again.")
+    if status == 410:
+        return Refused(SERVERLESS)
+    reason = f": {cause.get('reason')}" if kind in _QUOTABLE else ""
+    return Refused(f"The cluster rejects {request} ({kind}{reason}).")
+
+
+def all_of(*filters: Json | None) -> Json:
+    return {"bool": {"filter": [query for query in filters if query]}}
+
+
+def any_of(*filters: Json) -> Json:
+    return {"bool": {"should": list(filters), "minimum_should_match": 1}}
+
+
+def none_of(*filters: Json) -> Json:
+    return {"bool": {"must_not": list(filters)}}

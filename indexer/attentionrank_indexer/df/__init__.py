@@ -1,0 +1,1 @@
+"""Sample an index, and keep its df snapshot."""

@@ -1,0 +1,69 @@
+"""Tables of document frequencies, by language, as the state index holds them."""
+
+import json
+import zlib
+from base64 import b64decode, b64encode
+from collections import Counter
+from dataclasses import dataclass, field
+
+from attentionrank_indexer.documents.stamp import NO_SNAPSHOT
+from attentionrank_indexer.errors import Unavailable
+from attentionrank_indexer.watches.store import State, StateRecord
+from attentionrank_indexer.watches.watch import Watch
+
+
+@dataclass
+class Table:
+    documents: int = 0
+    frequencies: Counter[str] = field(default_factory=Counter)
+
+
+Tables = dict[str, Table]
+
+
+class StoredTables(StateRecord):
+    kind = "tables"
+    packed: str
+
+
+def tables_key(watch: Watch, number: int) -> str:
+    return f"{watch.watch_id}:{number}"
+
+
+def load_tables(state: State, watch: Watch) -> Tables:
+    if watch.snapshot_in_use == NO_SNAPSHOT:
+        return {}
+    stored = state.get(StoredTables, tables_key(watch, watch.snapshot_in_use))
+    if stored is None:
+        raise Unavailable("The df snapshot has just been renewed. Try again.")
+    return unpack(stored.packed)
+
+
+def add_tables(total: Tables, more: Tables) -> None:
+    for language, table in more.items():
+        summed = total.setdefault(language, Table())
+        summed.documents += table.documents
+        summed.frequencies.update(table.frequencies)
+
+
+def trim(tables: Tables, most: int) -> None:
+    """Keep the commonest phrases. Long documents bring millions, and the rare ones tell little."""
+    for table in tables.values():
+        if len(table.frequencies) > most:
+            table.frequencies = Counter(dict(table.frequencies.most_common(most)))
+
+
+def pack(tables: Tables, least: int = 1) -> str:
+    plain = {
+        language: [table.documents, {key: n for key, n in table.frequencies.items() if n >= least}]
+        for language, table in tables.items()
+    }
+    return b64encode(zlib.compress(json.dumps(plain).encode(), 1)).decode()
+
+
+def unpack(packed: str) -> Tables:
+    plain = json.loads(zlib.decompress(b64decode(packed)))
+    return {
+        language: Table(documents, Counter(counts))
+        for language, (documents, counts) in plain.items()
+    }

@@ -1,0 +1,1 @@
+"""Read the owner's documents, and write our fields into them."""

@@ -1,0 +1,51 @@
+"""The texts in a document's `_source`."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from attentionrank_indexer.cluster.client import Json
+
+
+@dataclass(frozen=True)
+class Content:
+    """All of a document that its tags depend on."""
+
+    texts: list[tuple[str, float]]
+    """Each with its field's weight."""
+    language: str | None = None
+
+    @classmethod
+    def of(
+        cls, source: Json, fields: Mapping[str, float], language_field: str | None = None
+    ) -> Self:
+        texts = [
+            (text, weight) for name, weight in fields.items() for text in strings_at(source, name)
+        ]
+        return cls(
+            texts, next(strings_at(source, language_field), None) if language_field else None
+        )
+
+    @property
+    def digest(self) -> str:
+        return short_hash([self.texts, self.language], length=16)
+
+
+def strings_at(value: object, path: str) -> Iterator[str]:
+    """Follow a dotted path through objects and arrays. A key may hold dots of its own."""
+    if isinstance(value, list):
+        for item in value:
+            yield from strings_at(item, path)
+    elif not path:
+        if isinstance(value, str) and value.strip():
+            yield value
+    elif isinstance(value, dict):
+        # Sorted, since the engine may reorder keys when it updates a document.
+        for key in sorted(key for key in value if path == key or path.startswith(f"{key}.")):
+            yield from strings_at(value[key], path[len(key) + 1 :])
+
+
+def short_hash(value: object, length: int = 12) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]

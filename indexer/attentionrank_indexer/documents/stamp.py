@@ -1,0 +1,77 @@
+"""The stamp that says how a document was tagged, and the mapping of our two fields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from attentionrank_indexer.cluster.client import Json
+
+Status = Literal["tagged", "empty", "skipped", "failed"]
+STAMP_FORMAT = 1
+NO_SNAPSHOT = 0
+_LABEL_PREFIX = "ar_"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the extractor made of one document."""
+
+    status: Status
+    tags: Sequence[str] = ()
+    reason: str | None = None
+    language: str | None = None
+
+
+def stamp_field(target: str) -> str:
+    return f"{target}_meta"
+
+
+def labels_field(target: str) -> str:
+    return f"{stamp_field(target)}.labels"
+
+
+def label(name: str, value: object) -> str:
+    return f"{_LABEL_PREFIX}{name}_{value}"
+
+
+def has_label(target: str, name: str, value: object) -> Json:
+    return {"term": {labels_field(target): label(name, value)}}
+
+
+def is_stamped(target: str) -> Json:
+    return {"exists": {"field": labels_field(target)}}
+
+
+def is_stamp(value: object) -> bool:
+    return isinstance(value, dict) and {"format", "digest", "labels"} <= value.keys()
+
+
+def make_stamp(verdict: Verdict, *, version: str, snapshot: int, digest: str, watch: str) -> Json:
+    """Every key is always there, since a partial update would keep a key that we left out."""
+    facts = {
+        "version": version,
+        "snapshot": snapshot,
+        "status": verdict.status,
+        "language": verdict.language,
+    }
+    reason = verdict.reason and f"{verdict.status}_{verdict.reason}"
+    labelled = {**facts, "reason": reason, "watch": watch}
+    labels = [label(name, value) for name, value in labelled.items() if value is not None]
+    return {
+        "format": STAMP_FORMAT,
+        **facts,
+        "reason": verdict.reason,
+        "digest": digest,
+        "labels": labels,
+    }
+
+
+def field_mappings(target: str) -> Json:
+    """Only the labels are indexed: a search of all fields for "failed" must not find a stamp.
+
+    Even a keyword with `index: false` would be found, through its doc values.
+    """
+    return {
+        target: {"type": "keyword", "fields": {"text": {"type": "text"}}},
+        stamp_field(target): {"dynamic": "false", "properties": {"labels": {"type": "keyword"}}},
+    }

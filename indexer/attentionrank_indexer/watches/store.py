@@ -1,0 +1,139 @@
+"""The state index: small versioned records, changed by compare-and-set."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import BaseModel
+
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, path
+from attentionrank_indexer.cluster.indices import Index, resolve
+from attentionrank_indexer.errors import Conflict, Missing, Refused, Unavailable
+
+DEFAULT_STATE_INDEX = "attentionrank-state"
+FORMAT = 1
+_TRIES = 40
+_PAGE = 500
+_DEFINITION = {
+    # Hidden, so that the owner's wildcards and catch-all templates pass it by.
+    "settings": {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"},
+    "mappings": {
+        "dynamic": False,
+        "properties": {name: {"type": "keyword"} for name in ("kind", "key", "watch_id")},
+    },
+}
+
+
+class StateRecord(BaseModel):
+    kind: ClassVar[str]
+    key: str
+    watch_id: str
+
+
+R = TypeVar("R", bound=StateRecord)
+
+
+class State:
+    def __init__(self, engine: Engine, index: str = DEFAULT_STATE_INDEX) -> None:
+        self.engine, self.index = engine, index
+
+    def ensure(self) -> None:
+        try:
+            self.engine.request("GET", path(self.index, "_mapping"))
+        except Missing:
+            try:
+                self.engine.request("PUT", path(self.index), _DEFINITION)
+            except Refused as error:
+                if "resource_already_exists" not in str(error):
+                    raise
+
+    def resolve(self, name: str) -> list[Index]:
+        """The owner's indices of this name. A pattern may match the state index too."""
+        return [index for index in resolve(self.engine, name) if index.name != self.index]
+
+    def get(self, model: type[R], key: str) -> R | None:
+        return self.get_many(model, [key]).get(key)
+
+    def get_many(self, model: type[R], keys: Sequence[str]) -> dict[str, R]:
+        records = (_parse(model, found["_source"]) for found in self._fetch(model, keys))
+        return {record.key: record for record in records}
+
+    def keys(self, model: type[StateRecord], watch_id: str | None = None) -> list[str]:
+        return [hit["_source"]["key"] for hit in self._hits(kind=model.kind, watch_id=watch_id)]
+
+    def create(self, record: StateRecord) -> bool:
+        """False if it exists. It can be listed at once."""
+        try:
+            self._write(record, op_type="create", refresh="true")
+        except Conflict:
+            return False
+        return True
+
+    def put(self, record: StateRecord) -> None:
+        self._write(record)
+
+    def update(self, model: type[R], key: str, change: Callable[[R], object]) -> R | None:
+        """Change a record in place, again if another writer came first. None if it is gone."""
+        for attempt in range(_TRIES):
+            found = next(self._fetch(model, [key]), None)
+            if found is None:
+                return None
+            record, before = _parse(model, found["_source"]), _parse(model, found["_source"])
+            change(record)
+            with suppress(Conflict):
+                if record != before:
+                    self._write(
+                        record, if_seq_no=found["_seq_no"], if_primary_term=found["_primary_term"]
+                    )
+                return record
+            time.sleep(random.uniform(0, 0.005 * (attempt + 1)))
+        raise Unavailable(
+            "Too many workers write to one record of the state index. This will pass."
+        )
+
+    def delete(self, model: type[StateRecord], keys: Sequence[str]) -> None:
+        self._delete([f"{model.kind}:{key}" for key in keys])
+
+    def delete_all(self, watch_id: str) -> None:
+        self.engine.refresh(self.index)
+        self._delete([hit["_id"] for hit in self._hits(watch_id=watch_id)])
+
+    def _delete(self, ids: list[str]) -> None:
+        actions = [{"delete": {"_index": self.index, "_id": id_}} for id_ in ids]
+        if actions and any("error" in item for item in self.engine.bulk(actions, refresh="true")):
+            raise Unavailable("The state index takes no writes now. Check the cluster's health.")
+
+    def _write(self, record: StateRecord, **params: str | int) -> None:
+        source = {"format": FORMAT, "kind": record.kind, **record.model_dump(mode="json")}
+        self.engine.request(
+            "PUT", path(self.index, "_doc", f"{record.kind}:{record.key}"), source, **params
+        )
+
+    def _fetch(self, model: type[StateRecord], keys: Sequence[str]) -> Iterator[Json]:
+        if not keys:
+            return
+        ids = [f"{model.kind}:{key}" for key in keys]
+        for found in self.engine.request("POST", path(self.index, "_mget"), {"ids": ids})["docs"]:
+            if found.get("found"):
+                yield found
+            elif "error" in found and found["error"].get("type") != "index_not_found_exception":
+                raise Unavailable("The state index cannot be read now. Check the cluster's health.")
+
+    def _hits(self, **terms: str | None) -> Iterator[Json]:
+        query = all_of(*({"term": {name: value}} for name, value in terms.items() if value))
+        body: Json = {"query": query, "size": _PAGE, "sort": ["kind", "key"], "_source": ["key"]}
+        while hits := self.engine.search(self.index, body)["hits"]["hits"]:
+            yield from hits
+            if len(hits) < _PAGE:
+                return
+            body["search_after"] = hits[-1]["sort"]
+
+
+def _parse(model: type[R], source: dict[str, Any]) -> R:
+    if source.get("format", 0) > FORMAT:
+        raise Refused(
+            f"The state index has format {source['format']}, from a newer attentionrank. Upgrade this one."
+        )
+    return model.model_validate(source)

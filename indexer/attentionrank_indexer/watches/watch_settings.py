@@ -1,0 +1,22 @@
+"""What a watch reads and writes. Each setting is also a flag, with its description as help."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+
+class WatchSettings(BaseModel):
+    fields: dict[str, float] = Field(
+        default={}, description="The fields to read, such as title^2,body. ^ gives a weight."
+    )
+    target: str = Field(default="keyphrases", description="The field to write.")
+    language_field: str | None = Field(
+        default=None, description="The field that states a document's language. '' clears it."
+    )
+    query: dict[str, Any] | None = Field(
+        default=None, description="Tag only what this JSON query matches. '' clears it."
+    )
+    sample_size: int = Field(default=5000, ge=100, description="Documents in the df sample.")
+    allow_external_versions: bool = Field(
+        default=False, description="Accept that a tag write raises `_version` by one."
+    )

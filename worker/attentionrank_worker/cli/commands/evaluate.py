@@ -1,0 +1,122 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from attentionrank_worker.cli.flags.common import AsJson, FileFields, Machine, Servers
+from attentionrank_worker.cli.flags.labels import Labels, tracking
+from attentionrank_worker.cli.flags.tags import TagFlags
+from attentionrank_worker.cli.output import say, say_json, show_table
+from attentionrank_worker.errors import WorkerError
+
+Data = Annotated[
+    str,
+    Argument(
+        metavar="DATA", help="JSON Lines, CSV, a folder with docsutf8/ and keys/, or an index."
+    ),
+]
+
+
+def evaluate(
+    data: Data,
+    labels: Labels,
+    tags: TagFlags,
+    files: FileFields,
+    machine: Machine,
+    servers: Servers,
+    protocol: Annotated[
+        Literal["standard", "paper"], Option(help="Stemmed and micro-averaged, or exact and macro.")
+    ] = "standard",
+    stemmer: Annotated[
+        str, Option(help="The language of the standard protocol's stemmer.")
+    ] = "english",
+    plot: Annotated[
+        Path | None,
+        Option(help="Draw precision against recall, and F1 against d and θ, to this image."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a profile on labelled documents.
+
+    Example: attentionrank evaluate labelled.jsonl --profile paper --plot curves.png
+    """
+    from attentionrank.evaluation.report import evaluate
+    from attentionrank.evaluation.scoring import Protocol
+    from attentionrank.evaluation.sweeps import sweep
+
+    scorer, dataset = Protocol(protocol, stemmer), labels.load(data, files, servers)
+    scorer.normalize("a wrong stemmer should fail before the work")
+    if plot:
+        from attentionrank.evaluation.plots import draw
+    extractor = tags.over().extractor(**asdict(machine))
+    with tracking() as track:
+        report = evaluate(extractor, dataset, scorer, track)
+        sweeps = sweep(extractor, dataset, scorer, track) if plot else None
+    if as_json:
+        say_json(
+            asdict(report) | ({"f1_by_d": sweeps[0], "f1_by_theta": sweeps[1]} if sweeps else {})
+        )
+    else:
+        rows = [
+            (
+                rank,
+                f"{s.precision:.1f}",
+                f"{s.recall:.1f}",
+                f"{s.f1:.1f}",
+                "{:.1f} to {:.1f}".format(*s.f1_interval),
+            )
+            for rank, s in report.scores.items()
+        ]
+        show_table(["At", "Precision", "Recall", "F1", "95% interval"], rows)
+        say(f"{report.documents:,} documents, {protocol} scoring.")
+        say(f"The candidates' recall ceiling is {report.recall_ceiling:.1f}.")
+    if plot and sweeps:
+        draw(report, *sweeps, plot)
+
+
+def tune(
+    data: Data,
+    labels: Labels,
+    tags: TagFlags,
+    files: FileFields,
+    machine: Machine,
+    servers: Servers,
+    output: Annotated[Path, Option("--output", "-o", help="Where to write the profile.")] = Path(
+        "profile.json"
+    ),
+    as_json: AsJson = False,
+) -> None:
+    """Fit the ranking to your labelled documents, and write a profile for --profile.
+
+    Example: attentionrank tune articles --fields title,body --keys-field topics -o ours.json
+    """
+    from attentionrank.evaluation.tuning import tune
+
+    if output.is_dir() or not output.parent.is_dir() or output.resolve() == Path(data).resolve():
+        raise WorkerError(
+            f"Cannot write the profile to {output}. Give --output a new file in a folder that exists."
+        )
+    dataset, settings = labels.load(data, files, servers), tags.over()
+    with tracking() as track:
+        tuned = tune(settings.extractor(**asdict(machine)), dataset, settings.top, track)
+    tuned.profile.save(output)
+    if as_json:
+        figures = {
+            name: getattr(tuned, name)
+            for name in ("documents", "before", "after", "gain_interval", "has_gain")
+        }
+        say_json({"profile": str(output), **figures})
+        return
+    gain = "{:+.1f} to {:+.1f}".format(*tuned.gain_interval)
+    say(
+        f"F1@{settings.top} on {tuned.documents:,} documents, each held out in turn: "
+        f"{tuned.before:.1f} before, {tuned.after:.1f} after."
+    )
+    say(f"The gain is {tuned.after - tuned.before:+.1f} (95% interval {gain}).")
+    if tuned.has_gain:
+        say(f"Use it with: --profile {output}")
+    else:
+        say(
+            f"That is no gain beyond chance. {output} is written, but you may as well keep your profile."
+        )

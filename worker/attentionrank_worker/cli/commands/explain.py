@@ -1,0 +1,46 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from attentionrank.errors import InputError
+from attentionrank_worker.cli.commands.extract import own_corpus
+from attentionrank_worker.cli.flags.common import FileFields, Machine
+from attentionrank_worker.cli.flags.tags import TagFlags
+from attentionrank_worker.cli.output import say
+
+
+def explain(
+    path: Annotated[Path, Argument(help="A file or folder, or - for standard input.")],
+    tags: TagFlags,
+    files: FileFields,
+    machine: Machine,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")] = Path(
+        "explanation.html"
+    ),
+    id_: Annotated[
+        str | None, Option("--id", help="Which of several documents; the first by default.")
+    ] = None,
+) -> None:
+    """Write an HTML heat map of a document, with each phrase's score in parts.
+
+    Example: attentionrank explain report.md -o why.html
+    """
+    from attentionrank_worker.cli.inputs import readable_records
+
+    records, settings = readable_records([path], files.columns()), tags.over()
+    chosen = next((record for record in records if id_ in (None, record.id)), None)
+    if chosen is None:
+        raise InputError(f"No document in {path} has the id {id_}. Check it.")
+    if output.resolve() == path.resolve():
+        raise InputError(f"That would overwrite {path}. Give another --output.")
+    extractor = settings.extractor(**asdict(machine))
+    stats = own_corpus(extractor, [record.document for record in records])
+    try:
+        output.write_text(extractor.explain(chosen.document, settings.top, stats).html(), "utf-8")
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {output} ({error.strerror}). Give another --output."
+        ) from error
+    say(f"Wrote {output}, which explains {chosen.id}.")

@@ -1,0 +1,84 @@
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from attentionrank_indexer.errors import Conflict, Forbidden, Unavailable
+from attentionrank_worker.cli.flags.common import FileFields, IndexName, Paths, Servers
+from attentionrank_worker.cli.output import complain, say
+
+if TYPE_CHECKING:
+    from attentionrank.files.documents import BadRecord, Record
+    from attentionrank_indexer.watches.store import State
+
+_MAX_ID_BYTES = 512
+
+
+def load(
+    index: IndexName,
+    paths: Paths,
+    files: FileFields,
+    servers: Servers,
+    keep: Annotated[
+        list[str] | None, Option(help="Another field of the records to store. May be repeated.")
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Overwrite documents that have the same id.")
+    ] = False,
+) -> None:
+    """Put files into an index, as documents with the fields title and text.
+
+    Example: attentionrank load articles news.jsonl reports/
+    """
+    from attentionrank_worker.cli.inputs import given_records
+
+    if load_records(
+        servers.state(), index, given_records(paths, files.columns()), keep or [], replace
+    )["bad"]:
+        raise Exit(1)
+
+
+def load_records(
+    state: "State",
+    index: str,
+    records: Iterable["Record | BadRecord"],
+    keep: Iterable[str] = (),
+    replace: bool = False,
+) -> Counter[str]:
+    from attentionrank.files.documents import BadRecord, lookup
+    from attentionrank_indexer.cluster import loading
+    from attentionrank_indexer.documents.content import short_hash
+    from attentionrank_indexer.operations.lifecycle import refresh
+
+    counts: Counter[str] = Counter()
+
+    def documents() -> Iterator[tuple[str, dict[str, Any]]]:
+        for record in records:
+            if isinstance(record, BadRecord):
+                counts["bad"] += 1
+                complain(f"{record.id}: {record.reason}")
+            else:
+                fits = len(record.id.encode(errors="replace")) <= _MAX_ID_BYTES
+                kept = {name: lookup(record.fields, name) for name in keep}
+                yield (
+                    record.id if fits else short_hash(record.id, 32),
+                    {"title": record.title, "text": record.text, **kept},
+                )
+
+    for id_, error in loading.load(state.engine, index, documents(), replace):
+        outcome = (
+            "loaded" if error is None else "existing" if isinstance(error, Conflict) else "bad"
+        )
+        if outcome == "bad":
+            if isinstance(error, Unavailable | Forbidden) or "invalid_index_name" in str(error):
+                raise error or Exit(1)
+            complain(f"{id_}: {error}")
+        counts[outcome] += 1
+    refresh(state, index)
+    say(f"Loaded {counts['loaded']:,} documents into {index}.")
+    if counts["existing"]:
+        say(
+            f"{counts['existing']:,} have an id that is taken, and were left out. --replace overwrites."
+        )
+    return counts

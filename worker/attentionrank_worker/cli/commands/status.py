@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
+from attentionrank_worker.cli.output import say, say_json, show_table
+from attentionrank_worker.units import duration
+
+if TYPE_CHECKING:
+    from attentionrank_worker.monitoring.status import WatchStatus
+
+
+def status(
+    servers: Servers,
+    index: Annotated[
+        str | None, Argument(metavar="[INDEX]", help="All watches by default.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show coverage, lag, rate, time left, failures and what is blocking.
+
+    Example: attentionrank status articles
+    """
+    from attentionrank_worker.monitoring.status import system_status
+
+    system = system_status(servers.state(), servers.coordination(), index)
+    if as_json:
+        say_json(system.model_dump())
+        return
+    dispatcher = "a dispatcher" if system.dispatcher else "no dispatcher"
+    say(f"Workers: {system.workers}, with {system.processes} processes and {dispatcher}.")
+    for watch in system.watches:
+        say()
+        say(f"{watch.index}: {', '.join(watch.fields)} -> {watch.target} (version {watch.version})")
+        for name, value in _lines(watch):
+            say(f"  {name:<10} {value}")
+    if not system.watches:
+        say("Nothing is watched. Start with: attentionrank watch INDEX --fields title,body")
+
+
+def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
+    # Rounded down, so that 100% means all.
+    yield (
+        "coverage",
+        f"{int(watch.coverage * 1000) / 10}% ({watch.stamped:,} of {watch.documents:,} documents)",
+    )
+    for name, count in watch.statuses.items():
+        if count:
+            yield name, f"{count:,}{_reasons(watch.reasons.get(name, {}))}"
+    for advice in watch.advice:
+        yield "", advice
+    if len(watch.languages) > 1:
+        yield "languages", _reasons(watch.languages).strip(" ()")
+    if watch.set_aside:
+        yield "set aside", f"{sum(watch.set_aside.values()):,}{_reasons(watch.set_aside)}"
+    if watch.outdated:
+        yield "outdated", f"{watch.outdated:,} (redo them with: attentionrank retag {watch.index})"
+    lag = "unknown" if watch.lag_seconds is None else duration(watch.lag_seconds)
+    yield "live", f"{watch.waiting['live']:,} writes waiting, lag {lag}"
+    left = watch.waiting["backfill"] + watch.waiting["retag"]
+    yield (
+        "backfill",
+        f"{left:,} documents left" if left else "done" if watch.backfill else "not asked for",
+    )
+    limit = f" (limit {watch.rate_limit:g})" if watch.rate_limit else ""
+    time_left = f", about {duration(watch.seconds_left)} left" if watch.seconds_left else ""
+    yield "rate", f"{watch.rate:,.0f} documents a second{limit}{time_left}"
+    if watch.df and watch.df.in_use:
+        yield "df", f"{watch.df.documents:,} documents, {duration(watch.df.age_seconds)} old"
+    else:
+        yield "df", "not used below 100 documents" if watch.df else "not counted yet"
+    for cause in watch.blocking:
+        yield "blocking", cause
+
+
+def _reasons(counts: dict[str, int]) -> str:
+    return (
+        f" ({', '.join(f'{reason}: {count:,}' for reason, count in counts.items())})"
+        if counts
+        else ""
+    )
+
+
+def failures(
+    index: IndexName,
+    servers: Servers,
+    limit: Annotated[int, Option(min=1, max=10_000, help="The most to list.")] = 100,
+    as_json: AsJson = False,
+) -> None:
+    """List the documents that failed, with the reason.
+
+    Example: attentionrank failures articles
+    """
+    from attentionrank_indexer.operations import status
+    from attentionrank_indexer.watches.watch import find_watch
+
+    state = servers.state()
+    found = status.failures(state, find_watch(state, index), limit)
+    if as_json:
+        for failure in found:
+            say_json(asdict(failure))
+    elif found:
+        show_table(["Index", "Id", "Reason"], ((f.index, f.id, f.reason) for f in found))
+        say(f"Retry them with: attentionrank retag {index} --failed")
+    else:
+        say("No document has failed.")

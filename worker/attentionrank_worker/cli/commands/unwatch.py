@@ -1,0 +1,54 @@
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from attentionrank_worker.cli.flags.common import IndexName, Servers
+from attentionrank_worker.cli.output import complain, progress_bar, say
+from attentionrank_worker.errors import BrokerError
+
+if TYPE_CHECKING:
+    from attentionrank_indexer.watches.store import State
+    from attentionrank_indexer.watches.watch import Watch
+
+
+def unwatch(
+    index: IndexName,
+    servers: Servers,
+    remove_tags: Annotated[
+        bool, Option("--remove-tags", help="Also take our two fields out of every document.")
+    ] = False,
+) -> None:
+    """Stop tagging an index. The mapping stays.
+
+    Example: attentionrank unwatch articles --remove-tags
+    """
+    from attentionrank_indexer.operations.lifecycle import end_watch
+    from attentionrank_indexer.watches.watch import find_watch
+    from attentionrank_worker.operations.pausing import stop_writes
+
+    state = servers.state()
+    watch = find_watch(state, index)
+    try:
+        stop_writes(state, servers.coordination(), index)
+    except BrokerError as error:
+        if remove_tags:
+            raise
+        complain(f"Warning: a write under way may still arrive. {error}")
+    if remove_tags:
+        say(f"Removed the tags of {_remove_tags(state, watch):,} documents.")
+    end_watch(state, watch)
+    say(f"{index} is no longer watched.")
+
+
+def _remove_tags(state: "State", watch: "Watch") -> int:
+    """The watch stays, paused, until the last tag is gone, so that the command can be run again."""
+    from attentionrank_indexer.operations.removal import remove_tags_patiently
+    from attentionrank_indexer.operations.status import coverage
+
+    removed = 0
+    with progress_bar() as progress:
+        bar = progress.add_task("Removing tags", total=coverage(state, watch).stamped)
+        for count in remove_tags_patiently(state, watch, complain):
+            removed += count
+            progress.update(bar, completed=removed)
+    return removed

@@ -1,0 +1,52 @@
+from typing import TYPE_CHECKING
+
+from attentionrank_worker.cli.flags.common import IndexName, Servers
+from attentionrank_worker.cli.flags.tags import TagFlags
+from attentionrank_worker.cli.flags.watch import WatchFlags
+from attentionrank_worker.cli.output import complain, say
+from attentionrank_worker.errors import BrokerError
+
+if TYPE_CHECKING:
+    from attentionrank_indexer.watches.store import State
+
+_CAUTION = (
+    "A tag write is a write: one of yours with if_seq_no fails if ours came in between. "
+    "Before an update-by-query or delete-by-query that must not miss, run: attentionrank pause"
+)
+
+
+def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers) -> None:
+    """Check an index, map our two fields, and tag every write from now on.
+
+    Run it again to change settings; those that you leave out stay.
+
+    Example: attentionrank watch articles --fields title,body
+    """
+    start_watching(servers.state(), index, scope, tags)
+    mention_missing_workers(servers)
+
+
+def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags) -> None:
+    from attentionrank_worker.operations.watching import start_watch
+
+    draft, warnings = start_watch(state, index, scope, tags.over)
+    wanted, stored = draft.watch, draft.stored
+    for warning in warnings:
+        complain(f"Warning: {warning}")
+    say(
+        f"Watching {index}: {', '.join(wanted.fields)} -> {wanted.target} (version {wanted.version})."
+    )
+    if stored is None:
+        say(f"{_CAUTION} {index}")
+    elif stored.version != wanted.version:
+        say(f"Tags of the old settings stay until you run: attentionrank retag {index}")
+
+
+def mention_missing_workers(servers: Servers) -> None:
+    from attentionrank_worker.monitoring.status import NO_WORKER
+
+    try:
+        if not servers.coordination().processes():
+            say(NO_WORKER)
+    except BrokerError as error:
+        complain(f"Warning: {error}")

@@ -1,0 +1,61 @@
+import os
+import socket
+import sys
+import time
+from typing import Annotated
+
+from typer import Option
+
+from attentionrank_worker.cli.flags.common import Servers, export
+from attentionrank_worker.cli.output import say
+from attentionrank_worker.errors import WorkerError
+
+
+def worker(
+    servers: Servers,
+    concurrency: Annotated[
+        int | None, Option(min=1, help="Processes; one for each core by default.")
+    ] = None,
+    threads: Annotated[
+        int | None, Option(min=1, help="Threads a process; its share of the cores by default.")
+    ] = None,
+    device: Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N.")] = None,
+    log_format: Annotated[str | None, Option(help="text or json.")] = None,
+    metrics_port: Annotated[
+        int | None, Option(help="Serve Prometheus metrics on this port.")
+    ] = None,
+    restarted: Annotated[bool, Option("--restarted", hidden=True)] = False,
+) -> None:
+    """Run Celery workers and the dispatcher. Start any number, on any machines.
+
+    Example: attentionrank worker --concurrency 4
+    """
+    export(threads=threads, device=device, log_format=log_format, metrics_port=metrics_port)
+    if not restarted:  # A wrong address should fail now; an outage later is waited out.
+        servers.state().engine.dialect  # noqa: B018
+        servers.coordination().processes()
+
+    from attentionrank_worker.celery import run_until_told_to_stop
+
+    if not run_until_told_to_stop(servers.settings(), concurrency):
+        time.sleep(2)
+        os.execv(
+            sys.executable,
+            [sys.executable, *sys.orig_argv[1:], *([] if restarted else ["--restarted"])],
+        )
+
+
+def health(servers: Servers) -> None:
+    """Exit with 0 if this machine's worker is fit for work.
+
+    Example: attentionrank health
+    """
+    coordination = servers.coordination()
+    if not any(
+        process.startswith(f"{socket.gethostname()}/") for process in coordination.processes()
+    ):
+        raise WorkerError("No worker process is alive on this machine. See the worker's log.")
+    servers.state().engine.request("GET", "/")
+    if coordination.report() is None:
+        raise WorkerError("No dispatcher is at work. See the workers' logs.")
+    say("Healthy.")

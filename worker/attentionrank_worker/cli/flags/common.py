@@ -1,0 +1,78 @@
+"""Flags that several commands share. A command takes a group as one parameter."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from attentionrank.files.documents import Columns
+    from attentionrank_indexer.watches.store import State
+    from attentionrank_worker.queue.coordination import Coordination
+    from attentionrank_worker.settings import Settings
+
+IndexName = Annotated[
+    str, Argument(metavar="INDEX", help="An index, alias, pattern or data stream.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Paths = Annotated[list[Path], Argument(metavar="PATH…", help="Files or folders.")]
+
+
+def flag(panel: str, help: str, *names: str, **options: Any) -> Any:
+    return Option(*names, help=help, rich_help_panel=panel, **options)
+
+
+@dataclass(frozen=True)
+class Servers:
+    search_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_SEARCH_URL.")] = (
+        None
+    )
+    broker_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_BROKER_URL.")] = (
+        None
+    )
+
+    def settings(self) -> "Settings":
+        from attentionrank_worker.settings import load_settings
+
+        export(search_url=self.search_url, broker_url=self.broker_url)
+        return load_settings()
+
+    def state(self) -> "State":
+        return self.settings().state()
+
+    def coordination(self) -> "Coordination":
+        from attentionrank_worker.queue.coordination import Coordination
+
+        return Coordination(self.settings())
+
+
+@dataclass(frozen=True)
+class FileFields:
+    text_field: Annotated[str, flag("Files", "The field or column that holds the text.")] = "text"
+    title_field: Annotated[str, flag("Files", "The one that holds the title.")] = "title"
+    id_field: Annotated[str, flag("Files", "The one that holds the id.")] = "id"
+
+    language_field: Annotated[str | None, flag("Files", "The one that states the language.")] = None
+
+    def columns(self) -> "Columns":
+        from attentionrank.files.documents import Columns
+
+        return Columns(self.text_field, self.title_field, self.id_field, self.language_field)
+
+
+@dataclass(frozen=True)
+class Machine:
+    device: Annotated[
+        str, flag("Model", "auto, cpu, cuda or cuda:N.", envvar="ATTENTIONRANK_DEVICE")
+    ] = "auto"
+    backend: Annotated[str, flag("Model", "auto, onnx or torch.")] = "auto"
+    threads: Annotated[int, flag("Model", "Threads for the encoder.", min=1)] = 1
+
+
+def export(**settings: object) -> None:
+    """Flags become variables, which child processes inherit."""
+    os.environ.update(
+        {f"ATTENTIONRANK_{name.upper()}": str(value) for name, value in settings.items() if value}
+    )

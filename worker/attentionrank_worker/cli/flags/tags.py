@@ -1,0 +1,69 @@
+"""The flags that shape tags. Those left out keep a watch's stored settings, or the defaults."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from attentionrank.profile import Profile, is_built_in
+from attentionrank_worker.cli.flags.expansion import Parser, SettingFlags
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.tasks.tag_settings import TagSettings
+
+
+def _phrases(path: Path) -> list[str]:
+    from attentionrank.files.lists import read_phrases
+
+    return read_phrases(path)
+
+
+def _synonyms(path: Path) -> dict[str, str]:
+    from attentionrank.files.lists import read_synonyms
+
+    return read_synonyms(path)
+
+
+def _profile(name: str) -> str | dict[str, Any]:
+    return name if is_built_in(name) else Profile.load(name).as_json()
+
+
+def _model(name: str) -> str | None:
+    """A folder gets its whole path, since workers run in other folders."""
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if name and folder.is_dir() else name or None
+
+
+class TagFlags(SettingFlags, TagSettings):
+    panel: ClassVar = "Tags"
+    parsers: ClassVar = {
+        "profile": Parser(str, _profile),
+        "model": Parser(str, _model),
+        "language": Parser(str, lambda code: None if code in ("auto", "") else code),
+        "block": Parser(Path, _phrases),
+        "synonyms": Parser(Path, _synonyms),
+        "vocabulary": Parser(Path, _phrases),
+    }
+
+    # These three are no settings of their own: they change the profile.
+    relevance: Literal["cosine", "cross-attention"] = Field(
+        default=Profile.relevance,
+        description="cosine or cross-attention, for a profile that is not fitted.",
+    )
+    d: float = Field(default=Profile.d, description="Attention's part of the score there.")
+    theta: float = Field(
+        default=Profile.theta, description="The paper profile's df threshold, as a share."
+    )
+
+    def over(self, stored: TagSettings | None = None) -> TagSettings:
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        tweaks = {name: given.pop(name) for name in sorted(given.keys() - TagSettings.model_fields)}
+        settings = (stored or TagSettings()).model_copy(update=given)
+        if not tweaks:
+            return settings
+        profile = settings.load_profile()
+        if profile.weights and not self.model:
+            raise WorkerError(
+                f"--{next(iter(tweaks))} has no effect on a fitted profile. Add --profile unfitted, or paper."
+            )
+        return settings.model_copy(update={"profile": replace(profile, **tweaks).as_json()})

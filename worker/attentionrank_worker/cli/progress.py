@@ -1,0 +1,24 @@
+"""Show the workers' progress until an index is tagged."""
+
+from attentionrank_indexer.operations.lifecycle import refresh
+from attentionrank_indexer.operations.status import coverage
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.cli.output import complain, progress_bar, say
+from attentionrank_worker.operations.waiting import documents_left
+from attentionrank_worker.queue.coordination import Coordination
+
+
+def wait_until_tagged(state: State, coordination: Coordination, index: str) -> None:
+    """Until the backfill and any retag are done, and every write that had been made by then."""
+    with progress_bar() as progress:
+        bar, most = progress.add_task(f"Tagging {index}", total=None), 0
+        for left in documents_left(state, coordination, index, complain):
+            most = max(most, left)
+            progress.update(bar, total=most, completed=most - left)
+    refresh(state, index)
+    covered = coverage(state, find_watch(state, index))
+    counts = ", ".join(f"{count:,} {status}" for status, count in covered.statuses.items() if count)
+    say(
+        f"{index}: {covered.stamped:,} of {covered.documents:,} documents are stamped ({counts or 'none'})."
+    )

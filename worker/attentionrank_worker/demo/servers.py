@@ -1,0 +1,121 @@
+"""OpenSearch and Redis on loopback, with their data in a temporary folder."""
+
+import os
+import pwd
+import shutil
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.request import ProxyHandler, build_opener
+
+from attentionrank_worker.demo.packages import install
+from attentionrank_worker.demo.process import Process, free_port
+
+OPENSEARCH_VERSION = "3.5.0"
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: Process
+    port: int
+
+    def wait(self) -> None:
+        self.process.wait_until(self._answers)
+
+    def _answers(self) -> bool:
+        try:
+            if self.url.startswith("http"):
+                health = f"{self.url}/_cluster/health?wait_for_status=yellow&timeout=1s"
+                build_opener(ProxyHandler({})).open(health, timeout=5).close()
+            else:
+                socket.create_connection(("127.0.0.1", self.port), timeout=5).close()
+        except OSError:
+            return False
+        return True
+
+
+@contextmanager
+def opensearch(version: str = OPENSEARCH_VERSION, long_running: bool = False) -> Iterator[Server]:
+    """Starts the server; `wait` returns once it answers."""
+    # OpenSearch 2 needs the security manager, which Java 24 dropped.
+    java = ["openjdk=21"] if version.startswith("2.") else []
+    prefix = install(f"opensearch={version}", *java)
+    port = free_port()
+    # Root's own temporary folder may be closed to the user that the server runs as.
+    with tempfile.TemporaryDirectory(prefix="attentionrank-", dir="/tmp") as folder:
+        home = Path(folder)
+        _lay_out(prefix / "libexec" / "opensearch", home, port)
+        env = {
+            "OPENSEARCH_HOME": folder,
+            "OPENSEARCH_PATH_CONF": str(home / "config"),
+            "OPENSEARCH_JAVA_HOME": str(home / "jdk"),
+            "OPENSEARCH_TMPDIR": str(home / "tmp"),
+            # The optimising compiler takes a core for minutes, which only a long run earns back.
+            "OPENSEARCH_JAVA_OPTS": "-Xms768m -Xmx768m"
+            + " -XX:TieredStopAtLevel=1" * (not long_running),
+        }
+        (home / "jdk").symlink_to(prefix / "lib" / "jvm")
+        command = [str(home / "bin" / "opensearch")]
+        with Process(
+            "OpenSearch", command, home / "out.log", env, cwd=home, **_unprivileged(home)
+        ) as process:
+            yield Server(f"http://127.0.0.1:{port}", process, port)
+
+
+@contextmanager
+def redis() -> Iterator[Server]:
+    program, port = install("redis-server") / "bin" / "redis-server", free_port()
+    with tempfile.TemporaryDirectory(prefix="attentionrank-") as folder:
+        command = [
+            str(program),
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(port),
+            "--save",
+            "",
+            "--dir",
+            folder,
+        ]
+        with Process("Redis", command, Path(folder) / "out.log", {}) as process:
+            yield Server(f"redis://127.0.0.1:{port}/0", process, port)
+
+
+def worker(log: Path, env: dict[str, str], *flags: str) -> Process:
+    return Process(
+        "The worker", [sys.executable, "-m", "attentionrank_worker", "worker", *flags], log, env
+    )
+
+
+def _lay_out(installed: Path, home: Path, port: int) -> None:
+    shutil.copytree(installed / "config", home / "config")
+    shutil.copytree(installed / "bin", home / "bin")
+    for name in ("plugins", "logs", "data", "tmp", "snapshots"):
+        (home / name).mkdir()
+    for name in ("lib", "modules", "agent"):
+        if (installed / name).exists():
+            (home / name).symlink_to(installed / name)
+    (home / "config" / "opensearch.yml").write_text(
+        "discovery.type: single-node\n"
+        "network.host: 127.0.0.1\n"
+        f"http.port: {port}\n"
+        f"transport.port: {free_port()}\n"
+        f"path.repo: {home / 'snapshots'}\n"
+        "cluster.routing.allocation.disk.threshold_enabled: false\n"
+    )
+
+
+def _unprivileged(home: Path) -> dict[str, Any]:
+    """OpenSearch refuses to run as root."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    for path in (home, *home.rglob("*")):
+        os.lchown(path, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}

@@ -1,0 +1,1 @@
+"""The dispatcher, which decides what the workers do next."""

@@ -1,0 +1,1 @@
+"""Redis: the task queue, and what the processes tell each other."""

@@ -1,0 +1,172 @@
+"""What the processes tell each other through Redis. All of it may be lost at any time."""
+
+from contextlib import suppress
+from typing import Any
+
+from pydantic import BaseModel
+
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.queue.broker import Broker
+from attentionrank_worker.queue.messages import Message
+from attentionrank_worker.settings import Settings
+
+LEASE_SECONDS = 6
+"""How long a process, or the task that it runs, counts as alive after its last heartbeat."""
+_QUEUED_SECONDS = 20
+_EXCUSE_SECONDS = 600
+_LONGEST_HOLD = 16
+_HOLD_MEMORY = 10
+
+
+class Hold(BaseModel):
+    """Work on an index stops for a while, since a task met an obstacle."""
+
+    watch: str
+    index: str
+    reason: str
+    seconds: float
+    until: float
+
+
+class WatchReport(BaseModel):
+    """What the dispatcher sees of one watch."""
+
+    lag: float = 0
+    obstacles: dict[str, str] = {}
+
+
+class DispatcherReport(BaseModel):
+    watches: dict[str, WatchReport]
+
+
+class Coordination:
+    def __init__(self, settings: Settings) -> None:
+        self._redis = Broker(settings).client
+        self._prefix = settings.state_index
+
+    def lead(self, dispatcher: str) -> bool:
+        """Become or stay the dispatcher. Two at once would only do some work twice."""
+        with self._redis() as redis:
+            redis.set(self._key("leader"), dispatcher, nx=True, ex=LEASE_SECONDS)
+            return bool(
+                redis.get(self._key("leader")) == dispatcher
+                and redis.expire(self._key("leader"), LEASE_SECONDS)
+            )
+
+    def queue(self, message: str) -> None:
+        self._keep("queued", message, _QUEUED_SECONDS)
+
+    def take(self, message: str) -> bool:
+        """False for a message that has been given up on, or that another process runs."""
+        with self._redis() as redis:
+            both = redis.pipeline().zrem(self._key("queued"), message)
+            both.zadd(self._key("running"), {message: _now(redis) + LEASE_SECONDS}, nx=True)
+            was_queued, is_ours = both.execute()
+            if is_ours and not was_queued:
+                redis.zrem(self._key("running"), message)
+        return bool(was_queued)
+
+    def renew(self, message: str) -> None:
+        self._keep("running", message, LEASE_SECONDS)
+
+    def release(self, message: str) -> None:
+        with self._redis() as redis:
+            done = redis.pipeline().zrem(self._key("running"), message)
+            done.lpush(self._key("wake"), "").ltrim(self._key("wake"), 0, 0).execute()
+
+    def wait_for_release(self, seconds: float) -> None:
+        with self._redis() as redis:
+            redis.blpop([self._key("wake")], seconds)
+
+    def in_flight(self) -> list[Message]:
+        # A message moves from the first to the second, so in this order none is missed.
+        return _parse_all([*self._alive("queued"), *self._alive("running")])
+
+    def running(self) -> list[Message]:
+        return _parse_all(self._alive("running"))
+
+    def excuse(self, task_id: str) -> None:
+        """The task ended through no fault of its documents, so its attempt does not count."""
+        self._keep("excused", task_id, _EXCUSE_SECONDS)
+
+    def excused(self) -> set[str]:
+        return set(self._alive("excused"))
+
+    def check_in(self, process: str) -> None:
+        self._keep("processes", process, LEASE_SECONDS)
+
+    def processes(self) -> list[str]:
+        """The pool processes that are alive, as host/worker pid/pid."""
+        return self._alive("processes")
+
+    def hold(self, watch: str, index: str, reason: str, back_off: bool) -> None:
+        with self._redis() as redis:
+            now = _now(redis)
+            last = next(
+                (h for h in self.holds(lately=True) if (h.watch, h.index) == (watch, index)), None
+            )
+            if last is None or last.until <= now:
+                seconds = (
+                    min(2 * last.seconds, _LONGEST_HOLD)
+                    if last and back_off
+                    else 0.5
+                    if back_off
+                    else 2
+                )
+                hold = Hold(
+                    watch=watch, index=index, reason=reason, seconds=seconds, until=now + seconds
+                )
+                self._keep("holds", hold.model_dump_json(), seconds + _HOLD_MEMORY)
+
+    def lift_holds(self, watch: str, index: str) -> None:
+        """A task got through, so the next obstacle starts with a short hold again."""
+        with self._redis() as redis:
+            for hold in self.holds(lately=True):
+                if hold.watch == watch and hold.index in (index, "") and hold.until <= _now(redis):
+                    redis.zrem(self._key("holds"), hold.model_dump_json())
+
+    def holds(self, lately: bool = False) -> list[Hold]:
+        """The latest first. With `lately`, also those that ran out a moment ago."""
+        with self._redis() as redis:
+            since = "-inf" if lately else _now(redis) + _HOLD_MEMORY
+            self._alive("holds")
+            return [
+                Hold.model_validate_json(text)
+                for text in redis.zrevrangebyscore(self._key("holds"), "+inf", since)
+            ]
+
+    def publish(self, report: DispatcherReport) -> None:
+        with self._redis() as redis:
+            redis.set(self._key("report"), report.model_dump_json(), ex=3 * LEASE_SECONDS)
+
+    def report(self) -> DispatcherReport | None:
+        """None when no dispatcher is at work."""
+        with self._redis() as redis:
+            text = redis.get(self._key("report"))
+        return DispatcherReport.model_validate_json(text) if text else None
+
+    def _keep(self, name: str, member: str, seconds: float) -> None:
+        with self._redis() as redis:
+            redis.zadd(self._key(name), {member: _now(redis) + seconds})
+
+    def _alive(self, name: str) -> list[str]:
+        with self._redis() as redis:
+            both = redis.pipeline().zremrangebyscore(self._key(name), "-inf", _now(redis))
+            return list(both.zrange(self._key(name), 0, -1).execute()[1])
+
+    def _key(self, name: str) -> str:
+        return f"{self._prefix}:{name}"
+
+
+def _now(redis: Any) -> float:
+    """Redis's clock, since the workers' clocks may disagree."""
+    seconds, microseconds = redis.time()
+    return float(seconds + microseconds / 1e6)
+
+
+def _parse_all(texts: list[str]) -> list[Message]:
+    messages = []
+    for text in dict.fromkeys(texts):
+        with suppress(WorkerError):
+            messages.append(Message.parse(text))
+    return messages
