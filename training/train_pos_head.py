@@ -99,10 +99,9 @@ def fit(features: Floats, labels: list[int], classes: int, design: Design) -> to
         for batch in torch.randperm(len(labels)).split(BATCH):
             optimizer.zero_grad()
             start = int(torch.randint(MASKS - BATCH, ()))
-            with torch.autocast("cpu", torch.bfloat16):
-                scores = head(inputs[batch].mul_(masks[start : start + len(batch)]))
+            scores = head(inputs[batch].mul_(masks[start : start + len(batch)]))
             torch.nn.functional.cross_entropy(
-                scores.float(), targets[batch], label_smoothing=0.05
+                scores, targets[batch], label_smoothing=0.05
             ).backward()
             optimizer.step()
             schedule.step()

@@ -26,6 +26,11 @@ def export(source: ModelSource, depth: Depth, pos_head: PosHead | None) -> bytes
         ) from error
 
 
+def export_upper_layers(source: ModelSource, done: float) -> bytes:
+    """The layers above the first `done`, from hidden states to hidden states."""
+    return _BertGraph(source).build_upper_layers(done)
+
+
 class _BertGraph(Graph):
     def __init__(self, source: ModelSource) -> None:
         super().__init__()
@@ -54,7 +59,16 @@ class _BertGraph(Graph):
             "vectors": self.op("MatMul", shares, hidden[depth.layers]),
         }
         ints = {"tags": self._pos(hidden, pos_head)} if pos_head else {}
-        return self.serialize(["ids", "first", "last"], floats, ints)
+        return self.serialize(dict.fromkeys(["ids", "first", "last"], TensorProto.INT64), floats, ints)
+
+    def build_upper_layers(self, done: float) -> bytes:
+        hidden = "hidden"
+        for layer in range(int(done), self._config["num_hidden_layers"]):
+            name = f"encoder.layer.{layer}"
+            if layer >= done:
+                hidden = self._attend(hidden, self._attention(hidden, name), name)
+            hidden = self._feed_forward(hidden, name)
+        return self.serialize({"hidden": TensorProto.FLOAT}, {"last": hidden}, {})
 
     def _pieces_of_words(self) -> str:
         """Words by pieces: 1 where the piece belongs to the word."""

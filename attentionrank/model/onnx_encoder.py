@@ -1,5 +1,8 @@
 """The CPU back end: ONNX Runtime with int8 weights."""
 
+from typing import Any
+from collections.abc import Callable
+from attentionrank.model.encoder import Floats
 from collections.abc import Sequence
 
 import numpy as np
@@ -36,22 +39,7 @@ class OnnxEncoder:
 
         head = pos_head.digest if pos_head else "plain"
         name = f"{source.fingerprint}-{depth.layers}-{depth.attention_layers}-{head}"
-        path = cached_file(f"models/{name}-r{_GRAPH_REVISION}.onnx", build)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        # The graph is fused already, and the runtime's own fusion of Add and LayerNormalization
-        # is six times slower than the pair.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.log_severity_level = 4
-        # Every window has another length, so a plan of its memory is never used twice.
-        options.enable_mem_pattern = False
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no base.
-            raise ModelError(
-                f"Cannot load the exported model. Delete {path} and try again."
-            ) from error
+        self._session = _open_session(name, build, threads)
 
     def encode(self, windows: Sequence[Window]) -> list[Encoding]:
         # Activations are scaled to int8 per run, so a batch would change its members' results.
@@ -61,3 +49,39 @@ class OnnxEncoder:
         inputs = {"ids": window.ids, "first": window.first, "last": window.last}
         attention, vectors, *pos = self._session.run(None, inputs)
         return Encoding(attention, vectors, pos[0] if pos else _NO_POS)
+
+
+class UpperLayers:
+    """The layers that a pass has left out, to finish it for a few chosen pieces."""
+
+    def __init__(self, source: ModelSource, done: float, threads: int) -> None:
+        def build() -> bytes:
+            from attentionrank.model.export import export_upper_layers
+
+            return export_upper_layers(source, done)
+
+        self._session = _open_session(f"{source.fingerprint}-above-{done:g}", build, threads)
+
+    def run(self, hidden: Floats) -> Floats:
+        last: Floats = self._session.run(None, {"hidden": hidden})[0]
+        return last
+
+
+def _open_session(name: str, build: Callable[[], bytes], threads: int) -> Any:
+    path = cached_file(f"models/{name}-r{_GRAPH_REVISION}.onnx", build)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # The graph is fused already, and the runtime's own fusion of Add and LayerNormalization
+    # is six times slower than the pair.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.log_severity_level = 4
+    # Every window has another length, so a plan of its memory is never used twice.
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    try:
+        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no base.
+        raise ModelError(
+            f"Cannot load the exported model. Delete {path} and try again."
+        ) from error
+
