@@ -52,7 +52,9 @@ def uner(data: Path, part: str) -> list[LabelledSentence]:
     pos = {tuple(sentence.words): sentence.pos for sentence in treebank(data, part)}
     sentences = []
     for block in _blocks(data / "names" / f"uner_en_ewt.{part}.iob2.gz"):
-        text = next(line for line in block if line.startswith("# text = ")).removeprefix("# text = ")
+        text = next(line for line in block if line.startswith("# text = ")).removeprefix(
+            "# text = "
+        )
         rows = [line.split("\t") for line in block if not line.startswith("#")]
         words, names = _as_we_split(text, [(row[1], row[2]) for row in rows])
         sentences.append(LabelledSentence("uner", words, pos.get(tuple(words), []), names))
@@ -64,7 +66,11 @@ def wnut(data: Path, part: str) -> list[LabelledSentence]:
     sentences = []
     for block in _blocks(data / "names" / f"wnut17.{part}.conll.gz"):
         pairs = (line.split() for line in block)
-        rows = [(p[0], p[1]) for p in pairs if len(p) == 2 and not p[0].startswith(("@", "http", "#", "&"))]
+        rows = [
+            (p[0], p[1])
+            for p in pairs
+            if len(p) == 2 and not p[0].startswith(("@", "http", "#", "&"))
+        ]
         words, names = _as_we_split(" ".join(word for word, _ in rows), rows)
         sentences.append(LabelledSentence("wnut", words, [], names))
     return [sentence for sentence in sentences if sentence.words]

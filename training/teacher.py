@@ -48,8 +48,12 @@ class Teacher:
         self._lower = Runtime("onnx").open(source, Depth(POS_LAYER, POS_LAYER))
         self._upper = UpperLayers(source, POS_LAYER, threads=1)
         with safe_open(source.folder / "model.safetensors", "numpy") as file:
-            self._weight, self._bias = (file.get_tensor(f"classifier.{n}") for n in ("weight", "bias"))
-        self._labels = {int(n): in_our_kinds(label) for n, label in source.config["id2label"].items()}
+            self._weight, self._bias = (
+                file.get_tensor(f"classifier.{n}") for n in ("weight", "bias")
+            )
+        self._labels = {
+            int(n): in_our_kinds(label) for n, label in source.config["id2label"].items()
+        }
 
     def read(self, sentences: list[LabelledSentence]) -> Floats:
         """Fills in the names that are missing, and returns each word's features for its part of speech."""
@@ -101,7 +105,9 @@ def main() -> None:
     features = np.vstack([teacher.read(window) for window in gold])
     pos = [label for window in gold for sentence in window for label in sentence.pos]
     classes = sorted(set(pos))
-    head = fit(features, list(map(classes.index, pos)), len(classes), Design(TEACHER, [], 256, epochs=5))
+    head = fit(
+        features, list(map(classes.index, pos)), len(classes), Design(TEACHER, [], 256, epochs=5)
+    )
     others = [uner(data, "dev"), wnut(data, "train"), *(unlabelled(data, n) for n in UNLABELLED)]
     with arguments.output.open("w", encoding="utf-8") as file:
         file.writelines(sentence.as_line() for window in gold for sentence in window)

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from attentionrank.errors import InputError
-from attentionrank.files.documents import BadRecord, Columns, Record, lookup, read_documents
+from attentionrank.files.documents import read_documents
+from attentionrank.files.fields import lookup
+from attentionrank.files.records import BadRecord, Columns, Record
 from attentionrank.text.document import Document
 
 
@@ -23,6 +25,7 @@ class Dataset:
     examples: list[Labelled] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """What was left out, and why."""
+    has_bad_records: bool = False
 
     @property
     def documents(self) -> list[Document]:
@@ -39,13 +42,14 @@ def load_dataset(
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
     has_layout, fields = (path / "docsutf8").is_dir(), list(key_fields)
-    dataset, unlabelled = Dataset(), []
-    for record in read_documents([path / "docsutf8" if has_layout else path], columns or Columns()):
+    dataset, unlabelled, columns = Dataset(), [], columns or Columns()
+    for record in read_documents([path / "docsutf8" if has_layout else path], columns):
         if isinstance(record, BadRecord):
-            dataset.problems.append(f"{record.id}: {record.reason}")
+            dataset.problems.append(str(record))
+            dataset.has_bad_records = True
             continue
         values = (
-            _key_file(path, record)
+            _key_file(path, record, columns)
             if has_layout
             else [lookup(record.fields, name) for name in fields]
         )
@@ -87,7 +91,7 @@ def split_keys(value: object) -> list[str]:
     )
 
 
-def _key_file(folder: Path, record: Record) -> Iterator[list[str]]:
-    for found in read_documents([folder / "keys" / f"{Path(record.id).stem}.key"], Columns()):
+def _key_file(folder: Path, record: Record, columns: Columns) -> Iterator[list[str]]:
+    for found in read_documents([folder / "keys" / f"{Path(record.id).stem}.key"], columns):
         if isinstance(found, Record):
             yield found.text.splitlines()

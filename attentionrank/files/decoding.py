@@ -1,80 +1,68 @@
 """Open a file as text, whatever its compression, encoding and line ends."""
 
-import codecs
 import gzip
 import io
+import logging
+import re
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+import chardet
+
 from attentionrank.errors import InputError
 
+UNDECODED = re.compile("[\udc80-\udcff]")
+"""What stands in the text for a byte that its encoding does not have."""
+WRONG_ENCODING = (
+    "It is not a text file, or not all in one encoding. "
+    "Save it as UTF-8, or name a document's encoding with --encoding."
+)
 _SAMPLE_BYTES = 1 << 20
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_STRAY_BYTES = "attentionrank-windows-1252"
 
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_STRAY_BYTES, _as_windows_1252)
+logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def open_bytes(source: Path | IO[bytes]) -> Iterator[IO[bytes]]:
+    """An unpacked stream that can be read more than once."""
     try:
-        with path.open("rb") as file:
-            stream = file if file.seekable() else io.BytesIO(file.read())
-            is_gzip = stream.read(2) == b"\x1f\x8b"
+        with ExitStack() as opened:
+            stream = opened.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if not stream.seekable():
+                pipe, stream = stream, opened.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(pipe, stream)
             stream.seek(0)
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if is_gzip else stream
+            is_gzip = first_bytes(stream, 2) == b"\x1f\x8b"
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb")) if is_gzip else stream
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError("The gzip file is damaged or cut short. Copy it again.") from error
+    except UnicodeError as error:
+        raise InputError(WRONG_ENCODING) from error
     except OSError as error:
         raise InputError(f"Cannot read it: {error.strerror}. Check the path.") from error
 
 
-def as_text(stream: IO[bytes], keep_line_ends: bool = False) -> IO[str]:
-    encoding = _encoding(stream.read(_SAMPLE_BYTES))
+def first_bytes(stream: IO[bytes], count: int) -> bytes:
+    start = stream.read(count)
     stream.seek(0)
-    # A long file may show its first byte of a Windows code page only after the sample.
-    errors = _STRAY_BYTES if encoding == "utf-8-sig" else "replace"
-    return io.TextIOWrapper(stream, encoding, errors, newline="" if keep_line_ends else None)
+    return start
 
 
-def _encoding(sample: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if sample.startswith(mark):
-            return encoding
-    # Stray bytes among valid UTF-8 come from pasted text; the rest of the file is still UTF-8.
-    valid = sample.decode("utf-8", "ignore")
-    stray = len(sample) - len(valid.encode())
-    cut_short = 3 * (len(sample) == _SAMPLE_BYTES)
-    # UTF-16 without a mark is full of NULs; in UTF-8 they are a rare leftover.
-    has_nuls = sample.count(0) > (0 if stray > cut_short else len(sample) // 20)
-    if not has_nuls and stray <= len(valid.encode()) - len(valid) + cut_short:
-        return "utf-8-sig"
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(sample)
-    best = matches.best()
-    if best is None or "\0\0" in str(best):
-        raise InputError("It is not a text file. Save it as text, HTML, JSON Lines, CSV or PDF.")
-    # Western text fits many code pages equally well, and Windows-1252 is by far the likeliest.
-    western = any(
-        "cp1252" in m.could_be_from_charset and m.chaos <= best.chaos + 0.1 for m in matches
-    )
-    return (
-        "cp1252"
-        if western and best.coherence - matches["cp1252"].coherence < 0.1
-        else best.encoding
-    )
+def as_text(stream: IO[bytes], name: str, encoding: str | None) -> io.TextIOWrapper:
+    if not encoding:
+        sample = first_bytes(stream, _SAMPLE_BYTES)
+        encoding = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["utf-7"])[
+            "encoding"
+        ]
+        if encoding is None:
+            raise InputError(WRONG_ENCODING)
+        if not encoding.lower().startswith(("utf", "ascii")):
+            logger.warning("%s: read as %s. If that is wrong, see --encoding.", name, encoding)
+    # A file that starts as ASCII may go on as UTF-8.
+    encoding = re.sub(r"(?i)^(utf[-_]?8|ascii)$", "utf-8-sig", encoding)
+    return io.TextIOWrapper(stream, encoding, "surrogateescape")

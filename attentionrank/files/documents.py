@@ -1,177 +1,130 @@
 """Documents from files and folders. One bad record is reported and loses no other."""
 
-import io
-import json
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from attentionrank.errors import InputError
+from attentionrank.files import office
 from attentionrank.files.decoding import as_text, open_bytes
-from attentionrank.files.rows import Row, json_rows, plain_name, table_rows
-from attentionrank.text.document import Document
+from attentionrank.files.engine_exports import unwrap_exports
+from attentionrank.files.formats import FORMATS, format_of, format_of_text, suffix_of
+from attentionrank.files.front_matter import title_and_body
+from attentionrank.files.json_records import json_rows
+from attentionrank.files.limits import MAX_BAD_RECORDS_IN_A_ROW
+from attentionrank.files.mail import split_mails, subject_and_body
+from attentionrank.files.records import BadRecord, Columns, Record, checked, record_of
+from attentionrank.files.rows import NoHeader, named_rows, table_rows
 from attentionrank.text.prose import MAX_CHARACTERS
 
-_JSON = (".json", ".jsonl", ".ndjson")
-_TABLES = (".csv", ".tsv", ".tab")
-_TEXTS = (
-    "",
-    ".txt",
-    ".text",
-    ".md",
-    ".markdown",
-    ".rst",
-    ".html",
-    ".htm",
-    ".xhtml",
-    ".eml",
-    ".pdf",
-)
-_OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+Records = Iterator[Record | BadRecord]
+_START_CHARACTERS = 20_000
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Columns:
-    text: str = "text"
-    title: str = "title"
-    id: str = "id"
-    language: str | None = None
-
-
-@dataclass(frozen=True)
-class Record:
-    id: str
-    text: str
-    title: str = ""
-    fields: dict[str, Any] = field(default_factory=dict)
-    """The whole row, where it came from one."""
-    language: str | None = None
-
-    @property
-    def document(self) -> Document:
-        return Document([self.title, self.text] if self.title else [self.text], self.language)
-
-
-@dataclass(frozen=True)
-class BadRecord:
-    id: str
-    """The file, and the line where there is one."""
-    reason: str
-
-
-def read_documents(paths: Iterable[Path], columns: Columns) -> Iterator[Record | BadRecord]:
+def read_documents(paths: Iterable[Path], columns: Columns) -> Records:
     for path in paths:
         for file in _files_in(path) if path.is_dir() else [path]:
-            try:
-                with open_bytes(file) as stream:
-                    yield from _read(stream, str(file), suffix_of(file), columns)
-            except InputError as error:
-                yield BadRecord(str(file), str(error))
+            yield from _read_file(file, str(file), suffix_of(file), columns)
 
 
-def read_piped(content: bytes, columns: Columns) -> Iterator[Record | BadRecord]:
-    """Standard input: JSON Lines if its first line is a record with a text, else one text."""
-    try:
-        first = json.loads(content.lstrip().partition(b"\n")[0])
-    except (ValueError, RecursionError):
-        first = None
-    is_json = isinstance(first, dict) and lookup(first, columns.text) is not None
-    try:
-        yield from _read(io.BytesIO(content), "stdin", ".jsonl" if is_json else "", columns)
-    except InputError as error:
-        yield BadRecord("stdin", str(error))
-
-
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def lookup(row: dict[str, Any], name: str) -> Any:
-    """A field by its name in any letter case, or by a dotted path."""
-    if name in row:
-        return row[name]
-    for key, value in row.items():
-        if plain_name(key) == plain_name(name):
-            return value
-    head, _, rest = name.partition(".")
-    inner = lookup(row, head) if rest else None
-    return lookup(inner, rest) if isinstance(inner, dict) else None
+def read_piped(pipe: IO[bytes], columns: Columns) -> Records:
+    return _read_file(pipe, "stdin", "", columns)
 
 
 def _files_in(folder: Path) -> list[Path]:
     def is_hidden(path: Path) -> bool:
-        return any(
-            part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts
-        )
+        parts = path.relative_to(folder).parts
+        return any(part.startswith((".", "~$", "__MACOSX")) for part in parts)
 
     files = [path for path in sorted(folder.rglob("*")) if path.is_file() and not is_hidden(path)]
-    known = [path for path in files if suffix_of(path) in (*_JSON, *_TABLES, *_TEXTS)]
-    if len(known) < len(files):
-        logger.warning("%s: passed over %d files of other kinds.", folder, len(files) - len(known))
-    return known
+    others = Counter(suffix for suffix in map(suffix_of, files) if suffix not in FORMATS)
+    if others:
+        kinds = ", ".join(f"{count} {suffix}" for suffix, count in others.most_common(10))
+        logger.warning("%s: passed over files of kinds that are not read: %s.", folder, kinds)
+    return [path for path in files if suffix_of(path) in FORMATS]
 
 
-def _read(
-    stream: IO[bytes], name: str, suffix: str, columns: Columns
-) -> Iterator[Record | BadRecord]:
-    mark = stream.read(5)
-    stream.seek(0)
-    if mark.startswith(_OFFICE_MARKS):
-        raise InputError("It is an Office or zip file. Save it as text, CSV or PDF, or unpack it.")
-    if mark == b"%PDF-":
-        yield Record(name, _pdf_text(stream))
-    elif suffix in _JSON:
-        yield from (_record(row, name, columns) for row in json_rows(as_text(stream)))
-    elif suffix in _TABLES:
-        yield from (
-            _record(row, name, columns) for row in table_rows(as_text(stream), [columns.text])
-        )
+def _read_file(source: Path | IO[bytes], name: str, suffix: str, columns: Columns) -> Records:
+    bad_in_a_row = 0
+    try:
+        with open_bytes(source) as stream:
+            for record in _read(stream, name, suffix, columns):
+                yield record
+                bad_in_a_row = bad_in_a_row + 1 if isinstance(record, BadRecord) else 0
+                if bad_in_a_row == MAX_BAD_RECORDS_IN_A_ROW:
+                    raise InputError(
+                        f"{bad_in_a_row:,} records in a row are bad, and nothing after them was read. Mend them."
+                    )
+    except InputError as error:
+        yield BadRecord(name, str(error))
+
+
+def _read(stream: IO[bytes], name: str, suffix: str, columns: Columns) -> Records:
+    kind = format_of(stream, suffix)
+    if kind == "pdf":
+        yield _whole(name, office.pdf_text(stream))
+    elif kind == "word":
+        yield _whole(name, office.word_text(stream))
+    elif kind == "workbook":
+        yield from _read_workbook(stream, name, columns)
+    elif kind in ("mail", "mbox"):
+        yield from _read_mails(stream, name, columns, is_mbox=kind == "mbox")
     else:
-        text = as_text(stream, keep_line_ends=True).read(MAX_CHARACTERS + 1)
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(
-                f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts."
-            )
-        yield Record(name, text)
+        yield from _read_text(stream, name, suffix, columns)
 
 
-def _record(numbered: Row, name: str, columns: Columns) -> Record | BadRecord:
-    line, row = numbered
-    place = f"{name}:{line}"
-    if isinstance(row, InputError):
-        return BadRecord(place, str(row))
-    text, title, id_ = (lookup(row, column) for column in (columns.text, columns.title, columns.id))
-    if text is None and plain_name(columns.text) not in map(plain_name, row):
-        names = ", ".join(list(row)[:10]) or "none"
-        return BadRecord(
-            place, f"No field {columns.text}. Name one with --text-field; it has: {names}."
-        )
-    if isinstance(text, list) and all(isinstance(item, str) for item in text):
-        text = "\n\n".join(text)
-    if not isinstance(text, str | None):
-        return BadRecord(
-            place, f"The field {columns.text} is not text. Name another with --text-field."
-        )
-    own_id = "" if id_ is None else str(id_).strip()
-    language = lookup(row, columns.language) if columns.language else None
-    title, language = (value if isinstance(value, str) else "" for value in (title, language))
-    return Record(own_id or place, text or "", title, row, language or None)
+def _read_text(stream: IO[bytes], name: str, suffix: str, columns: Columns) -> Records:
+    file, kind = as_text(stream, name, columns.encoding), FORMATS.get(suffix, "text")
+    if suffix in ("", ".txt") or suffix not in FORMATS:
+        kind = format_of_text(file.read(_START_CHARACTERS), columns.text)
+        file.seek(0)
+    if kind == "text":
+        file.reconfigure(newline="")  # Spans point into the text as it was saved.
+        text = _whole(name, file.read(MAX_CHARACTERS + 1)).text
+        title, body = title_and_body(text)
+        yield checked(Record(name, body, title), name)
+        return
+    is_json = kind == "json"
+    rows = (
+        unwrap_exports(json_rows(file, columns.text)) if is_json else table_rows(file, columns.text)
+    )
+    yield from (record_of(row, f"{name}:{line}", columns) for line, row in rows)
 
 
-def _pdf_text(stream: IO[bytes]) -> str:
-    try:
-        from pypdf import PdfReader
-    except ImportError as error:
-        raise InputError("Reading a PDF needs pypdf. Install the `pdf` extra.") from error
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    try:
-        text = "\n".join(page.extract_text() for page in PdfReader(stream).pages)
-    except Exception as error:  # A damaged file can raise anything in pypdf.
-        raise InputError("The PDF is damaged or locked with a password. Save it again.") from error
-    if not text.strip():
-        raise InputError("The PDF holds no text, as a scan does not. Run OCR on it first.")
-    return text
+def _read_workbook(stream: IO[bytes], name: str, columns: Columns) -> Records:
+    """A sheet without the text's column, such as a cover sheet, is passed over."""
+    passed_over: dict[str, NoHeader] = {}
+    found = False
+    for sheet, cells in office.sheets(stream):
+        try:
+            for line, row in named_rows(cells, columns.text):
+                found = True
+                yield record_of(row, f"{name}:{sheet}:{line}", columns)
+        except NoHeader as error:
+            passed_over[sheet] = error
+        except InputError as error:
+            yield BadRecord(f"{name}:{sheet}", str(error))
+    for sheet, problem in passed_over.items():
+        if not found:
+            raise problem
+        logger.warning("%s: passed over %r, which has no column %s.", name, sheet, columns.text)
+
+
+def _read_mails(stream: IO[bytes], name: str, columns: Columns, is_mbox: bool) -> Records:
+    for line, mail in split_mails(stream, is_mbox):
+        place = f"{name}:{line}" if is_mbox else name
+        try:
+            subject, body = subject_and_body(mail, place, columns.encoding)
+            yield checked(_whole(place, body, subject), place)
+        except InputError as error:
+            yield BadRecord(place, str(error))
+
+
+def _whole(name: str, text: str, title: str = "") -> Record:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts.")
+    return Record(name, text, title)

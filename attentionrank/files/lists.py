@@ -1,95 +1,86 @@
-"""The owner's lists from files: phrases, and synonyms."""
+"""The owner's lists of phrases and synonyms: as the engine's own are written, or as tables."""
 
 import json
+import logging
+import re
 from pathlib import Path
-from typing import Any
 
 from attentionrank.errors import InputError
-from attentionrank.files.decoding import as_text, open_bytes
-from attentionrank.files.documents import suffix_of
-from attentionrank.files.rows import plain_name, split_rows
+from attentionrank.files.list_tables import Entries, phrase_column, synonym_columns, table_of
+from attentionrank.files.list_text import lines_without_comments, read_list_text
 
-Rows = list[tuple[int, list[str]]]
-_VARIANT_COLUMNS = ("synonym", "variant", "alia", "from")
-_TAG_COLUMNS = ("tag", "preferred", "canonical", "to", "phrase", "keyphrase", "keyword", "term")
-"""Without a final s, and the surest first."""
+_COMMA = re.compile(r"(?<!\\)(?:(?<!\d),|,(?!\d))")
+"""Not an escaped one, nor that of 1,000."""
+
+logger = logging.getLogger(__name__)
 
 
-def read_phrases(path: Path) -> list[str]:
-    """A phrase a line, a JSON list, or a table's column: that named phrase or tag, or the first."""
-    header, rows = _read(path)
-    column = _tag_column(header) or 0
-    return [phrase for _, cells in rows for phrase in cells[column : column + 1] if phrase]
+def read_phrases(path: Path, commas_part_phrases: bool = True) -> list[str]:
+    """Phrases on lines and between commas, a JSON list, or a table's column."""
+    kind, text = read_list_text(path)
+    if kind == "json":
+        return [cells[0] for _, cells in _json_entries(path, text) if cells[0]]
+    lines = lines_without_comments(text)
+    if kind == "table" or any("\t" in line.strip() for line in lines):
+        return phrase_column(table_of(path, lines))
+    filled = [line.strip() for line in lines if line.strip()]
+    if commas_part_phrases or len(filled) == 1:
+        return [phrase for line in filled for phrase in _split(line)]
+    return filled
+
+
+def read_vocabulary(path: Path) -> list[str]:
+    """A term such as "Diabetes, type 2" keeps its comma."""
+    return read_phrases(path, commas_part_phrases=False)
 
 
 def read_synonyms(path: Path) -> dict[str, str]:
-    """Lines of `variant, variant => tag`, rows of `variant,tag`, or a JSON object of them."""
-    (header, rows), synonyms = _read(path, pairs=True), dict[str, str]()
-    tag = _tag_column(header)
-    variants = [n for n, name in enumerate(header) if name in _VARIANT_COLUMNS]
-    if tag is not None and not variants:
-        variants = [n for n, name in enumerate(header) if name in _TAG_COLUMNS and n != tag]
-    for line, cells in rows:
-        if variants and tag is not None:
-            cells = [cells[n] for n in (*variants, tag) if n < len(cells)]
-        *forms, target = filter(None, cells) if any(cells) else [""]
-        if not forms:
-            raise InputError(f"{path}:{line}: No tag for this synonym. Write it as: variant => tag")
-        synonyms |= dict.fromkeys(forms, target)
+    """From each phrase to its tag."""
+    synonyms: dict[str, str] = {}
+    for line, (*phrases, tag) in _synonym_entries(path):
+        if not tag or not any(phrases):
+            raise InputError(f"{path}:{line}: A phrase or its tag is missing. Write: phrase => tag")
+        synonyms |= dict.fromkeys(filter(None, phrases), tag)
     return synonyms
 
 
-def _tag_column(header: list[str]) -> int | None:
-    return next((header.index(name) for name in _TAG_COLUMNS if name in header), None)
+def _synonym_entries(path: Path) -> Entries:
+    """The last of an entry's cells is the tag."""
+    kind, text = read_list_text(path)
+    if kind == "json":
+        return _json_entries(path, text)
+    lines = lines_without_comments(text)
+    if not any("=>" in line for line in lines):
+        table = table_of(path, lines, of_synonyms=True)
+        if kind == "table" or table.header or table.delimiter != ",":
+            return synonym_columns(table)
+        if {len(cells) for _, cells in table.entries} == {2}:
+            logger.warning("%s: a line's first phrase is its tag. For the last, use .csv.", path)
+    return [(number, _rule(line)) for number, line in enumerate(lines, 1) if line.strip()]
 
 
-def _read(path: Path, pairs: bool = False) -> tuple[list[str], Rows]:
-    """The header, if there is one, and the rows below it."""
+def _rule(line: str) -> list[str]:
+    """In `a, b => c` the tag is c; in `a, b, c` it is a. Of several after the arrow, the first."""
+    left, arrow, right = line.partition("=>")
+    phrases = _split(left)
+    if not arrow:
+        return [*phrases[1:], phrases[0] if phrases else ""]
+    tags = [] if "=>" in right else _split(right)
+    return [*phrases, tags[0] if tags else ""]
+
+
+def _split(line: str) -> list[str]:
+    phrases = (part.replace("\\,", ",").strip() for part in _COMMA.split(line))
+    return list(filter(None, phrases))
+
+
+def _json_entries(path: Path, text: str) -> Entries:
     try:
-        with open_bytes(path) as stream:
-            text = as_text(stream).read()
-        if suffix_of(path) in (".json", ".jsonl"):
-            return [], list(enumerate(_json_cells(text), 1))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    lines = [
-        "\n" if line.lstrip().startswith(("#", "sep=", "```")) else line
-        for line in text.splitlines(keepends=True)
-    ]
-    if pairs and "=>" in text:
-        return [], _filled([(n, s.replace("=>", ",").split(",")) for n, s in enumerate(lines, 1)])
-    if not (pairs or suffix_of(path) in (".csv", ".tsv") or "\t" in text):
-        return [], _filled([(number, [line]) for number, line in enumerate(lines, 1)])
-    rows = _filled(_table(path, lines))
-    for place, (_, cells) in enumerate(rows[:5]):  # A title may stand above the header.
-        header = [plain_name(cell).removesuffix("s") for cell in cells]
-        if not {*_VARIANT_COLUMNS, *_TAG_COLUMNS}.isdisjoint(header):
-            return header, rows[place + 1 :]
-    return [], [(number, list(filter(None, cells))) for number, cells in rows]
-
-
-def _filled(rows: Rows) -> Rows:
-    stripped = ((number, [cell.strip() for cell in cells]) for number, cells in rows)
-    return [(number, cells) for number, cells in stripped if any(cells)]
-
-
-def _table(path: Path, lines: list[str]) -> Rows:
-    delimiter = max("\t;,|", key=lambda mark: sum(mark in line for line in lines))
-    rows = []
-    for number, cells in split_rows(iter(lines), delimiter):
-        if isinstance(cells, InputError):
-            raise InputError(f"{path}:{number}: {cells}")
-        rows.append((number, cells))
-    return rows
-
-
-def _json_cells(text: str) -> list[list[str]]:
-    try:
-        value: Any = json.loads(text)
-    except ValueError as error:
-        raise InputError(f"Not valid JSON ({error}).") from error
+        value = json.loads(text) if text.strip() else []
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: Not valid JSON ({error}). Mend it.") from error
     items = value if isinstance(value, list) else [value]
     rows = list(map(list, value.items())) if isinstance(value, dict) else [[item] for item in items]
     if not all(isinstance(cell, str) for row in rows for cell in row):
-        raise InputError('Write a list of phrases, or an object such as {"variant": "tag"}.')
-    return rows
+        raise InputError(f'{path}: Write a list of phrases, or an object: {{"phrase": "tag"}}.')
+    return [(number, [cell.strip() for cell in row]) for number, row in enumerate(rows, 1)]

@@ -1,149 +1,133 @@
-"""Records from JSON, JSON Lines, CSV and TSV, each with its line."""
+"""The rows of a table, each with its line."""
 
 import csv
-import json
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice, repeat
 from typing import IO, Any
 
 from attentionrank.errors import InputError
+from attentionrank.files.limits import MAX_COLUMNS, MAX_RECORD_CHARACTERS, MAX_RECORD_LINES
 
+Cells = tuple[int, list[str] | InputError]
 Row = tuple[int, dict[str, Any] | InputError]
-_HEADER_SEARCH_LINES = 30
 DELIMITERS = ",;\t|"
+_HEADER_SEARCH_ROWS = 30
+_HEADER_SEARCH_CHARACTERS = 1_000_000
 
 csv.field_size_limit(2**31 - 1)
+
+
+class NoHeader(InputError):
+    """No row near the top names the column that is wanted."""
 
 
 def plain_name(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", name.strip("\ufeff").strip().lower())
 
 
-def json_rows(file: IO[str]) -> Iterator[Row]:
-    """JSON Lines, or one JSON value: an object, a list of them, or an object around a list."""
-    head = list(islice(filter(str.strip, file), 2))
-    file.seek(0)
-    if len(head) < 2 or not any(isinstance(_parse(line), dict) for line in head[:1]):
-        whole = _parse(file.read())
-        if not isinstance(whole, InputError):
-            yield from enumerate(map(_as_record, _unwrap(whole)), 1)
-            return
-        if head and head[0].strip() in ("[", "{", "[{"):
-            raise whole
-        file.seek(0)
-    for number, line in enumerate(file, 1):
-        if line.strip("\ufeff\x1a \t\n\xa0"):
-            yield number, _as_record(_parse(line))
-
-
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text.strip("\ufeff\x1a \t\n\xa0"), strict=False)
-    except json.JSONDecodeError as error:
-        line = f"line {error.lineno}, " if error.lineno > 1 else ""
-        return InputError(
-            f"Not valid JSON ({error.msg}: {line}column {error.colno}). Mend or remove it."
-        )
-    except (ValueError, RecursionError):
-        return InputError(
-            "The JSON is nested too deeply or has too long a number. Mend or remove it."
-        )
-
-
-def _unwrap(value: Any) -> list[Any]:
-    if isinstance(value, dict) and len(value) == 1:
-        (inner,) = value.values()
-        if isinstance(inner, list) and inner and all(isinstance(item, dict) for item in inner):
-            return inner
-    return value if isinstance(value, list) else [value]
-
-
-def _as_record(value: Any) -> dict[str, Any] | InputError:
-    if isinstance(value, dict | InputError):
-        return value
-    return (
-        {"text": value}
-        if isinstance(value, str)
-        else InputError('Not an object. Write it as {"text": "…"}.')
+def too_long(place: str) -> InputError:
+    return InputError(
+        f"{place} has over {MAX_RECORD_CHARACTERS:,} characters or {MAX_RECORD_LINES:,} lines, "
+        "and nothing after it was read. Split it, or close its quote."
     )
 
 
-def table_rows(file: IO[str], columns: Collection[str]) -> Iterator[Row]:
-    """The header is the first line that names one of `columns`; titles above it are passed over."""
-    head = list(islice(file, _HEADER_SEARCH_LINES))
-    if not any(map(str.strip, head)):
-        return
-    start, delimiter = _find_header(head, {plain_name(column) for column in columns})
-    rows = split_rows(chain(head[start:], file), delimiter, first_line=start + 1)
-    header = next(rows)[1]
-    assert isinstance(header, list)
-    names = [plain_name(name) for name in header]
-    if twice := [
-        name for name in names if names.count(name) > 1 and name in map(plain_name, columns)
-    ]:
-        raise InputError(f"The header names the column {twice[0]} twice. Rename one.")
+def bounded_lines(file: IO[str]) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_RECORD_CHARACTERS:
+            raise too_long(f"Line {number}")
+        yield line
+
+
+def table_rows(file: IO[str], column: str) -> Iterator[Row]:
+    """CSV or TSV. The delimiter is the one that sets `column` apart in the header."""
+    head = file.read(_HEADER_SEARCH_CHARACTERS).split("\n")[:_HEADER_SEARCH_ROWS]
+    file.seek(0)
+    widths = (
+        {mark: len(cells) for mark in DELIMITERS if _names(cells := _split(line, mark), column)}
+        for line in head
+    )
+    by_delimiter = next(filter(None, widths), {",": 0})
+    delimiter = max(by_delimiter, key=lambda mark: by_delimiter[mark])
+    return named_rows(split_rows(bounded_lines(file), delimiter), column)
+
+
+def named_rows(rows: Iterator[Cells], column: str) -> Iterator[Row]:
+    """The header is the first row that names `column`; titles above it are passed over."""
+    header = _find_header(rows, column)
+    names, is_empty = list(map(plain_name, header)), True
+    if names.count(plain_name(column)) > 1:
+        raise InputError(f"The header names the column {column} twice. Rename one.")
     for line, cells in rows:
+        is_empty = False
         if isinstance(cells, InputError):
             yield line, cells
         elif any(map(str.strip, cells[len(header) :])):
-            yield (
-                line,
-                InputError(
-                    f"More cells than the header has. Put quotes around text with {delimiter!r}."
-                ),
-            )
-        elif list(map(plain_name, cells)) != names and cells != ["```"]:
+            message = "More cells than the header has. Put quotes around text with the delimiter."
+            yield line, InputError(message)
+        elif list(map(plain_name, cells[: len(header)])) != names and cells != ["```"]:
             yield line, dict(zip(header, chain(cells, repeat("")), strict=False))
+    if header and is_empty:
+        raise InputError("The table has a header and no rows. Export it again with its rows.")
 
 
-def split_rows(
-    lines: Iterator[str], delimiter: str, first_line: int = 1
-) -> Iterator[tuple[int, list[str] | InputError]]:
+def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[Cells]:
     """The rows that are not blank. After a stray quote, reading goes on with the next line."""
     again: deque[str] = deque()
     taken: list[str] = []
+    first_line = 1
 
-    def feed() -> Iterator[str]:
+    def lines_of_row() -> Iterator[str]:
+        characters = 0
         while line := again.popleft() if again else next(lines, ""):
             taken.append(line)
+            characters += len(line)
+            if characters > MAX_RECORD_CHARACTERS or len(taken) > MAX_RECORD_LINES:
+                raise too_long(f"The row at line {first_line}")
             yield line.replace("\x1a", "")
 
     while True:
         taken.clear()
-        cells: list[str] | InputError | None
+        cells: list[str] | InputError
+        reader = csv.reader(lines_of_row(), delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            cells = next(
-                csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True), None
-            )
+            cells = next(reader)
+        except StopIteration:
+            return
         except csv.Error:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
-            cells = _leniently(taken[0], delimiter)
-        if cells is None:
-            return
+            cells = _despite_quotes(taken[0], delimiter)
         if isinstance(cells, InputError) or any(map(str.strip, cells)):
             yield first_line, cells
         first_line += len(taken)
 
 
-def _leniently(line: str, delimiter: str) -> list[str] | InputError:
+def _find_header(rows: Iterator[Cells], column: str) -> list[str]:
+    line = 0
+    for line, cells in islice(rows, _HEADER_SEARCH_ROWS):
+        if isinstance(cells, list) and len(cells) > MAX_COLUMNS:
+            raise InputError(f"Line {line} has over {MAX_COLUMNS:,} columns. Export fewer.")
+        if isinstance(cells, list) and _names(cells, column):
+            return cells
+    if line:
+        raise NoHeader(f"No header names a column {column}. Add one, or give --text-field yours.")
+    return []
+
+
+def _names(cells: list[str], column: str) -> bool:
+    return plain_name(column) in map(plain_name, cells)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _despite_quotes(line: str, delimiter: str) -> list[str] | InputError:
     if delimiter == "\t":  # TSV files rarely quote, so there a quote is just text.
-        return line.rstrip("\r\n").split("\t")
+        return line.rstrip("\n").split("\t")
     if line.count('"') % 2:
         return InputError("A quote is never closed. Close it, or double it.")
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-
-
-def _find_header(head: list[str], wanted: set[str]) -> tuple[int, str]:
-    for number, line in enumerate(head):
-        splits = {
-            d: next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in DELIMITERS
-        }
-        named = [d for d, cells in splits.items() if wanted & set(map(plain_name, cells))]
-        if named:
-            return number, max(named, key=lambda delimiter: len(splits[delimiter]))
-    raise InputError(
-        f"No header names a column {' or '.join(sorted(wanted))}. Add one, or name yours with --text-field."
-    )
+    return _split(line, delimiter)

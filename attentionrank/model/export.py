@@ -59,7 +59,9 @@ class _BertGraph(Graph):
             "vectors": self.op("MatMul", shares, hidden[depth.layers]),
         }
         ints = {"tags": self._pos(hidden, pos_head)} if pos_head else {}
-        return self.serialize(dict.fromkeys(["ids", "first", "last"], TensorProto.INT64), floats, ints)
+        return self.serialize(
+            dict.fromkeys(["ids", "first", "last"], TensorProto.INT64), floats, ints
+        )
 
     def build_upper_layers(self, done: float) -> bytes:
         hidden = "hidden"

@@ -37,13 +37,17 @@ class Graph:
         quantized, scale = quantize(weight, _WEIGHT_RANGE)
         return self.op("DynamicQuantizeMatMul", values, quantized.T, scale, "", bias)
 
-    def serialize(self, inputs: dict[str, int], floats: dict[str, str], ints: dict[str, str]) -> bytes:
+    def serialize(
+        self, inputs: dict[str, int], floats: dict[str, str], ints: dict[str, str]
+    ) -> bytes:
         outputs = []
         for kind, named in ((TensorProto.FLOAT, floats), (TensorProto.INT64, ints)):
             for name, value in named.items():
                 self._nodes.append(helper.make_node("Identity", [value], [name]))
                 outputs.append(helper.make_tensor_value_info(name, kind, None))
-        declared = [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()]
+        declared = [
+            helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()
+        ]
         graph = helper.make_graph(self._nodes, "encoder", declared, outputs, self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return bytes(

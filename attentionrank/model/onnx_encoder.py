@@ -1,16 +1,14 @@
 """The CPU back end: ONNX Runtime with int8 weights."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
-from collections.abc import Callable
-from attentionrank.model.encoder import Floats
-from collections.abc import Sequence
 
 import numpy as np
 import onnxruntime
 
 from attentionrank.cache import cached_file
 from attentionrank.errors import ModelError
-from attentionrank.model.encoder import Depth, Encoding, Window
+from attentionrank.model.encoder import Depth, Encoding, Floats, Window
 from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
 
@@ -81,7 +79,4 @@ def _open_session(name: str, build: Callable[[], bytes], threads: int) -> Any:
     try:
         return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no base.
-        raise ModelError(
-            f"Cannot load the exported model. Delete {path} and try again."
-        ) from error
-
+        raise ModelError(f"Cannot load the exported model. Delete {path} and try again.") from error

@@ -28,7 +28,9 @@ PINS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "3f9d18d400a25412"
     ),
-    "google-bert/bert-base-uncased": Pin("86b5e0934494bd15c9632b12f734a8a67f723594", "223e5c71acaaf05b"),
+    "google-bert/bert-base-uncased": Pin(
+        "86b5e0934494bd15c9632b12f734a8a67f723594", "223e5c71acaaf05b"
+    ),
 }
 """The models of the built-in profiles, so that a change on the hub cannot break an install."""
 

@@ -1,11 +1,19 @@
 """The documents that a command was given."""
 
+import math
+import pickle
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from attentionrank.errors import InputError
-from attentionrank.files.documents import BadRecord, Columns, Record, read_documents, read_piped
+from attentionrank.files.documents import read_documents, read_piped
+from attentionrank.files.records import BadRecord, Columns, Record
 from attentionrank_worker.cli.output import complain
 
 
@@ -15,30 +23,65 @@ def given_records(paths: list[Path], columns: Columns) -> Iterator[Record | BadR
         raise InputError("Give files or folders, or pipe a text in.")
     if missing := [path for path in paths if str(path) != "-" and not path.exists()]:
         raise InputError(f"There is no file or folder {missing[0]}. Check the path.")
-    found = False
-    for path in paths or [Path("-")]:
+    paths, found = paths or [Path("-")], False
+    for path in paths:
         piped = str(path) == "-"
-        for record in (
-            read_piped(sys.stdin.buffer.read(), columns)
-            if piped
-            else read_documents([path], columns)
-        ):
+        records = (
+            read_piped(sys.stdin.buffer, columns) if piped else read_documents([path], columns)
+        )
+        for record in records:
             found = True
             yield record
     if not found:
-        raise InputError(
-            f"No documents were found in {', '.join(map(str, paths))}. Check the path."
-        )
+        names = ", ".join(map(str, paths))
+        raise InputError(f"No documents were found in {names}. Check that it is not empty.")
 
 
-def readable_records(paths: list[Path], columns: Columns) -> list[Record]:
-    """Those that cannot be read are reported."""
-    records = list(given_records(paths, columns))
-    problems = [
-        f"{record.id}: {record.reason}" for record in records if isinstance(record, BadRecord)
-    ]
-    if len(problems) == len(records):
-        raise InputError(problems[0])
-    for problem in problems:
-        complain(problem)
-    return [record for record in records if isinstance(record, Record)]
+class SpooledRecords:
+    """Records in a temporary file, to be gone through more than once without being in memory."""
+
+    def __init__(self, records: Iterable[Record | BadRecord], file: IO[bytes]) -> None:
+        self._file = file
+        self.readable_count = self.bad_count = 0
+        for record in records:
+            if isinstance(record, Record):
+                self.readable_count += 1
+                record = replace(record, fields={})
+            else:
+                self.bad_count += 1
+            pickle.dump(record, file)
+
+    def __iter__(self) -> Iterator[Record | BadRecord]:
+        position = 0  # Each reader keeps its own, so that several can take turns.
+        for _ in range(self.readable_count + self.bad_count):
+            self._file.seek(position)
+            record = pickle.load(self._file)
+            position = self._file.tell()
+            yield record
+
+    def readable(self) -> Iterator[Record]:
+        return (record for record in self if isinstance(record, Record))
+
+    def sample(self, size: int) -> Iterator[Record]:
+        """At most so many, evenly spread."""
+        return islice(self.readable(), 0, None, math.ceil(self.readable_count / size) or 1)
+
+    def report_bad(self) -> None:
+        """If all are bad, the first is raised."""
+        for record in self if self.bad_count else ():
+            if not self.readable_count:
+                raise InputError(str(record))
+            if isinstance(record, BadRecord):
+                complain(str(record))
+
+
+@contextmanager
+def spooled_records(paths: list[Path], columns: Columns) -> Iterator[SpooledRecords]:
+    with tempfile.TemporaryFile() as file:
+        try:
+            records = SpooledRecords(given_records(paths, columns), file)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write a temporary file ({error.strerror}). Point TMPDIR to a folder with room."
+            ) from error
+        yield records

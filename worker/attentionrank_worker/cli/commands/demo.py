@@ -7,7 +7,7 @@ from importlib.resources import files as package_files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Exit
 
 from attentionrank_worker.cli.commands.backfill import backfill
 from attentionrank_worker.cli.commands.load import load_records
@@ -20,7 +20,7 @@ from attentionrank_worker.cli.output import say
 from attentionrank_worker.demo.process import free_port
 
 if TYPE_CHECKING:
-    from attentionrank.files.documents import Record
+    from attentionrank.files.records import Record
 
 INDEX = "demo"
 _LIVE_SHARE = 0.2
@@ -40,10 +40,12 @@ def demo(
 
     Example: attentionrank demo my-notes/
     """
-    from attentionrank_worker.cli.inputs import readable_records
+    from attentionrank_worker.cli.inputs import spooled_records
 
     sample = Path(str(package_files("attentionrank_worker.demo") / "sample.jsonl"))
-    records = readable_records(paths or [sample], files.columns())
+    with spooled_records(paths or [sample], files.columns()) as given:
+        given.report_bad()
+        records = list(given.readable())
     for sign in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(sign, lambda number, _: sys.exit(128 + number))
     with ExitStack() as running:
@@ -54,6 +56,8 @@ def demo(
             _step("attentionrank serve")
             serve(servers, port=free_port(preferred=8000))
         _step("Stopping the servers")
+    if given.bad_count:
+        raise Exit(1)
 
 
 def _start(running: ExitStack, tags: TagFlags) -> Servers:

@@ -1,14 +1,17 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from attentionrank_worker.cli.flags.common import AsJson, FileFields, Machine, Servers
 from attentionrank_worker.cli.flags.labels import Labels, tracking
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.output import say, say_json, show_table
 from attentionrank_worker.errors import WorkerError
+
+if TYPE_CHECKING:
+    from attentionrank.evaluation.tuning import Tuned
 
 Data = Annotated[
     str,
@@ -73,6 +76,8 @@ def evaluate(
         say(f"The candidates' recall ceiling is {report.recall_ceiling:.1f}.")
     if plot and sweeps:
         draw(report, *sweeps, plot)
+    if dataset.has_bad_records:
+        raise Exit(1)
 
 
 def tune(
@@ -107,10 +112,16 @@ def tune(
             for name in ("documents", "before", "after", "gain_interval", "has_gain")
         }
         say_json({"profile": str(output), **figures})
-        return
+    else:
+        _show_gain(tuned, settings.top, output)
+    if dataset.has_bad_records:
+        raise Exit(1)
+
+
+def _show_gain(tuned: "Tuned", top: int, output: Path) -> None:
     gain = "{:+.1f} to {:+.1f}".format(*tuned.gain_interval)
     say(
-        f"F1@{settings.top} on {tuned.documents:,} documents, each held out in turn: "
+        f"F1@{top} on {tuned.documents:,} documents, each held out in turn: "
         f"{tuned.before:.1f} before, {tuned.after:.1f} after."
     )
     say(f"The gain is {tuned.after - tuned.before:+.1f} (95% interval {gain}).")

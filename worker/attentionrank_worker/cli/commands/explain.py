@@ -2,7 +2,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from attentionrank.errors import InputError
 from attentionrank_worker.cli.commands.extract import own_corpus
@@ -27,16 +27,18 @@ def explain(
 
     Example: attentionrank explain report.md -o why.html
     """
-    from attentionrank_worker.cli.inputs import readable_records
+    from attentionrank_worker.cli.inputs import spooled_records
 
-    records, settings = readable_records([path], files.columns()), tags.over()
-    chosen = next((record for record in records if id_ in (None, record.id)), None)
-    if chosen is None:
-        raise InputError(f"No document in {path} has the id {id_}. Check it.")
     if output.resolve() == path.resolve():
         raise InputError(f"That would overwrite {path}. Give another --output.")
-    extractor = settings.extractor(**asdict(machine))
-    stats = own_corpus(extractor, [record.document for record in records])
+    with spooled_records([path], files.columns()) as records:
+        records.report_bad()
+        chosen = next((record for record in records.readable() if id_ in (None, record.id)), None)
+        if chosen is None:
+            raise InputError(f"No document in {path} has the id {id_}. Check it.")
+        settings = tags.over()
+        extractor = settings.extractor(**asdict(machine))
+        stats = own_corpus(extractor, records)
     try:
         output.write_text(extractor.explain(chosen.document, settings.top, stats).html(), "utf-8")
     except OSError as error:
@@ -44,3 +46,5 @@ def explain(
             f"Cannot write {output} ({error.strerror}). Give another --output."
         ) from error
     say(f"Wrote {output}, which explains {chosen.id}.")
+    if records.bad_count:
+        raise Exit(1)

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from attentionrank.files.spreadsheet_cells import guard
 from attentionrank_worker.cli.flags.common import AsJson, FileFields, Machine
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.output import complain, safe, say, say_json
 from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.reasons import cause, cause_and_cure
 
 if TYPE_CHECKING:
-    from attentionrank import CorpusStats, Document, Extractor
-    from attentionrank.files.documents import BadRecord, Record
+    from attentionrank import CorpusStats, Extractor
+    from attentionrank_worker.cli.inputs import SpooledRecords
 
 Line = dict[str, Any]
 _DF_SAMPLE = 5000
@@ -35,35 +37,37 @@ def extract(
 
     Example: attentionrank extract report.md --top 5
     """
-    from attentionrank.text.languages.enabled import how_to_cover
-    from attentionrank_worker.cli.inputs import given_records
+    from attentionrank_worker.cli.inputs import spooled_records
 
     if as_json and as_csv:
         raise WorkerError("Choose one of --json and --csv.")
-    records, settings = list(given_records(paths or [], files.columns())), tags.over()
     show = say_json if as_json else _show_csv if as_csv else _show_text
-    if as_csv:
-        say("id,status,reason,tag,text,score")
-    failed, uncovered = False, set()
-    for line in _lines(settings.extractor(**asdict(machine)), records, settings.top):
-        failed |= line["status"] == "failed"
-        if line["status"] == "failed":
-            complain(f"{line['id']}: {line['reason']}")
-        elif line["status"] == "skipped" and line["language"]:
-            uncovered.add(line["language"])
-        show(line)
-    for code in sorted(uncovered):
-        complain(f"Skipped texts: {how_to_cover(code)}.")
-    if failed:
+    settings, skipped = tags.over(), set()
+    with spooled_records(paths or [], files.columns()) as records:
+        if as_csv:
+            say("id,status,reason,tag,text,score")
+        # Where no record can be read, no model need be loaded to say so.
+        extractor = settings.extractor(**asdict(machine)) if records.readable_count else None
+        for line in _lines(extractor, records, settings.top):
+            if line["status"] == "failed":
+                complain(f"{line['id']}: {line['reason']}")
+            elif line["status"] == "skipped":
+                skipped.add(line["reason"])
+            show(line)
+    for reason in sorted(skipped):
+        complain(f"Some texts were skipped. {cause_and_cure(reason)}")
+    if records.bad_count:
         raise Exit(1)
 
 
-def _lines(extractor: "Extractor", records: list["Record | BadRecord"], top: int) -> Iterator[Line]:
-    from attentionrank.files.documents import Record
+def _lines(extractor: "Extractor | None", records: "SpooledRecords", top: int) -> Iterator[Line]:
+    from attentionrank.files.records import Record
     from attentionrank_worker.result_lines import result_line
 
-    documents = [record.document for record in records if isinstance(record, Record)]
-    results = extractor.results(documents, top, own_corpus(extractor, documents))
+    documents = (record.document for record in records.readable())
+    results = (
+        extractor.results(documents, top, own_corpus(extractor, records)) if extractor else iter(())
+    )
     for record in records:
         if isinstance(record, Record):
             yield result_line(record.id, next(results), record.document)
@@ -77,17 +81,17 @@ def _lines(extractor: "Extractor", records: list["Record | BadRecord"], top: int
             }
 
 
-def own_corpus(extractor: "Extractor", documents: list["Document"]) -> "CorpusStats | None":
+def own_corpus(extractor: "Extractor", records: "SpooledRecords") -> "CorpusStats | None":
     from attentionrank.corpus_stats import MIN_DOCUMENTS
 
-    if len(documents) < MIN_DOCUMENTS:
+    if records.readable_count < MIN_DOCUMENTS:
         return None
-    return extractor.corpus_stats(documents[:: -(-len(documents) // _DF_SAMPLE)])
+    return extractor.corpus_stats(record.document for record in records.sample(_DF_SAMPLE))
 
 
 def _show_text(line: Line) -> None:
     if line["status"] != "failed":
-        say(line["id"] + (f" ({line['status']}: {line['reason']})" if line["reason"] else ""))
+        say(line["id"] + (f": {cause(line['reason'])}" if line["reason"] else ""))
     for keyphrase in line["keyphrases"]:
         say(f"  {keyphrase['score']:.2f}  {keyphrase['tag']}")
 
@@ -104,6 +108,4 @@ def _show_csv(line: Line) -> None:
 
 
 def _inert(cell: object) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    text = "" if cell is None else safe(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return "" if cell is None else guard(safe(cell))

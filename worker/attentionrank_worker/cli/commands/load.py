@@ -9,7 +9,7 @@ from attentionrank_worker.cli.flags.common import FileFields, IndexName, Paths, 
 from attentionrank_worker.cli.output import complain, say
 
 if TYPE_CHECKING:
-    from attentionrank.files.documents import BadRecord, Record
+    from attentionrank.files.records import BadRecord, Record
     from attentionrank_indexer.watches.store import State
 
 _MAX_ID_BYTES = 512
@@ -46,7 +46,8 @@ def load_records(
     keep: Iterable[str] = (),
     replace: bool = False,
 ) -> Counter[str]:
-    from attentionrank.files.documents import BadRecord, lookup
+    from attentionrank.files.fields import lookup
+    from attentionrank.files.records import BadRecord
     from attentionrank_indexer.cluster import loading
     from attentionrank_indexer.documents.content import short_hash
     from attentionrank_indexer.operations.lifecycle import refresh
@@ -57,7 +58,7 @@ def load_records(
         for record in records:
             if isinstance(record, BadRecord):
                 counts["bad"] += 1
-                complain(f"{record.id}: {record.reason}")
+                complain(str(record))
             else:
                 fits = len(record.id.encode(errors="replace")) <= _MAX_ID_BYTES
                 kept = {name: lookup(record.fields, name) for name in keep}

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from attentionrank.errors import InputError
+
 if TYPE_CHECKING:
-    from attentionrank.files.documents import Columns
+    from attentionrank.files.records import Columns
     from attentionrank_indexer.watches.store import State
     from attentionrank_worker.queue.coordination import Coordination
     from attentionrank_worker.settings import Settings
@@ -52,14 +54,26 @@ class Servers:
 class FileFields:
     text_field: Annotated[str, flag("Files", "The field or column that holds the text.")] = "text"
     title_field: Annotated[str, flag("Files", "The one that holds the title.")] = "title"
-    id_field: Annotated[str, flag("Files", "The one that holds the id.")] = "id"
-
+    id_field: Annotated[
+        str | None, flag("Files", "The one that holds the id.", show_default="id, or a dump's _id")
+    ] = None
     language_field: Annotated[str | None, flag("Files", "The one that states the language.")] = None
+    encoding: Annotated[
+        str | None, flag("Files", "Of the documents, such as cp1252.", show_default="detected")
+    ] = None
 
     def columns(self) -> "Columns":
-        from attentionrank.files.documents import Columns
+        from attentionrank.files.records import Columns
 
-        return Columns(self.text_field, self.title_field, self.id_field, self.language_field)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"--encoding: {self.encoding} is not an encoding. Name one such as utf-8 or cp1252."
+            ) from None
+        return Columns(
+            self.text_field, self.title_field, self.id_field, self.language_field, self.encoding
+        )
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,12 @@ def _phrases(path: Path) -> list[str]:
     return read_phrases(path)
 
 
+def _vocabulary(path: Path) -> list[str]:
+    from attentionrank.files.lists import read_vocabulary
+
+    return read_vocabulary(path)
+
+
 def _synonyms(path: Path) -> dict[str, str]:
     from attentionrank.files.lists import read_synonyms
 
@@ -42,7 +48,7 @@ class TagFlags(SettingFlags, TagSettings):
         "language": Parser(str, lambda code: None if code in ("auto", "") else code),
         "block": Parser(Path, _phrases),
         "synonyms": Parser(Path, _synonyms),
-        "vocabulary": Parser(Path, _phrases),
+        "vocabulary": Parser(Path, _vocabulary),
     }
 
     # These three are no settings of their own: they change the profile.

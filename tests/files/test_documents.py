@@ -6,8 +6,9 @@ import json
 import pytest
 
 from attentionrank.errors import InputError
-from attentionrank.files.documents import BadRecord, Columns, read_documents
+from attentionrank.files.documents import read_documents
 from attentionrank.files.lists import read_phrases, read_synonyms
+from attentionrank.files.records import BadRecord, Columns
 from harness.owner import PUMP
 
 CAFE = "The café serves crème brûlée, naïve “fusion” food; it’s good."
@@ -50,9 +51,20 @@ def test_files_as_people_save_them(tmp_path, name, content, encoding):
         assert read(tmp_path / name) == ROWS
 
 
-def test_a_cyrillic_code_page(tmp_path):
-    text = "Тепловой насос обогревает дом зимой и экономит электричество в холодную погоду."
-    (tmp_path / "a.txt").write_bytes(text.encode("cp1251"))
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Тепловой насос обогревает дом зимой и экономит электричество.", "cp1251"),
+        ("Pompa ciepła ogrzewa dom zimą i oszczędza prąd.", "cp1250"),
+        ("ヒートポンプは冬に家を暖めます。電気代も節約できます。", "cp932"),
+        ("Müller’s heat pump", "cp1252"),
+        ("word " * 300_000 + "café", "utf-8"),
+        ("a" + "é" * 600_000, "utf-8"),
+    ],
+    ids=lambda value: value[:6],
+)
+def test_code_pages_and_texts_longer_than_the_sample(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
     assert read(tmp_path / "a.txt")[0][1] == text
 
 

@@ -1,0 +1,50 @@
+"""The documents in what OpenSearch and Elasticsearch write: dumps, hits and bulk files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from attentionrank.errors import InputError
+from attentionrank.files.rows import Row
+
+ENGINE_ID = "_source._id"
+"""Where an unwrapped record keeps the engine's id. No document has such a field of its own."""
+_ACTIONS = ("index", "create", "update", "delete")
+
+
+def unwrap_exports(rows: Iterator[Row]) -> Iterator[Row]:
+    """Other records pass as they are."""
+    waiting: tuple[int, str, dict[str, Any]] | None = None
+    for line, row in rows:
+        action = _bulk_action(row)
+        if waiting and action:
+            yield waiting[0], _no_document()
+        if isinstance(row, InputError):
+            yield line, row
+        elif action:
+            waiting = None if action == "delete" else (line, action, row[action])
+            continue
+        elif waiting:
+            _, action, address = waiting
+            source = row.get("doc", row) if action == "update" else row
+            yield line, _with_id(source, address) if isinstance(source, dict) else row
+        elif isinstance(row.get("_source"), dict):
+            yield line, row | _with_id(row["_source"], row)
+        else:
+            yield line, row
+        waiting = None
+    if waiting:
+        yield waiting[0], _no_document()
+
+
+def _bulk_action(row: dict[str, Any] | InputError) -> str | None:
+    if isinstance(row, InputError) or len(row) != 1:
+        return None
+    return next((name for name in _ACTIONS if isinstance(row.get(name), dict)), None)
+
+
+def _with_id(source: dict[str, Any], address: dict[str, Any]) -> dict[str, Any]:
+    return source | {ENGINE_ID: address["_id"]} if "_id" in address else source
+
+
+def _no_document() -> InputError:
+    return InputError("No document follows this bulk action. Add it, or remove the action.")

@@ -1,0 +1,24 @@
+"""The block of settings that opens a Markdown post."""
+
+import re
+import tomllib
+
+import yaml
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\r?\n(.{1,50000}?\n)\1 *(?:\r?\n|\Z)", re.DOTALL)
+
+
+def title_and_body(text: str) -> tuple[str, str]:
+    """A text that merely begins with a rule has no title, and stays whole."""
+    match = _FRONT_MATTER.match(text)
+    if match is None:
+        return "", text
+    mark, block = match.groups()
+    try:
+        settings = yaml.load(block, yaml.BaseLoader) if mark == "---" else tomllib.loads(block)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        settings = None
+    if not isinstance(settings, dict):
+        return "", text
+    title = settings.get("title", settings.get("Title"))
+    return title if isinstance(title, str) else "", text[match.end() :]

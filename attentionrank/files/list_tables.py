@@ -1,0 +1,84 @@
+"""Which columns of a table hold the phrases, and which row is its header, if any is."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from attentionrank.errors import InputError
+from attentionrank.files.rows import plain_name, split_rows
+
+Entries = list[tuple[int, list[str]]]
+"""Each line's number and cells."""
+# The names of columns, without a final s.
+_SYNONYM_COLUMNS = ("synonym", "variant", "alia", "from")
+_TAG_COLUMNS = ("tag", "preferred", "canonical", "to", "phrase", "keyphrase", "keyword", "term")
+_NEVER_ENTRIES = {"phrase", "keyphrase", "synonym", "canonical"}
+_HEADER_SEARCH_ROWS = 10
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    entries: Entries
+    delimiter: str
+
+    @property
+    def tag_column(self) -> int | None:
+        return next((self.header.index(name) for name in _TAG_COLUMNS if name in self.header), None)
+
+
+def table_of(path: Path, lines: list[str], of_synonyms: bool = False) -> Table:
+    counts = {mark: sum(mark in line for line in lines) for mark in "\t;,|"}
+    delimiter = max(counts, key=lambda mark: counts[mark]) if any(counts.values()) else ","
+    entries: Entries = []
+    for number, cells in split_rows(iter(lines), delimiter):
+        if isinstance(cells, InputError):
+            raise InputError(f"{path}:{number}: {cells}")
+        entries.append((number, [cell.strip() for cell in cells]))
+    for position, (number, cells) in enumerate(entries[:_HEADER_SEARCH_ROWS]):
+        names = [plain_name(cell).removesuffix("s") for cell in cells]
+        if _is_header(names, entries[:position], of_synonyms):
+            if sum(map(bool, names)) == 1 and _NEVER_ENTRIES.isdisjoint(names):
+                message = "%s:%d: taken for a header. If it is an entry, put `phrase` above it."
+                logger.warning(message, path, number)
+            return Table(names, entries[position + 1 :], delimiter)
+    return Table([], entries, delimiter)
+
+
+def phrase_column(table: Table) -> list[str]:
+    """That named phrase or tag, or else the first. A single row is all phrases."""
+    rows = [cells for _, cells in table.entries]
+    if not table.header:
+        filled = [list(filter(None, cells)) for cells in rows]
+        return filled[0] if len(filled) == 1 else [cells[0] for cells in filled]
+    column = table.tag_column or 0
+    return [cells[column] for cells in rows if column < len(cells) and cells[column]]
+
+
+def synonym_columns(table: Table) -> Entries:
+    """Each row's phrases, then its tag. Without named columns, the tag is the last cell."""
+    tag, names = table.tag_column, list(enumerate(table.header))
+    columns = [n for n, name in names if name in _SYNONYM_COLUMNS]
+    columns = columns or [n for n, name in names if name in _TAG_COLUMNS and n != tag]
+    if tag is None or not columns:
+        return [(number, list(filter(None, cells))) for number, cells in table.entries]
+    entries = []
+    for number, cells in table.entries:
+        cells = cells + [""] * (max(tag, *columns) + 1 - len(cells))
+        phrases = [phrase.strip() for column in columns for phrase in cells[column].split("|")]
+        entries.append((number, [*phrases, cells[tag]]))
+    return entries
+
+
+def _is_header(names: list[str], above: Entries, of_synonyms: bool) -> bool:
+    """ "Terms" or "keywords" may be an entry, so such a word needs further signs."""
+    known = set(names) & {*_SYNONYM_COLUMNS, *_TAG_COLUMNS}
+    if len(known) > 1 or known & _NEVER_ENTRIES:
+        return True
+    if of_synonyms:
+        known &= {"tag", "preferred", "variant", "alia"}
+    width = sum(map(bool, names))
+    only_titles_above = all(sum(map(bool, cells)) < width for _, cells in above)
+    return bool(known - {"from", "to"}) and only_titles_above
