@@ -1,21 +1,20 @@
 """A writer works on a three-shard index while faults strike; then every document is checked."""
 
 import random
-import signal
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack
+from functools import cache
+from itertools import islice, repeat
 
-import psutil
-import redis
-from opensearchpy import NotFoundError, TransportError
+from opensearchpy import TransportError
 
 from attentionrank import Document, Extractor
 from attentionrank_indexer.documents.content import Content
-from harness.commands import children_of
-from harness.owner import SAMPLE, eventually, own_fields, sample
-from harness.proxy import Proxy, error, full_write_queue, partial_results
+from harness.faults import faults_for
+from harness.owner import SAMPLE, Owner, own_fields, sample
+from harness.proxy import Proxy
 
 
 class Writer(threading.Thread):
@@ -52,119 +51,51 @@ class Writer(threading.Thread):
             try:
                 return self.owner.call(method, f"/{self.index}/{path}", body)
             except TransportError as problem:
-                if isinstance(problem, NotFoundError) and method == "DELETE":
+                # An earlier try may have deleted it. Any other 404 means that the index has just moved.
+                if isinstance(problem.info, dict) and problem.info.get("result") == "not_found":
                     return None
                 time.sleep(0.2)
 
 
-class Faults:
-    def __init__(self, owner, index, search, broker, proxy, worker, chance):
-        self.owner, self.index, self.search, self.broker = owner, index, search, broker
-        self.proxy, self.worker, self.chance = proxy, worker, chance
+def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, guard=True):
+    """Returns what is wrong, and a tally.
 
-    def all(self):
-        names = [name for name in dir(self) if name.startswith("strike_")]
-        return [name for name in names if self.search.process or "opensearch" not in name]
-
-    def strike_kill_pool_process(self):
-        self._kill(eventually(lambda: children_of(self.worker)[1]))
-
-    def strike_kill_dispatcher(self):
-        self._kill(eventually(lambda: children_of(self.worker)[0]))
-
-    def strike_kill_worker(self):
-        self._restart(self.worker)
-
-    def strike_flush_redis(self):
-        redis.Redis.from_url(self.broker.url).flushdb()
-
-    def strike_restart_redis(self):
-        self._restart(self.broker.process)
-        self.broker.wait()
-
-    def strike_restart_opensearch(self):
-        self._restart(self.search.process)
-        self.search.wait()
-
-    def strike_circuit_breaker(self):
-        self._for_a_while(self._sometimes(lambda *_: error(429, "circuit_breaking_exception")))
-
-    def strike_full_write_queue(self):
-        self._for_a_while(full_write_queue)
-
-    def strike_partial_results(self):
-        self._for_a_while(partial_results)
-
-    def strike_time_outs(self):
-        def late(_, forward):
-            reply = forward()  # It takes effect, and the worker never learns of it.
-            time.sleep(2.5)
-            return reply
-
-        self._for_a_while(self._sometimes(late))
-
-    def strike_write_block(self):
-        self.owner.call("PUT", f"/{self.index}/_settings", {"index.blocks.write": True})
-        time.sleep(2)
-        self.owner.call("PUT", f"/{self.index}/_settings", {"index.blocks.write": None})
-
-    def strike_close_index(self):
-        self.owner.call("POST", f"/{self.index}/_close")
-        time.sleep(2)
-        self.owner.call("POST", f"/{self.index}/_open")
-
-    def _kill(self, processes):
-        with suppress(psutil.NoSuchProcess):
-            self.chance.choice(processes).kill()
-
-    def _restart(self, process):
-        process.stop(signal.SIGKILL)
-        process.start()
-
-    def _sometimes(self, rule):
-        chance = random.Random(self.chance.random())
-        return lambda request, forward: (
-            rule(request, forward) if chance.random() < 0.2 else forward()
-        )
-
-    def _for_a_while(self, rule):
-        self.proxy.rule = rule
-        time.sleep(2.5)
-        self.proxy.rule = None
-
-
-def fault_run(cli, owner, search, broker, folder, index, seed, rounds, guard=True):
-    """Each round has every fault once, in a seeded order. Returns what is wrong, and a tally."""
+    `count` faults strike, in seeded rounds that have each of the `kinds` once. By default that is
+    one round of all the kinds that these nodes allow.
+    """
     chance, truth, tally = random.Random(seed), sample(300), Counter()
-    owner.create(index, shards=3)
+    owner, fault_class = Owner(",".join(node.url for node in nodes)), faults_for(nodes)
+    kinds = kinds or fault_class.kinds()
+    rounds = (kind for _ in repeat(None) for kind in chance.sample(kinds, len(kinds)))
+    order = list(islice(rounds, len(kinds) if count is None else count))
+    concrete = fault_class.create_index(owner, index)
     owner.fill(index, truth)
-    rigs = "slow,no-df" if guard else "slow,no-df,unguarded"
-    with (
-        Proxy(search.url) as proxy,
-        cli.but(search_url=proxy.url, timeout=2).worker(folder, rigs=rigs) as worker,
-    ):
-        cli("backfill", index, "--fields", "text")
-        if not rounds:
-            cli("backfill", index, "--wait")
+    with ExitStack() as stack:
+        proxies = [stack.enter_context(Proxy(node.url)) for node in nodes]
+        proxied = cli.but(search_url=",".join(proxy.url for proxy in proxies), timeout=2)
+        rigs = "slow,no-df" if guard else "slow,no-df,unguarded"
+        worker = stack.enter_context(proxied.worker(folder, rigs=rigs))
+        cli("backfill", index, "--fields", "text", *([] if order else ["--wait"]))
         writer = Writer(owner, index, seed, truth)
         writer.start()
-        faults = Faults(owner, index, search, broker, proxy, worker, chance)
-        time.sleep(3 if rounds else 12)
-        for _ in range(rounds):
-            for name in chance.sample(faults.all(), len(faults.all())):
-                getattr(faults, name)()
-                tally["faults"] += 1
-                time.sleep(chance.uniform(0.5, 3))
+        faults = fault_class(owner, concrete, nodes, broker, proxies, worker, chance)
+        time.sleep(3 if order else 8)
+        for kind in order:
+            faults.strike(kind)
+            tally["faults"] += 1
+            time.sleep(chance.uniform(0.3, 1.5))
+            for proxy in proxies:
                 proxy.requests.clear()
         writer.stopping.set()
         writer.join()
         cli("backfill", index, "--wait")
-        tally.update(writes=writer.writes, documents=len(truth))
-        return problems(owner.sources(index), truth, cli.status(index)["version"]), tally
+    tally.update(writes=writer.writes, documents=len(truth))
+    return problems(owner.sources(index), truth, cli.status(index)["version"]), tally
 
 
 def problems(found, truth, version):
     extractor = Extractor()
+    tags_of = cache(lambda text: [k.tag for k in extractor.extract(Document([text]))])
     wrong = [f"{id_} is back" for id_ in found.keys() - truth.keys()]
     for id_, source in truth.items():
         stored = found.get(id_, {})
@@ -177,6 +108,6 @@ def problems(found, truth, version):
             Content([(source["text"], 1.0)]).digest,
         ]:
             wrong.append(f"{id_} has a wrong stamp")
-        elif stored["keyphrases"] != [k.tag for k in extractor.extract(Document([source["text"]]))]:
+        elif stored["keyphrases"] != tags_of(source["text"]):
             wrong.append(f"{id_} has wrong tags")
     return wrong

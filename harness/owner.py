@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import contextmanager
 from importlib.resources import files
 
 from opensearchpy import OpenSearch, helpers
@@ -14,7 +15,8 @@ BREAD = "A sourdough starter makes the bread rise."
 
 class Owner:
     def __init__(self, url):
-        self.client = OpenSearch(url, timeout=60)
+        """Several nodes' URLs have commas between them."""
+        self.client = OpenSearch(url.split(","), timeout=60, dead_timeout=5)
 
     def call(self, method, path, body=None, **params):
         return self.client.transport.perform_request(method, path, params=params, body=body)
@@ -28,9 +30,30 @@ class Owner:
 
     def fill(self, index, sources):
         """Sources by id."""
-        actions = ({"_index": index, "_id": id_, "_source": s} for id_, s in sources.items())
-        helpers.bulk(self.client, actions, chunk_size=1000)
+        actions = ({"_id": id_, "_source": source} for id_, source in sources.items())
+        helpers.bulk(self.client, actions, chunk_size=1000, index=index)
         self.call("POST", f"/{index}/_refresh")
+
+    @contextmanager
+    def blocked(self, index, kind):
+        self.call("PUT", f"/{index}/_settings", {f"index.blocks.{kind}": True})
+        try:
+            yield
+        finally:
+            self.call("PUT", f"/{index}/_settings", {f"index.blocks.{kind}": None})
+
+    def resize(self, how, source, target, shards, keep_block=False, replicas=0):
+        """Shrink or split. The source keeps the write block that this needs."""
+        self.call("PUT", f"/{source}/_settings", {"index.blocks.write": True})
+        settings = {
+            "index.number_of_shards": shards,
+            "index.number_of_replicas": replicas,
+            "index.routing.allocation.require._name": None,
+        }
+        self.call("POST", f"/{source}/_{how}/{target}", {"settings": settings})
+        self.call("GET", f"/_cluster/health/{target}", wait_for_status="green")
+        if not keep_block:
+            self.call("PUT", f"/{target}/_settings", {"index.blocks.write": None})
 
     def get(self, index, id_, **params):
         return self.call("GET", f"/{index}/_doc/{id_}", **params)
@@ -74,5 +97,5 @@ def eventually(condition, patience=60):
     deadline = time.monotonic() + patience
     while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return value

@@ -93,9 +93,24 @@ def partial_results(request, forward):
     return status, reply
 
 
-def full_write_queue(request, forward):
-    """A bulk gets status 200, and each of its updates 429."""
-    if not (request.path.startswith("/_bulk") and request.body.startswith(b'{"update"')):
-        return forward()
-    item = {"update": error(429, "rejected_execution_exception")[1]}
-    return 200, {"errors": True, "items": [item] * (request.body.count(b"\n") // 2)}
+def rejected_updates(status, kind, reason="from the proxy"):
+    """A bulk gets status 200, and each of its updates this error."""
+
+    def rule(request, forward):
+        if not request.body.startswith(b'{"update"'):
+            return forward()
+        item = {"update": {"status": status, "error": {"type": kind, "reason": reason}}}
+        return 200, {"errors": True, "items": [item] * (request.body.count(b"\n") // 2)}
+
+    return rule
+
+
+full_write_queue = rejected_updates(429, "rejected_execution_exception")
+
+
+def no_index_in_the_body(request, forward):
+    """As a cluster with `rest.action.multi.allow_explicit_index: false` does."""
+    is_multi = "/_bulk" in request.path or "/_mget" in request.path
+    if is_multi and b'"_index"' in request.body:
+        return error(400, "illegal_argument_exception")
+    return forward()

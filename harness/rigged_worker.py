@@ -2,6 +2,8 @@
 
 trace      note each text that reaches the model in $RIG_FOLDER/model-runs
 poison     die on the word KILLS, hang on HANGS and raise on RAISES, until $RIG_FOLDER/cured exists
+broken     raise MemoryError on every text, until $RIG_FOLDER/cured exists
+brisk      give up sooner on a dead pool process or a silent dispatcher
 slow       take a while over each document
 no-df      ignore df, so that a text's tags can be worked out from the text alone
 no-model   tag a text with its longest words, to measure all but the model
@@ -19,13 +21,17 @@ from attentionrank_indexer.df.tables import Table
 from attentionrank_indexer.documents import writes
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_worker.cli import main
-from attentionrank_worker.tasks import watch_extractor
+from attentionrank_worker.dispatch import supervisor
+from attentionrank_worker.queue import coordination
+from attentionrank_worker.tasks import runner, watch_extractor
 
 RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
 real_results, real_stats = Extractor.results, Extractor.corpus_stats
 
 
 def strike(text):
+    if "broken" in RIGS and not (FOLDER / "cured").exists():
+        raise MemoryError
     if "poison" in RIGS and not (FOLDER / "cured").exists():
         if "KILLS" in text:
             os.kill(os.getpid(), signal.SIGKILL)
@@ -67,6 +73,9 @@ if "no-model" in RIGS:
     watch_extractor.WatchExtractor.count = lambda _, texts: {
         "en": Table(1, Counter(longest_words(texts)))
     }
+if "brisk" in RIGS:
+    coordination.LEASE_SECONDS, runner._HEARTBEAT_SECONDS = 2, 0.2
+    supervisor._SILENCE_SECONDS = 4
 if "unguarded" in RIGS:
     writes.guarded_address = writes.address
 main()

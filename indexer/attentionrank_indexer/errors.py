@@ -1,5 +1,8 @@
 """Errors whose message names the cause and the cure, and never quotes a document or a secret."""
 
+from dataclasses import dataclass
+from typing import Self
+
 
 class IndexerError(Exception):
     """The base of every error that the indexer raises on purpose."""
@@ -7,6 +10,10 @@ class IndexerError(Exception):
 
 class Unavailable(IndexerError):
     """The cluster cannot serve this now. It may pass by itself."""
+
+
+class Blocked(Unavailable):
+    """An index is closed or has a block, which someone must lift."""
 
 
 class Refused(IndexerError):
@@ -23,3 +30,16 @@ class Missing(Refused):
 
 class Conflict(Unavailable):
     """Someone else wrote first."""
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why some work waits."""
+
+    cause: str
+    needs_person: bool = True
+
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        passes = isinstance(error, Unavailable) and not isinstance(error, Blocked)
+        return cls(str(error), needs_person=not passes)

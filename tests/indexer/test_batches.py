@@ -2,48 +2,19 @@
 
 import pytest
 
-from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.operations.lifecycle import change_watch
-from attentionrank_indexer.operations.status import WatchProgress
-from attentionrank_indexer.progress.batch import Withdrawn, run_batch
-from attentionrank_indexer.progress.follower import Follower
-from attentionrank_indexer.progress.ledger import WORK, Ledger
-from attentionrank_indexer.watches.watch import Retag, find_watch
+from attentionrank_indexer.progress.batch import Withdrawn
+from attentionrank_indexer.progress.ledger import Ledger
+from attentionrank_indexer.watches.watch import Retag
 from harness.owner import BREAD, PUMP
-
-
-class Steps:
-    chunk = 1
-
-    def __init__(self, state, index):
-        self.state, self.index, self.tags, self.seen = state, index, ["tag"], 0
-
-    def cut(self, most=1000):
-        watch = find_watch(self.state, self.index)
-        follower = Follower(self.state, watch)
-        follower.update(watch, [])
-        return follower.cut(WORK[::-1], [], [], most)
-
-    def run(self, batch, meanwhile=lambda: None):
-        run_batch(self.state, batch, lambda _: self, meanwhile)
-
-    def run_all(self):
-        while batch := self.cut():
-            self.run(batch)
-
-    def extract(self, documents):
-        self.seen += len(documents)
-        return [Verdict("tagged", self.tags) for _ in documents]
-
-    def ledger(self):
-        return WatchProgress(self.state, find_watch(self.state, self.index)).ledgers[0]
+from tests.support.steps import Steps, watch
 
 
 @pytest.fixture
-def steps(idle, owner, state, index):
+def steps(owner, state, index):
     owner.fill(index, {"1": {"text": PUMP}, "2": {"text": PUMP}})
-    idle("backfill", index, "--fields", "text")
+    watch(state, index, backfill=True)
     return Steps(state, index)
 
 
@@ -81,6 +52,7 @@ def test_a_block_leaves_the_range_owed(steps, owner, index, block):
             steps.cut(),
             lambda: owner.call("PUT", f"/{index}/_settings", {f"index.blocks.{block}": True}),
         )
+    steps.run_all()
     assert steps.ledger().done == []
     assert steps.cut() is None
 
@@ -122,7 +94,7 @@ def test_batches_are_cut_by_documents_not_by_width(steps, owner, index):
     for id_ in "abcd":
         owner.client.bulk(body=[{"index": {"_index": index, "_id": id_}}, {"text": PUMP}] * 100)
     steps.run(steps.cut(most=3))
-    assert [id_ for id_ in "abcd" if owner.tags(index, id_)] == ["b", "c", "d"]
+    assert [id_ for id_ in "abcd" if owner.tags(index, id_)] == ["a", "b", "c"]
 
 
 def test_an_overlong_tag_cannot_fail_its_document(steps, owner, index):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from attentionrank_indexer.cluster.client import judge
 from attentionrank_indexer.cluster.dialect import Dialect, unsupported_setting
 from attentionrank_indexer.df.snapshots import is_due
-from attentionrank_indexer.errors import Forbidden, Refused, Unavailable
-from attentionrank_indexer.progress.seq_ranges import merged, width, without
+from attentionrank_indexer.errors import Blocked, Forbidden, Refused, Unavailable
+from attentionrank_indexer.progress.seq_ranges import coarsened, merged, width, within, without
 from attentionrank_indexer.watches.watch import Drift, Snapshot, Watch
 
 ranges = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=8)
@@ -23,6 +23,8 @@ def test_ranges_behave_as_sets(first, second):
     assert numbers(left) == numbers(first) - numbers(second)
     assert left == merged((number, number) for number in numbers(left))
     assert width(left) == len(numbers(left))
+    assert numbers(within(first, (10, 20))) == numbers(first) & set(range(10, 21))
+    assert numbers(coarsened(left, 2)) >= numbers(left) and len(coarsened(left, 2)) <= 2
 
 
 @pytest.mark.parametrize(
@@ -46,9 +48,9 @@ def test_a_snapshot_is_renewed_when_a_tenth_is_new_gone_or_edited(documents, new
 @pytest.mark.parametrize(
     ("status", "kind", "verdict"),
     [
-        (403, "cluster_block_exception", Unavailable),
-        (429, "cluster_block_exception", Unavailable),
-        (400, "index_closed_exception", Unavailable),
+        (403, "cluster_block_exception", Blocked),
+        (429, "cluster_block_exception", Blocked),
+        (400, "index_closed_exception", Blocked),
         (429, "circuit_breaking_exception", Unavailable),
         (503, "unavailable_shards_exception", Unavailable),
         (403, "security_exception", Forbidden),
@@ -74,6 +76,9 @@ def test_elasticsearch_is_not_asked_for_the_primary(number):
         "disable_sequence_numbers=true",
         "append_only.enabled=true",
         "mode=logsdb",
+        "mode=columnar",
+        "mode=logsdb_columnar",
+        "xpack.ccr.following_index=true",
         "mode=time_series",
         "mapping.source.mode=SYNTHETIC",
         "derived_source.enabled=true",
@@ -83,3 +88,8 @@ def test_index_modes_that_cannot_be_followed_or_updated(setting):
     name, value = setting.split("=")
     assert unsupported_setting({f"index.{name}": value})
     assert not unsupported_setting({f"index.{name}": "standard"})
+
+
+def test_an_opensearch_follower_is_refused_by_name():
+    leader = {"index.plugins.replication.follower.leader_index": "remote:articles"}
+    assert "follower" in unsupported_setting(leader)

@@ -107,3 +107,43 @@ def test_redis_with_tls_and_a_password(idle, owner, index, ca, tmp_path):
             cli("backfill", index, "--fields", "text")
             eventually(lambda: owner.tags(index, "1"))
     assert "s3cret" not in worker.log.read_text()
+
+
+def test_redis_behind_sentinel(idle, owner, index, tmp_path):
+    program, port, watcher = (
+        install("redis-server") / "bin" / "redis-server",
+        free_port(),
+        free_port(),
+    )
+    master = [program, "--bind", "127.0.0.1", "--port", str(port), "--requirepass", "s3cret"]
+    (tmp_path / "sentinel.conf").write_text(
+        f"bind 127.0.0.1\nport {watcher}\nrequirepass w4tch\n"
+        f"sentinel monitor main 127.0.0.1 {port} 1\nsentinel auth-pass main s3cret\n"
+    )
+    sentinel = [program, tmp_path / "sentinel.conf", "--sentinel"]
+    one_dead = f"sentinel://:s3cret@127.0.0.1:{free_port()};sentinel://127.0.0.1:{watcher}/0"
+    cli = idle.but(broker_url=f"{one_dead}?master_name=main&sentinel_password=w4tch")
+    owner.fill(index, {"1": {"text": PUMP}})
+    with (
+        Process("redis", master, tmp_path / "redis.log", {}, cwd=tmp_path),
+        Process("sentinel", sentinel, tmp_path / "sentinel.log", {}, cwd=tmp_path),
+    ):
+        eventually(lambda: cli.attempt("status").code == 0)
+        assert "master_name" in cli.but(broker_url=one_dead).refusal("status")
+        line = cli.but(broker_url=f"{one_dead}?master_name=x&sentinel_password=w4tch").refusal(
+            "status"
+        )
+        assert "No Sentinel" in line
+        with cli.worker(tmp_path, rigs="no-model", concurrency=1) as worker:
+            cli("backfill", index, "--fields", "text")
+            eventually(lambda: owner.tags(index, "1"))
+    assert not any(secret in worker.log.read_text() + line for secret in ("s3cret", "w4tch"))
+
+
+def test_redis_cluster_is_refused_by_name(idle, tmp_path):
+    port = free_port()
+    command = [install("redis-server") / "bin" / "redis-server", "--bind", "127.0.0.1"]
+    command += ["--port", str(port), "--cluster-enabled", "yes", "--cluster-port", str(free_port())]
+    cli = idle.but(broker_url=f"redis://127.0.0.1:{port}/0")
+    with Process("redis", command, tmp_path / "redis.log", {}, cwd=tmp_path):
+        eventually(lambda: "Redis Cluster" in cli.refusal("status"))

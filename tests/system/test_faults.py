@@ -3,47 +3,9 @@ import signal
 import time
 
 from attentionrank.model.source import locate
-from harness.fault_run import fault_run
+from harness.commands import children_of
 from harness.owner import PUMP, eventually, sample
 from harness.proxy import Proxy, full_write_queue
-
-
-def test_nothing_is_lost_or_harmed_under_every_fault(idle, owner, search, broker, index, tmp_path):
-    problems, tally = fault_run(idle, owner, search, broker, tmp_path, index, seed=1, rounds=1)
-    assert problems == []
-    assert tally["faults"] >= 11
-
-
-def test_that_check_fails_without_the_write_guard(idle, owner, search, broker, index, tmp_path):
-    problems, _ = fault_run(
-        idle, owner, search, broker, tmp_path, index, seed=1, rounds=0, guard=False
-    )
-    assert any("wrong stamp" in problem for problem in problems)
-
-
-def test_poison_documents_are_narrowed_down_and_can_be_retried(idle, owner, index, tmp_path):
-    poison = {word: {"text": f"This heat pump {word}."} for word in ("KILLS", "HANGS", "RAISES")}
-    owner.fill(index, sample(10) | poison | sample(10, start=10))
-    with idle.but(task_time_limit=5).worker(tmp_path, rigs="poison") as worker:
-        idle("backfill", index, "--fields", "text", "--wait")
-        failed = {f["id"]: f["reason"] for f in idle("failures", index, "--json").lines}
-        assert failed == {"KILLS": "crashed", "HANGS": "crashed", "RAISES": "KeyError"}
-        status = idle.status(index)
-        assert (status["statuses"]["tagged"], status["reasons"]) == (
-            20,
-            {"failed": {"crashed": 2, "KeyError": 1}},
-        )
-        (tmp_path / "cured").touch()
-        idle("retag", index, "--failed", "--wait")
-        assert idle.status(index)["statuses"]["tagged"] == 23
-    assert "heat pump" not in worker.log.read_text()
-
-
-def test_a_poison_document_does_not_stop_the_df_sample(idle, owner, index, tmp_path):
-    owner.fill(index, sample(110) | {"bad": {"text": "It KILLS."}})
-    with idle.worker(tmp_path, rigs="poison"):
-        idle("watch", index, "--fields", "text")
-        assert eventually(lambda: idle.status(index)["df"])["documents"] == 110
 
 
 def test_an_outage_backs_off_and_never_becomes_a_failed_stamp(idle, owner, index, search, tmp_path):
@@ -92,3 +54,27 @@ def test_sigterm_finishes_the_batch_in_hand(idle, owner, index, tmp_path):
     assert (
         0 < sum(map(bool, owner.stamps(index).values())) == len(trace.read_text().splitlines()) < 99
     )
+
+
+def test_a_lone_worker_replaces_a_hung_dispatcher(idle, owner, index, tmp_path):
+    owner.create(index)
+    idle("watch", index, "--fields", "text")
+    with idle.worker(tmp_path, rigs="brisk,no-model", concurrency=1) as worker:
+        owner.put(index, "1", {"text": PUMP})
+        eventually(lambda: owner.tags(index, "1"))
+        hung = children_of(worker)[0][0]
+        hung.suspend()
+        owner.put(index, "2", {"text": PUMP})
+        eventually(lambda: owner.tags(index, "2"))
+        assert not hung.is_running()
+    assert "The dispatcher hangs" in worker.log.read_text()
+
+
+def test_a_state_index_deleted_during_the_sample_can_be_started_again(cli, owner, index):
+    state_index = cli.settings["state_index"]
+    owner.fill(index, sample(130))
+    cli("backfill", index, "--fields", "text")
+    eventually(lambda: owner.call("GET", f"/{state_index}/_count", q="kind:sampling")["count"])
+    owner.call("DELETE", f"/{state_index}")
+    assert "is not watched" in cli.refusal("backfill", index)
+    assert "130 of 130" in cli("backfill", index, "--fields", "text", "--wait").out

@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from attentionrank_indexer.watches.watch import find_watch
 from harness.owner import BREAD, PUMP, eventually, own_fields, sample
 
 
@@ -20,7 +21,7 @@ def test_a_pattern_never_includes_the_state_index(idle, owner, index, state):
     owner.fill(index, {"1": {"text": PUMP}})
     idle("watch", index, "--fields", "text")
     owner.call("PUT", f"/{state.index}/_settings", {"index.hidden": False})
-    assert [found.name for found in state.resolve(f"{index}*")] == [index]
+    assert [member.index.name for member in state.members(f"{index}*")] == [index]
 
 
 def test_rollover_writes_to_the_index_that_holds_the_document(cli, owner, index):
@@ -108,9 +109,10 @@ def test_an_index_deleted_and_made_again_starts_at_zero(cli, owner, index):
     eventually(lambda: "sourdough starter" in owner.facets(index))
 
 
-def test_an_index_restored_from_a_snapshot_is_tagged_again(cli, owner, index, search):
-    if not search.process:
-        pytest.skip("needs the local server's snapshot folder")
+def test_an_index_restored_from_a_snapshot_is_tagged_again(cli, owner, index):
+    nodes = owner.call("GET", "/_nodes/settings")["nodes"].values()
+    if not all("repo" in node["settings"]["path"] for node in nodes):
+        pytest.skip("the cluster has no folder for snapshots (path.repo)")
     owner.fill(index, sample(10))
     owner.call("PUT", f"/_snapshot/{index}", {"type": "fs", "settings": {"location": index}})
     owner.call("PUT", f"/_snapshot/{index}/1", {"indices": index}, wait_for_completion="true")
@@ -161,17 +163,24 @@ def test_external_versions_that_begin_later_stop_our_writes(cli, owner, index):
     owner.put(index, "1", {"text": BREAD}, version=501, version_type="external")
 
 
-def test_a_document_with_the_owners_own_keyphrases_is_set_aside(cli, owner, index):
-    owner.create(index)
-    cli("watch", index, "--fields", "text")
-    mine = {"text": PUMP, "keyphrases": ["mine"]}
-    owner.fill(index, {"mine": mine, "other": {"text": PUMP}})
-    cli("backfill", index, "--wait")
-    assert cli("failures", index, "--json").lines == [
-        {"index": index, "id": "mine", "reason": "field_holds_other_data"}
+def test_a_query_a_language_field_and_external_versions_can_be_cleared(idle, owner, state, index):
+    def stored():
+        watch = find_watch(state, index)
+        return watch.query, watch.language_field, watch.allow_external_versions
+
+    owner.fill(index, {"1": {"text": PUMP, "lang": "en"}})
+    flags = [
+        "--query",
+        '{"match_all": {}}',
+        "--language-field",
+        "lang",
+        "--allow-external-versions",
     ]
-    cli("unwatch", index, "--remove-tags")
-    assert owner.sources(index) == {"mine": mine, "other": {"text": PUMP}}
+    idle("watch", index, "--fields", "text", *flags)
+    idle("watch", index, "--top", "3")
+    assert stored() == ({"match_all": {}}, "lang", True)
+    idle("watch", index, "--query", "", "--language-field", "", "--no-allow-external-versions")
+    assert stored() == (None, None, False)
 
 
 def test_we_stand_aside_for_a_by_query_job(cli, owner, index):

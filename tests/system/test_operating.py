@@ -95,7 +95,7 @@ def test_removing_tags_restores_every_source_even_during_a_backfill(cli, owner, 
 
 def test_preview_works_with_read_only_credentials(idle, owner, index, search):
     def read_only(request, forward):
-        reads = request.path.startswith((f"/{index}/_search?", "/_mget"))
+        reads = request.path.startswith((f"/{index}/_search?", f"/{index}/_mget"))
         return forward() if reads else error(403, "security_exception")
 
     owner.fill(index, sample(150))

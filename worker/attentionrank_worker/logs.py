@@ -7,6 +7,9 @@ from datetime import UTC, datetime
 
 import billiard.util
 
+from attentionrank_indexer.errors import IndexerError, Obstacle
+from attentionrank_worker.errors import BrokerError, WorkerError
+
 
 def describe(error: BaseException) -> str:
     """An unexpected error's type and place. Its message could quote a document."""
@@ -14,6 +17,15 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__} in " + " < ".join(
         f"{f.name}:{f.lineno}" for f in reversed(frames)
     )
+
+
+def as_obstacle(error: Exception) -> Obstacle:
+    """What `status` and the log may say of any error."""
+    if isinstance(error, BrokerError):
+        return Obstacle(str(error), needs_person=False)
+    if isinstance(error, IndexerError | WorkerError):
+        return Obstacle.of(error)
+    return Obstacle(f"An unexpected error, which is not your settings' fault: {describe(error)}.")
 
 
 class _Formatter(logging.Formatter):

@@ -1,6 +1,7 @@
 """Requests to the cluster, with every failure turned into one of our errors."""
 
 import json
+import time
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -12,6 +13,7 @@ from opensearchpy import exceptions
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.cluster.dialect import SERVERLESS, Dialect
 from attentionrank_indexer.errors import (
+    Blocked,
     Conflict,
     Forbidden,
     IndexerError,
@@ -24,7 +26,7 @@ Json = dict[str, Any]
 
 warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
 
-_PASSING = {
+_BLOCKS = {
     "cluster_block_exception": "A block on the index or the cluster stops this. Lift it, or free disk space.",
     "index_closed_exception": "The index is closed. Open it.",
 }
@@ -44,7 +46,10 @@ def path(*parts: str) -> str:
 class Engine:
     def __init__(self, connection: Connection) -> None:
         self.address = connection.address
+        self.last_request = time.monotonic()
+        """When the last request began."""
         self._transport = connection.client().transport
+        self._takes_primary = True
 
     @cached_property
     def dialect(self) -> Dialect:
@@ -60,10 +65,10 @@ class Engine:
     ) -> Json:
         return self._send(method, url, None if body is None else json.dumps(body), params, "json")
 
-    def bulk(self, lines: Iterable[Json], **params: str) -> list[Json]:
-        """The result of each action, in order."""
+    def bulk(self, index: str, lines: Iterable[Json], **params: str) -> list[Json]:
+        """The result of each action, in order. A cluster may forbid an index in the body."""
         body = "".join(json.dumps(line) + "\n" for line in lines)
-        reply = self._send("POST", "/_bulk", body, params, "x-ndjson")
+        reply = self._send("POST", path(index, "_bulk"), body, params, "x-ndjson")
         return [next(iter(item.values())) for item in reply["items"]]
 
     def search(
@@ -73,18 +78,29 @@ class Engine:
 
         Anything short of a whole answer is an error, unless a partial one is asked for.
         """
-        params = (
-            {"ignore_unavailable": "true"}
-            if shard is None
-            else {"preference": self.dialect.preference(shard)}
-        )
-        reply = self.request("POST", path(index, "_search"), body, **params)
+        if shard is None:
+            reply = self.request("POST", path(index, "_search"), body, ignore_unavailable="true")
+        else:
+            reply = self._search_shard(index, body, shard)
         shards = reply["_shards"]
         whole = shards["successful"] == shards["total"] and (shard is None or shards["total"] == 1)
         if not partial and (reply["timed_out"] or shards["failed"] or not whole):
             raise Unavailable(
                 f"A search of {index} gave partial results. Check the cluster's health."
             )
+        return reply
+
+    def _search_shard(self, index: str, body: Json, shard: int) -> Json:
+        """OpenSearch before 2.8 refuses `_primary`, and its version number may be a false one."""
+        url, any_copy = path(index, "_search"), f"_shards:{shard}"
+        preference = self.dialect.preference(shard) if self._takes_primary else any_copy
+        try:
+            return self.request("POST", url, body, preference=preference)
+        except Refused as error:
+            if preference == any_copy or "illegal_argument" not in str(error):
+                raise
+        reply = self.request("POST", url, body, preference=any_copy)
+        self._takes_primary = False
         return reply
 
     def count(self, index: str, query: Json, shard: int | None = None) -> int:
@@ -101,6 +117,7 @@ class Engine:
     def _send(
         self, method: str, url: str, body: str | None, params: Mapping[str, Any], kind: str
     ) -> Json:
+        self.last_request = time.monotonic()
         headers = {"content-type": f"application/{kind}"}
         try:
             reply = self._transport.perform_request(
@@ -140,8 +157,8 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
     """What an error status means, for a request or for one item of a bulk."""
     cause = (error.get("root_cause") or [error])[0]
     kind = cause.get("type", f"status {status}")
-    if kind in _PASSING:
-        return Unavailable(_PASSING[kind])
+    if kind in _BLOCKS:
+        return Blocked(_BLOCKS[kind])
     if status == 429:
         return Unavailable(f"The cluster pushes back ({kind}). Work slows down until it recovers.")
     if status >= 500 or status == 408:
@@ -163,6 +180,8 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
         )
     if status == 409:
         return Conflict("Another writer came first. Try again.")
+    if status == 413:
+        return Refused(f"{request} is too large for the cluster. Raise http.max_content_length.")
     if status == 410:
         return Refused(SERVERLESS)
     reason = f": {cause.get('reason')}" if kind in _QUOTABLE else ""

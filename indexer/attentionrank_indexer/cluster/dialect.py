@@ -48,6 +48,12 @@ def unsupported_setting(settings: dict[str, str]) -> str | None:
 
     if setting("disable_sequence_numbers") == "true":
         return "has sequence numbers turned off, so changes cannot be followed"
+    if setting("xpack.ccr.following_index") == "true" or setting(
+        "plugins.replication.follower.leader_index"
+    ):
+        return "is a cross-cluster follower, which takes no writes but its leader's"
+    if setting("mode") in ("columnar", "logsdb_columnar"):
+        return f"has the mode {setting('mode')} and so rebuilds `_source`, which an update could change"
     if setting("append_only.enabled") == "true" or setting("mode") == "time_series":
         return "takes no updates"
     if setting("mapping.source.mode") == "disabled":

@@ -1,14 +1,20 @@
-"""What a name stands for right now: concrete indices, their filters and their shards."""
+"""What a name stands for right now: concrete indices, their filters and their blocks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
-from attentionrank_indexer.cluster.client import Engine, Json, path
-from attentionrank_indexer.errors import Missing
+from attentionrank_indexer.cluster.client import Engine, Json, any_of, path
+from attentionrank_indexer.cluster.sizes import name_groups
+from attentionrank_indexer.errors import Blocked, Missing
+
+Metadata = dict[str, Json]
+"""By index: what the cluster state says of it."""
 
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
-_WRITE_BLOCKS = ("write", "read_only", "read_only_allow_delete")
+_LENIENT = {"ignore_unavailable": "true", "expand_wildcards": "open,closed"}
+_METADATA_KEYS = ("state", "settings", "primary_terms", "aliases", "aliases_version")
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,11 @@ class Index:
         return self.settings["index.uuid"]
 
     @property
+    def is_resized(self) -> bool:
+        """It was made from another index by a shrink, a split or a clone."""
+        return "index.resize.source.uuid" in self.settings
+
+    @property
     def refresh_interval(self) -> float | None:
         """In seconds; None where the owner has turned refresh off."""
         match = re.fullmatch(
@@ -33,103 +44,107 @@ class Index:
         )
         return float(match[1]) * _SECONDS.get(match[2], 1) if match else None
 
+    def block(self, *kinds: str) -> str | None:
+        """The setting of the first of these blocks that the index has."""
+        names = (f"index.blocks.{kind}" for kind in kinds)
+        return next((name for name in names if self.settings.get(name) == "true"), None)
+
     @property
-    def obstacle(self) -> str | None:
+    def takes_mappings(self) -> bool:
+        return not self.block("read_only", "read_only_allow_delete", "metadata")
+
+    @property
+    def write_obstacle(self) -> str | None:
+        block = self.block("write", "read_only", "read_only_allow_delete")
+        return block and f"The index has a write block ({block}). Lift it, or free disk space."
+
+    @property
+    def read_obstacle(self) -> str | None:
         if not self.is_open:
             return "The index is closed. Open it."
-        for block in _WRITE_BLOCKS:
-            if self.settings.get(f"index.blocks.{block}") == "true":
-                return f"The index has a write block (index.blocks.{block}). Lift it, or free disk space."
+        block = self.block("read", "metadata")
+        return block and f"The index has a block that stops our reads ({block}). Lift it."
+
+    @property
+    def refresh_obstacle(self) -> str | None:
         if self.refresh_interval is None:
             return "Refresh is turned off. Set index.refresh_interval once your bulk load is done."
         return None
 
 
-@dataclass(frozen=True)
-class Shard:
-    """One history of one shard. A restore starts another under the same index UUID."""
-
-    index: str
-    uuid: str
-    number: int
-    history: str
-    checkpoint: int
-    """Every write up to this sequence number is on every copy."""
-
-    def ledger_key(self, watch_id: str) -> str:
-        return f"{watch_id}:{self.uuid}:{self.number}:{self.history}"
+def read_metadata(engine: Engine, names: Iterable[str]) -> Metadata:
+    """Of all indices that the names stand for, closed ones too. No block stops this request."""
+    wanted = ",".join(f"metadata.indices.*.{key}" for key in _METADATA_KEYS)
+    metadata: Metadata = {}
+    for group in name_groups(names):
+        url = path("_cluster", "state", "metadata", ",".join(group))
+        reply = engine.request("GET", url, filter_path=wanted, **_LENIENT)
+        metadata |= reply.get("metadata", {}).get("indices", {})
+    return metadata
 
 
-def resolve(engine: Engine, name: str) -> list[Index]:
-    """Closed indices are included."""
-    lenient = {"ignore_unavailable": "true", "expand_wildcards": "open,closed"}
-    wanted = ",".join(f"metadata.indices.*.{key}" for key in ("state", "settings", "primary_terms"))
+def resolve(engine: Engine, name: str, metadata: Metadata) -> list[Index]:
+    """`metadata` covers at least this name. A plain index then costs no request."""
+    if name in metadata:
+        return [_index(name, metadata[name])]
     try:
-        routes = engine.request(
-            "GET",
-            path(name, "_search_shards"),
-            filter_path="indices,shards.index,shards.shard",
-            **lenient,
-        )
+        routes = _routes(engine, name)
     except Missing:
         return []
-    if not routes.get("indices"):
-        return []
-    reached = {
-        (copy["index"], copy["shard"]) for copies in routes.get("shards", []) for copy in copies
-    }
-    cluster = engine.request(
-        "GET", path("_cluster", "state", "metadata", name), filter_path=wanted, **lenient
+    except Blocked:
+        members = sorted(read_metadata(engine, [name]).items())
+        return [_resolve_member(engine, name, index, facts) for index, facts in members]
+    reached = _reached(routes)
+    return [
+        _index(index, metadata[index], route.get("filter"), reached.get(index, set()))
+        for index, route in sorted(routes.get("indices", {}).items())
+        if index in metadata
+    ]
+
+
+def _resolve_member(engine: Engine, name: str, index: str, facts: Json) -> Index:
+    """One member's metadata block hides the routes of all, so work out each member's own."""
+    whole, parts = _index(index, facts), name.split(",")
+    is_named = any(fnmatchcase(index, p) or fnmatchcase(index, f".ds-{p}-*") for p in parts)
+    if is_named or whole.block("metadata"):
+        return whole
+    stored = engine.request("GET", path(index, "_alias")).get(index, {}).get("aliases", {})
+    aliases = [stored[alias] for alias in stored if any(fnmatchcase(alias, p) for p in parts)]
+    if not aliases:
+        raise Blocked(f"An index of {name} has a block (index.blocks.metadata). Lift it.")
+    filters = [alias.get("filter") for alias in aliases]
+    routings = [alias.get("search_routing") for alias in aliases]
+    shards = None
+    if all(routings):
+        shards = _reached(_routes(engine, index, routing=",".join(routings))).get(index, set())
+    if not all(filters):
+        return _index(index, facts, None, shards)
+    return _index(index, facts, filters[0] if len(filters) == 1 else any_of(*filters), shards)
+
+
+def _routes(engine: Engine, name: str, **params: str) -> Json:
+    wanted = "indices,shards.index,shards.shard"
+    return engine.request(
+        "GET", path(name, "_search_shards"), filter_path=wanted, **_LENIENT, **params
     )
-    return [
-        Index(
-            index,
-            dict(_flat(facts["settings"])),
-            facts["state"] == "open",
-            routes["indices"][index].get("filter"),
-            {
-                int(n): term
-                for n, term in facts["primary_terms"].items()
-                if (index, int(n)) in reached
-            },
-        )
-        for index, facts in sorted(cluster.get("metadata", {}).get("indices", {}).items())
-        if index in routes["indices"]
-    ]
 
 
-def started_shards(engine: Engine, indices: list[str]) -> Iterator[Shard]:
-    """Those whose primary is running."""
-    wanted = ("routing", "seq_no.global_checkpoint", "commit.user_data.history_uuid")
-    filter_path = ",".join(["indices.*.uuid", *(f"indices.*.shards.*.{key}" for key in wanted)])
-    # Twelve names of the greatest length still fit a request line.
-    for start in range(0, len(indices), 12):
-        names = ",".join(indices[start : start + 12])
-        reply = engine.request(
-            "GET", path(names, "_stats", "docs"), level="shards", filter_path=filter_path
-        )
-        for index, stats in reply.get("indices", {}).items():
-            for number, copies in stats.get("shards", {}).items():
-                for copy in filter(_is_serving_primary, copies):
-                    history = copy["commit"]["user_data"]["history_uuid"]
-                    yield Shard(
-                        index,
-                        stats["uuid"],
-                        int(number),
-                        history,
-                        copy["seq_no"]["global_checkpoint"],
-                    )
+def _reached(routes: Json) -> dict[str, set[int]]:
+    reached: dict[str, set[int]] = {}
+    for copies in routes.get("shards", []):
+        for copy in copies:
+            reached.setdefault(copy["index"], set()).add(copy["shard"])
+    return reached
 
 
-def shards_of(engine: Engine, indices: list[Index]) -> list[tuple[Index, Shard]]:
-    by_name = {index.name: index for index in indices if index.is_open}
-    return [
-        (index, shard)
-        for shard in started_shards(engine, list(by_name))
-        if (index := by_name.get(shard.index))
-        and index.uuid == shard.uuid
-        and shard.number in index.terms
-    ]
+def _index(
+    name: str, facts: Json, alias_filter: Json | None = None, shards: set[int] | None = None
+) -> Index:
+    terms = {int(number): term for number, term in facts["primary_terms"].items()}
+    if shards:
+        terms = {number: term for number, term in terms.items() if number in shards}
+    settings = dict(_flat(facts["settings"]))
+    return Index(name, settings, facts["state"] == "open", alias_filter, terms)
 
 
 def _flat(settings: Json, prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -139,12 +154,3 @@ def _flat(settings: Json, prefix: str = "") -> Iterator[tuple[str, str]]:
             if isinstance(value, dict)
             else [(prefix + name, value)]
         )
-
-
-def _is_serving_primary(copy: Json) -> bool:
-    routing = copy["routing"]
-    return (
-        routing["primary"]
-        and routing["state"] in ("STARTED", "RELOCATING")
-        and {"commit", "seq_no"} <= copy.keys()
-    )

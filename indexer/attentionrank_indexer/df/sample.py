@@ -1,13 +1,18 @@
 """Draw random documents, and count their phrases a part at a time."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from math import ceil
+from operator import itemgetter
 from typing import Protocol
 
 from pydantic import BaseModel
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of, path
+from attentionrank_indexer.cluster.sizes import read_in_pages
+from attentionrank_indexer.cluster.survey import Searchable
 from attentionrank_indexer.df.tables import Tables, add_tables, pack, unpack
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.documents.stamp import is_stamped
@@ -18,7 +23,6 @@ from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
 _PAGE = 5000
-_FETCHED_AT_ONCE = 50
 
 
 class Part(StateRecord):
@@ -45,8 +49,19 @@ class PhraseCounter(Protocol):
     def count(self, document: Content) -> Tables: ...
 
 
-def population(engine: Engine, watch: Watch) -> int:
-    return engine.count(watch.name, all_of(watch.query))
+def population(engine: Engine, parts: list[Searchable]) -> list[int]:
+    return [engine.count(part.indices, part.query) for part in parts]
+
+
+def draw_from_each(
+    engine: Engine, parts: list[Searchable], counts: list[int], size: int, seed: int
+) -> list[Json]:
+    """Each part gives its share of the sample."""
+    return [
+        place
+        for part, count in zip(parts, counts, strict=True)
+        for place in draw(engine, part.indices, part.query, ceil(size * count / sum(counts)), seed)
+    ][:size]
 
 
 def draw(engine: Engine, index: str, query: Json | None, size: int, seed: int) -> list[Json]:
@@ -66,26 +81,35 @@ def draw(engine: Engine, index: str, query: Json | None, size: int, seed: int) -
     while len(found) < size:
         body["size"] = min(_PAGE, size - len(found))
         hits = engine.search(index, body)["hits"]["hits"]
-        found |= {str(place): place for place in map(address, hits)}
+        places = ({"_index": hit["_index"]} | address(hit) for hit in hits)
+        found |= {str(place): place for place in places}
         if len(hits) < body["size"]:
             break
         body["search_after"] = hits[-1]["sort"]
-    return list(found.values())
+    return sorted(found.values(), key=itemgetter("_index"))  # So that they are read index by index.
 
 
-def fetch(engine: Engine, addresses: list[Json], fields: list[str]) -> list[Json]:
-    """Those that have gone since they were drawn come back without a source."""
-    if not addresses:
-        return []
-    found = engine.request(
-        "POST", "/_mget", {"docs": [place | {"_source": fields} for place in addresses]}
-    )["docs"]
+def fetch(engine: Engine, addresses: list[Json], fields: list[str]) -> Iterator[Json]:
+    """Lazily and in order. Those that have gone since they were drawn come without a source."""
+    for page in read_in_pages(addresses, partial(_fetch_page, engine, fields)):
+        yield from page
+
+
+def _fetch_page(engine: Engine, fields: list[str], addresses: Sequence[Json]) -> list[Json]:
+    found: list[Json] = []
+    for index, places in groupby(addresses, key=itemgetter("_index")):
+        # A cluster may forbid an index in the body.
+        wanted = [
+            {key: value for key, value in place.items() if key != "_index"} | {"_source": fields}
+            for place in places
+        ]
+        found += engine.request("POST", path(index, "_mget"), {"docs": wanted})["docs"]
     gone = ("index_not_found_exception", "index_closed_exception")
     if any("error" in document and document["error"].get("type") not in gone for document in found):
         raise Unavailable(
             "Some documents of the df sample cannot be read now. Check the cluster's health."
         )
-    return list(found)
+    return found
 
 
 def run_counting(
@@ -117,14 +141,11 @@ def _count(
 ) -> tuple[int, Tables]:
     tables: Tables = {}
     counted = 0
-    while counted < len(addresses):
-        for document in fetch(
-            engine, addresses[counted : counted + _FETCHED_AT_ONCE], watch.source_fields
-        ):
-            add_tables(tables, counter.count(watch.content(document.get("_source", {}))))
-            counted += 1
-            if time.monotonic() > deadline:
-                return counted, tables
+    for document in fetch(engine, addresses, watch.source_fields):
+        add_tables(tables, counter.count(watch.content(document.get("_source", {}))))
+        counted += 1
+        if time.monotonic() > deadline:
+            break
     return counted, tables
 
 
@@ -137,7 +158,7 @@ def _finish(part: Part, task: Counting, counted: int, tables: Tables) -> None:
 
 def draw_labelled(
     engine: Engine, index: str, label_fields: list[str], fields: list[str], size: int
-) -> list[Json]:
+) -> Iterator[Json]:
     """The sources of random documents that the owner has labelled. Our own tags are no labels."""
     owners = (
         all_of({"exists": {"field": name}}, none_of(is_stamped(name))) for name in label_fields
@@ -145,4 +166,4 @@ def draw_labelled(
     found = fetch(
         engine, draw(engine, index, any_of(*owners), size, seed=0), [*fields, *label_fields]
     )
-    return [document.get("_source", {}) for document in found]
+    return (document.get("_source", {}) for document in found)

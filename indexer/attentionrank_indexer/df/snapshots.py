@@ -4,7 +4,8 @@ import time
 from collections.abc import Collection
 from uuid import uuid4
 
-from attentionrank_indexer.df.sample import Counting, Part, draw, population
+from attentionrank_indexer.cluster.survey import searchable
+from attentionrank_indexer.df.sample import Counting, Part, draw_from_each, population
 from attentionrank_indexer.df.tables import (
     StoredTables,
     Tables,
@@ -15,6 +16,7 @@ from attentionrank_indexer.df.tables import (
     unpack,
 )
 from attentionrank_indexer.documents.stamp import NO_SNAPSHOT
+from attentionrank_indexer.progress.follower import Follower
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Drift, Retag, Snapshot, Watch
 
@@ -30,6 +32,8 @@ class Sampling(StateRecord):
     kind = "sampling"
     snapshot: Snapshot
     parts: list[str]
+    left_out: list[str] = []
+    """The indices that could not be read when it was drawn."""
 
 
 def is_due(watch: Watch, documents: int, drift: Drift) -> bool:
@@ -53,23 +57,35 @@ class Snapshotter:
         self._sent: set[str] = set()
         self._next_check = 0.0
         self._version = ""
+        self._checked: list[object] = []
+
+    @property
+    def is_sampling(self) -> bool:
+        return self._sampling is not None
 
     def update(
-        self, watch: Watch, drift: Drift, in_flight: Collection[str], excused: Collection[str]
+        self, follower: Follower, in_flight: Collection[str], excused: Collection[str]
     ) -> None:
         """Start a sampling that is due, and publish one that is counted."""
-        if self._sampling is None and (
-            time.monotonic() >= self._next_check or watch.version != self._version
-        ):
-            self._next_check, self._version = time.monotonic() + _CHECK_SECONDS, watch.version
+        watch, members = follower.watch, follower.members
+        unreadable = [m.index.name for m in members if m.index.is_open and m.read_obstacle]
+        if members and all(member.read_obstacle for member in members):
+            return
+        # While none of this changes, neither can the answer, so an idle watch asks nothing.
+        facts = [watch, follower.visible, follower.drift, unreadable]
+        is_time = time.monotonic() >= self._next_check or watch.version != self._version
+        if self._sampling is None and is_time and facts != self._checked:
             self._sampling = self._state.get(Sampling, watch.watch_id) or self._start_if_due(
-                watch, drift
+                follower, unreadable
             )
+            self._next_check, self._version = time.monotonic() + _CHECK_SECONDS, watch.version
+            self._checked = [] if self._sampling else facts
             self._uncounted = list(self._sampling.parts) if self._sampling else []
             self._sent = set(self._uncounted)
         if self._sampling:
             self._review(self._sent - set(in_flight), excused)
-            if self._sampling.snapshot.version != watch.version:
+            has_lost_member = not set(unreadable) <= set(self._sampling.left_out)
+            if self._sampling.snapshot.version != watch.version or has_lost_member:
                 self._discard(self._sampling)
             elif not self._uncounted:
                 self._publish(watch, self._sampling)
@@ -92,13 +108,18 @@ class Snapshotter:
                 self._uncounted.remove(key)
             self._sent.discard(key)
 
-    def _start_if_due(self, watch: Watch, drift: Drift) -> Sampling | None:
-        documents = population(self._state.engine, watch)
-        if not is_due(watch, documents, drift):
+    def _start_if_due(self, follower: Follower, unreadable: list[str]) -> Sampling | None:
+        engine, watch, drift = self._state.engine, follower.watch, follower.drift
+        readable = searchable(watch.name, watch.query, follower.members)
+        counts = population(engine, readable)
+        documents = sum(counts)
+        # The documents of an index that cannot be read now are not gone.
+        at_least = watch.snapshot.population if watch.snapshot and unreadable else 0
+        if not is_due(watch, max(documents, at_least), drift):
             return None
         number = max(int(time.time()), watch.snapshot.number + 1 if watch.snapshot else 0)
         addresses = (
-            draw(self._state.engine, watch.name, watch.query, watch.sample_size, number)
+            draw_from_each(engine, readable, counts, watch.sample_size, number)
             if documents >= MIN_DOCUMENTS
             else []
         )
@@ -118,17 +139,12 @@ class Snapshotter:
             watch_id=watch.watch_id,
             snapshot=snapshot,
             parts=[p.key for p in parts],
+            left_out=unreadable,
         )
         return sampling if self._state.create(sampling) else None
 
     def _publish(self, watch: Watch, sampling: Sampling) -> None:
-        parts = self._state.get_many(Part, sampling.parts)
-        if len(parts) == len(sampling.parts):
-            tables: Tables = {}
-            for part in parts.values():
-                add_tables(tables, unpack(part.packed))
-                trim(tables, 3 * _MOST_PHRASES)
-            trim(tables, _MOST_PHRASES)
+        if (tables := self._sum_parts(sampling)) is not None:
             snapshot = sampling.snapshot.model_copy(
                 update={"documents": sum(t.documents for t in tables.values())}
             )
@@ -147,6 +163,18 @@ class Snapshotter:
         self._next_check = (
             time.monotonic() + _CHECK_SECONDS + min(60.0, time.time() - sampling.snapshot.number)
         )
+
+    def _sum_parts(self, sampling: Sampling) -> Tables | None:
+        """None if a part is gone. Parts can be large, so they are read one at a time."""
+        tables: Tables = {}
+        for key in sampling.parts:
+            part = self._state.get(Part, key)
+            if part is None:
+                return None
+            add_tables(tables, unpack(part.packed))
+            trim(tables, 3 * _MOST_PHRASES)
+        trim(tables, _MOST_PHRASES)
+        return tables
 
     def _discard(self, sampling: Sampling) -> None:
         self._state.delete(Sampling, [sampling.key])

@@ -6,6 +6,7 @@ from base64 import b64decode, b64encode
 from collections import Counter
 from dataclasses import dataclass, field
 
+from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
 from attentionrank_indexer.documents.stamp import NO_SNAPSHOT
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.store import State, StateRecord
@@ -54,6 +55,13 @@ def trim(tables: Tables, most: int) -> None:
 
 
 def pack(tables: Tables, least: int = 1) -> str:
+    """Small enough for one request: the tables lose their rarest phrases until it is."""
+    while len(packed := _pack(tables, least)) > REQUEST_BYTES:
+        trim(tables, max(len(table.frequencies) for table in tables.values()) // 2)
+    return packed
+
+
+def _pack(tables: Tables, least: int) -> str:
     plain = {
         language: [table.documents, {key: n for key, n in table.frequencies.items() if n >= least}]
         for language, table in tables.items()

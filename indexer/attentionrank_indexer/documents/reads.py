@@ -1,31 +1,82 @@
 """Read the documents of one shard by sequence number, with what a guarded write needs."""
 
-from attentionrank_indexer.cluster.client import Engine, Json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from attentionrank_indexer.cluster.client import Engine, Json, all_of
+from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.errors import Refused
 
 PAGE = 1000
-# An index that has no mapping yet does not know even this field.
-NEWEST_FIRST = [{"_seq_no": {"order": "desc", "unmapped_type": "long"}}]
+_LARGEST_RESULT = 10_000
 
 
-def read_newest(
-    engine: Engine, index: str, shard: int, query: Json, source: list[str] | bool, size: int = PAGE
-) -> list[Json]:
-    body = {
-        "query": query,
-        "size": size,
-        "sort": NEWEST_FIRST,
-        "_source": source,
-        "seq_no_primary_term": True,
-        "version": True,
-        "track_total_hits": False,
-    }
-    return list(engine.search(index, body, shard)["hits"]["hits"])
+@dataclass(frozen=True)
+class Page:
+    """Hits without their sources. It has all the documents of each number that it has."""
+
+    hits: list[Json]
+    is_last: bool
 
 
-def refuse_external_versions(index: str, hits: list[Json]) -> None:
-    """Each internal version took a sequence number, so one shard's cannot add up to more."""
-    if hits and sum(hit["_version"] for hit in hits) > max(hit["_seq_no"] for hit in hits) + 1:
+@dataclass(frozen=True)
+class ShardReader:
+    engine: Engine
+    index: str
+    shard: int
+    oldest_first: bool = False
+
+    def page(self, query: Json, size: int = PAGE) -> Page:
+        """The first `size` hits, or about as many: after a shrink, documents share numbers."""
+        hits = self._search(query, size + 1, source=False)
+        if len(hits) <= size:
+            return Page(hits, is_last=True)
+        cut_number = hits[-1]["_seq_no"]
+        whole = [hit for hit in hits if hit["_seq_no"] != cut_number]
+        if not whole:
+            one_number = {"range": {"_seq_no": {"gte": cut_number, "lte": cut_number}}}
+            whole = self._search(all_of(query, one_number), _LARGEST_RESULT, source=False)
+        # They may all have been edited since the first search; one still marks the place.
+        return Page(whole or hits[:1], is_last=False)
+
+    def with_sources(
+        self, hits: list[Json], fields: list[str], usual_bytes: int = 0
+    ) -> Iterator[list[Json]]:
+        """The same hits with these fields, a few at a time. One that has changed is left out."""
+
+        def read(wanted: Sequence[Json]) -> list[Json]:
+            listed = {(hit["_id"], hit["_seq_no"]) for hit in wanted}
+            query = all_of({"ids": {"values": [hit["_id"] for hit in wanted]}})
+            found = self._search(query, 2 * len(wanted), fields)
+            return [hit for hit in found if (hit["_id"], hit["_seq_no"]) in listed]
+
+        return read_in_pages(hits, read, usual_bytes)
+
+    def _search(self, query: Json, size: int, source: list[str] | bool) -> list[Json]:
+        # An index that has no mapping yet does not know even this field.
+        order = {"order": "asc" if self.oldest_first else "desc", "unmapped_type": "long"}
+        body = {
+            "query": query,
+            "size": size,
+            "sort": [{"_seq_no": order}],
+            "_source": source,
+            "seq_no_primary_term": True,
+            "version": True,
+            "track_total_hits": False,
+        }
+        return list(self.engine.search(self.index, body, self.shard)["hits"]["hits"])
+
+
+def refuse_external_versions(index: str, hits: list[Json], is_resized: bool) -> None:
+    """Each internal version took a sequence number, so one shard's cannot add up to more.
+
+    A shrink joins the numbers of several shards, and then this holds only for each document alone.
+    """
+    numbers = {hit["_seq_no"] for hit in hits}
+    is_joined = is_resized or len(numbers) < len(hits)
+    one_too_high = any(hit["_version"] > hit["_seq_no"] + 1 for hit in hits)
+    sum_too_high = sum(hit["_version"] for hit in hits) > max(numbers, default=0) + 1
+    if one_too_high or (sum_too_high and not is_joined):
         raise Refused(
             f"{index} looks externally versioned. A tag write raises `_version` by one, so your "
             "next write of that number would fail. If your versions have gaps, as timestamps do, "

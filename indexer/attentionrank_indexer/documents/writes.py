@@ -5,14 +5,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from attentionrank_indexer.cluster.client import Engine, Json, judge, path
-from attentionrank_indexer.cluster.indices import Shard, started_shards
-from attentionrank_indexer.errors import Forbidden, IndexerError, Missing, Unavailable
+from attentionrank_indexer.cluster.shards import Shard, started_shards
+from attentionrank_indexer.cluster.sizes import in_groups, json_bytes
+from attentionrank_indexer.documents.stamp import stamp_field
+from attentionrank_indexer.errors import (
+    Blocked,
+    Forbidden,
+    IndexerError,
+    Missing,
+    Refused,
+    Unavailable,
+)
 
-Update = tuple[Json, Json]
-"""A hit as it was read, and the body of its update."""
 BY_QUERY_JOB = (
     "An update-by-query or delete-by-query job runs on the index. Tagging goes on after it."
 )
+_DOCUMENT_ERRORS = (
+    "mapper_parsing_exception",
+    "document_parsing_exception",
+    "strict_dynamic_mapping_exception",
+)
+
+
+@dataclass(frozen=True)
+class Update:
+    hit: Json
+    """As it was read, without its source."""
+    body: Json
+    source_bytes: int = 0
 
 
 @dataclass
@@ -24,36 +44,59 @@ class Written:
     """Some updates failed for a cause that is no document's fault."""
 
 
-def write(engine: Engine, shard: Shard, updates: list[Update]) -> Written:
+def write(engine: Engine, shard: Shard, target: str, updates: list[Update]) -> Written:
     """Update documents that were read from this shard, unless they have changed since."""
     written = Written()
-    if not updates:
-        return written
-    _check_shard_unchanged(engine, shard)
-    lines = (line for hit, body in updates for line in ({"update": guarded_address(hit)}, body))
-    for (hit, _), item in zip(updates, engine.bulk(lines), strict=True):
-        if "error" not in item:
-            if item["result"] != "noop":
-                written.seq_nos.append(item["_seq_no"])
-        elif not _lost_race(item):
-            error = judge(item["status"], item["error"], "a tag write")
-            if item["status"] == 400 and not isinstance(error, Unavailable):
-                written.rejected[hit["_seq_no"]] = item["error"]["type"]
-            else:
-                written.obstacle = error
+
+    def cost(update: Update) -> int:
+        """The engine holds the whole of each document of a bulk in memory."""
+        return json_bytes(update.body) + max(update.source_bytes, shard.document_bytes)
+
+    unexplained: dict[int, str] = {}
+    for bulk in in_groups(updates, cost):
+        _check_shard_unchanged(engine, shard)
+        lines = (line for u in bulk for line in ({"update": guarded_address(u.hit)}, u.body))
+        for update, item in zip(bulk, engine.bulk(shard.index, lines), strict=True):
+            if "error" not in item:
+                if item["result"] != "noop":
+                    written.seq_nos.append(item["_seq_no"])
+            elif not _lost_race(item):
+                error = judge(item["status"], item["error"], "a tag write")
+                if item["status"] != 400 or isinstance(error, Unavailable):
+                    written.obstacle = error
+                else:
+                    is_own = _is_documents_fault(item["error"], target)
+                    verdicts = written.rejected if is_own else unexplained
+                    verdicts[update.hit["_seq_no"]] = item["error"]["type"]
+        if written.obstacle:
+            return written
+    # Where other documents took their update, the fault cannot be the whole index's.
+    if written.seq_nos:
+        written.rejected |= unexplained
+    elif unexplained:
+        written.obstacle = Refused(
+            f"The index rejects every update ({next(iter(unexplained.values()))}). "
+            "See the cluster's log for the cause."
+        )
     return written
 
 
+def _is_documents_fault(error: Json, target: str) -> bool:
+    """The mapping rejects one of the owner's own values."""
+    reason = str(error.get("reason"))
+    names_ours = any(f"[{name}]" in reason for name in (target, stamp_field(target)))
+    return (error["type"] in _DOCUMENT_ERRORS and not names_ours) or "immense term" in reason
+
+
 def guarded_address(hit: Json) -> Json:
-    """The hit's own index, not an alias; and no upsert, so that a deleted document stays so."""
+    """With no upsert, so that a deleted document stays so."""
     guard = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
     return address(hit) | guard
 
 
 def address(hit: Json) -> Json:
-    return {"_index": hit["_index"], "_id": hit["_id"]} | (
-        {"routing": hit["_routing"]} if "_routing" in hit else {}
-    )
+    """Within the hit's own index."""
+    return {"_id": hit["_id"]} | ({"routing": hit["_routing"]} if "_routing" in hit else {})
 
 
 def _lost_race(item: Json) -> bool:
@@ -104,6 +147,6 @@ def _concrete(engine: Engine, names: str) -> list[str]:
         reply = engine.request(
             "GET", path(names, "_search_shards"), filter_path="indices", ignore_unavailable="true"
         )
-    except (Forbidden, Missing):
+    except (Forbidden, Missing, Blocked):
         return names.split(",")
     return list(reply.get("indices", {}))

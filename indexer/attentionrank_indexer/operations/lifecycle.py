@@ -4,38 +4,47 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from attentionrank_indexer.cluster.indices import Index, shards_of
+from attentionrank_indexer.cluster.client import all_of
+from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.errors import Missing, Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
-from attentionrank_indexer.watches.field_ownership import take_field
+from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
 from attentionrank_indexer.watches.preflight import check_fields, check_index, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Recipe, Retag, Watch, not_watched
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
 
-def open_indices(state: State, name: str) -> list[Index]:
+def open_indices(state: State, name: str) -> list[Member]:
+    """All members of the name, of which at least one can be read."""
     state.engine.dialect  # noqa: B018 - refuses a service that lacks what we need
     if name == state.index:
         raise Refused(f"{name} is our own state index. Name one of yours.")
-    indices = state.resolve(name)
-    if not indices:
+    members = state.members(name)
+    if not members:
         raise Missing(
             f"There is no index, alias or data stream {name}. Check the name, or create it first."
         )
-    if not any(index.is_open for index in indices):
-        raise Unavailable(f"{name} is closed. Open it.")
-    return [index for index in indices if index.is_open]
+    if all(member.read_obstacle for member in members):
+        raise Unavailable(f"{members[0].index.name}: {members[0].read_obstacle}")
+    return members
 
 
-def check_watch(state: State, watch: Watch) -> tuple[list[Index], list[str]]:
+def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[Member], list[str]]:
     """The indices that the watch would cover, and warnings. Only reads."""
     if not re.fullmatch(r"[^\W_][\w-]*", watch.target):
         raise Refused("The target field must be a plain name without dots, such as keyphrases.")
-    indices = open_indices(state, watch.name)
-    for index in indices:
-        check_index(state.engine, watch, index)
-    return indices, check_fields(state.engine, watch, indices)
+    members, warnings = open_indices(state, watch.name), []
+    owned = owned_indices(state, watch, [m.index.uuid for m in members]) if stored else set()
+    # A wider query takes the field over in further documents.
+    covered = all_of(stored.query if stored and stored.query != watch.query else None)
+    for member in members:
+        index = member.index
+        if not member.read_obstacle:
+            check_index(state.engine, watch, member, covered if index.uuid in owned else None)
+        if obstacle := member.read_obstacle or index.write_obstacle:
+            warnings.append(f"{index.name} is not tagged for now. {obstacle}")
+    return members, warnings + check_fields(state.engine, watch, members)
 
 
 def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str]:
@@ -45,18 +54,20 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
         raise Refused(
             f"{watch.name} is tagged in {existing.target}. Unwatch it before you choose another field."
         )
-    indices, warnings = check_watch(state, watch)
+    members, warnings = check_watch(state, watch, existing)
+    # The dispatcher checks and maps the others when it can.
+    ready = [m.index for m in members if not m.read_obstacle and m.index.takes_mappings]
     state.ensure()
     try:
-        for index in indices:
+        for index in ready:
             take_field(state, watch, index)
-        for index in indices:
+        for index in ready:
             map_fields(state.engine, watch, index)
         state.put(Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings))
         if existing:
             change_watch(state, watch.name, lambda stored: _take_settings(stored, watch))
         else:
-            _start(state, watch, indices)
+            _start(state, watch, members, {index.name for index in ready})
     except Refused:
         if not existing:
             state.delete_all(watch.watch_id)
@@ -64,15 +75,12 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
     return warnings
 
 
-def _start(state: State, watch: Watch, indices: list[Index]) -> None:
-    shards = shards_of(state.engine, indices)
-    if len(shards) < sum(len(index.terms) for index in indices):
-        raise Unavailable(
-            f"Some primary shards of {watch.name} are not running. Try again when they are."
-        )
+def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -> None:
     # The ledgers come first: a dispatcher that finds none takes the whole index for new.
-    for index, shard in shards:
-        state.put(Ledger.open(watch, index, shard, origin=shard.checkpoint))
+    for member in members:
+        for shard in member.shards:
+            is_checked = member.index.name in ready
+            state.put(Ledger.open(watch, member.index, shard, shard.checkpoint, is_checked))
     if not state.create(watch):
         raise Refused(
             f"Someone else has just started to watch {watch.name}. Run the command again."
@@ -85,7 +93,8 @@ def _take_settings(stored: Watch, wanted: Watch) -> None:
 
 
 def change_watch(state: State, name: str, change: Callable[[Watch], object]) -> Watch:
-    return state.update(Watch, name, change) or not_watched(name)
+    changed = state.update(Watch, name, change) if state.exists() else None
+    return changed or not_watched(name)
 
 
 def start_backfill(state: State, name: str, rate: float | None) -> Watch:
@@ -120,6 +129,6 @@ def end_watch(state: State, watch: Watch) -> None:
 
 def refresh(state: State, name: str) -> None:
     """Make our last writes visible, unless the owner has turned refresh off."""
-    for index in state.resolve(name):
-        if index.is_open and index.refresh_interval is not None:
-            state.engine.refresh(index.name)
+    for member in state.members(name):
+        if not (member.read_obstacle or member.index.refresh_obstacle):
+            state.engine.refresh(member.index.name)

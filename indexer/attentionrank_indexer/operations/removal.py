@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Iterator
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of
-from attentionrank_indexer.cluster.indices import Index, Shard, shards_of
-from attentionrank_indexer.documents.reads import read_newest
+from attentionrank_indexer.cluster.indices import Index
+from attentionrank_indexer.cluster.shards import Shard
+from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import has_label, is_stamped, stamp_field
-from attentionrank_indexer.documents.writes import write
+from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Refused, Unavailable
+from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
@@ -18,41 +20,57 @@ _REMOVE = "for (field in params.fields) { ctx._source.remove(field) }"
 
 def remove_tags(state: State, watch: Watch) -> Iterator[int]:
     """Yields the count of each bulk. If it is stopped, running it again goes on from there."""
-    indices = state.resolve(watch.name)
-    if closed := [index.name for index in indices if not index.is_open]:
-        raise Refused(f"{closed[0]} is closed, so its tags cannot be removed. Open it.")
-    shards = shards_of(state.engine, indices)
-    if len(shards) < sum(len(index.terms) for index in indices):
-        raise Unavailable(
-            f"Some primary shards of {watch.name} are not running. Check the cluster's health."
-        )
-    for index, shard in shards:
-        while True:
-            # A document that its owner edits meanwhile moves up the line, so look again.
-            state.engine.refresh(index.name)
-            found = False
-            for removed in _sweep(state.engine, watch, index, shard):
-                found = True
-                yield removed
-            if not found:
-                break
+    # The healthy members go first, so that a blocked one does not hold them up.
+    members = sorted(
+        state.members(watch.name), key=lambda m: bool(m.read_obstacle or m.index.write_obstacle)
+    )
+    for member in members:
+        index = member.index
+        if index.read_obstacle:
+            raise Refused(f"The tags of {index.name} cannot be removed. {index.read_obstacle}")
+        if member.read_obstacle:
+            raise Unavailable(f"{index.name}: {member.read_obstacle}")
+        for shard in member.shards:
+            ours = _ours(state, watch, index, shard)
+            while True:
+                # A document that its owner edits meanwhile moves up the line, so look again.
+                state.engine.refresh(index.name)
+                found = False
+                for removed in _sweep(state.engine, watch, shard, ours):
+                    found = True
+                    yield removed
+                if not found:
+                    break
 
 
-def _sweep(engine: Engine, watch: Watch, index: Index, shard: Shard) -> Iterator[int]:
+def _ours(state: State, watch: Watch, index: Index, shard: Shard) -> Json:
+    """The query for the documents that hold our tags."""
+    scope = all_of(index.filter, watch.query)
     # A document that has left the filter since we tagged it is still ours to clean.
-    ours = any_of(all_of(index.filter, watch.query), has_label(watch.target, "watch", watch.mark))
+    marked = has_label(watch.target, "watch", watch.mark)
+    stamped = all_of(is_stamped(watch.target), any_of(scope, marked))
+    ledger = state.get(Ledger, shard.ledger_key(watch.watch_id))
+    if ledger is None or not ledger.is_checked or not ledger.owns(ledger.origin + 1):
+        return stamped
+    written_back = {"range": {"_seq_no": {"gt": ledger.origin}}}
+    return any_of(stamped, all_of(scope, written_back, {"exists": {"field": watch.target}}))
+
+
+def _sweep(engine: Engine, watch: Watch, shard: Shard, ours: Json) -> Iterator[int]:
     script = {"source": _REMOVE, "params": {"fields": [watch.target, stamp_field(watch.target)]}}
+    reader = ShardReader(engine, shard.index, shard.number)
     below: Json | None = None
-    while hits := read_newest(
-        engine, index.name, shard.number, all_of(is_stamped(watch.target), ours, below), False
-    ):
-        written = write(engine, shard, [(hit, {"script": script}) for hit in hits])
+    while hits := reader.page(all_of(ours, below)).hits:
+        updates = [Update(hit, {"script": script}) for hit in hits]
+        written = write(engine, shard, watch.target, updates)
+        if isinstance(written.obstacle, Refused):
+            raise Refused(f"{shard.index}: {written.obstacle} Removing tags needs inline scripts.")
         if written.obstacle:
             raise written.obstacle
         if written.rejected:
             cause = next(iter(written.rejected.values()))
             raise Refused(
-                f"{index.name} rejects the removal of tags ({cause}). It needs inline scripts allowed."
+                f"{shard.index} rejects an update of some documents ({cause}). Mend or delete them."
             )
         below = {"range": {"_seq_no": {"lt": hits[-1]["_seq_no"]}}}
         yield len(written.seq_nos)

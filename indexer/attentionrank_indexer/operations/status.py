@@ -2,28 +2,21 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import get_args
 
 from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json, all_of
-from attentionrank_indexer.cluster.indices import shards_of
-from attentionrank_indexer.documents.reads import read_newest
-from attentionrank_indexer.documents.stamp import (
-    Status,
-    has_label,
-    label,
-    labels_field,
-    stamp_field,
-)
+from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
+from attentionrank_indexer.documents.reads import ShardReader
+from attentionrank_indexer.documents.stamp import Status, has_label, label, labels_field
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
-from attentionrank_indexer.progress.seq_ranges import SeqRanges, width
+from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, coarsened, width
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
-
-_MAX_RANGES = 200
 
 
 class Coverage(BaseModel):
@@ -43,13 +36,23 @@ class Failure:
     reason: str
 
 
+@dataclass(frozen=True)
+class Holdup:
+    """A member that cannot be tagged as it is."""
+
+    cause: str
+    documents: int | None
+    """How many wait in it, at most; None where the cluster does not tell."""
+
+
 class WatchProgress:
     """Each shard's ledger as of now, whether or not a dispatcher has looked yet."""
 
-    def __init__(self, state: State, watch: Watch) -> None:
-        self._engine, self.watch = state.engine, watch
-        indices = state.resolve(watch.name)
-        shards = shards_of(state.engine, indices)
+    def __init__(self, state: State, watch: Watch, members: list[Member] | None = None) -> None:
+        self._state, self._engine, self.watch = state, state.engine, watch
+        self.members = state.members(watch.name) if members is None else members
+        self._unreadable = {m.index.name for m in self.members if m.index.read_obstacle}
+        shards = [(member.index, shard) for member in self.members for shard in member.shards]
         stored = state.get_many(Ledger, [shard.ledger_key(watch.watch_id) for _, shard in shards])
         self.ledgers: list[Ledger] = []
         self.checkpoints: dict[str, int] = {}
@@ -60,35 +63,66 @@ class WatchProgress:
             ledger.catch_up(watch, index, shard)
             self.ledgers.append(ledger)
             self.checkpoints[ledger.key] = shard.checkpoint
-        running = Counter(index.name for index, _ in shards)
-        self.obstacles = {
-            index.name: index.obstacle
-            or "A primary shard is not running. Check the cluster's health."
-            for index in indices
-            if index.obstacle or running[index.name] < len(index.terms)
-        }
-        self.is_whole = all(
-            running[index.name] == len(index.terms) for index in indices if index.is_open
-        )
-        if not indices:
-            self.obstacles[watch.name] = "No index has this name now. Tagging goes on when one has."
+        self._counts: dict[tuple[str, Work], int] = {}
 
-    def owes(self, work: Work, up_to: dict[str, int] | None = None) -> bool:
+    def owes(
+        self, work: Work, up_to: dict[str, int] | None = None, but: Collection[str] = ()
+    ) -> bool:
+        """`but` names indices to leave out."""
         limits = up_to or self.checkpoints
         return any(
-            ledger.owed(work, self.watch, limits.get(ledger.key, -1)) for ledger in self.ledgers
+            ledger.owed(work, self.watch, limits.get(ledger.key, -1))
+            for ledger in self.ledgers
+            if ledger.index not in but
         )
 
     def waiting(self) -> dict[Work, int]:
         """Documents that are owed a look. Live writes may not be searchable yet, so those are writes."""
         return {work: sum(self._waiting(ledger, work) for ledger in self.ledgers) for work in WORK}
 
+    def waiting_in(self, index: str) -> int:
+        own = [ledger for ledger in self.ledgers if ledger.index == index]
+        return sum(self._waiting(ledger, work) for ledger in own for work in WORK)
+
     def _waiting(self, ledger: Ledger, work: Work) -> int:
         owed = ledger.owed(work, self.watch, self.checkpoints[ledger.key])
-        if work == "live" or not owed:
+        if work == "live" or not owed or ledger.index in self._unreadable:
             return width(owed)
-        return self._engine.count(
-            ledger.index, ledger.query(work, self.watch, _fewer(owed)), ledger.shard
+        if (ledger.key, work) not in self._counts:
+            query = ledger.query(work, self.watch, coarsened(owed, MOST_IN_A_QUERY))
+            self._counts[ledger.key, work] = self._engine.count(ledger.index, query, ledger.shard)
+        return self._counts[ledger.key, work]
+
+    def holdups(self) -> dict[str, Holdup]:
+        """By index. One that holds no documents is in nobody's way."""
+        holdups = {member.index.name: self._holdup(member) for member in self.members}
+        return {index: holdup for index, holdup in holdups.items() if holdup}
+
+    def _holdup(self, member: Member) -> Holdup | None:
+        index = member.index
+        cause = member.read_obstacle or index.write_obstacle or index.refresh_obstacle
+        if cause is None:
+            return None
+        if not index.is_open and self._was_finished(member):
+            return Holdup(cause, 0)
+        if len(member.shards) < len(index.terms):
+            return Holdup(cause, None)
+        waiting = self.waiting_in(index.name)
+        if waiting and not (member.read_obstacle or index.refresh_obstacle):
+            own = (ledger for ledger in self.ledgers if ledger.index == index.name)
+            if not any(ledger.needs_writes for ledger in own):
+                return None  # The workers are still reading it, and may find all of it current.
+        return Holdup(cause, waiting)
+
+    def _was_finished(self, closed: Member) -> bool:
+        """As far as its ledgers had seen when it was closed."""
+        keys = self._state.keys(Ledger, self.watch.watch_id)
+        own = [key for key in keys if f":{closed.index.uuid}:" in key]
+        ledgers = self._state.get_many(Ledger, own).values()
+        return bool(ledgers) and not any(
+            ledger.owed(work, self.watch, max([ledger.origin, *(high for _, high in ledger.done)]))
+            for ledger in ledgers
+            for work in WORK
         )
 
     @property
@@ -98,49 +132,58 @@ class WatchProgress:
         since = min((second for second, _ in counts), default=0) - 1
         return sum(count for _, count in counts) / max(time.time() - since, 1)
 
-    def set_aside(self) -> Iterator[Failure]:
-        """Documents that could not even be stamped, and have not changed since."""
+    def count_set_aside(self) -> Counter[str]:
+        """By reason: documents that could not even be stamped, and have not changed since."""
+        counts: Counter[str] = Counter()
+        for ledger, reason, query in self._set_aside_queries():
+            counts[reason] += self._engine.count(ledger.index, query, ledger.shard)
+        return +counts
+
+    def set_aside(self, limit: int) -> Iterator[Failure]:
+        for ledger, reason, query in self._set_aside_queries():
+            reader = ShardReader(self._engine, ledger.index, ledger.shard)
+            # A page looks one hit further, and the engine gives 10,000 at most.
+            for hit in reader.page(query, min(limit, 9999)).hits:
+                yield Failure(hit["_index"], hit["_id"], reason)
+
+    def _set_aside_queries(self) -> Iterator[tuple[Ledger, str, Json]]:
         for ledger in self.ledgers:
-            if ledger.set_aside:
-                query = {"terms": {"_seq_no": list(ledger.set_aside)}}
-                for hit in read_newest(self._engine, ledger.index, ledger.shard, query, False):
-                    yield Failure(hit["_index"], hit["_id"], ledger.set_aside[hit["_seq_no"]])
+            if ledger.index not in self._unreadable:
+                for reason, ranges in ledger.unstamped.items():
+                    for start in range(0, len(ranges), MOST_IN_A_QUERY):
+                        some = ranges[start : start + MOST_IN_A_QUERY]
+                        yield ledger, reason, ledger.query("live", self.watch, some)
 
 
-def _fewer(ranges: SeqRanges) -> SeqRanges:
-    """A query has a limit of clauses; joining the last ranges overcounts a little."""
-    if len(ranges) <= _MAX_RANGES:
-        return ranges
-    return [*ranges[:_MAX_RANGES], (ranges[_MAX_RANGES][0], ranges[-1][1])]
-
-
-def coverage(state: State, watch: Watch) -> Coverage:
+def coverage(state: State, watch: Watch, members: list[Member] | None = None) -> Coverage:
+    """Of the members that can be read."""
+    members = state.members(watch.name) if members is None else members
     terms = {
         "field": labels_field(watch.target),
         "size": 1000,
         "exclude": label("(snapshot|watch)", ".*"),
     }
-    body = {
-        "query": all_of(watch.query),
-        "size": 0,
-        "track_total_hits": True,
-        "aggs": {"labels": {"terms": terms}},
-    }
-    # An index in which our fields are mapped wrongly is refused, and must not hide the others.
-    reply = state.engine.search(watch.name, body, partial=True)
-    buckets = reply.get("aggregations", {}).get("labels", {}).get("buckets", [])
+    documents, labels = 0, Counter[str]()
+    for part in searchable(watch.name, watch.query, members):
+        body = {
+            "query": part.query,
+            "size": 0,
+            "track_total_hits": True,
+            "aggs": {"labels": {"terms": terms}},
+        }
+        # An index in which our fields are mapped wrongly is refused, and must not hide the others.
+        reply = state.engine.search(part.indices, body, partial=True)
+        documents += reply["hits"]["total"]["value"]
+        for bucket in reply.get("aggregations", {}).get("labels", {}).get("buckets", []):
+            labels[bucket["key"]] += bucket["doc_count"]
 
     def counts(name: str) -> dict[str, int]:
         prefix = label(name, "")
-        return {
-            b["key"].removeprefix(prefix): b["doc_count"]
-            for b in buckets
-            if b["key"].startswith(prefix)
-        }
+        return {key.removeprefix(prefix): n for key, n in labels.items() if key.startswith(prefix)}
 
     statuses = dict.fromkeys(get_args(Status), 0) | counts("status")
     return Coverage(
-        documents=reply["hits"]["total"]["value"],
+        documents=documents,
         stamped=sum(statuses.values()),
         outdated=sum(statuses.values()) - counts("version").get(watch.version, 0),
         statuses=statuses,
@@ -150,9 +193,17 @@ def coverage(state: State, watch: Watch) -> Coverage:
 
 
 def failures(state: State, watch: Watch, limit: int) -> list[Failure]:
-    field = stamp_field(watch.target)
-    query = all_of(watch.query, has_label(watch.target, "status", "failed"))
-    body: Json = {"query": query, "size": limit, "_source": [field]}
-    hits = state.engine.search(watch.name, body)["hits"]["hits"]
-    stamped = [Failure(hit["_index"], hit["_id"], hit["_source"][field]["reason"]) for hit in hits]
-    return [*stamped, *WatchProgress(state, watch).set_aside()][:limit]
+    progress = WatchProgress(state, watch)
+    parts = searchable(watch.name, watch.query, progress.members)
+    stamped = (failure for part in parts for failure in _stamped_failed(state, watch, part, limit))
+    return list(islice(chain(stamped, progress.set_aside(limit)), limit))
+
+
+def _stamped_failed(state: State, watch: Watch, part: Searchable, limit: int) -> Iterator[Failure]:
+    """The reason comes from the labels, since the engine would load each whole source for it."""
+    field, prefix = labels_field(watch.target), label("reason_failed", "")
+    query = all_of(part.query, has_label(watch.target, "status", "failed"))
+    body: Json = {"query": query, "size": limit, "_source": False, "docvalue_fields": [field]}
+    for hit in state.engine.search(part.indices, body, partial=True)["hits"]["hits"]:
+        reason = next((text for text in hit["fields"][field] if text.startswith(prefix)), "")
+        yield Failure(hit["_index"], hit["_id"], reason.removeprefix(prefix))

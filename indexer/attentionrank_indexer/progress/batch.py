@@ -1,20 +1,21 @@
 """Tag one range of one shard: read it, skip what is current, extract, write, record."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.cluster.indices import Shard
+from attentionrank_indexer.cluster.client import Engine, Json
+from attentionrank_indexer.cluster.shards import Shard
+from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.documents.content import Content
-from attentionrank_indexer.documents.reads import PAGE, read_newest, refuse_external_versions
+from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import Verdict, make_stamp, stamp_field
 from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Unavailable
-from attentionrank_indexer.progress.ledger import Ledger, Progress, Work
-from attentionrank_indexer.progress.seq_ranges import SeqRange
+from attentionrank_indexer.progress.ledger import OTHER_DATA, Ledger, Progress, Work
+from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, SeqRange, coarsened, within
 from attentionrank_indexer.watches.field_ownership import owns_field
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
@@ -22,6 +23,7 @@ from attentionrank_indexer.watches.watch import Watch
 
 BATCH_SECONDS = 2.0
 """What a batch should take. Nothing is pre-empted, so live documents wait about this long."""
+STRIKES_TO_ISOLATE = 2
 STRIKES_TO_FAIL = 4
 _STRIKES_TO_SET_ASIDE = 7
 _MAX_TAG_CHARACTERS = 256
@@ -43,6 +45,10 @@ class Batch(BaseModel):
     size: int
     strikes: int = 0
     """How often a process died, or hung, on this range."""
+    oldest_first: bool = False
+    read_only: bool = False
+    """The index has a write block: close what is current, and stop at what is not."""
+    document_bytes: int = 0
 
 
 class ContentExtractor(Protocol):
@@ -67,7 +73,7 @@ def run_batch(
     if ledger is None or ledger.generation != batch.generation:
         return
     progress = Progress(batch.seq_range)
-    updates = _Pass(state, watch, ledger, batch, progress).updates(extractor)
+    updates = _Pass(state.engine, watch, ledger, batch, progress).updates(extractor)
     if updates:
         before_write()
         _write(state, watch, ledger, batch, updates, progress)
@@ -111,63 +117,95 @@ def _write(
         or not owns_field(state, watch, ledger.uuid)
     ):
         raise Withdrawn("The watch has changed.")
-    shard = Shard(ledger.index, ledger.uuid, ledger.shard, ledger.history, batch.seq_range[1])
-    written = write(state.engine, shard, updates)
+    place = ledger.index, ledger.uuid, ledger.shard, ledger.history
+    shard = Shard(*place, checkpoint=batch.seq_range[1], document_bytes=batch.document_bytes)
+    written = write(state.engine, shard, watch.target, updates)
     if written.obstacle:
         raise written.obstacle
     progress.own_writes = written.seq_nos
     progress.set_aside |= written.rejected
+    # A rejected document stays at its number, so leaving that open would repeat this for ever.
+    progress.is_closed |= bool(written.rejected)
 
 
 class _Pass:
-    """Goes down a range from its newest document, for as long as a batch should take."""
+    """Goes through a range from one end, for as long as a batch should take."""
 
     def __init__(
-        self, state: State, watch: Watch, ledger: Ledger, batch: Batch, progress: Progress
+        self, engine: Engine, watch: Watch, ledger: Ledger, batch: Batch, progress: Progress
     ) -> None:
-        self._engine, self._watch, self._ledger = state.engine, watch, ledger
-        self._batch, self._progress = batch, progress
+        self._watch, self._ledger, self._batch, self._progress = watch, ledger, batch, progress
+        self._reader = ShardReader(engine, ledger.index, ledger.shard, batch.oldest_first)
         self._started = time.monotonic()
 
     def updates(self, extractor: ContentExtractor) -> list[Update]:
+        listed = self._list()
         if self._batch.strikes >= _STRIKES_TO_SET_ASIDE:
-            self._progress.set_aside = {hit.seq_no: "crashed" for hit in self._read(source=False)}
+            self._progress.set_aside = {hit["_seq_no"]: "crashed" for hit in listed}
             return []
-        hits = self._read(self._watch.source_fields)
-        due = [hit for hit in hits if self._is_due(hit)]
-        if self._batch.strikes >= STRIKES_TO_FAIL and len(due) == 1:
-            return [self._update(due[0], Verdict("failed", reason="crashed"))]
         updates: list[Update] = []
-        while len(updates) < len(due) and not (updates and self._elapsed > 2 * BATCH_SECONDS):
-            chunk = due[len(updates) : len(updates) + extractor.chunk]
-            updates += map(self._update, chunk, extractor.extract([hit.content for hit in chunk]))
-        if len(updates) < len(due):
-            self._stop_at(due[len(updates)].seq_no + 1)
-        if len(hits) * 2 >= self._batch.size or self._elapsed > BATCH_SECONDS:
-            self._progress.pace = (len(hits) - len(due) + len(updates)) / self._elapsed
+        seen, last_number = 0, None
+        for chunk in self._chunks(listed, extractor.chunk):
+            number = chunk[0].seq_no
+            # Documents that share a number stay in one batch, since the ledger cannot part them.
+            if last_number not in (None, number) and self._elapsed > 2 * BATCH_SECONDS:
+                self._stop_before(number)
+                break
+            due = [hit for hit in chunk if self._is_due(hit)]
+            if due and self._batch.read_only:
+                self._stop_before(due[0].seq_no)
+                self._progress.needs_writes = True
+                return []
+            if due and self._batch.strikes >= STRIKES_TO_ISOLATE:
+                self._progress.is_closed = len(listed) == 1
+                return [self._update(due[0], self._judge_suspect(due[0], extractor))]
+            if due:
+                updates += map(self._update, due, extractor.extract([hit.content for hit in due]))
+            seen, last_number = seen + len(chunk), chunk[-1].seq_no
+        if seen and (seen * 2 >= self._batch.size or self._elapsed > BATCH_SECONDS):
+            self._progress.pace = seen / self._elapsed
         return updates
 
     @property
     def _elapsed(self) -> float:
         return time.monotonic() - self._started
 
-    def _read(self, source: list[str] | bool) -> list[Hit]:
-        ledger = self._ledger
-        query = ledger.query(self._batch.work, self._watch, [self._batch.seq_range])
-        hits = read_newest(self._engine, ledger.index, ledger.shard, query, source)
-        if not self._watch.allow_external_versions:
-            refuse_external_versions(ledger.index, hits)
-        if len(hits) == PAGE:
-            self._stop_at(hits[-1]["_seq_no"])
-        return [Hit(hit, self._watch) for hit in hits]
+    def _list(self) -> list[Json]:
+        ledger, batch = self._ledger, self._batch
+        owed = within(ledger.owed(batch.work, self._watch, batch.seq_range[1]), batch.seq_range)
+        if not owed:
+            return []
+        query = ledger.query(batch.work, self._watch, coarsened(owed, MOST_IN_A_QUERY))
+        page = self._reader.page(query)
+        if not (self._watch.allow_external_versions or batch.read_only):
+            refuse_external_versions(ledger.index, page.hits, ledger.is_resized)
+        if not page.is_last:
+            self._stop_before(page.hits[-1]["_seq_no"] + (1 if batch.oldest_first else -1))
+        return page.hits
 
-    def _stop_at(self, low: int) -> None:
+    def _chunks(self, listed: list[Json], size: int) -> Iterator[list[Hit]]:
+        fields = self._watch.source_fields
+        for page in self._reader.with_sources(listed, fields, self._batch.document_bytes):
+            for start in range(0, len(page), size):
+                yield [Hit(hit, self._watch) for hit in page[start : start + size]]
+
+    def _stop_before(self, number: int) -> None:
         """The rest of the range stays owed, and the dispatcher cuts it anew."""
-        self._progress.seq_range = (low, self._batch.seq_range[1])
+        low, high = self._batch.seq_range
+        is_upward = self._batch.oldest_first
+        self._progress.seq_range = (low, number - 1) if is_upward else (number + 1, high)
+
+    def _judge_suspect(self, hit: Hit, extractor: ContentExtractor) -> Verdict:
+        if self._batch.strikes >= STRIKES_TO_FAIL:
+            return Verdict("failed", reason="crashed")
+        return extractor.extract([hit.content])[0]
 
     def _is_due(self, hit: Hit) -> bool:
-        if hit.not_ours:
-            self._progress.set_aside[hit.seq_no] = hit.not_ours
+        if hit.has_newer_stamp:
+            self._progress.set_aside[hit.seq_no] = "newer_stamp_format"
+            return False
+        if hit.has_unstamped_data and not self._ledger.owns(hit.seq_no):
+            self._progress.set_aside[hit.seq_no] = OTHER_DATA
             return False
         return self._batch.work == "retag" or not hit.is_current
 
@@ -177,7 +215,11 @@ class _Pass:
             self._progress.drift.edited += (
                 hit.stamp is not None and hit.stamp["digest"] != hit.digest
             )
-        return hit.raw, {"doc": tagged_fields(self._watch, verdict, hit.digest)}
+        fields = tagged_fields(self._watch, verdict, hit.digest)
+        if verdict.status == "failed" and hit.source.get(self._watch.target):
+            del fields[self._watch.target]  # A fault never costs a document the tags that it has.
+        address = {key: value for key, value in hit.raw.items() if key != "_source"}
+        return Update(address, {"doc": fields}, json_bytes(hit.source))
 
 
 def tagged_fields(watch: Watch, verdict: Verdict, digest: str) -> Json:

@@ -2,29 +2,28 @@
 
 import time
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
-from attentionrank_indexer.cluster.indices import Index, Shard, shards_of
-from attentionrank_indexer.documents.writes import BY_QUERY_JOB, indices_under_by_query_jobs
-from attentionrank_indexer.errors import IndexerError, Unavailable
+from attentionrank_indexer.cluster.indices import Index
+from attentionrank_indexer.cluster.shards import Shard
+from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.documents.writes import BY_QUERY_JOB
+from attentionrank_indexer.errors import IndexerError, Obstacle
+from attentionrank_indexer.progress.admission import Admission
 from attentionrank_indexer.progress.batch import Batch
-from attentionrank_indexer.progress.batch_planner import plan_batch
+from attentionrank_indexer.progress.batch_planner import Planner
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
-from attentionrank_indexer.progress.seq_ranges import SeqRanges, width, without
-from attentionrank_indexer.watches.field_ownership import (
-    FieldOwner,
-    ownership_key,
-    owns_field,
-    take_field,
-)
-from attentionrank_indexer.watches.preflight import check_index, map_fields
+from attentionrank_indexer.progress.seq_ranges import SeqRanges, width
+from attentionrank_indexer.watches.field_ownership import FieldOwner, owned_indices, ownership_key
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Drift, Watch
 
-_SURVEY_SECONDS = 0.4
-_LAYOUT_SECONDS = 2.0
-_REFUSAL_SECONDS = 10.0
+LIVE_BACKLOG = 2000
+"""More waiting writes than this are a mass update."""
+_TURN_SECONDS = 1.0
+"""For admitting or refreshing indices in one update, so that very many hold up no other watch."""
+_RETRY_SECONDS = 1.0
 _LAG_MARKS = 10_000
 
 
@@ -33,42 +32,58 @@ class _Track:
     index: Index
     shard: Shard
     ledger: Ledger
+    is_admitted: bool
     visible: int = -1
     """A search finds every write up to here."""
     seen: deque[tuple[int, float]] = field(default_factory=deque)
     """Checkpoints with live work below them, and when we first saw each."""
     served: float = 0
+    live_batches: int = 0
+    is_busy: bool = False
+    """A task may have changed the ledger since we read it."""
+
+    @property
+    def is_workable(self) -> bool:
+        """Under a write block, batches only read, until one finds a document that needs a write."""
+        if self.index.read_obstacle or self.index.refresh_obstacle:
+            return False
+        return not self.ledger.needs_writes if self.index.write_obstacle else self.is_admitted
 
 
 class Follower:
     def __init__(self, state: State, watch: Watch) -> None:
         self.watch = watch
-        self.obstacles: dict[str, str] = {}
-        """By index: why it gets no work now."""
-        self._state, self._engine = state, state.engine
-        self._indices: list[Index] = []
+        self.members: list[Member] = []
+        self.obstacles: dict[str, Obstacle] = {}
+        """By index: why it gets no work now, where its settings do not show it."""
+        self.is_settled = False
+        """Each index that takes work has been admitted, and refreshed if it had to be."""
+        self._state, self._engine, self._admission = state, state.engine, Admission(state)
         self._tracks: dict[str, _Track] = {}
-        self._known = set(state.keys(Ledger, watch.watch_id))
-        self._refusals: dict[str, tuple[float, str]] = {}
+        self._known: set[str] | None = None
         self._refreshed: dict[str, float] = {}
-        self._next_survey = self._next_layout = 0.0
+        self._failures: dict[str, tuple[float, Obstacle]] = {}
 
-    def update(self, watch: Watch, excused: Collection[str]) -> None:
+    def update(
+        self,
+        watch: Watch,
+        members: list[Member],
+        in_flight: list[Batch],
+        excused: Collection[str],
+        by_query_jobs: Callable[[], set[str]],
+    ) -> None:
         """Bring the ledgers up to date, and take back the attempts that an outage ended."""
-        self.watch = watch
-        if (started := time.monotonic()) >= self._next_survey:
-            self._survey()
-            # A pattern of very many shards is surveyed less often, to spare the cluster.
-            self._next_survey = started + max(
-                _SURVEY_SECONDS, min(2.0, 5 * (time.monotonic() - started))
-            )
-        busy = [
-            key for key, track in self._tracks.items() if self._owes(track) or track.ledger.attempts
-        ]
-        for key, ledger in self._state.get_many(Ledger, busy).items():
-            self._tracks[key].ledger = ledger
+        self.watch, self.members, self.is_settled = watch, members, True
+        self._failures = {i: f for i, f in self._failures.items() if f[0] > time.monotonic()}
+        self.obstacles = {index: obstacle for index, (_, obstacle) in self._failures.items()}
+        self._follow()
+        self._forget_the_gone()
+        self._reload({batch.ledger for batch in in_flight})
         for track in self._tracks.values():
             self._catch_up(track, excused)
+        if self.has_work:
+            jobs = by_query_jobs() & {member.index.name for member in members}
+            self.obstacles |= dict.fromkeys(jobs, Obstacle(BY_QUERY_JOB, needs_person=False))
         if not watch.paused:
             self._refresh()
 
@@ -76,22 +91,22 @@ class Follower:
         self, works: Iterable[Work], in_flight: list[Batch], held: Collection[str], most: int
     ) -> Batch | None:
         """The next batch, from the shard that has waited longest."""
-        tracks = [t for t in self._tracks.values() if t.index.name not in {*self.obstacles, *held}]
+        tracks = sorted(self._workable(), key=lambda track: track.served)
         for work in works:
-            for track in sorted(tracks, key=lambda track: track.served):
-                busy = [batch.seq_range for batch in in_flight if batch.ledger == track.ledger.key]
-                if owed := without(track.ledger.owed(work, self.watch, track.visible), busy):
-                    track.served = time.monotonic()
-                    return plan_batch(self._engine, self.watch, track.ledger, work, owed[-1], most)
+            for track in tracks:
+                if track.index.name not in held and track.index.name not in self.obstacles:
+                    busy = [b.seq_range for b in in_flight if b.ledger == track.ledger.key]
+                    if batch := self._plan(track, work, busy, most):
+                        return batch
         return None
 
     @property
-    def live_backlog(self) -> int:
-        return sum(
-            width(self._live(t))
-            for t in self._tracks.values()
-            if t.index.name not in self.obstacles
-        )
+    def has_work(self) -> bool:
+        return not self.watch.paused and any(map(self._owes, self._workable()))
+
+    @property
+    def is_mass_update(self) -> bool:
+        return sum(width(self._live(track)) for track in self._workable()) > LIVE_BACKLOG
 
     @property
     def lag(self) -> float:
@@ -106,84 +121,109 @@ class Follower:
         return Drift(new=sum(d.new for d in drifts), edited=sum(d.edited for d in drifts))
 
     @property
-    def is_visible(self) -> bool:
-        """Each index that takes work has been refreshed since we began."""
-        return all(
-            t.index.uuid in self._refreshed or t.index.name in self.obstacles
-            for t in self._tracks.values()
-        )
+    def visible(self) -> dict[str, int]:
+        """By ledger. While this stays the same, so do the documents that a search finds."""
+        return {key: track.visible for key, track in self._tracks.items()}
+
+    def _workable(self) -> list[_Track]:
+        tracks = self._tracks.values()
+        return [t for t in tracks if t.is_workable and t.index.name not in self.obstacles]
 
     def _live(self, track: _Track) -> SeqRanges:
         return track.ledger.owed("live", self.watch, track.shard.checkpoint)
 
-    def _owes(self, track: _Track) -> bool:
-        return any(track.ledger.owed(work, self.watch, track.shard.checkpoint) for work in WORK)
+    def _owes(self, track: _Track, above: int = -1) -> bool:
+        owed = (track.ledger.owed(work, self.watch, track.shard.checkpoint) for work in WORK)
+        return any(ranges and ranges[-1][1] > above for ranges in owed)
 
-    def _survey(self) -> None:
-        new_layout = time.monotonic() >= self._next_layout
-        # Stays due if anything below fails, as it does when an index has just gone.
-        due, self._next_layout = self._next_layout, 0.0
-        if new_layout:
-            self._indices, due = (
-                self._state.resolve(self.watch.name),
-                time.monotonic() + _LAYOUT_SECONDS,
-            )
-        shards = shards_of(self._engine, self._indices)
-        self._next_layout = due
-        self.obstacles = {index.name: index.obstacle for index in self._indices if index.obstacle}
-        self._follow(shards)
-        self._forget_the_gone(shards)
-        if any(map(self._owes, self._tracks.values())):
-            self.obstacles |= dict.fromkeys(
-                indices_under_by_query_jobs(self._engine) & {i.name for i in self._indices},
-                BY_QUERY_JOB,
-            )
+    def _plan(self, track: _Track, work: Work, busy: SeqRanges, most: int) -> Batch | None:
+        # Live writes are served in their order. Behind a mass update, fresh writes get every
+        # other batch: they are tagged soon, and can still not starve the old ones.
+        fresh_turn = track.live_batches % 2 == 1 and width(self._live(track)) > LIVE_BACKLOG
+        oldest_first = work == "live" and not fresh_turn
+        planner = Planner(self._engine, self.watch, track.ledger, work, oldest_first)
+        try:
+            batch = planner.plan(track.visible, busy, most)
+        except IndexerError as error:
+            self._fail(track.index, error)
+            return None
+        if batch:
+            batch.read_only = bool(track.index.write_obstacle)
+            batch.document_bytes = track.shard.document_bytes
+            track.served, track.is_busy = time.monotonic(), True
+            track.live_batches += work == "live"
+        return batch
 
-    def _follow(self, shards: list[tuple[Index, Shard]]) -> None:
-        keyed = {shard.ledger_key(self.watch.watch_id): (index, shard) for index, shard in shards}
-        unknown = {key: pair for key, pair in keyed.items() if key not in self._tracks}
-        stored = self._state.get_many(Ledger, list(unknown))
-        admitted: dict[str, bool] = {}
-        for key, (index, shard) in unknown.items():
-            if index.name not in admitted:
-                admitted[index.name] = self._admit(index, known=key in stored)
-            if admitted[index.name]:
-                # A history first seen after the watch began is owed from its start.
-                ledger = stored.get(key) or Ledger.open(self.watch, index, shard)
-                if key in stored or self._state.create(ledger):
-                    self._tracks[key] = _Track(index, shard, ledger)
-        self._known |= self._tracks.keys()
-        self._tracks = {key: track for key, track in self._tracks.items() if key in keyed}
+    def _fail(self, index: Index, error: IndexerError) -> None:
+        self.obstacles[index.name] = Obstacle.of(error)
+        self._failures[index.name] = time.monotonic() + _RETRY_SECONDS, Obstacle.of(error)
+
+    def _follow(self) -> None:
+        """Keep a track for each running shard."""
+        running = {
+            shard.ledger_key(self.watch.watch_id): (member.index, shard)
+            for member in self.members
+            for shard in member.shards
+        }
+        self._tracks = {key: track for key, track in self._tracks.items() if key in running}
+        self._open([(key, *pair) for key, pair in running.items() if key not in self._tracks])
         for key, track in self._tracks.items():
-            track.index, track.shard = keyed[key]
+            track.index, track.shard = running[key]
+        waiting = {t.index.name for t in self._tracks.values() if not t.is_admitted}
+        deadline = time.monotonic() + _TURN_SECONDS
+        for member in self.members:
+            index = member.index
+            if index.name in waiting and not (index.read_obstacle or index.write_obstacle):
+                if time.monotonic() < deadline:
+                    self._admit(member)
+                else:
+                    self.is_settled = False
 
-    def _admit(self, index: Index, known: bool) -> bool:
-        """Check and map an index before its first write."""
-        retry_at, cause = self._refusals.get(index.uuid, (0.0, ""))
-        if time.monotonic() >= retry_at:
-            try:
-                if not (known and owns_field(self._state, self.watch, index.uuid)):
-                    check_index(self._engine, self.watch, index)
-                    take_field(self._state, self.watch, index)
-                    map_fields(self._engine, self.watch, index)
-                return True
-            except IndexerError as error:
-                wait = _SURVEY_SECONDS if isinstance(error, Unavailable) else _REFUSAL_SECONDS
-                retry_at, cause = self._refusals[index.uuid] = time.monotonic() + wait, str(error)
-        self.obstacles[index.name] = cause
-        return False
+    def _open(self, shards: list[tuple[str, Index, Shard]]) -> None:
+        stored = self._state.get_many(Ledger, [key for key, _, _ in shards])
+        owned = owned_indices(self._state, self.watch, {index.uuid for _, index, _ in shards})
+        deadline = time.monotonic() + _TURN_SECONDS
+        for key, index, shard in shards:
+            # A history first seen after the watch began is owed from its start.
+            ledger = stored.get(key) or Ledger.open(self.watch, index, shard, is_checked=False)
+            if key in stored or (time.monotonic() < deadline and self._state.create(ledger)):
+                is_admitted = ledger.is_checked and index.uuid in owned
+                self._tracks[key] = _Track(index, shard, ledger, is_admitted)
+            else:
+                self.is_settled = False
 
-    def _forget_the_gone(self, shards: list[tuple[Index, Shard]]) -> None:
+    def _admit(self, member: Member) -> None:
+        if obstacle := self._admission.admit(self.watch, member):
+            self.obstacles[member.index.name] = obstacle
+            return
+        for key, track in self._tracks.items():
+            if track.index.name == member.index.name and not track.is_admitted:
+                stored = self._state.update(Ledger, key, Ledger.mark_checked)
+                track.ledger, track.is_admitted = stored or track.ledger, True
+
+    def _forget_the_gone(self) -> None:
         """Drop the ledgers of deleted indices and replaced histories; a closed index keeps its own."""
-        uuids = {index.uuid for index in self._indices}
-        histories = {(shard.uuid, str(shard.number)): shard.history for _, shard in shards}
+        if self._known is None:
+            self._known = set(self._state.keys(Ledger, self.watch.watch_id))
+        self._known |= self._tracks.keys()
+        uuids = {member.index.uuid for member in self.members}
+        histories = {(s.uuid, str(s.number)): s.history for m in self.members for s in m.shards}
         for key in self._known - self._tracks.keys():
             _, uuid, number, history = key.split(":")
-            if uuid not in uuids and owns_field(self._state, self.watch, uuid):
+            if uuid not in uuids and owned_indices(self._state, self.watch, [uuid]):
                 self._state.delete(FieldOwner, [ownership_key(self.watch, uuid)])
             if uuid not in uuids or histories.get((uuid, number), history) != history:
                 self._state.delete(Ledger, [key])
                 self._known.discard(key)
+
+    def _reload(self, in_flight: set[str]) -> None:
+        busy = [key for key, track in self._tracks.items() if track.is_busy or key in in_flight]
+        stored = self._state.get_many(Ledger, busy)
+        for key in busy:
+            if key in stored:
+                self._tracks[key].ledger, self._tracks[key].is_busy = stored[key], key in in_flight
+            else:
+                del self._tracks[key]  # It is opened anew at the next update.
 
     def _catch_up(self, track: _Track, excused: Collection[str]) -> None:
         def change(ledger: Ledger) -> None:
@@ -201,33 +241,32 @@ class Follower:
         live = self._live(track)
         while track.seen and (not live or track.seen[0][0] < live[0][0]):
             track.seen.popleft()
-        if (
-            live
-            and len(track.seen) < _LAG_MARKS
-            and (not track.seen or track.seen[-1][0] < live[-1][1])
-        ):
+        is_new = live and (not track.seen or track.seen[-1][0] < live[-1][1])
+        if is_new and len(track.seen) < _LAG_MARKS:
             track.seen.append((live[-1][1], time.time()))
 
     def _refresh(self) -> None:
         """The checkpoint was read before this refresh, so all up to it is visible afterwards."""
-        behind = {
-            t.index.uuid: t.index
-            for t in self._tracks.values()
-            if t.index.name not in self.obstacles
-            and (t.index.uuid not in self._refreshed or self._owes_unseen(t))
-        }
-        for uuid, index in behind.items():
-            if time.monotonic() - self._refreshed.get(uuid, -1e9) >= (index.refresh_interval or 0):
-                try:
-                    self._engine.refresh(index.name)
-                except IndexerError as error:
-                    self.obstacles[index.name] = str(error)
-                    continue
-                self._refreshed[uuid] = time.monotonic()
-                for track in self._tracks.values():
-                    if track.index.uuid == uuid:
-                        track.visible = track.shard.checkpoint
+        behind = {t.index.uuid: t.index for t in self._workable() if self._needs_refresh(t)}
+        deadline = time.monotonic() + _TURN_SECONDS
+        for uuid in sorted(behind, key=lambda uuid: self._refreshed.get(uuid, 0)):
+            index, last = behind[uuid], self._refreshed.get(uuid)
+            if time.monotonic() > deadline:
+                self.is_settled &= last is not None
+            elif last is None or time.monotonic() - last >= (index.refresh_interval or 0):
+                self._refresh_index(index)
 
-    def _owes_unseen(self, track: _Track) -> bool:
-        owed = (track.ledger.owed(work, self.watch, track.shard.checkpoint) for work in WORK)
-        return any(ranges and ranges[-1][1] > track.visible for ranges in owed)
+    def _needs_refresh(self, track: _Track) -> bool:
+        awaits_sample = not self.watch.has_snapshot and track.index.uuid not in self._refreshed
+        return awaits_sample or self._owes(track, above=track.visible)
+
+    def _refresh_index(self, index: Index) -> None:
+        try:
+            self._engine.refresh(index.name)
+        except IndexerError as error:
+            self._fail(index, error)
+            return
+        self._refreshed[index.uuid] = time.monotonic()
+        for track in self._tracks.values():
+            if track.index.uuid == index.uuid:
+                track.visible = track.shard.checkpoint

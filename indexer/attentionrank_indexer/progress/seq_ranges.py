@@ -1,10 +1,13 @@
 """Sets of sequence numbers, kept as sorted runs that neither touch nor overlap."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 
 SeqRange = tuple[int, int]
 """From the first number to the last, both included."""
 SeqRanges = list[SeqRange]
+MOST_IN_A_QUERY = 200
+"""A query has a limit of clauses."""
 
 
 def merged(ranges: Iterable[SeqRange]) -> SeqRanges:
@@ -21,14 +24,28 @@ def without(ranges: Iterable[SeqRange], removed: Iterable[SeqRange]) -> SeqRange
     result: SeqRanges = []
     holes = merged(removed)
     for low, high in merged(ranges):
-        for start, end in holes:
-            if start <= high and end >= low:
-                if start > low:
-                    result.append((low, start - 1))
-                low = end + 1
+        first = bisect_left(holes, low, key=lambda hole: hole[1])
+        last = bisect_left(holes, high + 1, key=lambda hole: hole[0])
+        for start, end in holes[first:last]:
+            if start > low:
+                result.append((low, start - 1))
+            low = end + 1
         if low <= high:
             result.append((low, high))
     return result
+
+
+def within(ranges: Iterable[SeqRange], limits: SeqRange) -> SeqRanges:
+    return merged((max(low, limits[0]), min(high, limits[1])) for low, high in ranges)
+
+
+def coarsened(ranges: SeqRanges, most: int) -> SeqRanges:
+    """At most `most` ranges that cover them all: the narrowest gaps are filled."""
+    if len(ranges) <= most:
+        return ranges
+    gaps = without([(ranges[0][0], ranges[-1][1])], ranges)
+    gaps.sort(key=lambda gap: gap[1] - gap[0])
+    return merged([*ranges, *gaps[: len(ranges) - most]])
 
 
 def width(ranges: SeqRanges) -> int:

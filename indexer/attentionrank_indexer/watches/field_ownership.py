@@ -1,5 +1,7 @@
 """One field of one index belongs to one watch, so that two never overwrite each other."""
 
+from collections.abc import Iterable
+
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.errors import Refused
 from attentionrank_indexer.watches.store import State, StateRecord
@@ -33,12 +35,18 @@ def take_field(state: State, watch: Watch, index: Index) -> None:
 
 
 def owns_field(state: State, watch: Watch, index_uuid: str) -> bool:
-    held = state.get(FieldOwner, ownership_key(watch, index_uuid))
-    return held is not None and held.watch_id == watch.watch_id
+    return bool(owned_indices(state, watch, [index_uuid]))
+
+
+def owned_indices(state: State, watch: Watch, uuids: Iterable[str]) -> set[str]:
+    """Those of the index UUIDs in which the watch owns its field."""
+    keys = {ownership_key(watch, uuid): uuid for uuid in uuids}
+    held = state.get_many(FieldOwner, list(keys))
+    return {keys[key] for key, owner in held.items() if owner.watch_id == watch.watch_id}
 
 
 def _still_needed(state: State, held: FieldOwner, index: Index) -> bool:
     holder = state.get(Watch, held.watch)
     if holder is None or holder.watch_id != held.watch_id:
         return False
-    return any(other.uuid == index.uuid for other in state.resolve(holder.name))
+    return any(other.index.uuid == index.uuid for other in state.members(holder.name))

@@ -36,16 +36,14 @@ class Hit:
         return stamp if is_stamp(stamp) else None
 
     @property
-    def not_ours(self) -> str | None:
-        """Why we must leave the two fields of this document alone."""
-        if self.stamp:
-            return None if self.stamp["format"] == STAMP_FORMAT else "newer_stamp_format"
+    def has_newer_stamp(self) -> bool:
+        return self.stamp is not None and self.stamp["format"] != STAMP_FORMAT
+
+    @property
+    def has_unstamped_data(self) -> bool:
+        """The owner's own values, or our tags that the owner wrote back without the stamp."""
         fields = (self.watch.target, stamp_field(self.watch.target))
-        return (
-            "field_holds_other_data"
-            if any(self.source.get(f) not in (None, []) for f in fields)
-            else None
-        )
+        return not self.stamp and any(self.source.get(name) not in (None, []) for name in fields)
 
     @property
     def is_current(self) -> bool:

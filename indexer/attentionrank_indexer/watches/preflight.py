@@ -1,13 +1,15 @@
 """Checks that an index can be tagged without harm, and the mapping of our two fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, none_of, path
 from attentionrank_indexer.cluster.dialect import unsupported_setting
 from attentionrank_indexer.cluster.indices import Index
+from attentionrank_indexer.cluster.sizes import read_in_pages
+from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.documents.content import strings_at
-from attentionrank_indexer.documents.reads import read_newest, refuse_external_versions
+from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import (
     field_mappings,
     is_stamped,
@@ -19,6 +21,7 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import Watch
 
 _SAMPLE = 200
+_SAMPLE_BYTES = 20_000_000
 _TEXT_TYPES = (
     "text",
     "keyword",
@@ -29,21 +32,66 @@ _TEXT_TYPES = (
 )
 
 
-def check_index(engine: Engine, watch: Watch, index: Index) -> None:
-    """Raises `Refused` with the cause. Only reads."""
+def check_index(engine: Engine, watch: Watch, member: Member, owned: Json | None = None) -> None:
+    """Raises `Refused` with the cause. Only reads.
+
+    `owned` is the query for the documents in which the watch owns its field already.
+    """
+    index = member.index
     mapping = _mapping(engine, index)
     if cause := unsupported_setting(index.settings) or _unsafe_source(mapping.get("_source", {})):
         raise Refused(
             f"{index.name} {cause}. Reindex into an ordinary index, or tag before you write."
         )
-    _check_target(engine, watch, index, mapping.get("properties", {}))
-    scope, ours = all_of(index.filter, watch.query), [watch.target, stamp_field(watch.target)]
-    for shard in index.terms:
-        hits = read_newest(engine, index.name, shard, scope, ours, _SAMPLE)
-        if any(Hit(hit, watch).not_ours == "field_holds_other_data" for hit in hits):
+    _check_target(watch, index, mapping.get("properties", {}))
+    scope, unowned = all_of(index.filter, watch.query), none_of(owned) if owned else all_of()
+    for shard in member.shards:
+        reader = ShardReader(engine, index.name, shard.number)
+        if _holds_other_data(reader, watch, mapping, unowned, shard.document_bytes):
             raise _occupied(watch, index, "holds data that is not ours")
         if not watch.allow_external_versions:
-            refuse_external_versions(index.name, hits)
+            hits = reader.page(scope, _SAMPLE).hits
+            refuse_external_versions(index.name, hits, index.is_resized)
+
+
+def _holds_other_data(
+    reader: ShardReader, watch: Watch, mapping: Json, unowned: Json, document_bytes: int
+) -> bool:
+    unstamped = all_of(unowned, none_of(is_stamped(watch.target)))
+    is_mapped = watch.target in mapping.get("properties", {})
+    filled = all_of(unstamped, {"exists": {"field": watch.target}})
+    if is_mapped and reader.engine.count(reader.index, filled, reader.shard):
+        return True
+    if _maps_every_field(mapping) and not is_mapped:
+        return False
+    # The field may be stored without being searchable, so look into some documents.
+    size = _sample_size(document_bytes)
+    listed = reader.page(all_of(unstamped, watch.query), size).hits
+    pages = reader.with_sources(listed, [watch.target, stamp_field(watch.target)], document_bytes)
+    return any(Hit(hit, watch).has_unstamped_data for page in pages for hit in page)
+
+
+def _maps_every_field(mapping: Json) -> bool:
+    is_dynamic = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
+    return is_dynamic and mapping.get("enabled") is not False
+
+
+def semantic_text_warnings(index: str, properties: Json) -> list[str]:
+    """Elasticsearch restricts updates where a field has the type `semantic_text`."""
+    definitions = dict(_field_definitions(properties))
+    semantic = {name for name, own in definitions.items() if own.get("type") == "semantic_text"}
+    warnings = []
+    if semantic:
+        warnings.append(
+            f"{index} has a semantic_text field, so Elasticsearch refuses scripted updates on it "
+            "and `unwatch --remove-tags` cannot take the tags out again."
+        )
+    if any(semantic.intersection(own.get("copy_to", [])) for own in definitions.values()):
+        warnings.append(
+            f"{index} copies text to a semantic_text field. If the index has the older format of "
+            "that type, Elasticsearch refuses every tag write, and `status` will say so."
+        )
+    return warnings
 
 
 def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
@@ -60,25 +108,31 @@ def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
         engine.request("PUT", path(index.name, "_mapping"), {"properties": wanted})
 
 
-def check_fields(engine: Engine, watch: Watch, indices: list[Index]) -> list[str]:
-    """Refuse a source field that no index has. Returns warnings."""
+def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[str]:
+    """Refuse a source field that no readable index has. Returns warnings."""
+    readable = [member for member in members if not member.read_obstacle]
+    mappings = {m.index.name: _mapping(engine, m.index).get("properties", {}) for m in readable}
     mapped = {
-        name: kind
-        for index in indices
-        for name, kind in _field_types(_mapping(engine, index).get("properties", {}))
+        name: definition.get("type", "object")
+        for properties in mappings.values()
+        for name, definition in _field_definitions(properties)
     }
+    parts = searchable(watch.name, None, members)
+    document_bytes = max((s.document_bytes for m in readable for s in m.shards), default=0)
     targets = [watch.target, *(name for name in mapped if labels_field(name) in mapped)]
     ours = {*targets, *map(stamp_field, targets)}
     types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
-    warnings = []
+    warnings = [w for index in mappings for w in semantic_text_warnings(index, mappings[index])]
     for name in [*watch.fields, *filter(None, [watch.language_field])]:
         if name.partition(".")[0] in ours or "*" in name:
             raise Refused(f"{name} cannot be a source field. Name the fields that hold your text.")
-        if types.get(name) in _TEXT_TYPES or _in_some_source(engine, watch, name):
+        if types.get(name) in _TEXT_TYPES or any(
+            _in_some_source(engine, part, name, document_bytes) for part in parts
+        ):
             continue
         if name in types and types[name] not in ("object", "nested", "alias"):
             warnings.append(f"The field {name} has the type {types[name]}; only text gives tags.")
-        elif not types and not engine.count(watch.name, all_of()):
+        elif not types and not any(engine.count(part.indices, part.query) for part in parts):
             warnings.append(f"{watch.name} is empty, so the field {name} could not be checked.")
         else:
             texts = [other for other, kind in types.items() if kind in _TEXT_TYPES]
@@ -90,6 +144,10 @@ def check_fields(engine: Engine, watch: Watch, indices: list[Index]) -> list[str
                 f"{watch.name} has no text field {name}. Text fields to choose from: {choices}."
             )
     return warnings
+
+
+def _sample_size(document_bytes: int) -> int:
+    return max(1, min(_SAMPLE, _SAMPLE_BYTES // max(document_bytes, 1)))
 
 
 def _mapping(engine: Engine, index: Index) -> Json:
@@ -106,7 +164,7 @@ def _unsafe_source(source: Json) -> str | None:
     return None
 
 
-def _check_target(engine: Engine, watch: Watch, index: Index, mapped: Json) -> None:
+def _check_target(watch: Watch, index: Index, mapped: Json) -> None:
     tags, stamp = mapped.get(watch.target), mapped.get(stamp_field(watch.target))
     if tags and (tags.get("type") != "keyword" or tags.get("doc_values") is False):
         raise _occupied(
@@ -120,9 +178,6 @@ def _check_target(engine: Engine, watch: Watch, index: Index, mapped: Json) -> N
         raise _occupied(
             watch, index, f"has a {stamp_field(watch.target)} that is not mapped as our stamp"
         )
-    unstamped = all_of({"exists": {"field": watch.target}}, none_of(is_stamped(watch.target)))
-    if tags and engine.count(index.name, unstamped):
-        raise _occupied(watch, index, "holds data that is not ours")
 
 
 def _occupied(watch: Watch, index: Index, cause: str) -> Refused:
@@ -131,13 +186,19 @@ def _occupied(watch: Watch, index: Index, cause: str) -> Refused:
     )
 
 
-def _field_types(properties: Json, prefix: str = "") -> Iterator[tuple[str, str]]:
+def _field_definitions(properties: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
     for name, definition in properties.items():
-        yield prefix + name, definition.get("type", "object")
-        yield from _field_types(definition.get("properties", {}), f"{prefix}{name}.")
+        yield prefix + name, definition
+        yield from _field_definitions(definition.get("properties", {}), f"{prefix}{name}.")
 
 
-def _in_some_source(engine: Engine, watch: Watch, name: str) -> bool:
+def _in_some_source(engine: Engine, part: Searchable, name: str, document_bytes: int) -> bool:
     """Under `dynamic: false` a field can be stored and yet not be mapped."""
-    reply = engine.search(watch.name, {"size": _SAMPLE, "_source": [name]})
-    return any(any(strings_at(hit.get("_source"), name)) for hit in reply["hits"]["hits"])
+
+    def read(places: Sequence[int]) -> list[Json]:
+        body = {"query": part.query, "from": places[0], "size": len(places), "_source": [name]}
+        return list(engine.search(part.indices, body)["hits"]["hits"])
+
+    size = _sample_size(document_bytes)
+    pages = read_in_pages(range(size), read, document_bytes)
+    return any(any(strings_at(hit.get("_source"), name)) for page in pages for hit in page)

@@ -6,24 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, path
-from attentionrank_indexer.cluster.indices import Index, resolve
-from attentionrank_indexer.errors import Conflict, Missing, Refused, Unavailable
+from attentionrank_indexer.cluster.survey import Member, Survey
+from attentionrank_indexer.errors import Conflict, Refused, Unavailable
+from attentionrank_indexer.watches.state_index import is_usable, make_usable
 
 DEFAULT_STATE_INDEX = "attentionrank-state"
 FORMAT = 1
 _TRIES = 40
 _PAGE = 500
-_DEFINITION = {
-    # Hidden, so that the owner's wildcards and catch-all templates pass it by.
-    "settings": {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"},
-    "mappings": {
-        "dynamic": False,
-        "properties": {name: {"type": "keyword"} for name in ("kind", "key", "watch_id")},
-    },
-}
+_READ_AT_ONCE = 200
 
 
 class StateRecord(BaseModel):
@@ -40,31 +34,48 @@ class State:
         self.engine, self.index = engine, index
 
     def ensure(self) -> None:
-        try:
-            self.engine.request("GET", path(self.index, "_mapping"))
-        except Missing:
-            try:
-                self.engine.request("PUT", path(self.index), _DEFINITION)
-            except Refused as error:
-                if "resource_already_exists" not in str(error):
-                    raise
+        make_usable(self.engine, self.index)
 
-    def resolve(self, name: str) -> list[Index]:
-        """The owner's indices of this name. A pattern may match the state index too."""
-        return [index for index in resolve(self.engine, name) if index.name != self.index]
+    def exists(self) -> bool:
+        """Raises `Refused` for an index that is not mapped as ours."""
+        return is_usable(self.engine, self.index)
+
+    def survey(self, *names: str) -> Survey:
+        """Of the owner's indices. With names, it has been polled for them."""
+        survey = Survey(self.engine, left_out=self.index)
+        survey.poll(names)
+        return survey
+
+    def members(self, name: str) -> list[Member]:
+        return self.survey(name).members(name)
 
     def get(self, model: type[R], key: str) -> R | None:
         return self.get_many(model, [key]).get(key)
 
-    def get_many(self, model: type[R], keys: Sequence[str]) -> dict[str, R]:
-        records = (_parse(model, found["_source"]) for found in self._fetch(model, keys))
-        return {record.key: record for record in records}
+    def get_many(
+        self,
+        model: type[R],
+        keys: Sequence[str],
+        on_error: Callable[[str, Exception], None] | None = None,
+    ) -> dict[str, R]:
+        """With `on_error`, a record that does not open is reported by its key and left out."""
+        records = {}
+        for found in self._fetch(model, keys):
+            key = found["_id"].removeprefix(f"{model.kind}:")
+            try:
+                records[key] = _parse(model, found["_source"])
+            except Refused as error:
+                if on_error is None:
+                    raise
+                on_error(key, error)
+        return records
 
     def keys(self, model: type[StateRecord], watch_id: str | None = None) -> list[str]:
         return [hit["_source"]["key"] for hit in self._hits(kind=model.kind, watch_id=watch_id)]
 
     def create(self, record: StateRecord) -> bool:
         """False if it exists. It can be listed at once."""
+        self._require_index()
         try:
             self._write(record, op_type="create", refresh="true")
         except Conflict:
@@ -72,7 +83,13 @@ class State:
         return True
 
     def put(self, record: StateRecord) -> None:
+        self._require_index()
         self._write(record)
+
+    def _require_index(self) -> None:
+        """A write would make a deleted state index again, with the wrong mapping."""
+        if not self.exists():
+            raise Unavailable(f"The state index {self.index} was deleted. Watch the index again.")
 
     def update(self, model: type[R], key: str, change: Callable[[R], object]) -> R | None:
         """Change a record in place, again if another writer came first. None if it is gone."""
@@ -101,8 +118,10 @@ class State:
         self._delete([hit["_id"] for hit in self._hits(watch_id=watch_id)])
 
     def _delete(self, ids: list[str]) -> None:
-        actions = [{"delete": {"_index": self.index, "_id": id_}} for id_ in ids]
-        if actions and any("error" in item for item in self.engine.bulk(actions, refresh="true")):
+        actions = [{"delete": {"_id": id_}} for id_ in ids]
+        if actions and any(
+            "error" in item for item in self.engine.bulk(self.index, actions, refresh="true")
+        ):
             raise Unavailable("The state index takes no writes now. Check the cluster's health.")
 
     def _write(self, record: StateRecord, **params: str | int) -> None:
@@ -112,9 +131,11 @@ class State:
         )
 
     def _fetch(self, model: type[StateRecord], keys: Sequence[str]) -> Iterator[Json]:
-        if not keys:
-            return
         ids = [f"{model.kind}:{key}" for key in keys]
+        for start in range(0, len(ids), _READ_AT_ONCE):
+            yield from self._fetch_ids(ids[start : start + _READ_AT_ONCE])
+
+    def _fetch_ids(self, ids: list[str]) -> Iterator[Json]:
         for found in self.engine.request("POST", path(self.index, "_mget"), {"ids": ids})["docs"]:
             if found.get("found"):
                 yield found
@@ -124,11 +145,19 @@ class State:
     def _hits(self, **terms: str | None) -> Iterator[Json]:
         query = all_of(*({"term": {name: value}} for name, value in terms.items() if value))
         body: Json = {"query": query, "size": _PAGE, "sort": ["kind", "key"], "_source": ["key"]}
-        while hits := self.engine.search(self.index, body)["hits"]["hits"]:
+        while hits := self._search(body):
             yield from hits
             if len(hits) < _PAGE:
                 return
             body["search_after"] = hits[-1]["sort"]
+
+    def _search(self, body: Json) -> list[Json]:
+        try:
+            return list(self.engine.search(self.index, body)["hits"]["hits"])
+        except Refused:
+            if self.exists():
+                raise
+            return []
 
 
 def _parse(model: type[R], source: dict[str, Any]) -> R:
@@ -136,4 +165,10 @@ def _parse(model: type[R], source: dict[str, Any]) -> R:
         raise Refused(
             f"The state index has format {source['format']}, from a newer attentionrank. Upgrade this one."
         )
-    return model.model_validate(source)
+    try:
+        return model.model_validate(source)
+    except ValidationError:
+        raise Refused(
+            f"The record {model.kind}:{source.get('key')} of the state index is damaged. "
+            "Delete it, and run `backfill` again with the same flags."
+        ) from None

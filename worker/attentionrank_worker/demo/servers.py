@@ -1,12 +1,13 @@
 """OpenSearch and Redis on loopback, with their data in a temporary folder."""
 
+import json
 import os
 import pwd
 import shutil
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,8 +42,12 @@ class Server:
 
 
 @contextmanager
-def opensearch(version: str = OPENSEARCH_VERSION, long_running: bool = False) -> Iterator[Server]:
-    """Starts the server; `wait` returns once it answers."""
+def opensearch(
+    version: str = OPENSEARCH_VERSION,
+    long_running: bool = False,
+    settings: Mapping[str, object] | None = None,
+) -> Iterator[Server]:
+    """Starts the server; `wait` returns once it answers. `settings` go into opensearch.yml."""
     # OpenSearch 2 needs the security manager, which Java 24 dropped.
     java = ["openjdk=21"] if version.startswith("2.") else []
     prefix = install(f"opensearch={version}", *java)
@@ -50,7 +55,7 @@ def opensearch(version: str = OPENSEARCH_VERSION, long_running: bool = False) ->
     # Root's own temporary folder may be closed to the user that the server runs as.
     with tempfile.TemporaryDirectory(prefix="attentionrank-", dir="/tmp") as folder:
         home = Path(folder)
-        _lay_out(prefix / "libexec" / "opensearch", home, port)
+        _lay_out(prefix / "libexec" / "opensearch", home, port, settings)
         env = {
             "OPENSEARCH_HOME": folder,
             "OPENSEARCH_PATH_CONF": str(home / "config"),
@@ -93,7 +98,9 @@ def worker(log: Path, env: dict[str, str], *flags: str) -> Process:
     )
 
 
-def _lay_out(installed: Path, home: Path, port: int) -> None:
+def _lay_out(
+    installed: Path, home: Path, port: int, settings: Mapping[str, object] | None = None
+) -> None:
     shutil.copytree(installed / "config", home / "config")
     shutil.copytree(installed / "bin", home / "bin")
     for name in ("plugins", "logs", "data", "tmp", "snapshots"):
@@ -101,14 +108,17 @@ def _lay_out(installed: Path, home: Path, port: int) -> None:
     for name in ("lib", "modules", "agent"):
         if (installed / name).exists():
             (home / name).symlink_to(installed / name)
-    (home / "config" / "opensearch.yml").write_text(
-        "discovery.type: single-node\n"
-        "network.host: 127.0.0.1\n"
-        f"http.port: {port}\n"
-        f"transport.port: {free_port()}\n"
-        f"path.repo: {home / 'snapshots'}\n"
-        "cluster.routing.allocation.disk.threshold_enabled: false\n"
-    )
+    own = {
+        "discovery.type": "single-node",
+        "network.host": "127.0.0.1",
+        "http.port": port,
+        "transport.port": free_port(),
+        "path.repo": str(home / "snapshots"),
+        "cluster.routing.allocation.disk.threshold_enabled": False,
+        **(settings or {}),
+    }
+    lines = (f"{name}: {json.dumps(value)}\n" for name, value in own.items())
+    (home / "config" / "opensearch.yml").write_text("".join(lines))
 
 
 def _unprivileged(home: Path) -> dict[str, Any]:

@@ -6,10 +6,9 @@ import signal
 import sys
 import time
 
-from attentionrank_indexer.errors import IndexerError
+from attentionrank_worker.dispatch.heartbeat import Heartbeat
 from attentionrank_worker.dispatch.scheduler import Scheduler
-from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.logs import describe, set_up_logging
+from attentionrank_worker.logs import as_obstacle, set_up_logging
 from attentionrank_worker.monitoring.metrics import serve_metrics
 from attentionrank_worker.queue.application import make_app
 from attentionrank_worker.queue.coordination import Coordination
@@ -18,6 +17,7 @@ from attentionrank_worker.settings import load_settings
 
 _TICK_SECONDS = 0.2
 _LEAST_TICK_SECONDS = 0.03
+_PATIENCE_SECONDS = 20
 
 logger = logging.getLogger("attentionrank_worker.dispatch")
 
@@ -32,9 +32,18 @@ def dispatch_while_alive(parent: int) -> None:
     def send(lane: Lane, message: str) -> None:
         app.send_task(TASK_NAME, [message], queue=queue_name(settings.state_index, lane))
 
-    coordination = Coordination(settings)
-    scheduler, last_problem = Scheduler(settings.state(), coordination, send), None
+    def beat() -> None:
+        os.write(sys.stdout.fileno(), b".")  # The supervisor reads it.
+        coordination.keep_leading(scheduler.id)
+
+    state, coordination = settings.state(), Coordination(settings)
+    scheduler, last_problem = Scheduler(state, coordination, send), None
+    last_tick = time.monotonic()
+    # A tick may be long, but no single step of it takes longer than a request may.
+    patience = 2 * settings.timeout + _PATIENCE_SECONDS
+    Heartbeat(lambda: max(last_tick, state.engine.last_request), patience, beat).start()
     while os.getppid() == parent:
+        last_tick = time.monotonic()
         try:
             if scheduler.tick():
                 time.sleep(_LEAST_TICK_SECONDS)
@@ -43,9 +52,7 @@ def dispatch_while_alive(parent: int) -> None:
                 time.sleep(1)
             last_problem = None
         except Exception as error:  # Whatever went wrong, the next tick starts from the ledgers.
-            problem = (
-                str(error) if isinstance(error, IndexerError | WorkerError) else describe(error)
-            )
+            problem = as_obstacle(error).cause
             if problem != last_problem:
                 logger.warning("The dispatcher waits: %s", problem)
             last_problem = problem

@@ -22,7 +22,7 @@ _GAUGES = {
     "lag_seconds": ("How long the oldest untagged write has waited", []),
     "documents_per_second": ("Tag writes over the last half minute", []),
     "df_age_seconds": ("Age of the df snapshot", []),
-    "blocked": ("1 while something stops the work; status says what", []),
+    "blocked": ("1 while work waits for a person; status says why", []),
 }
 
 
@@ -62,7 +62,7 @@ def _samples(watch: WatchStatus) -> Iterator[tuple[str, list[str], float | None]
     yield "lag_seconds", [], watch.lag_seconds
     yield "documents_per_second", [], watch.rate
     yield "df_age_seconds", [], watch.df.age_seconds if watch.df else None
-    yield "blocked", [], bool(watch.blocking)
+    yield "blocked", [], watch.needs_person
 
 
 def serve_metrics(settings: Settings) -> None:

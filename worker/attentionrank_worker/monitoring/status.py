@@ -1,19 +1,22 @@
 """One account of a watch, from the index, the ledgers and the workers."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from pydantic import BaseModel
 
 from attentionrank.text.languages.enabled import how_to_cover
+from attentionrank_indexer.cluster.survey import Survey
 from attentionrank_indexer.operations.status import Coverage, WatchProgress, coverage
 from attentionrank_indexer.progress.ledger import Work
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
+from attentionrank_worker.monitoring.blockers import Blockers, Workers
 from attentionrank_worker.queue.coordination import Coordination
 
-NO_WORKER = "No worker is running. Start one: attentionrank worker"
+_WATCHES_AT_ONCE = 8
 
 
 class DfStatus(BaseModel):
@@ -40,6 +43,8 @@ class WatchStatus(Coverage):
     seconds_left: float | None
     df: DfStatus | None
     blocking: list[str]
+    needs_person: bool
+    """Something in `blocking` will not pass by itself."""
     advice: list[str]
 
 
@@ -53,13 +58,16 @@ class SystemStatus(BaseModel):
 def system_status(
     state: State, coordination: Coordination, name: str | None = None
 ) -> SystemStatus:
+    state.exists()  # Names a state index that is not mapped as ours.
     watches = [find_watch(state, name)] if name else all_watches(state)
-    processes = coordination.processes()
+    workers, survey = Workers.read(coordination), state.survey(*(w.name for w in watches))
+    with ThreadPoolExecutor(_WATCHES_AT_ONCE) as pool:
+        statuses = list(pool.map(partial(_watch_status, state, survey, workers), watches))
     return SystemStatus(
-        workers=len({process.rpartition("/")[0] for process in processes}),
-        processes=len(processes),
-        dispatcher=coordination.report() is not None,
-        watches=[_watch_status(state, coordination, watch) for watch in watches],
+        workers=len({process.rpartition("/")[0] for process in workers.processes}),
+        processes=len(workers.processes),
+        dispatcher=workers.report is not None,
+        watches=statuses,
     )
 
 
@@ -70,34 +78,10 @@ def language_advice(reasons: Iterable[str]) -> list[str]:
     return list(map(how_to_cover, codes))
 
 
-def blocking(watch_progress: WatchProgress, coordination: Coordination) -> list[str]:
-    watch, report = watch_progress.watch, coordination.report()
-    seen = report.watches[watch.name].obstacles if report and watch.name in report.watches else {}
-    held = {
-        hold.index or watch.name: hold.reason
-        for hold in coordination.holds(lately=True)
-        if hold.watch == watch.name
-    }
-    causes = [
-        f"{index}: {cause}" for index, cause in (held | seen | watch_progress.obstacles).items()
-    ]
-    if watch.paused:
-        causes.append(f"Paused. Go on with: attentionrank resume {watch.name}")
-    if not coordination.processes():
-        causes.append(NO_WORKER)
-    elif not watch.has_snapshot and (
-        watch_progress.owes("backfill") or watch_progress.owes("retag")
-    ):
-        causes.append("The backfill waits for the first df snapshot, which is being counted.")
-    return causes
-
-
-def _watch_status(state: State, coordination: Coordination, watch: Watch) -> WatchStatus:
-    watch_progress, covered, report = (
-        WatchProgress(state, watch),
-        coverage(state, watch),
-        coordination.report(),
-    )
+def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) -> WatchStatus:
+    members, report = survey.members(watch.name), workers.report
+    watch_progress, covered = WatchProgress(state, watch, members), coverage(state, watch, members)
+    blockers = Blockers(watch_progress, workers)
     waiting, rate, snapshot = watch_progress.waiting(), watch_progress.rate, watch.snapshot
     watch_report = report.watches.get(watch.name) if report else None
     return WatchStatus(
@@ -110,7 +94,7 @@ def _watch_status(state: State, coordination: Coordination, watch: Watch) -> Wat
         backfill=watch.backfill,
         rate_limit=watch.rate,
         coverage=covered.stamped / covered.documents if covered.documents else 1,
-        set_aside=Counter(failure.reason for failure in watch_progress.set_aside()),
+        set_aside=watch_progress.count_set_aside(),
         waiting=waiting,
         lag_seconds=0 if not waiting["live"] else watch_report.lag if watch_report else None,
         rate=rate,
@@ -126,6 +110,7 @@ def _watch_status(state: State, coordination: Coordination, watch: Watch) -> Wat
             age_seconds=max(0, time.time() - snapshot.number),
             in_use=watch.snapshot_in_use == snapshot.number,
         ),
-        blocking=blocking(watch_progress, coordination),
-        advice=language_advice(covered.reasons.get("skipped", {})),
+        blocking=blockers.causes,
+        needs_person=blockers.need_person,
+        advice=language_advice(covered.reasons.get("skipped", {})) + blockers.notes,
     )

@@ -2,13 +2,16 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from attentionrank import Extractor
-from attentionrank_indexer.cluster.client import Engine
-from attentionrank_indexer.df.sample import draw, fetch, population
-from attentionrank_indexer.errors import Forbidden
+from attentionrank_indexer.cluster.client import Engine, Json, all_of
+from attentionrank_indexer.cluster.sizes import json_bytes
+from attentionrank_indexer.cluster.survey import Searchable, searchable
+from attentionrank_indexer.df.sample import draw_from_each, fetch, population
+from attentionrank_indexer.errors import Forbidden, Unavailable
 from attentionrank_indexer.operations.lifecycle import check_watch, open_indices
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -19,6 +22,7 @@ from attentionrank_worker.tasks.watch_extractor import WatchExtractor, as_docume
 
 _EXAMPLES = 8
 _FACETS = 15
+_SAMPLE_BYTES = 100_000_000
 # Measured by benchmarks/workers.py: stored source, terms, doc values and the text sub-field.
 _BYTES_PER_TAG_BYTE = 2.6
 _STAMP_BYTES = 50
@@ -54,18 +58,38 @@ def draft_to_preview(
         stored = state.get(Watch, index)
     draft = draft_watch(state, index, scope, change, stored)
     try:
-        return draft, check_watch(state, draft.watch)[1]
+        return draft, check_watch(state, draft.watch, stored)[1]
     except Forbidden:
         return draft, ["These credentials cannot run the safety checks. `watch` will run them."]
+
+
+def _readable_parts(engine: Engine, watch: Watch) -> tuple[list[Searchable], list[int]]:
+    """The members are looked at only if a search fails, since that needs further privileges."""
+    parts = [Searchable(watch.name, all_of(watch.query))]
+    try:
+        return parts, population(engine, parts)
+    except Unavailable:
+        parts = searchable(watch.name, watch.query, State(engine).members(watch.name))
+        return parts, population(engine, parts)
+
+
+def _within_memory(documents: Iterable[Json]) -> Iterator[Json]:
+    """A sample of very large documents ends early."""
+    left = _SAMPLE_BYTES
+    for document in documents:
+        yield document
+        left -= json_bytes(document)
+        if left <= 0:
+            return
 
 
 def make_preview(
     engine: Engine, watch: Watch, extractor: Extractor, top: int, size: int
 ) -> Preview:
-    total, found = (
-        population(engine, watch),
-        fetch(engine, draw(engine, watch.name, watch.query, size, seed=0), watch.source_fields),
-    )
+    parts, counts = _readable_parts(engine, watch)
+    total = sum(counts)
+    addresses = draw_from_each(engine, parts, counts, size, seed=0) if total else []
+    found = list(_within_memory(fetch(engine, addresses, watch.source_fields)))
     texts = [watch.content(document.get("_source", {})) for document in found]
     watch_extractor = WatchExtractor(extractor, top)
     watch_extractor.stats = extractor.corpus_stats(map(as_document, texts))

@@ -4,44 +4,66 @@ import time
 from collections.abc import Callable, Iterator
 
 from attentionrank_indexer.errors import Unavailable
+from attentionrank_indexer.operations.lifecycle import refresh
 from attentionrank_indexer.operations.status import WatchProgress
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Retag, find_watch
+from attentionrank_indexer.watches.watch import Retag, Watch, find_watch
 from attentionrank_worker.errors import BrokerError, WorkerError
-from attentionrank_worker.monitoring.status import blocking
+from attentionrank_worker.monitoring.blockers import Blockers, Workers
 from attentionrank_worker.queue.coordination import Coordination
 
-_POLL_SECONDS = 0.4
+STUCK_SECONDS = 10
+"""How long we wait for a member alone. A shard that only changes its node is back by then."""
+_POLL_SECONDS = 0.25
 
 
 def documents_left(
     state: State, coordination: Coordination, index: str, on_blocker: Callable[[str], None]
 ) -> Iterator[int]:
-    """Yields the count from time to time, until none is left."""
+    """Yields the count from time to time, until none is left.
+
+    Raises `WorkerError` when the healthy members of a pattern are done and others are stuck.
+    """
     told: set[str] = set()
-    goal: dict[str, int] | None = None
-    first = find_watch(state, index)
+    goal: dict[str, int] = {}
+    first, last_move = find_watch(state, index), time.monotonic()
     while True:
         started = time.monotonic()
         try:
-            watch_progress = WatchProgress(state, find_watch(state, index))
-            if any(
-                n > first.last_retag and retag == Retag()
-                for n, retag in watch_progress.watch.retags.items()
+            progress = WatchProgress(state, find_watch(state, index))
+            _check_not_cancelled(first, progress.watch)
+            blockers = Blockers(progress, Workers.read(coordination))
+            stuck = blockers.stuck
+            if (
+                not _is_done(progress, goal, but=set(stuck))
+                or len(stuck) == len(progress.members) > 0
             ):
-                raise WorkerError(f"The backfill of {index} was cancelled.")
-            if watch_progress.is_whole and not (
-                watch_progress.owes("backfill") or watch_progress.owes("retag")
-            ):
-                goal = goal or watch_progress.checkpoints
-                if not watch_progress.owes("live", up_to=goal):
-                    yield 0
-                    return
-            yield sum(watch_progress.waiting().values())
-            causes = set(blocking(watch_progress, coordination))
+                last_move = started
+            elif not stuck:
+                yield 0
+                return
+            elif started - last_move > STUCK_SECONDS:
+                refresh(state, index)
+                raise WorkerError(f"{index} is tagged, except for: {' '.join(stuck.values())}")
+            yield sum(progress.waiting().values())
+            causes = {*blockers.causes, *blockers.notes}
         except (Unavailable, BrokerError) as error:
             causes = {str(error)}
         for cause in sorted(causes - told):
             on_blocker(cause)
         told = causes
-        time.sleep(max(_POLL_SECONDS, 10 * min(1.0, time.monotonic() - started)))
+        time.sleep(max(_POLL_SECONDS, 5 * min(1.0, time.monotonic() - started)))
+
+
+def _check_not_cancelled(first: Watch, now: Watch) -> None:
+    if any(n > first.last_retag and retag == Retag() for n, retag in now.retags.items()):
+        raise WorkerError(f"The backfill of {now.name} was cancelled.")
+
+
+def _is_done(progress: WatchProgress, goal: dict[str, int], but: set[str]) -> bool:
+    """Live writes count up to `goal`, which is set here when the backfill is first seen done."""
+    if progress.owes("backfill", but=but) or progress.owes("retag", but=but):
+        return False
+    for ledger, checkpoint in progress.checkpoints.items():
+        goal.setdefault(ledger, checkpoint)
+    return not progress.owes("live", up_to=goal, but=but)

@@ -4,51 +4,61 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
+from redis.exceptions import AskError, ClusterCrossSlotError, ClusterError
 from redis.retry import Retry
+from redis.sentinel import MasterNotFoundError, Sentinel
 
 from attentionrank_worker.errors import BrokerError
+from attentionrank_worker.queue.broker_url import BAD_URL, BrokerUrl
 from attentionrank_worker.settings import Settings
 
 SOCKET_SECONDS = 5
-_BAD_URL = (
-    "The broker URL is not valid. Write it as redis://host:6379/0 or rediss://host:6379/0, "
-    "and percent-encode any password in it."
-)
+_CLUSTER_ERRORS = (AskError, ClusterError, ClusterCrossSlotError)
+_TIMEOUTS = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": SOCKET_SECONDS}
+
+
+def broker_url(settings: Settings) -> BrokerUrl:
+    return BrokerUrl.parse(settings.broker_url.get_secret_value())
 
 
 def tls_options(settings: Settings) -> dict[str, Any]:
     """Celery would not check the certificate of a `rediss://` server unless it is told to."""
-    if not settings.broker_url.get_secret_value().startswith("rediss://"):
+    if not broker_url(settings).uses_tls:
         return {}
     ca_file = settings.broker_ca_file and str(settings.broker_ca_file)
     return {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True, "ssl_ca_certs": ca_file}
 
 
+def sentinel_options(settings: Settings) -> dict[str, Any]:
+    """For the connections to the Sentinels themselves. A dead one is passed over at once."""
+    url = broker_url(settings)
+    own = {"password": url.sentinel_password, "ssl": url.uses_tls, "retry": Retry(NoBackoff(), 0)}
+    return own | _TIMEOUTS | tls_options(settings)
+
+
+def _connect(settings: Settings) -> Any:
+    url = broker_url(settings)
+    options: dict[str, Any] = {"decode_responses": True, "retry": Retry(NoBackoff(), 1)} | _TIMEOUTS
+    options |= tls_options(settings)
+    if url.master_name is None:
+        return redis.Redis.from_url(settings.broker_url.get_secret_value(), **options)
+    sentinels = Sentinel(url.hosts, sentinel_kwargs=sentinel_options(settings))
+    login: dict[str, Any] = {"username": url.username, "password": url.password}
+    return sentinels.master_for(
+        url.master_name, db=url.database, ssl=url.uses_tls, **login, **options
+    )
+
+
 class Broker:
     def __init__(self, settings: Settings) -> None:
-        url = settings.broker_url.get_secret_value()
+        self._address = broker_url(settings).address
         try:
-            parts = urlsplit(url)
-            if (
-                parts.scheme not in ("redis", "rediss")
-                or "@" in parts.path + parts.query + parts.fragment
-            ):
-                raise BrokerError(_BAD_URL)
-            self._address = f"{parts.scheme}://{parts.hostname}:{parts.port or 6379}"
-            self._client = redis.Redis.from_url(
-                url,
-                decode_responses=True,
-                socket_timeout=SOCKET_SECONDS,
-                socket_connect_timeout=SOCKET_SECONDS,
-                retry=Retry(NoBackoff(), 1),
-                **tls_options(settings),
-            )
+            self._client = _connect(settings)
         except ValueError:
-            raise BrokerError(_BAD_URL) from None
+            raise BrokerError(BAD_URL) from None
 
     @contextmanager
     def client(self) -> Iterator[Any]:
@@ -58,7 +68,17 @@ class Broker:
             raise BrokerError(
                 f"The broker at {self._address} refuses the password. Check ATTENTIONRANK_BROKER_URL."
             ) from None
+        except MasterNotFoundError:
+            raise BrokerError(
+                f"No Sentinel at {self._address} names a master. Check that they run, and "
+                "master_name and sentinel_password in ATTENTIONRANK_BROKER_URL."
+            ) from None
         except (redis.RedisError, OSError) as error:
+            if isinstance(error, _CLUSTER_ERRORS):
+                raise BrokerError(
+                    f"The broker at {self._address} is a Redis Cluster, which Celery cannot use. "
+                    "Use a single Redis, or Sentinel."
+                ) from None
             if "CERTIFICATE" in str(error).upper():
                 raise BrokerError(
                     f"The certificate of the broker at {self._address} is not trusted. "

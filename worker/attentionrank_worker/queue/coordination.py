@@ -1,10 +1,11 @@
 """What the processes tell each other through Redis. All of it may be lost at any time."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
+from attentionrank_indexer.errors import Obstacle
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.queue.broker import Broker
 from attentionrank_worker.queue.messages import Message
@@ -12,9 +13,12 @@ from attentionrank_worker.settings import Settings
 
 LEASE_SECONDS = 6
 """How long a process, or the task that it runs, counts as alive after its last heartbeat."""
+WHOLE_WATCH, DF_SAMPLE = "", "The df sample"
+"""The parts of a watch that can wait, beside its indices. No index can have these names."""
+_REPORT_SECONDS = 3 * LEASE_SECONDS
 _QUEUED_SECONDS = 20
 _EXCUSE_SECONDS = 600
-_LONGEST_HOLD = 16
+_FIRST_HOLD, _STEADY_HOLD, _LONGEST_HOLD = 0.5, 2, 16
 _HOLD_MEMORY = 10
 
 
@@ -26,6 +30,7 @@ class Hold(BaseModel):
     reason: str
     seconds: float
     until: float
+    needs_person: bool = True
 
 
 class WatchReport(BaseModel):
@@ -33,6 +38,22 @@ class WatchReport(BaseModel):
 
     lag: float = 0
     obstacles: dict[str, str] = {}
+    passing: list[str] = []
+    """The keys of the obstacles that need no person."""
+
+    @classmethod
+    def of(cls, obstacles: dict[str, Obstacle], lag: float = 0) -> Self:
+        return cls(
+            lag=lag,
+            obstacles={part: obstacle.cause for part, obstacle in obstacles.items()},
+            passing=[part for part, obstacle in obstacles.items() if not obstacle.needs_person],
+        )
+
+    def as_obstacles(self) -> dict[str, Obstacle]:
+        return {
+            part: Obstacle(cause, needs_person=part not in self.passing)
+            for part, cause in self.obstacles.items()
+        }
 
 
 class DispatcherReport(BaseModel):
@@ -48,10 +69,15 @@ class Coordination:
         """Become or stay the dispatcher. Two at once would only do some work twice."""
         with self._redis() as redis:
             redis.set(self._key("leader"), dispatcher, nx=True, ex=LEASE_SECONDS)
-            return bool(
-                redis.get(self._key("leader")) == dispatcher
-                and redis.expire(self._key("leader"), LEASE_SECONDS)
-            )
+        return self.keep_leading(dispatcher)
+
+    def keep_leading(self, dispatcher: str) -> bool:
+        """Renew the lease, if this dispatcher has it."""
+        with self._redis() as redis:
+            if redis.get(self._key("leader")) != dispatcher:
+                return False
+            both = redis.pipeline().expire(self._key("leader"), LEASE_SECONDS)
+            return bool(both.expire(self._key("report"), _REPORT_SECONDS).execute()[0])
 
     def queue(self, message: str) -> None:
         self._keep("queued", message, _QUEUED_SECONDS)
@@ -99,22 +125,22 @@ class Coordination:
         """The pool processes that are alive, as host/worker pid/pid."""
         return self._alive("processes")
 
-    def hold(self, watch: str, index: str, reason: str, back_off: bool) -> None:
+    def hold(self, watch: str, index: str, obstacle: Obstacle, back_off: bool) -> None:
         with self._redis() as redis:
             now = _now(redis)
             last = next(
                 (h for h in self.holds(lately=True) if (h.watch, h.index) == (watch, index)), None
             )
             if last is None or last.until <= now:
-                seconds = (
-                    min(2 * last.seconds, _LONGEST_HOLD)
-                    if last and back_off
-                    else 0.5
-                    if back_off
-                    else 2
-                )
+                doubled = min(2 * last.seconds, _LONGEST_HOLD) if last else _FIRST_HOLD
+                seconds = doubled if back_off else _STEADY_HOLD
                 hold = Hold(
-                    watch=watch, index=index, reason=reason, seconds=seconds, until=now + seconds
+                    watch=watch,
+                    index=index,
+                    reason=obstacle.cause,
+                    seconds=seconds,
+                    until=now + seconds,
+                    needs_person=obstacle.needs_person,
                 )
                 self._keep("holds", hold.model_dump_json(), seconds + _HOLD_MEMORY)
 
@@ -122,7 +148,11 @@ class Coordination:
         """A task got through, so the next obstacle starts with a short hold again."""
         with self._redis() as redis:
             for hold in self.holds(lately=True):
-                if hold.watch == watch and hold.index in (index, "") and hold.until <= _now(redis):
+                if (
+                    hold.watch == watch
+                    and hold.index in (index, WHOLE_WATCH)
+                    and hold.until <= _now(redis)
+                ):
                     redis.zrem(self._key("holds"), hold.model_dump_json())
 
     def holds(self, lately: bool = False) -> list[Hold]:
@@ -137,7 +167,7 @@ class Coordination:
 
     def publish(self, report: DispatcherReport) -> None:
         with self._redis() as redis:
-            redis.set(self._key("report"), report.model_dump_json(), ex=3 * LEASE_SECONDS)
+            redis.set(self._key("report"), report.model_dump_json(), ex=_REPORT_SECONDS)
 
     def report(self) -> DispatcherReport | None:
         """None when no dispatcher is at work."""

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from attentionrank.errors import AttentionRankError
 from attentionrank_indexer.df.sample import Counting, run_counting
-from attentionrank_indexer.errors import IndexerError
+from attentionrank_indexer.errors import IndexerError, Obstacle
 from attentionrank_indexer.progress.batch import Batch, Withdrawn, run_batch
 from attentionrank_worker.errors import BrokerError, WorkerError
-from attentionrank_worker.logs import describe
-from attentionrank_worker.queue.coordination import Coordination
+from attentionrank_worker.logs import as_obstacle
+from attentionrank_worker.queue.coordination import DF_SAMPLE, WHOLE_WATCH, Coordination
 from attentionrank_worker.queue.messages import Message
 from attentionrank_worker.settings import Settings
 
@@ -63,7 +63,7 @@ class Runner:
                 self._coordination.release(text)
 
     def _attempt(self, text: str, task: Batch | Counting) -> None:
-        index = task.index if isinstance(task, Batch) else ""
+        index = task.index if isinstance(task, Batch) else DF_SAMPLE
         try:
             if isinstance(task, Batch):
                 # `pause` waits for the tasks that it sees, so be seen before the last look at the watch.
@@ -76,24 +76,20 @@ class Runner:
             self._excuses.append(task.id)
         except (IndexerError, BrokerError) as error:
             self._excuses.append(task.id)
-            self._hold(task, index, str(error), back_off=True)
+            self._hold(task, index, as_obstacle(error), back_off=True)
         except (AttentionRankError, WorkerError) as error:
             # Other workers may well be able to, so the hold stays short.
             self._excuses.append(task.id)
-            self._hold(
-                task,
-                "",
-                f"The worker on {socket.gethostname()} cannot run it. {error}",
-                back_off=False,
-            )
+            cause = f"The worker on {socket.gethostname()} cannot run it. {error}"
+            self._hold(task, WHOLE_WATCH, Obstacle(cause), back_off=False)
         except Exception as error:  # Counts as an attempt, so a document that causes it is found.
-            logger.error("A task of %s failed: %s", task.watch, describe(error))
+            self._hold(task, index, as_obstacle(error), back_off=False)
         else:
             self._coordination.lift_holds(task.watch, index)
 
-    def _hold(self, task: Batch | Counting, index: str, reason: str, back_off: bool) -> None:
-        logger.warning("%s waits: %s", index or task.watch, reason)
-        self._coordination.hold(task.watch, index, reason, back_off)
+    def _hold(self, task: Batch | Counting, index: str, obstacle: Obstacle, back_off: bool) -> None:
+        logger.warning("%s waits: %s", index or task.watch, obstacle.cause)
+        self._coordination.hold(task.watch, index, obstacle, back_off)
 
     def _send_excuses(self) -> None:
         while self._excuses:

@@ -43,7 +43,7 @@ def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags
 
 
 def mention_missing_workers(servers: Servers) -> None:
-    from attentionrank_worker.monitoring.status import NO_WORKER
+    from attentionrank_worker.monitoring.blockers import NO_WORKER
 
     try:
         if not servers.coordination().processes():

@@ -1,0 +1,60 @@
+"""Keep requests and replies small in bytes, whatever the size of a document or a name."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+REQUEST_BYTES = 4_000_000
+"""Small Amazon instances take 10 MiB a request."""
+_PATH_BYTES = 3000
+_MOST_READ_AT_ONCE = 100
+_GROWTH = 8
+
+T = TypeVar("T")
+
+
+def json_bytes(value: object) -> int:
+    return len(json.dumps(value))
+
+
+def in_groups(
+    items: Iterable[T], size_of: Callable[[T], int], most: int = REQUEST_BYTES
+) -> Iterator[list[T]]:
+    """In order. An item that is larger than `most` is a group of its own."""
+    group: list[T] = []
+    total = 0
+    for item in items:
+        size = size_of(item)
+        if group and total + size > most:
+            yield group
+            group, total = [], 0
+        group.append(item)
+        total += size
+    if group:
+        yield group
+
+
+def name_groups(names: Iterable[str]) -> Iterator[list[str]]:
+    """As many as fit a request line. Percent-encoding makes three bytes of each that is not plain."""
+    return in_groups(
+        names,
+        lambda name: 1 + sum(1 if chr(b).isalnum() and b < 128 else 3 for b in name.encode()),
+        _PATH_BYTES,
+    )
+
+
+def read_in_pages(
+    wanted: Sequence[T], read: Callable[[Sequence[T]], list[dict[str, Any]]], usual_bytes: int = 0
+) -> Iterator[list[dict[str, Any]]]:
+    """Read documents lazily, in pages of about `REQUEST_BYTES`.
+
+    The engine cannot tell a document's size before it sends it. So the first page is one document,
+    and a page grows only as far as the largest document so far allows.
+    """
+    start, count, largest = 0, 1, max(usual_bytes, 1)
+    while start < len(wanted):
+        page = read(wanted[start : start + count])
+        yield page
+        start += count
+        largest = max([largest, *map(json_bytes, page)])
+        count = max(1, min(REQUEST_BYTES // largest, count * _GROWTH, _MOST_READ_AT_ONCE))

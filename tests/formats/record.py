@@ -1,0 +1,102 @@
+"""Stop a release in the middle of a backfill, and save all that it has stored.
+
+    python -m tests.formats.record CHECKOUT FOLDER
+
+CHECKOUT holds the release's source, and FOLDER a profile.json that the release tuned. It uses only
+the release's commands, so it serves for every release. TEST_SEARCH_URL names a disposable cluster.
+"""
+
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import redis
+
+from attentionrank_worker.demo import servers
+from attentionrank_worker.demo.process import Process
+from harness.owner import PUMP, Owner, eventually, sample
+
+INDEX, STATE_INDEX = "recorded-articles", "recorded-state"
+FILE = "mid_backfill.json.gz"
+
+
+def shard_identity(owner, index):
+    """The UUIDs of a one-shard index and of its history."""
+    stats = owner.call("GET", f"/{index}/_stats", level="shards")["indices"][index]
+    return [stats["uuid"], stats["shards"]["0"][0]["commit"]["user_data"]["history_uuid"]]
+
+
+def stop_midway(checkout, profile, owner, broker, env, folder):
+    program = [sys.executable, "-m", "attentionrank_worker"]
+    (folder / "synonyms").write_text("heat pump => hp\n")
+    flags = ["--fields", "title^2,text", "--rate", "20", "--top", "6", "--profile", profile]
+    flags += ["--synonyms", folder / "synonyms"]
+    owner.create(INDEX)
+    owner.fill(INDEX, sample(110))
+    subprocess.run([*program, "backfill", INDEX, *flags], env=env, cwd=checkout, check=True)
+    command = [*program, "worker", "--concurrency=1"]
+    with Process("worker", command, folder / "log", env, cwd=checkout) as worker:
+        eventually(lambda: sum(map(bool, owner.stamps(INDEX).values())) >= 30, patience=200)
+        # The dispatcher goes on queueing, and nobody takes its tasks.
+        parent = psutil.Process(worker.pid)
+        for process in (parent, *(c for c in parent.children() if c.cmdline() == parent.cmdline())):
+            process.suspend()
+        owner.put(INDEX, "live", {"text": PUMP})
+        eventually(lambda: broker.llen(f"{STATE_INDEX}:celery:{STATE_INDEX}.live"))
+        worker.stop(signal.SIGKILL)
+
+
+def hits(owner, index):
+    owner.call("POST", f"/{index}/_refresh")
+    body = {"size": 1000, "sort": ["_seq_no"], "seq_no_primary_term": True}
+    found = owner.call("POST", f"/{index}/_search", body)["hits"]["hits"]
+    return [{key: hit[key] for key in ("_id", "_seq_no", "_source")} for hit in found]
+
+
+def definition(owner, index):
+    found = owner.call("GET", f"/{index}")[index]
+    settings = found["settings"]["index"]
+    kept = {name: settings[name] for name in ("hidden", "auto_expand_replicas") if name in settings}
+    return {"mappings": found["mappings"], "settings": kept}
+
+
+def main(checkout, target):
+    url = os.environ["TEST_SEARCH_URL"]
+    owner = Owner(url)
+    with servers.redis() as server, tempfile.TemporaryDirectory() as folder:
+        server.wait()
+        broker = redis.Redis.from_url(server.url, decode_responses=True)
+        env = os.environ | {
+            "PYTHONPATH": os.pathsep.join(
+                str(checkout / part) for part in ("", "indexer", "worker")
+            ),
+            "ATTENTIONRANK_SEARCH_URL": url,
+            "ATTENTIONRANK_BROKER_URL": server.url,
+            "ATTENTIONRANK_STATE_INDEX": STATE_INDEX,
+        }
+        try:
+            stop_midway(checkout, target / "profile.json", owner, broker, env, Path(folder))
+            stored = {
+                "identity": shard_identity(owner, INDEX),
+                "index": definition(owner, INDEX),
+                "documents": hits(owner, INDEX),
+                "state_index": definition(owner, STATE_INDEX),
+                "records": hits(owner, STATE_INDEX),
+                "queues": {key: broker.lrange(key, 0, -1) for key in broker.keys("*:celery:rec*")},
+                "queued": broker.zrange(f"{STATE_INDEX}:queued", 0, -1),
+            }
+        finally:
+            owner.call("DELETE", f"/{INDEX},{STATE_INDEX}", ignore_unavailable="true")
+    for envelopes in stored["queues"].values():  # They name the machine that sent them.
+        envelopes[:] = [text.replace(f"@{os.uname().nodename}", "@host") for text in envelopes]
+    (target / FILE).write_bytes(gzip.compress(json.dumps(stored).encode(), mtime=0))
+
+
+if __name__ == "__main__":
+    main(*(Path(argument).resolve() for argument in sys.argv[1:]))

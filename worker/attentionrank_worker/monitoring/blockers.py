@@ -1,0 +1,90 @@
+"""What holds up a watch, from the indices, the dispatcher and the workers."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from attentionrank_indexer.errors import Obstacle
+from attentionrank_indexer.operations.status import Holdup, WatchProgress
+from attentionrank_worker.queue.coordination import (
+    WHOLE_WATCH,
+    Coordination,
+    DispatcherReport,
+    Hold,
+)
+
+NO_WORKER = "No worker is running. Start one: attentionrank worker"
+_NO_INDEX = "No index has this name now. Tagging goes on when one has."
+_NO_SNAPSHOT = "The backfill waits for the first df snapshot, which is being counted."
+
+
+@dataclass(frozen=True)
+class Workers:
+    """What Redis says of the workers, read once for all watches."""
+
+    processes: list[str]
+    report: DispatcherReport | None
+    holds: list[Hold]
+
+    @classmethod
+    def read(cls, coordination: Coordination) -> Self:
+        return cls(coordination.processes(), coordination.report(), coordination.holds(lately=True))
+
+    def obstacles(self, watch: str) -> dict[str, Obstacle]:
+        """By index, or by another part of the watch."""
+        held = {
+            hold.index: Obstacle(hold.reason, hold.needs_person)
+            for hold in reversed(self.holds)
+            if hold.watch == watch
+        }
+        seen = self.report.watches.get(watch) if self.report else None
+        return held | (seen.as_obstacles() if seen else {})
+
+
+class Blockers:
+    def __init__(self, progress: WatchProgress, workers: Workers) -> None:
+        watch, holdups = progress.watch, progress.holdups()
+        reported = workers.obstacles(watch.name)
+        self.notes = [
+            f"{index} has no documents waiting. {holdup.cause}"
+            for index, holdup in holdups.items()
+            if holdup.documents == 0
+        ]
+        # The workers' word of an index is stale once its settings tell more.
+        by_part = {part: obstacle for part, obstacle in reported.items() if part not in holdups}
+        for member in progress.members:
+            index = member.index.name
+            if index in by_part and by_part[index].needs_person:
+                holdups[index] = Holdup(by_part[index].cause, progress.waiting_in(index) or None)
+            if index in holdups and holdups[index].documents != 0:
+                by_part[index] = Obstacle(_with_count(holdups[index]))
+        if not progress.members:
+            by_part[WHOLE_WATCH] = Obstacle(_NO_INDEX)
+
+        self.stuck = {i: f"{i}: {by_part[i].cause}" for i in holdups if i in by_part}
+        """By index: those that hold documents, and cannot be tagged until someone acts."""
+        self.obstacles = [
+            Obstacle(f"{part or watch.name}: {obstacle.cause}", obstacle.needs_person)
+            for part, obstacle in by_part.items()
+        ]
+        if watch.paused:
+            self.obstacles.append(
+                Obstacle(f"Paused. Go on with: attentionrank resume {watch.name}")
+            )
+        if not workers.processes:
+            self.obstacles.append(Obstacle(NO_WORKER))
+        elif not watch.has_snapshot and (progress.owes("backfill") or progress.owes("retag")):
+            self.obstacles.append(Obstacle(_NO_SNAPSHOT, needs_person=False))
+
+    @property
+    def causes(self) -> list[str]:
+        return [obstacle.cause for obstacle in self.obstacles]
+
+    @property
+    def need_person(self) -> bool:
+        return any(obstacle.needs_person for obstacle in self.obstacles)
+
+
+def _with_count(holdup: Holdup) -> str:
+    if holdup.documents is None:
+        return f"{holdup.cause} How many documents wait in it is not known."
+    return f"{holdup.cause} Documents that wait in it: up to {holdup.documents:,}."
