@@ -14,6 +14,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import all_watches
 from attentionrank_worker.demo import servers
 from harness.commands import ROOT, Commands
+from harness.engines import ENGINES
 from harness.owner import Owner
 
 settings.register_profile(
@@ -44,8 +45,14 @@ def keyphrase_data():
 
 @pytest.fixture(scope="session")
 def search():
-    """A local OpenSearch, or the disposable cluster that TEST_SEARCH_URL names."""
-    if url := os.environ.get("TEST_SEARCH_URL"):
+    """A local OpenSearch, the engine that TEST_ENGINE names, or your own in TEST_SEARCH_URL."""
+    if name := os.environ.get("TEST_ENGINE"):
+        if name not in ENGINES:
+            pytest.exit(f"TEST_ENGINE must be one of: {', '.join(ENGINES)}")
+        with ENGINES[name]() as server:
+            server.wait()
+            yield server
+    elif url := os.environ.get("TEST_SEARCH_URL"):
         yield SimpleNamespace(url=url, process=None)
         for index in Owner(url).call("GET", f"/{RUN}*/_alias", expand_wildcards="all"):
             Owner(url).call("DELETE", f"/{index}")

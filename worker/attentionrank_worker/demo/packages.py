@@ -15,7 +15,7 @@ from attentionrank_worker.errors import WorkerError
 
 def install(*specs: str) -> Path:
     """The folder that holds these packages, fetched on first use."""
-    prefix = _home() / "-".join(spec.replace("=", "-") for spec in specs)
+    prefix = packages_folder() / "-".join(spec.replace("=", "-") for spec in specs)
     with FileLock(f"{prefix}.lock"):
         if not (prefix / ".complete").exists():
             print(f"Fetching {', '.join(specs)} from conda-forge…", file=sys.stderr)
@@ -29,7 +29,7 @@ def install(*specs: str) -> Path:
     return prefix
 
 
-def _home() -> Path:
+def packages_folder() -> Path:
     # OpenSearch refuses to run as root, and the user that it then runs as cannot enter root's home.
     home = Path("/var/cache/attentionrank") if os.geteuid() == 0 else cache_folder() / "servers"
     home.mkdir(parents=True, exist_ok=True)

@@ -68,7 +68,7 @@ def opensearch(
         (home / "jdk").symlink_to(prefix / "lib" / "jvm")
         command = [str(home / "bin" / "opensearch")]
         with Process(
-            "OpenSearch", command, home / "out.log", env, cwd=home, **_unprivileged(home)
+            "OpenSearch", command, home / "out.log", env, cwd=home, **unprivileged(home)
         ) as process:
             yield Server(f"http://127.0.0.1:{port}", process, port)
 
@@ -121,7 +121,7 @@ def _lay_out(
     (home / "config" / "opensearch.yml").write_text("".join(lines))
 
 
-def _unprivileged(home: Path) -> dict[str, Any]:
+def unprivileged(home: Path) -> dict[str, Any]:
     """OpenSearch refuses to run as root."""
     if os.geteuid() != 0:
         return {}
