@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from attentionrank.explanation import Explanation
     from attentionrank.extractor import Extractor
     from attentionrank.profile import Profile
-    from attentionrank.results import Keyphrase, Result
+    from attentionrank.results import Keyphrase, Name, Result, TopicScore
     from attentionrank.rules import Rules
+    from attentionrank.taxonomy import Topic
     from attentionrank.text.document import Document, Passage
 
 __all__ = [
@@ -20,10 +21,13 @@ __all__ = [
     "Explanation",
     "Extractor",
     "Keyphrase",
+    "Name",
     "Passage",
     "Profile",
     "Result",
     "Rules",
+    "Topic",
+    "TopicScore",
 ]
 
 _HOMES = {
@@ -37,6 +41,9 @@ _HOMES = {
     "Profile": "profile",
     "Result": "results",
     "Rules": "rules",
+    "Name": "results",
+    "Topic": "taxonomy",
+    "TopicScore": "results",
 }
 
 

@@ -3,28 +3,35 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 from zlib import crc32
+
+if TYPE_CHECKING:
+    from attentionrank.topics.index import TopicIndex
 
 MIN_DOCUMENTS = 100
 """Below this, frequencies say too little and are ignored."""
-CEILING = 0.4
-"""A phrase or a sentence in a larger share of the documents tells none of them apart."""
 _SENTENCE_MARK = "¶"
+_NAME_MARK = "§"
 
 
 @dataclass
 class Frequencies:
     documents: int = 0
     counts: Counter[str] = field(default_factory=Counter)
-    """By tag. Checksums of sentences are counted too, to recognise boilerplate."""
+    """By tag. Also counted: checksums of sentences, for boilerplate, and the spellings of names."""
 
     def add(self, keys: Iterable[str]) -> None:
         self.documents += 1
         self.counts.update(keys)
+        vars(self).pop("name_spellings", None)
 
-    @property
-    def ceiling(self) -> float:
-        return CEILING * self.documents
+    @cached_property
+    def name_spellings(self) -> dict[str, str]:
+        """From a name's tag to the way that most documents write it."""
+        names = sorted((n, key) for key, n in self.counts.items() if key[0] == _NAME_MARK and n > 1)
+        return {tag: written for _, key in names for tag, _, written in [key[1:].partition("\t")]}
 
     @property
     def widely_used(self) -> float:
@@ -35,7 +42,7 @@ class Frequencies:
         tags = (
             key
             for key in self.counts
-            if key[0] != _SENTENCE_MARK and key.count(" ") + 1 >= min_words
+            if key[0] not in (_SENTENCE_MARK, _NAME_MARK) and key.count(" ") + 1 >= min_words
         )
         return sorted(
             ((tag, self.counts[tag]) for tag in tags), key=lambda item: (-item[1], item[0])
@@ -44,9 +51,10 @@ class Frequencies:
 
 @dataclass
 class CorpusStats:
-    """Document frequencies, counted apart for each language."""
+    """What a corpus says of each text in it: document frequencies by language, and its topics."""
 
     by_language: dict[str, Frequencies] = field(default_factory=dict)
+    topics: "TopicIndex | None" = None
 
     @property
     def documents(self) -> int:
@@ -59,3 +67,7 @@ class CorpusStats:
 
 def sentence_key(words: Iterable[str]) -> str:
     return f"{_SENTENCE_MARK}{crc32(' '.join(words).encode()):x}"
+
+
+def name_key(tag: str, written: str) -> str:
+    return f"{_NAME_MARK}{tag}\t{written}"

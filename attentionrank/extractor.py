@@ -6,23 +6,29 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import version as installed_version
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import Literal
 
-from attentionrank.corpus_stats import CorpusStats, Frequencies
+from attentionrank.analysis import Analysis, Tally
+from attentionrank.corpus_stats import CorpusStats
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
 from attentionrank.model.runtime import Backend, Runtime
 from attentionrank.pipeline import Outcome, Pipeline
 from attentionrank.profile import Profile
-from attentionrank.results import Keyphrase, Result
+from attentionrank.results import Keyphrase, Result, TopicScore
 from attentionrank.rules import Rules
+from attentionrank.taxonomy import Topic
 from attentionrank.text.document import Document, as_document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.enabled import EnabledLanguages, how_to_cover
 from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
+from attentionrank.topics.fitting import TopicChoice, TopicRequest, fit_topics
+from attentionrank.topics.index import TopicIndex
+from attentionrank.topics.summary import Summary
 
-_REVISION = 1
+_REVISION = 2
 """Part of every version. Raise it with any change of code that changes tags."""
 
 logger = logging.getLogger(__name__)
@@ -88,35 +94,90 @@ class Extractor:
     def results(
         self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None
     ) -> Iterator[Result]:
-        """As `extract_many`, with each text's language and the reason why it has no keyphrases."""
+        """As `extract_many`, with each text's names, topics and language, or why it has no tags."""
         return (outcome.result for outcome in self.outcomes(texts, top, stats))
 
     def explain(
         self, text: str | Document, top: int = 10, stats: CorpusStats | None = None
     ) -> Explanation:
         """Why these keyphrases? It shows itself in a notebook."""
-        return explain(next(self.outcomes([text], top, stats)))
+        return explain(next(self.outcomes([text], top, stats, detail=True)))
 
-    def corpus_stats(self, texts: Iterable[str | Document]) -> CorpusStats:
-        """Document frequencies. Those of a language are used once they cover 100 documents."""
-        stats = CorpusStats()
-        for batch in self._batches(texts):
-            for code, own in _by_language(list(map(self._prepare, batch))).items():
-                for keys in self.pipelines[code].df_keys(own):
-                    stats.by_language.setdefault(code, Frequencies()).add(keys)
-        return stats
+    def corpus_stats(
+        self,
+        texts: Iterable[str | Document],
+        topics: Literal["auto"] | Sequence[Topic | str] | None = None,
+        *,
+        topic_count: int | None = None,
+        labels: Iterable[Sequence[str]] | None = None,
+    ) -> CorpusStats:
+        """Document frequencies. Those of a language are used once they cover 100 documents.
+
+        `results` with these also gives topics, if `topics` is "auto" or a list, or if `labels` has
+        the labels of each text, none for a text without.
+        """
+        if topics is not None and labels is not None:
+            raise SettingsError("Give topics or labels, not both.")
+        choice: TopicChoice | None = topics if labels is None else "labels"
+        request = None if choice is None else TopicRequest(choice, topic_count)
+        tally, labelled = Tally(), chain(labels or (), repeat(()))
+        for _, analysis in self.analyse(texts, for_topics=request is not None):
+            own = next(labelled)
+            tally.add(analysis, [own] if isinstance(own, str) else own)
+        if request:
+            tally.stats.topics = self.fit_topics(request, tally.summaries)
+        return tally.stats
+
+    def fit_topics(self, request: TopicRequest, sample: Sequence[Summary]) -> TopicIndex:
+        return fit_topics(request, sample, lambda code: self.pipelines[code].meanings)
 
     def outcomes(
-        self, texts: Iterable[str | Document], top: int, stats: CorpusStats | None = None
+        self,
+        texts: Iterable[str | Document],
+        top: int,
+        stats: CorpusStats | None = None,
+        detail: bool = False,
     ) -> Iterator[Outcome]:
         """Results with the stages behind them, for evaluation and explanation."""
         if top < 1:
             raise SettingsError("top must be at least 1.")
+        known = stats or CorpusStats()
+        analysed = self.analyse(texts, bool(known.topics and known.topics.topics), detail)
+        return (self.finish(document, analysis, top, known) for document, analysis in analysed)
+
+    def analyse(
+        self, texts: Iterable[str | Document], for_topics: bool = False, detail: bool = False
+    ) -> Iterator[tuple[Document, Analysis | Result]]:
+        """All the work that needs the model. A text that no model need read gets its result."""
         return (
-            outcome
+            pair
             for batch in self._batches(texts)
-            for outcome in self._outcomes(batch, top, stats or CorpusStats())
+            for pair in zip(batch, self._analyse(batch, for_topics, detail), strict=True)
         )
+
+    def finish(
+        self, document: Document, analysis: Analysis | Result, top: int, stats: CorpusStats
+    ) -> Outcome:
+        """All the work that needs the corpus."""
+        if isinstance(analysis, Result):
+            return Outcome(document, analysis)
+        code, text = analysis.prose.language, document.text
+        pipeline, topics = self.pipelines[code], []
+        ranked = pipeline.rank(analysis, stats.usable(code), top)
+        if stats.topics and analysis.summary:
+            topics = stats.topics.assign(
+                analysis.summary, top, lambda: pipeline.meanings, pipeline.lists[code]
+            )
+        keyphrases = ranked.keyphrases(text)
+        result = Result(
+            "tagged" if keyphrases else "empty",
+            keyphrases,
+            "no_phrases" if not keyphrases else "sampled" if analysis.prose.sampled else None,
+            code,
+            [TopicScore(own.label, own.score) for own in topics],
+            ranked.spelled_names(text),
+        )
+        return Outcome(document, result, ranked, topics)
 
     def _batches(self, texts: Iterable[str | Document]) -> Iterator[list[Document]]:
         if isinstance(texts, str):
@@ -130,7 +191,7 @@ class Extractor:
             passages = cleaned(document)
         except TextTooLong:
             return Result("skipped", [], "too_long")
-        text = " ".join(passage.text.text for passage in passages)
+        text = "\n".join(passage.text.text for passage in passages)
         if not any(map(str.isalpha, text)):
             return Result("empty", [], "no_text")
         code = self._enabled.language_of(text, document.language)
@@ -139,28 +200,20 @@ class Extractor:
         prose = split(passages, code)
         return prose if prose.words else Result("empty", [], "no_text")
 
-    def _outcomes(
-        self, documents: list[Document], top: int, stats: CorpusStats
-    ) -> Iterator[Outcome]:
+    def _analyse(
+        self, documents: list[Document], for_topics: bool, detail: bool
+    ) -> Iterator[Analysis | Result]:
         prepared = list(map(self._prepare, documents))
         readings = {
             code: iter(self.pipelines[code].read(own))
             for code, own in _by_language(prepared).items()
         }
-        for document, prose in zip(documents, prepared, strict=True):
+        for prose in prepared:
             if isinstance(prose, Result):
-                yield Outcome(document, prose)
-                continue
-            code = prose.language
-            ranked = self.pipelines[code].rank(next(readings[code]), stats.usable(code), top)
-            if keyphrases := ranked.keyphrases(document.text):
-                yield Outcome(
-                    document,
-                    Result("tagged", keyphrases, "sampled" if prose.sampled else None, code),
-                    ranked,
-                )
+                yield prose
             else:
-                yield Outcome(document, Result("empty", [], "no_phrases", code), ranked)
+                reading = next(readings[prose.language])
+                yield self.pipelines[prose.language].analyse(reading, for_topics, detail)
 
 
 def _by_language(prepared: list[Prose | Result]) -> dict[str, list[Prose]]:

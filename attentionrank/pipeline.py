@@ -1,66 +1,85 @@
 """From prose to keyphrases with one model: read, select, weigh, choose."""
 
+from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from math import ceil
 
 import numpy as np
 
-from attentionrank.candidates.filters import Filtered, apply_filters, df_keys
+from attentionrank.analysis import Analysis, Detail
+from attentionrank.candidates.candidate import Candidate, DropReason
+from attentionrank.candidates.filters import boilerplate_words, document_frequencies, select
 from attentionrank.candidates.grammar import Grammar
+from attentionrank.candidates.listed import apply_lists
 from attentionrank.candidates.phrase_lists import PhraseLists
-from attentionrank.candidates.phrases import Candidate, Phrases
-from attentionrank.corpus_stats import Frequencies
+from attentionrank.candidates.phrases import Phrases
+from attentionrank.corpus_stats import Frequencies, sentence_key
 from attentionrank.errors import ModelError
 from attentionrank.model.encoder import Depth
-from attentionrank.model.pos_head import load_pos_head
+from attentionrank.model.meaning import Meanings
 from attentionrank.model.reader import Reader, Reading
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
+from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
+from attentionrank.ranking.names import as_name, spelling_keys
 from attentionrank.ranking.scoring import Scored, Scorer
 from attentionrank.ranking.selection import Choice, choose
-from attentionrank.results import Keyphrase, Result
+from attentionrank.results import Keyphrase, Name, Result
 from attentionrank.rules import Rules
 from attentionrank.text.document import Document
 from attentionrank.text.languages import load_language
 from attentionrank.text.languages.language import Language
 from attentionrank.text.prose import Prose
+from attentionrank.topics.assignment import Assignment
+from attentionrank.topics.summary import summarise
 
 _PREFERENCE = 10.0
 
 
 @dataclass(frozen=True)
 class Ranked:
-    """Every stage's result for one text."""
+    """Every stage's result for one text in one corpus."""
 
     pipeline: "Pipeline"
-    reading: Reading
-    phrases: Phrases
+    analysis: Analysis
     frequencies: Frequencies | None
-    filtered: Filtered
+    kept: list[Candidate]
+    dropped: dict[str, DropReason]
+    """The candidates that did not compete. `choice` has those that lost."""
     scored: Scored
     choice: Choice
+    names: list[Candidate]
+
+    @property
+    def detail(self) -> Detail:
+        assert self.analysis.detail, "The text was analysed without detail."
+        return self.analysis.detail
 
     def keyphrases(self, text: str) -> list[Keyphrase]:
-        return [
-            self._keyphrase(self.filtered.kept[number], score, text)
-            for number, score in self.choice.chosen
-        ]
+        return [self._keyphrase(self.kept[n], score, text) for n, score in self.choice.chosen]
+
+    def spelled_names(self, text: str) -> list[Name]:
+        prose = self.analysis.prose
+        written = self.pipeline.lists[prose.language].written
+        owners = {
+            own.tag: written[own.tag]
+            for own in self.names
+            if not written.get(own.tag, "a").islower()
+        }
+        spellings = ChainMap(owners, self.frequencies.name_spellings if self.frequencies else {})
+        return [as_name(candidate, prose, text, spellings) for candidate in self.names]
 
     def candidate_texts(self, text: str) -> list[str]:
-        return [
-            text[slice(*self.reading.prose.span(*candidate.shown))]
-            for candidate in self.filtered.kept
-        ]
+        return [text[slice(*self.analysis.prose.span(*own.shown))] for own in self.kept]
 
     def _keyphrase(self, candidate: Candidate, score: float, text: str) -> Keyphrase:
-        span = self.reading.prose.span
+        span = self.analysis.prose.span
         start, end = span(*candidate.shown)
-        return Keyphrase(
-            text[start:end], candidate.tag, score, tuple(span(*place) for place in candidate.places)
-        )
+        spans = tuple(span(*place) for place in candidate.places)
+        return Keyphrase(text[start:end], candidate.tag, score, spans)
 
 
 @dataclass(frozen=True)
@@ -69,6 +88,8 @@ class Outcome:
     result: Result
     ranked: Ranked | None = None
     """None if no model had to read the text."""
+    topics: list[Assignment] = field(default_factory=list)
+    """The result's topics, with the evidence for each."""
 
 
 @lru_cache(4)
@@ -76,12 +97,12 @@ def _open_reader(
     source: ModelSource,
     fingerprint: str,
     depth: Depth,
-    pos_head: str | None,
+    word_head: str | None,
     runtime: Runtime,
     window: int,
 ) -> Reader:
     """Extractors that differ only in their rules or weights share one loaded model."""
-    return Reader(source, depth, load_pos_head(pos_head) if pos_head else None, runtime, window)
+    return Reader(source, depth, load_word_head(word_head) if word_head else None, runtime, window)
 
 
 class Pipeline:
@@ -93,16 +114,15 @@ class Pipeline:
         runtime: Runtime,
         languages: Sequence[str],
     ) -> None:
-        source, pos_head = locate(model or profile.model), load_pos_head(profile.tagger)
+        source, word_head = locate(model or profile.model), load_word_head(profile.tagger)
         self.profile = profile = profile.for_model(source.name, source.fingerprint)
         self.rules, self.fingerprint = rules, source.fingerprint
         self._grammars = {code: self._grammar(load_language(code)) for code in languages}
-        self._lists = {code: PhraseLists(rules, load_language(code)) for code in languages}
+        self.lists = {code: PhraseLists(rules, load_language(code)) for code in languages}
         layers, heads = source.shape
-        depth = Depth(
-            min(profile.layers or layers, layers), min(int(profile.layers or layers) + 1, layers)
-        )
-        own_head = source.fingerprint == pos_head.fingerprint and pos_head.can_run_at(depth)
+        self._source, self._threads = source, runtime.threads
+        self._depth = depth = _depth(profile, layers, heads)
+        own_head = source.fingerprint == word_head.fingerprint and word_head.can_run_at(depth)
         self.reader = _open_reader(
             source,
             source.fingerprint,
@@ -111,54 +131,117 @@ class Pipeline:
             runtime,
             profile.window,
         )
-        self._pos_reader = self.reader if own_head else _borrow_pos_head(profile.tagger, runtime)
+        self._pos_reader = self.reader if own_head else _borrow_word_head(profile.tagger, runtime)
         self.scorer = Scorer(profile, heads, self.reader.embed)
-        self.identity = [replace(profile, model="").changes(), source.fingerprint, pos_head.digest]
+        self.scorer.check_fit(
+            depth.attention_layers * heads,
+            source.config.get("hidden_size") or source.config.get("dim", 0),
+        )
+        self.identity = [replace(profile, model="").changes(), source.fingerprint, word_head.digest]
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        """Only topics need the model's upper layers, so they are loaded on first use."""
+        return _open_meanings(
+            self._source, self.fingerprint, self.reader, self._depth.layers, self._threads
+        )
 
     def read(self, texts: Sequence[Prose]) -> list[Reading]:
         readings = self.reader.read(texts)
         if self._pos_reader is self.reader:
             return readings
-        tagged = self._pos_reader.read(texts)
-        return [
-            replace(reading, pos=other.pos) for reading, other in zip(readings, tagged, strict=True)
-        ]
-
-    def df_keys(self, texts: Sequence[Prose]) -> list[set[str]]:
-        return [
-            df_keys(self.phrases(reading), self.profile) for reading in self._pos_reader.read(texts)
-        ]
+        pairs = zip(readings, self._pos_reader.read(texts), strict=True)
+        return [replace(reading, pos=other.pos, names=other.names) for reading, other in pairs]
 
     def phrases(self, reading: Reading) -> Phrases:
-        language = reading.prose.language
-        phrases = Phrases(reading.prose, reading.pos, self._lists[language])
-        phrases.collect(self._grammars[language], join_acronyms=not self.profile.as_published)
+        as_published = self.profile.as_published
+        phrases = Phrases(reading.prose, reading.pos, [] if as_published else reading.names)
+        phrases.collect(self._grammars[reading.prose.language], join_acronyms=not as_published)
+        if self.rules.drop_names:
+            phrases.hide(reading.names, self.rules.drop_names)
         return phrases
 
-    def rank(self, reading: Reading, frequencies: Frequencies | None, top: int) -> Ranked:
-        phrases = self.phrases(reading)
-        filtered = apply_filters(phrases, frequencies, self.profile, self.rules)
-        if not filtered.kept:
-            return Ranked(
-                self,
-                reading,
-                phrases,
-                frequencies,
-                filtered,
-                Scored(np.empty(0, np.float32), {}),
-                Choice([], {}),
-            )
-        scored = self.scorer.score(reading, phrases, filtered.kept, frequencies)
-        scores = self._apply_boosts(reading.prose, filtered.kept, scored.scores.tolist())
-        choice = choose(
-            filtered.kept,
-            scores,
-            top,
-            self.rules,
-            frequencies,
-            keep_twins=self.profile.as_published,
+    def analyse(self, reading: Reading, for_topics: bool = False, detail: bool = False) -> Analysis:
+        prose, phrases = reading.prose, self.phrases(reading)
+        if self.profile.as_published:
+            sentence_keys, df_keys = [], [tag for tag, own in phrases.by_tag.items() if own.whole]
+        else:
+            sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in prose.sentences]
+            spellings = spelling_keys(list(phrases.by_tag.values()), prose)
+            df_keys = [*phrases.by_tag, *dict.fromkeys(sentence_keys), *spellings]
+        apply_lists(phrases, self.lists[prose.language])
+        candidates, dropped = select(phrases, self.profile, self.rules)
+        measured = self.scorer.measure(reading, phrases, candidates)
+        summary = None
+        if for_topics:
+            odds = self.scorer.odds_alone(measured).tolist()
+            ranking = sorted(zip(candidates, odds, strict=True), key=lambda pair: -pair[1])
+            summary = summarise(reading, phrases, ranking, sentence_keys, self.meanings)
+        kept_detail = Detail(reading, phrases) if detail else None
+        return Analysis(
+            prose, candidates, dropped, measured, sentence_keys, df_keys, summary, kept_detail
         )
-        return Ranked(self, reading, phrases, frequencies, filtered, scored, choice)
+
+    def rank(self, analysis: Analysis, frequencies: Frequencies | None, top: int) -> Ranked:
+        candidates, prose = analysis.candidates, analysis.prose
+        df = document_frequencies(candidates, frequencies) if frequencies else [1] * len(candidates)
+        boilerplate = (
+            boilerplate_words(prose.sentences, analysis.sentence_keys, frequencies)
+            if frequencies
+            else set()
+        )
+        numbers, dropped = self._competitors(analysis, frequencies, df, boilerplate)
+        kept = [candidates[number] for number in numbers]
+        scored, choice = Scored(np.empty(0, np.float32), {}), Choice([], {})
+        if kept:
+            rows, words = np.array(numbers), np.array([own.words for own in kept])
+            scored = self.scorer.score(
+                analysis.measured, rows, words, np.array(df)[rows], frequencies
+            )
+            scores = self._apply_boosts(prose, kept, scored.scores.tolist())
+            choice = choose(kept, scores, top, self.rules, frequencies, self.profile.as_published)
+        names = self._best_names(analysis, boilerplate)[:top]
+        return Ranked(self, analysis, frequencies, kept, dropped, scored, choice, names)
+
+    def _competitors(
+        self,
+        analysis: Analysis,
+        frequencies: Frequencies | None,
+        df: list[int],
+        boilerplate: set[int],
+    ) -> tuple[list[int], dict[str, DropReason]]:
+        """The candidates, by number, that this corpus lets compete, and why it drops others."""
+        least, most = (
+            (frequencies.widely_used, self._df_limit(frequencies)) if frequencies else (2, 1)
+        )
+        numbers, dropped = [], dict(analysis.dropped)
+        for number, own in enumerate(analysis.candidates):
+            if own.needs_df and df[number] < least:
+                dropped.pop(own.tag, None)
+            elif own.tag in dropped:
+                continue
+            elif df[number] > most and not own.listed:
+                dropped[own.tag] = "df"
+            elif boilerplate and all(start in boilerplate for start, _ in own.places):
+                dropped[own.tag] = "boilerplate"
+            else:
+                numbers.append(number)
+        return numbers, dropped
+
+    def _df_limit(self, frequencies: Frequencies) -> float:
+        if self.profile.as_published:
+            return self.profile.df_threshold(frequencies.documents)
+        return max(1, self.rules.max_df * frequencies.documents)
+
+    def _best_names(self, analysis: Analysis, boilerplate: set[int]) -> list[Candidate]:
+        """A name that many documents share is a good facet, so df plays no part."""
+        named = [
+            (number, own)
+            for number, own in enumerate(analysis.candidates)
+            if own.kind and not all(start in boilerplate for start, _ in own.places)
+        ]
+        odds = self.scorer.odds_alone(analysis.measured).tolist() if named else []
+        return [own for _, own in sorted(named, key=lambda pair: -odds[pair[0]])]
 
     def _grammar(self, language: Language) -> Grammar:
         chunk_rules = language.grammar or self.rules.grammar or self.profile.grammar
@@ -179,11 +262,25 @@ class Pipeline:
         return [score / best for score in raised]
 
 
-def _borrow_pos_head(name: str, runtime: Runtime) -> Reader:
-    pos_head = load_pos_head(name)
-    source, layers = locate(pos_head.model), max(pos_head.layers)
-    if source.fingerprint != pos_head.fingerprint:
+@lru_cache(4)
+def _open_meanings(
+    source: ModelSource, fingerprint: str, reader: Reader, layers: float, threads: int
+) -> Meanings:
+    return Meanings(source, reader, layers, threads)
+
+
+def _depth(profile: Profile, layers: int, heads: int) -> Depth:
+    """Attention is computed for the layers that have weights, or else one past the last layer run."""
+    run = min(profile.layers or layers, layers)
+    weighed = len((profile.weights or {}).get("attention", ())) // heads
+    return Depth(run, min(max(weighed or int(run) + 1, ceil(run)), int(run) + 1, layers))
+
+
+def _borrow_word_head(name: str, runtime: Runtime) -> Reader:
+    word_head = load_word_head(name)
+    source, layers = locate(word_head.model), max(word_head.layers)
+    if source.fingerprint != word_head.fingerprint:
         raise ModelError(
-            f"The weights of {pos_head.model} are not those that our head was trained on. Fetch it again."
+            f"The weights of {word_head.model} are not those that our head was trained on. Fetch it again."
         )
     return _open_reader(source, source.fingerprint, Depth(layers, ceil(layers)), name, runtime, 128)

@@ -20,7 +20,7 @@ class Profile:
     tagger: str = "english"
     """The name of its part-of-speech head."""
     layers: float | None = None
-    """Layers to run, and then the next one as far as its attention. None runs them all.
+    """Layers to run, and the next one's attention unless the weights end before it. None runs all.
 
     With a half, that next one also mixes its words, and only its feed-forward part is left out.
     """
@@ -37,6 +37,10 @@ class Profile:
     """By signal."""
     fitted_for: str | None = None
     """The fingerprint of the model whose heads the weights belong to."""
+    forum_weights: dict[str, list[float]] | None = None
+    """In place of `weights`, as far as a text reads like a forum post. People tag those with broad words."""
+    forum_gate: list[float] | None = None
+    """From the mean of a text's word vectors, and then a 1, to the log odds that it is such a post."""
 
     def __post_init__(self) -> None:
         checks = {
@@ -52,6 +56,8 @@ class Profile:
             "weights must be lists of numbers": all(
                 math.isfinite(w) for row in (self.weights or {}).values() for w in row
             ),
+            "forum_weights and forum_gate come together": (self.forum_weights is None)
+            == (self.forum_gate is None),
         }
         for rule, holds in checks.items():
             if not holds:
@@ -90,7 +96,9 @@ class Profile:
             ) from error
 
     def as_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, **asdict(self)}
+        """Without the later fields that it does not use, so that older releases can read it."""
+        stored = {"format": FORMAT, **asdict(self)}
+        return {n: v for n, v in stored.items() if v is not None or not n.startswith("forum_")}
 
     def changes(self) -> dict[str, Any]:
         """The fields that differ from their defaults, so that a field added later changes no version."""

@@ -1,7 +1,10 @@
 """What an extraction gives."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+NameKind = Literal["person", "place", "organization", "other"]
+NAME_KINDS: tuple[NameKind, ...] = get_args(NameKind)
 
 
 @dataclass(frozen=True)
@@ -17,10 +20,29 @@ class Keyphrase:
 
 
 @dataclass(frozen=True)
+class Name:
+    text: str
+    """As written, in its fullest form."""
+    label: str
+    """The facet value: the spelling that the corpus uses most."""
+    type: NameKind
+    spans: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class TopicScore:
+    label: str
+    score: float
+    """From 0 to 1: how likely the text is about it. A parent has the score of its best child."""
+
+
+@dataclass(frozen=True)
 class Result:
-    """The keyphrases of one text, or why it has none."""
+    """The keyphrases, topics and names of one text, each best first, or why it has none."""
 
     status: Literal["tagged", "empty", "skipped"]
     keyphrases: list[Keyphrase]
     reason: str | None = None
     language: str | None = None
+    topics: list[TopicScore] = field(default_factory=list)
+    names: list[Name] = field(default_factory=list)

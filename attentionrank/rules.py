@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from attentionrank.errors import SettingsError
+from attentionrank.results import NAME_KINDS, NameKind
 
 
 @dataclass(frozen=True)
 class Rules:
-    """Phrases may be written in any letter case and number, with hyphens or spaces."""
+    """Phrases may be singular or plural, with hyphens or spaces.
+
+    One in capitals matches only capitals. Any other matches every letter case.
+    """
 
     block: Sequence[str] = ()
+    """A star stands for any letters or words."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """From a phrase to the tag that it gets."""
     vocabulary: Sequence[str] = ()
@@ -23,6 +28,10 @@ class Rules:
     """From 0 to 1: how much a phrase loses for the words that it shares with better ones."""
     grammar: str | None = None
     """NLTK chunk rules, one a line, in place of the profile's."""
+    max_df: float = 0.4
+    """A phrase in a larger share of the documents tells none of them apart, and is dropped."""
+    drop_names: Sequence[NameKind] = ()
+    """Kinds of name that stay out of keyphrases, found topics and names."""
 
     def __post_init__(self) -> None:
         if isinstance(self.block, str) or isinstance(self.vocabulary, str):
@@ -31,9 +40,11 @@ class Rules:
             )
         if self.vocabulary_mode not in ("restrict", "prefer"):
             raise SettingsError("vocabulary_mode must be restrict or prefer.")
+        if isinstance(self.drop_names, str) or not set(self.drop_names) <= set(NAME_KINDS):
+            raise SettingsError(f"drop_names is a list of some of: {', '.join(NAME_KINDS)}.")
         if not 1 <= self.min_words <= self.max_words <= 12:
             raise SettingsError("Phrase length needs 1 <= min_words <= max_words <= 12.")
-        for name in ("min_score", "diversity"):
+        for name in ("min_score", "diversity", "max_df"):
             if not 0 <= getattr(self, name) <= 1:
                 raise SettingsError(f"{name} must lie between 0 and 1.")
 
@@ -43,5 +54,7 @@ class Rules:
         return {name: rule for name, rule in self._comparable().items() if rule != default[name]}
 
     def _comparable(self) -> dict[str, object]:
-        lists = {"block": sorted(self.block), "vocabulary": sorted(self.vocabulary)}
+        lists = {
+            name: sorted(getattr(self, name)) for name in ("block", "vocabulary", "drop_names")
+        }
         return vars(self) | lists | {"synonyms": dict(self.synonyms)}

@@ -3,35 +3,29 @@
 from collections.abc import Sequence
 
 from attentionrank.evaluation.fitting import SIGNALS, fit
-from attentionrank.evaluation.scoring import Protocol
 from attentionrank.pipeline import Pipeline
-from benchmarks.common import parser, print_header, print_row
-from training.fit_profile import Measured, measure_sets, training_cases, unweighted
+from benchmarks.common import STANDARD, parser, print_header, print_row
+from training.fit_profile import IMPORTANCE, Measured, measure_sets, training_cases, unweighted
+
+_SETS = {name: IMPORTANCE[name] for name in ("inspec-train", "kdd", "semeval2010")}
 
 
 def held_out_f1(pipeline: Pipeline, measured: Measured, signals: Sequence[str]) -> list[float]:
-    halves = [{name: documents[half::2] for name, documents in measured.items()} for half in (0, 1)]
-    weights, scores = [fit(training_cases(half), signals) for half in halves], []
-    for documents in measured.values():
+    halves = [{name: examples[half::2] for name, examples in measured.items()} for half in (0, 1)]
+    weights, scores = [fit(training_cases(half, _SETS), signals) for half in halves], []
+    for examples in measured.values():
         predictions = [
-            case.predict(pipeline, weights[1 - n % 2], 10)
-            for n, (case, _, _) in enumerate(documents)
+            own.case.predict(pipeline, weights[1 - n % 2], 10) for n, own in enumerate(examples)
         ]
         scores.append(
-            Protocol()
-            .score(Protocol().counts(predictions, [keys for *_, keys in documents], 10))
-            .f1
+            STANDARD.score(STANDARD.counts(predictions, [own.keys for own in examples], 10)).f1
         )
     return scores
 
 
 def main() -> None:
     extractor = unweighted("fast")
-    options = parser(__doc__)
-    options.add_argument("--abstracts", type=int, help="only the first so many of each set")
-    options.add_argument("--papers", type=int, help="the same for semeval2010")
-    arguments = options.parse_args()
-    measured = measure_sets(extractor, arguments.data, arguments.papers, arguments.abstracts)
+    measured = measure_sets(extractor, parser(__doc__).parse_args().data, _SETS)
     rows = {"all": SIGNALS, "all and relevance": (*SIGNALS, "relevance")}
     rows |= {f"without {name}": tuple(s for s in SIGNALS if s != name) for name in SIGNALS}
     rows |= {f"{name} alone": (name,) for name in SIGNALS}

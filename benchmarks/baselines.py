@@ -12,8 +12,8 @@ import numpy as np
 
 from attentionrank import Document, Extractor, Rules
 from attentionrank.candidates.phrases import Phrases
+from attentionrank.corpus import Corpus
 from attentionrank.text.prose import cleaned, split
-from training.fit_profile import alone_and_in_corpus
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TOP = 30
@@ -70,6 +70,19 @@ def yake(texts: list[str], language: str = "en") -> list[list[str]]:
 
     extractor = KeywordExtractor(lan=language, top=20)
     return [[phrase for phrase, _ in extractor.extract_keywords(text)] for text in texts]
+
+
+def yake_rust(texts: list[str]) -> list[list[str]]:
+    from yake_rust import Yake
+
+    extractor = Yake(language="en")
+    return [[phrase for phrase, _ in extractor.get_n_best(text, n=20)] for text in texts]
+
+
+def rapid_textrank(texts: list[str]) -> list[list[str]]:
+    from rapid_textrank import extract_keywords
+
+    return [[phrase.text for phrase in extract_keywords(text, top_n=20)] for text in texts]
 
 
 def rake(texts: list[str]) -> list[list[str]]:
@@ -170,7 +183,7 @@ def lsa(texts: list[str]) -> list[list[str]]:
 
 def ours(profile: str, **options: Any) -> Method:
     def method(texts: list[str]) -> list[list[str]]:
-        found = alone_and_in_corpus(Extractor(profile, **options), texts, TOP)
-        return [[keyphrase.text for keyphrase in own.result.keyphrases] for _, own in found]
+        with Corpus(Extractor(profile, **options), texts) as corpus:
+            return [[k.text for k in own.result.keyphrases] for own in corpus.outcomes(TOP)]
 
     return method

@@ -1,76 +1,86 @@
-"""How well the top ten tags work as facets."""
+"""What a click on a facet finds: click F1 of topics, keyphrases and a plain word match."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
 
 from attentionrank import Extractor
-from attentionrank.evaluation.scoring import Protocol
-from benchmarks import baselines
-from benchmarks.common import dataset, parser, print_header, print_row
-from training.fit_profile import alone_and_in_corpus
+from attentionrank.corpus import Corpus
+from attentionrank.evaluation.clicks import (
+    click_score,
+    commonest_keys,
+    evaluate_clicks,
+    training_labels,
+)
+from attentionrank.evaluation.datasets import Dataset, load_dataset
+from attentionrank.topics.fitting import TopicRequest
+from benchmarks.common import STANDARD, parser, print_header, print_row
+from benchmarks.release import release_environment
 
-_CLICKED_KEYS = 50
-
-
-def facet_figures(tags: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> list[float]:
-    """Percentages. A click on a key finds the documents that have it as a tag, after stemming."""
-    buckets = Counter(tag for own in tags for tag in set(own))
-    shared = sum(any(buckets[tag] >= 5 for tag in own) for own in tags) / len(tags)
-    one_off = sum(count == 1 for count in buckets.values()) / len(buckets)
-    stemmed, keys = ([set(Protocol().distinct(own)) for own in side] for side in (tags, gold))
-    counts = Counter(key for own in keys for key in own)
-    clicked = set(sorted(counts, key=lambda key: (-counts[key], key))[:_CLICKED_KEYS])
-    right = sum(len(clicked & own & wanted) for own, wanted in zip(stemmed, keys, strict=True))
-    found, relevant = (sum(len(clicked & own) for own in side) for side in (stemmed, keys))
-    return [
-        100 * share
-        for share in (
-            shared,
-            one_off,
-            right / max(found, 1),
-            right / relevant,
-            2 * right / (found + relevant),
-        )
-    ]
-
-
-OTHERS: dict[str, baselines.Method] = {
-    "YAKE": baselines.yake,
-    "KeyBERT, noun phrases": baselines.keybert_noun_phrases,
-    "KeyBERT, n-grams": baselines.keybert_ngrams,
+SETS = {
+    "se-cooking": ("keyphrases", slice(0, 4800, 4)),
+    "inspec-test": ("controlled", slice(None)),
+    "digitalgov": ("keyphrases", slice(1, None, 3)),
 }
+"""The field of the gold keys, and the documents. digitalgov's are not those that were fitted on."""
 
 
-def all_tags(texts: list[str]) -> Iterator[tuple[str, list[list[str]]]]:
-    outcomes = list(alone_and_in_corpus(Extractor(), texts, 10))
-    for label, side in (("attentionrank", 1), ("the same, each document alone", 0)):
-        yield label, [[k.tag for k in both[side].result.keyphrases] for both in outcomes]
-    for label, method in OTHERS.items():
-        yield label, [[tag.lower() for tag in own[:10]] for own in method(texts)]
+def released_tags(checkout: Path, labelled: Dataset) -> list[list[str]]:
+    with tempfile.TemporaryDirectory() as folder:
+        records = Path(folder) / "records.jsonl"
+        records.write_text(
+            "".join(json.dumps({"text": own.text}) + "\n" for own in labelled.documents)
+        )
+        command = [sys.executable, "-m", "attentionrank_worker", "extract", str(records), "--json"]
+        lines = subprocess.check_output(
+            command, cwd=checkout, env=release_environment(checkout)
+        ).splitlines()
+    return [[own["tag"] for own in json.loads(line)["keyphrases"]] for line in lines]
+
+
+def figures(extractor: Extractor, labelled: Dataset, checkout: Path | None) -> dict[str, float]:
+    clicked = commonest_keys(labelled.gold, STANDARD)
+    with Corpus(
+        extractor, labelled.documents, TopicRequest("auto"), training_labels(labelled.gold)
+    ) as corpus:
+        reports = [evaluate_clicks(corpus, labelled, STANDARD)]
+        for request in (TopicRequest(clicked), TopicRequest("labels")):
+            corpus.stats = replace(
+                corpus.stats, topics=extractor.fit_topics(request, corpus.summaries)
+            )
+            reports.append(evaluate_clicks(corpus, labelled, STANDARD))
+    found, given, learnt = reports
+    before = {}
+    if checkout:
+        before["The release's keyphrases"] = click_score(
+            released_tags(checkout, labelled), labelled.gold, clicked, STANDARD
+        ).f1
+    return before | {
+        "Keyphrases": found.keyphrases.f1,
+        "Plain word match": found.word_match.f1,
+        "Topics: auto": found.topics.f1,
+        "Topics: the 50 labels alone": given.topics.f1,
+        "Topics: two thirds labelled": learnt.topics.f1,
+        "auto: % with a topic": found.with_topic,
+        "auto: topics a document": found.topics_each,
+    }
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--abstracts", type=int, help="only the first so many of each set")
-    arguments = options.parse_args()
-    for name in ("kdd", "inspec-train"):
-        labelled = dataset(arguments.data, name, slice(arguments.abstracts))
-        print_header(
-            [
-                name,
-                "With a shared tag",
-                "One-off tags",
-                "Click precision",
-                "Click recall",
-                "Click F1",
-                "Leading facets",
-            ]
-        )
-        for label, tags in all_tags([document.text for document in labelled.documents]):
-            leading = ", ".join(
-                tag for tag, _ in Counter(tag for own in tags for tag in own).most_common(5)
-            )
-            print_row([label, *facet_figures(tags, labelled.gold), leading])
+    options.add_argument(
+        "--release", type=Path, help="a checkout of the release, to score its tags too"
+    )
+    arguments, extractor, columns = options.parse_args(), Extractor(), []
+    for name, (field, chosen) in SETS.items():
+        examples = load_dataset(arguments.data / f"{name}.jsonl.gz", [field]).examples[chosen]
+        columns.append(figures(extractor, Dataset(examples), arguments.release))
+    print_header(["Click F1", *SETS])
+    for row in columns[0]:
+        print_row([row, *(column[row] for column in columns)])
 
 
 if __name__ == "__main__":

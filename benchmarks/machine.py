@@ -8,8 +8,8 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 from attentionrank.model.encoder import Encoder, Encoding, Window
-from attentionrank.model.pos_head import load_pos_head
 from attentionrank.model.source import locate
+from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
 
 _ROWS, _WIDTH = 512, 1536
@@ -65,4 +65,4 @@ def operations(profile: Profile, pieces: int, words: int) -> float:
     half_attention = 2 * width * width + pieces * width  # Queries and keys; or values and output.
     halves = int(layers) + 1 + int(layers + 0.5)
     a_piece = halves * half_attention + int(layers) * 2 * width * inner
-    return 2 * (pieces * a_piece + words * load_pos_head(profile.tagger).hidden_weight.size)
+    return 2 * (pieces * a_piece + words * load_word_head(profile.tagger).hidden_weight.size)

@@ -46,6 +46,8 @@ METHODS: dict[str, baselines.Method] = {
     "fast, torch fp32": partial(_ours, "fast", "torch"),
     "paper": partial(_ours, "paper", "onnx"),
     "YAKE": baselines.yake,
+    "Yake-rust": baselines.yake_rust,
+    "Rapid TextRank": baselines.rapid_textrank,
     "KeyBERT, noun phrases": baselines.keybert_noun_phrases,
     REFERENCE: baselines.keybert_ngrams,
 }
@@ -95,7 +97,7 @@ def where_the_time_goes(texts: list[str]) -> None:
     for name in ("fast", "turbo"):
         extractor, seconds = _extractor(name, "onnx"), 0.0
         extractor.extract(_NEEDS_DETECTOR)
-        stats, reader = extractor.corpus_stats(texts[1::2])(extractor).pipeline.reader
+        stats, reader = extractor.corpus_stats(texts[1::2]), extractor.pipeline.reader
         reader.encoder = timed = TimedEncoder(reader.encoder)
         for start in range(0, len(texts), 2 * _TURN):
             limit.sample()

@@ -1,82 +1,89 @@
-"""Fit a built-in profile's weights on the tuning sets. No test set is read.
+"""Fit a built-in profile's weights on the tuning sets.
 
 python -m training.fit_profile KEYPHRASE-DATA fast
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from attentionrank import CorpusStats, Document, Extractor, Profile
-from attentionrank.candidates.filters import df_keys
-from attentionrank.corpus_stats import Frequencies
-from attentionrank.evaluation.datasets import load_dataset
+import numpy as np
+
+from attentionrank import CorpusStats, Extractor, Profile
+from attentionrank.corpus import Corpus
 from attentionrank.evaluation.fitting import SIGNALS, Case, fit, measure_case, stored_form
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.pipeline import Outcome
+from attentionrank.model.encoder import Floats
+from training.tuning_sets import DATA, PARTS, tuning_set
 
-DATA = Path(__file__).parent.parent / "attentionrank" / "data"
 # kdd and semeval2010 are small, and kpcrowd has some fifty noisy keys a document.
-IMPORTANCE = {"inspec-train": 1.0, "kdd": 3.0, "semeval2010": 3.0, "kpcrowd": 0.1}
-FOR_OTHER_LANGUAGES = IMPORTANCE | {"kpcrowd": 1.0}
+IMPORTANCE = {
+    "inspec-train": 1.0,
+    "kdd": 3.0,
+    "semeval2010": 4.0,
+    "kpbiomed": 0.7,
+    "kpcrowd": 0.1,
+    "digitalgov": 0.5,
+    "18f-blog": 0.5,
+}
+FORUM_IMPORTANCE = {"se-mixed": 1.0, "digitalgov": 0.3, "18f-blog": 0.3}
+FOR_OTHER_LANGUAGES = {"inspec-train": 1.0, "kdd": 3.0, "semeval2010": 3.0, "kpcrowd": 1.0}
 """They get only the signals that hold in any language, and with those news needs a larger say."""
-WITHOUT_DF = 0.3
-"""How much a document counts when it is shown a second time, as a lone text."""
+ALONE_EVERY = 5
+"""Every so many documents, one is shown without df, as a lone text is ranked."""
+ATTENTION_HEADS = {"fast": 36}
+"""The next layer's attention earns less than it costs."""
 
-Measured = dict[str, list[tuple[Case, Case, list[str]]]]
+
+@dataclass(frozen=True)
+class Example:
+    case: Case
+    keys: list[str]
+    mean_vector: Floats
+
+
+Measured = dict[str, list[Example]]
 
 
 def unweighted(name: str) -> Extractor:
-    return Extractor(replace(Profile.load(name), weights=None), language="en")
+    plain = replace(Profile.load(name), weights=None, forum_weights=None, forum_gate=None)
+    return Extractor(plain, language="en")
 
 
 def measure_sets(
-    extractor: Extractor, folder: Path, papers: int | None = None, most: int | None = None
+    extractor: Extractor, folder: Path, names: Iterable[str], heads: int | None = None
 ) -> Measured:
-    """By set: each tuning document with df, without, and its gold keys."""
     measured: Measured = {}
-    for name in IMPORTANCE:
-        examples = load_dataset(folder / f"{name}.jsonl.gz").examples
-        examples = examples[::2][:papers] if name == "semeval2010" else examples[:most]
-        outcomes = alone_and_in_corpus(extractor, [example.document for example in examples], 1)
-        measured[name] = [
-            (
-                measure_case(with_df, e.keys, Protocol()),
-                measure_case(alone, e.keys, Protocol()),
-                e.keys,
-            )
-            for (alone, with_df), e in zip(outcomes, examples, strict=True)
-        ]
+    for name in names:
+        labelled, measured[name] = tuning_set(folder, name), []
+        with Corpus(extractor, labelled.documents, detail=True) as corpus:
+            for number, (outcome, keys) in enumerate(
+                zip(corpus.outcomes(1), labelled.gold, strict=True)
+            ):
+                if outcome.ranked is None or not outcome.ranked.kept:
+                    continue
+                analysis, reading = outcome.ranked.analysis, outcome.ranked.detail.reading
+                if number % ALONE_EVERY == 0:
+                    outcome = extractor.finish(outcome.document, analysis, 1, CorpusStats())
+                if (case := measure_case(outcome, keys, Protocol())).candidates:
+                    case.signals["attention"] = case.signals["attention"][:, :heads]
+                    measured[name].append(Example(case, keys, reading.vectors.mean(axis=0)))
     return measured
 
 
-def alone_and_in_corpus(
-    extractor: Extractor, texts: Sequence[str | Document], top: int
-) -> Iterator[tuple[Outcome, Outcome]]:
-    """Each text ranked without df and with that of all. It is read once, and kept in memory."""
-    outcomes, stats = list(extractor.outcomes(texts, top)), CorpusStats()
-    for ranked in filter(None, (outcome.ranked for outcome in outcomes)):
-        frequencies = stats.by_language.setdefault(ranked.reading.prose.language, Frequencies())
-        frequencies.add(df_keys(ranked.phrases, ranked.pipeline.profile))
-    for outcome in outcomes:
-        if not (alone := outcome.ranked):
-            yield outcome, outcome
-            continue
-        ranked = alone.pipeline.rank(alone.reading, stats.usable(alone.reading.prose.language), top)
-        result = replace(outcome.result, keyphrases=ranked.keyphrases(outcome.document.text))
-        yield outcome, Outcome(outcome.document, result, ranked)
+def training_cases(measured: Measured, importance: dict[str, float]) -> list[tuple[Case, float]]:
+    return [(own.case, weight) for name, weight in importance.items() for own in measured[name]]
 
 
-def training_cases(
-    measured: Measured, importance: dict[str, float] = IMPORTANCE
-) -> list[tuple[Case, float]]:
-    return [
-        weighted
-        for name, documents in measured.items()
-        for with_df, without_df, _ in documents
-        for weighted in ((with_df, importance[name]), (without_df, importance[name] * WITHOUT_DF))
-    ]
+def fit_gate(measured: Measured) -> list[float]:
+    """Tells the forum's posts from all other texts."""
+    from sklearn.linear_model import LogisticRegression
+
+    vectors = np.stack([own.mean_vector for examples in measured.values() for own in examples])
+    is_post = [name == "se-mixed" for name, examples in measured.items() for _ in examples]
+    fitted = LogisticRegression(C=0.5, max_iter=500).fit(vectors, is_post)
+    return [round(float(weight), 4) for weight in (*fitted.coef_[0], *fitted.intercept_)]
 
 
 def main() -> None:
@@ -84,20 +91,27 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("profile")
     arguments = parser.parse_args()
-    extractor = unweighted(arguments.profile)
-    is_english = arguments.profile != "multilingual"
-    cases = training_cases(
-        measure_sets(extractor, arguments.data, None if is_english else 30),
-        IMPORTANCE if is_english else FOR_OTHER_LANGUAGES,
-    )
-    weights = fit(
-        cases, SIGNALS if is_english else [s for s in SIGNALS if s not in ("wording", "shape")]
-    )
-    pipeline = extractor.pipeline
-    fitted = replace(
-        pipeline.profile, weights=stored_form(weights), fitted_for=pipeline.fingerprint
-    )
-    fitted.save(DATA / f"profile-{arguments.profile}.json")
+    name, extractor = arguments.profile, unweighted(arguments.profile)
+    profile = replace(extractor.pipeline.profile, fitted_for=extractor.pipeline.fingerprint)
+    if name == "multilingual":
+        measured = measure_sets(extractor, arguments.data, FOR_OTHER_LANGUAGES)
+        signals = [signal for signal in SIGNALS if signal not in ("wording", "shape")]
+        profile = replace(
+            profile,
+            weights=stored_form(fit(training_cases(measured, FOR_OTHER_LANGUAGES), signals)),
+        )
+    else:
+        measured = measure_sets(extractor, arguments.data, PARTS, ATTENTION_HEADS.get(name))
+        usual, forum = (
+            fit(training_cases(measured, own), SIGNALS) for own in (IMPORTANCE, FORUM_IMPORTANCE)
+        )
+        profile = replace(
+            profile,
+            weights=stored_form(usual),
+            forum_weights=stored_form(forum),
+            forum_gate=fit_gate(measured),
+        )
+    profile.save(DATA / f"profile-{name}.json")
 
 
 if __name__ == "__main__":

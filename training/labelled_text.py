@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -38,6 +39,22 @@ def in_our_kinds(label: str) -> str:
     return label if label == "O" else label[:2] + _KINDS[label[2:]]
 
 
+def name_spans(sentence: LabelledSentence) -> list[tuple[int, int, str]]:
+    """Without the adjectives that the teacher takes for names, such as "French" or "London-based"."""
+    spans: list[tuple[int, int, str]] = []
+    for n, label in enumerate(sentence.names):
+        goes_on = spans and spans[-1][1] == n and label[0] == "I" and spans[-1][2] == label[2:]
+        if goes_on:
+            spans[-1] = (spans[-1][0], n + 1, label[2:])
+        elif label != "O":
+            spans.append((n, n + 1, label[2:]))
+    if sentence.source in ("uner", "wnut"):
+        return spans
+    return [
+        span for span in spans if any(pos[:2] == "NN" for pos in sentence.pos[span[0] : span[1]])
+    ]
+
+
 def treebank(data: Path, part: str) -> list[LabelledSentence]:
     sentences = map(as_we_split, read_treebank(data / "treebanks" / f"en_ewt-ud-{part}.conllu.gz"))
     return [
@@ -71,7 +88,8 @@ def wnut(data: Path, part: str) -> list[LabelledSentence]:
             for p in pairs
             if len(p) == 2 and not p[0].startswith(("@", "http", "#", "&"))
         ]
-        words, names = _as_we_split(" ".join(word for word, _ in rows), rows)
+        text = re.sub(r" ?' ?(s|m|t|re|ve|ll|d)\b", r"'\1", " ".join(word for word, _ in rows))
+        words, names = _as_we_split(text.replace(" n't", "n't"), rows)
         sentences.append(LabelledSentence("wnut", words, [], names))
     return [sentence for sentence in sentences if sentence.words]
 

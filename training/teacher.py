@@ -32,11 +32,11 @@ TEACHER = "dslim/bert-base-NER"
 POS_LAYER = 6
 WINDOW_WORDS = 70
 UNLABELLED = {
-    "keyphrases/kpcrowd": (210_000, 700),
-    "keyphrases/digitalgov": (70_000, 80),
-    "keyphrases/18f-blog": (30_000, 80),
-    "opensearch-docs": (35_000, 80),
-    "keyphrases/inspec-train": (45_000, 80),
+    "keyphrases/kpcrowd": (170_000, 600),
+    "keyphrases/digitalgov": (45_000, 70),
+    "keyphrases/18f-blog": (20_000, 70),
+    "opensearch-docs": (25_000, 60),
+    "keyphrases/inspec-train": (30_000, 60),
 }
 """How many words to take from each set, and from each of its documents."""
 
@@ -57,7 +57,7 @@ class Teacher:
 
     def read(self, sentences: list[LabelledSentence]) -> Floats:
         """Fills in the names that are missing, and returns each word's features for its part of speech."""
-        window = self._tokenizer.window([word for own in sentences for word in own.words])
+        window = self._tokenizer.window([word for own in sentences for word in in_usual_case(own)])
         pieces = np.arange(len(window.ids))
         hidden = self._lower.encode([Window(window.ids, pieces, pieces)])[0].vectors
         if not all(sentence.names for sentence in sentences):
@@ -66,6 +66,18 @@ class Teacher:
             for sentence in sentences:
                 sentence.names = [self._labels[next(names)] for _ in sentence.words]
         return np.hstack([hidden[window.first], hidden[window.last]])
+
+
+def in_usual_case(sentence: LabelledSentence) -> list[str]:
+    """The teacher finds names by their capitals, and a treebank knows which words should have one."""
+    if sentence.names or not sentence.pos:
+        return sentence.words
+    is_shouted = " ".join(sentence.words).isupper()
+    words = [word.lower() if is_shouted else word for word in sentence.words]
+    return [
+        word.capitalize() if pos.startswith("NNP") and word.islower() else word
+        for word, pos in zip(words, sentence.pos, strict=True)
+    ]
 
 
 def windows(sentences: list[LabelledSentence]) -> Iterator[list[LabelledSentence]]:

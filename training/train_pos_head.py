@@ -1,6 +1,6 @@
-"""Train a part-of-speech head on the int8 encoder's hidden states, and score it on the test file.
+"""Train the part-of-speech head of the other languages, and score it on the test files.
 
-python -m training.train_pos_head TREEBANKS english
+python -m training.train_pos_head TREEBANKS
 """
 
 import argparse
@@ -17,7 +17,7 @@ from attentionrank.model.encoder import Depth, Floats, Window
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.subwords import SubwordTokenizer
-from training.treebanks import Sentence, as_given, as_we_split, as_written, read_treebank
+from training.treebanks import Sentence, as_given, as_written, read_treebank
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,8 @@ class Design:
     epochs: int = 8
 
 
-MINI = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-HEADS = {
-    "english": Design(MINI, [1, 3]),
-    "english-shallow": Design(MINI, [0, 1.5]),
-    "multilingual": Design(
-        MULTILINGUAL, [2, 0, 4, 6], 512, neighbours=True, dropout=0.4, epochs=20
-    ),
-}
+HEAD = Design(MULTILINGUAL, [2, 0, 4, 6], 512, neighbours=True, dropout=0.4, epochs=20)
 SECOND_SHOWING = 12_000
 """Words a language: as many as the smallest treebanks have."""
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
@@ -61,7 +54,7 @@ class HiddenStates:
     """What the head sees of each word: its first and last piece, after each of some layers."""
 
     def __init__(self, source: ModelSource, design: Design) -> None:
-        self._cutter, self._neighbours = SubwordTokenizer(source), design.neighbours
+        self._tokenizer, self._neighbours = SubwordTokenizer(source), design.neighbours
         self._encoders = [
             Runtime("onnx").open(source, Depth(layer, max(1, ceil(layer))))
             for layer in design.layers
@@ -71,7 +64,7 @@ class HiddenStates:
         return np.vstack([self._of_text(text) for text in texts])
 
     def _of_text(self, text: Sentence) -> Floats:
-        window = self._cutter.window([word for word, _ in text])
+        window = self._tokenizer.window([word for word, _ in text])
         places = np.arange(len(window.ids))
         whole = Window(window.ids, places, places)
         layers = [encoder.encode([whole])[0].vectors for encoder in self._encoders]
@@ -108,15 +101,15 @@ def fit(features: Floats, labels: list[int], classes: int, design: Design) -> to
     return head.eval()
 
 
-def save(name: str, source: ModelSource, tags: list[str], head: torch.nn.Sequential) -> None:
+def save(source: ModelSource, tags: list[str], head: torch.nn.Sequential) -> None:
     keys = ("hidden_weight", "hidden_bias", "output_weight", "output_bias")
     weights = (parameter.detach().half().numpy() for parameter in head.parameters())
     np.savez_compressed(
-        DATA / f"tagger-{name}.npz",
+        DATA / "tagger-multilingual.npz",
         model=source.name,
         fingerprint=source.fingerprint,
-        layers=HEADS[name].layers,
-        neighbours=HEADS[name].neighbours,
+        layers=HEAD.layers,
+        neighbours=HEAD.neighbours,
         tags=tags,
         **dict(zip(keys, weights, strict=True)),
     )
@@ -134,16 +127,6 @@ def accuracies(
     exact = np.mean([guess == gold for guess, gold in pairs])
     coarse = np.mean([word_class(guess) == word_class(gold) for guess, gold in pairs])
     return f"{len(pairs):,} words; {len(tags)} tags: {exact:.1%}; noun / adjective / other: {coarse:.1%}"
-
-
-def english_texts(folder: Path) -> tuple[list[Sentence], dict[str, list[Sentence]]]:
-    def part(name: str) -> list[Sentence]:
-        return windows(
-            list(map(as_we_split, read_treebank(folder / f"en_ewt-ud-{name}.conllu.gz"))),
-            seed=0,
-        )
-
-    return part("train") + part("dev"), {"en_ewt": part("test")}
 
 
 def multilingual_texts(
@@ -172,24 +155,20 @@ def multilingual_texts(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebanks", type=Path)
-    parser.add_argument("name", choices=HEADS)
     parser.add_argument(
         "--validate", action="store_true", help="score on a fifth of the training sentences"
     )
     arguments = parser.parse_args()
     torch.set_num_threads(1)  # For weights that repeat.
-    design = HEADS[arguments.name]
+    design = HEAD
     source = locate(design.model)
-    if arguments.name == "multilingual":
-        train, held_out = multilingual_texts(arguments.treebanks, arguments.validate)
-    else:
-        train, held_out = english_texts(arguments.treebanks)
+    train, held_out = multilingual_texts(arguments.treebanks, arguments.validate)
     tags = sorted({tag for text in train for _, tag in text})
     labels = [tags.index(tag) for text in train for _, tag in text]
     states = HiddenStates(source, design)
     head = fit(states.of(train), labels, len(tags), design)
     if not arguments.validate:
-        save(arguments.name, source, tags, head)
+        save(source, tags, head)
     for name, texts in held_out.items():
         print(name, accuracies(head, states.of(texts), tags, texts))
 

@@ -63,18 +63,20 @@ class Grammar:
         for start, end in list(whole):
             own = self._parts(pos, start, end)
             parts.update(own)
-            if end - start > self._max_words:  # Its longest part around the head stands in for it.
-                around_head = (
-                    (start, start + self._max_words)
-                    if self._head_first
-                    else (end - self._max_words, end)
-                )
-                whole.update({around_head} & own)
+            if end - start > self._max_words:
+                whole.update(own.intersection(self._stand_ins(start, end)))
         return [
             (start, end, (start, end) in whole)
             for start, end in sorted(whole | parts)
             if end - start <= _LONGEST_PHRASE
         ]
+
+    def _stand_ins(self, start: int, end: int) -> list[Span]:
+        """For a match that is too long, as a product title is: its two ends."""
+        if self._head_first:
+            return [(start, start + self._max_words)]
+        opening = [(start, start + words) for words in (2, 3) if words <= self._max_words]
+        return [*opening, (max(end - self._max_words, start + 3), end)]
 
     def _parts(self, pos: tuple[str, ...], start: int, end: int) -> set[Span]:
         if "OF" in pos[start:end] and not self._head_first:

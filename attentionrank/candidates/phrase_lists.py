@@ -1,5 +1,7 @@
 """The owner's lists of phrases, in the normal forms of one language."""
 
+import re
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from attentionrank.rules import Rules
@@ -9,28 +11,78 @@ from attentionrank.text.languages.unspaced import is_unspaced
 
 _MAX_TAG_LENGTH = 200
 _MAX_WORDS = 13
+Spellings = Callable[[str], Sequence[str]]
 
 
 class PhraseLists:
+    """An entry in capitals is kept in capitals, so that it matches only a phrase written so."""
+
     def __init__(self, rules: Rules, language: Language) -> None:
-        spellings = cache(partial(language.wording.spellings, language))
+        self._spellings = spellings = cache(partial(language.wording.spellings, language))
+
+        def forms(entry: str) -> list[str]:
+            return [form.upper() if entry.isupper() else form for form in spellings(entry) if form]
+
         own = [*rules.vocabulary, *rules.synonyms.values()]
-        renamed = {form: _as_tag(phrase) for phrase in own for form in spellings(phrase)}
-        for phrase, target in rules.synonyms.items():
-            renamed |= dict.fromkeys(spellings(phrase), renamed[spellings(target)[0]])
-        self.renamed = {form: tag for form, tag in renamed.items() if form and tag}
-        """From each spelling of a listed phrase to the owner's own, in lower case."""
-        self.terms = {renamed[spellings(phrase)[0]] for phrase in rules.vocabulary}
-        self.blocked = {form for phrase in rules.block for form in spellings(phrase)}
-        self.blocked |= {_as_tag(phrase) for phrase in own if spellings(phrase)[0] in self.blocked}
+        tag_by_form = {spellings(entry)[0]: _as_tag(entry) for entry in own}
+        self._renamed = {form: _as_tag(entry) for entry in own for form in forms(entry)}
+        for entry, target in rules.synonyms.items():
+            if tag := tag_by_form[spellings(target)[0]]:
+                self._renamed |= dict.fromkeys(forms(entry), tag)
+        self.written = {_as_tag(entry): " ".join(without_controls(entry).split()) for entry in own}
+        """From the tag of a listed phrase to the way that the owner wrote it."""
+        self.terms = {
+            self._renamed[form] for entry in rules.vocabulary for form in forms(entry)[:1]
+        }
+        self._blocked = {form for entry in rules.block if "*" not in entry for form in forms(entry)}
+        self._blocked |= {_as_tag(e) for e in own if not self._blocked.isdisjoint(forms(e)[:1])}
+        patterns = [_pattern(entry, forms) for entry in rules.block if "*" in entry]
+        self._patterns = re.compile("|".join(filter(None, patterns)) or "(?!)")
+        self.blocks, self.renames = bool(rules.block), bool(self._renamed)
         self._longest: dict[str, int] = {}
-        for form in self.renamed:
+        for form in map(str.lower, self._renamed):
             words = len(form) if is_unspaced(form[-1]) else len(form.replace("-", " ").split()) + 1
             self._longest[_opening(form)] = min(max(self.longest(form), words), _MAX_WORDS)
+
+    def tag_for(self, form: str, in_capitals: bool) -> str | None:
+        """The owner's tag for a phrase in normal form, if it is listed."""
+        return (self._renamed.get(form.upper()) if in_capitals else None) or self._renamed.get(form)
+
+    def is_blocked(self, form: str, in_capitals: bool) -> bool:
+        forms = (form, form.upper()) if in_capitals else (form,)
+        return any(own in self._blocked or self._patterns.fullmatch(own) for own in forms)
+
+    def label_for(self, label: str) -> str | None:
+        """A label as the lists would have it. None if they block it."""
+        forms, in_capitals = self._spellings(label), label.isupper()
+        tag = next(filter(None, (self.tag_for(form, in_capitals) for form in forms)), None)
+        if any(self.is_blocked(form, in_capitals) for form in ([tag] if tag else forms)):
+            return None
+        if tag is None or tag in forms:
+            return label
+        written = self.written[tag]
+        return written[0].upper() + written[1:] if written.islower() else written
 
     def longest(self, word: str) -> int:
         """The most words of a listed phrase that might begin with this one."""
         return self._longest.get(_opening(word), 0)
+
+
+def _pattern(entry: str, forms: Spellings) -> str:
+    """A star stands for any letters or words. Stars alone would block all, so they block nothing."""
+    pieces = re.split(r"\*+", entry.strip())
+    if not any(map(forms, pieces)):
+        return ""
+
+    def literal(piece: str) -> str:
+        if not (own := forms(piece)):
+            return " " if piece else ""
+        choice = "|".join(map(re.escape, dict.fromkeys(own)))
+        return f"{' ' * piece[0].isspace()}(?:{choice}){' ' * piece[-1].isspace()}"
+
+    first, *inner, last = map(literal, pieces)
+    # Atomic groups keep a pattern with many stars from taking exponential time.
+    return first + "".join(f"(?>.*?{piece})" for piece in inner) + f".*{last}"
 
 
 def _opening(form: str) -> str:

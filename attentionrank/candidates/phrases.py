@@ -1,108 +1,112 @@
 """Select: the phrases of a text that could be tags, with every place where they stand."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
+from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.grammar import Grammar, Place
-from attentionrank.candidates.phrase_lists import PhraseLists
+from attentionrank.candidates.names import mark_names, short_forms, usable_names
+from attentionrank.results import NameKind
 from attentionrank.text.acronyms import definitions
 from attentionrank.text.languages import load_language
-from attentionrank.text.languages.english.normal_form import singular_word
+from attentionrank.text.pos import NUMBER_IN_NAME, NameSpan
 from attentionrank.text.prose import Prose
 from attentionrank.text.segmentation import Span
 from attentionrank.text.token_filter import looks_like_a_word
 
-
-@dataclass(slots=True)
-class Candidate:
-    tag: str
-    places: list[Span]
-    """Word ranges in reading order, also those inside longer phrases."""
-    whole: list[Span]
-    """The places where it is a whole match of the grammar."""
-    words: int = 1
-    defined: bool = False
-    """The text gives it an acronym."""
-    listed: bool = False
-    """It is in the owner's vocabulary."""
-
-    @property
-    def shown(self) -> Span:
-        """The place that gives its text as written: the first, unless that is an acronym."""
-        places = self.whole or self.places
-        return max(places, key=lambda place: place[1] - place[0]) if self.defined else places[0]
+_MOST_PEOPLE = 500
 
 
 class Phrases:
-    """Every phrase of one text: the grammar's matches and their parts, by tag."""
+    """Every phrase of one text: its names, the grammar's matches and their parts, by tag."""
 
-    def __init__(self, prose: Prose, pos: list[str], lists: PhraseLists) -> None:
+    def __init__(self, prose: Prose, pos: list[str], names: Sequence[NameSpan] = ()) -> None:
         language = load_language(prose.language)
         self.prose, self.words, self.sentences = prose, prose.words, prose.sentences
         self.wording = language.wording(language, prose.words, prose.sentences, pos)
         self.pos, self.plain = self.wording.pos, self.wording.plain
+        self.names = list(usable_names(names, self.wording))
+        mark_names(self.names, self.wording)
         self.by_tag: dict[str, Candidate] = {}
-        self.lists = lists
+        self.hidden: set[int] = set()
+        """The places of the words that no tag may hold."""
 
     def collect(self, grammar: Grammar, join_acronyms: bool) -> None:
         acronyms = list(self._acronyms()) if join_acronyms else []
-        places = grammar.places(self.pos, self.sentences)
-        if extra := {*(form for _, form in acronyms), *self._listed()}:
-            places = sorted(
-                {
-                    *(place for place in places if place[:2] not in extra),
-                    *((*span, True) for span in extra),
-                }
-            )
+        places = self._uncut(grammar.places(self.pos, self.sentences))
+        if extra := {*(form for _, form in acronyms), *(name[:2] for name in self.names)}:
+            others = [place for place in places if place[:2] not in extra]
+            places = sorted([*others, *((start, end, True) for start, end in extra)])
         self._add(places)
+        self._note_kinds()
+        tag_of = self.wording.normal_form
         for place, form in acronyms:
-            self.merge(self.tag(place, place + 1), self.tag(*form), defined=True)
-        for tag in self.lists.terms.intersection(self.by_tag):
-            self.by_tag[tag].listed = True
+            self._merge(tag_of(place, place + 1), tag_of(*form), defined=True)
+        people = [tag for tag, own in self.by_tag.items() if own.kind == "person"]
+        for short, full in short_forms(people[:_MOST_PEOPLE]):
+            self._merge(short, full, defined=True)
         for tag, candidate in list(self.by_tag.items()):
             if other := self.wording.other_form(tag, candidate.places[0]):
-                self.merge(tag, other)
+                candidate.kind = None if other in self.by_tag and other != tag else candidate.kind
+                self._merge(tag, other)
 
-    def tag(self, start: int, end: int) -> str:
-        form = self.wording.normal_form(start, end)
-        return self.lists.renamed.get(form, form)
+    def __getstate__(self) -> dict[str, object]:
+        """A stored copy leaves out the language, which holds functions and is needed no more."""
+        return {name: value for name, value in vars(self).items() if name != "wording"}
 
-    def merge(self, source: str, target: str, defined: bool = False) -> None:
-        if source != target and target in self.by_tag:
-            kept = self.by_tag[target]
-            kept.defined |= defined
-            if merged := self.by_tag.pop(source, None):
-                kept.places = sorted({*kept.places, *merged.places})
-                kept.whole = sorted({*kept.whole, *merged.whole})
+    def hide(self, names: Sequence[NameSpan], kinds: Collection[NameKind]) -> None:
+        """Drop these kinds of name, also where the text repeats a word of one with its capital."""
+        named = {n for start, end, kind in names if kind in kinds for n in range(start, end)}
+        written = {self.words[n] for n in named if self.words[n][0].isupper()}
+        self.hidden = named | {n for n, word in enumerate(self.words) if word in written}
+        self.by_tag = {
+            tag: candidate
+            for tag, candidate in self.by_tag.items()
+            if all(self.hidden.isdisjoint(range(*place)) for place in candidate.places)
+        }
+
+    def _uncut(self, places: list[Place]) -> list[Place]:
+        """Without those that begin or end inside a name, or that put a title before a person."""
+        inside = {n for start, end, _ in self.names for n in range(start + 1, end)}
+        inside.update(n for n, pos in enumerate(self.pos) if pos == NUMBER_IN_NAME)
+        after_title = {name.end for name in self.names if name.kind == "person"}
+        if not inside and not after_title:
+            return places
+        return [
+            place
+            for place in places
+            if place[0] not in inside and place[1] not in inside and place[1] not in after_title
+        ]
 
     def _add(self, places: list[Place]) -> None:
-        by_tag, tag_of = self.by_tag, self.tag if self.lists.renamed else self.wording.normal_form
+        by_tag, tag_of, length = self.by_tag, self.wording.normal_form, self.wording.length
         for start, end, is_whole in places:
             tag, span = tag_of(start, end), (start, end)
             if (candidate := by_tag.get(tag)) is None:
                 by_tag[tag] = Candidate(
-                    tag, [span], [span] if is_whole else [], self.wording.length(tag, start, end)
+                    tag, [span], [span] if is_whole else [], length(tag, start, end)
                 )
             else:
                 candidate.places.append(span)
                 if is_whole:
                     candidate.whole.append(span)
 
+    def _note_kinds(self) -> None:
+        """Each name gets the kind that most of its mentions have."""
+        votes = Counter(
+            (self.wording.normal_form(start, end), kind) for start, end, kind in self.names
+        )
+        for (tag, kind), _ in reversed(votes.most_common()):
+            self.by_tag[tag].kind = kind
+
+    def _merge(self, source: str, target: str, defined: bool = False) -> None:
+        if source != target and target in self.by_tag:
+            kept = self.by_tag[target]
+            kept.defined |= defined
+            if merged := self.by_tag.pop(source, None):
+                kept.absorb(merged)
+
     def _acronyms(self) -> Iterator[tuple[int, Span]]:
         for place, (start, end) in definitions(self.prose):
             if all(word == "'s" or looks_like_a_word(word) for word in self.words[start:end]):
                 yield place, (start, end)
-
-    def _listed(self) -> Iterator[Span]:
-        """The owner's phrases count wherever they stand, whatever the grammar makes of them."""
-        renamed = self.lists.renamed
-        for first, last in self.sentences if renamed else ():
-            for start in range(first, last):
-                forms = (self.plain[start], singular_word(self.words[start]))
-                longest = max(map(self.lists.longest, filter(None, forms)), default=0)
-                for end in range(start + 1, min(start + longest, last) + 1):
-                    if (
-                        self.plain[end - 1] != "'s"
-                        and self.wording.normal_form(start, end) in renamed
-                    ):
-                        yield start, end

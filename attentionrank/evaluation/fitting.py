@@ -6,24 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from attentionrank.candidates.phrases import Candidate
+from attentionrank.candidates.candidate import Candidate
+from attentionrank.candidates.filters import document_frequencies
 from attentionrank.corpus_stats import Frequencies
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.model.encoder import Floats
 from attentionrank.pipeline import Outcome, Pipeline
-from attentionrank.ranking.scoring import fitted_score
+from attentionrank.ranking.scoring import facet_bonus, fitted_score, weigh
 from attentionrank.ranking.selection import choose
-from attentionrank.ranking.signals import Signals
+from attentionrank.ranking.signals import Signals, df_signal
 
 Weights = dict[str, Floats]
 Doubles = NDArray[np.float64]
 
-SIGNALS = ("attention", "wording", "count", "position", "length", "shape", "df")
+SIGNALS = ("attention", "wording", "count", "position", "length", "shape", "kind", "df")
 """Relevance is left out: beside these it earns nothing."""
 # Per gold key, on standardised columns. The many columns of the wording need a firm hand.
 _PENALTIES = {"wording": 0.3, "attention": 0.004, "shape": 0.005}
 _LEAST_PENALTY = 1e-3
 _MOST_STEPS = 20
+_CURVATURE_ROWS = 60_000
 _TOLERANCE = 1e-4
 
 
@@ -44,7 +46,8 @@ class Case:
     def predict(self, pipeline: Pipeline, weights: Mapping[str, Floats], top: int) -> list[str]:
         if not self.candidates:
             return []
-        scores = fitted_score(self.signals, weights).scores.tolist()
+        parts = weigh(self.signals, weights) | {"facet": self.signals["facet"]}
+        scores = fitted_score(parts).scores.tolist()
         return [
             self.texts[n]
             for n, _ in choose(
@@ -55,12 +58,18 @@ class Case:
 
 def measure_case(outcome: Outcome, keys: Sequence[str], protocol: Protocol) -> Case:
     ranked, gold = outcome.ranked, set(protocol.distinct(keys))
-    if ranked is None or not ranked.filtered.kept:
+    if ranked is None or not ranked.kept:
         return Case([], [], {}, np.empty(0, np.float32), None)
-    candidates, texts = ranked.filtered.kept, ranked.candidate_texts(outcome.document.text)
+    candidates, texts = ranked.kept, ranked.candidate_texts(outcome.document.text)
+    frequencies, words = ranked.frequencies, np.array([own.words for own in candidates])
+    df = np.array(document_frequencies(candidates, frequencies or Frequencies()))
     signals = ranked.pipeline.scorer.signals(
-        ranked.reading, ranked.phrases, candidates, ranked.frequencies
+        ranked.detail.reading, ranked.detail.phrases, candidates
     )
+    signals |= {
+        "df": df_signal(df, words == 1, frequencies),
+        "facet": facet_bonus(words, df, frequencies),
+    }
     is_key = np.array([protocol.normalize(text) in gold for text in texts], np.float32)
     return Case(candidates, texts, signals, is_key, ranked.frequencies)
 
@@ -129,15 +138,17 @@ def _minimize(choices: list[_Choice], penalty: Doubles, start: Doubles) -> Doubl
             + float(penalty @ (weights - start) ** 2) / 2
         )
 
+    # The curvature only steers the search, so a part of the documents is enough for it.
+    stride = 1 + sum(len(choice.rows) for choice in choices) // _CURVATURE_ROWS
     weights, best = start, loss(start)
     for _ in range(_MOST_STEPS):
         gradient, curvature = penalty * (weights - start), np.diag(penalty)
         for first in range(0, len(choices), 64):
-            gradients, rows = zip(
-                *(c.newton_terms(weights) for c in choices[first : first + 64]), strict=True
-            )
-            stacked = np.concatenate(rows)
-            gradient, curvature = gradient + sum(gradients), curvature + stacked.T @ stacked
+            terms = (choice.newton_terms(weights) for choice in choices[first : first + 64])
+            gradients, rows = zip(*terms, strict=True)
+            stacked = np.concatenate(rows[::stride])
+            gradient = gradient + sum(gradients)
+            curvature = curvature + stride * (stacked.T @ stacked)
         step = np.linalg.solve(curvature, gradient)
         if gradient @ step < _TOLERANCE * best:
             break

@@ -1,15 +1,15 @@
 """Score an extractor on labelled documents."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from attentionrank.corpus import Corpus
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol, Score
 from attentionrank.extractor import Extractor
-from attentionrank.pipeline import Ranked
 from attentionrank.text.document import Document
 
 T = TypeVar("T")
@@ -43,25 +43,19 @@ def untracked(items: Iterable[T], _: str) -> Iterable[T]:
     return items
 
 
-def rank_all(
-    extractor: Extractor, dataset: Dataset, track: Track[Document]
-) -> Iterator[Ranked | None]:
-    """The documents are their own corpus for df."""
-    stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
-    return (
-        outcome.ranked
-        for outcome in extractor.outcomes(track(dataset.documents, "Ranking"), CURVE_RANK, stats)
-    )
-
-
 def evaluate(
     extractor: Extractor, dataset: Dataset, protocol: Protocol, track: Track[Document] = untracked
 ) -> EvaluationReport:
+    """The documents are their own corpus for df."""
+    with Corpus(extractor, track(dataset.documents, "Reading")) as corpus:
+        return evaluate_corpus(corpus, dataset, protocol)
+
+
+def evaluate_corpus(corpus: Corpus, dataset: Dataset, protocol: Protocol) -> EvaluationReport:
     predictions, candidates = [], []
-    for ranked, document in zip(
-        rank_all(extractor, dataset, track), dataset.documents, strict=True
-    ):
-        texts = ranked.candidate_texts(document.text) if ranked else []
+    for outcome in corpus.outcomes(CURVE_RANK):
+        ranked = outcome.ranked
+        texts = ranked.candidate_texts(outcome.document.text) if ranked else []
         candidates.append(texts)
         predictions.append([texts[number] for number, _ in ranked.choice.chosen] if ranked else [])
     return EvaluationReport(

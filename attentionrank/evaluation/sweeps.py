@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attentionrank.corpus_stats import Frequencies
+from attentionrank.corpus import Corpus
+from attentionrank.corpus_stats import CorpusStats
 from attentionrank.evaluation.datasets import Dataset
-from attentionrank.evaluation.report import RANKS, Track
+from attentionrank.evaluation.report import RANKS
 from attentionrank.evaluation.scoring import Protocol
-from attentionrank.extractor import Extractor
 from attentionrank.model.encoder import Floats, Ints
+from attentionrank.profile import Profile
 from attentionrank.ranking.scoring import published_score
-from attentionrank.text.document import Document
 
 Sweep = dict[float, dict[int, float]]
 """By the parameter's value, then by rank: F1."""
@@ -37,21 +37,20 @@ class _Measured:
 
 
 def sweep(
-    extractor: Extractor, dataset: Dataset, protocol: Protocol, track: Track[Document]
+    corpus: Corpus, profile: Profile, dataset: Dataset, protocol: Protocol
 ) -> tuple[Sweep, Sweep]:
-    """Each with the other parameter at the profile's value."""
-    stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
+    """Each with the other parameter at the profile's value. The corpus must have kept the detail."""
     measured: list[_Measured | None] = []
-    for outcome in extractor.outcomes(track(dataset.documents, "Sweeping d and θ"), 1):
+    for outcome in corpus.outcomes(1, CorpusStats()):
         ranked = outcome.ranked
-        if ranked is None or not ranked.filtered.kept:
+        if ranked is None or not ranked.kept:
             measured.append(None)
             continue
-        counts = stats.by_language.get(outcome.result.language or "", Frequencies()).counts
+        counts = corpus.stats.by_language[ranked.analysis.prose.language].counts
         signals = ranked.pipeline.scorer.published_signals(
-            ranked.reading, ranked.phrases, ranked.filtered.kept
+            ranked.detail.reading, ranked.detail.phrases, ranked.kept
         )
-        df = np.array([counts[candidate.tag] for candidate in ranked.filtered.kept])
+        df = np.array([counts[candidate.tag] for candidate in ranked.kept])
         measured.append(_Measured(ranked.candidate_texts(outcome.document.text), *signals, df))
 
     def f1(d: float, theta: float) -> dict[int, float]:
@@ -61,7 +60,7 @@ def sweep(
             for rank in RANKS
         }
 
-    profile, documents = extractor.pipeline.profile, len(measured)
+    documents = len(measured)
     thetas = sorted({*(theta for theta in _THETAS if theta < documents), documents})
     return (
         {step / 10: f1(step / 10, profile.df_threshold(documents)) for step in range(11)},

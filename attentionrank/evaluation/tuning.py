@@ -4,14 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from attentionrank.errors import InputError
+from attentionrank.corpus import Corpus
+from attentionrank.errors import InputError, SettingsError
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.fitting import SIGNALS, Case, Weights, fit, measure_case, stored_form
 from attentionrank.evaluation.report import Track, untracked
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.extractor import Extractor
+from attentionrank.pipeline import Outcome
 from attentionrank.profile import Profile
 from attentionrank.text.document import Document
+from attentionrank.text.languages import load_language
 
 _FOLDS = 5
 _LEAST_DOCUMENTS = 20
@@ -37,20 +40,26 @@ def tune(
     extractor: Extractor, dataset: Dataset, top: int = 10, track: Track[Document] = untracked
 ) -> Tuned:
     pipeline, protocol = extractor.pipeline, Protocol()
-    stats = extractor.corpus_stats(track(dataset.documents, "Counting phrases"))
-    outcomes = extractor.outcomes(track(dataset.documents, "Measuring"), top, stats)
-    before, cases = [], []
-    for outcome, keys in zip(outcomes, dataset.gold, strict=True):
-        before.append([keyphrase.text for keyphrase in outcome.result.keyphrases])
-        cases.append(measure_case(outcome, keys, protocol))
+    if load_language(next(iter(extractor.pipelines))).profile:
+        raise SettingsError(
+            "Only the English ranking can be tuned, since --profile serves English alone. "
+            "Add en to --languages, and give English documents."
+        )
+    before, cases, forum_shares = [], [], []
+    with Corpus(extractor, track(dataset.documents, "Reading"), detail=True) as corpus:
+        for outcome, keys in zip(corpus.outcomes(top), dataset.gold, strict=True):
+            if outcome.ranked and outcome.ranked.pipeline is not pipeline:
+                outcome = Outcome(outcome.document, replace(outcome.result, keyphrases=[]))
+            before.append([keyphrase.text for keyphrase in outcome.result.keyphrases])
+            cases.append(measure_case(outcome, keys, protocol))
+            if outcome.ranked:
+                forum_shares.append(pipeline.scorer.forum_share(outcome.ranked.detail.reading))
     if (useful := sum(case.teaches for case in cases)) < _LEAST_DOCUMENTS:
         raise InputError(
             f"Only {useful} documents hold one of their gold keys as a phrase. "
             f"Tuning needs {_LEAST_DOCUMENTS}, and does best with a few hundred."
         )
-    prior = {
-        name: np.array(row, np.float32) for name, row in (pipeline.profile.weights or {}).items()
-    }
+    prior = pipeline.scorer.weights_at(float(np.mean(forum_shares)))
 
     def fitted(chosen: list[Case]) -> Weights:
         return fit(
@@ -70,7 +79,11 @@ def tune(
     ]
     old, new = (protocol.counts(predictions, dataset.gold, top) for predictions in (before, after))
     profile = replace(
-        pipeline.profile, weights=stored_form(fitted(cases)), fitted_for=pipeline.fingerprint
+        pipeline.profile,
+        weights=stored_form(fitted(cases)),
+        fitted_for=pipeline.fingerprint,
+        forum_weights=None,
+        forum_gate=None,
     )
     return Tuned(
         profile,

@@ -67,13 +67,13 @@ def explain(outcome: Outcome) -> Explanation:
     }
     # A reason that the owner can act on comes before the many short phrases that lost.
     dropped = sorted(
-        (ranked.choice.dropped | ranked.filtered.dropped).items(),
+        (ranked.choice.dropped | ranked.dropped).items(),
         key=lambda item: item[1] in ("vague", "length"),
     )
     return Explanation(
         outcome.result,
         list(_words(ranked, outcome.document.text)),
-        max(0, len(ranked.phrases.words) - _WORDS_SHOWN),
+        max(0, len(ranked.detail.phrases.words) - _WORDS_SHOWN),
         [
             {name: float(values[number]) for name, values in centred.items()}
             for number, _ in ranked.choice.chosen
@@ -83,18 +83,18 @@ def explain(outcome: Outcome) -> Explanation:
 
 
 def _words(ranked: Ranked, text: str) -> Iterator[Word]:
-    attention = ranked.pipeline.scorer.word_attention(ranked.reading)[:_WORDS_SHOWN]
+    attention = ranked.pipeline.scorer.word_attention(ranked.detail.reading)[:_WORDS_SHOWN]
     # Marks soak up attention that no phrase can use, so the words set the scale.
-    is_word = np.array([word[0].isalnum() for word in ranked.phrases.words[:_WORDS_SHOWN]])
+    is_word = np.array([word[0].isalnum() for word in ranked.detail.phrases.words[:_WORDS_SHOWN]])
     low, high = np.percentile(attention[is_word] if is_word.any() else attention, [25, 98])
     heats = np.clip((attention - low) / max(high - low, 1e-6), 0, 1) * is_word * _HEAT_LEVELS
     ranks: dict[int, int] = {}
     for rank, (number, _) in enumerate(ranked.choice.chosen, 1):
-        for place in ranked.filtered.kept[number].places:
+        for place in ranked.kept[number].places:
             ranks.update({word: rank for word in range(*place) if word not in ranks})
     position = 0
     for number, heat in enumerate(heats.round().astype(int).tolist()):
-        start, end = ranked.phrases.prose.span(number, number + 1)
+        start, end = ranked.detail.phrases.prose.span(number, number + 1)
         yield Word(
             text[max(start, position) : end], _gap(text[position:start]), heat, ranks.get(number)
         )

@@ -1,4 +1,4 @@
-"""The encoder, on ONNX Runtime or torch, and its part-of-speech head."""
+"""The encoder, on ONNX Runtime or torch, and its word head."""
 
 import os
 

@@ -26,6 +26,11 @@ class Window:
     first: Ints
     """The place in `ids` of each word's first piece."""
     last: Ints
+    letter_cases: Ints | None = None
+    """Of each word, where the word head takes them."""
+
+    def cases(self) -> Ints:
+        return np.zeros_like(self.first) if self.letter_cases is None else self.letter_cases
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,8 @@ class Encoding:
     """Words by heads, layer after layer: what a word's pieces receive from their window."""
     vectors: Floats
     """Words by width: the mean over a word's pieces of the last layer run."""
-    pos: Ints
-    """Each word's part of speech; empty without a part-of-speech head."""
+    scores: Floats
+    """Words by the outputs of the word head; no columns without one."""
 
 
 class Encoder(Protocol):

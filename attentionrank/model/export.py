@@ -1,7 +1,7 @@
 """Write a BERT-style checkpoint as an int8 ONNX graph.
 
 The graph is written from the weights, not traced. That takes a second and no torch, and lets it
-stop early, sum the attention and run the part-of-speech head in the same call.
+stop early, sum the attention and run the word head in the same call.
 """
 
 from typing import Any, cast
@@ -13,13 +13,13 @@ from safetensors import SafetensorError, safe_open
 from attentionrank.errors import NotExportable
 from attentionrank.model.encoder import Depth, Floats
 from attentionrank.model.graph import Graph, quantize
-from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
+from attentionrank.model.word_head import WordHead
 
 
-def export(source: ModelSource, depth: Depth, pos_head: PosHead | None) -> bytes:
+def export(source: ModelSource, depth: Depth, word_head: WordHead | None) -> bytes:
     try:
-        return _BertGraph(source).build(depth, pos_head)
+        return _BertGraph(source).build(depth, word_head)
     except (KeyError, TypeError, SafetensorError) as error:
         raise NotExportable(
             f"Model {source.name} does not export. Use the torch back end."
@@ -40,7 +40,7 @@ class _BertGraph(Graph):
         self._file = cast(Any, safe_open(source.folder / "model.safetensors", "numpy"))
         self._names = {_plain_name(name): name for name in self._file.keys()}  # noqa: SIM118
 
-    def build(self, depth: Depth, pos_head: PosHead | None) -> bytes:
+    def build(self, depth: Depth, word_head: WordHead | None) -> bytes:
         hidden: dict[float, str] = {0: self._embeddings()}
         # A product with ones sums the attention over the attending pieces faster than ReduceSum.
         ones, received = self.op("Expand", np.ones(1, np.float32), self.op("Shape", "ids")), []
@@ -58,10 +58,11 @@ class _BertGraph(Graph):
             "attention": self.op("Gemm", members, self.op("Concat", *received, axis=0), transB=1),
             "vectors": self.op("MatMul", shares, hidden[depth.layers]),
         }
-        ints = {"tags": self._pos(hidden, pos_head)} if pos_head else {}
-        return self.serialize(
-            dict.fromkeys(["ids", "first", "last"], TensorProto.INT64), floats, ints
-        )
+        inputs = ["ids", "first", "last"]
+        if word_head:
+            floats["scores"] = self._word_scores(hidden, word_head)
+            inputs += ["letter_cases"] * (word_head.letter_case is not None)
+        return self.serialize(dict.fromkeys(inputs, TensorProto.INT64), floats)
 
     def build_upper_layers(self, done: float) -> bytes:
         hidden = "hidden"
@@ -70,7 +71,7 @@ class _BertGraph(Graph):
             if layer >= done:
                 hidden = self._attend(hidden, self._attention(hidden, name), name)
             hidden = self._feed_forward(hidden, name)
-        return self.serialize({"hidden": TensorProto.FLOAT}, {"last": hidden}, {})
+        return self.serialize({"hidden": TensorProto.FLOAT}, {"last": hidden})
 
     def _pieces_of_words(self) -> str:
         """Words by pieces: 1 where the piece belongs to the word."""
@@ -128,17 +129,29 @@ class _BertGraph(Graph):
         narrow = self._linear(wide, f"{layer}.output.dense")
         return self._add_and_normalize(narrow, hidden, f"{layer}.output")
 
-    def _pos(self, hidden: dict[float, str], pos_head: PosHead) -> str:
+    def _word_scores(self, hidden: dict[float, str], word_head: WordHead) -> str:
         ends = [
-            self.op("Gather", hidden[n], end) for n in pos_head.layers for end in ("first", "last")
+            self.op("Gather", hidden[n], end) for n in word_head.layers for end in ("first", "last")
         ]
-        if pos_head.neighbours:
+        if word_head.neighbours:
             around = self.op("Sub", "first", [1]), self.op("Add", "last", [1])
-            ends += [self.op("Gather", hidden[pos_head.layers[0]], place) for place in around]
+            ends += [self.op("Gather", hidden[word_head.layers[0]], place) for place in around]
         features = self.op("Concat", *ends, axis=1)
-        inner = self.op("Relu", self.dense(features, pos_head.hidden_weight, pos_head.hidden_bias))
-        scores = self.op("Gemm", inner, pos_head.output_weight, pos_head.output_bias, transB=1)
-        return self.op("ArgMax", scores, axis=1, keepdims=0)
+        inner = self.dense(features, *word_head.hidden)
+        if word_head.letter_case is not None:
+            inner = self.op("Add", inner, self.op("Gather", word_head.letter_case, "letter_cases"))
+        inner = self.op("Relu", inner)
+        for reach, layer in enumerate(word_head.context, 1):
+            mixed = self.dense(self._with_neighbours(inner, reach), *layer)
+            inner = self.op("Add", inner, self.op("Relu", mixed))
+        return self.op("Gemm", inner, *word_head.output, transB=1)
+
+    def _with_neighbours(self, rows: str, reach: int) -> str:
+        """Each row between those `reach` places before and after it. Zeros stand past the ends."""
+        padded = self.op("Pad", rows, [reach, 0, reach, 0])
+        before = self.op("Slice", padded, [0], [-2 * reach], [0])
+        after = self.op("Slice", padded, [2 * reach], [2**31], [0])
+        return self.op("Concat", before, rows, after, axis=1)
 
     def _by_head(self, hidden: str, name: str) -> str:
         shape = [-1, self._heads, self._width // self._heads]

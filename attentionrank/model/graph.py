@@ -37,14 +37,12 @@ class Graph:
         quantized, scale = quantize(weight, _WEIGHT_RANGE)
         return self.op("DynamicQuantizeMatMul", values, quantized.T, scale, "", bias)
 
-    def serialize(
-        self, inputs: dict[str, int], floats: dict[str, str], ints: dict[str, str]
-    ) -> bytes:
-        outputs = []
-        for kind, named in ((TensorProto.FLOAT, floats), (TensorProto.INT64, ints)):
-            for name, value in named.items():
-                self._nodes.append(helper.make_node("Identity", [value], [name]))
-                outputs.append(helper.make_tensor_value_info(name, kind, None))
+    def serialize(self, inputs: dict[str, int], floats: dict[str, str]) -> bytes:
+        """`inputs` gives each input's type, and `floats` the node behind each output."""
+        self._nodes += [
+            helper.make_node("Identity", [node], [name]) for name, node in floats.items()
+        ]
+        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in floats]
         declared = [
             helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()
         ]

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 import onnxruntime
 
 from attentionrank.cache import cached_file
 from attentionrank.errors import ModelError
 from attentionrank.model.encoder import Depth, Encoding, Floats, Window
-from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
+from attentionrank.model.word_head import WordHead
 
-_GRAPH_REVISION = 3
-_NO_POS = np.empty(0, np.int64)
+_GRAPH_REVISION = 4
 
 
 def can_export(source: ModelSource) -> bool:
@@ -28,16 +26,17 @@ def can_export(source: ModelSource) -> bool:
 
 class OnnxEncoder:
     def __init__(
-        self, source: ModelSource, depth: Depth, pos_head: PosHead | None, threads: int
+        self, source: ModelSource, depth: Depth, word_head: WordHead | None, threads: int
     ) -> None:
         def build() -> bytes:
             from attentionrank.model.export import export
 
-            return export(source, depth, pos_head)
+            return export(source, depth, word_head)
 
-        head = pos_head.digest if pos_head else "plain"
+        head = word_head.digest if word_head else "plain"
         name = f"{source.fingerprint}-{depth.layers}-{depth.attention_layers}-{head}"
         self._session = _open_session(name, build, threads)
+        self._takes_letter_cases = word_head is not None and word_head.letter_case is not None
 
     def encode(self, windows: Sequence[Window]) -> list[Encoding]:
         # Activations are scaled to int8 per run, so a batch would change its members' results.
@@ -45,8 +44,10 @@ class OnnxEncoder:
 
     def _encode(self, window: Window) -> Encoding:
         inputs = {"ids": window.ids, "first": window.first, "last": window.last}
-        attention, vectors, *pos = self._session.run(None, inputs)
-        return Encoding(attention, vectors, pos[0] if pos else _NO_POS)
+        if self._takes_letter_cases:
+            inputs["letter_cases"] = window.cases()
+        attention, vectors, *scores = self._session.run(None, inputs)
+        return Encoding(attention, vectors, scores[0] if scores else vectors[:, :0])
 
 
 class UpperLayers:

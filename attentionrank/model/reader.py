@@ -7,10 +7,12 @@ from itertools import accumulate, islice
 import numpy as np
 
 from attentionrank.model.encoder import Depth, Encoding, Floats, Window
-from attentionrank.model.pos_head import PosHead
+from attentionrank.model.letter_case import letter_cases
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource
 from attentionrank.model.subwords import SubwordTokenizer
+from attentionrank.model.word_head import WordHead
+from attentionrank.text.pos import NameSpan
 from attentionrank.text.prose import Prose
 from attentionrank.text.segmentation import Span
 
@@ -23,6 +25,7 @@ class Reading:
 
     prose: Prose
     pos: list[str]
+    names: list[NameSpan]
     attention: Floats
     """What the word's pieces receive from each head. The mean piece receives 1."""
     vectors: Floats
@@ -33,14 +36,14 @@ class Reader:
         self,
         source: ModelSource,
         depth: Depth,
-        pos_head: PosHead | None,
+        word_head: WordHead | None,
         runtime: Runtime,
         window: int,
     ) -> None:
         """A window holds whole sentences up to `window` pieces; 0 means one sentence."""
         self.tokenizer = SubwordTokenizer(source)
-        self.encoder = runtime.open(source, depth, pos_head)
-        self._classes = pos_head.classes if pos_head else ()
+        self.encoder = runtime.open(source, depth, word_head)
+        self._word_head = word_head
         self._window = min(window, self.tokenizer.max_pieces)
         self._longest = min(2 * window or self.tokenizer.max_pieces, self.tokenizer.max_pieces)
 
@@ -48,9 +51,9 @@ class Reader:
         """Each text must have words."""
         spans = [list(self._windows(prose)) for prose in texts]
         windows = (
-            self.tokenizer.window(prose.words[start:end])
+            window
             for prose, own in zip(texts, spans, strict=True)
-            for start, end in own
+            for window in self._cut(prose, own)
         )
         by_word = self._encode(windows)
         return [
@@ -61,6 +64,10 @@ class Reader:
     def embed(self, phrases: Sequence[Sequence[str]]) -> list[Floats]:
         """The word vectors of phrases that are each read alone."""
         return [encoding.vectors for encoding in self._encode(map(self.tokenizer.window, phrases))]
+
+    def _cut(self, prose: Prose, spans: list[Span]) -> Iterator[Window]:
+        cases = letter_cases(prose.words, prose.sentences)
+        return (self.tokenizer.window(prose.words[a:b], cases[a:b]) for a, b in spans)
 
     def _windows(self, prose: Prose) -> Iterator[Span]:
         before = [0, *accumulate(map(len, map(self.tokenizer.cut, prose.words)))]
@@ -84,9 +91,11 @@ class Reader:
             yield from self.encoder.encode(batch)
 
     def _join(self, prose: Prose, encodings: list[Encoding]) -> Reading:
+        head, scores = self._word_head, np.concatenate([encoding.scores for encoding in encodings])
         return Reading(
             prose,
-            [self._classes[n] for encoding in encodings for n in encoding.pos.tolist()],
+            head.parts_of_speech(scores) if head else [],
+            head.names(scores, prose.sentences) if head else [],
             np.concatenate([encoding.attention for encoding in encodings]),
             np.concatenate([encoding.vectors for encoding in encodings]),
         )

@@ -9,8 +9,8 @@ from typing import Literal
 
 from attentionrank.errors import ModelError, NotExportable, SettingsError
 from attentionrank.model.encoder import Depth, Encoder
-from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
+from attentionrank.model.word_head import WordHead
 
 Backend = Literal["auto", "onnx", "torch"]
 
@@ -31,10 +31,10 @@ class Runtime:
         if self.threads < 1:
             raise SettingsError("threads must be at least 1.")
 
-    def open(self, source: ModelSource, depth: Depth, pos_head: PosHead | None = None) -> Encoder:
+    def open(self, source: ModelSource, depth: Depth, word_head: WordHead | None = None) -> Encoder:
         device = self.resolved_device()
         if self.backend != "torch" and device == "cpu":
-            encoder = self._open_onnx(source, depth, pos_head)
+            encoder = self._open_onnx(source, depth, word_head)
             if encoder:
                 return encoder
             if self.backend == "onnx":
@@ -43,16 +43,16 @@ class Runtime:
                 )
         from attentionrank.model.torch_encoder import TorchEncoder
 
-        return TorchEncoder(source, depth, pos_head, self.threads, device)
+        return TorchEncoder(source, depth, word_head, self.threads, device)
 
     def _open_onnx(
-        self, source: ModelSource, depth: Depth, pos_head: PosHead | None
+        self, source: ModelSource, depth: Depth, word_head: WordHead | None
     ) -> Encoder | None:
         from attentionrank.model.onnx_encoder import OnnxEncoder, can_export
 
         with suppress(NotExportable):
             if can_export(source):
-                return OnnxEncoder(source, depth, pos_head, self.threads)
+                return OnnxEncoder(source, depth, word_head, self.threads)
         return None
 
     def resolved_device(self) -> str:

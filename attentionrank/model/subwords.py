@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from attentionrank.cache import cached_file
 from attentionrank.errors import ModelError
-from attentionrank.model.encoder import Window
+from attentionrank.model.encoder import Ints, Window
 from attentionrank.model.source import ModelSource
 
 _MAX_WORD_PIECES = 16
@@ -32,11 +32,11 @@ class SubwordTokenizer:
         self.max_pieces = positions - len(self._opening) - len(self._closing)
         self.cut = lru_cache(_REMEMBERED_WORDS)(self._cut)
 
-    def window(self, words: Sequence[str]) -> Window:
+    def window(self, words: Sequence[str], letter_cases: Ints | None = None) -> Window:
         pieces = list(map(self.cut, words))
         ids = np.array([*self._opening, *chain.from_iterable(pieces), *self._closing], np.int64)
         bounds = np.cumsum([len(self._opening), *map(len, pieces)], dtype=np.int64)
-        return Window(ids, first=bounds[:-1], last=bounds[1:] - 1)
+        return Window(ids, first=bounds[:-1], last=bounds[1:] - 1, letter_cases=letter_cases)
 
     def _cut(self, word: str) -> tuple[int, ...]:
         # Byte-level vocabularies mark the start of a word with its space.

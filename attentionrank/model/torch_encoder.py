@@ -10,23 +10,29 @@ import transformers
 
 from attentionrank.errors import ModelError
 from attentionrank.model.encoder import Depth, Encoding, Window
-from attentionrank.model.pos_head import PosHead
 from attentionrank.model.source import ModelSource
+from attentionrank.model.torch_head import WordNetwork
+from attentionrank.model.word_head import WordHead
 
 _GPU_TOKEN_BUDGET = 32_768
 
 
 class TorchEncoder:
     def __init__(
-        self, source: ModelSource, depth: Depth, pos_head: PosHead | None, threads: int, device: str
+        self,
+        source: ModelSource,
+        depth: Depth,
+        word_head: WordHead | None,
+        threads: int,
+        device: str,
     ) -> None:
         torch.set_num_threads(threads)
-        self._depth, self._pos_head, self._device = depth, pos_head, torch.device(device)
+        self._depth, self._word_head, self._device = depth, word_head, torch.device(device)
         on_gpu = self._device.type == "cuda"
         self._model = _load(source, depth).to(
             self._device, torch.float16 if on_gpu else torch.float32
         )
-        self._head = _head(pos_head).to(self._device) if pos_head else None
+        self._head = WordNetwork.of(word_head).to(self._device) if word_head else None
         # A CPU gains nothing from batches, and without them its results repeat exactly.
         self.token_budget = _GPU_TOKEN_BUDGET if on_gpu else 1
 
@@ -69,26 +75,32 @@ class TorchEncoder:
             attention = (members @ torch.cat(received, dim=1).transpose(1, 2)).cpu().numpy()
             hidden = output.hidden_states[ceil(self._depth.layers)].float()
             vectors = (members @ hidden / members.sum(dim=2, keepdim=True)).cpu().numpy()
-            pos = self._pos(output.hidden_states, first, last).cpu().numpy()
+            scores = self._word_scores(output.hidden_states, windows, first, last).cpu().numpy()
         for row, window in enumerate(windows):
             words = len(window.first)
-            yield Encoding(attention[row, :words], vectors[row, :words], pos[row, :words])
+            yield Encoding(attention[row, :words], vectors[row, :words], scores[row, :words])
 
-    def _pos(
-        self, hidden: Sequence[torch.Tensor], first: torch.Tensor, last: torch.Tensor
+    def _word_scores(
+        self,
+        hidden: Sequence[torch.Tensor],
+        windows: list[Window],
+        first: torch.Tensor,
+        last: torch.Tensor,
     ) -> torch.Tensor:
-        if self._pos_head is None or self._head is None:
-            return first[:, :0]
+        if self._word_head is None or self._head is None:
+            return first[:, :, None][:, :, :0].float()
         rows = torch.arange(len(first), device=self._device)[:, None]
         features = [
             hidden[ceil(layer)][rows, end]
-            for layer in self._pos_head.layers
+            for layer in self._word_head.layers
             for end in (first, last)
         ]
-        if self._pos_head.neighbours:
-            lowest = hidden[ceil(self._pos_head.layers[0])]
+        if self._word_head.neighbours:
+            lowest = hidden[ceil(self._word_head.layers[0])]
             features += [lowest[rows, first - 1], lowest[rows, last + 1]]
-        return self._head(torch.cat(features, dim=2).float()).argmax(dim=2)
+        cases = self._padded([window.cases() for window in windows])
+        is_word = self._padded([np.ones_like(window.first) for window in windows])
+        return self._head(torch.cat(features, dim=2).float(), cases, is_word)
 
     def _padded(self, rows: list[Any]) -> torch.Tensor:
         tensors = [torch.from_numpy(row) for row in rows]
@@ -112,16 +124,3 @@ def _load(source: ModelSource, depth: Depth) -> Any:
             "It must be a BERT-like encoder with undamaged weights."
         ) from error
     return model.eval()
-
-
-def _head(pos_head: PosHead) -> Any:
-    def linear(weight: Any, bias: Any) -> Any:
-        layer = torch.nn.Linear(weight.shape[1], weight.shape[0])
-        layer.load_state_dict({"weight": torch.from_numpy(weight), "bias": torch.from_numpy(bias)})
-        return layer
-
-    return torch.nn.Sequential(
-        linear(pos_head.hidden_weight, pos_head.hidden_bias),
-        torch.nn.ReLU(),
-        linear(pos_head.output_weight, pos_head.output_bias),
-    )

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from attentionrank.candidates.phrases import Candidate
+from attentionrank.candidates.candidate import Candidate
 from attentionrank.model.encoder import Floats
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from attentionrank.candidates.phrases import Candidate, Phrases
+from attentionrank.candidates.candidate import Candidate
+from attentionrank.candidates.phrases import Phrases
 from attentionrank.model.encoder import Floats
 from attentionrank.model.reader import Reading
 from attentionrank.ranking import cross_attention

@@ -6,16 +6,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attentionrank.candidates.phrases import Candidate, Phrases
+from attentionrank.candidates.candidate import Candidate
+from attentionrank.candidates.phrases import Phrases
 from attentionrank.corpus_stats import Frequencies
 from attentionrank.errors import SettingsError
-from attentionrank.model.encoder import Floats
+from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.reader import Reading
 from attentionrank.profile import Profile
 from attentionrank.ranking.occurrences import Occurrences
 from attentionrank.ranking.relevance import Embed, by_cosine, by_cross_attention
 from attentionrank.ranking.self_attention import accumulated_attention
-from attentionrank.ranking.signals import Signals, measure
+from attentionrank.ranking.signals import (
+    SIGNAL_WIDTHS,
+    Signals,
+    df_signal,
+    text_signals,
+    weighed_wording,
+    wording,
+)
 
 _FACET_BONUS = math.log(1.5)
 """Labels judge one document at a time, but a phrase that others share makes a better facet."""
@@ -27,6 +35,16 @@ class Scored:
     """From 0 to 1."""
     parts: dict[str, Floats]
     """With fitted weights, these add up to log odds; without, to the score."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What the model says of each candidate. It holds for any corpus."""
+
+    parts: dict[str, Floats]
+    """With fitted weights, each signal's part of the log odds; without, a and r."""
+    df_weights: Floats | None
+    """None without fitted weights."""
 
 
 def min_max(values: Floats) -> Floats:
@@ -41,52 +59,95 @@ def published_score(attention: Floats, relevance: Floats, d: float) -> Scored:
     return Scored(parts["attention"] + parts["relevance"], parts)
 
 
-def fitted_score(signals: Signals, weights: Mapping[str, Floats]) -> Scored:
+def fitted_score(parts: dict[str, Floats]) -> Scored:
     """The odds of being a keyphrase, as a share of the best candidate's odds."""
-    parts = {name: np.einsum("cs,s->c", signals[name], weight) for name, weight in weights.items()}
-    parts["facet"] = signals["facet"] * _FACET_BONUS
-    log_odds = np.sum(list(parts.values()), axis=0)
+    log_odds = sum(parts.values(), np.zeros(1, np.float32))
     return Scored(np.exp(log_odds - log_odds.max()), parts)
 
 
+def weigh(signals: Signals, weights: Mapping[str, Floats]) -> dict[str, Floats]:
+    return {n: np.einsum("cs,s->c", signals[n], row) for n, row in weights.items() if n in signals}
+
+
+def facet_bonus(words: Ints, df: Ints, frequencies: Frequencies | None) -> Floats:
+    is_shared = (words > 1) & (df >= (frequencies.widely_used if frequencies else math.inf))
+    return (is_shared * _FACET_BONUS).astype(np.float32)
+
+
 class Scorer:
-    """Weighs candidates as one profile says."""
+    """Weighs candidates as one profile says: first by their text, and then by the corpus."""
 
     def __init__(self, profile: Profile, heads: int, embed: Embed) -> None:
         self._profile, self._heads = profile, heads
         self._embed = embed if profile.as_published else None
-        self._weights = {
-            name: np.array(row, np.float32) for name, row in (profile.weights or {}).items()
+        self._weights, self._forum_weights = (
+            {name: np.array(row, np.float32) for name, row in (weights or {}).items()}
+            for weights in (profile.weights, profile.forum_weights)
+        )
+        self._gate = np.array(profile.forum_gate or [], np.float32)
+
+    def forum_share(self, reading: Reading) -> float:
+        """From 0 to 1: how far the text reads like a forum post."""
+        if not self._forum_weights:
+            return 0.0
+        log_odds = float(reading.vectors.mean(axis=0) @ self._gate[:-1] + self._gate[-1])
+        return (1 + math.tanh(log_odds / 2)) / 2
+
+    def weights_at(self, forum_share: float) -> dict[str, Floats]:
+        return {
+            name: row + forum_share * (self._forum_weights.get(name, row) - row)
+            for name, row in self._weights.items()
         }
 
+    def measure(
+        self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]
+    ) -> Measured:
+        if not candidates:
+            return Measured({}, None)
+        if not self._weights:
+            attention, relevance = self.published_signals(reading, phrases, candidates)
+            return Measured({"attention": attention, "relevance": relevance}, None)
+        places, weights = Occurrences(candidates), self.weights_at(self.forum_share(reading))
+        parts = weigh(self._signals(reading, phrases, candidates, places), weights)
+        if "wording" in weights:
+            parts["wording"] = weighed_wording(reading.vectors, places, weights["wording"])
+        return Measured(parts, weights.get("df", np.zeros(4, np.float32)))
+
     def score(
-        self,
-        reading: Reading,
-        phrases: Phrases,
-        candidates: Sequence[Candidate],
-        frequencies: Frequencies | None,
+        self, measured: Measured, kept: Ints, words: Ints, df: Ints, frequencies: Frequencies | None
     ) -> Scored:
-        if self._weights:
-            try:
-                return fitted_score(
-                    self.signals(reading, phrases, candidates, frequencies), self._weights
-                )
-            except (KeyError, ValueError) as error:
-                raise SettingsError(
-                    "The profile's weights do not fit its model. Run `tune` again."
-                ) from error
-        scored = published_score(
-            *self.published_signals(reading, phrases, candidates), self._profile.d
-        )
+        """`kept` picks the candidates that compete; `words` and `df` are theirs."""
+        parts = {name: values[kept] for name, values in measured.parts.items()}
+        if measured.df_weights is not None:
+            parts["df"] = df_signal(df, words == 1, frequencies) @ measured.df_weights
+            return fitted_score(parts | {"facet": facet_bonus(words, df, frequencies)})
+        scored = published_score(parts["attention"], parts["relevance"], self._profile.d)
         if frequencies is None or self._profile.as_published:
             return scored
         # A threshold would remove the very phrases that make useful facets, so only discount them.
-        shares = np.array(
-            [frequencies.counts.get(c.tag, 0) / frequencies.documents for c in candidates],
-            np.float32,
-        )
+        shares = df / frequencies.documents
         discount = (scored.scores * (1 / (1 + 5 * shares) - 1)).astype(np.float32)
         return Scored(scored.scores + discount, scored.parts | {"df": discount})
+
+    def odds_alone(self, measured: Measured) -> Floats:
+        """Each candidate's score, from 0 to 1, before any corpus has its say."""
+        if not measured.parts:
+            return np.empty(0, np.float32)
+        if measured.df_weights is None:
+            return published_score(
+                measured.parts["attention"], measured.parts["relevance"], self._profile.d
+            ).scores
+        return fitted_score(measured.parts).scores
+
+    def check_fit(self, heads: int, width: int) -> None:
+        """Refuse weights that do not have the shape of their signals."""
+        widths = SIGNAL_WIDTHS | {"attention": heads, "wording": 2 * width}
+        rows = [*self._weights.items(), *self._forum_weights.items()]
+        if any(len(row) != widths.get(name) for name, row in rows) or len(self._gate) not in (
+            0,
+            width + 1,
+        ):
+            raise SettingsError("The profile's weights do not fit its model. Run `tune` again.")
 
     def published_signals(
         self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]
@@ -99,19 +160,27 @@ class Scorer:
         return attention, self._relevance(reading, phrases, candidates, places, attention)
 
     def signals(
+        self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]
+    ) -> Signals:
+        """All that the text gives, for fitting weights."""
+        places = Occurrences(candidates)
+        signals = self._signals(reading, phrases, candidates, places)
+        return signals | {"wording": wording(reading.vectors, places)}
+
+    def _signals(
         self,
         reading: Reading,
         phrases: Phrases,
         candidates: Sequence[Candidate],
-        frequencies: Frequencies | None,
+        places: Occurrences,
     ) -> Signals:
-        places = Occurrences(candidates)
         attention = accumulated_attention(reading.attention, places)
-        signals = measure(reading, phrases, candidates, places, attention, frequencies)
+        signals = text_signals(phrases, candidates, places, attention)
         if "relevance" in self._weights or not self._weights:
-            signals["relevance"] = self._relevance(
-                reading, phrases, candidates, places, attention.sum(axis=1)
-            )[:, None]
+            total = attention.sum(axis=1)
+            signals["relevance"] = self._relevance(reading, phrases, candidates, places, total)[
+                :, None
+            ]
         return signals
 
     def word_attention(self, reading: Reading) -> Floats:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from attentionrank.candidates.filters import DropReason
-from attentionrank.candidates.phrases import Candidate
+from breame.spelling import get_american_spelling
+
+from attentionrank.candidates.candidate import Candidate, DropReason
 from attentionrank.corpus_stats import Frequencies
 from attentionrank.rules import Rules
 from attentionrank.text.languages.unspaced import is_unspaced
@@ -32,7 +33,9 @@ def choose(
     keep_twins: bool = False,
 ) -> Choice:
     choice, taken = Choice([], {}), _Taken(frequencies)
-    waiting = sorted((-score, number, 0) for number, score in enumerate(scores))
+    halves = set() if keep_twins else _halves_of_terms(candidates)
+    choice.dropped.update((candidates[number].tag, "duplicate") for number in halves)
+    waiting = sorted((-score, n, 0) for n, score in enumerate(scores) if n not in halves)
     while waiting and (
         len(choice.chosen) < top or _may_change(choice.chosen[:top], candidates, -waiting[0][0])
     ):
@@ -51,15 +54,28 @@ def choose(
             choice.chosen.append((number, score))
         else:
             (place, twin), twin_score = twins[0], choice.chosen[twins[0][0]][1]
-            if (
-                len(twins) == 1
-                and score >= _CLOSE_BEHIND * twin_score
-                and _says_more(candidate, twin)
-            ):
+            is_close = len(twins) == 1 and score >= _CLOSE_BEHIND * twin_score
+            if is_close and _says_more(candidate, twin):
                 taken.put(place, candidate)
                 choice.chosen[place], candidate = (number, twin_score), twin
             choice.dropped[candidate.tag] = "duplicate"
     return Choice(choice.chosen[:top], choice.dropped)
+
+
+def _halves_of_terms(candidates: Sequence[Candidate]) -> set[int]:
+    """Words that never leave a longer term: a repeated "power of attorney" is not about power."""
+    covered = {
+        word
+        for term in candidates
+        if len(term.whole) > 1 and " of " in term.tag
+        for place in term.whole
+        for word in range(*place)
+    }
+    return {
+        number
+        for number, own in enumerate(candidates if covered else ())
+        if own.words == 1 and not own.listed and all(start in covered for start, _ in own.places)
+    }
 
 
 class _Taken:
@@ -104,11 +120,21 @@ def _are_twins(first: Candidate, second: Candidate, frequencies: Frequencies | N
         return False
     if _letters(inner.tag) == _letters(outer.tag) or _stems(inner.tag) == _stems(outer.tag):
         return True
-    if not _contains(outer.tag, inner.tag):
+    if not _contains(outer.tag, inner.tag) or _stands_apart(inner, outer):
         return False
     if frequencies is None or frequencies.counts.get(inner.tag, 0) < frequencies.widely_used:
         return True
     return inner.words == 1 and len(inner.whole) < 2
+
+
+def _stands_apart(inner: Candidate, outer: Candidate) -> bool:
+    """ "Bank of America" says nothing of the river bank, nor of America, in the same text."""
+    return outer.kind not in (None, "person") and outer.words > 1 and not _overlap(inner, outer)
+
+
+def _overlap(first: Candidate, second: Candidate) -> bool:
+    words = {word for place in second.places for word in range(*place)}
+    return any(start in words for start, _ in first.places)
 
 
 def _contains(outer: str, inner: str) -> bool:
@@ -130,18 +156,17 @@ def _clues(tag: str) -> frozenset[str]:
 
 def _letters(tag: str) -> str:
     """Joins "data base" and "database"."""
-    return tag.replace(" ", "").replace("-", "")
+    return _american(tag).replace(" ", "").replace("-", "")
+
+
+@lru_cache(10_000)
+def _american(tag: str) -> str:
+    return " ".join(map(get_american_spelling, tag.split()))
 
 
 @lru_cache(10_000)
 def _stems(tag: str) -> frozenset[str]:
-    """Joins "quality of service" and "service quality", or two spellings of one ending."""
+    """Joins "quality of service" and "service quality", or "centre" and "center"."""
     if is_unspaced(tag[0]) or is_unspaced(tag[-1]):
         return frozenset(tag[n : n + 2] for n in range(len(tag) - 1))
-    return frozenset(
-        f"{tag} ".replace("z", "s")
-        .replace("our", "or")
-        .replace("s ", " ")
-        .replace("'", " ")
-        .split()
-    ) - {"of"}
+    return frozenset(f"{_american(tag)} ".replace("s ", " ").replace("'", " ").split()) - {"of"}

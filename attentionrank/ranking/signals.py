@@ -7,58 +7,71 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from attentionrank.candidates.phrases import Candidate, Phrases
+from attentionrank.candidates.candidate import Candidate
+from attentionrank.candidates.phrases import Phrases
 from attentionrank.corpus_stats import Frequencies
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.model.reader import Reading
 from attentionrank.ranking.occurrences import Occurrences
+from attentionrank.results import NAME_KINDS
+from attentionrank.text.pos import NUMBER_IN_NAME
+from attentionrank.text.segmentation import Span
 
 Signals = dict[str, Floats]
 
+SIGNAL_WIDTHS = {
+    "count": 8,
+    "position": 6,
+    "length": 8,
+    "shape": 44,
+    "kind": 7,
+    "df": 4,
+    "relevance": 1,
+}
+"""Tuned profiles are stored with these. A signal that needs more columns needs a new name."""
+
 _WORD_CLASSES = ("NN", "NNP", "JJ", "VBN", "VBG", "OF", "POS", "DT")
 _CLASS_ROWS = np.eye(len(_WORD_CLASSES) + 1, len(_WORD_CLASSES), dtype=np.float32)
+_NAME_ROWS = {kind: row for row, kind in enumerate((None, *NAME_KINDS))}
 _TITLE_WORDS = 20
 _SHORT_TEXT, _LONG_TEXT = 150, 6000
 
 
-def measure(
-    reading: Reading,
-    phrases: Phrases,
-    candidates: Sequence[Candidate],
-    places: Occurrences,
-    attention: Floats,
-    frequencies: Frequencies | None,
+def text_signals(
+    phrases: Phrases, candidates: Sequence[Candidate], places: Occurrences, attention: Floats
 ) -> Signals:
-    """`attention` is the accumulated attention, a column a head."""
+    """All but the wording and df. `attention` is the accumulated attention, a column a head."""
     long = _longness(len(phrases.words))
-    words = np.array([candidate.words for candidate in candidates])
+    facts = [
+        (c.words, len(c.whole), len(c.tag.encode()) < 3, c.defined, _NAME_ROWS[c.kind])
+        for c in candidates
+    ]
+    words, whole, is_tiny, is_defined, kinds = np.array(facts, np.int64).T
 
     def by_length(*columns: ArrayLike) -> Floats:
         """The second half lets a weight change with the length of the text."""
         rows = np.array(columns, np.float32)
         return np.concatenate([rows, rows * long]).T
 
-    log_count, whole = (
-        np.log(places.counts),
-        np.array([len(candidate.whole) for candidate in candidates]),
-    )
+    log_count, is_one_word = np.log(places.counts), words == 1
     first, last = places.starts[places.first], places.starts[places.last]
-    df = np.array([frequencies.counts.get(c.tag, 1) for c in candidates] if frequencies else [])
-    in_title = first < min(phrases.sentences[0][1], _TITLE_WORDS)
+    in_title = first < title_end(phrases.sentences)
+    is_part = whole == 0
+    subject = [is_part & is_one_word, in_title & is_one_word, (kinds > 0) & ~is_one_word]
     return {
         "attention": np.log(attention + 0.05 * places.counts[:, None]),
-        "wording": _wording(reading, places),
-        "count": by_length(log_count, log_count * (words == 1), np.log1p(whole), whole == 0),
+        "count": by_length(log_count, log_count * is_one_word, np.log1p(whole), is_part),
         "position": by_length(np.log1p(first / 10), in_title, (last - first) / len(phrases.words)),
-        "length": by_length(
-            words == 1, words == 3, words > 3, [len(c.tag.encode()) < 3 for c in candidates]
-        ),
-        "shape": _shape(phrases, candidates, places, long),
-        "df": _df(df, words == 1, frequencies),
-        "facet": (
-            (words > 1) & (df >= frequencies.widely_used) if frequencies else words < 0
-        ).astype(np.float32),
+        "length": by_length(is_one_word, words == 3, words > 3, is_tiny),
+        "shape": _shape(phrases, places, is_defined, long),
+        "kind": np.array(
+            [*subject, *(kinds == np.arange(1, len(_NAME_ROWS))[:, None])], np.float32
+        ).T,
     }
+
+
+def title_end(sentences: Sequence[Span]) -> int:
+    """The first sentence stands for the title."""
+    return min(sentences[0][1], _TITLE_WORDS)
 
 
 def _longness(words: int) -> float:
@@ -66,15 +79,19 @@ def _longness(words: int) -> float:
     return min(max(math.log(words / _SHORT_TEXT) / math.log(_LONG_TEXT / _SHORT_TEXT), 0), 1)
 
 
-def _wording(reading: Reading, places: Occurrences) -> Floats:
+def wording(vectors: Floats, places: Occurrences) -> Floats:
     """The in-context vectors of the first and the last word: "novel approach" is no subject."""
     ends = (places.starts, places.ends - 1)
-    return np.concatenate([places.mean(reading.vectors[end]) for end in ends], axis=1)
+    return np.concatenate([places.mean(vectors[end]) for end in ends], axis=1)
 
 
-def _shape(
-    phrases: Phrases, candidates: Sequence[Candidate], places: Occurrences, long: float
-) -> Floats:
+def weighed_wording(vectors: Floats, places: Occurrences, weights: Floats) -> Floats:
+    """`wording(…) @ weights`, without a row of several hundred numbers for every place."""
+    as_first, as_last = np.einsum("ed,wd->ew", weights.reshape(2, -1), vectors)
+    return places.mean((as_first[places.starts] + as_last[places.ends - 1])[:, None])[:, 0]
+
+
+def _shape(phrases: Phrases, places: Occurrences, is_defined: Ints, long: float) -> Floats:
     """Parts of speech before, at the start of, within, at the end of and after it; and capitals."""
     classes = _CLASS_ROWS[[*map(_word_class, phrases.pos), -1]]
     starts, ends = places.starts, places.ends
@@ -88,7 +105,7 @@ def _shape(
     writing = [
         [w[0].isupper() for w in heads],
         [w[1:] != w[1:].lower() for w in heads],
-        [c.defined for c in candidates],
+        is_defined,
     ]
     is_name = around[:, 3 * len(_WORD_CLASSES) + _WORD_CLASSES.index("NNP")]
     return np.concatenate([around, np.array([*writing, is_name * long], np.float32).T], axis=1)
@@ -96,11 +113,13 @@ def _shape(
 
 @cache
 def _word_class(pos: str) -> int:
+    if pos in ("NAME", NUMBER_IN_NAME):
+        pos = "NNP"
     name = "JJ" if pos.startswith("JJ") else pos.removesuffix("S") if pos.startswith("NN") else pos
     return _WORD_CLASSES.index(name) if name in _WORD_CLASSES else -1
 
 
-def _df(df: Ints, is_one_word: NDArray[np.bool_], frequencies: Frequencies | None) -> Floats:
+def df_signal(df: Ints, is_one_word: NDArray[np.bool_], frequencies: Frequencies | None) -> Floats:
     """A phrase gains by being a term of the corpus, and loses by being everywhere."""
     share = (df - 1) / frequencies.documents if frequencies else np.zeros(len(is_one_word))
     known = np.log1p(200 * share)

@@ -1,6 +1,20 @@
 """Parts of speech: those of the Penn Treebank, and a few of our own for grammars to match."""
 
-NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS", "NNG"])
+from typing import NamedTuple
+
+from attentionrank.results import NameKind
+
+NUMBER_IN_NAME = "NNPCD"
+"""The 2 of "type 2 diabetes". A pattern for nouns matches it."""
+NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS", "NNG", NUMBER_IN_NAME])
 """NNG is a noun that can be a genitive."""
-LINKS = frozenset(["OF", "POS", "NNPOS"])
-"""OF is "of" or its like. NNPOS is the 's within a fixed name, which a pattern for nouns matches."""
+LINKS = frozenset(["OF", "POS", "JJSTOP"])
+"""They stand only inside a phrase: "of" or its like, 's, and a stop word among adjectives."""
+
+
+class NameSpan(NamedTuple):
+    """A range of words that is one name."""
+
+    start: int
+    end: int
+    kind: NameKind

@@ -54,6 +54,13 @@ class Prose:
         start, end = passage.text.original_span(self._spans[first][0], self._spans[stop - 1][1])
         return passage.offset + start, passage.offset + end
 
+    def written(self, first: int, stop: int) -> str:
+        """Those words as they stand in the clean text, on one line."""
+        if stop == first + 1:
+            return self.words[first]
+        text = self._passage_of(first).text.text
+        return " ".join(text[self._spans[first][0] : self._spans[stop - 1][1]].split())
+
     def weight(self, word: int) -> float:
         return self._passage_of(word).weight
 
@@ -87,7 +94,7 @@ def _within(passages: list[CleanPassage], language: str, budget: float) -> Prose
 
 
 def _spread(passages: list[CleanPassage], budget: float) -> list[tuple[CleanPassage, Span]]:
-    """SeqRanges at even steps through the whole text, which together fill the budget."""
+    """Excerpts at even steps through the whole text, which together fill the budget."""
     excerpts = list(chain.from_iterable(map(_excerpts, passages)))
     share = budget / sum(end - start for _, (start, end) in excerpts)
     chosen, credit = [], float(_SAMPLE_CHARACTERS)

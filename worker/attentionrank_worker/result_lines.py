@@ -1,13 +1,19 @@
 """One document's result as `extract --json` and the HTTP API give it."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from attentionrank.results import Keyphrase, Result
+from attentionrank.results import NAME_KINDS, Keyphrase, Result
 from attentionrank.text.document import Document
 
 
 def result_line(
-    id_: object, result: Result, document: Document, has_fields: bool = False
+    id_: object,
+    result: Result,
+    document: Document,
+    has_fields: bool = False,
+    top: int | None = None,
+    kinds: Collection[str] = NAME_KINDS,
 ) -> dict[str, Any]:
     """Spans point into the text, or the title; or, with `has_fields`, into all of them joined."""
     offset = 0 if has_fields else max(document.offsets())
@@ -18,6 +24,14 @@ def result_line(
         "reason": result.reason,
         "language": result.language,
         "keyphrases": keyphrases,
+        "topics": [
+            {"label": own.label, "score": round(own.score, 4)} for own in result.topics[:top]
+        ],
+        "names": [
+            {"text": own.text, "label": own.label, "type": own.type, **_spans(own.spans, offset)}
+            for own in result.names
+            if own.type in kinds
+        ],
     }
 
 
@@ -26,8 +40,12 @@ def _keyphrase(keyphrase: Keyphrase, offset: int) -> dict[str, Any]:
         "text": keyphrase.text,
         "tag": keyphrase.tag,
         "score": round(keyphrase.score, 4),
-        "spans": [
-            (start - offset, end - offset) for start, end in keyphrase.spans if start >= offset
-        ],
-        "title_spans": [span for span in keyphrase.spans if span[0] < offset],
+        **_spans(keyphrase.spans, offset),
+    }
+
+
+def _spans(spans: Sequence[tuple[int, int]], offset: int) -> dict[str, Any]:
+    return {
+        "spans": [(start - offset, end - offset) for start, end in spans if start >= offset],
+        "title_spans": [span for span in spans if span[0] < offset],
     }

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 
-from attentionrank.text.cleanup.edits import EditedText
+from attentionrank.text.cleanup.edits import BREAK, GAP, EditedText
 from attentionrank.text.cleanup.html import strip_html
 from attentionrank.text.cleanup.mail import strip_mail
 from attentionrank.text.cleanup.markdown import strip_code, strip_markdown
+from attentionrank.text.cleanup.residue import restore_line_ends, strip_residue
 from attentionrank.text.dictionary import is_word
 
 _LINE_END = re.compile(r"\r\n?|[\f\v\x85\u2028\u2029]")
@@ -33,15 +34,26 @@ _PATH = re.compile(
     re.VERBOSE,
 )
 _LONG_RUN = re.compile(r"(?<![!-~])[!-~]{48,}+")
-_SECRET = re.compile(r"\b(?:password|passwd|secret|token|api[_ -]?key) ?[:=] ?\S++", re.IGNORECASE)
-_GAP = " … "
+_SECRET = re.compile(
+    r"""\b(?:pass(?:word|wd|phrase|code)|secret|token|api[_\ -]?key)
+        (?: \ ?[:=]\ ?\S++
+          | \ (?:(?:is|was|to)\ (?:now\ )?)?(?=\S{0,40}?(?:[^\W\d]\d|\d[^\W\d]|[!$%*_#]\w))\S++ )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_COLUMN_GAP = re.compile(r"(?<=\S)(?: *+\t[ \t]*+| {3,}+)(?=\S)")
+_MOJIBAKE_SIGN = re.compile(r"[Â-ô][\x80-¿Œ-ƒˆ˜–-™]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]{2,200}+")
 
 
 def clean(raw: str) -> EditedText:
     text = EditedText(raw)
-    if not raw.isprintable():
+    if not raw.isascii() and _MOJIBAKE_SIGN.search(raw):
+        _mend_mojibake(text)
+    restore_line_ends(text)
+    if not text.text.isprintable():
         text.replace(_LINE_END, "\n")
         text.replace(_CONTROLS, " ")
+    strip_residue(text)
     strip_code(text)
     strip_html(text)
     if not text.text.isascii():
@@ -52,11 +64,22 @@ def clean(raw: str) -> EditedText:
     _drop_machine_text(text)
     if "\n" in text.text:
         _join_broken_words(text)
+    if "\t" in text.text or "   " in text.text:
+        text.replace(_COLUMN_GAP, BREAK)
     return text
 
 
 def without_controls(text: str) -> str:
     return _CONTROLS.sub(" ", text)
+
+
+def _mend_mojibake(text: EditedText) -> None:
+    """Run by run, so that spans still point at the right words."""
+    import ftfy
+
+    if ftfy.badness.is_bad(text.text):
+        # The last byte of a closing quotation mark has no letter, and is often lost.
+        text.replace(_NOT_ASCII, lambda run: ftfy.fix_encoding(run).replace("â€", '"'))
 
 
 def _plain_form(characters: str) -> str:
@@ -67,13 +90,14 @@ def _plain_form(characters: str) -> str:
 
 
 def _drop_machine_text(text: EditedText) -> None:
-    text.replace(_LONG_RUN, _GAP)
+    text.replace(_LONG_RUN, GAP)
     if "@" in text.text or ":" in text.text or "www." in text.text:
-        text.replace(_ADDRESS, _GAP)
+        text.replace(_ADDRESS, GAP)
     if "/" in text.text or "\\" in text.text:
-        text.replace(_PATH, _GAP)
-    if ":" in text.text or "=" in text.text:
-        text.replace(_SECRET, _GAP)
+        text.replace(_PATH, GAP)
+    lower = text.text.lower()
+    if any(word in lower for word in ("pass", "secret", "token", "key")):
+        text.replace(_SECRET, GAP)
 
 
 def _join_broken_words(text: EditedText) -> None:

@@ -9,6 +9,9 @@ from attentionrank.text.segmentation import Span
 
 Edit = tuple[int, int, str]
 BREAK = "\n\n"
+"""Ends a sentence."""
+GAP = " … "
+"""Ends a phrase, and lets the sentence go on."""
 
 
 class _Shifts:
@@ -54,6 +57,14 @@ class EditedText:
         matches = pattern.finditer(self.text)
         edits = ((*m.span(), new if isinstance(new, str) else new(m.group())) for m in matches)
         self.apply(edit for edit in edits if edit[2] != self.text[edit[0] : edit[1]])
+
+    def keep_group(self, pattern: re.Pattern[str], group: int) -> None:
+        """Of each match, keep only that group."""
+        self.apply(
+            edit
+            for m in pattern.finditer(self.text)
+            for edit in ((m.start(), m.start(group), ""), (m.end(group), m.end(), ""))
+        )
 
     def original_span(self, start: int, end: int) -> Span:
         for shifts in reversed(self._passes):

@@ -46,6 +46,9 @@ _FURNITURE = re.compile(
 _MAY_BE_FURNITURE = _NOT_PROSE | _names(
     "a blockquote div form header li ol p section span table ul"
 )
+_COMPARISON = re.compile(r"<\w{1,3}+(?: [^\s=<>]++){2,}+ ?>")
+"""As in "a<b and c>d": where a tag has attributes, it has words."""
+_WHITE_SPACE = re.compile(r"\s{2,}+|[\n\t]")
 _ENTITY = re.compile(r"&(?:amp;)?(?:\#\d{1,7}|\#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,30});")
 
 
@@ -63,8 +66,10 @@ def _edits(text: str) -> Iterator[Edit]:
     is_page = text.lstrip().startswith("<")
     while match := _MARKUP.search(text, position):
         if is_page:
-            yield from _line_ends(text, position, match.start())
+            yield from _single_spaces(text, position, match.start())
         name, position = (match.group(2) or "").lower(), match.end()
+        if _COMPARISON.fullmatch(match.group()):
+            continue
         if name not in unclosed and _opens_furniture(match, name):
             end = _element_end(text, name, position)
             if end is None:
@@ -80,11 +85,8 @@ def _edits(text: str) -> Iterator[Edit]:
             yield match.start(), position, BREAK if name else ""
 
 
-def _line_ends(text: str, start: int, end: int) -> Iterator[Edit]:
-    position = text.find("\n", start, end)
-    while position >= 0:
-        yield position, position + 1, " "
-        position = text.find("\n", position + 1, end)
+def _single_spaces(text: str, start: int, end: int) -> Iterator[Edit]:
+    return ((*match.span(), " ") for match in _WHITE_SPACE.finditer(text, start, end))
 
 
 def _opens_furniture(match: re.Match[str], name: str) -> bool:

@@ -10,6 +10,8 @@ from attentionrank.text.languages import ENGLISH, NAMES
 from attentionrank.text.languages.language import word_set
 
 _SAMPLE = 600
+_ENOUGH_ENGLISH = 3
+_LONGEST_TITLE = 100
 _ENGLISH_ONLY = word_set(
     "the and with that this which from have are were been they their there would it you not"
 )
@@ -25,15 +27,21 @@ _RARE_LANGUAGE_MARGIN = 10.0
 
 def detect(text: str, expected: Collection[str] = (ENGLISH,)) -> str:
     """An ISO 639 code. In a close call, one of the `expected` languages wins."""
+    title, _, body = text.partition("\n")
+    if len(title) < min(len(body.strip()), _LONGEST_TITLE) and not title.isascii():
+        text = body  # A title may quote a name in any script.
     if len(text) > 3 * _SAMPLE:
         middle = (len(text) - _SAMPLE) // 2
         text = " ".join([text[:_SAMPLE], text[middle : middle + _SAMPLE], text[-_SAMPLE:]])
     if not text.isascii() and (code := _detect_other_script(text, expected)):
         return code
     tokens = text.lower().split()
-    if sum(map(_ENGLISH_ONLY.__contains__, tokens)) >= max(
-        1, len(tokens) / 14
-    ) and not _has_accents(tokens):
+    english_words = sum(map(_ENGLISH_ONLY.__contains__, tokens))
+    is_plain = text.isascii() or not _has_accents(tokens)
+    # Among plain letters, a few words that only English has settle it without the detector.
+    if is_plain and english_words >= min(
+        max(1, len(tokens) / 14), _ENOUGH_ENGLISH + len(tokens) / 30
+    ):
         return ENGLISH
     return _detect_latin(text, expected)
 

@@ -20,6 +20,8 @@ class Wording:
         self.language, self.words, self.sentences = language, words, sentences
         self.plain = list(map(self.plain_word, words))
         self.pos = self._for_grammar(pos)
+        self.in_names: set[int] = set()
+        """The places of the words that are part of a name."""
 
     @staticmethod
     def plain_word(word: str) -> str:

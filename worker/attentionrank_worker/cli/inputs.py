@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from attentionrank.errors import InputError
 from attentionrank.files.documents import read_documents, read_piped
+from attentionrank.files.fields import lookup
 from attentionrank.files.records import BadRecord, Columns, Record
 from attentionrank_worker.cli.output import complain
 
@@ -40,13 +40,17 @@ def given_records(paths: list[Path], columns: Columns) -> Iterator[Record | BadR
 class SpooledRecords:
     """Records in a temporary file, to be gone through more than once without being in memory."""
 
-    def __init__(self, records: Iterable[Record | BadRecord], file: IO[bytes]) -> None:
+    def __init__(
+        self, records: Iterable[Record | BadRecord], file: IO[bytes], label_field: str | None = None
+    ) -> None:
+        """Of a record's further fields, only `label_field` is kept."""
         self._file = file
         self.readable_count = self.bad_count = 0
         for record in records:
             if isinstance(record, Record):
                 self.readable_count += 1
-                record = replace(record, fields={})
+                labels = {"labels": lookup(record.fields, label_field)} if label_field else {}
+                record = replace(record, fields=labels)
             else:
                 self.bad_count += 1
             pickle.dump(record, file)
@@ -62,9 +66,10 @@ class SpooledRecords:
     def readable(self) -> Iterator[Record]:
         return (record for record in self if isinstance(record, Record))
 
-    def sample(self, size: int) -> Iterator[Record]:
-        """At most so many, evenly spread."""
-        return islice(self.readable(), 0, None, math.ceil(self.readable_count / size) or 1)
+    def in_sample(self, size: int) -> Iterator[bool]:
+        """For each readable record: whether it is one of at most so many, evenly spread."""
+        step = math.ceil(self.readable_count / size) or 1
+        return (number % step == 0 for number in range(self.readable_count))
 
     def report_bad(self) -> None:
         """If all are bad, the first is raised."""
@@ -76,10 +81,12 @@ class SpooledRecords:
 
 
 @contextmanager
-def spooled_records(paths: list[Path], columns: Columns) -> Iterator[SpooledRecords]:
+def spooled_records(
+    paths: list[Path], columns: Columns, label_field: str | None = None
+) -> Iterator[SpooledRecords]:
     with tempfile.TemporaryFile() as file:
         try:
-            records = SpooledRecords(given_records(paths, columns), file)
+            records = SpooledRecords(given_records(paths, columns), file, label_field)
         except OSError as error:
             raise InputError(
                 f"Cannot write a temporary file ({error.strerror}). Point TMPDIR to a folder with room."

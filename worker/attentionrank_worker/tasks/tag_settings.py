@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from attentionrank.profile import Profile
+from attentionrank.results import NAME_KINDS, NameKind
 from attentionrank.rules import Rules
+from attentionrank.taxonomy import Topic
 from attentionrank_worker.errors import WrongVersion
 
 if TYPE_CHECKING:
     from attentionrank import Extractor
+    from attentionrank.topics.fitting import TopicRequest
+    from attentionrank.topics.index import TopicIndex
 
+_FORMAT = 2
 _RULES = {field.name for field in fields(Rules)}
 
 
@@ -48,11 +53,44 @@ class TagSettings(BaseModel):
         default=None, description="NLTK chunk rules, such as '{<JJ>*<NN.*>+}'."
     )
 
+    max_df: float = Field(
+        default=Rules.max_df,
+        ge=0,
+        le=1,
+        description="Drop a keyphrase that a larger share of the documents hold.",
+    )
+    topics: Literal["auto", "off"] | list[Topic] = Field(
+        default="off",
+        description="auto, off, or a file of your topics. A new watch and the demo take auto.",
+    )
+    topic_count: int | None = Field(
+        default=None,
+        ge=1,
+        le=2000,
+        description="How many topics auto finds; else it goes by the size of the sample.",
+    )
+    topics_from: str | None = Field(
+        default=None,
+        description="Learn the topics from the documents that have your labels in this field.",
+    )
+    names: list[NameKind] = Field(
+        default=list(NAME_KINDS),
+        description="The kinds of name to give: all, off, or some of person,place,organization.",
+    )
+    drop_names: list[NameKind] = Field(
+        default=[],
+        description="Kinds of name to keep out of keyphrases, found topics and names, such as person.",
+    )
+
     @classmethod
     def from_recipe(cls, stored: dict[str, Any]) -> Self:
-        others = {name: value for name, value in stored.items() if name != "rules"}
+        others = {name: value for name, value in stored.items() if name not in ("rules", "format")}
+        settings = others | stored.get("rules", {})
+        if stored.get("format", 1) > _FORMAT:
+            settings["format"] = stored["format"]  # Refused below, as any unknown setting is.
         try:
-            return cls.model_validate(others | stored.get("rules", {}))
+            parsed = cls.model_validate(settings)
+            return parsed if "format" in stored else parsed._as_format_1_meant_it()
         except ValidationError as error:
             names = ", ".join(sorted({str(problem["loc"][0]) for problem in error.errors()}))
             raise WrongVersion(
@@ -63,7 +101,35 @@ class TagSettings(BaseModel):
         """Without the defaults, so that only a watch that uses a new setting needs a new worker."""
         changed = self.model_dump(mode="json", exclude_defaults=True)
         rules = {name: changed.pop(name) for name in _RULES & changed.keys()}
-        return changed | {"rules": rules}
+        return changed | {"rules": rules, "format": _FORMAT}
+
+    def _as_format_1_meant_it(self) -> Self:
+        """It wrote no names, and its lists gave no meaning to capitals or stars."""
+
+        def plain(entry: str) -> str:
+            return entry.lower() if entry.isupper() else entry
+
+        return self.model_copy(
+            update={
+                "names": [],
+                "block": [plain(entry).replace("*", " ") for entry in self.block],
+                "vocabulary": list(map(plain, self.vocabulary)),
+                "synonyms": {plain(entry): plain(tag) for entry, tag in self.synonyms.items()},
+            }
+        )
+
+    @property
+    def has_topics(self) -> bool:
+        return bool(self.topics_from) or self.topics != "off"
+
+    def topic_request(self, earlier: "TopicIndex | None" = None) -> "TopicRequest | None":
+        from attentionrank.topics.fitting import TopicRequest
+
+        if self.topics_from:
+            return TopicRequest("labels")
+        return (
+            None if self.topics == "off" else TopicRequest(self.topics, self.topic_count, earlier)
+        )
 
     def load_profile(self) -> Profile:
         if isinstance(self.profile, str):

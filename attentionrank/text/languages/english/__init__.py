@@ -5,5 +5,10 @@ from attentionrank.text.languages.english.words import STOP_WORDS, VAGUE
 from attentionrank.text.languages.language import Language
 
 LANGUAGE = Language(
-    grammar=None, stop_words=STOP_WORDS, vague=VAGUE, profile=None, wording=EnglishWording
+    grammar=None,
+    stop_words=STOP_WORDS,
+    vague=VAGUE,
+    profile=None,
+    wording=EnglishWording,
+    libraries=("lemminflect", "breame"),
 )

@@ -21,11 +21,6 @@ JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, "'s"])
 _LOOSE_PREFIX = re.compile(
     rf"(?<![\w.'-])({'|'.join([*PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
 )
-_NAMES = (
-    "united states", "united nations", "united airlines", "arab emirates", "netherlands", "philippines",
-    "general motors", "york times", "virgin islands", "microsoft windows", "olympic games",
-)  # fmt: skip
-_NAME_ENDS = frozenset(name.split()[-1] for name in _NAMES)
 _HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _DOTTED_INITIALS = re.compile(r"(?:\w\.){2,}")
 
@@ -49,16 +44,15 @@ def join_tag(plain_words: Sequence[str]) -> str:
     return tag if JOINED_WORDS.isdisjoint(plain_words) else _LOOSE_PREFIX.sub(r"\1-", tag)
 
 
-def is_plural_name(plain_words: Sequence[str]) -> bool:
-    """Names that stay whole even where a tagger takes them for common nouns."""
-    return plain_words[-1] in _NAME_ENDS and " ".join(plain_words).endswith(_NAMES)
-
-
 def spellings(phrase: str) -> tuple[str, str]:
     """The tags that a phrase typed by someone may have: as a common noun, and as a name."""
     text = clean(phrase).text
     found = [text[start:end] for start, end in words(text, (0, len(text)))]
-    found = [word for word in found if word.lower() != "'s" and any(map(str.isalnum, word))]
+    found = [
+        word
+        for word in found
+        if word == "&" or (word.lower() != "'s" and any(map(str.isalnum, word)))
+    ]
     plain = list(map(plain_word, found))
     common = [
         singular_word(word) if n + 1 == len(found) or plain[n + 1] == "of" else plain[n]

@@ -1,62 +1,77 @@
-"""The parts of speech that the grammar sees: the head's, mended where a rule knows better."""
+"""The parts of speech that the grammar sees: the head's, with what no tag may hold hidden."""
 
+import re
 from functools import lru_cache
 
-from attentionrank.text.languages.english.words import EPONYM_HEADS, PREFIXES, may_stand_in_tag
-from attentionrank.text.pos import NOUNS
-from attentionrank.text.segmentation import Span
+from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS, noun_lemmas
+from attentionrank.text.pos import NOUNS, NUMBER_IN_NAME
+from attentionrank.text.token_filter import looks_like_a_word
 
-_VERBS = frozenset(["VBZ", "VBP", "VBD", "VB", "MD"])
-_NEVER_IN_A_PHRASE = _VERBS | {"DT", "IN", "TO", "CC", "PRP", "RB", "CD"}
+_CLOSED_CLASSES = frozenset(["DT", "IN", "TO", "CC", "PRP", "RB", "MD", "VB", "VBZ", "VBP", "VBD"])
+_NUMBER = re.compile(r"\d[\d.,]*|[¼½¾]")
+_DESIGNATION = re.compile(r"\d{1,2}|[A-Z]|[IVX]{2,4}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-def pos_for_grammar(words: list[str], sentences: list[Span], found: list[str]) -> list[str]:
-    pos = list(map(_word_pos, words, found))
-    for start, end in sentences:
-        _mend_verbs(words, pos, start, end)
-    if "POS" in pos:
-        for place in range(1, len(pos) - 1):
-            if (
-                pos[place] == "POS"
-                and pos[place - 1] in NOUNS
-                and words[place + 1].lower() in EPONYM_HEADS
-            ):
-                pos[place] = "NNPOS"
-    return pos
+def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
+    pos = [*map(_word_pos, words, found), "X", "X"]
+    for n in [n for n, label in enumerate(pos) if label in ("CD", "LETTER", "STOP")]:
+        if pos[n] == "STOP":
+            is_inner = pos[n - 1] == "JJ" and pos[n + 1] in NOUNS
+            pos[n] = "JJSTOP" if is_inner else "X"
+        elif "/" in words[max(n - 1, 0) : n + 2] and pos[n] == "LETTER":
+            pos[n] = "X"  # w/o
+        elif _designates(words, pos, n):
+            pos[n] = NUMBER_IN_NAME
+        elif pos[n] == "LETTER":
+            pos[n] = "X" if words[n] in ("a", "A", "i", "I", "u") else found[n]
+        elif pos[n + 1] in ("NN", "NNS") and _is_unit(words, pos, n + 1):
+            pos[n + 1] = "X"
+    return pos[:-2]
 
 
 @lru_cache(100_000)
 def _word_pos(word: str, pos: str) -> str:
-    """Hide from the grammar what must not stand in a tag, and show it technical names as nouns."""
     lower = word.lower()
     if lower == "of":
         return "OF"
     if lower == "'s" or pos == "POS":
-        return "POS" if lower == "'s" and pos not in _VERBS else "X"
-    if not may_stand_in_tag(word):
-        return pos if pos in _NEVER_IN_A_PHRASE else "X"
+        return "POS" if lower == "'s" and pos not in _CLOSED_CLASSES else "X"
+    if len(word) == 1 and word.isalpha():
+        return "LETTER"
+    if _NUMBER.fullmatch(word) or _DESIGNATION.fullmatch(word):
+        return "CD"
+    if not looks_like_a_word(word):
+        return "X"
+    if lower in STOP_WORDS and not (word.isupper() and pos == "NNP"):
+        return pos if pos in _CLOSED_CLASSES else "STOP"
     if lower in PREFIXES:
         return "JJ"
     is_technical = not word.replace("-", "").isalpha() and word != lower and "'" not in word
     return "NNP" if is_technical and pos not in NOUNS and pos != "JJ" else pos
 
 
-def _mend_verbs(words: list[str], pos: list[str], start: int, end: int) -> None:
-    """A tagger mixes up plurals and verbs, but a heading needs no verb and a sentence does."""
-    if (
-        pos[end - 1] == "VBZ"
-        and end - start in (2, 3)
-        and pos[start] != "DT"
-        and pos[end - 2] in NOUNS
-    ):
-        pos[end - 1] = "NNS"  # Heat pumps
-    elif pos[start] == "DT" and words[end - 1] == "." and _VERBS.isdisjoint(pos[start:end]):
-        for place in range(start + 2, end - 2):
-            if (
-                pos[place] == "NNS"
-                and words[place].islower()
-                and pos[place - 1] in NOUNS
-                and pos[place + 1] != "OF"
-            ):
-                pos[place] = "VBZ"  # The printer jams on labels.
-                return
+def _designates(words: list[str], pos: list[str], n: int) -> bool:
+    """Whether a number or a letter says which one is meant: "type 2 diabetes", "vitamin A"."""
+    if pos[n - 1] not in ("NN", "NNP") or not _DESIGNATION.fullmatch(words[n]) or words[n] == "I":
+        return False
+    if words[n].isalpha():
+        return words[n + 1 : n + 2] != ["."] or words[n - 1].islower()  # Else it is an initial.
+    # A count of more than one would have a plural after it.
+    return pos[n + 1] == "NN" and pos[n + 2] not in NOUNS and not _is_abbreviation(words[n + 1])
+
+
+def _is_unit(words: list[str], pos: list[str], n: int) -> bool:
+    """After a number: "500 kg", "2 cups flour", "9 hour layover"."""
+    number = words[n - 1]
+    if _YEAR.fullmatch(number) or not number[0].isnumeric():
+        return False
+    if _is_abbreviation(words[n]):
+        return True
+    if pos[n] == "NNS":
+        return pos[n + 1] in ("NN", "NNS", "JJ")
+    return "NN" in pos[n + 1 : n + 3] and pos[n + 1] in ("NN", "JJ") and pos[n + 2] != "NNS"
+
+
+def _is_abbreviation(word: str) -> bool:
+    return len(word) <= 4 and word.islower() and not noun_lemmas(word)

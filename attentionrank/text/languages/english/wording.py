@@ -1,18 +1,16 @@
 """English phrases: the head noun comes last, and goes into the singular unless it is a name."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 
 from attentionrank.text.languages.english.normal_form import (
     JOINED_WORDS,
-    is_plural_name,
     join_tag,
     plain_word,
     singular_word,
     spellings,
 )
 from attentionrank.text.languages.english.parts_of_speech import pos_for_grammar
-from attentionrank.text.languages.english.words import is_vague
+from attentionrank.text.languages.english.words import ACRONYM_PLURAL, is_vague
 from attentionrank.text.languages.language import Language
 from attentionrank.text.languages.wording import Wording
 from attentionrank.text.segmentation import Span
@@ -42,7 +40,7 @@ class EnglishWording(Wording):
     def other_form(self, tag: str, span: Span) -> str | None:
         # "Heat Pumps" in a heading may pass for a name; "heat pump" in the text shows it is none.
         start, end = span
-        if tag[-1] != "s" or is_plural_name(self.plain[start:end]):
+        if tag[-1] != "s":
             return None
         return join_tag([*self.plain[start : end - 1], singular_word(self.words[end - 1])])
 
@@ -57,7 +55,7 @@ class EnglishWording(Wording):
         return spellings(phrase)
 
     def _for_grammar(self, pos: list[str]) -> list[str]:
-        return pos_for_grammar(self.words, self.sentences, pos)
+        return pos_for_grammar(self.words, pos)
 
     def _head(self, place: int) -> str:
         """The word as the head of a phrase."""
@@ -69,22 +67,6 @@ class EnglishWording(Wording):
 
     def _is_name(self, place: int) -> bool:
         word = self.words[place]
-        if word[-1] == "s" and word[:-1].isupper():
+        if ACRONYM_PLURAL.fullmatch(word):
             return False
-        if self.pos[place] in ("NNP", "NNPS") and (
-            word[0].isupper() or " ".join(self._around(place, 50)).islower()
-        ):
-            return True
-        return is_plural_name(self.plain[max(0, place - 2) : place + 1]) or (
-            word.istitle() and self._stands_out(place)
-        )
-
-    def _stands_out(self, place: int) -> bool:
-        """A lone capital amid small letters, as in "it runs on Windows", marks a name."""
-        near = self._around(place, 6)
-        is_inner = self._around(place, 1)[0].islower()
-        return is_inner and sum(word.islower() and len(word) > 3 for word in near) >= 2
-
-    def _around(self, place: int, reach: int) -> list[str]:
-        start, end = self.sentences[bisect_right(self.sentences, (place, len(self.words))) - 1]
-        return self.words[max(start, place - reach) : min(end, place + reach)]
+        return place in self.in_names or (self.pos[place] in ("NNP", "NNPS") and word[0].isupper())

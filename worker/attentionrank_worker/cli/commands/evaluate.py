@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,6 +11,7 @@ from attentionrank_worker.cli.output import say, say_json, show_table
 from attentionrank_worker.errors import WorkerError
 
 if TYPE_CHECKING:
+    from attentionrank.evaluation.clicks import ClickReport
     from attentionrank.evaluation.tuning import Tuned
 
 Data = Annotated[
@@ -44,22 +45,36 @@ def evaluate(
 
     Example: attentionrank evaluate labelled.jsonl --profile paper --plot curves.png
     """
-    from attentionrank.evaluation.report import evaluate
+    from attentionrank.corpus import Corpus
+    from attentionrank.evaluation.clicks import evaluate_clicks, training_labels
+    from attentionrank.evaluation.report import evaluate_corpus
     from attentionrank.evaluation.scoring import Protocol
     from attentionrank.evaluation.sweeps import sweep
 
+    settings = tags.over()
+    if settings.topics_from:  # The labels that are learnt from are those that are scored against.
+        labels = replace(labels, keys_field=settings.topics_from)
     scorer, dataset = Protocol(protocol, stemmer), labels.load(data, files, servers)
     scorer.normalize("a wrong stemmer should fail before the work")
     if plot:
         from attentionrank.evaluation.plots import draw
-    extractor = tags.over().extractor(**asdict(machine))
+    extractor, request = settings.extractor(**asdict(machine)), settings.topic_request()
+    known = training_labels(dataset.gold) if settings.topics_from else None
     with tracking() as track:
-        report = evaluate(extractor, dataset, scorer, track)
-        sweeps = sweep(extractor, dataset, scorer, track) if plot else None
-    if as_json:
-        say_json(
-            asdict(report) | ({"f1_by_d": sweeps[0], "f1_by_theta": sweeps[1]} if sweeps else {})
+        corpus = Corpus(
+            extractor, track(dataset.documents, "Reading"), request, known, detail=bool(plot)
         )
+    with corpus:
+        report = evaluate_corpus(corpus, dataset, scorer)
+        clicks = (
+            evaluate_clicks(corpus, dataset, Protocol("standard", stemmer), settings.top)
+            if request
+            else None
+        )
+        sweeps = sweep(corpus, extractor.pipeline.profile, dataset, scorer) if plot else None
+    if as_json:
+        curves = {"f1_by_d": sweeps[0], "f1_by_theta": sweeps[1]} if sweeps else {}
+        say_json(asdict(report) | curves | ({"clicks": asdict(clicks)} if clicks else {}))
     else:
         rows = [
             (
@@ -74,10 +89,29 @@ def evaluate(
         show_table(["At", "Precision", "Recall", "F1", "95% interval"], rows)
         say(f"{report.documents:,} documents, {protocol} scoring.")
         say(f"The candidates' recall ceiling is {report.recall_ceiling:.1f}.")
+        if clicks:
+            _show_clicks(clicks)
     if plot and sweeps:
         draw(report, *sweeps, plot)
     if dataset.has_bad_records:
         raise Exit(1)
+
+
+def _show_clicks(clicks: "ClickReport") -> None:
+    ways = {
+        "Topics": clicks.topics,
+        "Keyphrases": clicks.keyphrases,
+        "Plain word match": clicks.word_match,
+    }
+    say()
+    show_table(
+        ["A click on", "Precision", "Recall", "Click F1"],
+        [(name, *(f"{value:.1f}" for value in astuple(score))) for name, score in ways.items()],
+    )
+    say(f"Over the {clicks.keys} commonest gold keys, on {clicks.documents:,} documents.")
+    say(
+        f"{clicks.with_topic:.0f}% have a topic, and they have {clicks.topics_each:.1f} on average before ancestors."
+    )
 
 
 def tune(

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from attentionrank.corpus_stats import MIN_DOCUMENTS
 from attentionrank.errors import InputError
-from attentionrank_worker.cli.commands.extract import own_corpus
 from attentionrank_worker.cli.flags.common import FileFields, Machine
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.output import say
@@ -27,18 +27,22 @@ def explain(
 
     Example: attentionrank explain report.md -o why.html
     """
+    from attentionrank_worker.cli.file_corpus import read_corpus
     from attentionrank_worker.cli.inputs import spooled_records
 
     if output.resolve() == path.resolve():
         raise InputError(f"That would overwrite {path}. Give another --output.")
-    with spooled_records([path], files.columns()) as records:
+    settings = tags.over()
+    with spooled_records([path], files.columns(), settings.topics_from) as records:
         records.report_bad()
         chosen = next((record for record in records.readable() if id_ in (None, record.id)), None)
         if chosen is None:
             raise InputError(f"No document in {path} has the id {id_}. Check it.")
-        settings = tags.over()
         extractor = settings.extractor(**asdict(machine))
-        stats = own_corpus(extractor, records)
+        stats = None
+        if records.readable_count >= MIN_DOCUMENTS or settings.has_topics:
+            with read_corpus(extractor, records, settings) as corpus:
+                stats = corpus.stats
     try:
         output.write_text(extractor.explain(chosen.document, settings.top, stats).html(), "utf-8")
     except OSError as error:

@@ -13,13 +13,13 @@ from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.output import complain, safe, say, say_json
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.reasons import cause, cause_and_cure
+from attentionrank_worker.tasks.tag_settings import TagSettings
 
 if TYPE_CHECKING:
-    from attentionrank import CorpusStats, Extractor
+    from attentionrank import Extractor
     from attentionrank_worker.cli.inputs import SpooledRecords
 
 Line = dict[str, Any]
-_DF_SAMPLE = 5000
 
 
 def extract(
@@ -43,12 +43,12 @@ def extract(
         raise WorkerError("Choose one of --json and --csv.")
     show = say_json if as_json else _show_csv if as_csv else _show_text
     settings, skipped = tags.over(), set()
-    with spooled_records(paths or [], files.columns()) as records:
+    with spooled_records(paths or [], files.columns(), settings.topics_from) as records:
         if as_csv:
             say("id,status,reason,tag,text,score")
         # Where no record can be read, no model need be loaded to say so.
         extractor = settings.extractor(**asdict(machine)) if records.readable_count else None
-        for line in _lines(extractor, records, settings.top):
+        for line in _lines(extractor, records, settings):
             if line["status"] == "failed":
                 complain(f"{line['id']}: {line['reason']}")
             elif line["status"] == "skipped":
@@ -60,17 +60,20 @@ def extract(
         raise Exit(1)
 
 
-def _lines(extractor: "Extractor | None", records: "SpooledRecords", top: int) -> Iterator[Line]:
+def _lines(
+    extractor: "Extractor | None", records: "SpooledRecords", settings: TagSettings
+) -> Iterator[Line]:
     from attentionrank.files.records import Record
+    from attentionrank_worker.cli.file_corpus import outcomes
     from attentionrank_worker.result_lines import result_line
 
-    documents = (record.document for record in records.readable())
-    results = (
-        extractor.results(documents, top, own_corpus(extractor, records)) if extractor else iter(())
-    )
+    tagged = outcomes(extractor, records, settings) if extractor else iter(())
     for record in records:
         if isinstance(record, Record):
-            yield result_line(record.id, next(results), record.document)
+            result = next(tagged).result
+            yield result_line(
+                record.id, result, record.document, top=settings.top, kinds=settings.names
+            )
         else:
             yield {
                 "id": record.id,
@@ -78,15 +81,9 @@ def _lines(extractor: "Extractor | None", records: "SpooledRecords", top: int) -
                 "reason": record.reason,
                 "language": None,
                 "keyphrases": [],
+                "topics": [],
+                "names": [],
             }
-
-
-def own_corpus(extractor: "Extractor", records: "SpooledRecords") -> "CorpusStats | None":
-    from attentionrank.corpus_stats import MIN_DOCUMENTS
-
-    if records.readable_count < MIN_DOCUMENTS:
-        return None
-    return extractor.corpus_stats(record.document for record in records.sample(_DF_SAMPLE))
 
 
 def _show_text(line: Line) -> None:
@@ -94,6 +91,8 @@ def _show_text(line: Line) -> None:
         say(line["id"] + (f": {cause(line['reason'])}" if line["reason"] else ""))
     for keyphrase in line["keyphrases"]:
         say(f"  {keyphrase['score']:.2f}  {keyphrase['tag']}")
+    if line["topics"]:
+        say(f"  Topics: {', '.join(topic['label'] for topic in line['topics'])}")
 
 
 def _show_csv(line: Line) -> None:

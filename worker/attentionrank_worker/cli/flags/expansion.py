@@ -49,7 +49,7 @@ class SettingFlags(BaseModel):
         option = Option(
             f"{_flag(name)}/{_flag(f'no_{name}')}" if kind is bool else _flag(name),
             help=field.description,
-            show_default=str(field.default) if field.default else False,
+            show_default=str(field.default) if _is_plain(field.default) else False,
             rich_help_panel=cls.panel,
             **bounds,
         )
@@ -57,6 +57,10 @@ class SettingFlags(BaseModel):
         return inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
         )
+
+
+def _is_plain(default: object) -> bool:
+    return bool(default) and not isinstance(default, list)
 
 
 def _flag(name: str) -> str:

@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from attentionrank.profile import Profile, is_built_in
+from attentionrank.results import NAME_KINDS
+from attentionrank.taxonomy import Topic
 from attentionrank_worker.cli.flags.expansion import Parser, SettingFlags
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.tasks.tag_settings import TagSettings
@@ -30,6 +32,27 @@ def _synonyms(path: Path) -> dict[str, str]:
     return read_synonyms(path)
 
 
+def _topics(choice: str) -> str | list[Topic]:
+    from attentionrank.files.topics import read_topics
+
+    if choice not in ("auto", "off") and not Path(choice).is_file():
+        raise WorkerError(f"There is no topics file {choice}. Give --topics auto, off or a file.")
+    return choice if choice in ("auto", "off") else read_topics(Path(choice))
+
+
+def _name_kinds(choice: str) -> list[str]:
+    given = {
+        kind.strip().replace("organisation", "organization") for kind in choice.lower().split(",")
+    }
+    if given == {"all"}:
+        return list(NAME_KINDS)
+    if unknown := given - {*NAME_KINDS, "off", ""}:
+        raise WorkerError(
+            f"{min(unknown)} is no kind of name. Give all, off, or some of {','.join(NAME_KINDS)}."
+        )
+    return [kind for kind in NAME_KINDS if kind in given]
+
+
 def _profile(name: str) -> str | dict[str, Any]:
     return name if is_built_in(name) else Profile.load(name).as_json()
 
@@ -46,6 +69,10 @@ class TagFlags(SettingFlags, TagSettings):
         "profile": Parser(str, _profile),
         "model": Parser(str, _model),
         "language": Parser(str, lambda code: None if code in ("auto", "") else code),
+        "topics": Parser(str, _topics),
+        "topics_from": Parser(str, lambda field: None if field in ("off", "") else field),
+        "names": Parser(str, _name_kinds),
+        "drop_names": Parser(str, _name_kinds),
         "block": Parser(Path, _phrases),
         "synonyms": Parser(Path, _synonyms),
         "vocabulary": Parser(Path, _vocabulary),
@@ -64,6 +91,10 @@ class TagFlags(SettingFlags, TagSettings):
     def over(self, stored: TagSettings | None = None) -> TagSettings:
         given = {name: getattr(self, name) for name in self.model_fields_set}
         tweaks = {name: given.pop(name) for name in sorted(given.keys() - TagSettings.model_fields)}
+        if self.topics_from and self.topics != "off":
+            raise WorkerError("Give --topics or --topics-from, not both.")
+        if "topics" in given or self.topics_from:  # One source of topics replaces the other.
+            given |= {"topics": self.topics, "topics_from": self.topics_from}
         settings = (stored or TagSettings()).model_copy(update=given)
         if not tweaks:
             return settings

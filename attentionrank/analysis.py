@@ -1,0 +1,52 @@
+"""What is left of a text when the model is done with it. It holds for any corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from attentionrank.candidates.candidate import Candidate, DropReason
+from attentionrank.candidates.phrases import Phrases
+from attentionrank.corpus_stats import CorpusStats, Frequencies
+from attentionrank.model.reader import Reading
+from attentionrank.ranking.scoring import Measured
+from attentionrank.results import Result
+from attentionrank.text.prose import Prose
+from attentionrank.topics.summary import Summary
+
+_MOST_SUMMARIES = 20_000
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Each word's attention and vector: large, and needed only to explain or to fit weights."""
+
+    reading: Reading
+    phrases: Phrases
+
+
+@dataclass(frozen=True)
+class Analysis:
+    prose: Prose
+    candidates: list[Candidate]
+    dropped: dict[str, DropReason]
+    measured: Measured
+    sentence_keys: list[str]
+    df_keys: list[str]
+    """What the text adds to the document frequencies. The owner's lists play no part in it."""
+    summary: Summary | None
+    """None unless topics are wanted."""
+    detail: Detail | None
+
+
+class Tally:
+    """What a sample adds up to, text by text."""
+
+    def __init__(self) -> None:
+        self.stats = CorpusStats()
+        self.summaries: list[Summary] = []
+
+    def add(self, analysis: Analysis | Result, labels: Sequence[str] = ()) -> None:
+        if isinstance(analysis, Analysis):
+            language = analysis.prose.language
+            self.stats.by_language.setdefault(language, Frequencies()).add(analysis.df_keys)
+            if analysis.summary and len(self.summaries) < _MOST_SUMMARIES:
+                self.summaries.append(replace(analysis.summary, labels=tuple(labels)))

@@ -1,0 +1,76 @@
+"""Count a corpus and then tag it, with each text read by the model only once."""
+
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import repeat
+from tempfile import SpooledTemporaryFile
+from typing import Self
+
+from attentionrank.analysis import Analysis, Tally
+from attentionrank.corpus_stats import CorpusStats
+from attentionrank.errors import InputError
+from attentionrank.extractor import Extractor
+from attentionrank.pipeline import Outcome
+from attentionrank.results import Result
+from attentionrank.text.document import Document
+from attentionrank.topics.fitting import TopicRequest
+
+SAMPLE_SIZE = 5000
+_BYTES_IN_MEMORY = 16_000_000
+
+
+class Corpus:
+    """The analyses of the sample wait in a temporary file until the frequencies are known."""
+
+    def __init__(
+        self,
+        extractor: Extractor,
+        texts: Iterable[str | Document],
+        topics: TopicRequest | None = None,
+        labels: Iterable[Sequence[str]] | None = None,
+        detail: bool = False,
+    ) -> None:
+        """`texts` is the sample. `labels` has the owner's own for each of them."""
+        self._extractor = extractor
+        self._spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._size, tally = 0, Tally()
+        analysed = extractor.analyse(texts, for_topics=topics is not None, detail=detail)
+        for (document, analysis), own in zip(analysed, labels or repeat(()), strict=False):
+            tally.add(analysis, own)
+            self._keep(document, analysis)
+        self.stats, self.summaries = tally.stats, tally.summaries
+        if topics:
+            self.stats.topics = extractor.fit_topics(topics, tally.summaries)
+
+    def outcomes(self, top: int, stats: CorpusStats | None = None) -> Iterator[Outcome]:
+        """For each text of the sample, in order."""
+        position = 0
+        for _ in range(self._size):
+            self._spool.seek(position)
+            document, analysis = pickle.load(self._spool)
+            position = self._spool.tell()
+            yield self._extractor.finish(document, analysis, top, stats or self.stats)
+
+    def outcomes_among(
+        self, others: Iterable[str | Document], in_sample: Iterable[bool], top: int
+    ) -> Iterator[Outcome]:
+        """For the sample and the `others` together, in the order that `in_sample` gives."""
+        kept, fresh = self.outcomes(top), self._extractor.outcomes(others, top, self.stats)
+        return (next(kept if is_sampled else fresh) for is_sampled in in_sample)
+
+    def _keep(self, document: Document, analysis: Analysis | Result) -> None:
+        if isinstance(analysis, Analysis):
+            analysis = replace(analysis, df_keys=[])
+        try:
+            pickle.dump((document, analysis), self._spool, pickle.HIGHEST_PROTOCOL)
+        except OSError as error:
+            message = f"Cannot write a temporary file ({error.strerror}). Set TMPDIR to a folder with more room."
+            raise InputError(message) from error
+        self._size += 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._spool.close()

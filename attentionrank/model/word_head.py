@@ -1,0 +1,104 @@
+"""The word head: a small network on the encoder's hidden states, for parts of speech and names."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+from typing import NamedTuple
+
+import numpy as np
+
+from attentionrank.errors import SettingsError
+from attentionrank.model.encoder import Depth, Floats
+from attentionrank.results import NAME_KINDS
+from attentionrank.text.pos import NameSpan
+from attentionrank.text.segmentation import Span
+
+NAME_COLUMNS = 3 + len(NAME_KINDS)
+"""Outside a name, at its beginning, inside it; and then each kind."""
+
+
+class Dense(NamedTuple):
+    weight: Floats
+    bias: Floats
+
+
+@dataclass(frozen=True)
+class WordHead:
+    """Its input is, for each of `layers`, a word's first piece and then its last.
+
+    With `neighbours`, the pieces before and after the word follow, from the first of those layers.
+    Its output has a column for each of `classes`, and then, if it finds names, `NAME_COLUMNS`.
+    """
+
+    model: str
+    fingerprint: str
+    layers: tuple[float, ...]
+    neighbours: bool
+    classes: tuple[str, ...]
+    digest: str
+    hidden: Dense
+    letter_case: Floats | None
+    """A row for each letter case, added to the hidden layer: the encoder sees no capitals."""
+    context: tuple[Dense, ...]
+    """The nth of these, counting from 1, mixes in the words n places before and after."""
+    output: Dense
+
+    def can_run_at(self, depth: Depth) -> bool:
+        """A half layer's result is at hand only where the pass ends there."""
+        return all(n == depth.layers or (n < depth.layers and n % 1 == 0) for n in self.layers)
+
+    def parts_of_speech(self, scores: Floats) -> list[str]:
+        return [self.classes[n] for n in scores[:, : len(self.classes)].argmax(axis=1).tolist()]
+
+    def names(self, scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
+        has_names = scores.shape[1] > len(self.classes)
+        return decode_names(scores[:, -NAME_COLUMNS:], sentences) if has_names else []
+
+
+def decode_names(scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
+    """Runs of words that are likelier in a name than not. A name's words vote on its kind."""
+    outside, beginning, inside = scores[:, :3].T
+    in_a_name = np.flatnonzero(np.logaddexp(beginning, inside) > outside).tolist()
+    openings = {start for start, _ in sentences}
+    spans: list[list[int]] = []
+    for word in in_a_name:
+        goes_on = spans and spans[-1][1] == word and word not in openings
+        if goes_on and inside[word] > beginning[word]:
+            spans[-1][1] += 1
+        else:
+            spans.append([word, word + 1])
+    return [
+        NameSpan(start, end, NAME_KINDS[scores[start:end, 3:].sum(axis=0).argmax()])
+        for start, end in spans
+    ]
+
+
+@cache
+def load_word_head(name: str) -> WordHead:
+    path = files("attentionrank") / "data" / f"tagger-{name}.npz"
+    if not path.is_file():
+        raise SettingsError(
+            f"The profile names a part-of-speech head, {name}, that this release does not have."
+        )
+    content = path.read_bytes()
+    stored = np.load(BytesIO(content))
+
+    def dense(layer: str) -> Dense:
+        return Dense(*(stored[f"{layer}_{part}"].astype(np.float32) for part in Dense._fields))
+
+    context = [layer for layer in ("context1", "context2") if f"{layer}_bias" in stored]
+    return WordHead(
+        model=str(stored["model"]),
+        fingerprint=str(stored["fingerprint"]),
+        layers=tuple(stored["layers"].tolist()),
+        neighbours=bool(stored.get("neighbours", False)),
+        classes=tuple(stored["tags"].tolist()),
+        digest=hashlib.sha256(content).hexdigest()[:8],
+        hidden=dense("hidden"),
+        letter_case=stored["letter_case"].astype(np.float32) if "letter_case" in stored else None,
+        context=tuple(map(dense, context)),
+        output=dense("output"),
+    )

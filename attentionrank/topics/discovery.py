@@ -1,0 +1,132 @@
+"""Find a corpus's topics among the phrases that its documents share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import sqrt
+
+import numpy as np
+
+from attentionrank.taxonomy import MAX_LABEL_LENGTH, Topic
+from attentionrank.text.languages import load_language
+from attentionrank.topics.merging import same_thing
+from attentionrank.topics.network import load_network
+from attentionrank.topics.subjects import Embed, Subject, shared_phrases, subject_signals
+from attentionrank.topics.summary import Mention, Summary
+
+_MOST_BY_DEFAULT = 300
+_CONSIDERED_PER_TOPIC = 5
+_LEAST_LOG_ODDS = -3.0
+_GROWTH = 1.1
+"""A renewal may lengthen a full list by a tenth, up to twice its size."""
+_PARENT_LIKENESS = 0.7
+_MOST_SYNONYMS = 8
+
+
+@dataclass
+class _Group:
+    """The ways to say one thing. The first gives the label."""
+
+    members: list[Subject]
+    kept: Topic | None = None
+    """Set if an earlier list had it."""
+    parents: list[str] = field(default_factory=list)
+
+    @property
+    def lead(self) -> Subject:
+        """A full name makes a better label than a surname."""
+        first = self.members[0]
+        fuller = (
+            own
+            for own in self.members
+            if own.kind == "person" and own.tag.endswith(f" {first.tag}")
+        )
+        return first if self.kept else next(fuller, first)
+
+    @property
+    def label(self) -> str:
+        return self.kept.label if self.kept else self.lead.label
+
+    def topic(self) -> Topic:
+        earlier = self.kept or Topic("")
+        names = dict.fromkeys([*earlier.synonyms, *(own.label for own in self.members)])
+        synonyms = [name for name in names if name.casefold() != self.label.casefold()]
+        return Topic(self.label, tuple(synonyms[:_MOST_SYNONYMS]), parents=tuple(self.parents))
+
+
+def usual_count(documents: int) -> int:
+    """40 topics for 100 documents, 130 for 1,000 and 280 for 5,000."""
+    return min(round(4 * sqrt(documents)), _MOST_BY_DEFAULT)
+
+
+def considered_subjects(sample: Sequence[Summary], count: int, embed: Embed) -> list[Subject]:
+    usable = (own for own in shared_phrases(sample) if not own.is_template)
+    subjects = [own for own in usable if len(own.label) <= MAX_LABEL_LENGTH]
+    del subjects[max(count, usual_count(len(sample))) * _CONSIDERED_PER_TOPIC :]
+    for subject in subjects:
+        subject.vector = embed(subject.label)
+    return subjects
+
+
+def discover(
+    sample: Sequence[Summary], embed: Embed, count: int | None = None, earlier: Sequence[Topic] = ()
+) -> list[Topic]:
+    """The sample is in one language. Topics found `earlier` stay, since documents carry them."""
+    count = count or usual_count(len(sample))
+    subjects = considered_subjects(sample, count, embed)
+    if not subjects:
+        return list(earlier)
+    log_odds = load_network("subject").log_odds(subject_signals(subjects, sample))
+    most = min(max(count, round(_GROWTH * len(earlier))), 2 * count)
+    groups = [_kept(topic, embed) for topic in earlier]
+    for number in np.argsort(-log_odds, kind="stable"):
+        subject = subjects[number]
+        if twin := _group_of(subject, groups, embed, sample[0].language):
+            twin.members.append(subject)
+        elif len(groups) < most and log_odds[number] > _LEAST_LOG_ODDS:
+            groups.append(_Group([subject]))
+    _add_parents(groups, sample)
+    return [group.topic() for group in groups]
+
+
+def _kept(topic: Topic, embed: Embed) -> _Group:
+    tag = topic.label.lower()
+    mention = Mention(tag, topic.label, None, 0, 0, True, False, False, ())
+    return _Group(
+        [Subject(tag, [], [mention], vector=embed(topic.label))], topic, list(topic.parents)
+    )
+
+
+def _group_of(
+    subject: Subject, groups: Sequence[_Group], embed: Embed, language: str
+) -> _Group | None:
+    """Only a group's first member is asked, so that no chain of likenesses joins unlike things."""
+    for group in groups:
+        first = group.members[0]
+        if subject.label.casefold() == group.label.casefold():
+            return group
+        # Two people may share a surname.
+        if subject.kind == "person" and " " in subject.tag and group.lead is not first:
+            continue
+        if same_thing(first, subject, embed, language):
+            return group
+    return None
+
+
+def _add_parents(groups: Sequence[_Group], sample: Sequence[Summary]) -> None:
+    """ "Schengen visa" goes under "Visa". "Ice cream" is no cream, as its documents show."""
+    head_first = bool(load_language(sample[0].language).links)
+    by_tag = {own.tag: group for group in groups for own in group.members}
+
+    def likeness(parent: Subject, of: Subject) -> float:
+        return float(np.mean([sample[n].vector @ parent.vector for n in of.documents]))
+
+    for group in groups:
+        child = group.lead
+        words = child.tag.split() if not group.kept and child.kind in (None, "other") else []
+        for size in range(len(words) - 1, 0, -1):
+            head = " ".join(words[:size] if head_first else words[-size:])
+            if (parent := by_tag.get(head)) and len(parent.lead.tag.split()) < len(words):
+                own = max(parent.members, key=lambda member: len(member.documents))
+                if own.documents and likeness(own, child) >= _PARENT_LIKENESS * likeness(own, own):
+                    group.parents = [parent.label]
+                    break

@@ -1,0 +1,58 @@
+"""Tell the ways to say one thing ("fridge", "refrigerator") from neighbours ("France", "Germany")."""
+
+from typing import Literal
+
+from attentionrank.topics.stems import phrase_stems
+from attentionrank.topics.subjects import Embed, Subject
+
+MergeReason = Literal["spelling", "acronym", "short name", "meaning"]
+_SAME_STEM = 0.62
+_SAME_ACRONYM = 0.45
+_SAME_MEANING = 0.82
+_SAME_NAME = 0.85
+
+
+def same_thing(first: Subject, second: Subject, embed: Embed, language: str) -> MergeReason | None:
+    """Why two subjects are one, or None."""
+    cosine = float(first.vector @ second.vector)
+    if _letters(first.tag) == _letters(second.tag):
+        return "spelling"
+    if cosine < _SAME_ACRONYM:
+        return None
+    short, long = sorted((first, second), key=lambda own: len(own.tag))
+    inner, outer = (set(phrase_stems(own.label, language)) for own in (short, long))
+    if inner == outer:
+        return "spelling" if cosine > _SAME_STEM else None  # "universe" and "university" differ.
+    if _abbreviates(short, long):
+        return "acronym"
+    if inner < outer:
+        is_surname = long.kind == "person" and long.tag.endswith(f" {short.tag}")
+        return "short name" if is_surname and short.kind else None
+    if cosine < (_SAME_NAME if first.kind and second.kind else _SAME_MEANING):
+        return None
+    if any(map(str.isdigit, first.tag + second.tag)):
+        return None  # Windows 10 and Windows 11
+    # Shared words make "egg white" and "egg yolk" alike, so the others must be alike too.
+    words = first.tag.split(), second.tag.split()
+    rests = [
+        " ".join(word for word in own if word not in other) for own, other in (words, words[::-1])
+    ]
+    return "meaning" if all(rests) and embed(rests[0]) @ embed(rests[1]) >= _SAME_MEANING else None
+
+
+def _letters(tag: str) -> str:
+    return tag.replace(" ", "").replace("-", "").replace(".", "")
+
+
+def _abbreviates(short: Subject, long: Subject) -> bool:
+    """ "US" and "USA" both stand for "United States"."""
+    letters, words = _letters(short.tag), long.tag.split()
+    initials = ["".join(word[0] for word in words if len(word) > least) for least in (0, 3)]
+    if len(words) == 1:
+        initials = [_letters(long.tag)[:-1]] if long.label.isupper() else []
+    is_close = short.vector @ long.vector > 0.7
+    if len(words) == 1 and not is_close:
+        return False
+    return any(
+        len(own) > 1 and (letters == own or (is_close and letters[:-1] == own)) for own in initials
+    )

@@ -1,0 +1,91 @@
+"""Look over the facets in use, and propose what to merge and what to block."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Literal
+
+from attentionrank.model.meaning import Meanings
+from attentionrank.topics.labels import embed_label
+from attentionrank.topics.merging import MergeReason, same_thing
+from attentionrank.topics.network import load_network
+from attentionrank.topics.subjects import Embed, Subject, shared_phrases, subject_signals
+from attentionrank.topics.summary import Summary
+
+BlockReason = Literal["template", "credit", "no subject"]
+_NO_SUBJECT_LOG_ODDS = -3.0
+_SENTENCES: dict[BlockReason | MergeReason, str] = {
+    "template": "It mostly stands in a heading or a sentence that many documents repeat.",
+    "credit": "It mostly stands alone in brackets, as the credit of a source does.",
+    "no subject": "The documents that hold it have no subject in common.",
+    "spelling": "They are two ways to write one word or phrase.",
+    "acronym": "One is the acronym of the other.",
+    "short name": "One is the surname of the other.",
+    "meaning": "The model finds that they mean the same.",
+}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    phrase: str
+    """A tag or a topic's label, as the index holds it."""
+    into: str | None
+    """What to merge it into. None proposes to block it."""
+    count: int
+    """Of the documents that have it as a facet."""
+    example: int
+    """The position in the sample of a document that shows it."""
+    reason: BlockReason | MergeReason
+
+    @property
+    def why(self) -> str:
+        return _SENTENCES[self.reason]
+
+
+def review(
+    facets: Mapping[str, int], sample: Sequence[Summary], meanings: Meanings
+) -> list[Proposal]:
+    """Commonest first. `facets` has the tags and found topics with their counts.
+
+    The sample is in one language. Nothing is proposed for a facet that it hardly holds.
+    """
+    if not sample:
+        return []
+    language = sample[0].language
+    embed = cache(partial(embed_label, meanings=meanings, language=language))
+    shared = shared_phrases(sample)
+    known = {own.label.casefold(): own for own in shared} | {own.tag: own for own in shared}
+    in_use: dict[str, tuple[str, Subject]] = {}
+    for facet in sorted(facets, key=lambda facet: (-facets[facet], facet)):
+        if subject := known.get(facet.casefold()):
+            subject.vector = embed(subject.label)
+            in_use.setdefault(subject.tag, (facet, subject))
+    proposals = list(_proposals(list(in_use.values()), facets, sample, embed)) if in_use else []
+    return sorted(proposals, key=lambda own: -own.count)
+
+
+def _proposals(
+    in_use: Sequence[tuple[str, Subject]],
+    facets: Mapping[str, int],
+    sample: Sequence[Summary],
+    embed: Embed,
+) -> Iterator[Proposal]:
+    log_odds = load_network("subject").log_odds(subject_signals([own for _, own in in_use], sample))
+    kept: list[tuple[str, Subject]] = []
+    for (facet, subject), odds in zip(in_use, log_odds.tolist(), strict=True):
+        proposal = partial(Proposal, facet, count=facets[facet], example=subject.documents[0])
+        twins = ((name, same_thing(own, subject, embed, sample[0].language)) for name, own in kept)
+        if reason := _reason_to_block(subject, odds):
+            yield proposal(into=None, reason=reason)
+        elif twin := next(((name, why) for name, why in twins if why), None):
+            yield proposal(into=twin[0], reason=twin[1])
+        else:
+            kept.append((facet, subject))
+
+
+def _reason_to_block(subject: Subject, log_odds: float) -> BlockReason | None:
+    if subject.is_template:
+        bracketed = sum(mention.in_brackets for mention in subject.mentions)
+        return "credit" if 2 * bracketed > subject.in_template else "template"
+    is_plain_word = not subject.kind and " " not in subject.tag
+    return "no subject" if is_plain_word and log_odds < _NO_SUBJECT_LOG_ODDS else None

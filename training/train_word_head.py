@@ -1,0 +1,228 @@
+"""Train an English head for parts of speech and names, and score it on the test files.
+
+python -m training.train_word_head DATA labelled.jsonl english
+
+labelled.jsonl comes from training.teacher.
+"""
+
+import argparse
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from attentionrank.model.letter_case import letter_cases
+from attentionrank.model.source import locate
+from attentionrank.model.torch_head import WordNetwork
+from attentionrank.model.word_head import NAME_COLUMNS, decode_names
+from attentionrank.results import NAME_KINDS
+from training.labelled_text import LabelledSentence, name_spans, read_lines, treebank, uner
+from training.text_styles import in_letter_case, in_other_styles
+from training.train_pos_head import DATA, Design, HiddenStates, word_class
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+HEADS = {
+    "english": Design(MODEL, [1, 3], units=176, epochs=7),
+    "english-shallow": Design(MODEL, [0, 1.5], units=128, epochs=4),
+}
+CONTEXT_LAYERS = 2
+BATCH_WORDS = 768
+IGNORED = -100
+SHOWINGS = {"uner": 3}
+"""People's labels are few and better than the teacher's, so an epoch shows them more often."""
+CASES = {"": 0.8, "lower": 0.14, "title": 0.03, "upper": 0.03}
+TITLE_CASES = {"sentence": 0.4, "lower": 0.08, "title": 0.35, "start": 0.12, "upper": 0.05}
+
+
+@dataclass
+class Example:
+    """One window. The encoder sees no capitals, so its states serve every letter case."""
+
+    sentences: list[LabelledSentence]
+    features: torch.Tensor
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return list(pairwise([0, *accumulate(len(own.words) for own in self.sentences)]))
+
+    def cases(self, chance: random.Random | None = None) -> torch.Tensor:
+        words: list[str] = []
+        shared = chance.choices(list(CASES), list(CASES.values()))[0] if chance else ""
+        for own in self.sentences:
+            case = shared
+            if chance and case != "lower" and own.source in ("headline", "heading", "product"):
+                case = chance.choices(list(TITLE_CASES), list(TITLE_CASES.values()))[0]
+            elif own.source == "command":
+                case = case or "sentence"
+            words += in_letter_case(own.words, own.pos, case) if case else own.words
+        return torch.from_numpy(letter_cases(words, self.spans))
+
+    def targets(self, classes: list[str]) -> torch.Tensor:
+        """A row a word: its part of speech, its place in a name, and that name's kind."""
+        rows = []
+        for own in self.sentences:
+            # People marked fewer kinds than we find, so their silence on a proper noun proves little.
+            unknown = {"uner": [IGNORED, NAME_KINDS.index("other")], "wnut": [IGNORED, IGNORED]}
+            proper = unknown.get(own.source, [0, IGNORED])
+            marks = [proper if pos.startswith("NNP") else [0, IGNORED] for pos in own.pos]
+            for start, end, kind in name_spans(own):
+                marks[start:end] = [
+                    [1 + (n > start), NAME_KINDS.index(kind)] for n in range(start, end)
+                ]
+            rows += [[classes.index(pos), *mark] for pos, mark in zip(own.pos, marks, strict=True)]
+        return torch.tensor(rows)
+
+
+def windows(sentences: list[LabelledSentence]) -> Iterator[list[LabelledSentence]]:
+    """Of all the lengths that the head will meet. A title often leads other text."""
+    chance = random.Random(0)
+    is_title = [own.source in ("headline", "heading", "product") for own in sentences]
+    titles = [own for own, title in zip(sentences, is_title, strict=True) if title]
+    others = [own for own, title in zip(sentences, is_title, strict=True) if not title]
+    chance.shuffle(titles)
+    for _, same_source in groupby(others, lambda own: own.source):
+        window: list[LabelledSentence] = []
+        for sentence in same_source:
+            words = sum(len(own.words) for own in [*window, sentence])
+            if window and words > chance.choice((0, 20, 60, 110, 110, 110)):
+                yield window
+                window = [titles.pop()] if titles and chance.random() < 0.4 else []
+            window.append(sentence)
+        yield window
+    yield from ([title] for title in titles)
+
+
+def examples(states: HiddenStates, sentences: list[LabelledSentence]) -> list[Example]:
+    def example(window: list[LabelledSentence]) -> Example:
+        text = [(word, "") for own in window for word in own.words]
+        return Example(window, torch.from_numpy(states.of([text])).half())
+
+    return list(map(example, windows(sentences)))
+
+
+def batches(train: list[Example], chance: random.Random) -> list[list[int]]:
+    """Windows of like length, so that little is padding."""
+    shown = [
+        n for n, own in enumerate(train) for _ in range(SHOWINGS.get(own.sentences[-1].source, 1))
+    ]
+    found: list[list[int]] = [[]]
+    for number in sorted(shown, key=lambda n: len(train[n].features) + 3 * chance.random()):
+        if len(found[-1]) * len(train[number].features) > BATCH_WORDS:
+            found.append([])
+        found[-1].append(number)
+    return chance.sample(found, len(found))
+
+
+def padded(rows: list[torch.Tensor], value: int = 0) -> torch.Tensor:
+    return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=value)
+
+
+def fit(train: list[Example], classes: list[str], design: Design) -> WordNetwork:
+    torch.manual_seed(0)
+    chance, width = random.Random(0), train[0].features.shape[1]
+    network = WordNetwork(width, design.units, CONTEXT_LAYERS, len(classes) + NAME_COLUMNS)
+    network.letter_case.data.normal_(0, 0.3)
+    targets = [own.targets(classes) for own in train]
+    plan = [batch for _ in range(design.epochs) for batch in batches(train, chance)]
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, 3e-3, total_steps=len(plan), pct_start=0.1
+    )
+    # Dropout on the inputs. Drawing a new mask for each batch would take most of the time.
+    masks = torch.nn.functional.dropout(torch.ones(8 * BATCH_WORDS, width), design.dropout)
+    for batch in plan:
+        features = padded([train[n].features for n in batch]).float()
+        start, words = chance.randrange(4 * BATCH_WORDS), features.shape[0] * features.shape[1]
+        features *= masks[start : start + words].view(features.shape)
+        wanted = padded([targets[n] for n in batch], IGNORED)
+        cases = padded([train[n].cases(chance) for n in batch])
+        scores = network(features, cases, wanted[..., 0] != IGNORED).flatten(0, 1)
+        parts = zip(
+            scores.split([len(classes), 3, len(NAME_KINDS)], dim=1),
+            wanted.flatten(0, 1).T,
+            strict=True,
+        )
+        pos, place, kind = (cross_entropy(part, right, reduction="sum") for part, right in parts)
+        optimizer.zero_grad()
+        ((pos + 2 * place + 2 * kind) / words).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        schedule.step()
+    return network.eval()
+
+
+def save(name: str, classes: list[str], network: WordNetwork) -> None:
+    layers = {"hidden": network.hidden, "output": network.output}
+    layers |= {f"context{n}": layer for n, layer in enumerate(network.context, 1)}
+    weights = {"letter_case": network.letter_case} | {
+        f"{layer}_{part}": value
+        for layer in layers
+        for part, value in layers[layer].named_parameters()
+    }
+    np.savez_compressed(
+        DATA / f"tagger-{name}.npz",
+        model=MODEL,
+        fingerprint=locate(MODEL).fingerprint,
+        layers=HEADS[name].layers,
+        tags=classes,
+        **{key: value.detach().half().numpy() for key, value in weights.items()},
+    )
+
+
+def scores_of(network: WordNetwork, example: Example) -> np.ndarray:
+    cases = example.cases()[None]
+    return (
+        network(example.features[None].float(), cases, torch.ones_like(cases))[0].detach().numpy()
+    )
+
+
+def pos_accuracy(network: WordNetwork, classes: list[str], test: list[Example]) -> str:
+    guesses = [
+        classes[n] for own in test for n in scores_of(network, own)[:, : len(classes)].argmax(1)
+    ]
+    gold = [pos for own in test for sentence in own.sentences for pos in sentence.pos]
+    pairs = list(zip(guesses, gold, strict=True))
+    exact = np.mean([guess == right for guess, right in pairs])
+    coarse = np.mean([word_class(guess) == word_class(right) for guess, right in pairs])
+    return f"parts of speech: {exact:.1%}; noun / adjective / other: {coarse:.1%}"
+
+
+def name_f1(network: WordNetwork, test: list[Example]) -> str:
+    found, gold = set(), set()
+    for number, own in enumerate(test):
+        names = decode_names(scores_of(network, own)[:, -NAME_COLUMNS:], own.spans)
+        found |= {(number, *name) for name in names if name.kind != "other"}
+        for (at, _), sentence in zip(own.spans, own.sentences, strict=True):
+            gold |= {(number, at + a, at + b, kind) for a, b, kind in name_spans(sentence)}
+    right = len(found & gold)
+    return (
+        f"names: typed span F1 {200 * right / (len(found) + len(gold)):.1f} "
+        f"(precision {right / len(found):.1%}, recall {right / len(gold):.1%})"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("labelled", type=Path)
+    parser.add_argument("name", choices=HEADS)
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)  # For weights that repeat.
+    design, labelled = HEADS[arguments.name], read_lines(arguments.labelled)
+    edited = [own for own in labelled if own.source not in ("wnut", "uner")]
+    labelled += in_other_styles(random.Random(0).sample(edited, len(edited)))
+    classes = sorted({pos for own in labelled for pos in own.pos})
+    states = HiddenStates(locate(MODEL), design)
+    network = fit(examples(states, labelled), classes, design)
+    save(arguments.name, classes, network)
+    print(pos_accuracy(network, classes, examples(states, treebank(arguments.data, "test"))))
+    print(name_f1(network, examples(states, uner(arguments.data, "test"))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""The files that a command was given, as their own corpus for df and topics."""
+
+from collections.abc import Iterator
+from itertools import compress
+from operator import not_
+
+from attentionrank import Extractor
+from attentionrank.corpus import SAMPLE_SIZE, Corpus
+from attentionrank.corpus_stats import MIN_DOCUMENTS
+from attentionrank.evaluation.datasets import split_keys
+from attentionrank.pipeline import Outcome
+from attentionrank_worker.cli.inputs import SpooledRecords
+from attentionrank_worker.cli.output import complain
+from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.topic_advice import topic_advice
+
+
+def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSettings) -> Corpus:
+    texts, labels = (compress(records.readable(), records.in_sample(SAMPLE_SIZE)) for _ in range(2))
+    corpus = Corpus(
+        extractor,
+        (record.document for record in texts),
+        settings.topic_request(),
+        (split_keys(own.fields["labels"]) for own in labels) if settings.topics_from else None,
+    )
+    for advice in topic_advice(corpus.stats, settings.topics_from):
+        complain(advice)
+    return corpus
+
+
+def outcomes(
+    extractor: Extractor, records: SpooledRecords, settings: TagSettings
+) -> Iterator[Outcome]:
+    """One for each readable record."""
+    documents = (record.document for record in records.readable())
+    if records.readable_count < MIN_DOCUMENTS and not settings.has_topics:
+        yield from extractor.outcomes(documents, settings.top)
+        return
+    others = compress(documents, map(not_, records.in_sample(SAMPLE_SIZE)))
+    with read_corpus(extractor, records, settings) as corpus:
+        yield from corpus.outcomes_among(others, records.in_sample(SAMPLE_SIZE), settings.top)
