@@ -81,6 +81,7 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
         faults = fault_class(owner, concrete, nodes, broker, proxies, worker, chance)
         time.sleep(3 if order else 8)
         for kind in order:
+            print(f"Fault {tally['faults'] + 1} of {len(order)}: {kind}", flush=True)
             faults.strike(kind)
             tally["faults"] += 1
             time.sleep(chance.uniform(0.3, 1.5))

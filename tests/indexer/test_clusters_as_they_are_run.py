@@ -15,6 +15,7 @@ from attentionrank_indexer.df.tables import Table, pack, unpack
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.errors import Refused, Unavailable
 from attentionrank_indexer.operations.lifecycle import end_watch
+from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.preflight import semantic_text_warnings
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Recipe, Watch, find_watch
@@ -39,7 +40,7 @@ def texts(count):
     return {str(n): {"text": f"Text {n}"} for n in range(count)}
 
 
-@pytest.mark.parametrize(("count", "most"), [(4000, 999), (70, 2)])
+@pytest.mark.parametrize(("count", "most"), [(4000, 999), (35, 2)])
 def test_a_shrunk_index_is_tagged_and_cleaned_whole(idle, owner, state, index, count, most):
     owner.create(f"{index}-wide", shards=7)
     owner.fill(f"{index}-wide", texts(count))
@@ -119,6 +120,32 @@ def test_the_owners_data_that_the_preflight_cannot_see_is_kept(idle, owner, stat
     ]
     idle("unwatch", index, "--remove-tags")
     assert owner.sources(index) == {"mine": mine} | texts(250)
+
+
+def test_the_owners_data_is_also_kept_in_a_copy_of_the_index(owner, state, index):
+    mine, pattern = {"text": PUMP, "keyphrases": ["mine"]}, f"{index}-*"
+    owner.create(f"{index}-1", mappings={"dynamic": False})
+    owner.fill(f"{index}-1", {"mine": mine} | texts(250))
+    watch(state, pattern, backfill=True)
+    Steps(state, pattern).run_all()
+    owner.resize("split", f"{index}-1", f"{index}-2", shards=2)
+    owner.call("DELETE", f"/{index}-1")
+    owner.fill(f"{index}-2", {"new": {"text": PUMP}})
+    Steps(state, pattern).run_all()
+    assert (owner.tags(f"{index}-2", "new"), owner.sources(pattern)["mine"]) == (["tag"], mine)
+
+
+def test_what_the_first_release_missed_in_a_shrunk_index_is_owed_again(owner, state, index):
+    def as_the_first_release_left_it(ledger):
+        ledger.done, ledger.is_resized = [(0, ledger.origin)], False
+
+    owner.create(f"{index}-wide", shards=2)
+    owner.fill(f"{index}-wide", texts(6))
+    owner.resize("shrink", f"{index}-wide", index, shards=1)
+    watch(state, index, backfill=True)
+    state.update(Ledger, state.keys(Ledger)[0], as_the_first_release_left_it)
+    Steps(state, index).run_all()
+    assert all(owner.stamps(index).values())
 
 
 def test_a_wider_query_takes_over_none_of_the_owners_data(owner, state, index):

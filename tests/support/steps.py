@@ -39,8 +39,11 @@ class Steps:
         run_batch(self.state, batch, lambda _: self, meanwhile)
 
     def run_all(self, most=999):
-        while batch := self.cut(most):
+        """Until even a follower that starts afresh finds nothing to do."""
+        follower = self.follower()
+        while batch := follower.cut(WORK[::-1], [], [], most) or self.cut(most):
             self.run(batch)
+            follower.update(follower.watch, follower.members, [batch], [], set)
 
     def extract(self, documents):
         self.seen += len(documents)

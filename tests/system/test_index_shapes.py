@@ -138,7 +138,8 @@ def test_an_asynchronous_translog_is_late_but_right(cli, owner, index):
     owner.create(index, settings={"translog.durability": "async", "translog.sync_interval": "1s"})
     cli("watch", index, "--fields", "text")
     owner.put(index, "1", {"text": PUMP})
-    eventually(lambda: owner.tags(index, "1"))
+    # Further writes move the checkpoint on. Without them the engine does so every 30 seconds.
+    eventually(lambda: owner.put(index, "other", {}) and owner.tags(index, "1"))
 
 
 def test_the_refresh_interval_is_respected(cli, owner, index):

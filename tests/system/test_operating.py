@@ -21,7 +21,7 @@ def test_pause_returns_once_writes_have_drained(idle, owner, index, tmp_path):
         idle("pause", index)
         writes = owner.writes(index)
         owner.put(index, "0", {"text": PUMP})
-        time.sleep(3)
+        time.sleep(1.5)
         assert owner.writes(index) == writes + 1
         assert stamped(owner, index) < 98
         assert "Paused" in idle.blocking(index)

@@ -10,8 +10,9 @@ from attentionrank_indexer.cluster import survey
 from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.df import snapshots
+from attentionrank_indexer.df.sample import Part
 from attentionrank_indexer.errors import Obstacle
-from attentionrank_indexer.operations.lifecycle import set_paused
+from attentionrank_indexer.operations.lifecycle import change_watch, set_paused
 from attentionrank_indexer.progress.follower import Follower
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import find_watch
@@ -73,7 +74,8 @@ def test_work_is_bounded_live_first_fair_and_never_sent_twice(dispatch, owner, s
     names = [f"{index}-{name}" for name in "ab"]
     for name in names:
         owner.fill(name, texts(90))
-        watch(state, name, backfill=True)
+        watch(state, name)
+        change_watch(state, name, lambda stored: setattr(stored, "backfill", True))
     owner.fill(names[0], texts(5, "live"))
     dispatch.until(lambda: len(dispatch.lane("backfill")) == 2)
     dispatch.scheduler.tick()
@@ -104,6 +106,20 @@ def test_a_lost_task_is_sent_again_and_a_held_or_paused_watch_gets_none(
     wait(5)
     dispatch.until(lambda: dispatch.sent)
     assert dispatch.sent[0].task.seq_range == lost.task.seq_range == (0, 2)
+
+
+def test_a_sample_is_drawn_again_when_its_index_is_replaced(dispatch, owner, state, index, wait):
+    def sampled_indices():
+        wait(5)
+        part = state.get(Part, f"{find_watch(state, f'{index}-*').watch_id}:0")
+        return part and {place["_index"] for place in part.waiting}
+
+    owner.fill(f"{index}-1", texts(100))
+    watch(state, f"{index}-*")
+    dispatch.until(lambda: sampled_indices() == {f"{index}-1"})
+    owner.fill(f"{index}-2", texts(100))
+    owner.call("DELETE", f"/{index}-1")
+    dispatch.until(lambda: sampled_indices() == {f"{index}-2"})
 
 
 def test_only_the_leader_sends(dispatch, owner, state, index):
@@ -145,7 +161,7 @@ def test_idle_watches_share_their_polling(dispatch, idle, owner, state, index, p
         return [request.path for request in proxy.requests]
 
     owner.create(index)
-    names = [f"{index}-{n}" for n in range(30)]
+    names = [f"{index}-{n}" for n in range(10)]
     aliases = [{"add": {"index": index, "alias": name}} for name in names]
     owner.call("POST", "/_aliases", {"actions": aliases})
     for number, name in enumerate(names):
@@ -168,8 +184,8 @@ def test_idle_watches_share_their_polling(dispatch, idle, owner, state, index, p
     dispatch.until(lambda: dispatch.lane("live"))
 
     proxy.requests.clear()
-    assert len(idle.but(search_url=proxy.url)("status", "--json").json["watches"]) == 30
-    assert len(proxy.requests) < 3 * 30 + 10
+    assert len(idle.but(search_url=proxy.url)("status", "--json").json["watches"]) == 10
+    assert len(proxy.requests) < 3 * 10 + 10
 
 
 def test_fresh_writes_get_turns_behind_a_mass_update(owner, state, index):

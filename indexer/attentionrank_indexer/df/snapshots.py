@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection
 from uuid import uuid4
 
-from attentionrank_indexer.cluster.survey import searchable
+from attentionrank_indexer.cluster.survey import Member, searchable
 from attentionrank_indexer.df.sample import Counting, Part, draw_from_each, population
 from attentionrank_indexer.df.tables import (
     StoredTables,
@@ -32,8 +32,8 @@ class Sampling(StateRecord):
     kind = "sampling"
     snapshot: Snapshot
     parts: list[str]
-    left_out: list[str] = []
-    """The indices that could not be read when it was drawn."""
+    drawn_from: list[str] = []
+    """Index UUIDs. If one of them goes or cannot be read, the sample is drawn again."""
 
 
 def is_due(watch: Watch, documents: int, drift: Drift) -> bool:
@@ -84,7 +84,7 @@ class Snapshotter:
             self._sent = set(self._uncounted)
         if self._sampling:
             self._review(self._sent - set(in_flight), excused)
-            has_lost_member = not set(unreadable) <= set(self._sampling.left_out)
+            has_lost_member = not set(self._sampling.drawn_from) <= set(_readable_uuids(members))
             if self._sampling.snapshot.version != watch.version or has_lost_member:
                 self._discard(self._sampling)
             elif not self._uncounted:
@@ -139,7 +139,7 @@ class Snapshotter:
             watch_id=watch.watch_id,
             snapshot=snapshot,
             parts=[p.key for p in parts],
-            left_out=unreadable,
+            drawn_from=_readable_uuids(follower.members),
         )
         return sampling if self._state.create(sampling) else None
 
@@ -180,6 +180,10 @@ class Snapshotter:
         self._state.delete(Sampling, [sampling.key])
         self._sampling, self._uncounted = None, []
         self._state.delete(Part, sampling.parts)
+
+
+def _readable_uuids(members: list[Member]) -> list[str]:
+    return [member.index.uuid for member in members if not member.read_obstacle]
 
 
 def _adopt(watch: Watch, watch_id: str, snapshot: Snapshot) -> None:

@@ -14,7 +14,7 @@ from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import Status, has_label, label, labels_field
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
-from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, coarsened, width
+from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, coarsened, width, without
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
@@ -86,6 +86,9 @@ class WatchProgress:
 
     def _waiting(self, ledger: Ledger, work: Work) -> int:
         owed = ledger.owed(work, self.watch, self.checkpoints[ledger.key])
+        if work == "retag" and ledger.index in self._unreadable:
+            # Nothing can be counted, so a number that is owed twice must count once.
+            return width(owed) - width(without(owed, ledger.done))
         if work == "live" or not owed or ledger.index in self._unreadable:
             return width(owed)
         if (ledger.key, work) not in self._counts:

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
@@ -182,15 +183,21 @@ class Follower:
     def _open(self, shards: list[tuple[str, Index, Shard]]) -> None:
         stored = self._state.get_many(Ledger, [key for key, _, _ in shards])
         owned = owned_indices(self._state, self.watch, {index.uuid for _, index, _ in shards})
-        deadline = time.monotonic() + _TURN_SECONDS
+        deadline, has_other_data = time.monotonic() + _TURN_SECONDS, cache(self._has_other_data)
         for key, index, shard in shards:
             # A history first seen after the watch began is owed from its start.
             ledger = stored.get(key) or Ledger.open(self.watch, index, shard, is_checked=False)
+            if key not in stored and (index.is_resized or index.uuid in owned):
+                ledger.has_other_data = has_other_data()  # A copy brings the owner's values along.
             if key in stored or (time.monotonic() < deadline and self._state.create(ledger)):
                 is_admitted = ledger.is_checked and index.uuid in owned
                 self._tracks[key] = _Track(index, shard, ledger, is_admitted)
             else:
                 self.is_settled = False
+
+    def _has_other_data(self) -> bool:
+        ledgers = self._state.get_many(Ledger, self._state.keys(Ledger, self.watch.watch_id))
+        return any(ledger.has_other_data for ledger in ledgers.values())
 
     def _admit(self, member: Member) -> None:
         if obstacle := self._admission.admit(self.watch, member):
