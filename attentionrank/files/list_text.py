@@ -14,6 +14,8 @@ from attentionrank.files.limits import MAX_LIST_ENTRIES, MAX_LIST_SIZE
 
 # Not the # of "c#", "issue #5" or a quoted cell.
 _COMMENT = re.compile(r'^\s*+(?:#|sep=.$|```).*|(?<=[ \t])#(?!\d)[^"]*+$')
+_LEFTOVERS = re.compile(r"[\0\x1a]|\x1b\[[\d;]*m")
+"""Padding and colour codes, which nobody sees in an entry."""
 
 
 def read_list_text(path: Path, encoding: str | None = None) -> tuple[Format, str]:
@@ -35,7 +37,7 @@ def read_list_text(path: Path, encoding: str | None = None) -> tuple[Format, str
             raise InputError(f"It has over {MAX_LIST_ENTRIES:,} entries. Shorten it.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return kind, text.replace("\x1a", "")
+    return kind, _LEFTOVERS.sub("", text).replace("\xa0", " ")
 
 
 def lines_without_comments(text: str) -> list[str]:

@@ -34,9 +34,7 @@ def split_mails(stream: IO[bytes], is_mbox: bool) -> Iterator[tuple[int, bytes]]
 def subject_and_body(mail: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     """Attachments are left out. `encoding` is for a body that states none."""
     try:
-        message = email.message_from_bytes(
-            mail.removeprefix(codecs.BOM_UTF8), policy=email.policy.default
-        )
+        message = email.message_from_bytes(_tidy(mail), policy=email.policy.default)
         subject, body = str(message.get("subject", "")), message.get_body(("plain", "html"))
         content = body.get_payload(decode=True) if body else None
         if body is None or not isinstance(content, bytes):
@@ -49,3 +47,9 @@ def subject_and_body(mail: bytes, name: str, encoding: str | None) -> tuple[str,
         raise
     except (LookupError, ValueError, RecursionError) as error:
         raise InputError("The mail's headers or charset are not valid. Save it again.") from error
+
+
+def _tidy(mail: bytes) -> bytes:
+    """Spaces after a header or a soft line break stop the decoding. That of "-- " marks a signature."""
+    lines = mail.removeprefix(codecs.BOM_UTF8).splitlines()
+    return b"".join((line if line == b"-- " else line.rstrip(b" \t")) + b"\n" for line in lines)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from attentionrank_indexer.cluster.connection import Connection
     from attentionrank_indexer.errors import IndexerError
-    from attentionrank_indexer.search.searcher import Facet, Searcher, SearchHit, SearchResults
+    from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults
+    from attentionrank_indexer.search.searcher import Searcher
 
 __all__ = ["Connection", "Facet", "IndexerError", "SearchHit", "SearchResults", "Searcher"]
 
@@ -18,7 +19,10 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that commands which need no cluster do not load its client."""
     if name not in __all__:
         raise AttributeError(f"module 'attentionrank_indexer' has no attribute {name!r}")
-    home = {"Connection": "cluster.connection", "IndexerError": "errors"}.get(
-        name, "search.searcher"
-    )
+    homes = {
+        "Connection": "cluster.connection",
+        "IndexerError": "errors",
+        "Searcher": "search.searcher",
+    }
+    home = homes.get(name, "search.results")
     return getattr(import_module(f"attentionrank_indexer.{home}"), name)

@@ -25,6 +25,13 @@ def test_a_mail_is_its_subject_and_decoded_body(kind):
     assert not {"=", "<", ":"} & set(mail.text)
 
 
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b"  \n"])
+def test_a_mail_with_other_line_ends(tmp_path, line_end):
+    name = "mail-quoted-printable.eml"
+    (tmp_path / name).write_bytes(line_end.join((SAMPLES / name).read_bytes().splitlines()))
+    assert records(tmp_path / name)[0].text == records(name)[0].text
+
+
 @pytest.mark.parametrize("name", ["elasticdump.json", "bulk.ndjson", "search-response.json"])
 def test_the_engines_own_files_keep_ids_and_titles(name):
     with (SAMPLES / name).open("rb") as pipe:
@@ -84,7 +91,7 @@ def test_synonyms():
 
 
 def test_entries_stay_as_written(tmp_path):
-    (tmp_path / "a.txt").write_text("Acme *\n* Ltd\nC#\nDiabetes, type 2\n")
+    (tmp_path / "a.txt").write_text("Acme\xa0*\n* Ltd\nC#\nDiabetes, type 2\n")
     assert read_vocabulary(tmp_path / "a.txt") == ["Acme *", "* Ltd", "C#", "Diabetes, type 2"]
     assert read_phrases(tmp_path / "a.txt")[:3] == ["Acme *", "* Ltd", "C#"]
     (tmp_path / "a.csv").write_text("K8s,Kubernetes\n")

@@ -29,13 +29,15 @@ class Site:
 def serving(**values):
     settings = Settings(_env_file=None, **values)
     with listen(settings, "127.0.0.1", 0) as listener:
-        server = uvicorn.Server(uvicorn.Config(create_app(settings), log_config=None))
+        app = create_app(settings)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
             eventually(lambda: server.started)
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             with httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
+                client.services = app.state.services
                 yield client
         finally:
             server.should_exit = True

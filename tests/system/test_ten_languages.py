@@ -7,7 +7,7 @@ def test_one_index_in_ten_languages(cli, owner, index):
     assert "--languages auto" in cli("preview", index, "--fields", "text").out
     cli("backfill", index, "--fields", "text", "--wait")
     assert cli.status(index)["reasons"]["skipped"]["language_de"] == 3
-    assert "German is covered by --languages auto" in cli("status", index).out
+    assert "in German, which is not turned on. Use --languages auto" in cli("status", index).out
 
     cli("backfill", index, "--languages", "auto", "--wait")
     assert all(stamp["language"] == id_[:2] for id_, stamp in owner.stamps(index).items())

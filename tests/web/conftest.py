@@ -1,10 +1,17 @@
 import json
+import shutil
+from dataclasses import replace
+from unittest import mock
 from urllib.parse import quote
 
 import pytest
+from playwright.sync_api import sync_playwright
 
+from attentionrank_indexer import Connection, Searcher
+from attentionrank_indexer.search.further_fields import further_fields
 from harness.commands import Commands
 from harness.owner import sample
+from tests.support import facets
 from tests.support.site import MARKUP, Site, serving
 
 
@@ -63,3 +70,83 @@ def web(site):
 def serve(site):
     """A server with other settings."""
     return lambda **settings: serving(**site.servers | settings)
+
+
+@pytest.fixture
+def watched(idle, owner, index):
+    """Watches this test's index, and then fills it with documents whose tags the test gives."""
+
+    def watch(sources, fields="title,text", shards=1):
+        owner.create(index, shards)
+        idle("watch", index, "--fields", fields)
+        owner.fill(index, sources)
+        return Searcher(
+            Connection(idle.settings["search_url"]), index, idle.settings["state_index"]
+        )
+
+    return watch
+
+
+@pytest.fixture(scope="session")
+def faceted(site, owner, run_name):
+    """An index of three shards whose documents have topics and names."""
+    index = f"{run_name}-faceted"
+    owner.create(index, shards=3)
+    site.cli("watch", index, "--fields", "title,text")
+    owner.call("PUT", f"/{index}/_mapping", facets.MAPPING)
+    owner.fill(index, facets.SOURCES)
+
+    def with_taxonomy(state, watch):
+        found = further_fields(state, watch)
+        return replace(found, taxonomy=facets.TAXONOMY) if watch.name == index else found
+
+    with mock.patch("attentionrank_indexer.search.searcher.further_fields", with_taxonomy):
+        yield index
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a server's page. A script error, or a request to another host, fails the test."""
+    problems = []
+
+    def note(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            problems.append(message.text)
+
+    def open_page(web, path="/", **options):
+        context = browser.new_context(base_url=str(web.base_url), **options)
+        context.on("weberror", lambda error: problems.append(error.error))
+        context.on("console", note)
+        context.on(
+            "request", lambda r: r.url.startswith(str(web.base_url)) or problems.append(r.url)
+        )
+        context.on(
+            "response",
+            lambda r: r.ok or "/static/" not in r.url or r.status == 304 or problems.append(r.url),
+        )
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def page(open_page, web, site):
+    return open_page(web, f"/?index={site.articles}")
+
+
+@pytest.fixture
+def own_web(idle):
+    """A server for this test's own watches."""
+    with serving(**idle.settings) as client:
+        yield client

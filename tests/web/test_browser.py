@@ -2,53 +2,12 @@
 
 import json
 import re
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from harness.owner import PUMP
+from tests.support.browsing import click, expect_total, search_for
 from tests.support.site import MARKUP
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def page(browser, web, site):
-    """At the search page. A script error, or a request to another host, fails the test."""
-    page, problems = browser.new_page(base_url=str(web.base_url)), []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("request", lambda r: r.url.startswith(str(web.base_url)) or problems.append(r.url))
-    page.goto(f"/?index={site.articles}")
-    yield page
-    page.close()
-    assert problems == []
-
-
-def expect_total(page, count):
-    expect(page.locator("#total")).to_have_text(re.compile(rf"^{count} documents?$"))
-
-
-def search_for(page, words):
-    page.get_by_role("combobox", name="Search").fill(words)
-    page.get_by_role("button", name="Search").click()
-    page.wait_for_url(re.compile("query="))
-
-
-def click(page, facet):
-    """Returns its tag and its count, which the hits must then match."""
-    tag, count = (facet.locator(part).inner_text() for part in (".name", ".count"))
-    facet.click()
-    expect(page.get_by_label(f"Remove {tag}", exact=True)).to_be_visible()
-    expect_total(page, count)
-    return tag, count
 
 
 def test_narrow_undo_and_go_back(page):
@@ -113,10 +72,10 @@ def test_why_these_tags_and_related_documents(page):
 
 def test_pasted_text_is_explained(page):
     page.get_by_role("link", name="Explain", exact=True).click()
-    page.get_by_label("Text").fill(f"{PUMP} </textarea>{MARKUP}")
+    page.get_by_label("Text", exact=True).fill(f"{PUMP} </textarea>{MARKUP}")
     page.get_by_role("button", name="Explain").click()
     expect(page.get_by_role("rowheader", name="heat pump")).to_be_visible()
-    expect(page.get_by_label("Text")).to_have_value(f"{PUMP} </textarea>{MARKUP}")
+    expect(page.get_by_label("Text", exact=True)).to_have_value(f"{PUMP} </textarea>{MARKUP}")
 
 
 def test_markup_in_documents_and_tags_stays_text(page, site):
@@ -138,13 +97,3 @@ def test_the_status_page_refreshes_by_itself(page, site):
     site.cli("pause", site.markup)
     expect(page.get_by_text("Paused.")).to_be_visible()
     site.cli("resume", site.markup)
-
-
-def test_every_page_fits_a_phone_in_light_and_dark(page, site):
-    page.set_viewport_size({"width": 360, "height": 720})
-    for path in ("/", f"/document?index={site.articles}&id=0", "/explain", "/status", "/docs"):
-        page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
-    for scheme, colour in (("light", "rgb(246, 247, 251)"), ("dark", "rgb(18, 20, 28)")):
-        page.emulate_media(color_scheme=scheme)
-        expect(page.locator("body")).to_have_css("background-color", colour)

@@ -1,46 +1,46 @@
-"""Search a watched index by text and by tags. Only reads."""
+"""Search a watched index by text, topics, names and tags. Only reads."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, zip_longest
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of, path
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
 from attentionrank_indexer.cluster.connection import Connection
-from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.content import strings_at
+from attentionrank_indexer.documents.stamp import (
+    has_label,
+    is_stamped,
+    label,
+    labels_field,
+)
 from attentionrank_indexer.errors import Missing, Refused
-from attentionrank_indexer.search import FacetOrder
-from attentionrank_indexer.search.snippets import Snippet, snippet, title_of
+from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
+from attentionrank_indexer.search.facets import FacetCounter
+from attentionrank_indexer.search.further_fields import further_fields
+from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults
+from attentionrank_indexer.search.snippets import snippet, title_and_body
+from attentionrank_indexer.search.stored_document import StoredDocument
+from attentionrank_indexer.search.text_query import TextQuery
+from attentionrank_indexer.search.typed_text import phrases_and_words, prefix_pattern, whole_pattern
 from attentionrank_indexer.watches.store import DEFAULT_STATE_INDEX, State
 from attentionrank_indexer.watches.watch import find_watch
 
+Filters = Mapping[str, Sequence[str]]
+"""By group: the values that a hit must have. The group `reason` is that of the stamp."""
+Pairs = list[tuple[str, str]]
+"""Each a group and a value."""
 DEFAULT_BOOST = 0.2
 MAX_RESULTS = 10_000
-
-
-@dataclass(frozen=True)
-class Facet:
-    tag: str
-    count: int
-
-
-@dataclass(frozen=True)
-class SearchHit:
-    index: str
-    id: str
-    routing: str | None
-    score: float
-    title: str
-    snippet: Snippet
-    tags: list[str]
-
-
-@dataclass(frozen=True)
-class SearchResults:
-    total: int
-    hits: list[SearchHit]
-    facets: list[Facet]
-    request: Json = field(repr=False)
-    """The body that was sent to `_search`."""
+_SPELLINGS_OF_A_TAG = 10
+_ABOVE_ANY_TEXT_MATCH = 100
+# The engine breaks ties by position, which each tag write changes. Only the id stays. A sort on
+# `_id` itself would load every id of the index into the cluster's memory, so a script reads it.
+_TIES_BY_ID = [
+    "_score",
+    {"_script": {"type": "string", "script": "params._fields['_id'].value"}},
+    "_index",
+]
 
 
 class Searcher:
@@ -51,180 +51,184 @@ class Searcher:
     ) -> None:
         state = State(Engine(cluster), state_index) if isinstance(cluster, Connection) else cluster
         self._engine, self._watch = state.engine, find_watch(state, index)
+        self._counter = FacetCounter(self._engine, self._watch, further_fields(state, self._watch))
 
     def search(
         self,
         query: str = "",
         tags: Sequence[str] = (),
         *,
+        filters: Filters | None = None,
         size: int = 10,
         offset: int = 0,
         facets: int = 20,
         order: FacetOrder = "common",
         boost: float = DEFAULT_BOOST,
     ) -> SearchResults:
-        """Documents with all the tags, and with the query's words: both of two, half of more."""
+        """A hit has all the tags, filters and quoted phrases, and enough of the other words."""
         if min(size, offset, facets) < 0 or offset + size > MAX_RESULTS:
             raise Refused(
                 f"Only the first {MAX_RESULTS:,} hits can be paged through. Narrow the search."
             )
+        chosen = _chosen(tags, filters)
+        meant = self._tags_meant(query)
         body: Json = {
-            "query": self._query(query, tags, boost),
+            "query": self._query(query, meant, chosen, boost),
             "from": offset,
             "size": size,
             "track_total_hits": True,
-            "_source": [*self._watch.fields, self._watch.target],
+            "_source": self._shown_fields,
         }
         if facets:
-            distinctive = order == "distinctive" and bool(query.strip() or tags)
-            body["aggs"] = {
-                "tags": self._distinctive(facets) if distinctive else self._common(facets)
-            }
-        reply = self._engine.search(self._watch.name, body)
-        hits = [self._hit(hit, query, tags) for hit in reply["hits"]["hits"]]
-        return SearchResults(
-            reply["hits"]["total"]["value"], hits, self._facets(reply, body["query"]), body
-        )
+            distinctive = order == "distinctive" and bool(query.strip() or chosen)
+            body["aggs"] = self._counter.aggregations(facets, distinctive)
+        body, reply = self._search_in_stable_order(body)
+        phrases, words = phrases_and_words(query)
+        marked = [*phrases, *words.split(), *(value for _, value in (*meant, *chosen))]
+        hits = [self._hit(hit, marked) for hit in reply["hits"]["hits"]]
+        groups = self._counter.read(reply, body["query"])
+        keyphrases = groups.pop("tag", [])
+        return SearchResults(reply["hits"]["total"]["value"], hits, keyphrases, body, groups)
 
-    def complete(self, prefix: str, tags: Sequence[str] = (), size: int = 8) -> list[Facet]:
-        """The commonest tags that have a word beginning with the prefix."""
-        typed = " ".join(prefix.lower().split())[:100]
-        if not typed:
+    def complete(
+        self, prefix: str, tags: Sequence[str] = (), size: int = 8, filters: Filters | None = None
+    ) -> list[Facet]:
+        """The commonest values with a word that begins with the prefix. Each group gets its turn."""
+        pattern = prefix_pattern(prefix, self._languages)
+        if pattern is None:
             return []
-        # `include` is a regular expression, in which a backslash makes any mark literal.
-        pattern = "(.* )?" + re.sub(r"([^\w\s])", r"\\\1", typed) + ".*"
-        query = self._query("", tags, 0)
-        body = {"query": query, "size": 0, "aggs": {"tags": self._common(size, include=pattern)}}
-        return self._facets(self._engine.search(self._watch.name, body), query)
+        groups = self._counter.matching(self._narrowed(_chosen(tags, filters)), pattern, size)
+        in_turn = [facet for facet in chain(*zip_longest(*groups.values())) if facet]
+        return sorted(in_turn[:size], key=lambda facet: list(groups).index(facet.group))
 
     def related(self, hit: SearchHit, size: int = 5) -> list[SearchHit]:
-        """Documents that share tags with this one; a rare tag counts for more."""
-        if not hit.tags:
-            return []
-        shared = any_of(*({"term": {self._watch.target: tag}} for tag in hit.tags))
+        """Documents that share tags with this one. A tag that n others have counts 1/n."""
         others = all_of(self._watch.query, none_of(_identity(hit.id, hit.index, hit.routing)))
-        body = {
-            "query": {"bool": {"must": shared, "filter": others}},
-            "size": size,
-            "_source": self._watch.source_fields,
-        }
-        return [
-            self._hit(other)
-            for other in self._engine.search(self._watch.name, body)["hits"]["hits"]
+        counts = self._counter.count(others, {**hit.groups, "tag": hit.tags})
+        shared = [
+            {
+                "constant_score": {
+                    "filter": self._has(facet.group, facet.tag),
+                    "boost": 1 / facet.count,
+                }
+            }
+            for facet in chain(*counts.values())
         ]
+        if not shared:
+            return []
+        body = {
+            "query": {"bool": {"must": any_of(*shared), "filter": others}},
+            "size": size,
+            "_source": self._shown_fields,
+        }
+        return list(map(self._hit, self._engine.search(self._watch.name, body)["hits"]["hits"]))
 
     def document(
         self, id: str, index: str | None = None, routing: str | None = None
-    ) -> tuple[SearchHit, Content]:
+    ) -> StoredDocument:
         """By a search, since a GET would pass by an alias's filter."""
         body = {
             "query": all_of(self._watch.query, _identity(id, index, routing)),
             "size": 1,
-            "_source": self._watch.source_fields,
+            "_source": [*self._watch.source_fields, *self._counter.fields.values()],
         }
         for hit in self._engine.search(self._watch.name, body)["hits"]["hits"]:
-            return self._hit(hit), self._watch.content(hit["_source"])
+            return StoredDocument.of(self._hit(hit), self._watch, hit["_source"])
         raise Missing(f"{self._watch.name} has no such document. It may have been deleted.")
 
-    def _query(self, text: str, tags: Sequence[str], boost: float) -> Json:
-        target = self._watch.target
-        query = all_of(self._watch.query, *({"term": {target: tag}} for tag in tags))
-        if text.strip():
-            query["bool"]["must"] = self._match(text)
-            if boost:
-                query["bool"]["should"] = {
-                    "match": {f"{target}.text": {"query": text, "boost": boost}}
-                }
+    def count_untagged(self) -> int:
+        """The documents that no worker has looked at yet."""
+        query = all_of(self._watch.query, none_of(is_stamped(self._watch.target)))
+        return self._engine.count(self._watch.name, query)
+
+    def _search_in_stable_order(self, body: Json) -> tuple[Json, Json]:
+        """The body as sent, and the reply. Reading ids is too slow for more hits than can be paged."""
+        name = self._watch.name
+        if body["size"] and self._engine.count(name, body["query"]) <= MAX_RESULTS:
+            with suppress(Refused):  # The cluster may forbid scripts.
+                ordered = body | {"sort": _TIES_BY_ID}
+                return ordered, self._engine.search(name, ordered)
+        return body, self._engine.search(name, body)
+
+    def _query(self, typed: str, meant: Pairs, chosen: Pairs, boost: float) -> Json:
+        query = self._narrowed(chosen)
+        if not typed.strip():
+            return query
+        phrases, words = phrases_and_words(typed)
+        text = TextQuery(self._engine, self._watch)
+        query["bool"]["must"] = must = list(map(text.phrase, phrases))
+        is_tagged_so = any_of(*(self._has(*pair) for pair in meant)) if meant else None
+        if words and is_tagged_so:  # The text may have only a synonym or another form.
+            must.append(any_of(text.words(words), all_of(is_tagged_so)))
+        elif words:
+            must.append(text.words(words))
+        if boost:
+            lift = {"match": {f"{self._watch.target}.text": {"query": typed, "boost": boost}}}
+            first = {"constant_score": {"filter": is_tagged_so, "boost": _ABOVE_ANY_TEXT_MATCH}}
+            query["bool"]["should"] = [lift, first] if is_tagged_so else [lift]
         return query
 
-    def _match(self, text: str) -> Json:
-        """The words may stand in any source field, or in a tag, as that of a synonym does."""
-        by_path: dict[tuple[str, ...], list[str]] = {}
-        nested = self._nested_paths()
-        for name, weight in self._watch.fields.items():
-            parents = tuple(parent for parent in nested if name.startswith(f"{parent}."))
-            by_path.setdefault(parents, []).append(name if weight == 1 else f"{name}^{weight}")
-        matches = []
-        for parents, fields in by_path.items():
-            match: Json = {
-                "multi_match": {
-                    "query": text,
-                    "fields": fields,
-                    "type": "cross_fields",
-                    "minimum_should_match": "2<50%",
-                    "lenient": True,
-                }
-            }
-            matches.append(
-                {"nested": {"path": parents[-1], "query": match, "ignore_unmapped": True}}
-                if parents
-                else match
+    def _narrowed(self, chosen: Pairs) -> Json:
+        return all_of(self._watch.query, *(self._has(*pair) for pair in chosen))
+
+    def _has(self, group: str, value: str) -> Json:
+        if group == "reason":
+            return has_label(self._watch.target, "reason", value)
+        if group not in GROUP_TITLES:
+            raise Refused(f"There is no group {group}. Use one of: {', '.join(GROUP_TITLES)}.")
+        if group not in self._counter.fields:
+            raise Refused(
+                f"{self._watch.name} has no field for {GROUP_TITLES[group].lower()}. Search without that filter."
             )
-        return any_of(
-            *matches, {"term": {self._watch.target: {"value": text.strip().lower(), "boost": 0}}}
-        )
+        return {"term": {self._counter.fields[group]: value}}
 
-    def _nested_paths(self) -> list[str]:
-        dotted = [name.split(".") for name in self._watch.fields]
-        parents = sorted({".".join(parts[:n]) for parts in dotted for n in range(1, len(parts))})
-        if not parents:
+    def _tags_meant(self, typed: str) -> Pairs:
+        """The index's tags, topics and names that are the typed text in some spelling."""
+        pattern = whole_pattern(typed, self._languages) if typed.strip() else None
+        if pattern is None:
             return []
-        url = path(self._watch.name, "_field_caps")
-        found = self._engine.request(
-            "GET", url, fields=",".join([*parents, *self._watch.fields]), ignore_unavailable="true"
-        )["fields"]
-        return [parent for parent in parents if "nested" in found.get(parent, {})]
+        groups = self._counter.matching(all_of(self._watch.query), pattern, _SPELLINGS_OF_A_TAG)
+        return [(facet.group, facet.tag) for facet in chain(*groups.values())]
 
-    def _common(self, size: int, **options: object) -> Json:
-        return {
-            "terms": {
-                "field": self._watch.target,
-                "size": size,
-                "shard_size": max(200, 10 * size),
-                **options,
-            }
+    @cached_property
+    def _languages(self) -> list[str]:
+        """Those of the tagged documents."""
+        target, prefix = self._watch.target, label("language", "")
+        terms = {"field": labels_field(target), "include": f"{prefix}.*"}
+        body = {
+            "query": has_label(target, "status", "tagged"),
+            "size": 0,
+            "aggs": {"codes": {"terms": terms}},
         }
+        found = self._engine.search(self._watch.name, body).get("aggregations", {}).get("codes", {})
+        return [bucket["key"].removeprefix(prefix) for bucket in found.get("buckets", [])] or ["en"]
 
-    def _distinctive(self, size: int) -> Json:
-        options = {"background_filter": self._watch.query} if self._watch.query else {}
-        return {"significant_terms": self._common(size, min_doc_count=2, **options)["terms"]}
+    @property
+    def _shown_fields(self) -> list[str]:
+        return [*self._watch.fields, *self._counter.fields.values()]
 
-    def _facets(self, reply: Json, query: Json) -> list[Facet]:
-        found = reply.get("aggregations", {}).get("tags", {})
-        counts = {bucket["key"]: bucket["doc_count"] for bucket in found.get("buckets", [])}
-        if (
-            counts
-            and found.get("doc_count_error_upper_bound") != 0
-            and reply["_shards"]["total"] > 1
-        ):
-            # A shard may have left a tag out of its own top list. Named tags are counted exactly.
-            body = {
-                "query": query,
-                "size": 0,
-                "aggs": {"tags": self._common(len(counts), include=list(counts))},
-            }
-            buckets = self._engine.search(self._watch.name, body)["aggregations"]["tags"]["buckets"]
-            exact = {bucket["key"]: bucket["doc_count"] for bucket in buckets}
-            counts = exact if "doc_count_error_upper_bound" in found else counts | exact
-        return [Facet(tag, count) for tag, count in counts.items()]
-
-    def _hit(self, hit: Json, query: str = "", tags: Sequence[str] = ()) -> SearchHit:
+    def _hit(self, hit: Json, marked: Sequence[str] = ()) -> SearchHit:
         source = hit.get("_source", {})
-        title, body = title_of([text for text, _ in self._watch.content(source).texts])
-        stored = source.get(self._watch.target)
-        own_tags = (
-            [tag for tag in stored if isinstance(tag, str)] if isinstance(stored, list) else []
-        )
-        marked = snippet(body, [*query.split(), *tags])
+        title, body = title_and_body(source, list(self._watch.fields))
+        groups = {
+            group: list(strings_at(source, name)) for group, name in self._counter.fields.items()
+        }
+        tags = groups.pop("tag")
         return SearchHit(
             hit["_index"],
             hit["_id"],
             hit.get("_routing"),
             hit["_score"] or 0,
             title or hit["_id"],
-            marked,
-            own_tags,
+            snippet(body, marked),
+            tags,
+            groups,
         )
+
+
+def _chosen(tags: Sequence[str], filters: Filters | None) -> Pairs:
+    groups = [*(filters or {}).items(), ("tag", tags)]
+    return [(group, value) for group, values in groups for value in values]
 
 
 def _identity(id: str, index: str | None, routing: str | None) -> Json:

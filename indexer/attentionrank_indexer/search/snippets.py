@@ -1,8 +1,13 @@
 """A title and a short excerpt for a hit, as plain text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.documents.content import strings_at
+
+_TITLE_NAMES = {"title", "headline", "subject"}
 _TITLE_LENGTH = 200
 _SNIPPET_LENGTH = 260
 _LEAD_IN = 70
@@ -16,13 +21,22 @@ class Snippet:
     """Where the query's words and the chosen tags stand in `text`."""
 
 
-def title_of(texts: list[str]) -> tuple[str, str]:
-    """A short first text before others is the title. Returns it, or "", and the rest."""
-    has_title = len(texts) > 1 and len(texts[0]) <= _TITLE_LENGTH
-    return texts[0] if has_title else "", " ".join(texts[has_title:])
+def title_and_body(source: Json, fields: Sequence[str]) -> tuple[str, str]:
+    """The title is in a field named so, or is a short text that comes first. It may be ""."""
+    texts = [(name, text) for name in fields for text in strings_at(source, name)]
+    named = [n for n, (name, _) in enumerate(texts) if _TITLE_NAMES & {*name.lower().split(".")}]
+    title = ""
+    if named and len(texts[named[0]][1]) > _TITLE_LENGTH:  # It stays in the body, to be read whole.
+        title = texts[named[0]][1][:_TITLE_LENGTH] + "…"
+    elif named:
+        _, title = texts.pop(named[0])
+    elif texts and len(texts[0][1]) <= _TITLE_LENGTH:
+        is_first_of_several = len(texts) > 1 or (len(fields) > 1 and texts[0][0] == fields[0])
+        title = texts.pop(0)[1] if is_first_of_several else ""
+    return title, "\n\n".join(text for _, text in texts)
 
 
-def snippet(text: str, phrases: list[str]) -> Snippet:
+def snippet(text: str, phrases: Sequence[str]) -> Snippet:
     text = " ".join(text[:_SEARCHED_LENGTH].split())
     spelled = (
         r"[\s-]".join(map(re.escape, phrase.split()))

@@ -7,7 +7,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from attentionrank.text.languages.enabled import how_to_cover
+from attentionrank.reasons import has_cure
 from attentionrank_indexer.cluster.survey import Survey
 from attentionrank_indexer.operations.status import Coverage, WatchProgress, coverage
 from attentionrank_indexer.progress.ledger import Work
@@ -15,6 +15,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.blockers import Blockers, Workers
 from attentionrank_worker.queue.coordination import Coordination
+from attentionrank_worker.reasons import cause_and_cure
 
 _WATCHES_AT_ONCE = 8
 
@@ -47,6 +48,21 @@ class WatchStatus(Coverage):
     """Something in `blocking` will not pass by itself."""
     advice: list[str]
 
+    @property
+    def needs_attention(self) -> bool:
+        curable = any(map(has_cure, self.reasons.get("skipped", {})))
+        return bool(self.needs_person or self.statuses["failed"] or self.set_aside or curable)
+
+    @property
+    def health(self) -> str:
+        return "needs attention" if self.needs_attention else "healthy"
+
+    @property
+    def notes(self) -> list[str]:
+        """The advice that `reasons` does not give already."""
+        given = language_advice(self.reasons.get("skipped", {}))
+        return [advice for advice in self.advice if advice not in given]
+
 
 class SystemStatus(BaseModel):
     workers: int
@@ -72,10 +88,9 @@ def system_status(
 
 
 def language_advice(reasons: Iterable[str]) -> list[str]:
-    codes = sorted(
-        {reason.removeprefix("language_") for reason in reasons if reason.startswith("language_")}
-    )
-    return list(map(how_to_cover, codes))
+    return [
+        cause_and_cure(reason) for reason in sorted({*reasons}) if reason.startswith("language_")
+    ]
 
 
 def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) -> WatchStatus:
@@ -101,7 +116,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         seconds_left=0
         if not any(waiting.values())
         else sum(waiting.values()) / rate
-        if rate
+        if rate and not watch.paused and workers.processes
         else None,
         df=snapshot
         and DfStatus(

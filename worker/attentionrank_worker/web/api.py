@@ -3,38 +3,64 @@
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.progress.batch import tagged_fields
 from attentionrank_indexer.search import FacetOrder
-from attentionrank_indexer.search.searcher import Facet, Searcher, SearchResults
+from attentionrank_indexer.search.results import Facet, SearchResults
+from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.monitoring.status import SystemStatus, system_status
 from attentionrank_worker.result_lines import result_line
 from attentionrank_worker.tasks.watch_extractor import as_document, as_verdict
+from attentionrank_worker.web.problems import place_in_batch
+from attentionrank_worker.web.replies import MAX_BATCH, Extracted, ExtractedBatch, errors
 from attentionrank_worker.web.responses import Json
+from attentionrank_worker.web.search_state import MAX_FILTERS, MAX_QUERY_LENGTH
 from attentionrank_worker.web.services import Shared
 
-MAX_BATCH = 100
 Index = Annotated[
     str,
     Query(
         description="A watched index, alias, pattern or data stream.", min_length=1, max_length=400
     ),
 ]
-Words = Annotated[str, Query(description="What the user typed.", max_length=500)]
-Tags = Annotated[
-    list[str],
+Words = Annotated[
+    str,
     Query(
-        description="A tag that a hit must have. May be repeated.",
-        max_length=50,
-        default_factory=list,
+        description="What the user typed. Double quotes make a phrase.", max_length=MAX_QUERY_LENGTH
     ),
 ]
 
-router = APIRouter(prefix="/api", default_response_class=Json)
+
+def _values(kind: str) -> Any:
+    description = f"{kind} that a hit must have. May be repeated."
+    return Query(description=description, max_length=MAX_FILTERS, default_factory=list)
+
+
+def _filters(
+    tag: Annotated[list[str], _values("A keyphrase")],
+    topic: Annotated[list[str], _values("A topic")],
+    person: Annotated[list[str], _values("A person")],
+    place: Annotated[list[str], _values("A place")],
+    organization: Annotated[list[str], _values("An organisation")],
+) -> dict[str, list[str]]:
+    return {
+        "topic": topic,
+        "person": person,
+        "place": place,
+        "organization": organization,
+        "tag": tag,
+    }
+
+
+Filters = Annotated[dict[str, list[str]], Depends(_filters)]
+
+router = APIRouter(
+    prefix="/api", default_response_class=Json, responses=errors(400, 401, 404, 422, 503)
+)
 
 
 class Text(BaseModel):
@@ -60,14 +86,21 @@ class Extraction(Text):
     )
 
 
-@router.post("/extract", response_model=dict[str, Any])
+@router.post(
+    "/extract",
+    response_model=Extracted | ExtractedBatch,
+    responses=errors(403, 413, 429),
+)
 def extract(request: Extraction, services: Shared) -> Json:
     """Keyphrases for one text, or for each of `documents`. Nothing is written."""
     texts = [request] if request.documents is None else request.documents
     if len(texts) > MAX_BATCH:
         raise HTTPException(413, f"A batch may have {MAX_BATCH} documents. Send fewer at a time.")
     watch = find_watch(services.state, request.index) if request.index else None
-    contents = [_content(text, watch) for text in texts]
+    places = (
+        [""] if request.documents is None else [f"{place_in_batch(n)}: " for n in range(len(texts))]
+    )
+    contents = [_content(text, watch, place) for text, place in zip(texts, places, strict=True)]
     documents, lines = list(map(as_document, contents)), []
     with services.watch_extractor(watch) as watch_extractor:
         # The stamp vouches for the watch's own number of tags, so that many are kept for `fields`.
@@ -87,11 +120,13 @@ def extract(request: Extraction, services: Shared) -> Json:
     return Json(lines[0] if request.documents is None else {"documents": lines})
 
 
-def _content(given: Text, watch: Watch | None) -> Content:
+def _content(given: Text, watch: Watch | None, place: str = "") -> Content:
     if given.source is not None and watch:
         return watch.content(given.source)
     if given.text is None:
-        raise HTTPException(422, "Give `text`, or `documents`, or `source` together with `index`.")
+        raise HTTPException(
+            422, f"{place}There is no text. Give `text`, or `source` together with `index`."
+        )
     weights = watch.fields if watch else {}
     title = [(given.title, weights.get("title", 1.0))] if given.title else []
     return Content([*title, (given.text, weights.get("text", 1.0))], given.language)
@@ -101,24 +136,30 @@ def _content(given: Text, watch: Watch | None) -> Content:
 def search(
     services: Shared,
     index: Index,
-    tag: Tags,
+    filters: Filters,
     query: Words = "",
     size: Annotated[int, Query(ge=0, le=100, description="Hits to return.")] = 10,
-    offset: Annotated[int, Query(ge=0, description="Hits to pass over.")] = 0,
-    facets: Annotated[int, Query(ge=0, le=200, description="Facets to return.")] = 20,
-    order: Annotated[FacetOrder, Query(description="common or distinctive.")] = "common",
+    offset: Annotated[
+        int, Query(ge=0, description=f"Hits to pass over. With `size`, at most {MAX_RESULTS:,}.")
+    ] = 0,
+    facets: Annotated[int, Query(ge=0, le=200, description="Facets to return in each group.")] = 20,
+    order: Annotated[
+        FacetOrder,
+        Query(description="The commonest keyphrases, or those that set these hits apart."),
+    ] = "common",
 ) -> Json:
     """Hits, facets, and the request that was sent to the cluster."""
     results = Searcher(services.state, index).search(
-        query, tag, size=size, offset=offset, facets=facets, order=order
+        query, filters=filters, size=size, offset=offset, facets=facets, order=order
     )
     return Json(asdict(results))
 
 
 @router.get("/complete", response_model=list[Facet])
-def complete(services: Shared, index: Index, query: Words, tag: Tags) -> Json:
-    """The commonest tags with a word that begins as typed."""
-    return Json([asdict(facet) for facet in Searcher(services.state, index).complete(query, tag)])
+def complete(services: Shared, index: Index, query: Words, filters: Filters) -> Json:
+    """The commonest topics, names and keyphrases with a word that begins as typed."""
+    facets = Searcher(services.state, index).complete(query, filters=filters)
+    return Json(list(map(asdict, facets)))
 
 
 @router.get("/status")

@@ -7,17 +7,15 @@ from ipaddress import ip_address
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
-from starlette.exceptions import HTTPException
 
-from attentionrank.errors import AttentionRankError, ModelError
-from attentionrank_indexer.errors import Forbidden, IndexerError, Missing, Unavailable
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import set_up_logging
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.web import api, pages
+from attentionrank_worker.web.examples import add_examples
 from attentionrank_worker.web.guards import Guards
+from attentionrank_worker.web.problems import EXPECTED, status_and_message
 from attentionrank_worker.web.responses import problem
 from attentionrank_worker.web.services import Services
 
@@ -32,29 +30,14 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     app.add_middleware(Guards, settings=settings)
-    for kind in (
-        AttentionRankError,
-        IndexerError,
-        WorkerError,
-        HTTPException,
-        RequestValidationError,
-    ):
+    for kind in EXPECTED:
         app.add_exception_handler(kind, _explain_error)
+    add_examples(app.openapi())
     return app
 
 
 def _explain_error(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return problem(request, error.status_code, error.detail)
-    if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        return problem(
-            request, 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}. See /docs."
-        )
-    is_down = isinstance(error, Unavailable | Forbidden | ModelError | WorkerError)
-    return problem(
-        request, 503 if is_down else 404 if isinstance(error, Missing) else 400, str(error)
-    )
+    return problem(request, *status_and_message(error))
 
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:

@@ -18,6 +18,8 @@ MAX_BODY_BYTES = 2_000_000
 _TOO_LARGE = f"The request has over {MAX_BODY_BYTES:,} bytes. Send less at a time."
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}|\[[\da-f:]+\]")
+_OPEN_TO_ALL = re.compile(r"/health|/explanation\.css|/static/\w+\.\w+")
+"""They hold nothing of the owner's, and the page that asks for the token needs its styles."""
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
@@ -66,10 +68,14 @@ class Guards:
             )
         if (
             self._token
-            and request.scope["path"] != "/health"
+            and not _OPEN_TO_ALL.fullmatch(request.scope["path"])
             and not compare_digest(_token_of(request), self._token)
         ):
-            return problem(request, 401, "Send the token as a bearer token, or as the password.")
+            return problem(
+                request,
+                401,
+                "This server needs its token. Send it as a bearer token, or as the password with any user name.",
+            )
         origin = request.headers.get("origin")
         if request.method == "POST" and origin and origin.lower().partition("://")[2] != host:
             return problem(

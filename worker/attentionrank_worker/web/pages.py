@@ -1,5 +1,8 @@
 """The pages. Their whole state is in the URL, and all but completion work without a script."""
 
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Annotated
 from urllib.parse import parse_qs
 
@@ -8,16 +11,21 @@ from markupsafe import Markup
 
 from attentionrank import Document
 from attentionrank.explanation import render, style
+from attentionrank_indexer.errors import IndexerError
 from attentionrank_indexer.operations.status import failures
-from attentionrank_indexer.search import FacetOrder
+from attentionrank_indexer.search.results import SearchResults
 from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
+from attentionrank_indexer.search.topic_tree import topic_tree
 from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.monitoring.status import system_status
 from attentionrank_worker.tasks.watch_extractor import as_document
-from attentionrank_worker.web.api import MAX_BATCH, Index, Tags, Words
+from attentionrank_worker.web import api_docs
+from attentionrank_worker.web.api import Index
 from attentionrank_worker.web.guards import MAX_BODY_BYTES
+from attentionrank_worker.web.problems import EXPECTED, status_and_message
 from attentionrank_worker.web.responses import Json, page
-from attentionrank_worker.web.services import MAX_EXTRACTIONS, Services, Shared
+from attentionrank_worker.web.search_state import SearchState
+from attentionrank_worker.web.services import Services, Shared
 
 _PAGE_SIZE = 10
 _LAST_PAGE = MAX_RESULTS // _PAGE_SIZE
@@ -26,33 +34,34 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/")
-def search(
-    services: Shared,
-    tag: Tags,
-    index: str = "",
-    query: Words = "",
-    order: FacetOrder = "common",
-    number: Annotated[int, Query(alias="page", ge=1, le=_LAST_PAGE)] = 1,
-) -> Response:
-    indices = services.state.keys(Watch)
-    if not (indices or index):
+def search(services: Shared, request: Request) -> Response:
+    indices, state = services.state.keys(Watch), SearchState.of(request.query_params)
+    if not (indices or state.index):
         return page("welcome")
-    index, tags = index or indices[0], list(dict.fromkeys(filter(None, tag)))
-    offset = (number - 1) * _PAGE_SIZE
-    results = Searcher(services.state, index).search(
-        query, tags, size=_PAGE_SIZE, offset=offset, order=order
-    )
-    pages = min(-(-results.total // _PAGE_SIZE), _LAST_PAGE)
+    state = replace(state, index=state.index or indices[0])
+    searcher = Searcher(services.state, state.index)
+    results = _page_of_results(searcher, state)
+    pages = max(1, min(math.ceil(results.total / _PAGE_SIZE), _LAST_PAGE))
+    if state.page > pages:
+        notice = f"There is no page {state.page}, so this is the last."
+        state = replace(state, page=pages, notices=(*state.notices, notice))
+        results = _page_of_results(searcher, state)
     return page(
         "search",
         indices=indices,
-        index=index,
-        query=query,
-        tags=tags,
-        order=order,
-        number=number,
+        index=state.index,
+        state=state,
         pages=pages,
         results=results,
+        topics=topic_tree(results.groups.get("topic", []), state.values("topic")),
+        untagged=searcher.count_untagged(),
+    )
+
+
+def _page_of_results(searcher: Searcher, state: SearchState) -> SearchResults:
+    offset = (min(state.page, _LAST_PAGE) - 1) * _PAGE_SIZE
+    return searcher.search(
+        state.query, filters=state.filters, size=_PAGE_SIZE, offset=offset, order=state.order
     )
 
 
@@ -63,11 +72,24 @@ def document(
     id: Annotated[str, Query(min_length=1)],
     within: str = "",
     routing: str = "",
+    why: bool = False,
+    phrase: str = "",
 ) -> Response:
+    """The model runs only for `why`, which the page's script asks for once the page shows."""
     searcher = Searcher(services.state, index)
-    hit, content = searcher.document(id, within, routing)
-    why = _why(services, index, as_document(content))
-    return page("document", index=index, hit=hit, related=searcher.related(hit), why=why)
+    stored = searcher.document(id, within, routing)
+    answer = _why(services, index, as_document(stored.content), phrase) if why else _Why()
+    return page(
+        "document",
+        answer.status_code,
+        index=index,
+        state=SearchState(index),
+        stored=stored,
+        related=searcher.related(stored.hit),
+        own={"index": index, "id": id, "within": within, "routing": routing, "why": 1},
+        phrase=phrase,
+        why=answer,
+    )
 
 
 async def _form(request: Request) -> dict[str, str]:
@@ -79,22 +101,42 @@ async def _form(request: Request) -> dict[str, str]:
 def explain(
     services: Shared, form: Annotated[dict[str, str], Depends(_form)], index: str = ""
 ) -> Response:
-    text, index = form.get("text", ""), form.get("index", index)
-    why = _why(services, index, Document([text])) if text else None
-    return page("explain", indices=services.state.keys(Watch), index=index, text=text, why=why)
+    text, index, phrase = form.get("text", ""), form.get("index", index), form.get("phrase", "")
+    answer = _why(services, index, Document([text]), phrase) if text else _Why()
+    return page(
+        "explain",
+        answer.status_code,
+        indices=_watched(services) or list(filter(None, [index])),
+        index=index,
+        text=text,
+        phrase=phrase,
+        why=answer,
+        max_bytes=MAX_BODY_BYTES,
+    )
 
 
-def _why(services: Services, index: str, document: Document) -> Markup:
-    with services.watch_extractor(
-        find_watch(services.state, index) if index else None
-    ) as watch_extractor:
-        return Markup(
-            render(
-                watch_extractor.extractor.explain(
-                    document, watch_extractor.top, watch_extractor.stats
-                )
-            )
-        )
+@dataclass(frozen=True)
+class _Why:
+    """An explanation, or what stands in its place. The page around it shows either way."""
+
+    html: Markup | None = None
+    status_code: int = 200
+    problem: str = ""
+
+
+def _why(services: Services, index: str, document: Document, phrase: str) -> _Why:
+    try:
+        with services.watch_extractor(find_watch(services.state, index) if index else None) as own:
+            return _Why(Markup(render(own.extractor.explain(document, own.top, own.stats))))
+    except EXPECTED as error:
+        return _Why(None, *status_and_message(error))
+
+
+def _watched(services: Services) -> list[str]:
+    """For the pages that also work without the cluster."""
+    with suppress(IndexerError):
+        return services.state.keys(Watch)
+    return []
 
 
 @router.get("/status")
@@ -109,14 +151,10 @@ def status(services: Shared) -> Response:
 
 
 @router.get("/docs")
-def docs(request: Request) -> Response:
-    return page(
-        "docs",
-        schema=request.app.openapi(),
-        body=MAX_BODY_BYTES,
-        batch=MAX_BATCH,
-        extractions=MAX_EXTRACTIONS,
-    )
+def docs(services: Shared, request: Request) -> Response:
+    url, index = str(request.base_url).rstrip("/"), next(iter(_watched(services)), None)
+    routes = api_docs.routes(request.app.openapi(), url, index, services.has_token)
+    return page("docs", routes=list(routes))
 
 
 @router.get("/explanation.css")

@@ -3,14 +3,17 @@
 import json
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from attentionrank_indexer.search import GROUP_TITLES
 from attentionrank_indexer.search.snippets import Snippet
-from attentionrank_worker.units import duration
+from attentionrank_worker.reasons import cause, cause_and_cure
+from attentionrank_worker.units import duration, percent, rate
+from attentionrank_worker.web.links import link
+from attentionrank_worker.web.search_state import SearchState
 
 _EXTRA_HEADERS = {
     401: {"www-authenticate": 'Basic realm="attentionrank"'},
@@ -22,13 +25,6 @@ _EXTRA_HEADERS = {
 class Json(JSONResponse):
     def render(self, content: Any) -> bytes:
         return json.dumps(content).encode()
-
-
-def link(path: str, **query: object) -> str:
-    given = urlencode(
-        {name: value for name, value in query.items() if value}, doseq=True, errors="replace"
-    )
-    return f"{path}?{given}" if given else path
 
 
 def _pieces(snippet: Snippet) -> Iterator[tuple[str, bool]]:
@@ -43,9 +39,14 @@ def _pieces(snippet: Snippet) -> Iterator[tuple[str, bool]]:
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.globals["link"] = link
+_TEMPLATES.globals.update(link=link, group_titles=GROUP_TITLES)
 _TEMPLATES.filters.update(
     pieces=_pieces,
+    cause=cause,
+    cause_and_cure=cause_and_cure,
+    counted=lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    percent=percent,
+    rate=rate,
     duration=duration,
     number="{:,.0f}".format,
     json=lambda value: json.dumps(value, indent=2, ensure_ascii=False),
@@ -61,6 +62,17 @@ def problem(request: Request, status_code: int, message: str) -> Response:
     if request.scope["path"].startswith("/api/"):
         response: Response = Json({"detail": message}, status_code)
     else:
-        response = page("problem", status_code, code=status_code, message=message)
+        path, back = request.scope["path"], _way_back(request, status_code)
+        response = page(
+            "problem", status_code, code=status_code, message=message, path=path, back=back
+        )
     response.headers.update(_EXTRA_HEADERS.get(status_code, {}))
     return response
+
+
+def _way_back(request: Request, status_code: int) -> str:
+    """To the same search, less the part that may be at fault."""
+    state = SearchState.of(request.query_params)
+    if request.scope["path"] != "/" or status_code not in (400, 404):
+        return state.address()
+    return link("/", index=state.index if status_code == 400 else None, query=state.query)

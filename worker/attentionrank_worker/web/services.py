@@ -20,6 +20,7 @@ MAX_EXTRACTIONS = 2
 class Services:
     def __init__(self, settings: Settings) -> None:
         self.state, self.coordination = settings.state(), Coordination(settings)
+        self.has_token = bool(settings.token)
         self._device, self._threads = settings.device, settings.threads or 1
         self._extractors = WatchExtractors(self.state, self._device, self._threads)
         self._slots, self._loading = threading.Semaphore(MAX_EXTRACTIONS), threading.Lock()
@@ -29,7 +30,8 @@ class Services:
         """With a watch's settings and df, or the defaults. It never queues, so search stays quick."""
         if not self._slots.acquire(blocking=False):
             raise HTTPException(
-                429, f"{MAX_EXTRACTIONS} extractions are running already. Try again in a moment."
+                429,
+                f"The server is busy with {MAX_EXTRACTIONS} other texts. Try again in a moment.",
             )
         try:
             with self._loading:

@@ -7,6 +7,7 @@ from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import complain, say, say_json, show_table
+from attentionrank_worker.reasons import cause_and_cure
 from attentionrank_worker.units import duration
 
 
@@ -39,10 +40,10 @@ def preview(
     say()
     show_table(["Keyphrase", "Documents in the sample"], result.facets.items())
     say()
-    outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in result.outcomes.items())
-    say(f"Sampled {result.sampled:,} of {result.documents:,} documents: {outcomes or 'none'}.")
-    for advice in result.advice:
-        say(f"  {advice}")
+    say(f"Sampled {result.sampled:,} of {result.documents:,} documents.")
+    for outcome, count in result.outcomes.items():
+        status, _, reason = outcome.removesuffix(")").partition(" (")
+        say(f"  {count:,} {status}" + (f": {cause_and_cure(reason)}" if reason else ""))
     say(
         f"One-off tags: {result.one_off_share:.0%} of the sample's distinct tags; fewer in a larger set."
     )

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from attentionrank_indexer.search import FacetOrder
+from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.output import say, say_json, show_table
 
@@ -11,28 +11,37 @@ from attentionrank_worker.cli.output import say, say_json, show_table
 def search(
     index: IndexName,
     servers: Servers,
-    query: Annotated[str, Argument(help="Words that a hit must hold.")] = "",
+    query: Annotated[
+        str, Argument(help="Words that a hit must hold. Put a phrase in double quotes.")
+    ] = "",
     tag: Annotated[
         list[str] | None, Option(help="A tag that a hit must have. May be repeated.")
     ] = None,
+    topic: Annotated[list[str] | None, Option(help="Likewise, a topic.")] = None,
+    person: Annotated[list[str] | None, Option(help="Likewise, a person.")] = None,
+    place: Annotated[list[str] | None, Option(help="Likewise, a place.")] = None,
+    organization: Annotated[list[str] | None, Option(help="Likewise, an organisation.")] = None,
     size: Annotated[int, Option(min=0, help="Hits to show.")] = 10,
-    facets: Annotated[int, Option(min=0, max=1000, help="Facets to show.")] = 15,
+    facets: Annotated[int, Option(min=0, max=1000, help="Facets to show in each group.")] = 15,
     offset: Annotated[int, Option(min=0, help="Hits to pass over.")] = 0,
     order: Annotated[
         FacetOrder,
-        Option(help="The commonest facets, or those that set these hits apart."),
+        Option(help="The commonest keyphrases, or those that set these hits apart."),
     ] = "common",
     as_json: AsJson = False,
 ) -> None:
-    """Show hits and keyphrase facets.
+    """Show hits, and facets of topics, names and keyphrases.
 
     Example: attentionrank search articles winter --tag "heat pump"
     """
     from attentionrank_indexer.search.searcher import Searcher
+    from attentionrank_indexer.search.topic_tree import topic_tree
 
+    given = {"topic": topic, "person": person, "place": place, "organization": organization}
+    filters = {group: values for group, values in given.items() if values}
     searcher = Searcher(servers.state(), index)
     results = searcher.search(
-        query, tag or [], size=size, offset=offset, facets=facets, order=order
+        query, tag or [], filters=filters, size=size, offset=offset, facets=facets, order=order
     )
     if as_json:
         say_json(asdict(results))
@@ -41,8 +50,13 @@ def search(
     for hit in results.hits:
         say(f"  {hit.title}")
         say(f"      {', '.join(hit.tags)}")
-    if results.facets:
+    for group, found in results.groups.items():
+        rows = [row for root in topic_tree(found, topic or [])[:facets] for row in root.walk()]
+        _show_facets(GROUP_TITLES[group], [("· " * depth + f.tag, f.count) for depth, f in rows])
+    _show_facets("Keyphrase", [(facet.tag, facet.count) for facet in results.facets])
+
+
+def _show_facets(title: str, rows: list[tuple[str, int]]) -> None:
+    if rows:
         say()
-        show_table(
-            ["Keyphrase", "Documents"], ((facet.tag, facet.count) for facet in results.facets)
-        )
+        show_table([title, "Documents"], rows)

@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from attentionrank.reasons import language_name
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.output import say, say_json, show_table
-from attentionrank_worker.units import duration
+from attentionrank_worker.reasons import cause_and_cure
+from attentionrank_worker.units import duration, percent, rate
 
 if TYPE_CHECKING:
     from attentionrank_worker.monitoring.status import WatchStatus
@@ -41,20 +43,27 @@ def status(
 
 
 def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
-    # Rounded down, so that 100% means all.
+    yield "health", watch.health
     yield (
         "coverage",
-        f"{int(watch.coverage * 1000) / 10}% ({watch.stamped:,} of {watch.documents:,} documents)",
+        f"{percent(watch.stamped, watch.documents)} ({watch.stamped:,} of {watch.documents:,} documents)",
     )
     for name, count in watch.statuses.items():
         if count:
-            yield name, f"{count:,}{_reasons(watch.reasons.get(name, {}))}"
-    for advice in watch.advice:
+            yield name, f"{count:,}"
+            yield from _reasons(watch.reasons.get(name, {}))
+    for advice in watch.notes:
         yield "", advice
     if len(watch.languages) > 1:
-        yield "languages", _reasons(watch.languages).strip(" ()")
+        yield (
+            "languages",
+            ", ".join(
+                f"{language_name(code)}: {count:,}" for code, count in watch.languages.items()
+            ),
+        )
     if watch.set_aside:
-        yield "set aside", f"{sum(watch.set_aside.values()):,}{_reasons(watch.set_aside)}"
+        yield "set aside", f"{sum(watch.set_aside.values()):,}"
+        yield from _reasons(watch.set_aside)
     if watch.outdated:
         yield "outdated", f"{watch.outdated:,} (redo them with: attentionrank retag {watch.index})"
     lag = "unknown" if watch.lag_seconds is None else duration(watch.lag_seconds)
@@ -66,21 +75,17 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     )
     limit = f" (limit {watch.rate_limit:g})" if watch.rate_limit else ""
     time_left = f", about {duration(watch.seconds_left)} left" if watch.seconds_left else ""
-    yield "rate", f"{watch.rate:,.0f} documents a second{limit}{time_left}"
+    yield "rate", f"{rate(watch.rate)} documents a second{limit}{time_left}"
     if watch.df and watch.df.in_use:
         yield "df", f"{watch.df.documents:,} documents, {duration(watch.df.age_seconds)} old"
     else:
         yield "df", "not used below 100 documents" if watch.df else "not counted yet"
-    for cause in watch.blocking:
-        yield "blocking", cause
+    for blocker in watch.blocking:
+        yield "blocking", blocker
 
 
-def _reasons(counts: dict[str, int]) -> str:
-    return (
-        f" ({', '.join(f'{reason}: {count:,}' for reason, count in counts.items())})"
-        if counts
-        else ""
-    )
+def _reasons(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
+    return (("", f"{count:,}: {cause_and_cure(reason)}") for reason, count in counts.items())
 
 
 def failures(
@@ -102,7 +107,9 @@ def failures(
         for failure in found:
             say_json(asdict(failure))
     elif found:
-        show_table(["Index", "Id", "Reason"], ((f.index, f.id, f.reason) for f in found))
+        show_table(
+            ["Index", "Id", "Reason"], ((f.index, f.id, cause_and_cure(f.reason)) for f in found)
+        )
         say(f"Retry them with: attentionrank retag {index} --failed")
     else:
         say("No document has failed.")

@@ -1,7 +1,8 @@
-// Keyphrase completion. Tags come from documents, so they only ever go in as textContent.
+// Completion. Tags come from documents, so they only ever go in as textContent.
 const form = document.querySelector("form.search");
 const input = form.elements.query;
 const list = document.getElementById("completions");
+const KINDS = { topic: "topic", person: "person", place: "place", organization: "organisation" };
 let active = -1;
 let pending = null;
 
@@ -13,17 +14,19 @@ function show(facets) {
 }
 
 function option(facet, number) {
-  const [item, name, count] = ["li", "span", "span"].map((kind) => document.createElement(kind));
+  const [item, name, kind, count] = ["li", "span", "small", "span"].map((tag) => document.createElement(tag));
   name.textContent = item.dataset.tag = facet.tag;
+  item.dataset.group = facet.group;
+  kind.textContent = KINDS[facet.group] ?? "";
   count.textContent = facet.count.toLocaleString();
   count.className = "count";
   item.id = `completion-${number}`;
   item.setAttribute("role", "option");
-  item.append(name, count);
+  item.append(name, kind, count);
   // A click would come too late: the input loses focus first, and the list closes.
   item.addEventListener("mousedown", (event) => {
     event.preventDefault();
-    pick(facet.tag);
+    pick(facet);
   });
   return item;
 }
@@ -39,10 +42,10 @@ function close() {
   show([]);
 }
 
-function pick(tag) {
+function pick({ group, tag }) {
   const state = new URLSearchParams(new FormData(form));
   state.delete("query");
-  state.append("tag", tag);
+  state.append(group, tag);
   location.search = state;
 }
 
@@ -62,7 +65,7 @@ input.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const stops = list.children.length + 1;
   if (step && !list.hidden) highlight(((active + 1 + step + stops) % stops) - 1);
-  else if (event.key === "Enter" && active >= 0) pick(list.children[active].dataset.tag);
+  else if (event.key === "Enter" && active >= 0) pick(list.children[active].dataset);
   else if (event.key === "Escape") close();
   else return;
   event.preventDefault();
@@ -72,5 +75,5 @@ input.addEventListener("blur", close);
 form.elements.index.addEventListener("change", (event) => {
   location.search = new URLSearchParams({ index: event.target.value });
 });
-// After the back button, the browser would keep what was typed rather than what the URL says.
+// After the back button, the browser may keep what was typed and chosen rather than what the URL says.
 addEventListener("pageshow", (event) => event.persisted && form.reset());

@@ -1,0 +1,96 @@
+"""Count the values of each group, so that a count equals the hits after a click on it."""
+
+from collections.abc import Mapping, Sequence
+
+from attentionrank_indexer.cluster.client import Engine, Json
+from attentionrank_indexer.search import Group
+from attentionrank_indexer.search.further_fields import FurtherFields
+from attentionrank_indexer.search.results import Facet
+from attentionrank_indexer.watches.watch import Watch
+
+Facets = dict[Group, list[Facet]]
+_TOPICS_IN_A_TREE = 200
+"""Broad topics fill the first places, so a tree needs many more than a list."""
+
+
+class FacetCounter:
+    def __init__(self, engine: Engine, watch: Watch, further: FurtherFields) -> None:
+        self._engine, self._watch = engine, watch
+        self.fields: dict[Group, str] = {**further.paths, "tag": watch.target}
+        self._parents = {t["label"]: tuple(t["parents"]) for t in further.taxonomy if t["parents"]}
+
+    def aggregations(self, size: int, distinctive: bool) -> Json:
+        """Only keyphrases can be distinctive: the other groups are for browsing."""
+        sizes = {"topic": max(size, _TOPICS_IN_A_TREE)} if self._parents else {}
+        found = {_name(group): self._terms(group, sizes.get(group, size)) for group in self.fields}
+        if distinctive:
+            options = {"background_filter": self._watch.query} if self._watch.query else {}
+            terms = self._terms("tag", size, min_doc_count=2, **options)["terms"]
+            found[_name("tag")] = {"significant_terms": terms}
+        return found
+
+    def read(self, reply: Json, query: Json) -> Facets:
+        """The facets of a reply. Those that a shard may have left out are counted again."""
+        facets = self._facets(reply)
+        doubtful = {
+            group: [facet.tag for facet in found]
+            for group, found in facets.items()
+            if found and reply["_shards"]["total"] > 1 and _may_be_low(reply, group)
+        }
+        for group, exact in self.count(query, doubtful).items():
+            if "bg_count" in reply["aggregations"][_name(group)]:  # Keep the distinctive order.
+                exact.sort(key=lambda facet: doubtful[facet.group].index(facet.tag))
+            facets[group] = exact
+        return facets
+
+    def count(self, query: Json, values: Mapping[Group, Sequence[str]]) -> Facets:
+        """Exactly, since no shard leaves out a value that is named."""
+        aggregations = {
+            _name(group): self._terms(group, len(named), include=list(named))
+            for group, named in values.items()
+            if named and group in self.fields
+        }
+        return self._facets(self._aggregate(query, aggregations)) if aggregations else {}
+
+    def matching(self, query: Json, pattern: str, size: int) -> Facets:
+        aggregations = {
+            _name(group): self._terms(group, size, include=pattern) for group in self.fields
+        }
+        return self.read(self._aggregate(query, aggregations), query)
+
+    def _aggregate(self, query: Json, aggregations: Json) -> Json:
+        return self._engine.search(
+            self._watch.name, {"query": query, "size": 0, "aggs": aggregations}
+        )
+
+    def _terms(self, group: Group, size: int, **options: object) -> Json:
+        shard_size = max(200, 10 * size)
+        return {
+            "terms": {
+                "field": self.fields[group],
+                "size": size,
+                "shard_size": shard_size,
+                **options,
+            }
+        }
+
+    def _facets(self, reply: Json) -> Facets:
+        found = reply.get("aggregations", {})
+        return {
+            group: [self._facet(group, bucket) for bucket in found[_name(group)]["buckets"]]
+            for group in self.fields
+            if _name(group) in found
+        }
+
+    def _facet(self, group: Group, bucket: Json) -> Facet:
+        parents = self._parents.get(bucket["key"], ()) if group == "topic" else ()
+        return Facet(bucket["key"], bucket["doc_count"], group, parents)
+
+
+def _name(group: Group) -> str:
+    """Of its aggregation."""
+    return "people" if group == "person" else f"{group}s"
+
+
+def _may_be_low(reply: Json, group: Group) -> bool:
+    return bool(reply["aggregations"][_name(group)].get("doc_count_error_upper_bound") != 0)

@@ -1,0 +1,40 @@
+"""What a search gives."""
+
+from dataclasses import dataclass, field
+
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.search import Group
+from attentionrank_indexer.search.snippets import Snippet
+
+
+@dataclass(frozen=True)
+class Facet:
+    tag: str
+    count: int
+    group: Group = "tag"
+    parents: tuple[str, ...] = ()
+    """Of a topic: the labels of the broader ones."""
+
+
+@dataclass(frozen=True)
+class SearchHit:
+    index: str
+    id: str
+    routing: str | None
+    score: float
+    title: str
+    snippet: Snippet
+    tags: list[str]
+    groups: dict[Group, list[str]] = field(default_factory=dict)
+    """Its topics and names."""
+
+
+@dataclass(frozen=True)
+class SearchResults:
+    total: int
+    hits: list[SearchHit]
+    facets: list[Facet]
+    request: Json = field(repr=False)
+    """The body that was sent to `_search`."""
+    groups: dict[Group, list[Facet]] = field(default_factory=dict)
+    """The facets of topics and names, where the watch writes them."""

@@ -1,0 +1,103 @@
+"""A sample request and reply for each route. They are shown in /docs and in openapi.json."""
+
+from typing import Any
+
+_TEXT = "A heat pump warms the house."
+_INDEX = "articles"
+
+
+_EXTRACT = (
+    {"text": _TEXT, "top": 1},
+    {
+        "id": None,
+        "status": "tagged",
+        "reason": None,
+        "language": "en",
+        "keyphrases": [
+            {
+                "text": "heat pump",
+                "tag": "heat pump",
+                "score": 1.0,
+                "spans": [[2, 11]],
+                "title_spans": [],
+            }
+        ],
+    },
+)
+_SEARCH = (
+    {"index": _INDEX, "query": "heat pump", "size": 1, "facets": 1},
+    {
+        "total": 12,
+        "hits": [
+            {
+                "index": _INDEX,
+                "id": "7",
+                "routing": None,
+                "score": 103.2,
+                "title": "Heating",
+                "snippet": {"text": _TEXT, "marks": [[2, 11]]},
+                "tags": ["heat pump", "house"],
+                "groups": {"topic": ["Energy"]},
+            }
+        ],
+        "facets": [{"tag": "heat pump", "count": 9, "group": "tag", "parents": []}],
+        "request": {"query": "…", "aggs": "…"},
+        "groups": {"topic": [{"tag": "Energy", "count": 11, "group": "topic", "parents": []}]},
+    },
+)
+_COMPLETE = (
+    {"index": _INDEX, "query": "hea"},
+    [
+        {"tag": "Health", "count": 20, "group": "topic", "parents": []},
+        {"tag": "heat pump", "count": 9, "group": "tag", "parents": []},
+    ],
+)
+_STATUS: tuple[dict[str, Any], object] = (
+    {},
+    {
+        "workers": 1,
+        "processes": 2,
+        "dispatcher": True,
+        "watches": [
+            {
+                "index": _INDEX,
+                "fields": {"title": 2.0, "body": 1.0},
+                "target": "keyphrases",
+                "version": "3f9a1c07be52",
+                "documents": 500,
+                "stamped": 500,
+                "coverage": 1.0,
+                "outdated": 0,
+                "statuses": {"tagged": 499, "empty": 1, "skipped": 0, "failed": 0},
+                "reasons": {"empty": {"no_text": 1}},
+                "languages": {"en": 499},
+                "set_aside": {},
+                "paused": False,
+                "backfill": True,
+                "waiting": {"live": 0, "backfill": 0, "retag": 0},
+                "lag_seconds": 0,
+                "rate": 0,
+                "rate_limit": None,
+                "seconds_left": 0,
+                "df": {"snapshot": 1760000000, "documents": 500, "age_seconds": 90, "in_use": True},
+                "blocking": [],
+                "needs_person": False,
+                "advice": [],
+            }
+        ],
+    },
+)
+_BY_PATH: dict[str, tuple[Any, object]] = {
+    "/api/extract": _EXTRACT,
+    "/api/search": _SEARCH,
+    "/api/complete": _COMPLETE,
+    "/api/status": _STATUS,
+}
+
+
+def add_examples(openapi: dict[str, Any]) -> None:
+    """To the finished schema, since FastAPI would drop their nulls."""
+    for path, (request, reply) in _BY_PATH.items():
+        for route in openapi["paths"][path].values():
+            route["x-example-request"] = request
+            route["responses"]["200"]["content"]["application/json"]["example"] = reply

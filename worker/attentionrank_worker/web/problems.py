@@ -1,0 +1,47 @@
+"""From an error to its HTTP status and a sentence that names the cause."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from attentionrank.errors import AttentionRankError, ModelError
+from attentionrank_indexer.errors import Forbidden, IndexerError, Missing, Unavailable
+from attentionrank_worker.errors import WorkerError
+
+EXPECTED = (AttentionRankError, IndexerError, WorkerError, HTTPException, RequestValidationError)
+_PLAINER = {
+    "Not Found": "There is nothing at this address. Check it.",
+    "Method Not Allowed": "This address does not take that method. See /docs.",
+}
+
+
+def status_and_message(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, _PLAINER.get(error.detail, error.detail)
+    if isinstance(error, RequestValidationError):
+        return 422, _invalid(error.errors()[0])
+    is_down = isinstance(error, Unavailable | Forbidden | ModelError | WorkerError)
+    return 503 if is_down else 404 if isinstance(error, Missing) else 400, str(error)
+
+
+def place_in_batch(position: int) -> str:
+    return f"Item {position + 1} of the batch (documents[{position}])"
+
+
+def _invalid(error: Mapping[str, Any]) -> str:
+    """`error` is pydantic's, whose place is such as ("body", "documents", 2, "text")."""
+    _, *place = error["loc"]
+    if error["type"] == "json_invalid" or not place:
+        return "The body is not a JSON object. Send one, with content-type: application/json."
+    subject = ""
+    if place[0] == "documents" and len(place) > 1:
+        subject, place = f"{place_in_batch(place[1])}: ", place[2:]
+    name = f"`{place[0]}`" if place else "It"
+    if error["type"] == "missing":
+        return f"{subject}{name} is missing. Add it."
+    if error["type"] in ("model_type", "model_attributes_type", "dict_type"):
+        return f"{subject}{name} should be an object."
+    _, should, rule = error["msg"].partition(" should ")
+    return f"{subject}{name} should {rule}." if should else f"{subject}{name}: {error['msg']}."

@@ -1,0 +1,68 @@
+"""The types of the API's replies, for openapi.json."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from attentionrank_worker.web.guards import MAX_BODY_BYTES
+from attentionrank_worker.web.services import MAX_EXTRACTIONS
+
+MAX_BATCH = 100
+Span = tuple[int, int]
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="The cause and the cure.")
+
+
+class ExtractedKeyphrase(BaseModel):
+    text: str = Field(description="As written.")
+    tag: str = Field(description="The facet's value.")
+    score: float
+    spans: list[Span] = Field(description="Character offsets into the text.")
+    title_spans: list[Span]
+
+
+class ExtractedTopic(BaseModel):
+    label: str
+    score: float
+
+
+class ExtractedName(BaseModel):
+    text: str = Field(description="As written.")
+    label: str = Field(description="The facet's value.")
+    type: Literal["person", "place", "organization", "other"]
+    spans: list[Span]
+    title_spans: list[Span] = []
+
+
+class Extracted(BaseModel):
+    id: str | int | None
+    status: Literal["tagged", "empty", "skipped"]
+    reason: str | None
+    language: str | None
+    keyphrases: list[ExtractedKeyphrase]
+    topics: list[ExtractedTopic] = []
+    names: list[ExtractedName] = []
+    fields: dict[str, Any] = Field({}, description="With `index`: what to merge into the document.")
+
+
+class ExtractedBatch(BaseModel):
+    documents: list[Extracted]
+
+
+_ERRORS = {
+    400: "The request cannot be served, such as one for hits past the first 10,000.",
+    401: "The token is missing or wrong.",
+    403: "A page of another site sent the request.",
+    404: "The index is not watched.",
+    413: f"The body has over {MAX_BODY_BYTES:,} bytes, or the batch over {MAX_BATCH} documents.",
+    422: "A value is missing or not valid.",
+    429: f"{MAX_EXTRACTIONS} extractions are running already. Try again after Retry-After.",
+    503: "The cluster, the broker or the model is not available. Try again after Retry-After.",
+}
+
+
+def errors(*codes: int) -> dict[int | str, dict[str, Any]]:
+    """For a route's `responses`."""
+    return {code: {"model": Problem, "description": _ERRORS[code]} for code in codes}

@@ -1,0 +1,73 @@
+"""What the search page shows, as its address says. A bad value is mended, and the page says so."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from starlette.datastructures import QueryParams
+
+from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
+from attentionrank_worker.web.links import link
+
+MAX_QUERY_LENGTH = 500
+MAX_FILTERS = 50
+_FILTER_GROUPS = (*GROUP_TITLES, "reason")
+
+
+@dataclass(frozen=True)
+class SearchState:
+    index: str = ""
+    query: str = ""
+    chosen: tuple[tuple[str, str], ...] = ()
+    """Each a group and a value."""
+    order: FacetOrder = "common"
+    page: int = 1
+    notices: tuple[str, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, given: QueryParams) -> Self:
+        query, order, page = (
+            given.get("query", ""),
+            given.get("order") or "common",
+            given.get("page") or "1",
+        )
+        pairs = (pair for pair in given.multi_items() if pair[0] in _FILTER_GROUPS and pair[1])
+        chosen = tuple(dict.fromkeys(pairs))
+        is_number = page.isdecimal() and len(page) < 100 and int(page) > 0
+        notices = {
+            f"Only the first {MAX_QUERY_LENGTH} characters were searched for.": len(query)
+            > MAX_QUERY_LENGTH,
+            f"Only the first {MAX_FILTERS} filters are used.": len(chosen) > MAX_FILTERS,
+            "There is no such order, so the commonest come first.": order
+            not in ("common", "distinctive"),
+            "There is no such page, so this is the first.": not is_number,
+        }
+        return cls(
+            given.get("index", ""),
+            query[:MAX_QUERY_LENGTH],
+            chosen[:MAX_FILTERS],
+            "distinctive" if order == "distinctive" else "common",
+            int(page) if is_number else 1,
+            tuple(notice for notice, applies in notices.items() if applies),
+        )
+
+    @property
+    def filters(self) -> dict[str, list[str]]:
+        return {group: self.values(group) for group, _ in self.chosen}
+
+    def values(self, group: str) -> list[str]:
+        return [value for own, value in self.chosen if own == group]
+
+    def address(self, **changes: object) -> str:
+        """Of the first page, unless the changes name another."""
+        own = {"index": self.index, "query": self.query, **self.filters, "order": self.order}
+        given = own | changes
+        return link(
+            "/",
+            **{k: v for k, v in given.items() if (k, v) not in (("order", "common"), ("page", 1))},
+        )
+
+    def toggled(self, group: str, value: str) -> str:
+        """The address for a click on a value."""
+        others = tuple(pair for pair in self.chosen if pair != (group, value))
+        chosen = others if others != self.chosen else (*others, (group, value))
+        return replace(self, chosen=chosen).address()
