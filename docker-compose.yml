@@ -1,6 +1,7 @@
 # A trial stack without passwords, so every port stays on loopback.
 #   docker compose up -d --scale worker=3
 #   docker compose run --rm worker status
+#   docker compose run --rm web pipeline articles --url http://web:8000 --install
 name: attentionrank
 
 x-attentionrank: &attentionrank
@@ -74,6 +75,8 @@ services:
     environment:
       <<: *environment
       ATTENTIONRANK_TOKEN: ${ATTENTIONRANK_TOKEN:-local-trial}
+      # The engine's ingest pipeline calls it by this name.
+      ATTENTIONRANK_ALLOWED_HOSTS: web
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"]

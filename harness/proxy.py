@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
+from urllib3 import make_headers
+
 
 @dataclass
 class Request:
@@ -26,7 +28,9 @@ class Proxy:
 
     def __init__(self, upstream, tls=None, prefix=""):
         self.rule, self.requests = None, []
-        self._upstream, self._prefix = urlsplit(upstream).netloc, prefix
+        credentials, _, self._upstream = urlsplit(upstream).netloc.rpartition("@")
+        self._login = make_headers(basic_auth=credentials) if credentials else {}
+        self._prefix = prefix
         proxy = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -76,7 +80,9 @@ class Proxy:
         connection = http.client.HTTPConnection(self._upstream, timeout=60)
         try:
             headers = {"content-type": request.headers.get("content-type", "application/json")}
-            connection.request(request.method, request.path, request.body or None, headers)
+            connection.request(
+                request.method, request.path, request.body or None, headers | self._login
+            )
             reply = connection.getresponse()
             return reply.status, json.loads(reply.read())
         except (OSError, http.client.HTTPException):

@@ -26,10 +26,16 @@ _SETTINGS = {
 class Elasticsearch(Node):
     def add_user(self, name, role):
         """With one role, as `attentionrank privileges` prints it. Returns the user's URL."""
+        reloads = self._role_reloads()
         _add_line(self.home / "config" / "roles.yml", f"{name}: {json.dumps(role)}")
+        # If the user came first, the server would remember that they have no role.
+        eventually(lambda: self._role_reloads() > reloads)
         _add_account(self.home, name, name)
         eventually(lambda: any((self.ask(name, "/_security/user/_privileges") or {}).values()))
         return self.url_of(name)
+
+    def _role_reloads(self):
+        return (self.home / "out.log").read_text(errors="replace").count("updated roles")
 
 
 @contextmanager
@@ -40,7 +46,8 @@ def elasticsearch(version):
         env = {
             "ES_JAVA_HOME": str(home / "jdk"),
             "ES_TMPDIR": str(home / "tmp"),
-            "ES_JAVA_OPTS": java_options(512),
+            # Without the security index, it would try to store its built-in roles for ever.
+            "ES_JAVA_OPTS": f"{java_options(512)} -Des.queryable_built_in_roles_enabled=false",
         }
         with running(Elasticsearch, "elasticsearch", home, _SETTINGS, env) as node:
             yield node

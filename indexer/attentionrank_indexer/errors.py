@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
+WITHOUT_WRITE_BACK = (
+    "Watch it with --write-back off, and tag as you write with `attentionrank pipeline`."
+)
+
 
 class IndexerError(Exception):
     """The base of every error that the indexer raises on purpose."""

@@ -7,6 +7,7 @@ from attentionrank_indexer.cluster.dialect import Dialect, unsupported_setting
 from attentionrank_indexer.df.snapshots import is_due
 from attentionrank_indexer.errors import Blocked, Forbidden, Refused, Unavailable
 from attentionrank_indexer.progress.seq_ranges import coarsened, merged, width, within, without
+from attentionrank_indexer.watches.readable_text import unreadable_text
 from attentionrank_indexer.watches.watch import Drift, Snapshot, Watch
 
 ranges = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=8)
@@ -86,7 +87,8 @@ def test_elasticsearch_is_not_asked_for_the_primary(number):
 )
 def test_index_modes_that_cannot_be_followed_or_updated(setting):
     name, value = setting.split("=")
-    assert unsupported_setting({f"index.{name}": value})
+    settings, watch = {f"index.{name}": value}, Watch(key="a", watch_id="a", version="a")
+    assert unreadable_text(watch, settings, {}) or unsupported_setting(settings)
     assert not unsupported_setting({f"index.{name}": "standard"})
 
 

@@ -12,7 +12,7 @@ from attentionrank_indexer.documents.stamp import field_mappings
 from attentionrank_worker.cli import app
 from attentionrank_worker.monitoring.metrics import _GAUGES
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.web import api, pages
+from attentionrank_worker.web import api, ingest, pages
 from harness.commands import ROOT
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
@@ -72,7 +72,9 @@ def test_settings():
 
 def test_routes():
     routes = {
-        f"{m} {r.path}" for r in (*api.router.routes, *pages.router.routes) for m in r.methods
+        f"{m} {r.path}"
+        for r in (*api.router.routes, *ingest.router.routes, *pages.router.routes)
+        for m in r.methods
     }
     listed = {route for row in rows("Routes") for route in quoted(row[0])}
     assert listed == routes - {"GET /explanation.css"} | {"GET /openapi.json"}

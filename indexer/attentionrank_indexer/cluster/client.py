@@ -4,6 +4,7 @@ import json
 import time
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -12,6 +13,7 @@ from opensearchpy import exceptions
 
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.cluster.dialect import SERVERLESS, Dialect
+from attentionrank_indexer.cluster.privileges import missing_privilege, restriction
 from attentionrank_indexer.errors import (
     Blocked,
     Conflict,
@@ -45,7 +47,7 @@ def path(*parts: str) -> str:
 
 class Engine:
     def __init__(self, connection: Connection) -> None:
-        self.address = connection.address
+        self.address, self.has_credentials = connection.address, connection.has_credentials
         self.last_request = time.monotonic()
         """When the last request began."""
         self._transport = connection.client().transport
@@ -59,6 +61,12 @@ class Engine:
             raise Refused(
                 f"{self.address} has no root page. Check its path. {SERVERLESS}"
             ) from error
+        except Refused as error:
+            # Elasticsearch 8 serves its root page from a module, which a build may lack.
+            if "status 405" not in str(error):
+                raise
+        wanted = "nodes.*.version,nodes.*.build_flavor"
+        return Dialect.of_nodes(self.request("GET", "/_nodes/_local", filter_path=wanted))
 
     def request(
         self, method: str, url: str, body: Json | None = None, /, **params: str | int
@@ -83,6 +91,10 @@ class Engine:
         else:
             reply = self._search_shard(index, body, shard)
         shards = reply["_shards"]
+        if self.has_credentials and shard is None and not shards["total"]:
+            # Elasticsearch passes over a forbidden index as it does a closed one.
+            with suppress(Missing, Blocked):
+                self.request("POST", path(index, "_search"), {"size": 0})
         whole = shards["successful"] == shards["total"] and (shard is None or shards["total"] == 1)
         if not partial and (reply["timed_out"] or shards["failed"] or not whole):
             raise Unavailable(
@@ -109,6 +121,8 @@ class Engine:
 
     def refresh(self, index: str) -> None:
         shards = self.request("POST", path(index, "_refresh"))["_shards"]
+        for failure in shards.get("failures", []):
+            raise_if_forbidden(failure.get("reason") or {}, f"a refresh of {index}")
         if shards["failed"] or (shards["total"] and not shards["successful"]):
             raise Unavailable(
                 f"A refresh of {index} failed on a shard. Check the cluster's health."
@@ -159,6 +173,12 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
     kind = cause.get("type", f"status {status}")
     if kind in _BLOCKS:
         return Blocked(_BLOCKS[kind])
+    reason = str(cause.get("reason"))
+    if restricted := restriction(reason):
+        return Forbidden(restricted)
+    # The error of one item or one shard comes without a status of its own.
+    if status == 403 or (kind == "security_exception" and status != 401):
+        return Forbidden(missing_privilege(reason, request))
     if status == 429:
         return Unavailable(f"The cluster pushes back ({kind}). Work slows down until it recovers.")
     if status >= 500 or status == 408:
@@ -167,10 +187,6 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
         return Forbidden(
             "The cluster refuses the credentials. Set ATTENTIONRANK_USERNAME and "
             "ATTENTIONRANK_PASSWORD, or ATTENTIONRANK_API_KEY."
-        )
-    if status == 403:
-        return Forbidden(
-            f"The credentials do not allow {request}. Grant the privileges in the manual."
         )
     if status == 404:
         return Missing(
@@ -184,8 +200,14 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
         return Refused(f"{request} is too large for the cluster. Raise http.max_content_length.")
     if status == 410:
         return Refused(SERVERLESS)
-    reason = f": {cause.get('reason')}" if kind in _QUOTABLE else ""
-    return Refused(f"The cluster rejects {request} ({kind}{reason}).")
+    detail = f": {reason}" if kind in _QUOTABLE else ""
+    return Refused(f"The cluster rejects {request} ({kind}{detail}).")
+
+
+def raise_if_forbidden(error: Json, request: str) -> None:
+    """For the error of one document or one shard, within a reply that has status 200."""
+    if isinstance(judged := judge(500, error, request), Forbidden):
+        raise judged
 
 
 def all_of(*filters: Json | None) -> Json:

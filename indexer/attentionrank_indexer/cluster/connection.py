@@ -38,6 +38,10 @@ class Connection:
             f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}" for url in self._urls()
         )
 
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self._authorization() or self.client_cert or self.aws_region)
+
     def client(self) -> OpenSearch:
         hosts = [self._host(url) for url in self._urls()]
         return OpenSearch(
@@ -84,7 +88,8 @@ class Connection:
         if self.api_key:
             key = self.api_key.strip()
             return {"authorization": f"ApiKey {_base64(key) if ':' in key else key}"}
-        url = self._urls()[0]
+        urls = self._urls()
+        url = next((url for url in urls if url.username), urls[0])
         if username := self.username or unquote(url.username or ""):
             password = self.password or unquote(url.password or "")
             return {"authorization": f"Basic {_base64(f'{username}:{password}')}"}

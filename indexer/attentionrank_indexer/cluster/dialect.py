@@ -34,6 +34,19 @@ class Dialect:
             )
         return cls(is_opensearch=False)
 
+    @classmethod
+    def of_nodes(cls, nodes: dict[str, Any]) -> Self:
+        """From the reply to `GET /_nodes/_local`. Only Elasticsearch has build flavours."""
+        node: dict[str, Any] = next(iter(nodes.get("nodes", {}).values()), {})
+        flavor = (
+            {"build_flavor": node["build_flavor"]}
+            if "build_flavor" in node
+            else {"distribution": "opensearch"}
+        )
+        return cls.of(
+            {"version": {"number": node["version"], **flavor}} if "version" in node else {}
+        )
+
     def preference(self, shard: int) -> str:
         # Segment replication leaves replicas behind a refresh. Elasticsearch has neither that
         # nor `_primary`, and every copy holds all up to the global checkpoint.
@@ -41,13 +54,11 @@ class Dialect:
 
 
 def unsupported_setting(settings: dict[str, str]) -> str | None:
-    """Why an index with these flat settings cannot be tagged, on either engine."""
+    """Why an index with these flat settings cannot take our updates, on either engine."""
 
     def setting(name: str) -> str:
         return str(settings.get(f"index.{name}", "")).lower()
 
-    if setting("disable_sequence_numbers") == "true":
-        return "has sequence numbers turned off, so changes cannot be followed"
     if setting("xpack.ccr.following_index") == "true" or setting(
         "plugins.replication.follower.leader_index"
     ):
@@ -56,8 +67,6 @@ def unsupported_setting(settings: dict[str, str]) -> str | None:
         return f"has the mode {setting('mode')} and so rebuilds `_source`, which an update could change"
     if setting("append_only.enabled") == "true" or setting("mode") == "time_series":
         return "takes no updates"
-    if setting("mapping.source.mode") == "disabled":
-        return "has `_source` disabled, so its documents cannot be updated"
     synthetic = (
         setting("mapping.source.mode") == "synthetic" or setting("derived_source.enabled") == "true"
     )

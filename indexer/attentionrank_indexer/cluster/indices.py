@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -94,12 +95,22 @@ def resolve(engine: Engine, name: str, metadata: Metadata) -> list[Index]:
     except Blocked:
         members = sorted(read_metadata(engine, [name]).items())
         return [_resolve_member(engine, name, index, facts) for index, facts in members]
+    if engine.has_credentials and not routes.get("indices"):
+        _check_not_forbidden(engine, name)
     reached = _reached(routes)
     return [
         _index(index, metadata[index], route.get("filter"), reached.get(index, set()))
         for index, route in sorted(routes.get("indices", {}).items())
         if index in metadata
     ]
+
+
+def _check_not_forbidden(engine: Engine, name: str) -> None:
+    """Elasticsearch passes over a forbidden index as if it were not there."""
+    for index in list(read_metadata(engine, name.split(",")))[:1]:
+        with suppress(Missing, Blocked):
+            url = path(index if "*" in name else name, "_search_shards")
+            engine.request("GET", url, ignore_unavailable="false")
 
 
 def _resolve_member(engine: Engine, name: str, index: str, facts: Json) -> Index:

@@ -10,7 +10,15 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of, path
+from attentionrank_indexer.cluster.client import (
+    Engine,
+    Json,
+    all_of,
+    any_of,
+    none_of,
+    path,
+    raise_if_forbidden,
+)
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Searchable
 from attentionrank_indexer.df.tables import Tables, add_tables, pack, unpack
@@ -104,6 +112,8 @@ def _fetch_page(engine: Engine, fields: list[str], addresses: Sequence[Json]) ->
             for place in places
         ]
         found += engine.request("POST", path(index, "_mget"), {"docs": wanted})["docs"]
+    for document in found:
+        raise_if_forbidden(document.get("error", {}), f"reading a document of {document['_index']}")
     gone = ("index_not_found_exception", "index_closed_exception")
     if any("error" in document and document["error"].get("type") not in gone for document in found):
         raise Unavailable(

@@ -74,7 +74,9 @@ class Snapshotter:
         # While none of this changes, neither can the answer, so an idle watch asks nothing.
         facts = [watch, follower.visible, follower.drift, unreadable]
         is_time = time.monotonic() >= self._next_check or watch.version != self._version
-        if self._sampling is None and is_time and facts != self._checked:
+        # Without write-back we do not refresh, and so cannot know when a write becomes visible.
+        may_differ = facts != self._checked or not watch.writes_back
+        if self._sampling is None and is_time and may_differ:
             self._sampling = self._state.get(Sampling, watch.watch_id) or self._start_if_due(
                 follower, unreadable
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of
 from attentionrank_indexer.cluster.sizes import read_in_pages
-from attentionrank_indexer.errors import Refused
+from attentionrank_indexer.errors import WITHOUT_WRITE_BACK, Refused
 
 PAGE = 1000
 _LARGEST_RESULT = 10_000
@@ -80,5 +80,5 @@ def refuse_external_versions(index: str, hits: list[Json], is_resized: bool) -> 
         raise Refused(
             f"{index} looks externally versioned. A tag write raises `_version` by one, so your "
             "next write of that number would fail. If your versions have gaps, as timestamps do, "
-            "watch it with --allow-external-versions."
+            f"watch it with --allow-external-versions. Otherwise: {WITHOUT_WRITE_BACK}"
         )

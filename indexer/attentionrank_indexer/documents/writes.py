@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from attentionrank_indexer.cluster.client import Engine, Json, judge, path
+from attentionrank_indexer.cluster.client import Engine, Json, judge
+from attentionrank_indexer.cluster.indices import read_metadata
 from attentionrank_indexer.cluster.shards import Shard, started_shards
 from attentionrank_indexer.cluster.sizes import in_groups, json_bytes
 from attentionrank_indexer.documents.stamp import stamp_field
@@ -62,7 +63,7 @@ def write(engine: Engine, shard: Shard, target: str, updates: list[Update]) -> W
                     written.seq_nos.append(item["_seq_no"])
             elif not _lost_race(item):
                 error = judge(item["status"], item["error"], "a tag write")
-                if item["status"] != 400 or isinstance(error, Unavailable):
+                if item["status"] != 400 or isinstance(error, Unavailable | Forbidden):
                     written.obstacle = error
                 else:
                     is_own = _is_documents_fault(item["error"], target)
@@ -124,18 +125,10 @@ def indices_under_by_query_jobs(engine: Engine) -> set[str]:
 
 
 def _by_query_targets(engine: Engine) -> Iterator[str]:
-    try:
-        reply = engine.request(
-            "GET",
-            "/_tasks",
-            actions="*byquery",
-            detailed="true",
-            filter_path="nodes.*.tasks.*.description",
-        )
-    except Forbidden:
-        raise Forbidden(
-            "The credentials cannot list tasks. Grant the cluster privilege `monitor`."
-        ) from None
+    wanted = "nodes.*.tasks.*.description"
+    reply = engine.request(
+        "GET", "/_tasks", actions="*byquery", detailed="true", filter_path=wanted
+    )
     for node in reply.get("nodes", {}).values():
         for task in node["tasks"].values():
             match = re.match(r"[\w-]+ \[([^\]]*)\]", task["description"])
@@ -143,10 +136,8 @@ def _by_query_targets(engine: Engine) -> Iterator[str]:
 
 
 def _concrete(engine: Engine, names: str) -> list[str]:
+    """By the cluster state, since our role need not cover the alias that the job names."""
     try:
-        reply = engine.request(
-            "GET", path(names, "_search_shards"), filter_path="indices", ignore_unavailable="true"
-        )
+        return list(read_metadata(engine, names.split(",")))
     except (Forbidden, Missing, Blocked):
         return names.split(",")
-    return list(reply.get("indices", {}))

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import Any
 
 from attentionrank_indexer.cluster.client import all_of
+from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.errors import Missing, Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
+from attentionrank_indexer.watches.access import check_access
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
 from attentionrank_indexer.watches.preflight import check_fields, check_index, map_fields
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Recipe, Retag, Watch, not_watched
+from attentionrank_indexer.watches.watch import Recipe, Retag, Watch, find_watch, not_watched
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
 
@@ -42,7 +44,7 @@ def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[
         index = member.index
         if not member.read_obstacle:
             check_index(state.engine, watch, member, covered if index.uuid in owned else None)
-        if obstacle := member.read_obstacle or index.write_obstacle:
+        if obstacle := member.read_obstacle or (watch.writes_back and index.write_obstacle):
             warnings.append(f"{index.name} is not tagged for now. {obstacle}")
     return members, warnings + check_fields(state.engine, watch, members)
 
@@ -54,6 +56,7 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
         raise Refused(
             f"{watch.name} is tagged in {existing.target}. Unwatch it before you choose another field."
         )
+    check_access(state, watch, open_indices(state, watch.name))
     members, warnings = check_watch(state, watch, existing)
     # The dispatcher checks and maps the others when it can.
     ready = [m.index for m in members if not m.read_obstacle and m.index.takes_mappings]
@@ -62,17 +65,31 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
         for index in ready:
             take_field(state, watch, index)
         for index in ready:
-            map_fields(state.engine, watch, index)
+            warnings += _map_fields(state, watch, index)
         state.put(Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings))
         if existing:
             change_watch(state, watch.name, lambda stored: _take_settings(stored, watch))
         else:
-            _start(state, watch, members, {index.name for index in ready})
+            _start(state, watch, members, {index.name for index in ready if watch.writes_back})
     except Refused:
         if not existing:
             state.delete_all(watch.watch_id)
         raise
     return warnings
+
+
+def _map_fields(state: State, watch: Watch, index: Index) -> list[str]:
+    """Without write-back, reading is enough, so a refusal is only a warning."""
+    try:
+        map_fields(state.engine, watch, index)
+    except Refused:
+        if watch.writes_back:
+            raise
+        return [
+            f"Our fields are not mapped in {index.name}. Map them before you write tags to it; "
+            "`attentionrank pipeline --install` does."
+        ]
+    return []
 
 
 def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -> None:
@@ -97,10 +114,18 @@ def change_watch(state: State, name: str, change: Callable[[Watch], object]) -> 
     return changed or not_watched(name)
 
 
+def check_may_tag(state: State, name: str) -> None:
+    """Before work is asked for: nobody should wait for what these credentials cannot do."""
+    watch = find_watch(state, name)
+    watch.require_write_back()
+    check_access(state, watch, state.members(name))
+
+
 def start_backfill(state: State, name: str, rate: float | None) -> Watch:
     """Tag what has no tags, and what has those of other settings. A rate of 0 lifts the limit."""
 
     def start(watch: Watch) -> None:
+        watch.require_write_back()
         watch.backfill = True
         if rate is not None:
             watch.rate = rate or None

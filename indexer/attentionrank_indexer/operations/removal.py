@@ -8,14 +8,36 @@ from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import has_label, is_stamped, stamp_field
-from attentionrank_indexer.documents.writes import Update, write
+from attentionrank_indexer.documents.writes import Update, address, write
 from attentionrank_indexer.errors import Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
+from attentionrank_indexer.watches.access import check_access
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 _RETRY_SECONDS = (1, 2, 4, 8, 16, 30, 30, 30)
 _REMOVE = "for (field in params.fields) { ctx._source.remove(field) }"
+
+
+def check_removal(state: State, watch: Watch) -> None:
+    """Refuse what would stop `remove_tags` halfway. Changes nothing."""
+    engine, members = state.engine, state.members(watch.name)
+    watch.require_write_back()
+    check_access(state, watch, members)
+    for member in members:
+        if member.read_obstacle or member.index.write_obstacle:
+            continue
+        # The engine looks at a script only once it has found the document.
+        body = {"size": 1, "_source": False}
+        for hit in engine.search(member.index.name, body)["hits"]["hits"]:
+            lines = [{"update": address(hit)}, {"script": {"source": "ctx.op = 'noop'"}}]
+            (item,) = engine.bulk(member.index.name, lines)
+            if item["status"] == 400:
+                raise Refused(
+                    f"{member.index.name} takes no inline Painless scripts in an update, and "
+                    "removing tags needs them. Nothing was changed. Allow them (script.allowed_types, "
+                    "script.allowed_contexts), or unwatch without --remove-tags."
+                )
 
 
 def remove_tags(state: State, watch: Watch) -> Iterator[int]:
@@ -64,7 +86,7 @@ def _sweep(engine: Engine, watch: Watch, shard: Shard, ours: Json) -> Iterator[i
         updates = [Update(hit, {"script": script}) for hit in hits]
         written = write(engine, shard, watch.target, updates)
         if isinstance(written.obstacle, Refused):
-            raise Refused(f"{shard.index}: {written.obstacle} Removing tags needs inline scripts.")
+            raise Refused(f"{shard.index}: {written.obstacle}")
         if written.obstacle:
             raise written.obstacle
         if written.rejected:

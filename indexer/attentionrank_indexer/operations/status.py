@@ -104,7 +104,7 @@ class WatchProgress:
     def _holdup(self, member: Member) -> Holdup | None:
         index = member.index
         cause = member.read_obstacle or index.write_obstacle or index.refresh_obstacle
-        if cause is None:
+        if cause is None or not (self.watch.writes_back or member.read_obstacle):
             return None
         if not index.is_open and self._was_finished(member):
             return Holdup(cause, 0)

@@ -16,6 +16,7 @@ from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.ledger import OTHER_DATA, Ledger, Progress, Work
 from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, SeqRange, coarsened, within
+from attentionrank_indexer.watches.access import refuse_hidden_documents
 from attentionrank_indexer.watches.field_ownership import owns_field
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
@@ -68,6 +69,7 @@ def run_batch(
     watch = _watch_if_wanted(state, batch)
     if watch is None:
         return
+    refuse_hidden_documents(state.engine, batch.index)  # Or their range would count as done.
     extractor = extractor_for(watch)
     ledger = state.update(Ledger, batch.ledger, lambda ledger: _begin(ledger, batch))
     if ledger is None or ledger.generation != batch.generation:
@@ -86,7 +88,9 @@ class Withdrawn(Unavailable):
 
 def _watch_if_wanted(state: State, batch: Batch) -> Watch | None:
     watch = state.get(Watch, batch.watch)
-    if watch is None or watch.paused or not batch.ledger.startswith(watch.watch_id):
+    if watch is None or watch.paused or not watch.writes_back:
+        return None
+    if not batch.ledger.startswith(watch.watch_id):
         return None
     return watch if watch.backfill or batch.work != "backfill" else None
 

@@ -85,7 +85,7 @@ class Follower:
         if self.has_work:
             jobs = by_query_jobs() & {member.index.name for member in members}
             self.obstacles |= dict.fromkeys(jobs, Obstacle(BY_QUERY_JOB, needs_person=False))
-        if not watch.paused:
+        if watch.writes_back and not watch.paused:
             self._refresh()
 
     def cut(
@@ -118,6 +118,9 @@ class Follower:
 
     @property
     def drift(self) -> Drift:
+        if not self.watch.writes_back:  # No batch tells new from edited, so every write counts.
+            writes = (t.shard.checkpoint - t.ledger.origin for t in self._tracks.values())
+            return Drift(new=sum(writes))
         drifts = [track.ledger.drift for track in self._tracks.values()]
         return Drift(new=sum(d.new for d in drifts), edited=sum(d.edited for d in drifts))
 
@@ -170,6 +173,8 @@ class Follower:
         self._open([(key, *pair) for key, pair in running.items() if key not in self._tracks])
         for key, track in self._tracks.items():
             track.index, track.shard = running[key]
+        if not self.watch.writes_back:
+            return  # The indices are checked once write-back is turned on.
         waiting = {t.index.name for t in self._tracks.values() if not t.is_admitted}
         deadline = time.monotonic() + _TURN_SECONDS
         for member in self.members:

@@ -110,6 +110,8 @@ class Ledger(StateRecord):
         return seq_no > self.origin and not self.has_other_data
 
     def owed(self, work: Work, watch: Watch, checkpoint: int) -> SeqRanges:
+        if not watch.writes_back:
+            return []
         if work == "live":
             new = without([(self.origin + 1, checkpoint)], self.done)
             return merged([*new, *within(self.retry, (0, checkpoint))])

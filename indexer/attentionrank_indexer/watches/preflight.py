@@ -16,8 +16,9 @@ from attentionrank_indexer.documents.stamp import (
     labels_field,
     stamp_field,
 )
-from attentionrank_indexer.errors import Refused
+from attentionrank_indexer.errors import WITHOUT_WRITE_BACK, Refused
 from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.readable_text import unreadable_text
 from attentionrank_indexer.watches.watch import Watch
 
 _SAMPLE = 200
@@ -39,19 +40,30 @@ def check_index(engine: Engine, watch: Watch, member: Member, owned: Json | None
     """
     index = member.index
     mapping = _mapping(engine, index)
-    if cause := unsupported_setting(index.settings) or _unsafe_source(mapping.get("_source", {})):
+    if cause := unreadable_text(watch, index.settings, mapping.get("_source", {})):
         raise Refused(
             f"{index.name} {cause}. Reindex into an ordinary index, or tag before you write."
         )
-    _check_target(watch, index, mapping.get("properties", {}))
-    scope, unowned = all_of(index.filter, watch.query), none_of(owned) if owned else all_of()
+    cause = unsupported_setting(index.settings) or _unsafe_source(mapping.get("_source", {}))
+    if cause and watch.writes_back:
+        raise Refused(f"{index.name} {cause}. {WITHOUT_WRITE_BACK}")
+    check_target(engine, watch, member, owned)
+    if watch.writes_back and not watch.allow_external_versions:
+        for shard in member.shards:
+            reader = ShardReader(engine, index.name, shard.number)
+            hits = reader.page(all_of(index.filter, watch.query), _SAMPLE).hits
+            refuse_external_versions(index.name, hits, index.is_resized)
+
+
+def check_target(engine: Engine, watch: Watch, member: Member, owned: Json | None) -> None:
+    """Refuse a target field that is the owner's."""
+    index, mapping = member.index, _mapping(engine, member.index)
+    _check_target_mapping(watch, index, mapping.get("properties", {}))
+    unowned = none_of(owned) if owned else all_of()
     for shard in member.shards:
         reader = ShardReader(engine, index.name, shard.number)
         if _holds_other_data(reader, watch, mapping, unowned, shard.document_bytes):
             raise _occupied(watch, index, "holds data that is not ours")
-        if not watch.allow_external_versions:
-            hits = reader.page(scope, _SAMPLE).hits
-            refuse_external_versions(index.name, hits, index.is_resized)
 
 
 def _holds_other_data(
@@ -140,8 +152,9 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
                 name, texts
             )
             choices = ", ".join((alike or texts)[:10]) or "none"
+            hint = " Field-level security may hide it." * engine.has_credentials
             raise Refused(
-                f"{watch.name} has no text field {name}. Text fields to choose from: {choices}."
+                f"{watch.name} has no text field {name}. Text fields to choose from: {choices}.{hint}"
             )
     return warnings
 
@@ -155,8 +168,6 @@ def _mapping(engine: Engine, index: Index) -> Json:
 
 
 def _unsafe_source(source: Json) -> str | None:
-    if source.get("enabled") is False or source.get("mode") == "disabled":
-        return "has `_source` disabled, so its documents cannot be updated"
     if source.get("includes") or source.get("excludes"):
         return "filters its `_source`, so an update would drop the fields that are left out"
     if source.get("mode") == "synthetic":
@@ -164,7 +175,7 @@ def _unsafe_source(source: Json) -> str | None:
     return None
 
 
-def _check_target(watch: Watch, index: Index, mapped: Json) -> None:
+def _check_target_mapping(watch: Watch, index: Index, mapped: Json) -> None:
     tags, stamp = mapped.get(watch.target), mapped.get(stamp_field(watch.target))
     if tags and (tags.get("type") != "keyword" or tags.get("doc_values") is False):
         raise _occupied(

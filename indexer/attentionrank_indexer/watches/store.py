@@ -8,13 +8,14 @@ from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, path
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, path, raise_if_forbidden
 from attentionrank_indexer.cluster.survey import Member, Survey
-from attentionrank_indexer.errors import Conflict, Refused, Unavailable
+from attentionrank_indexer.errors import Conflict, Forbidden, Refused, Unavailable
 from attentionrank_indexer.watches.state_index import is_usable, make_usable
 
 DEFAULT_STATE_INDEX = "attentionrank-state"
-FORMAT = 1
+FORMAT = 2
+"""The newest that we can read. A record is written in the oldest that can hold it."""
 _TRIES = 40
 _PAGE = 500
 _READ_AT_ONCE = 200
@@ -24,6 +25,10 @@ class StateRecord(BaseModel):
     kind: ClassVar[str]
     key: str
     watch_id: str
+
+    @property
+    def format(self) -> int:
+        return 1
 
 
 R = TypeVar("R", bound=StateRecord)
@@ -119,13 +124,13 @@ class State:
 
     def _delete(self, ids: list[str]) -> None:
         actions = [{"delete": {"_id": id_}} for id_ in ids]
-        if actions and any(
-            "error" in item for item in self.engine.bulk(self.index, actions, refresh="true")
-        ):
+        items = self.engine.bulk(self.index, actions, refresh="true") if actions else []
+        for error in (item["error"] for item in items if "error" in item):
+            raise_if_forbidden(error, f"deleting from the state index {self.index}")
             raise Unavailable("The state index takes no writes now. Check the cluster's health.")
 
     def _write(self, record: StateRecord, **params: str | int) -> None:
-        source = {"format": FORMAT, "kind": record.kind, **record.model_dump(mode="json")}
+        source = {"format": record.format, "kind": record.kind, **record.model_dump(mode="json")}
         self.engine.request(
             "PUT", path(self.index, "_doc", f"{record.kind}:{record.key}"), source, **params
         )
@@ -140,6 +145,7 @@ class State:
             if found.get("found"):
                 yield found
             elif "error" in found and found["error"].get("type") != "index_not_found_exception":
+                raise_if_forbidden(found["error"], f"reading the state index {self.index}")
                 raise Unavailable("The state index cannot be read now. Check the cluster's health.")
 
     def _hits(self, **terms: str | None) -> Iterator[Json]:
@@ -154,8 +160,8 @@ class State:
     def _search(self, body: Json) -> list[Json]:
         try:
             return list(self.engine.search(self.index, body)["hits"]["hits"])
-        except Refused:
-            if self.exists():
+        except Refused as error:
+            if isinstance(error, Forbidden) or self.exists():
                 raise
             return []
 

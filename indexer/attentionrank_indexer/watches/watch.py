@@ -13,7 +13,7 @@ from attentionrank_indexer.documents.stamp import (
     is_stamped,
     stamp_field,
 )
-from attentionrank_indexer.errors import Missing
+from attentionrank_indexer.errors import Missing, Refused
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
@@ -78,6 +78,22 @@ class Watch(StateRecord, WatchSettings):
     @property
     def name(self) -> str:
         return self.key
+
+    @property
+    def writes_back(self) -> bool:
+        return self.write_back == "on"
+
+    @property
+    def format(self) -> int:
+        """A release that does not know `write_back` must not open this record, or it would write."""
+        return 1 if self.writes_back else 2
+
+    def require_write_back(self) -> None:
+        if not self.writes_back:
+            raise Refused(
+                f"Write-back is off for {self.name}, so no document of it is changed. "
+                f"To allow that, run: attentionrank watch {self.name} --write-back on"
+            )
 
     @property
     def mark(self) -> str:

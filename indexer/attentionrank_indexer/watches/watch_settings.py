@@ -1,6 +1,6 @@
 """What a watch reads and writes. Each setting is also a flag, with its description as help."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -19,4 +19,7 @@ class WatchSettings(BaseModel):
     sample_size: int = Field(default=5000, ge=100, description="Documents in the df sample.")
     allow_external_versions: bool = Field(
         default=False, description="Accept that a tag write raises `_version` by one."
+    )
+    write_back: Literal["on", "off"] = Field(
+        default="on", description="off only keeps df for the index, and never writes a document."
     )

@@ -18,7 +18,9 @@ from attentionrank_worker.cli.commands import (
     load,
     pause,
     phrases,
+    pipeline,
     preview,
+    privileges,
     search,
     serve,
     status,
@@ -32,7 +34,14 @@ from attentionrank_worker.errors import WorkerError
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Try it": [demo.demo, extract.extract, explain.explain],
-    "Tag an index": [load.load, preview.preview, watch.watch, worker.worker, backfill.backfill],
+    "Tag an index": [
+        load.load,
+        preview.preview,
+        watch.watch,
+        worker.worker,
+        backfill.backfill,
+        pipeline.pipeline,
+    ],
     "Use the tags": [search.search, serve.serve],
     "Shape the tags": [phrases.phrases, evaluate.evaluate, evaluate.tune, backfill.retag],
     "Operate": [
@@ -42,6 +51,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         pause.resume,
         unwatch.unwatch,
         worker.health,
+        privileges.privileges,
     ],
 }
 

@@ -8,9 +8,11 @@ from functools import partial
 from pydantic import BaseModel
 
 from attentionrank.reasons import has_cure
+from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
 from attentionrank_indexer.cluster.survey import Survey
 from attentionrank_indexer.operations.status import Coverage, WatchProgress, coverage
 from attentionrank_indexer.progress.ledger import Work
+from attentionrank_indexer.watches.access import hides_documents
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.blockers import Blockers, Workers
@@ -33,6 +35,7 @@ class WatchStatus(Coverage):
     target: str
     version: str
     paused: bool
+    write_back: bool
     backfill: bool
     rate_limit: float | None
     coverage: float
@@ -106,6 +109,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         target=watch.target,
         version=watch.version,
         paused=watch.paused,
+        write_back=watch.writes_back,
         backfill=watch.backfill,
         rate_limit=watch.rate,
         coverage=covered.stamped / covered.documents if covered.documents else 1,
@@ -127,5 +131,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         ),
         blocking=blockers.causes,
         needs_person=blockers.need_person,
-        advice=language_advice(covered.reasons.get("skipped", {})) + blockers.notes,
+        advice=language_advice(covered.reasons.get("skipped", {}))
+        + blockers.notes
+        + [HIDDEN_DOCUMENTS] * hides_documents(state.engine, watch.name),
     )

@@ -9,10 +9,11 @@ from attentionrank_worker.queue.coordination import Coordination
 
 def stop_writes(state: State, coordination: Coordination, index: str) -> None:
     """Returns once the last write has been made."""
-    set_paused(state, index, True)
+    watch = set_paused(state, index, True)
     _drain(coordination, index)
     # A by-query job starts from the last refresh, and would trip over writes made since.
-    refresh(state, index)
+    if watch.writes_back:
+        refresh(state, index)
 
 
 def _drain(coordination: Coordination, index: str) -> None:

@@ -73,6 +73,7 @@ _STATUS: tuple[dict[str, Any], object] = (
                 "languages": {"en": 499},
                 "set_aside": {},
                 "paused": False,
+                "write_back": True,
                 "backfill": True,
                 "waiting": {"live": 0, "backfill": 0, "retag": 0},
                 "lag_seconds": 0,

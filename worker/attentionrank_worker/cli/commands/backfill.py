@@ -7,6 +7,7 @@ from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import say
+from attentionrank_worker.errors import WorkerError
 
 Wait = Annotated[bool, Option("--wait", help="Show progress until it is done.")]
 
@@ -28,17 +29,24 @@ def backfill(
 
     Example: attentionrank backfill articles --fields title,body --wait
     """
-    from attentionrank_indexer.operations.lifecycle import cancel_backfill, start_backfill
+    from attentionrank_indexer.operations.lifecycle import (
+        cancel_backfill,
+        check_may_tag,
+        start_backfill,
+    )
 
     state = servers.state()
     if cancel:
         cancel_backfill(state, index)
         say(f"The backfill of {index} is cancelled. A new one goes on from where this one stopped.")
         return
+    if scope.write_back == "off":
+        raise WorkerError(f"A backfill writes. Use: attentionrank watch {index} --write-back off")
     if wait:
         servers.coordination().processes()  # An unreachable broker should stop us before anything changes.
     if scope.model_fields_set or tags.model_fields_set:
         start_watching(state, index, scope, tags)
+    check_may_tag(state, index)
     start_backfill(state, index, rate)
     _see_through(index, servers, wait)
 
@@ -59,7 +67,7 @@ def retag(
 
     Example: attentionrank retag articles --failed --wait
     """
-    from attentionrank_indexer.operations.lifecycle import change_watch
+    from attentionrank_indexer.operations.lifecycle import change_watch, check_may_tag
     from attentionrank_indexer.watches.watch import Retag
 
     request = Retag(old_version=not (failed or skipped or old_df), old_snapshot=old_df)
@@ -67,6 +75,7 @@ def retag(
         request.statuses.append("failed")
     if skipped:
         request.statuses.append("skipped")
+    check_may_tag(servers.state(), index)
     change_watch(servers.state(), index, lambda watch: watch.request(request))
     _see_through(index, servers, wait)
 

@@ -65,7 +65,25 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         yield "set aside", f"{sum(watch.set_aside.values()):,}"
         yield from _reasons(watch.set_aside)
     if watch.outdated:
-        yield "outdated", f"{watch.outdated:,} (redo them with: attentionrank retag {watch.index})"
+        cure = (
+            f"redo them with: attentionrank retag {watch.index}"
+            if watch.write_back
+            else "write them again"
+        )
+        yield "outdated", f"{watch.outdated:,} ({cure})"
+    if watch.write_back:
+        yield from _work_lines(watch)
+    else:
+        yield "write-back", "off"
+    if watch.df and watch.df.in_use:
+        yield "df", f"{watch.df.documents:,} documents, {duration(watch.df.age_seconds)} old"
+    else:
+        yield "df", "not used below 100 documents" if watch.df else "not counted yet"
+    for blocker in watch.blocking:
+        yield "blocking", blocker
+
+
+def _work_lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     lag = "unknown" if watch.lag_seconds is None else duration(watch.lag_seconds)
     yield "live", f"{watch.waiting['live']:,} writes waiting, lag {lag}"
     left = watch.waiting["backfill"] + watch.waiting["retag"]
@@ -76,12 +94,6 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     limit = f" (limit {watch.rate_limit:g})" if watch.rate_limit else ""
     time_left = f", about {duration(watch.seconds_left)} left" if watch.seconds_left else ""
     yield "rate", f"{rate(watch.rate)} documents a second{limit}{time_left}"
-    if watch.df and watch.df.in_use:
-        yield "df", f"{watch.df.documents:,} documents, {duration(watch.df.age_seconds)} old"
-    else:
-        yield "df", "not used below 100 documents" if watch.df else "not counted yet"
-    for blocker in watch.blocking:
-        yield "blocking", blocker
 
 
 def _reasons(counts: dict[str, int]) -> Iterator[tuple[str, str]]:

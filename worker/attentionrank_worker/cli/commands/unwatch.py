@@ -2,9 +2,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from attentionrank_indexer.errors import IndexerError
 from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.output import complain, progress_bar, say
-from attentionrank_worker.errors import BrokerError
+from attentionrank_worker.errors import BrokerError, WorkerError
 
 if TYPE_CHECKING:
     from attentionrank_indexer.watches.store import State
@@ -22,12 +23,22 @@ def unwatch(
 
     Example: attentionrank unwatch articles --remove-tags
     """
+    from attentionrank_indexer.ingest.installation import is_installed
     from attentionrank_indexer.operations.lifecycle import end_watch
+    from attentionrank_indexer.operations.removal import check_removal
     from attentionrank_indexer.watches.watch import find_watch
     from attentionrank_worker.operations.pausing import stop_writes
 
     state = servers.state()
     watch = find_watch(state, index)
+    if is_installed(state, watch):
+        raise WorkerError(
+            f"The ingest pipeline of {index} needs the watch. "
+            f"First run: attentionrank pipeline {index} --remove"
+        )
+    if remove_tags:
+        check_removal(state, watch)
+        servers.coordination().processes()  # An unreachable broker stops us before the pause.
     try:
         stop_writes(state, servers.coordination(), index)
     except BrokerError as error:
@@ -35,7 +46,12 @@ def unwatch(
             raise
         complain(f"Warning: a write under way may still arrive. {error}")
     if remove_tags:
-        say(f"Removed the tags of {_remove_tags(state, watch):,} documents.")
+        try:
+            say(f"Removed the tags of {_remove_tags(state, watch):,} documents.")
+        except IndexerError as error:
+            raise WorkerError(
+                f"{error} The watch stays paused: run this again, or `attentionrank resume {index}`."
+            ) from error
     end_watch(state, watch)
     say(f"{index} is no longer watched.")
 

@@ -36,9 +36,11 @@ def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags
     say(
         f"Watching {index}: {', '.join(wanted.fields)} -> {wanted.target} (version {wanted.version})."
     )
-    if stored is None:
+    if not wanted.writes_back:
+        say(f"Write-back is off. For tags as you write, see: attentionrank pipeline {index} --help")
+    elif stored is None or not stored.writes_back:
         say(f"{_CAUTION} {index}")
-    elif stored.version != wanted.version:
+    if stored and wanted.writes_back and stored.version != wanted.version:
         say(f"Tags of the old settings stay until you run: attentionrank retag {index}")
 
 

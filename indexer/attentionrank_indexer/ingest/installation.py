@@ -1,0 +1,160 @@
+"""Print, install and remove all that makes OpenSearch call `serve` for a watch."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from attentionrank_indexer.cluster.client import Engine, Json, path
+from attentionrank_indexer.cluster.indices import Index, read_metadata
+from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.documents.stamp import stamp_field
+from attentionrank_indexer.errors import IndexerError, Refused
+from attentionrank_indexer.ingest import attachment, cluster_settings
+from attentionrank_indexer.ingest.definitions import Definitions, installation_name
+from attentionrank_indexer.ingest.remote_model import ML, create_model, delete_parts, find_parts
+from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
+from attentionrank_indexer.watches.preflight import check_target, map_fields
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
+
+Request = tuple[str, str, Json | None]
+"""A method, a path and a body."""
+
+
+def planned_requests(state: State, watch: Watch, url: str) -> Iterator[Request]:
+    """What `install` sends, for a person to send. Ids and the token are left to fill in."""
+    engine, definitions = state.engine, _definitions(state, watch, url)
+    indices = [member.index for member in covered_members(state, watch)]
+    yield "PUT", "/_cluster/settings", cluster_settings.allowing(engine, definitions.name, url)
+    yield "POST", f"{ML}/connectors/_create", definitions.connector("<ATTENTIONRANK_TOKEN>")
+    yield "POST", f"{ML}/model_groups/_register", definitions.model_group()
+    yield "POST", f"{ML}/models/_register", definitions.model("<connector_id>", "<model_group_id>")
+    yield "POST", f"{ML}/models/<model_id>/_deploy", None
+    yield from _pipeline_requests(engine, definitions, "<model_id>", indices)
+
+
+def install(state: State, watch: Watch, url: str, token: str | None) -> list[str]:
+    """No index is attached until a trial document has come back tagged. Returns warnings."""
+    engine, definitions = state.engine, _definitions(state, watch, url)
+    _require_plugin(engine)
+    members = covered_members(state, watch)
+    ready = [m for m in members if not m.read_obstacle and m.index.takes_mappings]
+    owned = owned_indices(state, watch, [member.index.uuid for member in ready])
+    for member in ready:
+        check_target(
+            engine, watch, member, {"match_all": {}} if member.index.uuid in owned else None
+        )
+    model_id, connector_id = _connect(state, definitions, token)
+    for member in ready:
+        take_field(state, watch, member.index)
+        map_fields(engine, watch, member.index)
+    for request in _pipeline_requests(engine, definitions, model_id, [m.index for m in ready]):
+        engine.request(*request)
+    delete_parts(engine, definitions.name, keep={model_id, connector_id})
+    in_use = cluster_settings.url_pattern(definitions.name, url)
+    cluster_settings.disallow(state, definitions.name, but=in_use)
+    warnings = [
+        f"{m.index.name} is closed or blocked, and was left out." for m in members if m not in ready
+    ]
+    if [member.index.name for member in members] != [watch.name]:
+        warnings.append(
+            f"Indices that join {watch.name} later do not get the pipeline. Run this again then, or "
+            f"give their template our mapping and {attachment.FINAL}, as these indices have them."
+        )
+    return warnings
+
+
+def remove(state: State, watch_name: str) -> None:
+    """It needs no watch, and what is already gone is no error."""
+    engine, name = state.engine, installation_name(state.index, watch_name)
+    attachment.detach_everywhere(engine, name)
+    for pipeline in attachment.our_pipelines(engine, name):
+        engine.request("DELETE", path("_ingest", "pipeline", pipeline))
+    if cluster_settings.has_plugin(engine):
+        delete_parts(engine, name, keep=set())
+        cluster_settings.disallow(state, name)
+
+
+def is_installed(state: State, watch: Watch) -> bool:
+    name, indices = (
+        installation_name(state.index, watch.name),
+        read_metadata(state.engine, watch.name.split(",")),
+    )
+    finals = (facts["settings"]["index"].get("final_pipeline", "") for facts in indices.values())
+    return any(final.startswith(name) for final in finals)
+
+
+def _definitions(state: State, watch: Watch, url: str) -> Definitions:
+    return Definitions(installation_name(state.index, watch.name), watch, url)
+
+
+def covered_members(state: State, watch: Watch) -> list[Member]:
+    """Refuses a watch that covers only a part of them."""
+    members = state.members(watch.name)
+    is_part = any(
+        m.index.filter or len(m.index.terms) < int(m.index.settings["index.number_of_shards"])
+        for m in members
+    )
+    if watch.query or is_part:
+        raise Refused(
+            f"The watch {watch.name} covers only some documents, and a pipeline sees all writes to "
+            "an index. Watch the whole index, without --query or an alias that limits it."
+        )
+    return members
+
+
+def _require_plugin(engine: Engine) -> None:
+    if not cluster_settings.has_plugin(engine):
+        raise Refused(
+            "The cluster has no ML Commons plugin, which `ml_inference` is part of. Install "
+            "opensearch-ml, or call POST /api/extract before you write."
+        )
+
+
+def _connect(state: State, definitions: Definitions, token: str | None) -> tuple[str, str]:
+    """If the engine cannot get tags through the new model, all is put back as it was."""
+    engine, name = state.engine, definitions.name
+    before, trusted_before = (
+        find_parts(engine, name),
+        cluster_settings.trusted_pattern(engine, name),
+    )
+    try:
+        cluster_settings.allow(state, name, definitions.url)
+        model_id, connector_id = create_model(engine, definitions, token)
+        _try_out(engine, definitions, model_id)
+    except IndexerError:
+        with suppress(IndexerError):
+            delete_parts(engine, name, keep=before)
+            cluster_settings.disallow(state, name, but=trusted_before)
+        raise
+    return model_id, connector_id
+
+
+def _try_out(engine: Engine, definitions: Definitions, model_id: str) -> None:
+    watch = definitions.watch
+    body = {
+        "pipeline": {"processors": definitions.processors(model_id, ignore_failure=False)},
+        "docs": [{"_source": {next(iter(watch.fields)): "The heat pump warms the house."}}],
+    }
+    (outcome,) = engine.request("POST", "/_ingest/pipeline/_simulate", body)["docs"]
+    if stamp_field(watch.target) not in outcome.get("doc", {}).get("_source", {}):
+        # The document is ours, so the reason quotes nobody's text.
+        reason = json.dumps(outcome.get("error", {}).get("reason"))[:300]
+        raise Refused(
+            f"The engine gets no tags from {definitions.url}: {reason}. Check that `serve` runs "
+            "there with the same ATTENTIONRANK_TOKEN, and has that name in "
+            "ATTENTIONRANK_ALLOWED_HOSTS. Nothing was changed."
+        )
+
+
+def _pipeline_requests(
+    engine: Engine, definitions: Definitions, model_id: str, indices: list[Index]
+) -> Iterator[Request]:
+    """One pipeline for each final pipeline that the indices have. Earlier ones get the new model."""
+    ours = attachment.our_pipelines(engine, definitions.name)
+    owners = {i.name: attachment.owners_pipeline(i, definitions.name, ours) for i in indices}
+    for first in dict.fromkeys([*owners.values(), *map(attachment.wrapped, ours.values())]):
+        url = path("_ingest", "pipeline", definitions.pipeline_name(first))
+        yield "PUT", url, definitions.pipeline(model_id, first)
+    for index, first in owners.items():
+        yield "PUT", path(index, "_settings"), {attachment.FINAL: definitions.pipeline_name(first)}

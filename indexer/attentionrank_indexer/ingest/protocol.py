@@ -1,0 +1,39 @@
+"""What an ingest pipeline and `serve` agree on."""
+
+import json
+from itertools import accumulate
+from typing import Any
+
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.watches.watch import Watch
+
+ROUTE = "/api/ingest"
+MOST_WAITING = 800
+"""Documents in the queue of `serve`. Each holds a connection, and a process often may have 1,024."""
+WAIT_SECONDS = 25
+"""How long `serve` lets a write wait for its tags."""
+
+
+def source_keys(watch: Watch) -> list[str]:
+    """The top-level keys of `_source` that can hold the watch's text. A key may hold dots."""
+    names = [*watch.fields, *filter(None, [watch.language_field])]
+    return sorted({key for name in names for key in accumulate(name.split("."), "{}.{}".format)})
+
+
+def unescaped(value: Any) -> Any:
+    """Undoes what the pipeline's script does to `%` and `$`."""
+    if isinstance(value, str):
+        return value.replace("%24", "$").replace("%25", "%")
+    if isinstance(value, list):
+        return [unescaped(item) for item in value]
+    if isinstance(value, dict):
+        return {unescaped(key): unescaped(item) for key, item in value.items()}
+    return value
+
+
+def packed_fields(fields: Json) -> str:
+    """As JSON in a string, since `ml_inference` turns integers into floats.
+
+    It also runs any string with `{{` as a template. In JSON those occur only within strings.
+    """
+    return json.dumps(fields).replace("{{", "{\\u007b")

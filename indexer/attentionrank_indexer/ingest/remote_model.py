@@ -1,0 +1,47 @@
+"""The connector and the remote model through which OpenSearch calls `serve`."""
+
+from contextlib import suppress
+
+from attentionrank_indexer.cluster.client import Engine, path
+from attentionrank_indexer.errors import Missing
+from attentionrank_indexer.ingest.definitions import Definitions
+
+ML = "/_plugins/_ml"
+
+
+def create_model(engine: Engine, definitions: Definitions, token: str | None) -> tuple[str, str]:
+    """The ids of a new model and of its connector. An earlier pair goes on serving."""
+    connector = engine.request("POST", f"{ML}/connectors/_create", definitions.connector(token))
+    groups = _find(engine, "model_groups", definitions.name) or [
+        engine.request("POST", f"{ML}/model_groups/_register", definitions.model_group())[
+            "model_group_id"
+        ]
+    ]
+    body = definitions.model(connector["connector_id"], groups[0])
+    model = engine.request("POST", f"{ML}/models/_register", body)
+    engine.request("POST", ML + path("models", model["model_id"], "_deploy"))
+    return model["model_id"], connector["connector_id"]
+
+
+def find_parts(engine: Engine, name: str) -> set[str]:
+    """The ids of the models and connectors of this name."""
+    return {*_find(engine, "models", name), *_find(engine, "connectors", name)}
+
+
+def delete_parts(engine: Engine, name: str, keep: set[str]) -> None:
+    """Each kind can go only once nothing of the kind before it is left."""
+    for model in set(_find(engine, "models", name)) - keep:
+        engine.request("POST", ML + path("models", model, "_undeploy"))
+        engine.request("DELETE", ML + path("models", model))
+    for connector in set(_find(engine, "connectors", name)) - keep:
+        engine.request("DELETE", ML + path("connectors", connector))
+    for group in [] if keep else _find(engine, "model_groups", name):
+        engine.request("DELETE", ML + path("model_groups", group))
+
+
+def _find(engine: Engine, kind: str, name: str) -> list[str]:
+    body = {"query": {"term": {"name.keyword": name}}, "size": 1000}
+    with suppress(Missing):  # The plugin makes its indices on first use.
+        hits = engine.request("POST", f"{ML}/{kind}/_search", body)["hits"]["hits"]
+        return [hit["_id"] for hit in hits]
+    return []

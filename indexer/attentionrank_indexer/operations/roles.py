@@ -1,0 +1,72 @@
+"""The least role for an index, in the form that the engine takes."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.cluster.indices import read_metadata
+from attentionrank_indexer.cluster.privileges import CLUSTER, WATCHED_INDEX, Privilege, Use
+from attentionrank_indexer.errors import Forbidden, Refused
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
+
+Holder = Literal["worker", "reader"]
+_ROLLED_OVER = re.compile(r"(-[\d.]+)*-\d{6}$")
+_READ_STATE = ["indices:data/read/mget*", "indices:data/read/search*"]
+
+
+def least_role(state: State, name: str, holder: Holder) -> tuple[Json, list[str]]:
+    """Also returns warnings."""
+    names = [part for part in name.split(",") if part and not part.startswith("-")]
+    if not names or re.search(r'[\\/?"<>| #]|\$\{', name):
+        raise Refused(f"{name} is not a plain name of an index, alias, pattern or data stream.")
+    uses = _uses(state, name, holder)
+    cluster = [privilege for privilege in CLUSTER if privilege.needed_to in uses]
+    watched = [privilege for privilege in WATCHED_INDEX if privilege.needed_to in uses]
+    if state.engine.dialect.is_opensearch:
+        on_state = ["indices_all"] if holder == "worker" else _READ_STATE
+        return {
+            "cluster_permissions": [privilege.opensearch for privilege in cluster],
+            "index_permissions": [
+                {"index_patterns": names, "allowed_actions": [p.opensearch for p in watched]},
+                {"index_patterns": [state.index], "allowed_actions": on_state},
+            ],
+        }, []
+    # Our writes and shard searches name the index itself, which a privilege on its alias omits.
+    behind = _behind_aliases(state, names) if holder == "worker" else []
+    on_state = ["all"] if holder == "worker" else ["read"]
+    role = {
+        "cluster": _elasticsearch_names(cluster),
+        "indices": [
+            {"names": sorted({*names, *behind}), "privileges": _elasticsearch_names(watched)},
+            {"names": [state.index], "privileges": on_state},
+        ],
+    }
+    warning = f"{name} is an alias. The role must also name each index that joins it later."
+    return role, [warning] if behind else []
+
+
+def _uses(state: State, name: str, holder: Holder) -> set[Use]:
+    if holder == "reader":
+        return {"search"}
+    try:
+        watch = state.get(Watch, name)
+    except Forbidden:  # Whoever asks may not have the role yet.
+        watch = None
+    if watch and not watch.writes_back:
+        return {"search", "follow"}
+    return {"search", "follow", "write"}
+
+
+def _elasticsearch_names(privileges: list[Privilege]) -> list[str]:
+    return list(dict.fromkeys(p.elasticsearch for p in privileges if p.elasticsearch))
+
+
+def _behind_aliases(state: State, names: list[str]) -> list[str]:
+    """An index that is rolled over stands for its successors too."""
+    return [
+        _ROLLED_OVER.sub("-*", index)
+        for index in read_metadata(state.engine, names)
+        if not any(fnmatchcase(index, n) or fnmatchcase(index, f".ds-{n}-*") for n in names)
+    ]

@@ -1,0 +1,126 @@
+"""Find out what the credentials lack before the first write, by requests that change nothing.
+
+OpenSearch 2 cannot be asked what a user may do, and a trial serves every engine and gateway alike.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import uuid4
+
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, path, raise_if_forbidden
+from attentionrank_indexer.cluster.indices import Index
+from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
+from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.documents.content import strings_at
+from attentionrank_indexer.documents.stamp import field_mappings
+from attentionrank_indexer.documents.writes import indices_under_by_query_jobs
+from attentionrank_indexer.errors import Forbidden, IndexerError
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
+
+_MASK = re.compile(r"[\da-f]{64}")
+_NEVER = 2**62
+
+
+def check_access(state: State, watch: Watch, members: list[Member]) -> None:
+    """Raises `Forbidden`, naming the privilege or the restriction."""
+    engine = state.engine
+    if not engine.has_credentials:
+        return
+    _try_state_index(state)
+    if watch.writes_back:
+        indices_under_by_query_jobs(engine)
+    for index in (member.index for member in members if not member.read_obstacle):
+        refuse_hidden_documents(engine, index.name)
+        _try_read(engine, index.name)
+        if watch.writes_back:
+            _try_writes(engine, watch, index)
+        else:
+            _refuse_masked_text(engine, watch, index.name)
+
+
+def refuse_hidden_documents(engine: Engine, name: str) -> None:
+    """Such a search looks whole. Both engines refuse to profile one, which gives it away."""
+    if engine.has_credentials:
+        with _only_refusals():
+            engine.search(name, {"query": {"match_none": {}}, "size": 0, "profile": True})
+
+
+def hides_documents(engine: Engine, name: str) -> bool:
+    try:
+        refuse_hidden_documents(engine, name)
+    except Forbidden as error:
+        return str(error) == HIDDEN_DOCUMENTS
+    return False
+
+
+def _try_state_index(state: State) -> None:
+    """It may not exist yet, and none of these requests makes it."""
+    engine, index = state.engine, state.index
+    state.keys(Watch)
+    if not state.exists():
+        with _only_refusals():
+            engine.request("PUT", path(index), {"settings": {"number_of_shards": 0}})
+    with _only_refusals():
+        engine.refresh(index)
+    with _only_refusals():
+        engine.request("PUT", path(index, "_doc", "trial"), {}, require_alias="true")
+    with _only_refusals():
+        engine.request("DELETE", path(index, "_doc", "trial"), if_seq_no=_NEVER, if_primary_term=1)
+
+
+def _try_read(engine: Engine, index: str) -> None:
+    with _only_refusals():
+        _judge_items(
+            engine.request("POST", path(index, "_mget"), {"docs": [_nobody()]})["docs"],
+            f"reading a document of {index}",
+        )
+
+
+def _try_writes(engine: Engine, watch: Watch, index: Index) -> None:
+    with _only_refusals():
+        guarded = _nobody() | {"if_seq_no": _NEVER, "if_primary_term": 1}
+        items = engine.bulk(index.name, [{"update": guarded}, {"doc": {}}])
+        _judge_items(items, f"a tag write to {index.name}")
+    if not index.refresh_obstacle:
+        with _only_refusals():
+            engine.refresh(index.name)
+    mappings = engine.request("GET", path(index.name, "_mapping"))[index.name]["mappings"]
+    if not field_mappings(watch.target).keys() <= mappings.get("properties", {}).keys():
+        with _only_refusals():
+            engine.request("PUT", path(index.name, "_mapping"), {"properties": "not a mapping"})
+
+
+def _refuse_masked_text(engine: Engine, watch: Watch, index: str) -> None:
+    """OpenSearch gives a hash for each masked value."""
+    body = {"query": all_of(watch.query), "size": 5, "_source": list(watch.fields)}
+    sources = [hit.get("_source") for hit in engine.search(index, body)["hits"]["hits"]]
+    for field in watch.fields:
+        texts = list(strings_at(sources, field))
+        if texts and all(map(_MASK.fullmatch, texts)):
+            raise Forbidden(
+                f"{field} of {index} comes as hashes, as masked fields do. Use a role without "
+                "masked fields: `attentionrank privileges INDEX` prints one."
+            )
+
+
+def _nobody() -> Json:
+    """The address of a document that does not exist."""
+    return {"_id": f"attentionrank-trial-{uuid4().hex}", "routing": "trial"}
+
+
+def _judge_items(items: list[Json], request: str) -> None:
+    for item in items:
+        raise_if_forbidden(item.get("error", {}), request)
+
+
+@contextmanager
+def _only_refusals() -> Iterator[None]:
+    """A trial is meant to fail. Any failure but one of privileges shows that it was allowed."""
+    try:
+        yield
+    except Forbidden:
+        raise
+    except IndexerError:
+        pass

@@ -1,0 +1,180 @@
+"""The real ingest pipeline, calling the real `serve`."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+from opensearchpy import helpers
+
+from attentionrank_indexer.ingest.definitions import own_fields
+from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.demo.process import free_port
+from harness.owner import BREAD, PUMP, eventually, sample
+from tests.support.site import serving
+
+# The first run also fetches the server.
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+TOKEN = "a-token-of-this-test"
+TRUSTED = "plugins.ml_commons.trusted_connector_endpoints_regex"
+
+
+@pytest.fixture(scope="module")
+def engine_name():
+    return "opensearch-ml"
+
+
+@pytest.fixture
+def cli(idle, index):
+    commands = idle.but(token=TOKEN)
+    yield commands
+    commands("pipeline", index, "--remove")
+
+
+@contextmanager
+def tagger(cli):
+    """The URL of a running `serve`."""
+    with serving(**{k: v for k, v in cli.settings.items() if k != "env_file"}) as client:
+        yield str(client.base_url)
+
+
+def is_current(state, index, source):
+    return Hit({"_source": source}, find_watch(state, index)).is_current
+
+
+def everything(owner, index):
+    """All that installing may change."""
+    ml = {
+        kind: owner.call("POST", f"/_plugins/_ml/{kind}/_search", {}, ignore=404)
+        .get("hits", {})
+        .get("hits", [])
+        for kind in ("models", "connectors", "model_groups")
+    }
+    pipelines = owner.call("GET", "/_ingest/pipeline", ignore=404)
+    return (
+        ml,
+        pipelines,
+        owner.call("GET", "/_cluster/settings"),
+        owner.call("GET", f"/{index}/_settings"),
+    )
+
+
+def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, index, tmp_path):
+    twin = f"{index}-twin"
+    for name in (index, twin):
+        owner.create(name)
+        cli("watch", name, "--fields", "title^2,text")
+    with tagger(cli) as url:
+        cli("pipeline", index, "--url", url, "--install")
+        owner.fill(index, sample(90))
+    tagged = owner.sources(index)
+    assert all(is_current(state, index, source) for source in tagged.values())
+    assert owner.facets(index)
+
+    owner.fill(twin, sample(10))
+    owner.put(index, "late", {"text": PUMP})  # `serve` is down now.
+    assert owner.get(index, "late")["_source"] == {"text": PUMP}
+    with cli.worker(tmp_path, concurrency=1):
+        cli("backfill", twin, "--wait")
+        cli("backfill", index, "--wait")
+    assert "heat pump" in owner.tags(index, "late")
+    assert owner.writes(index) == 90 + 2
+    marks = find_watch(state, twin).mark, find_watch(state, index).mark
+    for id_, by_worker in owner.sources(twin).items():
+        as_json = json.dumps(by_worker, sort_keys=True).replace(*marks)  # 1.0 is not 1 here.
+        assert as_json == json.dumps(tagged[id_], sort_keys=True)
+
+
+def test_text_stays_text_and_old_tags_never_stay(cli, owner, state, index, tmp_path):
+    odd = [
+        "${parameters.request} ${parameters.x} ${credential.token} ${HOME} %24 100%25 $",
+        '"quoted" \\ \\" {"a": [1]} {{text}} {{{_id}}} \n\t é 字 😀 </b>',
+    ]
+    sources = {
+        **{f"odd{n}": {"text": f"{PUMP} {text}"} for n, text in enumerate(odd)},
+        "json": {"text": json.dumps({"note": PUMP})},
+        "dotted": {"notes.text": PUMP},
+        "nested": {"notes": [{"text": PUMP, "${parameters.x}": 1}, {"text": [BREAD, None]}]},
+        "number": {"text": 7, "title": "Seven"},
+    }
+    owner.create(index, mappings={"dynamic": False, "_source": {"excludes": ["vector"]}})
+    tag = "{{_id}} ${parameters.x} {{{"
+    (tmp_path / "synonyms.txt").write_text(f"heat pump => {tag}\n")
+    cli(
+        "watch",
+        index,
+        "--fields",
+        "text,notes.text",
+        "--write-back",
+        "off",
+        "--language",
+        "en",
+        "--synonyms",
+        tmp_path / "synonyms.txt",
+    )
+    ours = own_fields(find_watch(state, index))
+    with tagger(cli) as url:
+        cli("pipeline", index, "--url", url, "--install")
+        owner.fill(index, sources)
+        stored = owner.sources(index)
+        for id_, source in stored.items():
+            assert {key: source[key] for key in source if key not in ours} == sources[id_]
+            assert is_current(state, index, source), id_
+        assert tag in stored["dotted"]["keyphrases"]
+
+        # An upsert of another field brings no text, and leaves the tags alone.
+        upsert = {"_op_type": "update", "_id": "dotted", "doc": {"n": 1}, "doc_as_upsert": True}
+        helpers.bulk(owner.client, [upsert], index=index)
+        assert tag in owner.tags(index, "dotted")
+
+        edited = stored["odd0"] | {"text": BREAD}
+        owner.put(index, "odd0", edited, version=500, version_type="external")
+        assert "sourdough starter" in owner.tags(index, "odd0")
+        assert owner.get(index, "odd0")["_version"] == 500
+
+        cli("watch", index, "--fields", "text,title")  # The pipeline does not send the title.
+        owner.put(index, "odd0", edited)
+        assert owner.get(index, "odd0")["_source"] == {"text": BREAD}
+
+
+def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, owner, index):
+    for name, field in (("default", "seen"), ("final", "text")):
+        steps = [{"set": {"field": field, "value": BREAD}}]
+        owner.call("PUT", f"/_ingest/pipeline/{index}-{name}", {"processors": steps})
+    owner.create(index, settings={f"{n}_pipeline": f"{index}-{n}" for n in ("default", "final")})
+    owner.call("PUT", "/_cluster/settings", {"persistent": {TRUSTED: ["^https://mine/.*$"]}})
+    cli("watch", index, "--fields", "text")
+    before = everything(owner, index)
+
+    printed = cli("pipeline", index, "--url", "http://tagger:8000").out
+    assert "ml_inference" in printed
+    assert TOKEN not in printed
+    nobody = f"http://127.0.0.1:{free_port()}"
+    assert "gets no tags" in cli.refusal("pipeline", index, "--url", nobody, "--install")
+    assert everything(owner, index) == before
+
+    with tagger(cli) as url:
+        for _ in range(2):
+            cli("pipeline", index, "--url", url, "--install")
+        installed = everything(owner, index)
+        assert [len(found) for found in installed[0].values()] == [1, 1, 1]
+        assert "https://mine/" in json.dumps(installed[2])
+        assert "gets no tags" in cli.but(token="wrong").refusal(
+            "pipeline", index, "--url", url, "--install"
+        )
+        owner.put(index, "1", {"text": PUMP}, pipeline="_none")
+        assert "sourdough starter" in owner.tags(index, "1")
+        owner.put(index, "2", {"text": PUMP})
+        assert owner.get(index, "2")["_source"]["seen"] == BREAD
+
+    assert "--remove" in cli.refusal("unwatch", index)
+    final = installed[3][index]["settings"]["index"]["final_pipeline"]
+    template = {
+        "index_patterns": [f"{index}-x*"],
+        "template": {"settings": {"final_pipeline": final}},
+    }
+    owner.call("PUT", f"/_index_template/{index}", template)
+    assert "template" in cli.refusal("pipeline", index, "--remove")
+    owner.call("DELETE", f"/_index_template/{index}")
+    cli("pipeline", index, "--remove")
+    eventually(lambda: everything(owner, index) == before)

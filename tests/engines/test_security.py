@@ -1,0 +1,192 @@
+"""Roles, on Elasticsearch and on OpenSearch with its security plugin."""
+
+import copy
+from uuid import uuid4
+
+import pytest
+from opensearchpy import AuthorizationException
+
+from harness.owner import BREAD, PUMP, Owner, eventually, sample
+
+# The first run also fetches the servers.
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+# The lists of a role, in Elasticsearch's words and in OpenSearch's.
+ON_CLUSTER = ("cluster", "cluster_permissions")
+ENTRIES = ("indices", "index_permissions")
+ON_INDEX = ("privileges", "allowed_actions")
+
+
+@pytest.fixture(scope="module", params=["elasticsearch-8", "opensearch-security"])
+def engine_name(request):
+    return request.param
+
+
+@pytest.fixture
+def is_opensearch(engine_name):
+    return engine_name.startswith("opensearch")
+
+
+@pytest.fixture
+def holder(search, idle):
+    """The command line of a new user who has this role and nothing more."""
+    return lambda role: idle.but(search_url=search.add_user(f"user{uuid4().hex[:8]}", role))
+
+
+@pytest.fixture
+def alias(owner, index):
+    owner.create(f"{index}-000001", shards=2, aliases={index: {"is_write_index": True}})
+    owner.fill(index, {"pump": {"text": PUMP, "public": True}, "bread": {"text": BREAD}})
+    return index
+
+
+def part(of, names):
+    return next(of[name] for name in names if name in of)
+
+
+def lesser_roles(role):
+    """Each privilege, with the role that lacks only it."""
+    lists = [lambda role: part(role, ON_CLUSTER)] + [
+        lambda role, n=n: part(part(role, ENTRIES)[n], ON_INDEX) for n in range(2)
+    ]
+    for privileges_of in lists:
+        for privilege in privileges_of(role):
+            lesser = copy.deepcopy(role)
+            privileges_of(lesser).remove(privilege)
+            entries = part(lesser, ENTRIES)
+            entries[:] = [entry for entry in entries if part(entry, ON_INDEX)]
+            yield privilege, lesser
+
+
+def restricted(role, **restrictions):
+    role = copy.deepcopy(role)
+    part(role, ENTRIES)[0].update(restrictions)
+    return role
+
+
+def hiding_documents(role, is_opensearch):
+    query = '{"term": {"public": true}}'
+    return restricted(role, **{"dls" if is_opensearch else "query": query})
+
+
+def hiding_text(role, is_opensearch):
+    if is_opensearch:
+        return restricted(role, fls=["~text"])
+    return restricted(role, field_security={"grant": ["*"], "except": ["text"]})
+
+
+def assert_untouched(owner, index, writes):
+    assert owner.writes(index) == writes
+    for own in owner.call("GET", f"/{index}/_mapping").values():
+        assert "keyphrases" not in own["mappings"]["properties"]
+    assert not owner.call("GET", f"/{index}.state*/_alias", expand_wildcards="all")
+
+
+def test_the_printed_roles_do_the_whole_job(idle, holder, owner, alias, is_opensearch, tmp_path):
+    owner.fill(alias, sample(110))
+    before = owner.sources(alias)
+    tagger = holder(idle("privileges", alias).json)
+    reader_role = idle("privileges", alias, "--for", "reader").json
+    with tagger.worker(tmp_path, concurrency=1):
+        tagger("backfill", alias, "--fields", "text", "--wait")
+        status = tagger.status(alias)
+        assert (status["stamped"], status["blocking"], status["advice"]) == (112, [], [])
+        assert status["df"]["in_use"]
+
+        owner.call("POST", f"/{alias}/_rollover")
+        owner.put(alias, "new", {"text": PUMP})
+        eventually(lambda: "heat pump" in owner.tags(f"{alias}-000002", "new"))
+
+        reader = holder(reader_role)
+        assert reader("search", alias, "--tag", "heat pump", "--json").json["total"] >= 1
+        assert reader("phrases", alias).out
+        # The manual warns of this: a role must hide our fields along with their source.
+        blinkered = holder(hiding_text(reader_role, is_opensearch))
+        assert "sourdough starter" in blinkered("search", alias, "--tag", "sourdough starter").out
+
+        if is_opensearch:
+            tagger("unwatch", alias, "--remove-tags")
+            assert owner.sources(alias) == before | {"new": {"text": PUMP}}
+        else:  # This build has no Painless.
+            assert "inline Painless scripts" in tagger.refusal("unwatch", alias, "--remove-tags")
+            assert not tagger.status(alias)["paused"]
+            assert tagger.status(alias)["stamped"] >= 112
+            tagger("unwatch", alias)
+
+
+def test_the_role_cannot_delete_or_add(idle, holder, owner, alias):
+    intruder = Owner(holder(idle("privileges", alias).json).settings["search_url"])
+    member = f"/{alias}-000001"
+    for request in (
+        ("DELETE", member),
+        ("DELETE", f"{member}/_doc/pump"),
+        ("PUT", f"{member}/_doc/other", {}),
+        ("POST", f"{member}/_close"),
+    ):
+        with pytest.raises(AuthorizationException):
+            intruder.call(*request)
+    assert set(owner.sources(alias)) == {"pump", "bread"}
+
+
+def test_each_privilege_is_needed_and_named_before_any_write(idle, holder, owner, alias):
+    for privilege, role in lesser_roles(idle("privileges", alias).json):
+        if "field_caps" in privilege:
+            continue  # Only a search needs it, as the next test shows.
+        line = holder(role).refusal("watch", alias, "--fields", "text")
+        named = f"{alias}.state" if privilege in ("all", "indices_all") else privilege
+        assert named in line
+        assert "attentionrank privileges" in line
+        assert_untouched(owner, alias, writes=2)
+
+
+def test_a_reader_is_told_what_they_lack(idle, holder, alias):
+    idle("watch", alias, "--fields", "text")
+    for privilege, role in lesser_roles(idle("privileges", alias, "--for", "reader").json):
+        reader = holder(role)
+        if (outcome := reader.attempt("search", alias)).code == 0:
+            outcome = reader.attempt("status")  # It lists the watches, as the search page does.
+        assert privilege.rstrip("*") in outcome.err
+        assert "health" not in outcome.err
+
+
+def test_roles_that_hide_something_are_refused_by_name(idle, holder, owner, alias, is_opensearch):
+    role = idle("privileges", alias).json
+    causes = {
+        "Document-level security": hiding_documents(role, is_opensearch),
+        "ield-level security": hiding_text(role, is_opensearch),
+    }
+    if is_opensearch:
+        causes["masked fields"] = restricted(role, masked_fields=["text"])
+    users = {cause: holder(role) for cause, role in causes.items()}
+    for cause, user in users.items():
+        assert cause in user.refusal("watch", alias, "--fields", "text")
+        assert cause in user.refusal("watch", alias, "--fields", "text", "--write-back", "off")
+    assert_untouched(owner, alias, writes=2)
+
+    idle("watch", alias, "--fields", "text")
+    for cause, user in users.items():
+        assert cause in user.refusal("backfill", alias, "--wait")
+    assert "Document-level security" in users["Document-level security"]("status", alias).out
+
+
+def test_a_worker_that_cannot_see_a_document_does_not_pass_it(
+    idle, holder, owner, alias, is_opensearch, tmp_path
+):
+    idle("watch", alias, "--fields", "text")
+    owner.put(alias, "secret", {"text": BREAD})
+    tagger = holder(hiding_documents(idle("privileges", alias).json, is_opensearch))
+    with tagger.worker(tmp_path, concurrency=1):
+        eventually(lambda: "Document-level security" in idle.blocking(alias))
+    assert idle.status(alias)["waiting"]["live"] == 1
+
+
+def test_without_write_back_the_role_only_reads(idle, holder, owner, alias):
+    idle("watch", alias, "--fields", "text", "--write-back", "off")
+    role = idle("privileges", alias).json
+    idle("unwatch", alias)
+    assert not [p for p in part(part(role, ENTRIES)[0], ON_INDEX) if "write" in p or "put" in p]
+    owner.call("POST", f"/{alias}/_rollover")
+    user = holder(role)
+    assert "not mapped" in user("watch", alias, "--fields", "text", "--write-back", "off").err
+    assert user.status(alias)["documents"] == 2
+    assert "Grant" in user.refusal("watch", alias, "--write-back", "on")
+    user("unwatch", alias)

@@ -1,0 +1,28 @@
+import json
+from typing import Annotated, Literal
+
+from typer import Option
+
+from attentionrank_worker.cli.flags.common import IndexName, Servers
+from attentionrank_worker.cli.output import complain, say
+
+
+def privileges(
+    index: IndexName,
+    servers: Servers,
+    holder: Annotated[
+        Literal["worker", "reader"],
+        Option("--for", help="A worker tags and operates. A reader only searches and serves."),
+    ] = "worker",
+) -> None:
+    """Print the least role for an index, as JSON in the form that your engine takes.
+
+    Example: attentionrank privileges articles --for reader
+    """
+    from attentionrank_indexer.operations.roles import least_role
+
+    role, warnings = least_role(servers.state(), index, holder)
+    for warning in warnings:
+        complain(f"Warning: {warning}")
+    for line in json.dumps(role, indent=2).splitlines():
+        say(line)

@@ -1,0 +1,85 @@
+"""The route that an ingest pipeline calls for each document."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, FastAPI, HTTPException, Request
+from pydantic import BaseModel, Field
+
+from attentionrank_indexer.ingest.protocol import (
+    MOST_WAITING,
+    ROUTE,
+    WAIT_SECONDS,
+    packed_fields,
+    source_keys,
+    unescaped,
+)
+from attentionrank_indexer.progress.batch import tagged_fields
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.settings import Settings
+from attentionrank_worker.tasks.watch_extractor import WatchExtractors
+from attentionrank_worker.web.guards import MAX_BODY_BYTES
+from attentionrank_worker.web.ingest_queue import IngestQueue, Job
+from attentionrank_worker.web.responses import Json
+
+router = APIRouter(default_response_class=Json)
+
+
+class Write(BaseModel):
+    index: Annotated[str, Field(min_length=1, max_length=400)]
+    keys: list[str]
+    """The keys of `_source` that the caller sends where a document has them."""
+    source: dict[str, Any]
+
+
+class Call(BaseModel):
+    plain: Write | None = None
+    escaped: Write | None = None
+    """The same, with %25 for each % and %24 for each $."""
+
+
+def add_route(app: FastAPI, settings: Settings) -> None:
+    app.state.ingest_queue = IngestQueue(_Tagger(settings).tag)
+    app.include_router(router)
+
+
+@router.post(ROUTE, include_in_schema=False)
+async def ingest(call: Call, request: Request) -> Json:
+    """For `attentionrank pipeline`: the `fields` that a worker would write, as JSON in a string."""
+    write = Write(**unescaped(call.escaped.model_dump())) if call.escaped else call.plain
+    if write is None:
+        raise HTTPException(422, "Give `plain` or `escaped`.")
+    size = int(request.headers.get("content-length", MAX_BODY_BYTES))
+    job = Job(write.index, write.keys, write.source, size)
+    if not request.app.state.ingest_queue.offer(job):
+        raise HTTPException(
+            429, f"The queue is full: it takes {MOST_WAITING} documents. Send smaller bulks."
+        )
+    try:
+        fields = await asyncio.wait_for(asyncio.wrap_future(job.fields), WAIT_SECONDS)
+    except TimeoutError:
+        raise HTTPException(
+            503, f"The document got no tags in {WAIT_SECONDS} s. Send smaller bulks."
+        ) from None
+    return Json({"fields": packed_fields(fields)})
+
+
+class _Tagger:
+    def __init__(self, settings: Settings) -> None:
+        self._state = settings.state()
+        self._extractors = WatchExtractors(self._state, settings.device, settings.threads or 1)
+
+    def tag(self, jobs: list[Job]) -> None:
+        watch = find_watch(self._state, jobs[0].index)
+        if watch.query or not set(source_keys(watch)) <= set(jobs[0].keys):
+            raise HTTPException(
+                409, f"The watch {watch.name} has changed. Run `attentionrank pipeline` again."
+            )
+        extractor = self._extractors.get(watch)
+        for start in range(0, len(jobs), extractor.chunk):
+            chunk = jobs[start : start + extractor.chunk]
+            wanted = [job for job in chunk if job.fields.set_running_or_notify_cancel()]
+            contents = [watch.content(job.source) for job in wanted]
+            verdicts = extractor.extract(contents)
+            for job, content, verdict in zip(wanted, contents, verdicts, strict=True):
+                job.fields.set_result(tagged_fields(watch, verdict, content.digest))
