@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 from uuid import uuid4
@@ -22,6 +23,39 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 RUN = f"artest-{uuid4().hex[:6]}"
+
+
+SLOW_FIXTURES = {"search", "broker", "keyphrase_data"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests marked slow")
+
+
+def pytest_configure(config):
+    if config.option.quick:
+        config.option.markexpr = "not slow"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
+
+def pytest_xdist_setupnodes(config):
+    """The test processes share one OpenSearch."""
+    if not (config.option.quick or {"TEST_ENGINE", "TEST_SEARCH_URL"} & os.environ.keys()):
+        running = ExitStack()
+        config.add_cleanup(running.close)
+        server = running.enter_context(local_opensearch())
+        server.wait()
+        os.environ["TEST_SEARCH_URL"] = server.url
+
+
+def local_opensearch():
+    return servers.opensearch(os.environ.get("TEST_OPENSEARCH", servers.OPENSEARCH_VERSION))
 
 
 @pytest.fixture(scope="session")
@@ -57,9 +91,7 @@ def search():
         for index in Owner(url).call("GET", f"/{RUN}*/_alias", expand_wildcards="all"):
             Owner(url).call("DELETE", f"/{index}")
     else:
-        with servers.opensearch(
-            os.environ.get("TEST_OPENSEARCH", servers.OPENSEARCH_VERSION)
-        ) as server:
+        with local_opensearch() as server:
             server.wait()
             yield server
 

@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from attentionrank.cache import cached_file
 from attentionrank.errors import SettingsError
@@ -17,6 +17,7 @@ Place = tuple[int, int, bool]
 _RULE = re.compile(r"(?:\w+:)?\s*\{(.+)\}\s*(?:#.*)?")
 _RUN = re.compile(rb"\x01{1,40}")
 _LONGEST_PHRASE = 12
+_OPENING_WORDS = 3
 
 
 class Grammar:
@@ -64,19 +65,25 @@ class Grammar:
             own = self._parts(pos, start, end)
             parts.update(own)
             if end - start > self._max_words:
-                whole.update(own.intersection(self._stand_ins(start, end)))
+                whole.update(own.intersection(self._stand_ins(pos, start, end)))
         return [
             (start, end, (start, end) in whole)
             for start, end in sorted(whole | parts)
             if end - start <= _LONGEST_PHRASE
         ]
 
-    def _stand_ins(self, start: int, end: int) -> list[Span]:
-        """For a match that is too long, as a product title is: its two ends."""
+    def _stand_ins(self, pos: tuple[str, ...], start: int, end: int) -> Iterator[Span]:
+        """For a match that is too long, as a product title is: its pieces, or their two ends."""
         if self._head_first:
-            return [(start, start + self._max_words)]
-        opening = [(start, start + words) for words in (2, 3) if words <= self._max_words]
-        return [*opening, (max(end - self._max_words, start + 3), end)]
+            yield start, start + self._max_words
+            return
+        cuts = [n for n in range(start + 1, end) if pos[n - 1] in NOUNS and pos[n] not in NOUNS]
+        for first, stop in pairwise([start, *cuts, end]):
+            last_part = max(first, stop - self._max_words)
+            if last_part > first and self._max_words > _OPENING_WORDS:
+                yield first, first + _OPENING_WORDS
+                last_part = max(last_part, first + _OPENING_WORDS)
+            yield last_part, stop
 
     def _parts(self, pos: tuple[str, ...], start: int, end: int) -> set[Span]:
         if "OF" in pos[start:end] and not self._head_first:

@@ -71,11 +71,11 @@ class PhraseLists:
 def _pattern(entry: str, forms: Spellings) -> str:
     """A star stands for any letters or words. Stars alone would block all, so they block nothing."""
     pieces = re.split(r"\*+", entry.strip())
-    if not any(map(forms, pieces)):
+    if not any(forms(piece) for piece in pieces if piece.strip()):
         return ""
 
     def literal(piece: str) -> str:
-        if not (own := forms(piece)):
+        if not (own := forms(piece) if piece.strip() else []):
             return " " if piece else ""
         choice = "|".join(map(re.escape, dict.fromkeys(own)))
         return f"{' ' * piece[0].isspace()}(?:{choice}){' ' * piece[-1].isspace()}"

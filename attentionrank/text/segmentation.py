@@ -18,7 +18,7 @@ _WORD = re.compile(
       )*+
       (?:(?<=[^\W\d])(?:\+\+|\#)(?!\w))?           # C++  C#
     | (?<![\w.)\]])\.(?:NET|Net|net)\b
-    | (?<=\w)'[sS]\b
+    | (?:(?<=\w)|(?<=\w[ ]))'[sS]\b(?!')           # also apart, as in tokenised text
     | ([^\w\s]|_)\1*+                              # a mark, or a run of one mark
     """,
     re.VERBOSE,

@@ -144,7 +144,7 @@ def test_torch_batches_match_single_windows_and_shrink_when_memory_runs_out(monk
     for alone, batched in zip(single, encoder.encode(windows), strict=True):
         np.testing.assert_allclose(batched.attention, alone.attention, atol=1e-3)
         np.testing.assert_allclose(batched.vectors, alone.vectors, atol=1e-3)
-        assert batched.pos.tolist() == alone.pos.tolist()
+        assert np.allclose(batched.scores, alone.scores, atol=1e-2)
     assert sizes[:3] == [12, 6, 3]
 
 

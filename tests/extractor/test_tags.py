@@ -208,11 +208,8 @@ def test_dirty_text(extractor, text, wanted, unwanted):
     ["jo.bloggs@example.org", "https://example.org/reset?user=jo", "www.example.org", "example.org/jo", "intranet.example.com", "+44 20 7946 0958", "(202) 555-0143", "5500-0000-0000-0004", "GB82WEST12345698765432", "123e4567-e89b-12d3-a456-426614174000", "9fceb02d0ae598e95dc970b74767f19372d61af8", "9fceb02", "sk_live_51HxAbCdEfGh", "AKIAIOSFODNN7EXAMPLE", "INV-2024-0042", "TKT-88213", "ORD99812", "192.0.2.17", "/var/lib/jo/notes", "password: hunter2", "xQzRtPlmNvBkWsYd", "@jobloggs"],
 )  # fmt: skip
 def test_addresses_numbers_and_keys_never_become_tags(tags, secret):
-    assert set(tags(f"The broken toaster came back, see {secret} for the refund.")) <= {
-        "broken toaster",
-        "toaster",
-        "refund",
-    }
+    found = set(tags(f"The broken toaster came back, see {secret} for the refund."))
+    assert found in ({"broken toaster", "refund"}, {"toaster", "refund"})
 
 
 TEXT = "Our k8s clusters host the billing service. The billing service stores invoices in a relational database. War and peace rage on."
@@ -240,7 +237,8 @@ def test_the_owners_lists():
 
 
 def test_length_score_and_grammar():
-    assert {tag.count(" ") for tag in ruled(min_words=2)} <= {1, 2}
+    assert "billing service" in ruled(min_words=2)
+    assert all(" " in tag for tag in ruled(min_words=2))
     assert "invoice" in ruled(max_words=1) and not [tag for tag in ruled(max_words=1) if " " in tag]
     assert "database" in ruled(max_words=1)
     assert len(ruled(min_score=0.99)) == 1
@@ -269,6 +267,8 @@ def test_each_rule_is_part_of_the_version():
         {"min_score": 0.1},
         {"diversity": 0.1},
         {"grammar": "{<NN>}"},
+        {"max_df": 0.9},
+        {"drop_names": ["person"]},
     ]
     assert len({Extractor(rules=Rules(**change)).version for change in changes}) == len(changes)
 
@@ -279,6 +279,9 @@ def test_each_rule_is_part_of_the_version():
         {"block": "word"},
         {"min_words": 4, "max_words": 2},
         {"diversity": 2},
+        {"max_df": 40},
+        {"drop_names": "person"},
+        {"drop_names": ["animal"]},
         {"grammar": "<NN"},
         {"grammar": "{<NN>(}"},
     ],

@@ -15,8 +15,10 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
     pos = [*map(_word_pos, words, found), "X", "X"]
-    for n in [n for n, label in enumerate(pos) if label in ("CD", "LETTER", "STOP")]:
-        if pos[n] == "STOP":
+    for n in [n for n, label in enumerate(pos) if label in ("CD", "LETTER", "STOP", "CAPITALS")]:
+        if pos[n] == "CAPITALS":  # A pronoun takes no article: "the WHO", "an IT job".
+            pos[n] = "NNP" if pos[n - 1] == "DT" and not words[n - 1][1:].isupper() else "X"
+        elif pos[n] == "STOP":
             is_inner = pos[n - 1] == "JJ" and pos[n + 1] in NOUNS
             pos[n] = "JJSTOP" if is_inner else "X"
         elif "/" in words[max(n - 1, 0) : n + 2] and pos[n] == "LETTER":
@@ -24,7 +26,8 @@ def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
         elif _designates(words, pos, n):
             pos[n] = NUMBER_IN_NAME
         elif pos[n] == "LETTER":
-            pos[n] = "X" if words[n] in ("a", "A", "i", "I", "u") else found[n]
+            is_noun = words[n] not in ("a", "A", "i", "I", "u") and pos[n - 1] != "CD"
+            pos[n] = found[n] if is_noun else "X"
         elif pos[n + 1] in ("NN", "NNS") and _is_unit(words, pos, n + 1):
             pos[n + 1] = "X"
     return pos[:-2]
@@ -43,6 +46,8 @@ def _word_pos(word: str, pos: str) -> str:
         return "CD"
     if not looks_like_a_word(word):
         return "X"
+    if pos == "PRP" and word.isupper():
+        return "CAPITALS"
     if lower in STOP_WORDS and not (word.isupper() and pos == "NNP"):
         return pos if pos in _CLOSED_CLASSES else "STOP"
     if lower in PREFIXES:
