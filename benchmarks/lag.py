@@ -7,13 +7,16 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from attentionrank_indexer.cluster.client import all_of
+from attentionrank_indexer.documents.stamp import is_stamped
 from benchmarks.common import abstracts, local_stack, parser
 from benchmarks.watching import timed_backfill, watch_and_count
 from harness.owner import Owner
 
 INDEX = "lag"
 _TIMED_A_SECOND = 15
-_STEP_SECONDS = 0.2
+_STEP_SECONDS = 0.5
+_LOOK_SECONDS = 0.5
 _PATIENCE_SECONDS = 120
 
 
@@ -43,17 +46,21 @@ class SteadyWriter(threading.Thread):
 
 
 def lags_of(owner: Owner, writer: SteadyWriter) -> list[float]:
-    """From each acknowledged write until its stamp can be read."""
+    """From each acknowledged write until a search finds its tags."""
     lags = []
     while writer.is_alive() or writer.acknowledged:
-        time.sleep(_STEP_SECONDS)
-        if ids := list(writer.acknowledged):
-            reply = owner.call("POST", f"/{INDEX}/_mget", {"ids": ids}, _source="keyphrases_meta")
-            for found in reply["docs"]:
-                lag = time.monotonic() - writer.acknowledged[found["_id"]]
-                if found["_source"] or lag > _PATIENCE_SECONDS:
-                    lags.append(lag)
-                    del writer.acknowledged[found["_id"]]
+        time.sleep(_LOOK_SECONDS)
+        ids = list(writer.acknowledged)
+        query = all_of({"ids": {"values": ids}}, is_stamped("keyphrases"))
+        body = {"query": query, "size": len(ids), "_source": False}
+        found = {
+            hit["_id"] for hit in owner.call("POST", f"/{INDEX}/_search", body)["hits"]["hits"]
+        }
+        for id_ in ids:
+            lag = time.monotonic() - writer.acknowledged[id_]
+            if id_ in found or lag > _PATIENCE_SECONDS:
+                lags.append(lag)
+                del writer.acknowledged[id_]
     return lags
 
 
@@ -63,12 +70,14 @@ def main() -> None:
     options.add_argument("--backfill", type=int, default=20_000, help="documents, to find the rate")
     options.add_argument("--share", type=float, default=1 / 3, help="of the backfill's rate")
     options.add_argument("--seconds", type=int, default=300)
+    options.add_argument("--no-model", action="store_true", help="measure all but the model")
     arguments = options.parse_args()
+    rigs = "no-model" if arguments.no_model else ""
     sources = abstracts(arguments.data, arguments.backfill)
-    with local_stack() as stack, stack.cli.worker(stack.folder) as worker:
+    with local_stack() as stack, stack.cli.worker(stack.folder, rigs=rigs) as worker:
         stack.owner.create(INDEX, shards=arguments.shards)
         stack.owner.fill(INDEX, sources)
-        watch_and_count(stack, INDEX)
+        watch_and_count(stack, INDEX, "--sample-size", "1000")
         rate = len(sources) / timed_backfill(stack, worker, INDEX).seconds
         print(f"Backfill over {arguments.shards} shards: {rate:.0f} a second", flush=True)
         writer = SteadyWriter(

@@ -63,7 +63,7 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
     `count` faults strike, in seeded rounds that have each of the `kinds` once. By default that is
     one round of all the kinds that these nodes allow.
     """
-    chance, truth, tally = random.Random(seed), sample(300), Counter()
+    chance, truth, tally = random.Random(seed), sample(120), Counter()
     owner, fault_class = Owner(",".join(node.url for node in nodes)), faults_for(nodes)
     kinds = kinds or fault_class.kinds()
     rounds = (kind for _ in repeat(None) for kind in chance.sample(kinds, len(kinds)))

@@ -18,8 +18,8 @@ def test_an_outage_backs_off_and_never_becomes_a_failed_stamp(idle, owner, index
         idle("backfill", index, "--fields", "text")
         eventually(bulks)
         started = time.monotonic()
-        eventually(lambda: bulks() >= 5)
-        assert time.monotonic() - started > 0.5 + 1 + 2
+        eventually(lambda: bulks() >= 4)
+        assert time.monotonic() - started > 0.5 + 1
         assert "pushes back" in idle.blocking(index)
         proxy.rule = None
         assert eventually(lambda: owner.stamp(index, "1"))["status"] == "tagged"

@@ -13,6 +13,7 @@ from attentionrank_indexer.df import snapshots
 from attentionrank_indexer.df.sample import Part
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.operations.lifecycle import change_watch, set_paused
+from attentionrank_indexer.progress import follower
 from attentionrank_indexer.progress.follower import Follower
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import find_watch
@@ -122,6 +123,23 @@ def test_a_sample_is_drawn_again_when_its_index_is_replaced(dispatch, owner, sta
     dispatch.until(lambda: sampled_indices() == {f"{index}-2"})
 
 
+def test_small_live_batches_go_out_together_and_then_writes_gather(
+    dispatch, owner, state, index, wait, monkeypatch
+):
+    monkeypatch.setattr(follower, "time", scheduler.time)
+    owner.create(index, shards=10, settings={"refresh_interval": "100ms"})
+    watch(state, index)
+    owner.fill(index, texts(45))
+    dispatch.until(lambda: dispatch.sent)
+    owner.fill(index, texts(45, "later"))
+    wait(0.5)
+    dispatch.scheduler._next_poll = 0
+    assert dispatch.scheduler.tick()
+    assert len({task.ledger for task in dispatch.lane("live")}) == len(dispatch.sent) == 10
+    wait(5)
+    dispatch.until(lambda: len(dispatch.sent) > 10)
+
+
 def test_only_the_leader_sends(dispatch, owner, state, index):
     owner.create(index)
     watch(state, index)
@@ -139,10 +157,10 @@ def test_an_error_in_one_watch_stalls_no_other(dispatch, owner, state, index, mo
     owner.call("POST", f"/{state.index}/_update/watch:{damaged}", {"doc": {"fields": 7}})
     update = Follower.update
 
-    def update_or_fail(follower, watch, *others):
+    def update_or_fail(self, watch, *others):
         if watch.name == buggy:
             raise KeyError("private text")
-        update(follower, watch, *others)
+        update(self, watch, *others)
 
     monkeypatch.setattr(Follower, "update", update_or_fail)
     dispatch.until(lambda: dispatch.sent)
@@ -192,8 +210,8 @@ def test_fresh_writes_get_turns_behind_a_mass_update(owner, state, index):
     owner.create(index)
     watch(state, index)
     owner.fill(index, texts(2100))
-    follower = Steps(state, index).follower()
-    oldest = follower.cut(["live"], [], [], 10)
-    newest = follower.cut(["live"], [oldest], [], 10)
-    assert follower.is_mass_update
+    behind = Steps(state, index).follower()
+    oldest = behind.cut(["live"], [], [], 10)
+    newest = behind.cut(["live"], [oldest], [], 10)
+    assert behind.is_mass_update
     assert (oldest.seq_range, newest.seq_range) == ((0, 9), (2090, 2099))

@@ -15,7 +15,7 @@ from attentionrank_indexer.progress.admission import Admission
 from attentionrank_indexer.progress.batch import Batch
 from attentionrank_indexer.progress.batch_planner import Planner
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
-from attentionrank_indexer.progress.seq_ranges import SeqRanges, width
+from attentionrank_indexer.progress.seq_ranges import SeqRanges, width, without
 from attentionrank_indexer.watches.field_ownership import FieldOwner, owned_indices, ownership_key
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Drift, Watch
@@ -24,6 +24,8 @@ LIVE_BACKLOG = 2000
 """More waiting writes than this are a mass update."""
 _TURN_SECONDS = 1.0
 """For admitting or refreshing indices in one update, so that very many hold up no other watch."""
+_GATHER_SECONDS_A_SHARD = 0.1
+_LONGEST_GATHER_SECONDS = 3.0
 _RETRY_SECONDS = 1.0
 _LAG_MARKS = 10_000
 
@@ -40,6 +42,7 @@ class _Track:
     """Checkpoints with live work below them, and when we first saw each."""
     served: float = 0
     live_batches: int = 0
+    gathers_until: float = 0
     is_busy: bool = False
     """A task may have changed the ledger since we read it."""
 
@@ -141,6 +144,8 @@ class Follower:
         return any(ranges and ranges[-1][1] > above for ranges in owed)
 
     def _plan(self, track: _Track, work: Work, busy: SeqRanges, most: int) -> Batch | None:
+        if work == "live" and time.monotonic() < track.gathers_until:
+            return None
         # Live writes are served in their order. Behind a mass update, fresh writes get every
         # other batch: they are tagged soon, and can still not starve the old ones.
         fresh_turn = track.live_batches % 2 == 1 and width(self._live(track)) > LIVE_BACKLOG
@@ -155,8 +160,17 @@ class Follower:
             batch.read_only = bool(track.index.write_obstacle)
             batch.document_bytes = track.shard.document_bytes
             track.served, track.is_busy = time.monotonic(), True
-            track.live_batches += work == "live"
+            if work == "live":
+                track.live_batches += 1
+                self._gather(track, [*busy, batch.seq_range])
         return batch
+
+    def _gather(self, track: _Track, taken: SeqRanges) -> None:
+        """Let the next writes gather. A batch for each of them would leave no time for a backfill."""
+        if not without(track.ledger.owed("live", self.watch, track.visible), taken):
+            written_shards = sum(bool(other.seen) for other in self._tracks.values())
+            seconds = min(_LONGEST_GATHER_SECONDS, _GATHER_SECONDS_A_SHARD * (written_shards - 1))
+            track.gathers_until = time.monotonic() + seconds
 
     def _fail(self, index: Index, error: IndexerError) -> None:
         self.obstacles[index.name] = Obstacle.of(error)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from uuid import uuid4
 
 from attentionrank_indexer.documents.writes import indices_under_by_query_jobs
+from attentionrank_indexer.progress.batch import Batch
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.dispatch.feed import Feed
@@ -18,6 +19,8 @@ from attentionrank_worker.queue.coordination import (
 from attentionrank_worker.queue.messages import LANES, Lane, Message
 
 _BATCHES_PER_PROCESS = 2
+_FULL_LIVE_BATCH = 32
+_LEAST_LIVE_SHARE = 1 / 8
 _BUSY_POLL_SECONDS = 0.3
 _IDLE_POLL_SECONDS = 1.0
 _LONGEST_POLL_SECONDS = 2.0
@@ -90,9 +93,11 @@ class Scheduler:
 
     def _fill(self, lane: Lane, capacity: int, in_flight: list[Message]) -> None:
         holds, feeds = self._coordination.holds(), list(self._feeds.values())
-        while (
-            feeds and len(flying := [m.task.watch for m in in_flight if m.lane == lane]) < capacity
-        ):
+        while feeds:
+            in_lane = [message for message in in_flight if message.lane == lane]
+            if sum(map(_share_of_a_place, in_lane)) >= capacity:
+                return
+            flying = [message.task.watch for message in in_lane]
             feed = min(feeds, key=lambda feed: (flying.count(feed.name), feed.served))
             task = feed.next_task(
                 lane, in_flight, {hold.index for hold in holds if hold.watch == feed.name}
@@ -105,3 +110,10 @@ class Scheduler:
             text = in_flight[-1].model_dump_json()
             self._coordination.queue(text)
             self._send(lane, text)
+
+
+def _share_of_a_place(message: Message) -> float:
+    """Writes to many shards make many small batches, and each must not wait for a tick of its own."""
+    if message.lane == "live" and isinstance(message.task, Batch):
+        return min(1, max(_LEAST_LIVE_SHARE, message.task.size / _FULL_LIVE_BATCH))
+    return 1
