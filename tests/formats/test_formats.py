@@ -57,6 +57,7 @@ def test_every_record_of_the_state_index_opens_whole(stored, owner, state):
         assert {name: opened[name] for name in record} == record
 
 
+@pytest.mark.needs("lang-painless")
 def test_a_stored_watch_and_its_stamps_go_on_working(stored, idle, owner, state, index, tmp_path):
     state.ensure()
     documents = restore(stored, owner, index, state.index)

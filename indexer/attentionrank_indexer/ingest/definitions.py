@@ -146,7 +146,13 @@ class Definitions:
             "output_map": [{_REPLY: "fields"}],
         }
         return [
-            {"script": {"source": " ".join(_COLLECT.split()), "params": params}},
+            {
+                "script": {
+                    "source": " ".join(_COLLECT.split()),
+                    "params": params,
+                    "ignore_failure": ignore_failure,
+                }
+            },
             {"ml_inference": call | lenient},
             {"json": {"field": _REPLY, "add_to_root": True} | lenient},
             {"remove": {"field": [_REQUEST, _REPLY], "ignore_missing": True}},
