@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from opensearchpy import OpenSearch, helpers
 
-OURS = ("keyphrases", "keyphrases_meta")
+OURS = ("keyphrases", "keyphrases_meta", "keyphrases_topics", "keyphrases_names")
 SAMPLE = [json.loads(line) for line in (files("attentionrank_worker.demo") / "sample.jsonl").open()]
 PUMP = "The heat pump warms the house in winter."
 BREAD = "A sourdough starter makes the bread rise."
@@ -61,6 +61,9 @@ class Owner:
     def tags(self, index, id_, **params):
         return self.get(index, id_, **params)["_source"].get("keyphrases") or []
 
+    def topics(self, index, id_):
+        return self.get(index, id_)["_source"].get("keyphrases_topics") or []
+
     def stamp(self, index, id_, **params):
         return self.get(index, id_, **params)["_source"].get("keyphrases_meta") or {}
 
@@ -76,9 +79,9 @@ class Owner:
         stats = self.call("GET", f"/{index}/_stats/docs", level="shards")["indices"].values()
         return sum(c[0]["seq_no"]["max_seq_no"] + 1 for s in stats for c in s["shards"].values())
 
-    def facets(self, index, size=10):
+    def facets(self, index, size=10, field="keyphrases"):
         self.call("POST", f"/{index}/_refresh")
-        body = {"size": 0, "aggs": {"tags": {"terms": {"field": "keyphrases", "size": size}}}}
+        body = {"size": 0, "aggs": {"tags": {"terms": {"field": field, "size": size}}}}
         reply = self.call("POST", f"/{index}/_search", body)
         assert not reply["_shards"]["failed"]
         return {b["key"]: b["doc_count"] for b in reply["aggregations"]["tags"]["buckets"]}

@@ -17,6 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 from attentionrank import Extractor
+from attentionrank_indexer.df.sample import Counted
 from attentionrank_indexer.df.tables import Table
 from attentionrank_indexer.documents import writes
 from attentionrank_indexer.documents.stamp import Verdict
@@ -26,7 +27,7 @@ from attentionrank_worker.queue import coordination
 from attentionrank_worker.tasks import runner, watch_extractor
 
 RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
-real_results, real_stats = Extractor.results, Extractor.corpus_stats
+real_results, real_analyse = Extractor.results, Extractor.analyse
 
 
 def strike(text):
@@ -44,7 +45,6 @@ def strike(text):
 def results(extractor, documents, top, stats):
     documents = list(documents)
     for document in documents:
-        strike(document.text)
         if "trace" in RIGS:
             with (FOLDER / "model-runs").open("a") as file:
                 print(repr(document.text), file=file)
@@ -53,10 +53,11 @@ def results(extractor, documents, top, stats):
     return real_results(extractor, documents, top, None if "no-df" in RIGS else stats)
 
 
-def corpus_stats(extractor, documents):
+def analyse(extractor, documents, *flags):
+    documents = list(documents)
     for document in documents:
         strike(document.text)
-    return real_stats(extractor, documents)
+    return real_analyse(extractor, documents, *flags)
 
 
 def longest_words(content):
@@ -65,14 +66,14 @@ def longest_words(content):
     ]
 
 
-Extractor.results, Extractor.corpus_stats = results, corpus_stats
+Extractor.results, Extractor.analyse = results, analyse
 if "no-model" in RIGS:
     watch_extractor.WatchExtractor.extract = lambda _, all_: [
         Verdict("tagged", longest_words(t)) for t in all_
     ]
-    watch_extractor.WatchExtractor.count = lambda _, texts: {
-        "en": Table(1, Counter(longest_words(texts)))
-    }
+    watch_extractor.WatchExtractor.count = lambda _, texts, for_topics: Counted(
+        {"en": Table(1, Counter(longest_words(texts)))}
+    )
 if "brisk" in RIGS:
     coordination.LEASE_SECONDS, runner._HEARTBEAT_SECONDS = 2, 0.2
     supervisor._SILENCE_SECONDS = 4

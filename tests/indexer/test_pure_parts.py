@@ -8,7 +8,8 @@ from attentionrank_indexer.df.snapshots import is_due
 from attentionrank_indexer.errors import Blocked, Forbidden, Refused, Unavailable
 from attentionrank_indexer.progress.seq_ranges import coarsened, merged, width, within, without
 from attentionrank_indexer.watches.readable_text import unreadable_text
-from attentionrank_indexer.watches.watch import Drift, Snapshot, Watch
+from attentionrank_indexer.watches.snapshot import Drift, Snapshot
+from attentionrank_indexer.watches.watch import Watch
 
 ranges = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=8)
 

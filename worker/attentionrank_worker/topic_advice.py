@@ -17,10 +17,7 @@ def topic_advice(stats: CorpusStats, label_field: str | None) -> list[str]:
             return [
                 "No topics were found: the documents share no subject. Give yours with --topics FILE."
             ]
-        return [
-            f"Topics wait for {MIN_DOCUMENTS} documents in one language, and there are {most}. "
-            "Your own list works at any size: --topics FILE."
-        ]
+        return [too_few_documents(most)]
     if not index.topics:
         return [f"No document of the sample has a label in {label_field}. Check --topics-from."]
     if few := index.too_few_examples:
@@ -30,3 +27,11 @@ def topic_advice(stats: CorpusStats, label_field: str | None) -> list[str]:
             f"{', '.join(few[:_LABELS_NAMED])}{more}."
         ]
     return []
+
+
+def too_few_documents(most: int) -> str:
+    """`most` counts the documents in the commonest language."""
+    return (
+        f"Topics wait for {MIN_DOCUMENTS} documents in one language, and there are {most}. "
+        "Your own list works at any size: --topics FILE."
+    )

@@ -1,12 +1,14 @@
 """Draw random documents, and count their phrases a part at a time."""
 
+import random
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 from math import ceil
 from operator import itemgetter
-from typing import Protocol
+from typing import Any, Protocol
 
 from pydantic import BaseModel
 
@@ -21,16 +23,30 @@ from attentionrank_indexer.cluster.client import (
 )
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Searchable
+from attentionrank_indexer.df.blobs import store_blob
 from attentionrank_indexer.df.tables import Tables, add_tables, pack, unpack
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.documents.stamp import is_stamped
 from attentionrank_indexer.documents.writes import address
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.batch import BATCH_SECONDS
+from attentionrank_indexer.watches.snapshot import Snapshot
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
+MOST_LABELLED = 3000
 _PAGE = 5000
+
+
+class Sampling(StateRecord):
+    """A snapshot in the making. A watch has one at most, under its own id."""
+
+    kind = "sampling"
+    snapshot: Snapshot
+    parts: list[str]
+    """Empty once they are counted and summed. Then only the topics are left to fit."""
+    drawn_from: list[str] = []
+    """Index UUIDs. If one of them goes or cannot be read, the sample is drawn again."""
 
 
 class Part(StateRecord):
@@ -38,6 +54,8 @@ class Part(StateRecord):
     waiting: list[Json]
     """The addresses of the documents that are not yet counted."""
     packed: str = pack({})
+    summaries: list[str] | None = None
+    """The keys of the blobs with what topics need to know of each document. None if not wanted."""
     begun: str | None = None
     """The task that has begun and not finished."""
     careful: bool = False
@@ -53,8 +71,14 @@ class Counting(BaseModel):
     part: str
 
 
+@dataclass
+class Counted:
+    tables: Tables = field(default_factory=dict)
+    summaries: list[Any] = field(default_factory=list)
+
+
 class PhraseCounter(Protocol):
-    def count(self, document: Content) -> Tables: ...
+    def count(self, document: Content, for_topics: bool) -> Counted: ...
 
 
 def population(engine: Engine, parts: list[Searchable]) -> list[int]:
@@ -70,6 +94,32 @@ def draw_from_each(
         for part, count in zip(parts, counts, strict=True)
         for place in draw(engine, part.indices, part.query, ceil(size * count / sum(counts)), seed)
     ][:size]
+
+
+def draw_sample(
+    engine: Engine,
+    parts: list[Searchable],
+    counts: list[int],
+    size: int,
+    seed: int,
+    label_field: str | None,
+    most_labelled: int = MOST_LABELLED,
+) -> list[Json]:
+    """Documents with the owner's labels come first, since topics are learnt from them."""
+    if not label_field:
+        return draw_from_each(engine, parts, counts, size, seed)
+    has_labels = {"exists": {"field": label_field}}
+    labelled = [Searchable(part.indices, all_of(part.query, has_labels)) for part in parts]
+    found = population(engine, labelled)
+    first = (
+        draw_from_each(engine, labelled, found, min(size, most_labelled), seed)
+        if any(found)
+        else []
+    )
+    others = draw_from_each(engine, parts, counts, size, seed)
+    random.Random(seed).shuffle(others)  # They come index by index, and only some are needed.
+    distinct = list({str(place): place for place in (*first, *others)}.values())[:size]
+    return sorted(distinct, key=itemgetter("_index"))
 
 
 def draw(engine: Engine, index: str, query: Json | None, size: int, seed: int) -> list[Json]:
@@ -126,16 +176,17 @@ def run_counting(
     state: State, task: Counting, counter_for: Callable[[Watch], PhraseCounter]
 ) -> None:
     watch = state.get(Watch, task.watch)
-    if watch is None or watch.version != task.version:
+    if watch is None or watch.df_version != task.version:
         return
     counter, started = counter_for(watch), time.monotonic()
     while time.monotonic() - started < BATCH_SECONDS:
         part = state.update(Part, task.part, lambda part: _begin(part, task))
         if part is None or not part.waiting:
             return
-        taken = part.waiting[: 1 if part.careful else len(part.waiting)]
-        counted, tables = _count(state.engine, watch, counter, taken, started + 2 * BATCH_SECONDS)
-        state.update(Part, task.part, partial(_finish, task=task, counted=counted, tables=tables))
+        taken, counted = _count(state.engine, watch, counter, part, started + 2 * BATCH_SECONDS)
+        blob = store_blob(state, watch, counted.summaries) if counted.summaries else None
+        finish = partial(_finish, task=task, taken=taken, tables=counted.tables, blob=blob)
+        state.update(Part, task.part, finish)
 
 
 def _begin(part: Part, task: Counting) -> None:
@@ -147,23 +198,27 @@ def _begin(part: Part, task: Counting) -> None:
 
 
 def _count(
-    engine: Engine, watch: Watch, counter: PhraseCounter, addresses: list[Json], deadline: float
-) -> tuple[int, Tables]:
-    tables: Tables = {}
-    counted = 0
-    for document in fetch(engine, addresses, watch.source_fields):
-        add_tables(tables, counter.count(watch.content(document.get("_source", {}))))
-        counted += 1
+    engine: Engine, watch: Watch, counter: PhraseCounter, part: Part, deadline: float
+) -> tuple[int, Counted]:
+    """How many of the waiting documents it took, and what they add up to."""
+    taken, total = 0, Counted()
+    for document in fetch(engine, part.waiting[: 1 if part.careful else None], watch.read_fields):
+        own = counter.count(watch.content(document.get("_source", {})), part.summaries is not None)
+        add_tables(total.tables, own.tables)
+        total.summaries += own.summaries
+        taken += 1
         if time.monotonic() > deadline:
             break
-    return counted, tables
+    return taken, total
 
 
-def _finish(part: Part, task: Counting, counted: int, tables: Tables) -> None:
+def _finish(part: Part, task: Counting, taken: int, tables: Tables, blob: str | None) -> None:
     if part.begun == task.id:
         total = unpack(part.packed)
         add_tables(total, tables)
-        part.packed, part.waiting, part.begun = pack(total), part.waiting[counted:], None
+        part.packed, part.waiting, part.begun = pack(total), part.waiting[taken:], None
+        if blob:
+            part.summaries = [*(part.summaries or ()), blob]
 
 
 def draw_labelled(

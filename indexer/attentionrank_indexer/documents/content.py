@@ -2,11 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from attentionrank_indexer.cluster.client import Json
+
+_BETWEEN_VALUES = re.compile(r"[;|\n]")
+_MOST_VALUES = 200
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,10 @@ class Content:
     texts: list[tuple[str, float]]
     """Each with its field's weight."""
     language: str | None = None
+    labels: Sequence[str] = ()
+    """The owner's own topics, for a watch that learns from them."""
+    pinned: Sequence[str] = ()
+    excluded: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -30,7 +38,19 @@ class Content:
 
     @property
     def digest(self) -> str:
-        return short_hash([self.texts, self.language], length=16)
+        editors = [self.labels, self.pinned, self.excluded]
+        return short_hash([self.texts, self.language, *editors * any(editors)], length=16)
+
+
+def values_at(source: Json, field: str | None) -> list[str]:
+    """The owner's labels in a field. One text may hold several, with `;`, `|` or lines between."""
+    parts = (
+        (part for text in strings_at(source, field) for part in _BETWEEN_VALUES.split(text))
+        if field
+        else ()
+    )
+    values = dict.fromkeys(" ".join(part.split()) for part in parts)
+    return list(filter(None, values))[:_MOST_VALUES]
 
 
 def strings_at(value: object, path: str) -> Iterator[str]:

@@ -1,10 +1,11 @@
-"""The stamp that says how a document was tagged, and the mapping of our two fields."""
+"""The stamp that says how a document was tagged, and the mapping of it and the tags."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.documents.further import Further
 
 Status = Literal["tagged", "empty", "skipped", "failed"]
 STAMP_FORMAT = 1
@@ -20,6 +21,7 @@ class Verdict:
     tags: Sequence[str] = ()
     reason: str | None = None
     language: str | None = None
+    further: Mapping[Further, Sequence[str]] = field(default_factory=dict)
 
 
 def stamp_field(target: str) -> str:
@@ -46,8 +48,20 @@ def is_stamp(value: object) -> bool:
     return isinstance(value, dict) and {"format", "digest", "labels"} <= value.keys()
 
 
-def make_stamp(verdict: Verdict, *, version: str, snapshot: int, digest: str, watch: str) -> Json:
-    """Every key is always there, since a partial update would keep a key that we left out."""
+def make_stamp(
+    verdict: Verdict,
+    *,
+    version: str,
+    snapshot: int,
+    digest: str,
+    watch: str,
+    further: Sequence[Further] = (),
+    awaits_topics: bool = False,
+) -> Json:
+    """Every key is always there, since a partial update would keep a key that we left out.
+
+    `further` names the further fields that are ours in this document.
+    """
     facts = {
         "version": version,
         "snapshot": snapshot,
@@ -55,8 +69,14 @@ def make_stamp(verdict: Verdict, *, version: str, snapshot: int, digest: str, wa
         "language": verdict.language,
     }
     reason = verdict.reason and f"{verdict.status}_{verdict.reason}"
-    labelled = {**facts, "reason": reason, "watch": watch}
+    labelled = {
+        **facts,
+        "reason": reason,
+        "watch": watch,
+        "awaits": "topics" if awaits_topics else None,
+    }
     labels = [label(name, value) for name, value in labelled.items() if value is not None]
+    labels += [label("field", name) for name in further]
     return {
         "format": STAMP_FORMAT,
         **facts,

@@ -16,7 +16,7 @@ WAIT_SECONDS = 25
 
 def source_keys(watch: Watch) -> list[str]:
     """The top-level keys of `_source` that can hold the watch's text. A key may hold dots."""
-    names = [*watch.fields, *filter(None, [watch.language_field])]
+    names = watch.read_fields
     return sorted({key for name in names for key in accumulate(name.split("."), "{}.{}".format)})
 
 

@@ -5,16 +5,27 @@ from collections.abc import Callable
 from typing import Any
 
 from attentionrank_indexer.cluster.client import all_of
-from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.errors import Missing, Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.access import check_access
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
+from attentionrank_indexer.watches.further_preflight import check_further, map_further
 from attentionrank_indexer.watches.preflight import check_fields, check_index, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Recipe, Retag, Watch, find_watch, not_watched
 from attentionrank_indexer.watches.watch_settings import WatchSettings
+
+_DERIVED = (
+    "version",
+    "sample_version",
+    "topics_version",
+    "topics_origin",
+    "label_field",
+    "further",
+    "left_out",
+)
+"""What a watch takes from its tag settings."""
 
 
 def open_indices(state: State, name: str) -> list[Member]:
@@ -33,7 +44,10 @@ def open_indices(state: State, name: str) -> list[Member]:
 
 
 def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[Member], list[str]]:
-    """The indices that the watch would cover, and warnings. Only reads."""
+    """The indices that the watch would cover, and warnings. Only reads.
+
+    The further fields that cannot be ours are taken off `watch`.
+    """
     if not re.fullmatch(r"[^\W_][\w-]*", watch.target):
         raise Refused("The target field must be a plain name without dots, such as keyphrases.")
     members, warnings = open_indices(state, watch.name), []
@@ -44,6 +58,8 @@ def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[
         index = member.index
         if not member.read_obstacle:
             check_index(state.engine, watch, member, covered if index.uuid in owned else None)
+            known = stored.further if stored and index.uuid in owned else []
+            watch.leave_out(check_further(state.engine, watch, member, known))
         if obstacle := member.read_obstacle or (watch.writes_back and index.write_obstacle):
             warnings.append(f"{index.name} is not tagged for now. {obstacle}")
     return members, warnings + check_fields(state.engine, watch, members)
@@ -59,29 +75,31 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
     check_access(state, watch, open_indices(state, watch.name))
     members, warnings = check_watch(state, watch, existing)
     # The dispatcher checks and maps the others when it can.
-    ready = [m.index for m in members if not m.read_obstacle and m.index.takes_mappings]
+    ready = [m for m in members if not m.read_obstacle and m.index.takes_mappings]
     state.ensure()
     try:
-        for index in ready:
-            take_field(state, watch, index)
-        for index in ready:
-            warnings += _map_fields(state, watch, index)
+        for member in ready:
+            take_field(state, watch, member.index)
+        for member in ready:
+            warnings += _map_fields(state, watch, member)
         state.put(Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings))
         if existing:
             change_watch(state, watch.name, lambda stored: _take_settings(stored, watch))
         else:
-            _start(state, watch, members, {index.name for index in ready if watch.writes_back})
+            _start(state, watch, members, {m.index.name for m in ready if watch.writes_back})
     except Refused:
         if not existing:
             state.delete_all(watch.watch_id)
         raise
-    return warnings
+    return warnings + watch.left_out_notes
 
 
-def _map_fields(state: State, watch: Watch, index: Index) -> list[str]:
+def _map_fields(state: State, watch: Watch, member: Member) -> list[str]:
     """Without write-back, reading is enough, so a refusal is only a warning."""
+    index = member.index
     try:
         map_fields(state.engine, watch, index)
+        watch.leave_out(map_further(state.engine, watch, member))
     except Refused:
         if watch.writes_back:
             raise
@@ -105,8 +123,13 @@ def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -
 
 
 def _take_settings(stored: Watch, wanted: Watch) -> None:
-    for name in (*WatchSettings.model_fields, "version"):
+    if (stored.version, stored.further) != (wanted.version, wanted.further):
+        stored.retagged_version = None
+    stored.retired = sorted({*stored.retired, *stored.further} - {*wanted.further})
+    for name in (*WatchSettings.model_fields, *_DERIVED):
         setattr(stored, name, getattr(wanted, name))
+    if stored.snapshot and stored.topics and stored.topics.advice and not stored.topics.model:
+        stored.snapshot.topics = None  # They could not be fitted, and get another try.
 
 
 def change_watch(state: State, name: str, change: Callable[[Watch], object]) -> Watch:

@@ -1,4 +1,4 @@
-"""Take our two fields out of every document again."""
+"""Take our fields out of every document again."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
+from attentionrank_indexer.documents.further import FURTHER, field_path, top_key
 from attentionrank_indexer.documents.reads import ShardReader
-from attentionrank_indexer.documents.stamp import has_label, is_stamped, stamp_field
+from attentionrank_indexer.documents.stamp import has_label, is_stamped, label, stamp_field
 from attentionrank_indexer.documents.writes import Update, address, write
 from attentionrank_indexer.errors import Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
@@ -16,7 +17,24 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 _RETRY_SECONDS = (1, 2, 4, 8, 16, 30, 30, 30)
-_REMOVE = "for (field in params.fields) { ctx._source.remove(field) }"
+# A further field goes only where the stamp says that it is ours, or where we have emptied it.
+_REMOVE = """
+def stamp = ctx._source.remove(params.stamp);
+def labels = stamp instanceof Map ? stamp.labels : null;
+ctx._source.remove(params.target);
+for (field in params.further) {
+  def holder = field.inner == null ? ctx._source : ctx._source[field.key];
+  def name = field.inner == null ? field.key : field.inner;
+  if (holder instanceof Map) {
+    boolean isOurs = labels instanceof List ? labels.contains(field.label) : field.written;
+    boolean isEmptied = field.known && holder[name] instanceof List && holder[name].isEmpty();
+    if (isOurs || isEmptied) {
+      holder.remove(name);
+      if (field.inner != null && holder.isEmpty()) { ctx._source.remove(field.key); }
+    }
+  }
+}
+"""
 
 
 def check_removal(state: State, watch: Watch) -> None:
@@ -75,11 +93,28 @@ def _ours(state: State, watch: Watch, index: Index, shard: Shard) -> Json:
     if ledger is None or not ledger.is_checked or not ledger.owns(ledger.origin + 1):
         return stamped
     written_back = {"range": {"_seq_no": {"gt": ledger.origin}}}
-    return any_of(stamped, all_of(scope, written_back, {"exists": {"field": watch.target}}))
+    names = [watch.target, *(field_path(watch.target, field) for field in watch.further)]
+    filled = any_of(*({"exists": {"field": name}} for name in names))
+    return any_of(stamped, all_of(scope, written_back, filled))
+
+
+def _script(watch: Watch) -> Json:
+    further = [
+        {
+            "key": top_key(watch.target, field),
+            "inner": None if field == "topics" else field,
+            "label": label("field", field),
+            "written": field in watch.further,
+            "known": field in (*watch.further, *watch.retired),
+        }
+        for field in FURTHER
+    ]
+    params = {"target": watch.target, "stamp": stamp_field(watch.target), "further": further}
+    return {"source": " ".join(_REMOVE.split()), "params": params}
 
 
 def _sweep(engine: Engine, watch: Watch, shard: Shard, ours: Json) -> Iterator[int]:
-    script = {"source": _REMOVE, "params": {"fields": [watch.target, stamp_field(watch.target)]}}
+    script = _script(watch)
     reader = ShardReader(engine, shard.index, shard.number)
     below: Json | None = None
     while hits := reader.page(all_of(ours, below)).hits:

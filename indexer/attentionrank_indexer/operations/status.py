@@ -24,6 +24,7 @@ class Coverage(BaseModel):
     stamped: int
     outdated: int
     """Stamped under other settings or another model."""
+    with_topics: int
     statuses: dict[str, int]
     reasons: dict[str, dict[str, int]]
     languages: dict[str, int]
@@ -166,18 +167,23 @@ def coverage(state: State, watch: Watch, members: list[Member] | None = None) ->
         "size": 1000,
         "exclude": label("(snapshot|watch)", ".*"),
     }
-    documents, labels = 0, Counter[str]()
+    has_topics = (
+        {"exists": {"field": watch.topics_field}} if watch.topics_field else {"match_none": {}}
+    )
+    documents, with_topics, labels = 0, 0, Counter[str]()
     for part in searchable(watch.name, watch.query, members):
         body = {
             "query": part.query,
             "size": 0,
             "track_total_hits": True,
-            "aggs": {"labels": {"terms": terms}},
+            "aggs": {"labels": {"terms": terms}, "with_topics": {"filter": has_topics}},
         }
         # An index in which our fields are mapped wrongly is refused, and must not hide the others.
         reply = state.engine.search(part.indices, body, partial=True)
         documents += reply["hits"]["total"]["value"]
-        for bucket in reply.get("aggregations", {}).get("labels", {}).get("buckets", []):
+        found = reply.get("aggregations", {})
+        with_topics += found.get("with_topics", {}).get("doc_count", 0)
+        for bucket in found.get("labels", {}).get("buckets", []):
             labels[bucket["key"]] += bucket["doc_count"]
 
     def counts(name: str) -> dict[str, int]:
@@ -189,6 +195,7 @@ def coverage(state: State, watch: Watch, members: list[Member] | None = None) ->
         documents=documents,
         stamped=sum(statuses.values()),
         outdated=sum(statuses.values()) - counts("version").get(watch.version, 0),
+        with_topics=with_topics,
         statuses=statuses,
         reasons={status: found for status in statuses if (found := counts(f"reason_{status}"))},
         languages=counts("language"),

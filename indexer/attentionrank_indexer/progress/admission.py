@@ -4,9 +4,12 @@ import time
 
 from attentionrank_indexer.cluster.client import all_of
 from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.documents.further import Further
 from attentionrank_indexer.documents.stamp import has_label
 from attentionrank_indexer.errors import IndexerError, Obstacle, Unavailable
+from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.field_ownership import owns_field, take_field
+from attentionrank_indexer.watches.further_preflight import check_further, map_further
 from attentionrank_indexer.watches.preflight import check_index, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -20,23 +23,42 @@ class Admission:
         self._state = state
         self._refusals: dict[str, tuple[float, Watch, Obstacle]] = {}
 
-    def admit(self, watch: Watch, member: Member) -> Obstacle | None:
-        """None once the watch may write to the index. A refusal stands for a while."""
+    def admit(
+        self, watch: Watch, member: Member, ledgers: list[Ledger]
+    ) -> Obstacle | list[Further]:
+        """The further fields that the watch may now write to the index. A refusal stands for a while."""
         engine, index = self._state.engine, member.index
         if index.uuid in self._refusals:
             retry_at, refused_watch, obstacle = self._refusals[index.uuid]
             if time.monotonic() < retry_at and watch == refused_watch:
                 return obstacle
         try:
-            check_index(engine, watch, member, all_of() if self._is_copy(watch, member) else None)
-            map_fields(engine, watch, index)
-            take_field(self._state, watch, index)
+            if all(own.is_checked for own in ledgers) and owns_field(
+                self._state, watch, index.uuid
+            ):
+                owned = ledgers[0].further  # The watch has only gained a further field.
+            else:
+                is_copy = self._is_copy(watch, member)
+                check_index(engine, watch, member, all_of() if is_copy else None)
+                map_fields(engine, watch, index)
+                take_field(self._state, watch, index)
+                owned = watch.further if is_copy else []
+            further = self._admit_further(watch, member, owned)
         except IndexerError as error:
             wait = _OUTAGE_SECONDS if isinstance(error, Unavailable) else _REFUSAL_SECONDS
             self._refusals[index.uuid] = time.monotonic() + wait, watch, Obstacle.of(error)
             return Obstacle.of(error)
         self._refusals.pop(index.uuid, None)
-        return None
+        return further
+
+    def _admit_further(self, watch: Watch, member: Member, owned: list[Further]) -> list[Further]:
+        """A field that one index cannot take is left out in all, so that a search over them works."""
+        engine, narrowed = self._state.engine, watch.model_copy()
+        narrowed.leave_out(check_further(engine, narrowed, member, owned))
+        narrowed.leave_out(map_further(engine, narrowed, member))
+        if causes := {f: c for f, c in narrowed.left_out.items() if f in watch.further}:
+            self._state.update(Watch, watch.name, lambda stored: stored.leave_out(causes))
+        return narrowed.further
 
     def _is_copy(self, watch: Watch, member: Member) -> bool:
         """It was resized or restored from an index in which this watch owned the field."""

@@ -11,7 +11,7 @@ from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
-from attentionrank_indexer.documents.stamp import Verdict, make_stamp, stamp_field
+from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.ledger import OTHER_DATA, Ledger, Progress, Work
@@ -20,6 +20,8 @@ from attentionrank_indexer.watches.access import refuse_hidden_documents
 from attentionrank_indexer.watches.field_ownership import owns_field
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.tagged_fields import fields_to_update
+from attentionrank_indexer.watches.tagged_fields import tagged_fields as tagged_fields
 from attentionrank_indexer.watches.watch import Watch
 
 BATCH_SECONDS = 2.0
@@ -27,7 +29,6 @@ BATCH_SECONDS = 2.0
 STRIKES_TO_ISOLATE = 2
 STRIKES_TO_FAIL = 4
 _STRIKES_TO_SET_ASIDE = 7
-_MAX_TAG_CHARACTERS = 256
 
 
 class Batch(BaseModel):
@@ -74,6 +75,8 @@ def run_batch(
     ledger = state.update(Ledger, batch.ledger, lambda ledger: _begin(ledger, batch))
     if ledger is None or ledger.generation != batch.generation:
         return
+    if not (batch.read_only or ledger.has_fields_of(watch)):
+        raise Withdrawn("The watch has gained a field that is not yet mapped in this index.")
     progress = Progress(batch.seq_range)
     updates = _Pass(state.engine, watch, ledger, batch, progress).updates(extractor)
     if updates:
@@ -117,7 +120,7 @@ def _write(
     now = _watch_if_wanted(state, batch)
     if (
         now is None
-        or (now.version, now.query) != (watch.version, watch.query)
+        or (now.version, now.query, now.further) != (watch.version, watch.query, watch.further)
         or not owns_field(state, watch, ledger.uuid)
     ):
         raise Withdrawn("The watch has changed.")
@@ -219,20 +222,6 @@ class _Pass:
             self._progress.drift.edited += (
                 hit.stamp is not None and hit.stamp["digest"] != hit.digest
             )
-        fields = tagged_fields(self._watch, verdict, hit.digest)
-        if verdict.status == "failed" and hit.source.get(self._watch.target):
-            del fields[self._watch.target]  # A fault never costs a document the tags that it has.
+        fields = fields_to_update(hit, verdict, self._ledger.owns(hit.seq_no))
         address = {key: value for key, value in hit.raw.items() if key != "_source"}
         return Update(address, {"doc": fields}, json_bytes(hit.source))
-
-
-def tagged_fields(watch: Watch, verdict: Verdict, digest: str) -> Json:
-    stamp = make_stamp(
-        verdict,
-        version=watch.version,
-        snapshot=watch.snapshot_in_use,
-        digest=digest,
-        watch=watch.mark,
-    )
-    tags = [tag for tag in verdict.tags if len(tag) <= _MAX_TAG_CHARACTERS]
-    return {watch.target: tags, stamp_field(watch.target): stamp}

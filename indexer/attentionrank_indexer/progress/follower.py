@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
@@ -17,8 +17,9 @@ from attentionrank_indexer.progress.batch_planner import Planner
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
 from attentionrank_indexer.progress.seq_ranges import SeqRanges, width, without
 from attentionrank_indexer.watches.field_ownership import FieldOwner, owned_indices, ownership_key
+from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Drift, Watch
+from attentionrank_indexer.watches.watch import Watch
 
 LIVE_BACKLOG = 2000
 """More waiting writes than this are a mass update."""
@@ -187,6 +188,7 @@ class Follower:
         self._open([(key, *pair) for key, pair in running.items() if key not in self._tracks])
         for key, track in self._tracks.items():
             track.index, track.shard = running[key]
+            track.is_admitted &= track.ledger.has_fields_of(self.watch)
         if not self.watch.writes_back:
             return  # The indices are checked once write-back is turned on.
         waiting = {t.index.name for t in self._tracks.values() if not t.is_admitted}
@@ -219,12 +221,15 @@ class Follower:
         return any(ledger.has_other_data for ledger in ledgers.values())
 
     def _admit(self, member: Member) -> None:
-        if obstacle := self._admission.admit(self.watch, member):
-            self.obstacles[member.index.name] = obstacle
+        tracks = [track for track in self._tracks.values() if track.index.name == member.index.name]
+        admitted = self._admission.admit(self.watch, member, [track.ledger for track in tracks])
+        if isinstance(admitted, Obstacle):
+            self.obstacles[member.index.name] = admitted
             return
-        for key, track in self._tracks.items():
-            if track.index.name == member.index.name and not track.is_admitted:
-                stored = self._state.update(Ledger, key, Ledger.mark_checked)
+        check = partial(Ledger.mark_checked, further=admitted)
+        for track in tracks:
+            if not track.is_admitted:
+                stored = self._state.update(Ledger, track.ledger.key, check)
                 track.ledger, track.is_admitted = stored or track.ledger, True
 
     def _forget_the_gone(self) -> None:

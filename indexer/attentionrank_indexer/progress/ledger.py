@@ -7,6 +7,7 @@ from typing import Literal, Self
 from attentionrank_indexer.cluster.client import Json, all_of, any_of
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
+from attentionrank_indexer.documents.further import Further
 from attentionrank_indexer.progress.seq_ranges import (
     SeqRange,
     SeqRanges,
@@ -15,8 +16,9 @@ from attentionrank_indexer.progress.seq_ranges import (
     within,
     without,
 )
+from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import StateRecord
-from attentionrank_indexer.watches.watch import Drift, Retag, Watch
+from attentionrank_indexer.watches.watch import Retag, Watch
 
 Work = Literal["live", "backfill", "retag"]
 WORK: tuple[Work, ...] = ("live", "retag", "backfill")
@@ -72,6 +74,8 @@ class Ledger(StateRecord):
     """What was set aside and is owed again, as live work."""
     is_checked: bool = True
     """The index has passed the preflight since this history began."""
+    further: list[Further] = []
+    """The further fields that have been checked and mapped in the index."""
     is_resized: bool = False
     needs_writes: bool = False
     """The index has a write block, and a document here is due."""
@@ -99,11 +103,15 @@ class Ledger(StateRecord):
             origin=origin,
             last_retag=watch.last_retag,
             is_checked=is_checked,
+            further=watch.further if is_checked else [],
             is_resized=index.is_resized,
         )
 
-    def mark_checked(self) -> None:
-        self.is_checked = True
+    def mark_checked(self, further: list[Further]) -> None:
+        self.is_checked, self.further = True, further
+
+    def has_fields_of(self, watch: Watch) -> bool:
+        return set(watch.further) <= set(self.further)
 
     def owns(self, seq_no: int) -> bool:
         """Whether what this write put into our field without a stamp counts as our own old tags."""

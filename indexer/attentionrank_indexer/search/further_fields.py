@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from attentionrank_indexer.cluster.client import Json, path
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.df.topics import load_taxonomy
+from attentionrank_indexer.documents.further import field_path
 from attentionrank_indexer.search import Group
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -16,16 +18,8 @@ class FurtherFields:
 
 
 def further_fields(state: State, watch: Watch) -> FurtherFields:
-    """Those that the index maps as keywords."""
     paths: dict[Group, str] = {
-        "topic": f"{watch.target}_topics",
-        "person": f"{watch.target}_names.person",
-        "place": f"{watch.target}_names.place",
-        "organization": f"{watch.target}_names.organization",
+        "topic" if field == "topics" else field: field_path(watch.target, field)
+        for field in watch.further
     }
-    url, fields = path(watch.name, "_field_caps"), ",".join(paths.values())
-    types = state.engine.request("GET", url, fields=fields, ignore_unavailable="true")["fields"]
-    mapped = {
-        group: name for group, name in paths.items() if list(types.get(name, ())) == ["keyword"]
-    }
-    return FurtherFields(mapped, taxonomy=[])
+    return FurtherFields(paths, load_taxonomy(state, watch))

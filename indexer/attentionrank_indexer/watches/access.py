@@ -37,8 +37,7 @@ def check_access(state: State, watch: Watch, members: list[Member]) -> None:
         if watch.writes_back:
             _try_writes(engine, watch, index)
         else:
-            with _only_refusals():
-                _refuse_masked_text(engine, watch, index.name)
+            _refuse_masked_text(engine, watch, index.name)
 
 
 def refuse_hidden_documents(engine: Engine, name: str) -> None:

@@ -5,7 +5,14 @@ from functools import cached_property
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import Content
-from attentionrank_indexer.documents.stamp import NO_SNAPSHOT, STAMP_FORMAT, is_stamp, stamp_field
+from attentionrank_indexer.documents.further import Further, value_in
+from attentionrank_indexer.documents.stamp import (
+    NO_SNAPSHOT,
+    STAMP_FORMAT,
+    is_stamp,
+    label,
+    stamp_field,
+)
 from attentionrank_indexer.watches.watch import Watch
 
 
@@ -46,14 +53,36 @@ class Hit:
         return not self.stamp and any(self.source.get(name) not in (None, []) for name in fields)
 
     @property
+    def version(self) -> str | None:
+        return str(self.stamp.get("version")) if self.stamp else None
+
+    def has_label(self, name: str, value: object) -> bool:
+        labels = self.stamp["labels"] if self.stamp else None
+        return isinstance(labels, list) and label(name, value) in labels
+
+    def has_foreign_value(self, field: Further) -> bool:
+        """The further field holds something, and no stamp says that we wrote it."""
+        value = value_in(self.source, self.watch.target, field)
+        return value not in (None, []) and not self.has_label("field", field)
+
+    @property
     def is_current(self) -> bool:
-        stamp = self.stamp
-        if not stamp or (stamp.get("version"), stamp["digest"]) != (
-            self.watch.version,
-            self.digest,
-        ):
+        return self.version == self.watch.version and self.is_whole
+
+    @property
+    def is_whole(self) -> bool:
+        """It was tagged from this text, under whatever settings, and lacks nothing that is ready."""
+        stamp, watch = self.stamp, self.watch
+        if not stamp or stamp["digest"] != self.digest or any(map(self._lacks, watch.further)):
+            return False
+        if self.has_label("awaits", "topics") and watch.has_topics_for(stamp.get("language")):
             return False
         if stamp.get("status") != "tagged":
             return True
-        lacks_df = stamp.get("snapshot") == NO_SNAPSHOT != self.watch.snapshot_in_use
-        return bool(self.source.get(self.watch.target)) and not lacks_df
+        lacks_df = stamp.get("snapshot") == NO_SNAPSHOT != watch.snapshot_in_use
+        return bool(self.source.get(watch.target)) and not lacks_df
+
+    def _lacks(self, field: Further) -> bool:
+        if self.has_label("field", field):
+            return value_in(self.source, self.watch.target, field) is None
+        return not self.has_foreign_value(field)

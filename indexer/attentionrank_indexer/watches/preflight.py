@@ -1,4 +1,4 @@
-"""Checks that an index can be tagged without harm, and the mapping of our two fields."""
+"""Checks that an index can be tagged without harm, and the mapping of the tags and the stamp."""
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -9,6 +9,7 @@ from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.documents.content import strings_at
+from attentionrank_indexer.documents.further import FURTHER, top_key
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import (
     field_mappings,
@@ -39,7 +40,7 @@ def check_index(engine: Engine, watch: Watch, member: Member, owned: Json | None
     `owned` is the query for the documents in which the watch owns its field already.
     """
     index = member.index
-    mapping = _mapping(engine, index)
+    mapping = read_mapping(engine, index)
     if cause := unreadable_text(watch, index.settings, mapping.get("_source", {})):
         raise Refused(
             f"{index.name} {cause}. Reindex into an ordinary index, or tag before you write."
@@ -57,7 +58,7 @@ def check_index(engine: Engine, watch: Watch, member: Member, owned: Json | None
 
 def check_target(engine: Engine, watch: Watch, member: Member, owned: Json | None) -> None:
     """Refuse a target field that is the owner's."""
-    index, mapping = member.index, _mapping(engine, member.index)
+    index, mapping = member.index, read_mapping(engine, member.index)
     _check_target_mapping(watch, index, mapping.get("properties", {}))
     unowned = none_of(owned) if owned else all_of()
     for shard in member.shards:
@@ -74,16 +75,16 @@ def _holds_other_data(
     filled = all_of(unstamped, {"exists": {"field": watch.target}})
     if is_mapped and reader.engine.count(reader.index, filled, reader.shard):
         return True
-    if _maps_every_field(mapping) and not is_mapped:
+    if maps_every_field(mapping) and not is_mapped:
         return False
     # The field may be stored without being searchable, so look into some documents.
-    size = _sample_size(document_bytes)
+    size = sample_size(document_bytes)
     listed = reader.page(all_of(unstamped, watch.query), size).hits
     pages = reader.with_sources(listed, [watch.target, stamp_field(watch.target)], document_bytes)
     return any(Hit(hit, watch).has_unstamped_data for page in pages for hit in page)
 
 
-def _maps_every_field(mapping: Json) -> bool:
+def maps_every_field(mapping: Json) -> bool:
     is_dynamic = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
     return is_dynamic and mapping.get("enabled") is not False
 
@@ -107,7 +108,7 @@ def semantic_text_warnings(index: str, properties: Json) -> list[str]:
 
 
 def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
-    mapped = _mapping(engine, index).get("properties", {})
+    mapped = read_mapping(engine, index).get("properties", {})
     wanted = field_mappings(watch.target)
     if (
         "text" not in mapped.get(watch.target, {}).get("fields", {})
@@ -123,7 +124,7 @@ def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
 def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[str]:
     """Refuse a source field that no readable index has. Returns warnings."""
     readable = [member for member in members if not member.read_obstacle]
-    mappings = {m.index.name: _mapping(engine, m.index).get("properties", {}) for m in readable}
+    mappings = {m.index.name: read_mapping(engine, m.index).get("properties", {}) for m in readable}
     mapped = {
         name: definition.get("type", "object")
         for properties in mappings.values()
@@ -132,22 +133,35 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
     parts = searchable(watch.name, None, members)
     document_bytes = max((s.document_bytes for m in readable for s in m.shards), default=0)
     targets = [watch.target, *(name for name in mapped if labels_field(name) in mapped)]
-    ours = {*targets, *map(stamp_field, targets)}
+    ours = {
+        *targets,
+        *map(stamp_field, targets),
+        *(top_key(watch.target, f) for f in watch.further),
+    }
+    further = {top_key(target, field) for target in targets for field in FURTHER}
     types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
     warnings = [w for index in mappings for w in semantic_text_warnings(index, mappings[index])]
-    for name in [*watch.fields, *filter(None, [watch.language_field])]:
+    for name in watch.read_fields:
         if name.partition(".")[0] in ours or "*" in name:
             raise Refused(f"{name} cannot be a source field. Name the fields that hold your text.")
         if types.get(name) in _TEXT_TYPES or any(
             _in_some_source(engine, part, name, document_bytes) for part in parts
         ):
             continue
-        if name in types and types[name] not in ("object", "nested", "alias"):
+        if name in watch.editors_fields and name not in types:
+            warnings.append(
+                f"No document of {watch.name} has the field {name} yet. Check the name."
+            )
+        elif name in types and types[name] not in ("object", "nested", "alias"):
             warnings.append(f"The field {name} has the type {types[name]}; only text gives tags.")
         elif not types and not any(engine.count(part.indices, part.query) for part in parts):
             warnings.append(f"{watch.name} is empty, so the field {name} could not be checked.")
         else:
-            texts = [other for other, kind in types.items() if kind in _TEXT_TYPES]
+            texts = [
+                other
+                for other, kind in types.items()
+                if kind in _TEXT_TYPES and other.partition(".")[0] not in further
+            ]
             alike = [other for other in texts if other.startswith(f"{name}.")] or get_close_matches(
                 name, texts
             )
@@ -159,11 +173,11 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
     return warnings
 
 
-def _sample_size(document_bytes: int) -> int:
+def sample_size(document_bytes: int) -> int:
     return max(1, min(_SAMPLE, _SAMPLE_BYTES // max(document_bytes, 1)))
 
 
-def _mapping(engine: Engine, index: Index) -> Json:
+def read_mapping(engine: Engine, index: Index) -> Json:
     return dict(engine.request("GET", path(index.name, "_mapping"))[index.name]["mappings"])
 
 
@@ -210,6 +224,6 @@ def _in_some_source(engine: Engine, part: Searchable, name: str, document_bytes:
         body = {"query": part.query, "from": places[0], "size": len(places), "_source": [name]}
         return list(engine.search(part.indices, body)["hits"]["hits"])
 
-    size = _sample_size(document_bytes)
+    size = sample_size(document_bytes)
     pages = read_in_pages(range(size), read, document_bytes)
     return any(any(strings_at(hit.get("_source"), name)) for page in pages for hit in page)

@@ -1,11 +1,14 @@
 """The watch record: what to tag, how, and what the operator has asked for."""
 
-from typing import Any, NoReturn
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, NoReturn
 
 from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json, all_of, any_of, none_of
-from attentionrank_indexer.documents.content import Content, short_hash
+from attentionrank_indexer.documents.content import Content, short_hash, values_at
+from attentionrank_indexer.documents.further import Further, field_path, top_key
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
     Status,
@@ -14,6 +17,7 @@ from attentionrank_indexer.documents.stamp import (
     stamp_field,
 )
 from attentionrank_indexer.errors import Missing, Refused
+from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE, FittedTopics, Snapshot
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
@@ -27,6 +31,7 @@ class Retag(BaseModel):
     old_version: bool = False
     old_snapshot: bool = False
     no_snapshot: bool = False
+    """Those that were tagged before there was df, or before there were topics."""
     statuses: list[Status] = []
 
     def __or__(self, other: "Retag") -> "Retag":
@@ -36,24 +41,6 @@ class Retag(BaseModel):
             no_snapshot=self.no_snapshot or other.no_snapshot,
             statuses=sorted({*self.statuses, *other.statuses}),
         )
-
-
-class Drift(BaseModel):
-    """How many documents were new, and how many edited in their text, since the watch began."""
-
-    new: int = 0
-    edited: int = 0
-
-
-class Snapshot(BaseModel):
-    """A df snapshot. Its table is a record of its own."""
-
-    number: int
-    """The Unix time at which its sample was drawn."""
-    version: str
-    population: int
-    drift: Drift
-    documents: int = 0
 
 
 class Recipe(StateRecord):
@@ -68,6 +55,19 @@ class Watch(StateRecord, WatchSettings):
 
     kind = "watch"
     version: str
+    sample_version: str | None = None
+    """Covers what the df sample's counts depend on. The first release went by `version`."""
+    topics_version: str | None = None
+    """Covers what the fitted topics depend on, apart from the sample. None without topics."""
+    topics_origin: Literal["found", "given", "learnt"] | None = None
+    label_field: str | None = None
+    """The owner's field that topics are learnt from."""
+    further: list[Further] = []
+    """The further fields that it writes."""
+    left_out: dict[Further, str] = {}
+    """Those that were asked for and cannot be written, each with the cause."""
+    retired: list[Further] = []
+    """Those that it once wrote. They are emptied as documents are tagged again."""
     paused: bool = False
     backfill: bool = False
     rate: float | None = None
@@ -85,8 +85,9 @@ class Watch(StateRecord, WatchSettings):
 
     @property
     def format(self) -> int:
-        """A release that does not know `write_back` must not open this record, or it would write."""
-        return 1 if self.writes_back else 2
+        """The first release must not open a record of which it would ignore, and drop, a part."""
+        is_plain = not (self.further or self.retired or self.editors_fields)
+        return 1 if self.writes_back and is_plain else 2
 
     def require_write_back(self) -> None:
         if not self.writes_back:
@@ -105,16 +106,60 @@ class Watch(StateRecord, WatchSettings):
         return f"{self.watch_id}:{self.version}"
 
     @property
-    def source_fields(self) -> list[str]:
+    def topics_field(self) -> str | None:
+        return field_path(self.target, "topics") if "topics" in self.further else None
+
+    @property
+    def name_fields(self) -> dict[str, str]:
+        """By kind of name."""
+        return {kind: field_path(self.target, kind) for kind in self.further if kind != "topics"}
+
+    @property
+    def further_keys(self) -> list[str]:
+        """The keys of `_source` in which it writes, or once wrote, further fields."""
+        return sorted({top_key(self.target, field) for field in (*self.further, *self.retired)})
+
+    def leave_out(self, causes: Mapping[Further, str]) -> None:
+        self.left_out = {**causes, **self.left_out}
+        self.further = [field for field in self.further if field not in causes]
+        if "topics" in causes:
+            self.topics_version = self.topics_origin = None
+
+    @property
+    def left_out_notes(self) -> list[str]:
+        by_cause: dict[str, list[str]] = {}
+        for field, cause in self.left_out.items():
+            by_cause.setdefault(cause, []).append(field_path(self.target, field))
         return [
-            *self.fields,
-            *filter(None, [self.language_field]),
-            self.target,
-            stamp_field(self.target),
+            f"Tagging goes on without {', '.join(names)}: {cause}. "
+            "Mend that and run `watch` again, or choose another --target."
+            for cause, names in by_cause.items()
         ]
 
+    @property
+    def editors_fields(self) -> list[str]:
+        return list(filter(None, [self.label_field, self.pin_field, self.exclude_field]))
+
+    @property
+    def read_fields(self) -> list[str]:
+        """All of the owner's fields that a document's tags depend on."""
+        return [*self.fields, *filter(None, [self.language_field]), *self.editors_fields]
+
+    @property
+    def source_fields(self) -> list[str]:
+        return [*self.read_fields, self.target, stamp_field(self.target), *self.further_keys]
+
     def content(self, source: Json) -> Content:
-        return Content.of(source, self.fields, self.language_field)
+        return replace(
+            Content.of(source, self.fields, self.language_field),
+            labels=values_at(source, self.label_field),
+            pinned=values_at(source, self.pin_field),
+            excluded=values_at(source, self.exclude_field),
+        )
+
+    @property
+    def df_version(self) -> str:
+        return self.sample_version or self.version
 
     @property
     def snapshot_in_use(self) -> int:
@@ -122,8 +167,26 @@ class Watch(StateRecord, WatchSettings):
         return self.snapshot.number if self.snapshot and usable else NO_SNAPSHOT
 
     @property
+    def has_counts(self) -> bool:
+        return self.snapshot is not None and self.snapshot.version == self.df_version
+
+    @property
+    def topics(self) -> FittedTopics | None:
+        """Those of the snapshot, if they were fitted for the present settings."""
+        fitted = self.snapshot.topics if self.snapshot and self.has_counts else None
+        return fitted if fitted and fitted.version == self.topics_version else None
+
+    @property
+    def topic_languages(self) -> list[str]:
+        return self.topics.languages if self.topics else []
+
+    def has_topics_for(self, language: str | None) -> bool:
+        return not {language, EVERY_LANGUAGE}.isdisjoint(self.topic_languages)
+
+    @property
     def has_snapshot(self) -> bool:
-        return self.snapshot is not None and self.snapshot.version == self.version
+        """With counts and topics for the present settings."""
+        return self.has_counts and (self.topics_version is None or self.topics is not None)
 
     @property
     def last_retag(self) -> int:
@@ -143,17 +206,22 @@ class Watch(StateRecord, WatchSettings):
         reasons = [has_label(target, "status", status) for status in retag.statuses]
         if retag.old_version:
             reasons.append(none_of(has_label(target, "version", self.version)))
+            reasons += [none_of(has_label(target, "field", field)) for field in self.further]
         if retag.old_snapshot:
             reasons.append(
                 all_of(tagged, none_of(has_label(target, "snapshot", self.snapshot_in_use)))
             )
+        if retag.no_snapshot and self.snapshot_in_use != NO_SNAPSHOT:
+            without_df = has_label(target, "snapshot", NO_SNAPSHOT)
+            reasons.append(all_of(has_label(target, "status", "tagged"), without_df))
         if retag.no_snapshot:
-            reasons.append(
+            reasons += [
                 all_of(
-                    has_label(target, "status", "tagged"),
-                    has_label(target, "snapshot", NO_SNAPSHOT),
+                    has_label(target, "awaits", "topics"),
+                    None if code == EVERY_LANGUAGE else has_label(target, "language", code),
                 )
-            )
+                for code in self.topic_languages
+            ]
         return all_of(is_stamped(target), any_of({"match_none": {}}, *reasons))
 
 

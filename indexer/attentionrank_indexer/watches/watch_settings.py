@@ -13,6 +13,13 @@ class WatchSettings(BaseModel):
     language_field: str | None = Field(
         default=None, description="The field that states a document's language. '' clears it."
     )
+    pin_field: str | None = Field(
+        default=None,
+        description="Your field whose values are always among a document's tags and topics. '' clears it.",
+    )
+    exclude_field: str | None = Field(
+        default=None, description="Your field whose values never are. '' clears it."
+    )
     query: dict[str, Any] | None = Field(
         default=None, description="Tag only what this JSON query matches. '' clears it."
     )

@@ -24,6 +24,7 @@ from attentionrank_worker.cli.commands import (
     search,
     serve,
     status,
+    topics,
     unwatch,
     watch,
     worker,
@@ -43,7 +44,13 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         pipeline.pipeline,
     ],
     "Use the tags": [search.search, serve.serve],
-    "Shape the tags": [phrases.phrases, evaluate.evaluate, evaluate.tune, backfill.retag],
+    "Shape the tags": [
+        topics.topics,
+        phrases.phrases,
+        evaluate.evaluate,
+        evaluate.tune,
+        backfill.retag,
+    ],
     "Operate": [
         status.status,
         status.failures,

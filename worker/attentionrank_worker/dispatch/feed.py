@@ -19,6 +19,8 @@ from attentionrank_worker.queue.coordination import DF_SAMPLE, WHOLE_WATCH, Watc
 from attentionrank_worker.queue.messages import Lane, Message
 
 _RETRY_SECONDS = 1.0
+_EARLY_BATCHES = 2
+_LONG_SAMPLE_PARTS = 4
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +51,7 @@ class Feed:
         self._sampling = _Setback(f"The df sample of {watch.name}")
         self._next_backfill = 0.0
         self._counted_last = False
+        self._early_batches = 0
 
     @property
     def has_work(self) -> bool:
@@ -81,7 +84,8 @@ class Feed:
         if watch.paused or not self._follower.is_settled or self._sampling.is_resting:
             return
         try:
-            parts = [m.task.part for m in in_flight if isinstance(m.task, Counting)]
+            own = (m.task for m in in_flight if m.task.watch == watch.name)
+            parts = [task.part for task in own if isinstance(task, Counting)]
             self._snapshotter.update(self._follower, parts, excused)
             self._sampling.obstacle = None
         except Exception as error:
@@ -120,11 +124,22 @@ class Feed:
         works: list[Work] = [
             w for w in WORK if (is_mass_update if w == "live" else watch.has_snapshot)
         ]
+        is_early = self._shows_first_tags
+        works += ["backfill"] if is_early else []
         most = min(MAX_BATCH, max(1, int(watch.rate / 2))) if watch.rate else MAX_BATCH
         batch = self._follower.cut(works, batches, held, most)
+        if batch and is_early:
+            self._early_batches += batch.work == "backfill"
         if batch and watch.rate:
             self._next_backfill = max(self._next_backfill, now - 0.3) + batch.size / watch.rate
         return batch
+
+    @property
+    def _shows_first_tags(self) -> bool:
+        """While a long first sample is counted, a few batches go ahead. They are tagged again later."""
+        is_first = self._follower.watch.snapshot is None
+        is_long = self._snapshotter.parts_left >= _LONG_SAMPLE_PARTS
+        return is_first and is_long and self._early_batches < _EARLY_BATCHES
 
 
 def _batches(in_flight: list[Message]) -> list[Batch]:

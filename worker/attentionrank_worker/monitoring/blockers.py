@@ -5,6 +5,7 @@ from typing import Self
 
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.operations.status import Holdup, WatchProgress
+from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.queue.coordination import (
     WHOLE_WATCH,
     Coordination,
@@ -14,7 +15,6 @@ from attentionrank_worker.queue.coordination import (
 
 NO_WORKER = "No worker is running. Start one: attentionrank worker"
 _NO_INDEX = "No index has this name now. Tagging goes on when one has."
-_NO_SNAPSHOT = "The backfill waits for the first df snapshot, which is being counted."
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Blockers:
         if not workers.processes:
             self.obstacles.append(Obstacle(NO_WORKER))
         elif not watch.has_snapshot and (progress.owes("backfill") or progress.owes("retag")):
-            self.obstacles.append(Obstacle(_NO_SNAPSHOT, needs_person=False))
+            self.obstacles.append(Obstacle(_awaited(watch), needs_person=False))
 
     @property
     def causes(self) -> list[str]:
@@ -82,6 +82,14 @@ class Blockers:
     @property
     def need_person(self) -> bool:
         return any(obstacle.needs_person for obstacle in self.obstacles)
+
+
+def _awaited(watch: Watch) -> str:
+    if watch.snapshot is None:
+        return "The backfill waits for the first df snapshot, which is being counted."
+    if watch.has_counts:
+        return "The backfill waits for the topics, which are being prepared."
+    return "The backfill waits for df, which is being counted again for the new settings."
 
 
 def _with_count(holdup: Holdup) -> str:

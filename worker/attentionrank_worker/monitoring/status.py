@@ -14,10 +14,11 @@ from attentionrank_indexer.operations.status import Coverage, WatchProgress, cov
 from attentionrank_indexer.progress.ledger import Work
 from attentionrank_indexer.watches.access import hides_documents
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
+from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.blockers import Blockers, Workers
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.reasons import cause_and_cure
+from attentionrank_worker.topic_advice import too_few_documents
 
 _WATCHES_AT_ONCE = 8
 
@@ -27,6 +28,14 @@ class DfStatus(BaseModel):
     documents: int
     age_seconds: float
     in_use: bool
+
+
+class TopicsStatus(BaseModel):
+    field: str
+    origin: str
+    """found, given or learnt."""
+    count: int | None
+    """None while they are being prepared."""
 
 
 class WatchStatus(Coverage):
@@ -46,6 +55,8 @@ class WatchStatus(Coverage):
     rate: float
     seconds_left: float | None
     df: DfStatus | None
+    topics: TopicsStatus | None
+    name_fields: dict[str, str]
     blocking: list[str]
     needs_person: bool
     """Something in `blocking` will not pass by itself."""
@@ -129,9 +140,28 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
             age_seconds=max(0, time.time() - snapshot.number),
             in_use=watch.snapshot_in_use == snapshot.number,
         ),
+        topics=_topics_status(watch),
+        name_fields=watch.name_fields,
         blocking=blockers.causes,
         needs_person=blockers.need_person,
         advice=language_advice(covered.reasons.get("skipped", {}))
+        + _further_advice(watch, covered)
         + blockers.notes
         + [HIDDEN_DOCUMENTS] * hides_documents(state.engine, watch.name),
     )
+
+
+def _topics_status(watch: Watch) -> TopicsStatus | None:
+    if not (watch.topics_field and watch.topics_origin):
+        return None
+    count = watch.topics.count if watch.topics else None
+    return TopicsStatus(field=watch.topics_field, origin=watch.topics_origin, count=count)
+
+
+def _further_advice(watch: Watch, covered: Coverage) -> list[str]:
+    advice = watch.topics.advice if watch.topics else []
+    if watch.topics_origin == "found" and not watch.topic_languages:
+        is_all_read = covered.stamped == covered.documents
+        most = max(covered.languages.values(), default=0) if is_all_read else covered.documents
+        advice = [too_few_documents(most)] if most < MIN_DOCUMENTS else advice
+    return [*watch.left_out_notes, *advice]

@@ -2,30 +2,42 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 
-from attentionrank import Extractor
-from attentionrank_indexer.cluster.client import Engine, Json, all_of
-from attentionrank_indexer.cluster.sizes import json_bytes
-from attentionrank_indexer.cluster.survey import Searchable, searchable
-from attentionrank_indexer.df.sample import draw_from_each, fetch, population
-from attentionrank_indexer.errors import Forbidden, Unavailable
+from attentionrank import CorpusStats, Document
+from attentionrank.corpus import Corpus
+from attentionrank_indexer.df.tables import load_tables
+from attentionrank_indexer.documents.content import Content, strings_at
+from attentionrank_indexer.documents.further import FURTHER, field_path
+from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.errors import Forbidden
 from attentionrank_indexer.operations.lifecycle import check_watch, open_indices
+from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.monitoring.status import language_advice
+from attentionrank_worker.operations.index_sample import read_sample
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
-from attentionrank_worker.tasks.watch_extractor import WatchExtractor, as_document
+from attentionrank_worker.tasks.verdicts import Verdicts
+from attentionrank_worker.tasks.watch_extractor import (
+    as_document,
+    as_stats,
+    load_topics,
+)
+from attentionrank_worker.topic_advice import topic_advice
 
 _EXAMPLES = 8
 _FACETS = 15
-_SAMPLE_BYTES = 100_000_000
+_MOVED = 5
+_TOO_COMMON = 30
+_TAGS = "tags"
 # Measured by benchmarks/workers.py: stored source, terms, doc values and the text sub-field.
 _BYTES_PER_TAG_BYTE = 2.6
 _STAMP_BYTES = 50
+_Values = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,15 @@ class Example:
     id: str
     opening: str
     tags: list[str]
+    topics: list[str]
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class FacetChange:
+    value: str
+    before: int
+    after: int
 
 
 @dataclass(frozen=True)
@@ -41,11 +62,26 @@ class Preview:
     sampled: int
     examples: list[Example]
     facets: dict[str, int]
+    further: dict[str, dict[str, int]]
+    """The facets of topics, and of each kind of name."""
+    changes: dict[str, list[FacetChange]] | None
+    """What other settings would do to a tagged index: for `tags` and each further field."""
+    too_common: list[str]
+    """The phrases that `max_df` removes."""
     outcomes: dict[str, int]
     advice: list[str]
+    topic_advice: list[str]
     one_off_share: float
     core_seconds: float
     added_bytes: int
+
+
+@dataclass
+class _Tagged:
+    verdicts: list[Verdict] = field(default_factory=list)
+    too_common: Counter[str] = field(default_factory=Counter)
+    advice: list[str] = field(default_factory=list)
+    seconds: float = 0
 
 
 def draft_to_preview(
@@ -58,62 +94,115 @@ def draft_to_preview(
         stored = state.get(Watch, index)
     draft = draft_watch(state, index, scope, change, stored)
     try:
-        return draft, check_watch(state, draft.watch, stored)[1]
+        return draft, check_watch(state, draft.watch, stored)[1] + draft.watch.left_out_notes
     except Forbidden:
         return draft, ["These credentials cannot run the safety checks. `watch` will run them."]
 
 
-def _readable_parts(engine: Engine, watch: Watch) -> tuple[list[Searchable], list[int]]:
-    """The members are looked at only if a search fails, since that needs further privileges."""
-    parts = [Searchable(watch.name, all_of(watch.query))]
-    try:
-        return parts, population(engine, parts)
-    except Unavailable:
-        parts = searchable(watch.name, watch.query, State(engine).members(watch.name))
-        return parts, population(engine, parts)
-
-
-def _within_memory(documents: Iterable[Json]) -> Iterator[Json]:
-    """A sample of very large documents ends early."""
-    left = _SAMPLE_BYTES
-    for document in documents:
-        yield document
-        left -= json_bytes(document)
-        if left <= 0:
-            return
-
-
-def make_preview(
-    engine: Engine, watch: Watch, extractor: Extractor, top: int, size: int
-) -> Preview:
-    parts, counts = _readable_parts(engine, watch)
-    total = sum(counts)
-    addresses = draw_from_each(engine, parts, counts, size, seed=0) if total else []
-    found = list(_within_memory(fetch(engine, addresses, watch.source_fields)))
-    texts = [watch.content(document.get("_source", {})) for document in found]
-    watch_extractor = WatchExtractor(extractor, top)
-    watch_extractor.stats = extractor.corpus_stats(map(as_document, texts))
-    started = time.process_time()
-    verdicts = watch_extractor.extract(texts)
-    seconds, scale = time.process_time() - started, total / max(len(found), 1)
-    tags = Counter(tag for verdict in verdicts for tag in verdict.tags)
-    tag_bytes = sum(len(tag.encode()) * count for tag, count in tags.items())
-    examples = [
-        Example(
-            document["_id"],
-            " ".join(" ".join(text for text, _ in own.texts).split())[:70],
-            list(verdict.tags),
-        )
-        for document, own, verdict in zip(found[:_EXAMPLES], texts, verdicts, strict=False)
-    ]
+def make_preview(state: State, draft: Draft, size: int) -> Preview:
+    watch = draft.watch
+    total, hits = read_sample(state.engine, watch, size)
+    tagged = _tag(state, draft, [hit.content for hit in hits])
+    verdicts, scale = tagged.verdicts, total / max(len(hits), 1)
+    counts = _count(watch, map(_values, verdicts))
+    value_bytes = sum(len(v.encode()) * n for own in counts.values() for v, n in own.items())
+    tags = counts[_TAGS]
     return Preview(
         documents=total,
-        sampled=len(found),
-        examples=examples,
+        sampled=len(hits),
+        examples=[_example(watch, *pair) for pair in zip(hits[:_EXAMPLES], verdicts, strict=False)],
         facets=dict(tags.most_common(_FACETS)),
+        further={name: dict(counts[name].most_common(_FACETS)) for name in watch.further},
+        changes=_changes(draft, hits, verdicts),
+        too_common=[tag for tag, _ in tagged.too_common.most_common(_TOO_COMMON)],
         outcomes=dict(Counter(v.status + (f" ({v.reason})" if v.reason else "") for v in verdicts)),
         advice=language_advice(verdict.reason or "" for verdict in verdicts),
+        topic_advice=tagged.advice,
         one_off_share=sum(count == 1 for count in tags.values()) / max(len(tags), 1),
-        core_seconds=seconds * scale,
-        added_bytes=round((tag_bytes * _BYTES_PER_TAG_BYTE + len(found) * _STAMP_BYTES) * scale),
+        core_seconds=tagged.seconds * scale,
+        added_bytes=round((value_bytes * _BYTES_PER_TAG_BYTE + len(hits) * _STAMP_BYTES) * scale),
     )
+
+
+def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
+    """The model reads each text once. The watch's own df and topics serve where they would stay."""
+    watch, settings, tagged = draft.watch, draft.settings, _Tagged()
+    stats = as_stats(load_tables(state, watch) if watch.has_counts else {})
+    stats.topics = load_topics(state, watch)
+
+    def timed_texts() -> Iterator[Document]:
+        """Fitting topics is done once, so it must not count for each document."""
+        started = time.process_time()
+        yield from map(as_document, contents)
+        tagged.seconds += time.process_time() - started
+
+    with ExitStack() as stack:
+        if watch.has_snapshot:
+            outcomes = draft.extractor.outcomes(map(as_document, contents), settings.top, stats)
+            tagged.advice = watch.topics.advice if watch.topics else []
+        else:
+            request = settings.topic_request() if watch.topics_field else None
+            labels = [content.labels for content in contents]
+            corpus = stack.enter_context(Corpus(draft.extractor, timed_texts(), request, labels))
+            stats = CorpusStats(stats.by_language or corpus.stats.by_language, corpus.stats.topics)
+            outcomes = corpus.outcomes(settings.top, stats)
+            tagged.advice = topic_advice(corpus.stats, settings.topics_from)
+        verdicts = Verdicts(settings.top, stats.topics.topics if stats.topics else ())
+        started = time.process_time()
+        for outcome, content in zip(outcomes, contents, strict=True):
+            tagged.verdicts.append(verdicts.of(outcome.result, content))
+            dropped = outcome.ranked.dropped if outcome.ranked else {}
+            tagged.too_common.update(tag for tag, reason in dropped.items() if reason == "df")
+        tagged.seconds += time.process_time() - started
+    return tagged
+
+
+def _values(verdict: Verdict) -> _Values:
+    return {_TAGS: verdict.tags, **{str(name): own for name, own in verdict.further.items()}}
+
+
+def _stored_values(hit: Hit) -> _Values:
+    target = hit.watch.target
+    ours = {name: field_path(target, name) for name in FURTHER if hit.has_label("field", name)}
+    return {
+        name: list(strings_at(hit.source, path)) for name, path in [(_TAGS, target), *ours.items()]
+    }
+
+
+def _count(watch: Watch, documents: Iterable[_Values]) -> dict[str, Counter[str]]:
+    counts = {name: Counter[str]() for name in (*watch.further, _TAGS)}
+    for values in documents:
+        for name, own in counts.items():
+            own.update(values.get(name, ()))
+    return counts
+
+
+def _changes(
+    draft: Draft, hits: list[Hit], verdicts: list[Verdict]
+) -> dict[str, list[FacetChange]] | None:
+    """Before and after are counted in the same documents: those of the sample that are tagged."""
+    pairs = [pair for pair in zip(hits, verdicts, strict=True) if pair[0].stamp]
+    if not (pairs and draft.stored and draft.stored.version != draft.watch.version):
+        return None
+    before = _count(draft.watch, (_stored_values(hit) for hit, _ in pairs))
+    after = _count(draft.watch, (_values(verdict) for _, verdict in pairs))
+    return {name: _compared(before[name], after[name]) for name in after}
+
+
+def _compared(before: Counter[str], after: Counter[str]) -> list[FacetChange]:
+    """The top facets of either side, and those further down that change most."""
+    moved = (before - after) + (after - before)
+    leading = [
+        *after.most_common(_FACETS),
+        *before.most_common(_FACETS),
+        *moved.most_common(_MOVED),
+    ]
+    return [FacetChange(value, before[value], after[value]) for value in dict(leading)]
+
+
+def _example(watch: Watch, hit: Hit, verdict: Verdict) -> Example:
+    opening = " ".join(" ".join(text for text, _ in hit.content.texts).split())[:70]
+    further = {name: list(verdict.further.get(name, ())) for name in watch.further}
+    topics = further.pop("topics", [])
+    names = [name for own in further.values() for name in own]
+    return Example(hit.raw["_id"], opening, list(verdict.tags), topics, names)

@@ -10,11 +10,11 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tasks.recipes import stored_settings, version_of
+from attentionrank_worker.tasks.recipes import apply_settings, stored_settings
 from attentionrank_worker.tasks.tag_settings import TagSettings
 
-Change = Callable[[TagSettings | None], TagSettings]
-"""From the stored settings, or None for a new watch, to the wanted ones."""
+Change = Callable[[TagSettings], TagSettings]
+"""From the stored settings, or the defaults of a new watch, to the wanted ones."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ def draft_watch(
         )
     watch = stored or Watch(key=index, watch_id=uuid4().hex[:12], version="")
     watch = watch.model_copy(update=scope.model_dump(exclude_unset=True))
-    settings = change(stored_settings(state, stored) if stored else None)
+    settings = change(stored_settings(state, stored) if stored else TagSettings(topics="auto"))
     extractor = settings.extractor(device="cpu")
-    watch.version = version_of(watch, settings, extractor)
+    apply_settings(watch, settings, extractor)
     return Draft(watch, settings, extractor, stored)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from attentionrank.errors import AttentionRankError
 from attentionrank_indexer.df.sample import Counting, run_counting
+from attentionrank_indexer.df.topics import FITTING, run_fitting
 from attentionrank_indexer.errors import IndexerError, Obstacle
 from attentionrank_indexer.progress.batch import Batch, Withdrawn, run_batch
 from attentionrank_worker.errors import BrokerError, WorkerError
@@ -70,6 +71,8 @@ class Runner:
                 run_batch(
                     self._state, task, self._extractors.get, lambda: self._coordination.renew(text)
                 )
+            elif task.part == FITTING:
+                run_fitting(self._state, task, self._extractors.get)
             else:
                 run_counting(self._state, task, self._extractors.get)
         except Withdrawn:

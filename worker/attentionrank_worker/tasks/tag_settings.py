@@ -131,6 +131,10 @@ class TagSettings(BaseModel):
             None if self.topics == "off" else TopicRequest(self.topics, self.topic_count, earlier)
         )
 
+    @property
+    def rules(self) -> Rules:
+        return Rules(**{name: getattr(self, name) for name in _RULES})
+
     def load_profile(self) -> Profile:
         if isinstance(self.profile, str):
             return Profile.load(self.profile)
@@ -142,7 +146,7 @@ class TagSettings(BaseModel):
         return Extractor(
             self.load_profile(),
             model=self.model,
-            rules=Rules(**{name: getattr(self, name) for name in _RULES}),
+            rules=self.rules,
             languages=self.languages,
             language=self.language,
             **runtime,

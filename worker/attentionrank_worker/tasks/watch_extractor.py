@@ -1,24 +1,41 @@
 """Join a watch to an extractor and its df snapshot, once for each process."""
 
 import logging
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
 
-from attentionrank import CorpusStats, Document, Extractor, Passage, Result
+from attentionrank import CorpusStats, Document, Extractor, Passage
+from attentionrank.analysis import Tally
 from attentionrank.corpus_stats import Frequencies
 from attentionrank.errors import AttentionRankError
+from attentionrank.topics.index import TopicIndex
+from attentionrank.topics.summary import Summary
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.df.blobs import load_blob
+from attentionrank_indexer.df.sample import Counted
 from attentionrank_indexer.df.tables import Table, Tables, load_tables
+from attentionrank_indexer.df.topics import Fit
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError, WrongVersion
 from attentionrank_worker.logs import describe
 from attentionrank_worker.tasks.recipes import stored_settings, version_of
+from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.tasks.verdicts import Verdicts
+from attentionrank_worker.topic_advice import topic_advice
 
 _KEPT_BYTES = 256_000_000
 _EXTRACTOR_BYTES = 4_000_000
 _PHRASE_BYTES = 120
+_TOPIC_BYTES = 6000
+_MOST_SUMMARIES = 10_000
+_MOST_UNFITTED_TOPICS = 300
 _PLAIN_SENTENCE = "The heat pump warms the house in winter."
 
 logger = logging.getLogger(__name__)
@@ -28,29 +45,33 @@ def as_document(content: Content) -> Document:
     return Document((Passage(text, weight) for text, weight in content.texts), content.language)
 
 
-def as_verdict(result: Result, top: int) -> Verdict:
-    return Verdict(
-        result.status, [k.tag for k in result.keyphrases[:top]], result.reason, result.language
-    )
-
-
 def as_stats(tables: Tables) -> CorpusStats:
     return CorpusStats(
         {language: Frequencies(t.documents, t.frequencies) for language, t in tables.items()}
     )
 
 
+def load_topics(state: State, watch: Watch) -> TopicIndex | None:
+    key = watch.topics.model if watch.topics else None
+    return TopicIndex.from_json(load_blob(state, key)) if key else None
+
+
 class WatchExtractor:
-    def __init__(self, extractor: Extractor, top: int, languages: Sequence[str] = ("en",)) -> None:
-        self.extractor, self.top, self._languages = extractor, top, languages
+    def __init__(self, extractor: Extractor, settings: TagSettings) -> None:
+        self.extractor, self.settings, self.top = extractor, settings, settings.top
         self.chunk = extractor.texts_at_once
-        self.snapshot: int | None = None
-        self.stats = CorpusStats()
+        self.loaded: object = None
+        """Names the snapshot and the topics in `stats`."""
+        self.use(CorpusStats())
+
+    def use(self, stats: CorpusStats) -> None:
+        self.stats = stats
+        self.verdicts = Verdicts(self.top, stats.topics.topics if stats.topics else ())
 
     def extract(self, documents: list[Content]) -> list[Verdict]:
         try:
             results = self.extractor.results(map(as_document, documents), self.top, self.stats)
-            return [as_verdict(result, self.top) for result in results]
+            return list(map(self.verdicts.of, results, documents))
         except AttentionRankError:
             raise
         except Exception as error:  # One odd document must not cost the others their tags.
@@ -60,21 +81,42 @@ class WatchExtractor:
             logger.error("A document failed: %s", describe(error))
             return [Verdict("failed", reason=type(error).__name__)]
 
-    def count(self, document: Content) -> Tables:
+    def count(self, document: Content, for_topics: bool) -> Counted:
+        tally = Tally()
         try:
-            stats = self.extractor.corpus_stats([as_document(document)])
+            for _, analysis in self.extractor.analyse([as_document(document)], for_topics):
+                tally.add(analysis, document.labels)
         except AttentionRankError:
             raise
         except Exception as error:  # It is stamped as failed when its turn comes.
-            self._check_fit(lambda probe: self.extractor.corpus_stats([probe]))
+            self._check_fit(lambda probe: list(self.extractor.analyse([probe], for_topics)))
             logger.error("A document is left out of the df sample: %s", describe(error))
-            return {}
-        return {language: Table(f.documents, f.counts) for language, f in stats.by_language.items()}
+            return Counted()
+        return Counted(
+            {code: Table(f.documents, f.counts) for code, f in tally.stats.by_language.items()},
+            [summary.as_json() for summary in tally.summaries],
+        )
+
+    def fit(self, summaries: Iterable[Any], earlier: Json | None) -> Fit:
+        sample = list(map(Summary.from_json, islice(summaries, _MOST_SUMMARIES)))
+        request = self.settings.topic_request(TopicIndex.from_json(earlier) if earlier else None)
+        assert request, "Only a watch with topics gets this task."
+        index = self.extractor.fit_topics(request, sample)
+        sizes = Counter(summary.language for summary in sample)
+        stats = CorpusStats({code: Frequencies(size) for code, size in sizes.items()}, index)
+        serves_all = index.origin != "found" and index.topics
+        return Fit(
+            list(map(asdict, index.topics)),
+            index.as_json(),
+            [EVERY_LANGUAGE] if serves_all else sorted(index.by_language),
+            topic_advice(stats, self.settings.topics_from),
+        )
 
     def _check_fit(self, run: Callable[[Document], object]) -> None:
         """An error is a document's fault only if this process can still read a plain sentence."""
+        named = [code.strip() for code in self.settings.languages.split(",") if code != "auto"]
         try:
-            for language in self._languages:
+            for language in named or ["en"]:
                 run(Document([_PLAIN_SENTENCE], language))
         except Exception as error:
             raise WorkerError(
@@ -86,7 +128,9 @@ class WatchExtractor:
     def size_in_bytes(self) -> int:
         """Roughly, and without the models, which all watches share."""
         phrases = sum(len(f.counts) for f in self.stats.by_language.values())
-        return _EXTRACTOR_BYTES + phrases * _PHRASE_BYTES
+        fitted = self.stats.topics.by_language.values() if self.stats.topics else ()
+        topics = sum(len(own.topics) for own in fitted)
+        return _EXTRACTOR_BYTES + phrases * _PHRASE_BYTES + topics * _TOPIC_BYTES
 
 
 class WatchExtractors:
@@ -97,11 +141,14 @@ class WatchExtractors:
     def get(self, watch: Watch) -> WatchExtractor:
         watch_extractor = self._kept.pop(watch.recipe_key, None) or self._open(watch)
         self._kept[watch.recipe_key] = watch_extractor
-        if watch_extractor.snapshot != watch.snapshot_in_use:
-            watch_extractor.stats, watch_extractor.snapshot = (
-                as_stats(load_tables(self._state, watch)),
-                watch.snapshot_in_use,
+        wanted = watch.snapshot_in_use, watch.topics_version, watch.topics and watch.topics.model
+        if watch_extractor.loaded != wanted:
+            stats = as_stats(load_tables(self._state, watch))
+            stats.topics = load_topics(self._state, watch) or _unfitted(
+                watch, watch_extractor.settings
             )
+            watch_extractor.use(stats)
+            watch_extractor.loaded = wanted
         while len(self._kept) > 1 and self._kept_bytes > _KEPT_BYTES:
             self._kept.popitem(last=False)
         return watch_extractor
@@ -118,5 +165,12 @@ class WatchExtractors:
                 f"Its model or release differs from that of version {watch.version}. Install the "
                 f"same, or move the watch to this one: attentionrank watch {watch.name}"
             )
-        named = [code.strip() for code in settings.languages.split(",") if code != "auto"]
-        return WatchExtractor(extractor, settings.top, named or ["en"])
+        return WatchExtractor(extractor, settings)
+
+
+def _unfitted(watch: Watch, settings: TagSettings) -> TopicIndex | None:
+    """A short list of the owner's serves until it is fitted. A long one takes too long to embed."""
+    given = settings.topics if watch.topics_origin == "given" else ()
+    if isinstance(given, list) and len(given) <= _MOST_UNFITTED_TOPICS:
+        return TopicIndex("given", given)
+    return None

@@ -7,14 +7,14 @@ from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from attentionrank_indexer.documents.content import Content
-from attentionrank_indexer.progress.batch import tagged_fields
 from attentionrank_indexer.search import FacetOrder
 from attentionrank_indexer.search.results import Facet, SearchResults
 from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
+from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.monitoring.status import SystemStatus, system_status
 from attentionrank_worker.result_lines import result_line
-from attentionrank_worker.tasks.watch_extractor import as_document, as_verdict
+from attentionrank_worker.tasks.watch_extractor import as_document
 from attentionrank_worker.web.problems import place_in_batch
 from attentionrank_worker.web.replies import MAX_BATCH, Extracted, ExtractedBatch, errors
 from attentionrank_worker.web.responses import Json
@@ -103,20 +103,21 @@ def extract(request: Extraction, services: Shared) -> Json:
     contents = [_content(text, watch, place) for text, place in zip(texts, places, strict=True)]
     documents, lines = list(map(as_document, contents)), []
     with services.watch_extractor(watch) as watch_extractor:
-        # The stamp vouches for the watch's own number of tags, so that many are kept for `fields`.
-        top = request.top or watch_extractor.top
-        results = watch_extractor.extractor.results(
-            documents, max(top, watch_extractor.top), watch_extractor.stats
-        )
-        for text, content, document, result in zip(
-            texts, contents, documents, results, strict=True
-        ):
-            lines.append(result_line(text.id, result, document, has_fields=text.source is not None))
-            del lines[-1]["keyphrases"][top:]
-            if watch:
-                lines[-1]["fields"] = tagged_fields(
-                    watch, as_verdict(result, watch_extractor.top), content.digest
-                )
+        top, kinds = request.top or watch_extractor.top, watch_extractor.settings.names
+        results = list(watch_extractor.extractor.results(documents, top, watch_extractor.stats))
+        for text, document, result in zip(texts, documents, results, strict=True):
+            lines.append(
+                result_line(text.id, result, document, text.source is not None, top, kinds)
+            )
+        if watch:
+            # The stamp vouches for the watch's own `top`, so another one needs a second pass.
+            verdicts = (
+                map(watch_extractor.verdicts.of, results, contents)
+                if top == watch_extractor.top
+                else watch_extractor.extract(contents)
+            )
+            for line, verdict, content in zip(lines, verdicts, contents, strict=True):
+                line["fields"] = tagged_fields(watch, verdict, content.digest)
     return Json(lines[0] if request.documents is None else {"documents": lines})
 
 

@@ -14,7 +14,7 @@ from attentionrank_indexer.ingest.protocol import (
     source_keys,
     unescaped,
 )
-from attentionrank_indexer.progress.batch import tagged_fields
+from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.tasks.watch_extractor import WatchExtractors

@@ -12,6 +12,7 @@ from attentionrank import Extractor
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.settings import Settings
+from attentionrank_worker.tasks.tag_settings import TagSettings
 from attentionrank_worker.tasks.watch_extractor import WatchExtractor, WatchExtractors
 
 MAX_EXTRACTIONS = 2
@@ -42,7 +43,7 @@ class Services:
 
     @cached_property
     def _default(self) -> WatchExtractor:
-        return WatchExtractor(Extractor(device=self._device, threads=self._threads), top=10)
+        return WatchExtractor(Extractor(device=self._device, threads=self._threads), TagSettings())
 
 
 def _services(request: Request) -> Services:

@@ -3,6 +3,7 @@ import signal
 import sys
 import tempfile
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,7 +44,7 @@ def demo(
     from attentionrank_worker.cli.inputs import spooled_records
 
     sample = Path(str(package_files("attentionrank_worker.demo") / "sample.jsonl"))
-    with spooled_records(paths or [sample], files.columns()) as given:
+    with spooled_records(paths or [sample], files.columns(), tags.topics_from) as given:
         given.report_bad()
         records = list(given.readable())
     for sign in (signal.SIGTERM, signal.SIGHUP):
@@ -83,20 +84,28 @@ def _start(running: ExitStack, tags: TagFlags) -> Servers:
 
 
 def _show(servers: Servers, records: list["Record"], tags: TagFlags) -> None:
+    from attentionrank.evaluation.datasets import split_keys
     from attentionrank_indexer.search.searcher import Searcher
     from attentionrank_worker.cli.progress import wait_until_tagged
 
     state, first = servers.state(), len(records) - int(len(records) * _LIVE_SHARE)
+    keep = [tags.topics_from] if tags.topics_from else []
+    for name in keep:
+        records = [replace(own, fields={name: split_keys(own.fields["labels"])}) for own in records]
     _step("Backfill an index that already holds documents")
-    load_records(state, INDEX, records[:first])
+    load_records(state, INDEX, records[:first], keep)
     backfill(INDEX, WatchFlags(fields={"title": 1, "text": 1}), tags, servers, wait=True)
     if records[first:]:
         _step("Write more documents: they are tagged as they arrive")
-        load_records(state, INDEX, records[first:])
+        load_records(state, INDEX, records[first:], keep)
         wait_until_tagged(state, servers.coordination(), INDEX)
     _step(f"attentionrank search {INDEX}")
     search(INDEX, servers, size=0)
-    for facet in Searcher(state, INDEX).search(size=0, facets=1).facets:
+    leading = Searcher(state, INDEX).search(size=0, facets=1)
+    for facet in leading.groups.get("topic", [])[:1]:
+        _step(f'attentionrank search {INDEX} --topic "{facet.tag}"')
+        search(INDEX, servers, topic=[facet.tag], size=5, facets=4)
+    for facet in leading.facets:
         _step(f'attentionrank search {INDEX} --tag "{facet.tag}"')
         search(INDEX, servers, tag=[facet.tag], size=5, facets=8)
 

@@ -1,5 +1,5 @@
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -9,6 +9,17 @@ from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import complain, say, say_json, show_table
 from attentionrank_worker.reasons import cause_and_cure
 from attentionrank_worker.units import duration
+
+if TYPE_CHECKING:
+    from attentionrank_worker.operations.preview import Preview
+
+_TITLES = {
+    "topics": "Topic",
+    "person": "Person",
+    "place": "Place",
+    "organization": "Organisation",
+    "tags": "Keyphrase",
+}
 
 
 def preview(
@@ -21,6 +32,8 @@ def preview(
 ) -> None:
     """Show what tagging would give, and what it would cost. Writes nothing.
 
+    On a tagged index, other settings show the top facets before and after.
+
     Example: attentionrank preview articles --fields title,body
     """
     from attentionrank_worker.operations.preview import draft_to_preview, make_preview
@@ -29,17 +42,20 @@ def preview(
     draft, warnings = draft_to_preview(state, index, scope, tags.over)
     for warning in warnings:
         complain(f"Warning: {warning}")
-    result = make_preview(state.engine, draft.watch, draft.extractor, draft.settings.top, size)
+    result = make_preview(state, draft, size)
     if as_json:
         say_json(asdict(result))
         return
-    show_table(
-        ["Document", "Tags"],
-        ((example.opening, ", ".join(example.tags)) for example in result.examples),
-    )
+    _show_examples(result)
+    _show_facets(result)
     say()
-    show_table(["Keyphrase", "Documents in the sample"], result.facets.items())
-    say()
+    if result.too_common:
+        say(
+            f"In over {draft.settings.max_df:.0%} of the documents, and so no keyphrases "
+            f"(--max-df): {', '.join(result.too_common)}."
+        )
+    for advice in result.topic_advice:
+        say(advice)
     say(f"Sampled {result.sampled:,} of {result.documents:,} documents.")
     for outcome, count in result.outcomes.items():
         status, _, reason = outcome.removesuffix(")").partition(" (")
@@ -52,3 +68,28 @@ def preview(
     )
     say(f"Disk: about {result.added_bytes / 1e6:,.1f} MB more for each copy of the index.")
     say("Each document is written anew, so until merges catch up the index can be twice its size.")
+
+
+def _show_examples(result: "Preview") -> None:
+    examples = result.examples
+    columns = {
+        "Topics": [example.topics for example in examples],
+        "Names": [example.names for example in examples],
+    }
+    shown = {title: column for title, column in columns.items() if any(column)}
+    shown["Tags"] = [example.tags for example in examples]
+    rows = zip(examples, *shown.values(), strict=True)
+    show_table(
+        ["Document", *shown], ((own.opening, *map(", ".join, lists)) for own, *lists in rows)
+    )
+
+
+def _show_facets(result: "Preview") -> None:
+    for name, facets in {**result.further, "tags": result.facets}.items():
+        if result.changes and result.changes[name]:
+            say()
+            rows = ((own.value, own.before, own.after) for own in result.changes[name])
+            show_table([_TITLES[name], "Before", "After"], rows)
+        elif facets or name == "tags":
+            say()
+            show_table([_TITLES[name], "Documents in the sample"], facets.items())

@@ -79,6 +79,11 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         yield "df", f"{watch.df.documents:,} documents, {duration(watch.df.age_seconds)} old"
     else:
         yield "df", "not used below 100 documents" if watch.df else "not counted yet"
+    if topics := watch.topics:
+        known = "being prepared" if topics.count is None else f"{topics.count:,} {topics.origin}"
+        yield "topics", f"{known}, in {topics.field} of {watch.with_topics:,} documents"
+    if watch.name_fields:
+        yield "names", ", ".join(watch.name_fields.values())
     for blocker in watch.blocking:
         yield "blocking", blocker
 

@@ -16,7 +16,7 @@ def unwatch(
     index: IndexName,
     servers: Servers,
     remove_tags: Annotated[
-        bool, Option("--remove-tags", help="Also take our two fields out of every document.")
+        bool, Option("--remove-tags", help="Also take our fields out of every document.")
     ] = False,
 ) -> None:
     """Stop tagging an index. The mapping stays.

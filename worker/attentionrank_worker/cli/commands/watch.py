@@ -16,7 +16,7 @@ _CAUTION = (
 
 
 def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers) -> None:
-    """Check an index, map our two fields, and tag every write from now on.
+    """Check an index, map our fields, and tag every write from now on.
 
     Run it again to change settings; those that you leave out stay.
 
@@ -27,20 +27,26 @@ def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers)
 
 
 def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags) -> None:
+    from attentionrank_indexer.documents.further import top_key
     from attentionrank_worker.operations.watching import start_watch
 
     draft, warnings = start_watch(state, index, scope, tags.over)
     wanted, stored = draft.watch, draft.stored
     for warning in warnings:
         complain(f"Warning: {warning}")
-    say(
-        f"Watching {index}: {', '.join(wanted.fields)} -> {wanted.target} (version {wanted.version})."
+    written = ", ".join(
+        dict.fromkeys([wanted.target, *(top_key(wanted.target, f) for f in wanted.further)])
     )
+    say(f"Watching {index}: {', '.join(wanted.fields)} -> {written} (version {wanted.version}).")
     if not wanted.writes_back:
         say(f"Write-back is off. For tags as you write, see: attentionrank pipeline {index} --help")
     elif stored is None or not stored.writes_back:
         say(f"{_CAUTION} {index}")
-    if stored and wanted.writes_back and stored.version != wanted.version:
+    if (
+        stored
+        and wanted.writes_back
+        and (stored.version, stored.further) != (wanted.version, wanted.further)
+    ):
         say(f"Tags of the old settings stay until you run: attentionrank retag {index}")
 
 

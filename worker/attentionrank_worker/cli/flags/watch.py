@@ -44,4 +44,6 @@ class WatchFlags(SettingFlags, WatchSettings):
         "fields": Parser(str, parse_fields),
         "query": Parser(str, _parse_query),
         "language_field": Parser(str, lambda name: name or None),
+        "pin_field": Parser(str, lambda name: name or None),
+        "exclude_field": Parser(str, lambda name: name or None),
     }

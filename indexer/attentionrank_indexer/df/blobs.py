@@ -1,0 +1,51 @@
+"""Values too large for one record of the state index, compressed and cut into pieces."""
+
+import json
+import zlib
+from base64 import b64decode, b64encode
+from math import ceil
+from typing import Any
+from uuid import uuid4
+
+from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
+from attentionrank_indexer.errors import Unavailable
+from attentionrank_indexer.watches.store import State, StateRecord
+from attentionrank_indexer.watches.watch import Watch
+
+
+class Piece(StateRecord):
+    """Its key is the blob's, and then its place."""
+
+    kind = "piece"
+    packed: str
+    pieces: int
+
+
+def store_blob(state: State, watch: Watch, value: object) -> str:
+    """Returns a new key, so a blob never changes, and may be cached by its key."""
+    key = f"{watch.watch_id}:{uuid4().hex[:12]}"
+    packed = b64encode(zlib.compress(json.dumps(value).encode(), 1)).decode()
+    pieces = ceil(len(packed) / REQUEST_BYTES)
+    for place in range(pieces):
+        own = packed[place * REQUEST_BYTES : (place + 1) * REQUEST_BYTES]
+        state.put(Piece(key=f"{key}:{place}", watch_id=watch.watch_id, packed=own, pieces=pieces))
+    return key
+
+
+def load_blob(state: State, key: str) -> Any:
+    first = _piece(state, key, 0)
+    others = (_piece(state, key, place).packed for place in range(1, first.pieces))
+    return json.loads(zlib.decompress(b64decode("".join([first.packed, *others]))))
+
+
+def delete_blobs(state: State, watch_id: str, but: set[str]) -> None:
+    state.engine.refresh(state.index)
+    keys = state.keys(Piece, watch_id)
+    state.delete(Piece, [key for key in keys if key.rpartition(":")[0] not in but])
+
+
+def _piece(state: State, key: str, place: int) -> Piece:
+    piece = state.get(Piece, f"{key}:{place}")
+    if piece is None:
+        raise Unavailable("The df snapshot has just been renewed. Try again.")
+    return piece

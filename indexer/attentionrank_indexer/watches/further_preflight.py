@@ -1,0 +1,106 @@
+"""Check and map the further fields. One that cannot be ours is left out, and tagging goes on."""
+
+from collections.abc import Collection, Iterator
+
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, none_of, path
+from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.documents.further import Further, field_path, further_mappings, top_key
+from attentionrank_indexer.documents.reads import ShardReader
+from attentionrank_indexer.documents.stamp import has_label, stamp_field
+from attentionrank_indexer.errors import Forbidden, Missing, Refused
+from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.preflight import maps_every_field, read_mapping, sample_size
+from attentionrank_indexer.watches.watch import Watch
+
+LeftOut = dict[Further, str]
+"""Each with the cause."""
+
+
+def check_further(
+    engine: Engine, watch: Watch, member: Member, owned: Collection[Further] = ()
+) -> LeftOut:
+    """Only reads. `owned` names the fields that the watch writes in this index already."""
+    if not watch.further:
+        return {}
+    mapping, left_out = read_mapping(engine, member.index), LeftOut()
+    for field in watch.further:
+        cause = _wrong_mapping(watch.target, field, mapping.get("properties", {}))
+        if not cause and field not in owned and _holds_data(engine, watch, member, field, mapping):
+            cause = "holds data that is not ours"
+        if cause:
+            left_out[field] = f"in {member.index.name} it {cause}"
+    return left_out
+
+
+def map_further(engine: Engine, watch: Watch, member: Member) -> LeftOut:
+    """Topics and names are mapped apart, since the index may have room for only one of them."""
+    if not watch.further:
+        return {}
+    mapped, left_out = read_mapping(engine, member.index).get("properties", {}), LeftOut()
+    missing = [field for field in watch.further if not _definition(watch.target, field, mapped)]
+    for key, definition in further_mappings(watch.target, missing).items():
+        try:
+            body = {"properties": {key: definition}}
+            engine.request("PUT", path(member.index.name, "_mapping"), body)
+        except (Forbidden, Missing):
+            raise
+        except Refused as error:
+            cause = f"it cannot be mapped in {member.index.name} ({str(error).rstrip('.')})"
+            left_out |= {field: cause for field in missing if top_key(watch.target, field) == key}
+    return left_out
+
+
+def _definition(target: str, field: Further, mapped: Json) -> Json:
+    top: Json = mapped.get(top_key(target, field), {})
+    return top if field == "topics" else dict(top.get("properties", {}).get(field, {}))
+
+
+def _wrong_mapping(target: str, field: Further, mapped: Json) -> str | None:
+    key, own = top_key(target, field), _definition(target, field, mapped)
+    top = mapped.get(key, {})
+    if stamp_field(key) in mapped:
+        return "is the target of another watch"
+    if field != "topics":
+        is_plain = top.get("type", "object") == "object" and top.get("enabled") is not False
+        if not is_plain:
+            return f"lies in a field of the type {top.get('type', 'disabled object')}"
+    if own and own.get("type") != "keyword":
+        return f"is mapped as {own.get('type', 'an object')}, not as our keyword"
+    if own.get("doc_values") is False or own.get("index") is False or "copy_to" in own:
+        return "is mapped otherwise than our keyword"
+    return None
+
+
+def _holds_data(
+    engine: Engine, watch: Watch, member: Member, field: Further, mapping: Json
+) -> bool:
+    not_ours = none_of(has_label(watch.target, "field", field))
+    mapped = mapping.get("properties", {})
+    for name in _paths(watch.target, field, mapped):
+        filled = all_of(
+            not_ours if name == field_path(watch.target, field) else None,
+            {"exists": {"field": name}},
+        )
+        if any(engine.count(member.index.name, filled, shard.number) for shard in member.shards):
+            return True
+    if maps_every_field(mapping) and top_key(watch.target, field) not in mapped:
+        return False
+    # The field may be stored without being searchable, so look into some documents.
+    return any(hit.has_foreign_value(field) for hit in _some(engine, watch, member, not_ours))
+
+
+def _paths(target: str, field: Further, mapped: Json) -> list[str]:
+    """Its own, if it is mapped, and those of the owner's fields in the object of names."""
+    key = top_key(target, field)
+    inner = mapped.get(key, {}).get("properties", {})
+    others = [f"{key}.{name}" for name in inner if name not in ("person", "place", "organization")]
+    return [field_path(target, field)] * bool(_definition(target, field, mapped)) + others
+
+
+def _some(engine: Engine, watch: Watch, member: Member, query: Json) -> Iterator[Hit]:
+    fields = [stamp_field(watch.target), *watch.further_keys]
+    for shard in member.shards:
+        reader = ShardReader(engine, member.index.name, shard.number)
+        listed = reader.page(all_of(query, watch.query), sample_size(shard.document_bytes)).hits
+        for page in reader.with_sources(listed, fields, shard.document_bytes):
+            yield from (Hit(hit, watch) for hit in page)

@@ -1,0 +1,222 @@
+"""The further fields, from a watch's first document to their removal."""
+
+import pytest
+
+from attentionrank_indexer import Connection, Searcher
+from attentionrank_indexer.df import blobs
+from attentionrank_indexer.watches.watch import find_watch
+from harness.owner import BREAD, PUMP, eventually, own_fields, sample
+from tests.support.site import serving
+
+NEWS = "Angela Merkel met engineers of Siemens in Berlin. Merkel praised the new heat pump."
+TAXONOMY = "label,synonyms,parent\nHome,,\nHeating,heat pump,Home\nBread,sourdough,\nFootball,,\n"
+TOPICS, NAMES = "keyphrases_topics", "keyphrases_names"
+FEW = {"pump": {"text": PUMP}, "bread": {"text": BREAD}, "news": {"text": NEWS}}
+
+
+@pytest.fixture
+def taxonomy(tmp_path):
+    (tmp_path / "topics.csv").write_text(TAXONOMY)
+    return tmp_path / "topics.csv"
+
+
+def searcher(cli, index):
+    return Searcher(Connection(cli.settings["search_url"]), index, cli.settings["state_index"])
+
+
+def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index, tmp_path):
+    owner.fill(index, sample(20))
+    cli("backfill", index, "--fields", "title,text", "--wait")
+    assert "wait for 100 documents in one language, and there are 20" in cli("status", index).out
+    assert "no topics yet" in cli.refusal("topics", index)
+
+    owner.fill(index, sample(130, start=20))
+    eventually(lambda: cli.status(index)["topics"]["count"], patience=120)
+    cli("backfill", index, "--wait")
+    status, sources = cli.status(index), owner.sources(index)
+    assert status["with_topics"] > 100 and not status["advice"]
+    assert sum(bool(sources[str(n)][TOPICS]) for n in range(20)) > 10
+    listed = {own["label"]: own["count"] for own in cli("topics", index, "--json").lines}
+    assert {label: n for label, n in listed.items() if n} == owner.facets(index, 1000, TOPICS)
+
+    # The API, the ingest pipeline and a worker agree, whatever else is in the batch.
+    with serving(**cli.settings) as web:
+        asked = {"index": index, "source": own_fields(sources["7"])}
+        for top in ({}, {"top": 1}):
+            reply = web.post("/api/extract", json=asked | top).json()
+            assert asked["source"] | reply["fields"] == sources["7"]
+
+    # A renewal keeps the labels in use.
+    owner.fill(
+        index, {f"ball-{n}": {"text": f"The football match ended {n} to 1."} for n in range(20)}
+    )
+    eventually(
+        lambda: cli.status(index)["df"]["snapshot"] != status["df"]["snapshot"], patience=120
+    )
+    assert listed.keys() <= {own["label"] for own in cli("topics", index, "--json").lines}
+
+    # The list is handed back without a topic, and df is not counted again.
+    file, snapshot = tmp_path / "topics.csv", cli.status(index)["df"]["snapshot"]
+    cli("topics", index, "--output", file)
+    header, first, *others = file.read_text("utf-8-sig").splitlines()
+    gone = first.split('"')[1]
+    file.write_text("\n".join([header, *(line for line in others if f'"{gone}"' not in line)]))
+    cli("backfill", index, "--topics", file, "--wait")
+    status = cli.status(index)
+    assert (status["df"]["snapshot"], status["outdated"]) == (snapshot, 0)
+    assert status["topics"]["origin"] == "given" and gone not in owner.facets(index, 1000, TOPICS)
+
+
+def test_a_given_taxonomy_and_names_from_the_first_document_to_their_removal(
+    cli, owner, index, taxonomy
+):
+    owner.fill(index, FEW)
+    cli("backfill", index, "--fields", "text", "--topics", taxonomy, "--wait")
+    assert owner.topics(index, "pump")[:2] == ["Home", "Heating"]
+    assert "Bread" in owner.topics(index, "bread")
+    names = owner.sources(index)["news"][NAMES]
+    assert names == {"person": ["Angela Merkel"], "place": ["Berlin"], "organization": ["Siemens"]}
+    found = searcher(cli, index).search(filters={"topic": ["Heating"], "place": ["Berlin"]})
+    assert [hit.id for hit in found.hits] == ["news"]
+    assert {facet.tag: facet.parents for facet in found.groups["topic"]}["Heating"] == ("Home",)
+
+    # A writer that drops one of our fields gets it back.
+    source = owner.sources(index)["pump"]
+    owner.put(index, "pump", {name: value for name, value in source.items() if name != TOPICS})
+    eventually(lambda: owner.topics(index, "pump") == source[TOPICS])
+
+    cli("backfill", index, "--topics", "off", "--names", "place", "--wait")
+    news = owner.sources(index)["news"]
+    assert (news[TOPICS], news[NAMES]) == (
+        [],
+        {"person": [], "place": ["Berlin"], "organization": []},
+    )
+    assert list(searcher(cli, index).search().groups) == ["place"]
+
+    cli("unwatch", index, "--remove-tags")
+    assert owner.sources(index) == FEW
+
+
+def test_a_watch_gains_its_fields_only_when_asked(cli, owner, index, taxonomy):
+    owner.fill(index, FEW)
+    cli("backfill", index, "--fields", "text", "--topics", "off", "--names", "off", "--wait")
+    cli("backfill", index, "--top", 5, "--wait")
+    mapped = owner.call("GET", f"/{index}/_mapping")[index]["mappings"]["properties"]
+    assert (
+        mapped.keys()
+        == owner.sources(index)["news"].keys()
+        == {"text", "keyphrases", "keyphrases_meta"}
+    )
+
+    with owner.blocked(index, "read_only"):  # So the dispatcher must map them later.
+        cli("watch", index, "--topics", taxonomy, "--drop-names", "person", "--names", "all")
+    cli("retag", index, "--wait")
+    assert "Heating" in owner.facets(index, field=TOPICS)
+    assert owner.facets(index, field=f"{NAMES}.place") == {"Berlin": 1}
+    assert "merkel" not in str({**owner.sources(index)["news"], "text": ""}).lower()
+
+
+@pytest.mark.parametrize(
+    ("definition", "own", "lost"),
+    [
+        ({}, {TOPICS: "Mine"}, TOPICS),
+        ({"mappings": {"properties": {TOPICS: {"type": "keyword"}}}}, {TOPICS: ["Mine"]}, TOPICS),
+        ({"mappings": {"dynamic": False}}, {NAMES: "Mine"}, NAMES),
+        ({}, {NAMES: {"brand": "Mine"}}, NAMES),
+        ({"settings": {"mapping.total_fields.limit": 7}}, {}, NAMES),
+    ],
+)
+def test_a_field_that_cannot_be_ours_is_left_out(
+    cli, owner, index, taxonomy, definition, own, lost
+):
+    owner.create(index, **definition)
+    documents = FEW | {"own": {"text": NEWS, **own}}
+    owner.fill(index, documents)
+    warned = cli("backfill", index, "--fields", "text", "--topics", taxonomy, "--wait").err
+    assert f"goes on without {lost}" in warned and f"without {lost}" in cli("status", index).out
+    sources = owner.sources(index)
+    assert lost not in sources["news"] and sources["own"].get(lost) == own.get(lost)
+    assert sources["news"]["keyphrases"] and sources["news"][TOPICS if lost == NAMES else NAMES]
+    assert searcher(cli, index).search().total == 4
+    cli("unwatch", index, "--remove-tags")
+    assert owner.sources(index) == documents
+
+
+def test_a_later_index_with_the_owners_own_field_is_tagged_without_it(cli, owner, index, taxonomy):
+    owner.fill(f"{index}-1", FEW)
+    cli("backfill", f"{index}-*", "--fields", "text", "--topics", taxonomy, "--wait")
+    owner.fill(f"{index}-2", {"own": {"text": PUMP, TOPICS: "Mine"}})
+    eventually(lambda: owner.tags(f"{index}-2", "own"))
+    assert owner.topics(f"{index}-2", "own") == "Mine"
+    assert f"without {TOPICS}: in {index}-2" in cli("status", f"{index}-*").out
+    assert searcher(cli, f"{index}-*").search().total == 4
+
+
+def test_topics_are_learnt_from_the_labelled_documents(cli, owner, index):
+    oven = "The {} loaf rose overnight, and was baked in a hot oven."
+    pump = "The {} heat pump keeps the house warm in winter."
+    words = [
+        "big",
+        "new",
+        "old",
+        "small",
+        "first",
+        "second",
+        "best",
+        "usual",
+        "cheap",
+        "next",
+        "last",
+    ]
+    labelled = {f"a{w}": {"text": oven.format(w), "desk": ["Desk 1"]} for w in words}
+    labelled |= {f"b{w}": {"text": pump.format(w), "desk": "Desk 2"} for w in words}
+    labelled["odd"] = {"text": pump.format("odd"), "desk": "Curios; desk 1"}
+    owner.fill(
+        index,
+        labelled | {"pump": {"text": PUMP}} | {str(n): {"text": f"Note {n}."} for n in range(200)},
+    )
+    cli(
+        "backfill",
+        index,
+        "--fields",
+        "text",
+        "--topics-from",
+        "desk",
+        "--sample-size",
+        100,
+        "--wait",
+    )
+    assert owner.topics(index, "pump") == ["Desk 2"]
+    assert owner.topics(index, "odd") == ["Curios", "Desk 1"]
+    assert (
+        "too few examples, so label at least 5 documents with each: Curios."
+        in cli("status", index).out
+    )
+    assert owner.sources(index)["odd"]["desk"] == "Curios; desk 1"
+
+    owner.call("POST", f"/{index}/_update/pump", {"doc": {"desk": "Curios"}})
+    eventually(lambda: owner.topics(index, "pump") == ["Curios"])
+
+
+def test_preview_shows_topics_names_and_what_max_df_removes(idle, owner, index, taxonomy):
+    owner.fill(
+        index, {str(n): {"text": f"{NEWS if n % 2 else PUMP[:-1]} {n} times."} for n in range(100)}
+    )
+    flags = ["--fields", "text", "--topics", taxonomy]
+    found = idle("preview", index, *flags, "--json").json
+    assert found["further"]["topics"]["Home"] >= 50 and "heat pump" in found["too_common"]
+    assert owner.writes(index) == 100
+    shown = idle("preview", index, *flags, "--size", 10).out
+    assert "Heating" in shown and "Berlin" in shown
+
+
+def test_a_blob_larger_than_a_request_is_stored_in_pieces(idle, owner, state, index, monkeypatch):
+    owner.create(index)
+    idle("watch", index, "--fields", "text")
+    watch, value = find_watch(state, index), list(range(2000))
+    monkeypatch.setattr(blobs, "REQUEST_BYTES", 1000)
+    kept, dropped = (blobs.store_blob(state, watch, value) for _ in range(2))
+    blobs.delete_blobs(state, watch.watch_id, but={kept})
+    keys = state.keys(blobs.Piece)
+    assert len(keys) > 3 and not any(key.startswith(dropped) for key in keys)
+    assert blobs.load_blob(state, kept) == value
