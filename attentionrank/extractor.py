@@ -17,12 +17,13 @@ from attentionrank.explanation import Explanation, explain
 from attentionrank.model.runtime import Backend, Runtime
 from attentionrank.pipeline import Outcome, Pipeline
 from attentionrank.profile import Profile
+from attentionrank.reasons import describe
 from attentionrank.results import Keyphrase, Result, TopicScore
 from attentionrank.rules import Rules
 from attentionrank.taxonomy import Topic
 from attentionrank.text.document import Document, as_document
 from attentionrank.text.languages import ENGLISH, load_language
-from attentionrank.text.languages.enabled import EnabledLanguages, how_to_cover
+from attentionrank.text.languages.enabled import EnabledLanguages
 from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
 from attentionrank.topics.fitting import TopicChoice, TopicRequest, fit_topics
 from attentionrank.topics.index import TopicIndex
@@ -234,4 +235,4 @@ def _keyphrases_or_complaint(result: Result) -> list[Keyphrase]:
 
 @cache
 def _warn_once(code: str) -> None:
-    logger.warning("A text got no keyphrases because of its language: %s.", how_to_cover(code))
+    logger.warning("A text got no keyphrases. %s", " ".join(describe(f"language_{code}") or ()))

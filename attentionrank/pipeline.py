@@ -72,6 +72,11 @@ class Ranked:
         spellings = ChainMap(owners, self.frequencies.name_spellings if self.frequencies else {})
         return [as_name(candidate, prose, text, spellings) for candidate in self.names]
 
+    def boosted_scores(self) -> list[float]:
+        """Of all that compete, as `choose` got them."""
+        scores = self.scored.scores.tolist()
+        return self.pipeline._apply_boosts(self.analysis.prose, self.kept, scores) if scores else []
+
     def candidate_texts(self, text: str) -> list[str]:
         return [text[slice(*self.analysis.prose.span(*own.shown))] for own in self.kept]
 

@@ -1,34 +1,24 @@
-"""Why this tag? The attention over a text, each score in its parts, and what was dropped."""
+"""Why this tag? A sentence for each, the attention over the text, and what did not win."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from attentionrank.pipeline import Outcome, Ranked
+from attentionrank.explanation.heat_map import WORDS_SHOWN, Word, heated_words
+from attentionrank.explanation.signals import signal
+from attentionrank.explanation.verdicts import DROP_REASONS, Verdict, Verdicts, why_topic
+from attentionrank.pipeline import Outcome
+from attentionrank.reasons import describe
 from attentionrank.results import Result
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_WORDS_SHOWN = 5000
 _DROPPED_SHOWN = 60
-_LONGEST_GAP = 40
-_HEAT_LEVELS = 9
-
-
-@dataclass(frozen=True)
-class Word:
-    text: str
-    before: str
-    """What stands between it and the word before."""
-    heat: int
-    rank: int | None
-    """Of the best keyphrase that it is part of."""
+_RUNNERS_UP_SHOWN = 5
+_LONGEST_PHRASE = 200
 
 
 @dataclass(frozen=True)
@@ -36,10 +26,31 @@ class Explanation:
     result: Result
     words: list[Word] = field(default_factory=list, repr=False)
     words_left_out: int = 0
-    parts: list[dict[str, float]] = field(default_factory=list)
-    """For each keyphrase: how far each signal puts it above the text's average candidate."""
+    winners: list[Verdict] = field(default_factory=list)
+    runners_up: list[Verdict] = field(default_factory=list)
+    topics: dict[str, str] = field(default_factory=dict)
+    """By label: why the text has it."""
     dropped: dict[str, str] = field(default_factory=dict)
     """By tag: the reason."""
+    duplicates: dict[str, str] = field(default_factory=dict)
+    """From each dropped duplicate to the tag on the list that it repeats."""
+    verdicts: Verdicts | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def parts(self) -> list[dict[str, float]]:
+        """For each keyphrase: how far each signal puts it above the text's average candidate."""
+        return [winner.parts for winner in self.winners]
+
+    def ask(self, phrase: str) -> str:
+        """Why any phrase is a tag, or is none."""
+        phrase = " ".join(phrase.split())[:_LONGEST_PHRASE]
+        topics = (
+            f"“{label}” is a topic. {why}"
+            for label, why in self.topics.items()
+            if label.lower() == phrase.lower()
+        )
+        as_keyphrase = self.verdicts.about(phrase) if self.verdicts else "This text gets no tags."
+        return " ".join([*topics, as_keyphrase])
 
     def html(self) -> str:
         """A whole page that needs no other file."""
@@ -49,63 +60,42 @@ class Explanation:
         return render(self, css=style())
 
 
-def render(explanation: Explanation, page: bool = False, css: str = "") -> str:
-    values = (abs(value) for parts in explanation.parts for value in parts.values())
-    reach = max(values, default=0) or 1
-    html = _template().render(explanation=explanation, reach=reach, page=page, style=css)
+def render(explanation: Explanation, page: bool = False, css: str = "", phrase: str = "") -> str:
+    shown = [*explanation.winners, *explanation.runners_up]
+    html = _template().render(
+        explanation=explanation,
+        answer=phrase.strip() and explanation.ask(phrase),
+        remark=describe(explanation.result.reason or ""),
+        signals={name: signal(name) for own in shown[:1] for name in own.parts},
+        drop_reasons=DROP_REASONS,
+        reach=max((abs(value) for own in shown for value in own.parts.values()), default=0) or 1,
+        page=page,
+        style=css,
+    )
     return html.encode(errors="replace").decode()
 
 
 def explain(outcome: Outcome) -> Explanation:
-    ranked = outcome.ranked
+    ranked, text = outcome.ranked, outcome.document.text
     if ranked is None:
         return Explanation(outcome.result)
-    centred = {
-        name: values - values.mean()
-        for name, values in ranked.scored.parts.items()
-        if np.ptp(values) > 0
-    }
+    verdicts, reasons = Verdicts(ranked, text), ranked.choice.dropped | ranked.dropped
+    # A phrase may have given way to one that then missed the list. It is no tag's duplicate.
+    twins = {tag: verdicts.repeated_by(tag) for tag in reasons if reasons[tag] == "duplicate"}
+    tags = [tag for tag in reasons if twins.get(tag, True)]
     # A reason that the owner can act on comes before the many short phrases that lost.
-    dropped = sorted(
-        (ranked.choice.dropped | ranked.dropped).items(),
-        key=lambda item: item[1] in ("vague", "length"),
-    )
+    tags = sorted(tags, key=lambda tag: reasons[tag] in ("vague", "length"))[:_DROPPED_SHOWN]
     return Explanation(
         outcome.result,
-        list(_words(ranked, outcome.document.text)),
-        max(0, len(ranked.detail.phrases.words) - _WORDS_SHOWN),
-        [
-            {name: float(values[number]) for name, values in centred.items()}
-            for number, _ in ranked.choice.chosen
-        ],
-        dict(dropped[:_DROPPED_SHOWN]),
+        list(heated_words(ranked, text)),
+        max(0, len(ranked.detail.phrases.words) - WORDS_SHOWN),
+        verdicts.winners(),
+        list(islice(verdicts.runners_up(), _RUNNERS_UP_SHOWN)),
+        {topic.label: why_topic(topic) for topic in outcome.topics},
+        {tag: reasons[tag] for tag in tags},
+        {tag: twin for tag in tags if (twin := twins.get(tag))},
+        verdicts,
     )
-
-
-def _words(ranked: Ranked, text: str) -> Iterator[Word]:
-    attention = ranked.pipeline.scorer.word_attention(ranked.detail.reading)[:_WORDS_SHOWN]
-    # Marks soak up attention that no phrase can use, so the words set the scale.
-    is_word = np.array([word[0].isalnum() for word in ranked.detail.phrases.words[:_WORDS_SHOWN]])
-    low, high = np.percentile(attention[is_word] if is_word.any() else attention, [25, 98])
-    heats = np.clip((attention - low) / max(high - low, 1e-6), 0, 1) * is_word * _HEAT_LEVELS
-    ranks: dict[int, int] = {}
-    for rank, (number, _) in enumerate(ranked.choice.chosen, 1):
-        for place in ranked.kept[number].places:
-            ranks.update({word: rank for word in range(*place) if word not in ranks})
-    position = 0
-    for number, heat in enumerate(heats.round().astype(int).tolist()):
-        start, end = ranked.detail.phrases.prose.span(number, number + 1)
-        yield Word(
-            text[max(start, position) : end], _gap(text[position:start]), heat, ranks.get(number)
-        )
-        position = max(position, end)
-
-
-def _gap(text: str) -> str:
-    """Markup and other text that was not read shrinks to a space or a line end."""
-    if len(text) <= _LONGEST_GAP and not text.strip():
-        return re.sub(r"\s*\n\s*\n\s*", "\n\n", text)
-    return "\n" if "\n" in text or len(text) > _LONGEST_GAP else " "
 
 
 def style() -> str:

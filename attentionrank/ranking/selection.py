@@ -93,7 +93,7 @@ class _Taken:
         return [
             (place, other)
             for place, (other, own) in self._taken.items()
-            if not clues.isdisjoint(own) and _are_twins(candidate, other, self._frequencies)
+            if not clues.isdisjoint(own) and are_twins(candidate, other, self._frequencies)
         ]
 
     def share_of(self, candidate: Candidate) -> float:
@@ -113,7 +113,7 @@ def _may_change(
     )
 
 
-def _are_twins(first: Candidate, second: Candidate, frequencies: Frequencies | None) -> bool:
+def are_twins(first: Candidate, second: Candidate, frequencies: Frequencies | None) -> bool:
     """The same words, or one phrase inside the other, unless the inner one is a facet of its own."""
     inner, outer = (first, second) if len(first.tag) <= len(second.tag) else (second, first)
     if inner.listed and outer.listed:

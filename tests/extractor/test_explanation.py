@@ -4,6 +4,7 @@ import re
 import pytest
 
 from attentionrank import Extractor, Rules
+from attentionrank.taxonomy import Topic
 from harness.owner import PUMP, SAMPLE
 
 TEXT = f"{PUMP} The pump needs a large radiator. Subscribe to the Zebra Gazette."
@@ -39,3 +40,67 @@ def test_it_shows_itself_in_a_notebook(extractor, text):
     shown = extractor.explain(text)._repr_html_()
     assert "<html" not in shown
     assert ("heat pump" if "pump" in text else "gets no tags") in shown.encode().decode()
+
+
+@pytest.fixture(scope="module")
+def explanations(extractor):
+    return [extractor.explain(f"{row['title']}\n\n{row['text']}", top=5) for row in SAMPLE[:60]]
+
+
+def test_a_duplicate_names_a_tag_on_the_list_and_a_runner_up_is_on_none(explanations):
+    for explanation in explanations:
+        tags = {keyphrase.tag for keyphrase in explanation.result.keyphrases}
+        duplicates = {tag for tag, reason in explanation.dropped.items() if reason == "duplicate"}
+        assert (
+            duplicates == set(explanation.duplicates)
+            and set(explanation.duplicates.values()) <= tags
+        )
+        assert not {own.tag for own in explanation.runners_up} & (tags | duplicates)
+    assert any(own.duplicates for own in explanations) and any(
+        own.runners_up for own in explanations
+    )
+
+
+def test_a_frequent_phrase_never_reads_as_losing_by_its_count(extractor, explanations):
+    six_times = extractor.explain(
+        " ".join(
+            f"The heat pump warms the {room}."
+            for room in ("house", "barn", "attic", "shed", "porch", "garage")
+        )
+    )
+    assert "stands 6 times" in six_times.ask("heat pump")
+    for explanation in (six_times, *explanations):
+        for keyphrase, parts in zip(explanation.result.keyphrases, explanation.parts, strict=True):
+            assert len(keyphrase.spans) < 3 or parts["count"] >= 0
+
+
+def test_any_phrase_can_be_asked_about():
+    explanation = Extractor(rules=Rules(block=["large radiators"])).explain(TEXT, top=1)
+    (best,), (second, *_) = explanation.result.keyphrases, explanation.runners_up
+    for phrase, answer in {
+        best.text.upper(): "is tag 1",
+        second.tag: "missed the list",
+        "Large Radiators": "on the block list",
+        "warms the": "could not be a tag",
+        "geyser": "does not stand in the text",
+        "?": "does not stand in the text",
+    }.items():
+        assert answer in explanation.ask(phrase)
+
+
+def test_each_topic_says_why_the_text_has_it(extractor):
+    stats = extractor.corpus_stats(
+        [PUMP], [Topic("Heat pumps", parents=("Devices",)), Topic("Devices"), Topic("Cooking")]
+    )
+    explanation = extractor.explain(PUMP, stats=stats)
+    assert "names it once" in explanation.topics["Heat pumps"] in explanation.html()
+    assert "broader topic of “Heat pumps”" in explanation.ask("devices")
+
+
+def test_a_text_that_was_sampled_or_skipped_says_so(extractor, monkeypatch):
+    german = extractor.explain(
+        "Die Wärmepumpe heizt das Haus im Winter und spart viel Strom."
+    ).html()
+    assert "in German, which is not turned on" in german and "language_de" not in german
+    monkeypatch.setattr("attentionrank.text.prose.BUDGET_CHARACTERS", 5000)
+    assert "only parts from all over it were read" in extractor.explain(f"{PUMP} " * 300).html()

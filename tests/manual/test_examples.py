@@ -1,5 +1,6 @@
 """Follow each page of the manual from top to bottom, and run each command's own example."""
 
+from datetime import date, timedelta
 import gzip
 import json
 import re
@@ -92,8 +93,13 @@ def reader(cli, owner, index, labelled, tmp_path, monkeypatch, capsys):
     for name in ("kdd.jsonl.gz", "inspec-train.jsonl.gz"):
         Path(name).write_bytes(gzip.compress(lines))
     sources = (
-        {"title": row["title"], "body": row["text"], "topics": row["keyphrases"]}
-        for row in labelled
+        {
+            "title": row["title"],
+            "body": row["text"],
+            "topics": row["keyphrases"],
+            "published": str(date.today() - timedelta(days=2 * age)),
+        }
+        for age, row in enumerate(labelled)
     )
     owner.fill(index, dict(enumerate(sources)))
     return Reader(cli, owner, index, capsys)

@@ -64,8 +64,8 @@ def test_why_these_tags_and_related_documents(page):
     search_for(page, "heat pump")
     page.get_by_role("link", name="Why these tags?").first.click()
     expect(page.locator(".why .chosen").first).to_be_visible()
-    expect(page.locator(".why tbody th")).to_have_text(
-        page.locator("article .tag").all_inner_texts()
+    expect(page.locator(".why-winners th")).to_have_text(
+        page.locator("article .tag-value").all_inner_texts()
     )
     expect(page.locator(".hit .tag.on").first).to_be_visible()
 
@@ -76,6 +76,17 @@ def test_pasted_text_is_explained(page):
     page.get_by_role("button", name="Explain").click()
     expect(page.get_by_role("rowheader", name="heat pump")).to_be_visible()
     expect(page.get_by_label("Text", exact=True)).to_have_value(f"{PUMP} </textarea>{MARKUP}")
+
+
+def test_the_reader_can_ask_about_any_phrase(page, site):
+    page.goto(f"/document?index={site.articles}&id=0")
+    tag = page.locator("article .tag-value").first.inner_text()
+    expect(page.get_by_role("heading", name="Runners-up")).to_be_visible()
+    expect(page.get_by_label("The signals")).to_contain_text("How often it stands in the text.")
+    for phrase, answer in ((tag, "is tag 1"), (MARKUP, f"“{MARKUP}” does not stand in the text.")):
+        page.get_by_label("A phrase to ask about").fill(phrase)
+        page.keyboard.press("Enter")
+        expect(page.locator(".why-answer")).to_contain_text(answer)
 
 
 def test_markup_in_documents_and_tags_stays_text(page, site):

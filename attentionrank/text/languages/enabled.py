@@ -39,11 +39,3 @@ class EnabledLanguages:
 
     def language_of(self, text: str, stated: str | None) -> str:
         return as_code(stated) or self.fixed or detect(text, self.codes)
-
-
-def how_to_cover(code: str) -> str:
-    if code in NAMES:
-        return (
-            f"{NAMES[code].title()} is covered by --languages auto, or by a list with {code} in it"
-        )
-    return f"--languages cannot cover {code}; --language en would take every text for English"

@@ -14,7 +14,7 @@ from attentionrank_indexer.documents.stamp import (
     label,
     labels_field,
 )
-from attentionrank_indexer.errors import Missing, Refused
+from attentionrank_indexer.errors import IndexerError, Missing, Refused
 from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
 from attentionrank_indexer.search.facets import FacetCounter
 from attentionrank_indexer.search.further_fields import further_fields
@@ -102,14 +102,19 @@ class Searcher:
         return sorted(in_turn[:size], key=lambda facet: list(groups).index(facet.group))
 
     def related(self, hit: SearchHit, size: int = 5) -> list[SearchHit]:
-        """Documents that share tags with this one. A tag that n others have counts 1/n."""
+        """Documents that share tags with this one. A rare tag counts for more, as does a leading one."""
         others = all_of(self._watch.query, none_of(_identity(hit.id, hit.index, hit.routing)))
-        counts = self._counter.count(others, {**hit.groups, "tag": hit.tags})
+        own: dict[Group, list[str]] = {**hit.groups, "tag": hit.tags}
+        counts = self._counter.count(others, own)
+
+        def weight(facet: Facet) -> float:
+            return 1 / facet.count / (1 + own[facet.group].index(facet.tag) / 2)
+
         shared = [
             {
                 "constant_score": {
                     "filter": self._has(facet.group, facet.tag),
-                    "boost": 1 / facet.count,
+                    "boost": weight(facet),
                 }
             }
             for facet in chain(*counts.values())
@@ -145,7 +150,7 @@ class Searcher:
         """The body as sent, and the reply. Reading ids is too slow for more hits than can be paged."""
         name = self._watch.name
         if body["size"] and self._engine.count(name, body["query"]) <= MAX_RESULTS:
-            with suppress(Refused):  # The cluster may forbid scripts.
+            with suppress(IndexerError):  # The cluster may forbid scripts, or fail on them.
                 ordered = body | {"sort": _TIES_BY_ID}
                 return ordered, self._engine.search(name, ordered)
         return body, self._engine.search(name, body)

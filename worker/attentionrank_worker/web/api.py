@@ -82,7 +82,10 @@ class Extraction(Text):
         None, description="Use this watch's settings and df, and also return the `fields` to write."
     )
     top: int | None = Field(
-        None, ge=1, le=1000, description="Keyphrases a text; 10, or the watch's number."
+        None,
+        ge=1,
+        le=1000,
+        description="The most keyphrases for a text. By default 10, or the watch's number.",
     )
 
 

@@ -127,7 +127,8 @@ class _Why:
 def _why(services: Services, index: str, document: Document, phrase: str) -> _Why:
     try:
         with services.watch_extractor(find_watch(services.state, index) if index else None) as own:
-            return _Why(Markup(render(own.extractor.explain(document, own.top, own.stats))))
+            explanation = own.extractor.explain(document, own.top, own.stats)
+            return _Why(Markup(render(explanation, phrase=phrase)))
     except EXPECTED as error:
         return _Why(None, *status_and_message(error))
 

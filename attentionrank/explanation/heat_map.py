@@ -1,0 +1,49 @@
+"""A text's words, each with the attention that it gets."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from attentionrank.pipeline import Ranked
+
+WORDS_SHOWN = 5000
+_LONGEST_GAP = 40
+_HEAT_LEVELS = 9
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    before: str
+    """What stands between it and the word before."""
+    heat: int
+    rank: int | None
+    """Of the best keyphrase that it is part of."""
+
+
+def heated_words(ranked: Ranked, text: str) -> Iterator[Word]:
+    attention = ranked.pipeline.scorer.word_attention(ranked.detail.reading)[:WORDS_SHOWN]
+    # Marks soak up attention that no phrase can use, so the words set the scale.
+    is_word = np.array([word[0].isalnum() for word in ranked.detail.phrases.words[:WORDS_SHOWN]])
+    low, high = np.percentile(attention[is_word] if is_word.any() else attention, [25, 98])
+    heats = np.clip((attention - low) / max(high - low, 1e-6), 0, 1) * is_word * _HEAT_LEVELS
+    ranks: dict[int, int] = {}
+    for rank, (number, _) in enumerate(ranked.choice.chosen, 1):
+        for place in ranked.kept[number].places:
+            ranks.update({word: rank for word in range(*place) if word not in ranks})
+    position = 0
+    for number, heat in enumerate(heats.round().astype(int).tolist()):
+        start, end = ranked.detail.phrases.prose.span(number, number + 1)
+        yield Word(
+            text[max(start, position) : end], _gap(text[position:start]), heat, ranks.get(number)
+        )
+        position = max(position, end)
+
+
+def _gap(text: str) -> str:
+    """Markup and other text that was not read shrinks to a space or a line end."""
+    if len(text) <= _LONGEST_GAP and not text.strip():
+        return re.sub(r"\s*\n\s*\n\s*", "\n\n", text)
+    return "\n" if "\n" in text or len(text) > _LONGEST_GAP else " "
