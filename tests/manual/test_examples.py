@@ -1,10 +1,10 @@
 """Follow each page of the manual from top to bottom, and run each command's own example."""
 
-from datetime import date, timedelta
 import gzip
 import json
 import re
 import shlex
+from datetime import date, timedelta
 from importlib.util import find_spec
 from pathlib import Path
 

@@ -180,3 +180,25 @@ def test_signing_in_with_the_token(open_page, serve, site):
         page.locator("#completions li").first.click()
         page.get_by_role("link", name="Why these tags?").first.click()
         expect(page.locator(".why .chosen").first).to_be_visible()
+
+
+def test_paging_while_tags_are_written_and_typing_a_tag_in_another_form(
+    open_page, own_web, watched, owner, index
+):
+    watched({str(n): {"text": "The same words."} for n in range(30)})
+    page, seen = open_page(own_web), []
+    for number in (1, 2, 3):
+        page.goto(f"/?page={number}")
+        seen += page.locator(".hit h3").all_inner_texts()
+        owner.fill(
+            index,
+            {
+                id_: {"text": "The same words.", "keyphrases": ["neural network"]}
+                for id_ in seen[-4:]
+            },
+        )
+    assert sorted(map(int, seen)) == list(range(30))
+    page.get_by_role("combobox", name="Search").fill("Neural-networks")
+    expect(page.locator("#completions li")).to_have_text(["neural network12"])
+    search_for(page, "Neural-networks")
+    expect_total(page, 12)

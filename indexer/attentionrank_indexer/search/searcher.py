@@ -15,7 +15,7 @@ from attentionrank_indexer.documents.stamp import (
     labels_field,
 )
 from attentionrank_indexer.errors import IndexerError, Missing, Refused
-from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
+from attentionrank_indexer.search import GROUP_TITLES, FacetOrder, Group
 from attentionrank_indexer.search.facets import FacetCounter
 from attentionrank_indexer.search.further_fields import further_fields
 from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults
