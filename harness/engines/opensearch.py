@@ -48,6 +48,10 @@ def with_security():
         admin = {"hash": PASSWORD_HASH, "backend_roles": ["admin"]}
         users = {"_meta": {"type": "internalusers", "config_version": 2}, ADMIN: admin}
         write_yaml(config / "internal_users.yml", users)
+        # The default mapping gives every user a further role, with `cluster_composite_ops`.
+        meta = {"type": "rolesmapping", "config_version": 2}
+        mapping = {"_meta": meta, "all_access": {"backend_roles": ["admin"]}}
+        write_yaml(config / "roles_mapping.yml", mapping)
         _write_certificates(home / "config")
         with running(SecuredOpenSearch, "opensearch", home, _SECURITY, _env(home)) as node:
             yield node

@@ -34,7 +34,7 @@ def cli(idle, index):
 @contextmanager
 def tagger(cli):
     """The URL of a running `serve`."""
-    with serving(**{k: v for k, v in cli.settings.items() if k != "env_file"}) as client:
+    with serving(**cli.settings) as client:
         yield str(client.base_url)
 
 

@@ -7,6 +7,7 @@ import pytest
 from opensearchpy import AuthorizationException
 
 from harness.owner import BREAD, PUMP, Owner, eventually, sample
+from tests.support.site import serving
 
 # The first run also fetches the servers.
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -99,6 +100,8 @@ def test_the_printed_roles_do_the_whole_job(idle, holder, owner, alias, is_opens
         reader = holder(reader_role)
         assert reader("search", alias, "--tag", "heat pump", "--json").json["total"] >= 1
         assert reader("phrases", alias).out
+        with serving(**reader.settings) as web:
+            assert "heat pump" in web.get("/", params={"query": "pump"}).text
         # The manual warns of this: a role must hide our fields along with their source.
         blinkered = holder(hiding_text(reader_role, is_opensearch))
         assert "sourdough starter" in blinkered("search", alias, "--tag", "sourdough starter").out
@@ -141,11 +144,11 @@ def test_each_privilege_is_needed_and_named_before_any_write(idle, holder, owner
 def test_a_reader_is_told_what_they_lack(idle, holder, alias):
     idle("watch", alias, "--fields", "text")
     for privilege, role in lesser_roles(idle("privileges", alias, "--for", "reader").json):
-        reader = holder(role)
-        if (outcome := reader.attempt("search", alias)).code == 0:
-            outcome = reader.attempt("status")  # It lists the watches, as the search page does.
-        assert privilege.rstrip("*") in outcome.err
-        assert "health" not in outcome.err
+        with serving(**holder(role).settings) as web:
+            page = web.get("/", params={"query": "pump"})
+        assert page.status_code == 503
+        assert privilege.rstrip("*") in page.text.partition("Grant ")[2]
+        assert "health" not in page.text
 
 
 def test_roles_that_hide_something_are_refused_by_name(idle, holder, owner, alias, is_opensearch):

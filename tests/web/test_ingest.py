@@ -21,7 +21,7 @@ TRICKY = st.text('%245${}"\\a')
 def client(idle, owner, index):
     owner.create(index)
     idle("watch", index, "--fields", "title,text")
-    with serving(**{k: v for k, v in idle.settings.items() if k != "env_file"}) as client:
+    with serving(**idle.settings) as client:
         yield client
 
 
