@@ -15,7 +15,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import all_watches
 from attentionrank_worker.demo import servers
 from harness.commands import ROOT, Commands
-from harness.engines import ENGINES
+from harness.engines import ENGINES, modules_of
 from harness.owner import Owner
 
 settings.register_profile(
@@ -106,6 +106,14 @@ def broker():
 @pytest.fixture(scope="session")
 def owner(search):
     return Owner(search.url)
+
+
+@pytest.fixture(autouse=True)
+def _skip_without_modules(request):
+    if marker := request.node.get_closest_marker("needs"):
+        present = modules_of(request.getfixturevalue("owner"))
+        if missing := set(marker.args) - present:
+            pytest.skip(f"the engine lacks the module {', '.join(sorted(missing))}")
 
 
 @pytest.fixture

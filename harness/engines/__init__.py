@@ -12,3 +12,11 @@ ENGINES = {
     "opensearch-ml": with_ml_inference,
 }
 """By the name that TEST_ENGINE takes: a context manager that starts the server."""
+
+
+def modules_of(owner):
+    """The names of a server's modules, as Elasticsearch 8 has them."""
+    node = next(iter(owner.call("GET", "/_nodes/plugins")["nodes"].values()))
+    names = {module["name"].removeprefix("x-pack-") for module in node["modules"]}
+    is_opensearch = "build_flavor" not in node
+    return names | {"data-streams"} if is_opensearch else names

@@ -4,6 +4,7 @@ import os
 from contextlib import ExitStack
 
 import pytest
+from filelock import FileLock
 
 from harness.engines import ENGINES
 from harness.engines.maven import NoMaven
@@ -11,9 +12,11 @@ from harness.owner import Owner
 
 
 @pytest.fixture(scope="module")
-def search(engine_name):
+def search(engine_name, tmp_path_factory):
     """In place of the suite's server, so `idle`, `index` and `state` lead to this one."""
     with ExitStack() as stack:
+        # Test processes share this folder.
+        stack.enter_context(FileLock(tmp_path_factory.getbasetemp().parent / "engines.lock"))
         try:
             server = stack.enter_context(ENGINES[engine_name]())
         except NoMaven as reason:

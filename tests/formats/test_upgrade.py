@@ -78,6 +78,7 @@ def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
     assert " ERROR " not in worker.log.read_text()
 
 
+@pytest.mark.needs("lang-painless")
 def test_a_worker_that_meets_unknown_settings_says_so_and_waits(cli, owner, index):
     state_index = cli.settings["state_index"]
 

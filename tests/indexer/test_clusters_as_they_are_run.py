@@ -41,6 +41,7 @@ def texts(count):
 
 
 @pytest.mark.parametrize(("count", "most"), [(4000, 999), (35, 2)])
+@pytest.mark.needs("lang-painless")
 def test_a_shrunk_index_is_tagged_and_cleaned_whole(idle, owner, state, index, count, most):
     owner.create(f"{index}-wide", shards=7)
     owner.fill(f"{index}-wide", texts(count))
@@ -91,6 +92,7 @@ def test_an_error_of_the_whole_index_is_no_verdict(owner, proxy, proxied, index,
     assert (steps.ledger().done, steps.ledger().unstamped) == ([], {})
 
 
+@pytest.mark.needs("lang-painless")
 def test_old_tags_that_come_back_without_a_stamp_are_ours(idle, owner, state, index):
     owner.fill(index, {"1": {"text": PUMP}, "2": {"text": PUMP}})
     watch(state, index, backfill=True)
@@ -106,6 +108,7 @@ def test_old_tags_that_come_back_without_a_stamp_are_ours(idle, owner, state, in
     assert owner.sources(index) == {"1": {"text": BREAD}, "2": {"text": BREAD}}
 
 
+@pytest.mark.needs("lang-painless")
 def test_the_owners_data_that_the_preflight_cannot_see_is_kept(idle, owner, state, index):
     mine = {"text": PUMP, "keyphrases": ["mine"]}
     owner.create(index, mappings={"dynamic": False})

@@ -110,6 +110,7 @@ def tag_articles(reader):
     eventually(lambda: reader.cli.status(reader.index)["df"]["in_use"])
 
 
+@pytest.mark.needs("lang-painless", "reindex")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page(reader, page):
     if page.stem in ("search", "shaping-tags", "operations"):
@@ -120,6 +121,7 @@ def test_the_examples_of_a_page(reader, page):
         reader.follow(*block)
 
 
+@pytest.mark.needs("lang-painless")
 def test_the_example_in_each_commands_help(reader):
     tag_articles(reader)
     for name, command in COMMANDS.items():

@@ -35,6 +35,7 @@ def test_rollover_writes_to_the_index_that_holds_the_document(cli, owner, index)
     assert list(owner.sources(f"{index}-000002")) == ["new"]
 
 
+@pytest.mark.needs("data-streams")
 def test_a_data_stream_is_tagged_through_its_backing_indices(cli, owner, index):
     owner.call("PUT", f"/_index_template/{index}", {"index_patterns": [index], "data_stream": {}})
     try:
@@ -48,6 +49,7 @@ def test_a_data_stream_is_tagged_through_its_backing_indices(cli, owner, index):
         owner.call("DELETE", f"/_index_template/{index}")
 
 
+@pytest.mark.needs("lang-painless")
 def test_nothing_outside_an_alias_filter_or_a_query_is_touched(cli, owner, index):
     alias = f"{index}-a"
     owner.create(index, shards=2, aliases={alias: {"filter": {"term": {"tenant": "a"}}}})
@@ -79,6 +81,7 @@ def test_one_id_under_several_routings(cli, owner, index):
     assert "sourdough starter" in owner.tags(index, "same", routing=second)
 
 
+@pytest.mark.needs("parent-join")
 def test_join_and_nested_fields_under_a_strict_mapping(cli, owner, index):
     properties = {
         "link": {"type": "join", "relations": {"question": "answer"}},
@@ -123,6 +126,7 @@ def test_an_index_restored_from_a_snapshot_is_tagged_again(cli, owner, index):
     assert owner.facets(index)
 
 
+@pytest.mark.needs("ingest-common", "lang-painless")
 def test_ingest_pipelines_do_not_run_again(cli, owner, index):
     script = {"script": {"source": "ctx.runs = (ctx.runs ?: 0) + 1"}}
     owner.call("PUT", f"/_ingest/pipeline/{index}", {"processors": [script]})
@@ -184,6 +188,7 @@ def test_a_query_a_language_field_and_external_versions_can_be_cleared(idle, own
     assert stored() == (None, None, False)
 
 
+@pytest.mark.needs("lang-painless", "reindex")
 def test_we_stand_aside_for_a_by_query_job(cli, owner, index):
     owner.create(index, aliases={f"{index}-alias": {}})
     owner.fill(index, sample(20))

@@ -2,6 +2,7 @@ import json
 import time
 from urllib.request import urlopen
 
+import pytest
 import redis
 
 from attentionrank_worker.demo.process import free_port
@@ -81,6 +82,7 @@ def test_new_settings_retag_on_request_and_only_what_is_stale(cli, owner, index,
     assert {len(source["keyphrases"]) for source in owner.sources(index).values()} == {2}
 
 
+@pytest.mark.needs("lang-painless")
 def test_removing_tags_restores_every_source_even_during_a_backfill(cli, owner, index):
     sources = {id_: s | {"deep": {"x": [1.5, None], "y": {}}} for id_, s in sample(1500).items()}
     owner.create(index, shards=2)
@@ -133,6 +135,7 @@ def test_metrics_health_and_json_logs_hold_no_text(idle, owner, index, tmp_path,
     assert "pump" not in log + metrics + commands
 
 
+@pytest.mark.needs("reindex")
 def test_tags_survive_a_reindex_and_an_alias_swap(cli, owner, index, model_runs):
     old, new = f"{index}-1", f"{index}-2"
     owner.fill(old, sample(20))

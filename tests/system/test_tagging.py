@@ -1,6 +1,8 @@
 import sys
 import time
 
+import pytest
+
 from attentionrank.evaluation.datasets import load_dataset
 from attentionrank_worker.demo.process import Process
 from harness.owner import BREAD, PUMP, eventually, own_fields, sample
@@ -46,6 +48,7 @@ def test_a_watch_alone_leaves_earlier_documents_untagged(cli, owner, index):
     assert not owner.stamp(index, "old")
 
 
+@pytest.mark.needs("lang-painless", "reindex")
 def test_every_kind_of_edit_gives_new_tags(cli, owner, index):
     ids = ["index", "update", "bulk", "query"]
     owner.fill(index, {id_: {"text": PUMP} for id_ in ids})

@@ -8,7 +8,7 @@ from attentionrank_indexer.cluster.client import Engine, Json, path
 from attentionrank_indexer.cluster.indices import Index, read_metadata
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.stamp import stamp_field
-from attentionrank_indexer.errors import IndexerError, Refused
+from attentionrank_indexer.errors import Forbidden, IndexerError, Refused
 from attentionrank_indexer.ingest import attachment, cluster_settings
 from attentionrank_indexer.ingest.definitions import Definitions, installation_name
 from attentionrank_indexer.ingest.remote_model import ML, create_model, delete_parts, find_parts
@@ -136,7 +136,15 @@ def _try_out(engine: Engine, definitions: Definitions, model_id: str) -> None:
         "pipeline": {"processors": definitions.processors(model_id, ignore_failure=False)},
         "docs": [{"_source": {next(iter(watch.fields)): "The heat pump warms the house."}}],
     }
-    (outcome,) = engine.request("POST", "/_ingest/pipeline/_simulate", body)["docs"]
+    try:
+        (outcome,) = engine.request("POST", "/_ingest/pipeline/_simulate", body)["docs"]
+    except Forbidden:
+        raise
+    except Refused as error:
+        raise Refused(
+            f"{error} The pipeline needs inline Painless scripts, and an OpenSearch that has the "
+            "`ml_inference` processor. Nothing was changed."
+        ) from error
     if stamp_field(watch.target) not in outcome.get("doc", {}).get("_source", {}):
         # The document is ours, so the reason quotes nobody's text.
         reason = json.dumps(outcome.get("error", {}).get("reason"))[:300]

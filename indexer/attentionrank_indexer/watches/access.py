@@ -37,7 +37,8 @@ def check_access(state: State, watch: Watch, members: list[Member]) -> None:
         if watch.writes_back:
             _try_writes(engine, watch, index)
         else:
-            _refuse_masked_text(engine, watch, index.name)
+            with _only_refusals():
+                _refuse_masked_text(engine, watch, index.name)
 
 
 def refuse_hidden_documents(engine: Engine, name: str) -> None:

@@ -55,7 +55,7 @@ def health(servers: Servers) -> None:
         process.startswith(f"{socket.gethostname()}/") for process in coordination.processes()
     ):
         raise WorkerError("No worker process is alive on this machine. See the worker's log.")
-    servers.state().engine.request("GET", "/")
+    servers.state().engine.dialect  # noqa: B018 - asks the cluster
     if coordination.report() is None:
         raise WorkerError("No dispatcher is at work. See the workers' logs.")
     say("Healthy.")
