@@ -5,6 +5,8 @@ poison     die on the word KILLS, hang on HANGS and raise on RAISES, until $RIG_
 broken     raise MemoryError on every text, until $RIG_FOLDER/cured exists
 brisk      give up sooner on a dead pool process or a silent dispatcher
 slow       take a while over each document
+slow-count take a while over each document of the df sample, until $RIG_FOLDER/cured exists
+unfit      raise when topics are fitted, until $RIG_FOLDER/cured exists
 no-df      ignore df, so that a text's tags can be worked out from the text alone
 no-model   tag a text with its longest words, to measure all but the model
 unguarded  write without the sequence-number guard
@@ -24,7 +26,8 @@ from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_worker.cli import main
 from attentionrank_worker.dispatch import supervisor
 from attentionrank_worker.queue import coordination
-from attentionrank_worker.tasks import runner, watch_extractor
+from attentionrank_worker.tasks import runner
+from attentionrank_worker.tasks.watch_extractor import WatchExtractor
 
 RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
 real_results, real_analyse = Extractor.results, Extractor.analyse
@@ -60,6 +63,15 @@ def analyse(extractor, documents, *flags):
     return real_analyse(extractor, documents, *flags)
 
 
+def until_cured(fault, method):
+    def rigged(*arguments):
+        if not (FOLDER / "cured").exists():
+            fault()
+        return method(*arguments)
+
+    return rigged
+
+
 def longest_words(content):
     return sorted({word for text, _ in content.texts for word in text.lower().split()}, key=len)[
         -10:
@@ -68,12 +80,14 @@ def longest_words(content):
 
 Extractor.results, Extractor.analyse = results, analyse
 if "no-model" in RIGS:
-    watch_extractor.WatchExtractor.extract = lambda _, all_: [
-        Verdict("tagged", longest_words(t)) for t in all_
-    ]
-    watch_extractor.WatchExtractor.count = lambda _, texts, for_topics: Counted(
+    WatchExtractor.extract = lambda _, all_: [Verdict("tagged", longest_words(t)) for t in all_]
+    WatchExtractor.count = lambda _, texts, for_topics: Counted(
         {"en": Table(1, Counter(longest_words(texts)))}
     )
+if "slow-count" in RIGS:
+    WatchExtractor.count = until_cured(lambda: time.sleep(0.2), WatchExtractor.count)
+if "unfit" in RIGS:
+    WatchExtractor.fit = until_cured(lambda: 1 / 0, WatchExtractor.fit)
 if "brisk" in RIGS:
     coordination.LEASE_SECONDS, runner._HEARTBEAT_SECONDS = 2, 0.2
     supervisor._SILENCE_SECONDS = 4

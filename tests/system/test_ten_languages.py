@@ -1,7 +1,7 @@
 from harness.languages import POLISH, TEXTS
 
 
-def test_one_index_in_ten_languages(cli, owner, index):
+def test_one_index_in_ten_languages(cli, owner, index, tmp_path):
     texts = {f"{code}{n}": text for code, (_, own) in TEXTS.items() for n, text in enumerate(own)}
     owner.fill(index, {id_: {"text": text} for id_, text in (texts | {"pl0": POLISH}).items()})
     assert "--languages auto" in cli("preview", index, "--fields", "text").out
@@ -9,7 +9,9 @@ def test_one_index_in_ten_languages(cli, owner, index):
     assert cli.status(index)["reasons"]["skipped"]["language_de"] == 3
     assert "in German, which is not turned on. Use --languages auto" in cli("status", index).out
 
-    cli("backfill", index, "--languages", "auto", "--wait")
+    (tmp_path / "topics.txt").write_text("Energy\nFootball\nOpera\n")
+    cli("backfill", index, "--languages", "auto", "--topics", tmp_path / "topics.txt", "--wait")
+    assert all("Energy" in owner.topics(index, f"{code}0") for code in TEXTS if code != "zh")
     assert all(stamp["language"] == id_[:2] for id_, stamp in owner.stamps(index).items())
     assert cli.status(index)["reasons"] == {"skipped": {"language_pl": 1}}
     for code, (tag, _) in TEXTS.items():

@@ -220,3 +220,27 @@ def test_a_blob_larger_than_a_request_is_stored_in_pieces(idle, owner, state, in
     keys = state.keys(blobs.Piece)
     assert len(keys) > 3 and not any(key.startswith(dropped) for key in keys)
     assert blobs.load_blob(state, kept) == value
+
+
+def test_the_first_tags_come_before_the_sample_is_counted(idle, owner, index, tmp_path):
+    owner.fill(index, {str(n): {"text": f"The gadget{n} is sold out."} for n in range(500)})
+    with idle.worker(tmp_path, rigs="no-model,slow-count", concurrency=1):
+        idle("backfill", index, "--fields", "text", "--topics", "off")
+        eventually(lambda: idle.status(index)["stamped"])
+        assert idle.status(index)["df"] is None
+        (tmp_path / "cured").touch()
+        idle("backfill", index, "--wait")
+    assert all(stamp["snapshot"] for stamp in owner.stamps(index).values())
+
+
+def test_topics_that_cannot_be_fitted_hold_up_nothing_else(idle, owner, index, taxonomy, tmp_path):
+    owner.fill(index, FEW)
+    with idle.worker(tmp_path, rigs="unfit", concurrency=1):
+        idle("backfill", index, "--fields", "text", "--topics", taxonomy, "--wait")
+        assert "heat pump" in owner.tags(index, "pump")
+        assert "topics could not be prepared" in idle("status", index).out
+        (tmp_path / "cured").touch()
+        idle("watch", index)
+        idle("backfill", index, "--wait")
+    assert idle.status(index)["topics"]["count"] == 4 and not idle.status(index)["advice"]
+    assert "ar_awaits_topics" not in owner.stamp(index, "pump")["labels"]

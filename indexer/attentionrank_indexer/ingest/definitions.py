@@ -9,7 +9,7 @@ from attentionrank_indexer.documents.content import short_hash
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.errors import Refused
 from attentionrank_indexer.ingest.protocol import MOST_WAITING, ROUTE, WAIT_SECONDS, source_keys
-from attentionrank_indexer.progress.batch import tagged_fields
+from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import Watch
 
 # The pipeline works in these two fields, and removes them again.

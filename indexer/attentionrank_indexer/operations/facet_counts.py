@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from attentionrank_indexer.cluster.client import all_of
+from attentionrank_indexer.cluster.client import all_of, none_of
 from attentionrank_indexer.cluster.survey import searchable
 from attentionrank_indexer.documents.stamp import is_stamped
 from attentionrank_indexer.watches.store import State
@@ -10,18 +10,20 @@ from attentionrank_indexer.watches.watch import Watch
 
 MOST_VALUES = 50_000
 """The engine gives 65,535 buckets at most."""
+_MOST_WORDS = 130
 
 
 def facet_counts(
-    state: State, watch: Watch, field: str, size: int, pattern: str | None = None
+    state: State, watch: Watch, field: str, size: int, min_words: int = 1
 ) -> dict[str, int]:
     """The commonest values of one of the watch's fields, with the number of their documents."""
     size = min(size, MOST_VALUES)
     terms = {"field": field, "size": size, "shard_size": min(MOST_VALUES, max(1000, 5 * size))}
-    aggregation = {"terms": terms | ({"include": pattern} if pattern else {})}
+    pattern = f"[^ ]+( [^ ]+){{{min(min_words, _MOST_WORDS) - 1},}}"
+    aggregation = {"terms": terms | ({"include": pattern} if min_words > 1 else {})}
     counts = Counter[str]()
     for part in searchable(watch.name, watch.query, state.members(watch.name)):
-        query = all_of(part.query, is_stamped(watch.target))
+        query = all_of(part.query, is_stamped(watch.target), none_of(watch.of_other_tenants))
         body = {"query": query, "size": 0, "aggs": {"values": aggregation}}
         found = state.engine.search(part.indices, body).get("aggregations", {}).get("values", {})
         counts.update({bucket["key"]: bucket["doc_count"] for bucket in found.get("buckets", [])})

@@ -7,6 +7,7 @@ from typing import Any
 from attentionrank_indexer.cluster.client import all_of
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.errors import Missing, Refused, Unavailable
+from attentionrank_indexer.operations.status import WatchProgress
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.access import check_access
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
@@ -16,8 +17,10 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Recipe, Retag, Watch, find_watch, not_watched
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
+_EARLIER_VERSIONS = 100
 _DERIVED = (
     "version",
+    "base_version",
     "sample_version",
     "topics_version",
     "topics_origin",
@@ -84,7 +87,8 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
             warnings += _map_fields(state, watch, member)
         state.put(Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings))
         if existing:
-            change_watch(state, watch.name, lambda stored: _take_settings(stored, watch))
+            settled = existing.version if _is_retagged(state, existing, members) else None
+            change_watch(state, watch.name, lambda stored: _take_settings(stored, watch, settled))
         else:
             _start(state, watch, members, {m.index.name for m in ready if watch.writes_back})
     except Refused:
@@ -122,7 +126,26 @@ def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -
         )
 
 
-def _take_settings(stored: Watch, wanted: Watch) -> None:
+def _is_retagged(state: State, watch: Watch, members: list[Member]) -> bool:
+    """Whether a retag has been through all documents under the present version."""
+    if not (watch.earlier and watch.writes_back and watch.retagged_version == watch.version):
+        return False
+    is_all_seen = not any(member.read_obstacle for member in members)
+    return is_all_seen and not WatchProgress(state, watch, members).owes("retag")
+
+
+def _earlier_versions(stored: Watch, wanted: Watch, settled: str | None) -> dict[str, str]:
+    if stored.base_version is None or stored.base_version != wanted.base_version:
+        return {}
+    earlier = stored.earlier | {stored.version: stored.version}
+    if settled == stored.version:
+        earlier = dict.fromkeys(earlier, stored.version)
+    earlier.pop(wanted.version, None)
+    return dict(list(earlier.items())[-_EARLIER_VERSIONS:])
+
+
+def _take_settings(stored: Watch, wanted: Watch, settled: str | None) -> None:
+    stored.earlier = _earlier_versions(stored, wanted, settled)
     if (stored.version, stored.further) != (wanted.version, wanted.further):
         stored.retagged_version = None
     stored.retired = sorted({*stored.retired, *stored.further} - {*wanted.further})

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.documents.further import FURTHER, field_path, top_key
@@ -85,7 +85,7 @@ def remove_tags(state: State, watch: Watch) -> Iterator[int]:
 
 def _ours(state: State, watch: Watch, index: Index, shard: Shard) -> Json:
     """The query for the documents that hold our tags."""
-    scope = all_of(index.filter, watch.query)
+    scope = all_of(index.filter, watch.query, none_of(watch.of_other_tenants))
     # A document that has left the filter since we tagged it is still ours to clean.
     marked = has_label(watch.target, "watch", watch.mark)
     stamped = all_of(is_stamped(watch.target), any_of(scope, marked))

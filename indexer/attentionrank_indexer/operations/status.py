@@ -9,10 +9,10 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-from attentionrank_indexer.cluster.client import Json, all_of
+from attentionrank_indexer.cluster.client import Json, all_of, none_of
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.documents.reads import ShardReader
-from attentionrank_indexer.documents.stamp import Status, has_label, label, labels_field
+from attentionrank_indexer.documents.stamp import Status, has_label, is_stamped, label, labels_field
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
 from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, coarsened, width, without
 from attentionrank_indexer.watches.store import State
@@ -23,7 +23,9 @@ class Coverage(BaseModel):
     documents: int
     stamped: int
     outdated: int
-    """Stamped under other settings or another model."""
+    """Stamped under other settings or another model, and not yet found to have the right tags."""
+    shared: int
+    """Tagged by another tenant."""
     with_topics: int
     statuses: dict[str, int]
     reasons: dict[str, dict[str, int]]
@@ -159,30 +161,30 @@ class WatchProgress:
                         yield ledger, reason, ledger.query("live", self.watch, some)
 
 
-def coverage(state: State, watch: Watch, members: list[Member] | None = None) -> Coverage:
-    """Of the members that can be read."""
+def coverage(
+    state: State, watch: Watch, members: list[Member] | None = None, to_retag: int = 0
+) -> Coverage:
+    """Of the members that can be read. `to_retag` counts those that a retag has yet to look at."""
     members = state.members(watch.name) if members is None else members
     terms = {
         "field": labels_field(watch.target),
         "size": 1000,
         "exclude": label("(snapshot|watch)", ".*"),
     }
-    has_topics = (
-        {"exists": {"field": watch.topics_field}} if watch.topics_field else {"match_none": {}}
-    )
-    documents, with_topics, labels = 0, 0, Counter[str]()
+    documents, counted, labels = 0, Counter[str](), Counter[str]()
+    filters = {name: {"filter": query} for name, query in _counted_apart(watch).items()}
     for part in searchable(watch.name, watch.query, members):
         body = {
             "query": part.query,
             "size": 0,
             "track_total_hits": True,
-            "aggs": {"labels": {"terms": terms}, "with_topics": {"filter": has_topics}},
+            "aggs": {"labels": {"terms": terms}, **filters},
         }
         # An index in which our fields are mapped wrongly is refused, and must not hide the others.
         reply = state.engine.search(part.indices, body, partial=True)
         documents += reply["hits"]["total"]["value"]
         found = reply.get("aggregations", {})
-        with_topics += found.get("with_topics", {}).get("doc_count", 0)
+        counted.update({name: found[name]["doc_count"] for name in filters if name in found})
         for bucket in found.get("labels", {}).get("buckets", []):
             labels[bucket["key"]] += bucket["doc_count"]
 
@@ -191,15 +193,31 @@ def coverage(state: State, watch: Watch, members: list[Member] | None = None) ->
         return {key.removeprefix(prefix): n for key, n in labels.items() if key.startswith(prefix)}
 
     statuses = dict.fromkeys(get_args(Status), 0) | counts("status")
+    # After a small edit, a retag leaves the old stamp on a document whose tags stay the same.
+    is_retagged = watch.retagged_version == watch.version
     return Coverage(
         documents=documents,
         stamped=sum(statuses.values()),
-        outdated=sum(statuses.values()) - counts("version").get(watch.version, 0),
-        with_topics=with_topics,
+        outdated=counted["other_version"]
+        - (max(0, counted["earlier"] - to_retag) if is_retagged else 0),
+        shared=counted["shared"],
+        with_topics=counted["with_topics"],
         statuses=statuses,
         reasons={status: found for status in statuses if (found := counts(f"reason_{status}"))},
         languages=counts("language"),
     )
+
+
+def _counted_apart(watch: Watch) -> dict[str, Json]:
+    target, field = watch.target, watch.topics_field
+    ours = all_of(is_stamped(target), none_of(watch.of_other_tenants))
+    earlier = [label("version", version) for version in watch.earlier]
+    return {
+        "other_version": all_of(ours, none_of(has_label(target, "version", watch.version))),
+        "earlier": all_of(ours, {"terms": {labels_field(target): earlier}}),
+        "shared": watch.of_other_tenants,
+        "with_topics": {"exists": {"field": field}} if field else {"match_none": {}},
+    }
 
 
 def failures(state: State, watch: Watch, limit: int) -> list[Failure]:

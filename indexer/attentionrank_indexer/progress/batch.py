@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from attentionrank_indexer.cluster.client import Engine, Json
+from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.documents.content import Content
@@ -16,12 +16,12 @@ from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.ledger import OTHER_DATA, Ledger, Progress, Work
 from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, SeqRange, coarsened, within
+from attentionrank_indexer.progress.tenants import Tenants
 from attentionrank_indexer.watches.access import refuse_hidden_documents
 from attentionrank_indexer.watches.field_ownership import owns_field
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.tagged_fields import fields_to_update
-from attentionrank_indexer.watches.tagged_fields import tagged_fields as tagged_fields
+from attentionrank_indexer.watches.tagged_fields import changes_nothing, fields_to_update
 from attentionrank_indexer.watches.watch import Watch
 
 BATCH_SECONDS = 2.0
@@ -59,6 +59,9 @@ class ContentExtractor(Protocol):
 
     def extract(self, documents: list[Content]) -> list[Verdict]: ...
 
+    def is_affected(self, hit: Hit, since: str) -> bool:
+        """Whether the small edits since that version can change the document's tags."""
+
 
 def run_batch(
     state: State,
@@ -78,7 +81,7 @@ def run_batch(
     if not (batch.read_only or ledger.has_fields_of(watch)):
         raise Withdrawn("The watch has gained a field that is not yet mapped in this index.")
     progress = Progress(batch.seq_range)
-    updates = _Pass(state.engine, watch, ledger, batch, progress).updates(extractor)
+    updates = _Pass(state, watch, ledger, batch, progress).updates(extractor)
     if updates:
         before_write()
         _write(state, watch, ledger, batch, updates, progress)
@@ -139,10 +142,11 @@ class _Pass:
     """Goes through a range from one end, for as long as a batch should take."""
 
     def __init__(
-        self, engine: Engine, watch: Watch, ledger: Ledger, batch: Batch, progress: Progress
+        self, state: State, watch: Watch, ledger: Ledger, batch: Batch, progress: Progress
     ) -> None:
         self._watch, self._ledger, self._batch, self._progress = watch, ledger, batch, progress
-        self._reader = ShardReader(engine, ledger.index, ledger.shard, batch.oldest_first)
+        self._reader = ShardReader(state.engine, ledger.index, ledger.shard, batch.oldest_first)
+        self._tenants = Tenants(state, ledger)
         self._started = time.monotonic()
 
     def updates(self, extractor: ContentExtractor) -> list[Update]:
@@ -158,7 +162,7 @@ class _Pass:
             if last_number not in (None, number) and self._elapsed > 2 * BATCH_SECONDS:
                 self._stop_before(number)
                 break
-            due = [hit for hit in chunk if self._is_due(hit)]
+            due = [hit for hit in chunk if self._is_due(hit, extractor)]
             if due and self._batch.read_only:
                 self._stop_before(due[0].seq_no)
                 self._progress.needs_writes = True
@@ -167,7 +171,8 @@ class _Pass:
                 self._progress.is_closed = len(listed) == 1
                 return [self._update(due[0], self._judge_suspect(due[0], extractor))]
             if due:
-                updates += map(self._update, due, extractor.extract([hit.content for hit in due]))
+                fresh = map(self._update, due, extractor.extract([hit.content for hit in due]))
+                updates += (u for hit, u in zip(due, fresh, strict=True) if self._is_needed(hit, u))
             seen, last_number = seen + len(chunk), chunk[-1].seq_no
         if seen and (seen * 2 >= self._batch.size or self._elapsed > BATCH_SECONDS):
             self._progress.pace = seen / self._elapsed
@@ -207,14 +212,38 @@ class _Pass:
             return Verdict("failed", reason="crashed")
         return extractor.extract([hit.content])[0]
 
-    def _is_due(self, hit: Hit) -> bool:
+    def _is_due(self, hit: Hit, extractor: ContentExtractor) -> bool:
         if hit.has_newer_stamp:
             self._progress.set_aside[hit.seq_no] = "newer_stamp_format"
             return False
         if hit.has_unstamped_data and not self._ledger.owns(hit.seq_no):
             self._progress.set_aside[hit.seq_no] = OTHER_DATA
             return False
+        if self._tenants.keep(hit):
+            return False
+        if since := self._last_good_version(hit):
+            return extractor.is_affected(hit, since)
         return self._batch.work == "retag" or not hit.is_current
+
+    def _last_good_version(self, hit: Hit) -> str | None:
+        """The version whose tags the document has, if only small edits have been made since."""
+        watch, stamp, version = self._watch, hit.stamp, hit.version
+        if not (stamp and version and version in watch.earlier and hit.is_whole):
+            return None
+        if stamp.get("status") == "failed" or self._batch.strikes or not watch.has_snapshot:
+            return None
+        if self._batch.work != "retag":
+            return version  # The owner may have written back an old copy.
+        retag = self._ledger.retag
+        has_old_df = retag.old_snapshot and stamp.get("snapshot") != watch.snapshot_in_use
+        return (
+            None if has_old_df or stamp.get("status") in retag.statuses else watch.earlier[version]
+        )
+
+    def _is_needed(self, hit: Hit, update: Update) -> bool:
+        """A live write gets its new stamp in any case, so that the next one needs no model."""
+        may_skip = self._batch.work != "live" and self._last_good_version(hit)
+        return not (may_skip and changes_nothing(hit, update.body["doc"]))
 
     def _update(self, hit: Hit, verdict: Verdict) -> Update:
         if self._batch.work == "live":

@@ -16,7 +16,7 @@ from attentionrank_indexer.progress.batch import Batch
 from attentionrank_indexer.progress.batch_planner import Planner
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
 from attentionrank_indexer.progress.seq_ranges import SeqRanges, width, without
-from attentionrank_indexer.watches.field_ownership import FieldOwner, owned_indices, ownership_key
+from attentionrank_indexer.watches.field_ownership import owned_indices, release_field
 from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -241,8 +241,8 @@ class Follower:
         histories = {(s.uuid, str(s.number)): s.history for m in self.members for s in m.shards}
         for key in self._known - self._tracks.keys():
             _, uuid, number, history = key.split(":")
-            if uuid not in uuids and owned_indices(self._state, self.watch, [uuid]):
-                self._state.delete(FieldOwner, [ownership_key(self.watch, uuid)])
+            if uuid not in uuids:
+                release_field(self._state, self.watch, uuid)
             if uuid not in uuids or histories.get((uuid, number), history) != history:
                 self._state.delete(Ledger, [key])
                 self._known.discard(key)

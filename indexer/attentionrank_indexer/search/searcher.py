@@ -97,7 +97,8 @@ class Searcher:
         pattern = prefix_pattern(prefix, self._languages)
         if pattern is None:
             return []
-        groups = self._counter.matching(self._narrowed(_chosen(tags, filters)), pattern, size)
+        ours = all_of(self._narrowed(_chosen(tags, filters)), none_of(self._watch.of_other_tenants))
+        groups = self._counter.matching(ours, pattern, size)
         in_turn = [facet for facet in chain(*zip_longest(*groups.values())) if facet]
         return sorted(in_turn[:size], key=lambda facet: list(groups).index(facet.group))
 

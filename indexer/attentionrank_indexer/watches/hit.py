@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.content import Content, strings_at
 from attentionrank_indexer.documents.further import Further, value_in
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
@@ -56,6 +56,12 @@ class Hit:
     def version(self) -> str | None:
         return str(self.stamp.get("version")) if self.stamp else None
 
+    @property
+    def mark(self) -> str | None:
+        """That of the watch that stamped it."""
+        prefix, labels = label("watch", ""), strings_at(self.stamp, "labels")
+        return next((own.removeprefix(prefix) for own in labels if own.startswith(prefix)), None)
+
     def has_label(self, name: str, value: object) -> bool:
         labels = self.stamp["labels"] if self.stamp else None
         return isinstance(labels, list) and label(name, value) in labels
@@ -74,6 +80,8 @@ class Hit:
         """It was tagged from this text, under whatever settings, and lacks nothing that is ready."""
         stamp, watch = self.stamp, self.watch
         if not stamp or stamp["digest"] != self.digest or any(map(self._lacks, watch.further)):
+            return False
+        if self.mark in watch.tenants:
             return False
         if self.has_label("awaits", "topics") and watch.has_topics_for(stamp.get("language")):
             return False

@@ -75,8 +75,11 @@ class State:
                 on_error(key, error)
         return records
 
-    def keys(self, model: type[StateRecord], watch_id: str | None = None) -> list[str]:
-        return [hit["_source"]["key"] for hit in self._hits(kind=model.kind, watch_id=watch_id)]
+    def keys(
+        self, model: type[StateRecord], watch_id: str | None = None, prefix: str = ""
+    ) -> list[str]:
+        hits = self._hits(prefix, kind=model.kind, watch_id=watch_id)
+        return [hit["_source"]["key"] for hit in hits]
 
     def create(self, record: StateRecord) -> bool:
         """False if it exists. It can be listed at once."""
@@ -148,8 +151,12 @@ class State:
                 raise_if_forbidden(found["error"], f"reading the state index {self.index}")
                 raise Unavailable("The state index cannot be read now. Check the cluster's health.")
 
-    def _hits(self, **terms: str | None) -> Iterator[Json]:
-        query = all_of(*({"term": {name: value}} for name, value in terms.items() if value))
+    def _hits(self, prefix: str = "", **terms: str | None) -> Iterator[Json]:
+        # A range, since a cluster may forbid prefix queries as too expensive.
+        begins_so = {"range": {"key": {"gte": prefix, "lt": f"{prefix}\uffff"}}} if prefix else None
+        query = all_of(
+            begins_so, *({"term": {name: value}} for name, value in terms.items() if value)
+        )
         body: Json = {"query": query, "size": _PAGE, "sort": ["kind", "key"], "_source": ["key"]}
         while hits := self._search(body):
             yield from hits

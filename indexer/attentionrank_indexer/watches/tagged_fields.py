@@ -35,6 +35,16 @@ def fields_to_update(hit: Hit, verdict: Verdict, owns_unstamped: bool) -> Json:
     return fields
 
 
+def changes_nothing(hit: Hit, fields: Json) -> bool:
+    """Whether the document has these values already. The stamp does not count."""
+    target, stamp = hit.watch.target, hit.stamp or {}
+    paths = [target, *(field_path(target, field) for field in FURTHER)]
+    written = (path for path in paths if path.partition(".")[0] in fields)
+    return stamp.get("status") == fields[stamp_field(target)]["status"] and all(
+        list(strings_at(fields, path)) == list(strings_at(hit.source, path)) for path in written
+    )
+
+
 def _fields(
     watch: Watch,
     verdict: Verdict,

@@ -14,6 +14,8 @@ from attentionrank_indexer.documents.stamp import (
     Status,
     has_label,
     is_stamped,
+    label,
+    labels_field,
     stamp_field,
 )
 from attentionrank_indexer.errors import Missing, Refused
@@ -57,6 +59,13 @@ class Watch(StateRecord, WatchSettings):
     version: str
     sample_version: str | None = None
     """Covers what the df sample's counts depend on. The first release went by `version`."""
+    base_version: str | None = None
+    """Covers all settings but the lists and the choice of topics, whose edits count as small."""
+    earlier: dict[str, str] = {}
+    """The versions that only small edits part from this one, and which stamps may go on naming.
+
+    Each has the latest version under which its documents are known to get the tags that they have.
+    """
     topics_version: str | None = None
     """Covers what the fitted topics depend on, apart from the sample. None without topics."""
     topics_origin: Literal["found", "given", "learnt"] | None = None
@@ -68,6 +77,8 @@ class Watch(StateRecord, WatchSettings):
     """Those that were asked for and cannot be written, each with the cause."""
     retired: list[Further] = []
     """Those that it once wrote. They are emptied as documents are tagged again."""
+    tenants: list[str] = []
+    """The marks of the other watches that share, or once shared, its field in an index."""
     paused: bool = False
     backfill: bool = False
     rate: float | None = None
@@ -86,7 +97,7 @@ class Watch(StateRecord, WatchSettings):
     @property
     def format(self) -> int:
         """The first release must not open a record of which it would ignore, and drop, a part."""
-        is_plain = not (self.further or self.retired or self.editors_fields)
+        is_plain = not (self.further or self.retired or self.editors_fields or self.tenants)
         return 1 if self.writes_back and is_plain else 2
 
     def require_write_back(self) -> None:
@@ -99,11 +110,20 @@ class Watch(StateRecord, WatchSettings):
     @property
     def mark(self) -> str:
         """Names this watch in its stamps, and stays the same when it is made again."""
-        return short_hash(self.key, length=8)
+        return mark_of(self.key)
 
     @property
     def recipe_key(self) -> str:
-        return f"{self.watch_id}:{self.version}"
+        return recipe_key(self, self.version)
+
+    @property
+    def of_other_tenants(self) -> Json:
+        """The query for the documents that another tenant has tagged."""
+        marks = [label("watch", mark) for mark in self.tenants]
+        return {"terms": {labels_field(self.target): marks}}
+
+    def add_tenant(self, mark: str) -> None:
+        self.tenants = sorted({*self.tenants, mark})
 
     @property
     def topics_field(self) -> str | None:
@@ -207,6 +227,7 @@ class Watch(StateRecord, WatchSettings):
         if retag.old_version:
             reasons.append(none_of(has_label(target, "version", self.version)))
             reasons += [none_of(has_label(target, "field", field)) for field in self.further]
+            reasons.append(self.of_other_tenants)
         if retag.old_snapshot:
             reasons.append(
                 all_of(tagged, none_of(has_label(target, "snapshot", self.snapshot_in_use)))
@@ -223,6 +244,14 @@ class Watch(StateRecord, WatchSettings):
                 for code in self.topic_languages
             ]
         return all_of(is_stamped(target), any_of({"match_none": {}}, *reasons))
+
+
+def mark_of(name: str) -> str:
+    return short_hash(name, length=8)
+
+
+def recipe_key(watch: Watch, version: str) -> str:
+    return f"{watch.watch_id}:{version}"
 
 
 def all_watches(state: State) -> list[Watch]:

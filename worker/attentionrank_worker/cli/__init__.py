@@ -21,6 +21,7 @@ from attentionrank_worker.cli.commands import (
     pipeline,
     preview,
     privileges,
+    review,
     search,
     serve,
     status,
@@ -46,6 +47,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Use the tags": [search.search, serve.serve],
     "Shape the tags": [
         topics.topics,
+        review.review,
         phrases.phrases,
         evaluate.evaluate,
         evaluate.tune,

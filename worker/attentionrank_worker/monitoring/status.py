@@ -28,6 +28,8 @@ class DfStatus(BaseModel):
     documents: int
     age_seconds: float
     in_use: bool
+    is_outdated: bool
+    """It was counted for other settings, and serves until the next one is."""
 
 
 class TopicsStatus(BaseModel):
@@ -109,9 +111,10 @@ def language_advice(reasons: Iterable[str]) -> list[str]:
 
 def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) -> WatchStatus:
     members, report = survey.members(watch.name), workers.report
-    watch_progress, covered = WatchProgress(state, watch, members), coverage(state, watch, members)
+    watch_progress = WatchProgress(state, watch, members)
     blockers = Blockers(watch_progress, workers)
     waiting, rate, snapshot = watch_progress.waiting(), watch_progress.rate, watch.snapshot
+    covered = coverage(state, watch, members, waiting["retag"])
     watch_report = report.watches.get(watch.name) if report else None
     return WatchStatus(
         **covered.model_dump(),
@@ -139,6 +142,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
             documents=snapshot.documents,
             age_seconds=max(0, time.time() - snapshot.number),
             in_use=watch.snapshot_in_use == snapshot.number,
+            is_outdated=not watch.has_counts,
         ),
         topics=_topics_status(watch),
         name_fields=watch.name_fields,

@@ -4,27 +4,21 @@ from attentionrank import Extractor
 from attentionrank_indexer.documents.content import short_hash
 from attentionrank_indexer.documents.further import FURTHER
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Recipe, Watch
+from attentionrank_indexer.watches.watch import Recipe, Watch, recipe_key
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.tasks.tag_settings import TagSettings
 
 _OF_TOPICS = ("topics", "topic_count", "topics_from")
+_LISTS = ("block", "synonyms", "vocabulary", "vocabulary_mode")
 _WITHOUT_EFFECT_ON_DF = {
     name: TagSettings.model_fields[name].default
-    for name in (
-        "block",
-        "synonyms",
-        "vocabulary",
-        "vocabulary_mode",
-        "min_score",
-        "diversity",
-        "max_df",
-    )
+    for name in (*_LISTS, "min_score", "diversity", "max_df")
 }
 
 
-def stored_settings(state: State, watch: Watch) -> TagSettings:
-    recipe = state.get(Recipe, watch.recipe_key)
+def stored_settings(state: State, watch: Watch, version: str | None = None) -> TagSettings:
+    """The present ones, or those of an earlier version."""
+    recipe = state.get(Recipe, recipe_key(watch, version or watch.version))
     if recipe is None:
         raise WorkerError(f"The settings of {watch.name} are gone. Unwatch it and watch it again.")
     return TagSettings.from_recipe(recipe.settings)
@@ -49,6 +43,9 @@ def apply_settings(watch: Watch, settings: TagSettings, extractor: Extractor) ->
     watch.sample_version = short_hash(
         [for_counting.version, _reading(watch), watch.query, watch.label_field]
     )
+    others = settings.model_dump(mode="json", exclude={*_LISTS, *_OF_TOPICS})
+    editors = [watch.pin_field, watch.exclude_field]
+    watch.base_version = short_hash([watch.sample_version, others, editors, settings.has_topics])
     if settings.has_topics:
         watch.further.insert(0, "topics")
         # With other documents, or without some names, the topics found earlier must not be kept.

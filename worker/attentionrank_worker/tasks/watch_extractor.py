@@ -4,6 +4,7 @@ import logging
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -18,14 +19,16 @@ from attentionrank_indexer.df.blobs import load_blob
 from attentionrank_indexer.df.sample import Counted
 from attentionrank_indexer.df.tables import Table, Tables, load_tables
 from attentionrank_indexer.df.topics import Fit
-from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.content import Content, strings_at
 from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError, WrongVersion
 from attentionrank_worker.logs import describe
 from attentionrank_worker.tasks.recipes import stored_settings, version_of
+from attentionrank_worker.tasks.small_edit import SmallEdit
 from attentionrank_worker.tasks.tag_settings import TagSettings
 from attentionrank_worker.tasks.verdicts import Verdicts
 from attentionrank_worker.topic_advice import topic_advice
@@ -57,7 +60,14 @@ def load_topics(state: State, watch: Watch) -> TopicIndex | None:
 
 
 class WatchExtractor:
-    def __init__(self, extractor: Extractor, settings: TagSettings) -> None:
+    def __init__(
+        self,
+        extractor: Extractor,
+        settings: TagSettings,
+        settings_at: Callable[[str], TagSettings] | None = None,
+    ) -> None:
+        """`settings_at` gives those of an earlier version of the watch."""
+        self._settings_at = settings_at
         self.extractor, self.settings, self.top = extractor, settings, settings.top
         self.chunk = extractor.texts_at_once
         self.loaded: object = None
@@ -67,6 +77,20 @@ class WatchExtractor:
     def use(self, stats: CorpusStats) -> None:
         self.stats = stats
         self.verdicts = Verdicts(self.top, stats.topics.topics if stats.topics else ())
+        self._edits: dict[tuple[str, str], SmallEdit] = {}
+
+    def is_affected(self, hit: Hit, since: str) -> bool:
+        language, field = str((hit.stamp or {}).get("language")), hit.watch.topics_field
+        if not (self._settings_at and language in self.extractor.pipelines):
+            return True  # The model does not read such a text, so it costs little.
+        if (since, language) not in self._edits:
+            before, topics = self._settings_at(since), self.stats.topics
+            self._edits[since, language] = SmallEdit(before, self.settings, topics, language)
+        stored_topics = list(strings_at(hit.source, field)) if field else []
+        try:
+            return self._edits[since, language].affects(as_document(hit.content), stored_topics)
+        except Exception:  # `extract` meets the same fault, and reports it.
+            return True
 
     def extract(self, documents: list[Content]) -> list[Verdict]:
         try:
@@ -165,7 +189,7 @@ class WatchExtractors:
                 f"Its model or release differs from that of version {watch.version}. Install the "
                 f"same, or move the watch to this one: attentionrank watch {watch.name}"
             )
-        return WatchExtractor(extractor, settings)
+        return WatchExtractor(extractor, settings, partial(stored_settings, self._state, watch))
 
 
 def _unfitted(watch: Watch, settings: TagSettings) -> TopicIndex | None:

@@ -70,13 +70,19 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
             if watch.write_back
             else "write them again"
         )
-        yield "outdated", f"{watch.outdated:,} ({cure})"
+        remark = "a retag is under way" if watch.waiting["retag"] else cure
+        yield "outdated", f"{watch.outdated:,} ({remark})"
+    if watch.shared:
+        yield "shared", f"{watch.shared:,} have the tags of another watch on the same field"
     if watch.write_back:
         yield from _work_lines(watch)
     else:
         yield "write-back", "off"
     if watch.df and watch.df.in_use:
-        yield "df", f"{watch.df.documents:,} documents, {duration(watch.df.age_seconds)} old"
+        age = (
+            f"{duration(watch.df.age_seconds)} old" + ", of earlier settings" * watch.df.is_outdated
+        )
+        yield "df", f"{watch.df.documents:,} documents, {age}"
     else:
         yield "df", "not used below 100 documents" if watch.df else "not counted yet"
     if topics := watch.topics:

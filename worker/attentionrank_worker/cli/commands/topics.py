@@ -1,3 +1,4 @@
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -36,7 +37,7 @@ def topics(
             say_json(asdict(own.topic) | {"count": own.documents})
     elif output:
         say(f"Wrote {len(in_use):,} topics. Edit them, and then run:")
-        say(f"  attentionrank backfill {index} --topics {output}")
+        say(f"  {shlex.join(['attentionrank', 'backfill', index, '--topics', str(output)])}")
     else:
         rows = (
             (

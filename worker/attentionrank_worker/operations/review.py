@@ -1,0 +1,122 @@
+"""Look over the facets that a watch has in use, and propose what to merge and block. Only reads."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from attentionrank import Extractor
+from attentionrank.analysis import Analysis
+from attentionrank.topics.review import Proposal, review
+from attentionrank.topics.summary import Summary
+from attentionrank_indexer.operations.facet_counts import facet_counts
+from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.operations.index_sample import read_sample
+from attentionrank_worker.tasks.recipes import stored_settings
+from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.tasks.watch_extractor import as_document
+
+SAMPLE_SIZE = 1500
+_TAGS = 300
+_TOPICS = 2000
+_CONTEXT = 40
+
+
+@dataclass(frozen=True)
+class Finding:
+    action: Literal["block", "merge"]
+    phrase: str
+    """As a list should have it: an acronym is in capitals, so that "US" does not match "us"."""
+    into: str | None
+    group: Literal["tag", "topic"]
+    count: int
+    reason: str
+    why: str
+    example: str
+    example_id: str
+
+
+@dataclass(frozen=True)
+class Review:
+    findings: list[Finding]
+    """Commonest first."""
+    settings: TagSettings
+    """With the lists that the watch has now."""
+    sampled: int
+
+
+def review_watch(
+    state: State, watch: Watch, size: int = SAMPLE_SIZE, extractor: Extractor | None = None
+) -> Review:
+    """It runs the model on `size` documents. `extractor` must have the watch's settings."""
+    settings = stored_settings(state, watch)
+    tags = facet_counts(state, watch, watch.target, _TAGS)
+    if not tags:
+        raise WorkerError(
+            f"No document of {watch.name} has tags yet. Run: attentionrank backfill {watch.name} --wait"
+        )
+    field = watch.topics_field if watch.topics_origin == "found" else None
+    facets = tags | (facet_counts(state, watch, field, _TOPICS) if field else {})
+    extractor = extractor or settings.extractor(device="cpu")
+    _, hits = read_sample(state.engine, watch, size)
+    chosen = {entry.casefold() for entry in (*settings.vocabulary, *settings.synonyms.values())}
+    findings: dict[str, Finding] = {}
+    for code, pairs in _summaries(extractor, hits).items():
+        sample = [summary for summary, _ in pairs]
+        for proposal in review(facets, sample, extractor.pipelines[code].meanings):
+            if proposal.phrase.casefold() not in chosen:
+                group: Literal["tag", "topic"] = "tag" if proposal.phrase in tags else "topic"
+                finding = _finding(proposal, group, sample, pairs[proposal.example][1])
+                findings.setdefault(proposal.phrase.casefold(), finding)
+    # Languages are reviewed apart, and one may block or merge what another merges into.
+    kept = [own for own in findings.values() if (own.into or "").casefold() not in findings]
+    return Review(sorted(kept, key=lambda own: -own.count), settings, len(hits))
+
+
+def _summaries(extractor: Extractor, hits: list[Hit]) -> dict[str, list[tuple[Summary, Hit]]]:
+    """By language."""
+    found: dict[str, list[tuple[Summary, Hit]]] = {}
+    analysed = extractor.analyse((as_document(hit.content) for hit in hits), for_topics=True)
+    for hit, (_, analysis) in zip(hits, analysed, strict=True):
+        if isinstance(analysis, Analysis) and analysis.summary:
+            found.setdefault(analysis.summary.language, []).append((analysis.summary, hit))
+    return found
+
+
+def _finding(
+    proposal: Proposal, group: Literal["tag", "topic"], sample: Sequence[Summary], hit: Hit
+) -> Finding:
+    written = next(_spellings(proposal.phrase, [sample[proposal.example]]), proposal.phrase)
+    return Finding(
+        "merge" if proposal.into else "block",
+        _as_entry(proposal.phrase, sample),
+        proposal.into and _as_entry(proposal.into, sample),
+        group,
+        proposal.count,
+        proposal.reason,
+        proposal.why,
+        _excerpt(as_document(hit.content).text, written),
+        hit.raw["_id"],
+    )
+
+
+def _spellings(facet: str, sample: Sequence[Summary]) -> Iterator[str]:
+    wanted, mentions = facet.casefold(), (own for summary in sample for own in summary.mentions)
+    return (own.written for own in mentions if wanted in (own.tag, own.written.casefold()))
+
+
+def _as_entry(facet: str, sample: Sequence[Summary]) -> str:
+    in_capitals = Counter(own.removesuffix("s").isupper() for own in _spellings(facet, sample))
+    return facet.upper() if in_capitals[True] > in_capitals[False] else facet
+
+
+def _excerpt(text: str, written: str) -> str:
+    text = " ".join(text.split())
+    match = re.search(rf"(?<![a-z]){re.escape(written)}(?![a-z])", text, re.IGNORECASE)
+    start, end = match.span() if match else (0, _CONTEXT)
+    start, end = max(0, start - _CONTEXT), end + _CONTEXT
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
