@@ -8,6 +8,7 @@ from importlib import import_module
 import pytest
 import typer.main
 
+from attentionrank_indexer.documents.further import FURTHER, further_mappings
 from attentionrank_indexer.documents.stamp import field_mappings
 from attentionrank_worker.cli import app
 from attentionrank_worker.monitoring.metrics import _GAUGES
@@ -83,9 +84,8 @@ def test_routes():
 def test_metrics_and_the_mapping():
     listed = {name for row in rows("Metrics") for name in quoted(row[0])}
     assert listed == {f"attentionrank_{name}" for name in (*_GAUGES, "up", "processes")}
-    assert json.loads(section("Document fields").split("```")[1][4:]) == field_mappings(
-        "keyphrases"
-    )
+    mappings = field_mappings("keyphrases") | further_mappings("keyphrases", FURTHER)
+    assert json.loads(section("Document fields").split("```")[1][4:]) == mappings
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

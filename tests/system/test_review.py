@@ -12,7 +12,7 @@ def test_a_review_accepted_unedited_removes_a_credit_and_a_duplicate(cli, owner,
     for n, trade in enumerate(["steel", "wheat", "cotton", "timber", "copper", "coffee", "wool"]):
         country = "US" if n > 3 else "United States"
         documents[trade] = {
-            "text": f"The {country} will tax {trade}. Traders in the {country} fear for {trade}."
+            "text": f"The {country} will tax {trade}. Much {trade} goes to the {country}."
         }
     documents["plain"] = {"text": "The plumber advised us to flush the boiler."}
     owner.fill(index, documents)
