@@ -23,12 +23,6 @@ NAMES = {
     "organization": ["AT&T", "UNESCO"],
 }
 TAGS = ["heat pump", "winter", "bread", "roof", "garden", "water"]
-MAPPING = {
-    "properties": {
-        "keyphrases_topics": {"type": "keyword"},
-        "keyphrases_names": {"properties": {kind: {"type": "keyword"} for kind in NAMES}},
-    }
-}
 
 
 def with_ancestors(label):

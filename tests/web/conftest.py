@@ -55,7 +55,7 @@ def site(search, broker, owner, run_name, tmp_path_factory):
         owner.call(
             "PUT", f"/{site.alias}-all/_alias/{site.alias}", {"filter": {"term": {"public": True}}}
         )
-        site.cli("watch", site.alias, "--fields", "text")
+        site.cli("watch", site.alias, "--fields", "text", "--topics", "off", "--names", "off")
         site.cli("backfill", site.articles, "--wait")
     return site
 
@@ -93,7 +93,6 @@ def faceted(site, owner, run_name):
     index = f"{run_name}-faceted"
     owner.create(index, shards=3)
     site.cli("watch", index, "--fields", "title,text")
-    owner.call("PUT", f"/{index}/_mapping", facets.MAPPING)
     owner.fill(index, facets.SOURCES)
 
     def with_taxonomy(state, watch):

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from harness.owner import PUMP
+from harness.owner import PUMP, SAMPLE
 from tests.support.browsing import click, expect_total, search_for
 from tests.support.site import MARKUP
 
@@ -78,10 +78,17 @@ def test_pasted_text_is_explained(page):
     expect(page.get_by_label("Text", exact=True)).to_have_value(f"{PUMP} </textarea>{MARKUP}")
 
 
+def test_runners_up_are_shown(page):
+    page.goto("/explain")
+    page.locator("textarea").fill(" ".join(row["text"] for row in SAMPLE[:4]))
+    page.get_by_role("button", name="Explain").click()
+    expect(page.get_by_role("heading", name="Runners-up")).to_be_visible()
+    expect(page.locator(".why-others th")).to_have_count(5)
+
+
 def test_the_reader_can_ask_about_any_phrase(page, site):
     page.goto(f"/document?index={site.articles}&id=0")
     tag = page.locator("article .tag-value").first.inner_text()
-    expect(page.get_by_role("heading", name="Runners-up")).to_be_visible()
     expect(page.get_by_label("The signals")).to_contain_text("How often it stands in the text.")
     for phrase, answer in ((tag, "is tag 1"), (MARKUP, f"“{MARKUP}” does not stand in the text.")):
         page.get_by_label("A phrase to ask about").fill(phrase)
@@ -98,7 +105,7 @@ def test_markup_in_documents_and_tags_stays_text(page, site):
     page.locator("#completions li").click()
     expect(page.locator(".summary .tag")).to_contain_text(MARKUP)
     page.get_by_role("link", name="Why these tags?").click()
-    expect(page.get_by_role("rowheader", name=MARKUP)).to_be_visible()
+    expect(page.locator(".why-list dt", has_text=MARKUP).first).to_be_visible()
     expect(page.locator("main img, main i")).to_have_count(0)
 
 

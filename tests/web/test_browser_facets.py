@@ -39,7 +39,8 @@ def test_completion_names_each_group_and_filters_by_it(page, faceted):
     expect_total(page, count)
 
 
-def test_a_watch_without_topics_and_names_shows_keyphrases_alone(page):
+def test_a_watch_without_topics_and_names_shows_keyphrases_alone(page, site):
+    page.goto(f"/?index={site.alias}")
     expect(page.locator("aside h2")).to_have_text(["Keyphrases"])
 
 
