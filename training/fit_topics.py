@@ -8,7 +8,6 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +22,11 @@ from attentionrank.model.meaning import Meanings
 from attentionrank.topics.calibration import calibrate
 from attentionrank.topics.discovery import considered_subjects, usual_count
 from attentionrank.topics.evidence import TopicScorer
-from attentionrank.topics.labels import embed_label, embed_topics
+from attentionrank.topics.labels import Embedder, embed_label, embed_topics
 from attentionrank.topics.network import Network
 from attentionrank.topics.subjects import subject_signals
 from attentionrank.topics.summary import Summary
+from training.subject_words import NO_SUBJECT, SUBJECT
 from training.tuning_sets import DATA, tuning_set
 
 # kpcrowd's keys are any words that stand out, which teaches little about subjects.
@@ -85,7 +85,7 @@ def assignment_rows(
 
 def subject_rows(own: Labelled, meanings: Meanings, importance: float) -> Rows:
     """A subject is good if people gave it as a key to a fair part of the documents that it leads."""
-    embed = cache(partial(embed_label, meanings=meanings, language="en"))
+    embed = Embedder(meanings, "en")
     subjects = considered_subjects(own.summaries, usual_count(len(own.summaries)), embed)
     uses = Counter(key for keys in own.gold for key in STANDARD.distinct(keys))
     least = max(2, len(own.gold) / 400)
@@ -155,15 +155,41 @@ def all_rows(sets: dict[str, Labelled], meanings: Meanings) -> dict[str, list[Ro
     }
 
 
+def usual_keys(folder: Path) -> list[str]:
+    """What people often gave as a key is a subject, unless it is a listed example of none."""
+    keys = {
+        key
+        for name in IMPORTANCE
+        for key in commonest_keys(tuning_set(folder, name).gold, STANDARD, 120)
+    }
+    vague = set(STANDARD.distinct(NO_SUBJECT))
+    return sorted(key for key in keys if STANDARD.normalize(key) not in vague)
+
+
+def fit_vagueness(meanings: Meanings, keys: list[str]) -> list[float]:
+    """English examples serve the multilingual model too, since it gives a translation a like vector."""
+    from sklearn.linear_model import LogisticRegression
+
+    vectors = [embed_label(label, meanings, "en") for label in (*NO_SUBJECT, *SUBJECT, *keys)]
+    is_vague = np.arange(len(vectors)) < len(NO_SUBJECT)
+    fitted = LogisticRegression(C=10, class_weight="balanced").fit(vectors, is_vague)
+    return [round(float(weight), 3) for weight in (*fitted.coef_[0], *fitted.intercept_)]
+
+
+def save(part: dict[str, object]) -> None:
+    path = DATA / "topics.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | part) + "\n")
+
+
 def fit_all(sets: dict[str, Labelled], meanings: Meanings) -> None:
     groups = [rows for own in all_rows(sets, meanings).values() for rows in own]
     alone = TopicScorer([Topic("a")], "en", embed_topics([Topic("a")], meanings, "en"))
     columns_alone = alone.evidence(sets["kdd"].summaries[0]).signals.shape[1]
     subjects = [subject_rows(own, meanings, IMPORTANCE[name]) for name, own in sets.items()]
     networks = {
-        "in corpus": fit_network(groups, units=8, penalty=0.01),
-        "alone": fit_network(groups, units=8, penalty=0.01, columns=columns_alone),
-        "subject": fit_network(subjects, units=2, penalty=0.02),
+        "in corpus": fit_network(groups, units=8, penalty=0.04),
+        "alone": fit_network(groups, units=8, penalty=0.04, columns=columns_alone),
+        "subject": fit_network(subjects, units=2, penalty=0.05),
     }
     stored = {
         name: {
@@ -171,7 +197,7 @@ def fit_all(sets: dict[str, Labelled], meanings: Meanings) -> None:
         }
         for name, own in networks.items()
     }
-    (DATA / "topics.json").write_text(json.dumps(stored) + "\n")
+    save(stored)
 
 
 def main() -> None:
@@ -179,6 +205,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     folder, extractor = parser.parse_args().data, Extractor(language="en")
     torch.set_num_threads(1)
+    models = [own.pipeline.meanings for own in (extractor, Extractor(language="de"))]
+    save({"vagueness": {own.model: fit_vagueness(own, usual_keys(folder)) for own in models}})
     fit_all(
         {name: summarise_set(extractor, folder, name) for name in IMPORTANCE},
         extractor.pipeline.meanings,

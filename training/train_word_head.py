@@ -196,7 +196,7 @@ def name_f1(network: WordNetwork, test: list[Example]) -> str:
     found, gold = set(), set()
     for number, own in enumerate(test):
         names = decode_names(scores_of(network, own)[:, -NAME_COLUMNS:], own.spans)
-        found |= {(number, *name) for name in names if name.kind != "other"}
+        found |= {(number, *name[:3]) for name in names if name.is_sure and name.kind != "other"}
         for (at, _), sentence in zip(own.spans, own.sentences, strict=True):
             gold |= {(number, at + a, at + b, kind) for a, b, kind in name_spans(sentence)}
     right = len(found & gold)

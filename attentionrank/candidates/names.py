@@ -18,7 +18,7 @@ def usable_names(found: Sequence[NameSpan], wording: Wording) -> Iterator[NameSp
     """Without stray words at their edges, and without those that hold a key or an address."""
     words, pos = wording.words, wording.pos
     openings = {start for start, _ in wording.sentences} if found else set()
-    for start, end, kind in _with_pairs_joined(_with_initials_joined(found, words), words):
+    for start, end, kind, is_sure in _with_pairs_joined(_with_initials_joined(found, words), words):
         if kind in ("organization", "other") and end not in openings:
             end += _is_model_number(words, pos, end)
         while start < end and not _may_stand_at_edge(words[start], pos[start]):
@@ -35,7 +35,7 @@ def usable_names(found: Sequence[NameSpan], wording: Wording) -> Iterator[NameSp
         # "French" is a word with a capital, and no name.
         is_adjective = kind == "other" and NOUNS.isdisjoint(pos[start:end])
         if is_clean and not is_adjective and 0 < end - start <= _MAX_WORDS:
-            yield NameSpan(start, end, kind)
+            yield NameSpan(start, end, kind, is_sure)
 
 
 def _with_initials_joined(names: Sequence[NameSpan], words: list[str]) -> list[NameSpan]:
@@ -53,7 +53,7 @@ def _with_initials_joined(names: Sequence[NameSpan], words: list[str]) -> list[N
 
 def _with_pairs_joined(names: Sequence[NameSpan], words: list[str]) -> list[NameSpan]:
     """Two names that come up again and again with "and" between them, and never apart, are one."""
-    written = [" ".join(words[start:end]) for start, end, _ in names]
+    written = [" ".join(words[start:end]) for start, end, *_ in names]
     pairs = {
         n: (written[n], written[n + 1])
         for n, (first, second) in enumerate(pairwise(names))
@@ -83,7 +83,7 @@ def _may_stand_at_edge(word: str, pos: str) -> bool:
 
 def mark_names(names: Sequence[NameSpan], wording: Wording) -> None:
     """A name of several words stands apart from its neighbours. Others may go on as a phrase."""
-    for start, end, kind in names:
+    for start, end, kind, _ in names:
         stands_apart = end - start > 1 and kind != "other"
         wording.pos[start:end] = ["NAME" if stands_apart else "NNP"] * (end - start)
         wording.in_names.update(range(start, end))

@@ -42,7 +42,11 @@ class Phrases:
         tag_of = self.wording.normal_form
         for place, form in acronyms:
             self._merge(tag_of(place, place + 1), tag_of(*form), defined=True)
-        people = [tag for tag, own in self.by_tag.items() if own.kind == "person"]
+        people = [
+            tag
+            for tag, own in self.by_tag.items()
+            if own.kind == "person" or (own.kind and " " not in tag)
+        ]
         for short, full in short_forms(people[:_MOST_PEOPLE]):
             self._merge(short, full, defined=True)
         for tag, candidate in list(self.by_tag.items()):
@@ -56,7 +60,7 @@ class Phrases:
 
     def hide(self, names: Sequence[NameSpan], kinds: Collection[NameKind]) -> None:
         """Drop these kinds of name, also where the text repeats a word of one with its capital."""
-        named = {n for start, end, kind in names if kind in kinds for n in range(start, end)}
+        named = {n for start, end, kind, _ in names if kind in kinds for n in range(start, end)}
         written = {self.words[n] for n in named if self.words[n][0].isupper()}
         self.hidden = named | {n for n, word in enumerate(self.words) if word in written}
         self.by_tag = {
@@ -67,7 +71,7 @@ class Phrases:
 
     def _uncut(self, places: list[Place]) -> list[Place]:
         """Without those that begin or end inside a name, or that put a title before a person."""
-        inside = {n for start, end, _ in self.names for n in range(start + 1, end)}
+        inside = {n for start, end, *_ in self.names for n in range(start + 1, end)}
         inside.update(n for n, pos in enumerate(self.pos) if pos == NUMBER_IN_NAME)
         after_title = {name.end for name in self.names if name.kind == "person"}
         if not inside and not after_title:
@@ -92,10 +96,11 @@ class Phrases:
                     candidate.whole.append(span)
 
     def _note_kinds(self) -> None:
-        """Each name gets the kind that most of its mentions have."""
-        votes = Counter(
-            (self.wording.normal_form(start, end), kind) for start, end, kind in self.names
-        )
+        """Each name gets the kind that most of its sure mentions have."""
+        tag_of = self.wording.normal_form
+        for name in self.names:
+            self.by_tag[tag_of(*name[:2])].kind = "other"
+        votes = Counter((tag_of(*name[:2]), name.kind) for name in self.names if name.is_sure)
         for (tag, kind), _ in reversed(votes.most_common()):
             self.by_tag[tag].kind = kind
 

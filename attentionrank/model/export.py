@@ -134,7 +134,8 @@ class _BertGraph(Graph):
             self.op("Gather", hidden[n], end) for n in word_head.layers for end in ("first", "last")
         ]
         if word_head.neighbours:
-            around = self.op("Sub", "first", [1]), self.op("Add", "last", [1])
+            after = self.op("Mod", self.op("Add", "last", [1]), self.op("Shape", "ids"))
+            around = self.op("Sub", "first", [1]), after  # Past a window's ends, they wrap round.
             ends += [self.op("Gather", hidden[word_head.layers[0]], place) for place in around]
         features = self.op("Concat", *ends, axis=1)
         inner = self.dense(features, *word_head.hidden)

@@ -27,7 +27,7 @@ class Meanings:
         self._reader = reader
         has_more = layers_run < source.shape[0] and can_export(source)
         self._upper = UpperLayers(source, layers_run, threads) if has_more else None
-        self.name = f"{source.fingerprint}-{layers_run:g}"
+        self.model, self.name = source.fingerprint, f"{source.fingerprint}-{layers_run:g}"
         # The model expects its opening and closing marks, whose states vary little between texts.
         marks = self._pieces(["This", "is", "a", "text", "."])
         self._opening, self._closing = marks[:1], marks[-1:]

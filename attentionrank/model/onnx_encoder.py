@@ -11,7 +11,7 @@ from attentionrank.model.encoder import Depth, Encoding, Floats, Window
 from attentionrank.model.source import ModelSource
 from attentionrank.model.word_head import WordHead
 
-_GRAPH_REVISION = 4
+_GRAPH_REVISION = 5
 
 
 def can_export(source: ModelSource) -> bool:

@@ -97,7 +97,7 @@ class TorchEncoder:
         ]
         if self._word_head.neighbours:
             lowest = hidden[ceil(self._word_head.layers[0])]
-            features += [lowest[rows, first - 1], lowest[rows, last + 1]]
+            features += [lowest[rows, first - 1], lowest[rows, (last + 1) % lowest.shape[1]]]
         cases = self._padded([window.cases() for window in windows])
         is_word = self._padded([np.ones_like(window.first) for window in windows])
         return self._head(torch.cat(features, dim=2).float(), cases, is_word)

@@ -18,3 +18,5 @@ class NameSpan(NamedTuple):
     start: int
     end: int
     kind: NameKind
+    is_sure: bool = True
+    """A doubtful name still holds its words together, but it makes no facet."""

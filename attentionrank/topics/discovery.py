@@ -8,9 +8,14 @@ import numpy as np
 
 from attentionrank.taxonomy import MAX_LABEL_LENGTH, Topic
 from attentionrank.text.languages import load_language
-from attentionrank.topics.merging import same_thing
+from attentionrank.topics.arrays import as_bytes
+from attentionrank.topics.assignment import FIRST_TOPIC_LEEWAY, THRESHOLD
+from attentionrank.topics.calibration import calibrate
+from attentionrank.topics.evidence import TopicScorer
+from attentionrank.topics.labels import Embedder
+from attentionrank.topics.merging import repeats_topic, same_thing
 from attentionrank.topics.network import load_network
-from attentionrank.topics.subjects import Embed, Subject, shared_phrases, subject_signals
+from attentionrank.topics.subjects import Subject, shared_phrases, subject_signals
 from attentionrank.topics.summary import Mention, Summary
 
 _MOST_BY_DEFAULT = 300
@@ -18,13 +23,18 @@ _CONSIDERED_PER_TOPIC = 5
 _LEAST_LOG_ODDS = -3.0
 _GROWTH = 1.1
 """A renewal may lengthen a full list by a tenth, up to twice its size."""
+_SPARE = 1.3
+"""More are tried than wanted, since some turn out to repeat others."""
+_LEAST_WHOLE = 0.2
+"""Below this share, a word is only a piece of longer terms, as "learning" is."""
+_LEAST_DOCUMENTS = 2
 _PARENT_LIKENESS = 0.7
 _MOST_SYNONYMS = 8
 
 
 @dataclass
 class _Group:
-    """The ways to say one thing. The first gives the label."""
+    """The ways to say one thing."""
 
     members: list[Subject]
     kept: Topic | None = None
@@ -33,8 +43,8 @@ class _Group:
 
     @property
     def lead(self) -> Subject:
-        """A full name makes a better label than a surname."""
-        first = self.members[0]
+        """The most used, but a full name makes a better label than a surname."""
+        first = self.members[0] if self.kept else max(self.members, key=lambda own: own.weight)
         fuller = (
             own
             for own in self.members
@@ -58,17 +68,24 @@ def usual_count(documents: int) -> int:
     return min(round(4 * sqrt(documents)), _MOST_BY_DEFAULT)
 
 
-def considered_subjects(sample: Sequence[Summary], count: int, embed: Embed) -> list[Subject]:
-    usable = (own for own in shared_phrases(sample) if not own.is_template)
+def considered_subjects(sample: Sequence[Summary], count: int, embed: Embedder) -> list[Subject]:
+    usable = (
+        own
+        for own in shared_phrases(sample)
+        if not own.is_template and own.times_whole >= _LEAST_WHOLE * len(own.documents)
+    )
     subjects = [own for own in usable if len(own.label) <= MAX_LABEL_LENGTH]
     del subjects[max(count, usual_count(len(sample))) * _CONSIDERED_PER_TOPIC :]
     for subject in subjects:
         subject.vector = embed(subject.label)
-    return subjects
+    return [own for own in subjects if not own.is_vague(embed)]
 
 
 def discover(
-    sample: Sequence[Summary], embed: Embed, count: int | None = None, earlier: Sequence[Topic] = ()
+    sample: Sequence[Summary],
+    embed: Embedder,
+    count: int | None = None,
+    earlier: Sequence[Topic] = (),
 ) -> list[Topic]:
     """The sample is in one language. Topics found `earlier` stay, since documents carry them."""
     count = count or usual_count(len(sample))
@@ -80,15 +97,16 @@ def discover(
     groups = [_kept(topic, embed) for topic in earlier]
     for number in np.argsort(-log_odds, kind="stable"):
         subject = subjects[number]
-        if twin := _group_of(subject, groups, embed, sample[0].language):
+        if twin := _group_of(subject, groups, embed):
             twin.members.append(subject)
-        elif len(groups) < most and log_odds[number] > _LEAST_LOG_ODDS:
+        elif len(groups) < _SPARE * most and log_odds[number] > _LEAST_LOG_ODDS:
             groups.append(_Group([subject]))
+    groups = _distinct(groups, sample, embed)[: max(most, len(earlier))]
     _add_parents(groups, sample)
     return [group.topic() for group in groups]
 
 
-def _kept(topic: Topic, embed: Embed) -> _Group:
+def _kept(topic: Topic, embed: Embedder) -> _Group:
     tag = topic.label.lower()
     mention = Mention(tag, topic.label, None, 0, 0, True, False, False, ())
     return _Group(
@@ -96,20 +114,47 @@ def _kept(topic: Topic, embed: Embed) -> _Group:
     )
 
 
-def _group_of(
-    subject: Subject, groups: Sequence[_Group], embed: Embed, language: str
-) -> _Group | None:
+def _group_of(subject: Subject, groups: Sequence[_Group], embed: Embedder) -> _Group | None:
     """Only a group's first member is asked, so that no chain of likenesses joins unlike things."""
     for group in groups:
         first = group.members[0]
         if subject.label.casefold() == group.label.casefold():
             return group
         # Two people may share a surname.
-        if subject.kind == "person" and " " in subject.tag and group.lead is not first:
+        if (
+            subject.kind == "person"
+            and " " in subject.tag
+            and " " in group.lead.tag
+            and " " not in first.tag
+        ):
             continue
-        if same_thing(first, subject, embed, language):
+        if same_thing(first, subject, embed):
             return group
     return None
+
+
+def _distinct(groups: list[_Group], sample: Sequence[Summary], embed: Embedder) -> list[_Group]:
+    """Try the topics on the sample. Like labels that find the same documents are one idea."""
+    topics = [Topic(group.label) for group in groups]
+    if not topics:
+        return []
+    scorer = TopicScorer(
+        topics, embed.language, as_bytes(np.stack([embed(own.label) for own in topics]))
+    )
+    scorer.calibration = calibrate(scorer.labels, scorer.matcher, sample)
+    found: dict[str, set[int]] = {topic.label: set() for topic in topics}
+    for number, summary in enumerate(sample):
+        evidence = scorer.evidence(summary)
+        for row in np.flatnonzero(scorer.log_odds(evidence) > THRESHOLD - FIRST_TOPIC_LEEWAY):
+            found[topics[evidence.topics[row]].label].add(number)
+    kept = [group for group in groups if group.kept]
+    for group in sorted(groups, key=lambda own: -own.lead.times_whole):
+        own = found[group.label]
+        repeats = (repeats_topic(group.lead, own, other.lead, found[other.label]) for other in kept)
+        if not group.kept and len(own) >= _LEAST_DOCUMENTS and not any(repeats):
+            kept.append(group)
+    labels = {group.label for group in kept}
+    return [group for group in groups if group.label in labels]
 
 
 def _add_parents(groups: Sequence[_Group], sample: Sequence[Summary]) -> None:

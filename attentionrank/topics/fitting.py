@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -16,7 +15,7 @@ from attentionrank.topics.discovery import discover
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.examples import LEAST_LABELLED, MOST_EXAMPLES, label_counts, learn
 from attentionrank.topics.index import LanguageTopics, TopicIndex
-from attentionrank.topics.labels import embed_label, embed_topics
+from attentionrank.topics.labels import Embedder, embed_topics
 from attentionrank.topics.summary import Summary
 
 MOST_FOUND = 2000
@@ -75,7 +74,7 @@ def _find(
     found = dict(request.earlier.by_language) if request.earlier and is_renewal else {}
     for code, sample in by_language.items():
         if len(sample) >= MIN_DOCUMENTS:
-            embed = cache(partial(embed_label, meanings=meanings(code), language=code))
+            embed = Embedder(meanings(code), code)
             earlier = found[code].topics if code in found else ()
             if topics := discover(sample, embed, request.count, earlier):
                 found[code] = _prepare(topics, sample, meanings(code))

@@ -10,7 +10,14 @@ from attentionrank.errors import SettingsError
 from attentionrank.model.meaning import Meanings
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import pack_array, unpack_array
-from attentionrank.topics.assignment import THRESHOLD, Assignment, pick, with_ancestors
+from attentionrank.topics.assignment import (
+    FIRST_TOPIC_LEEWAY,
+    FOUND_TOPIC_LEEWAY,
+    THRESHOLD,
+    Assignment,
+    pick,
+    with_ancestors,
+)
 from attentionrank.topics.calibration import Calibration
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.examples import FEW_EXAMPLES, Regression
@@ -27,13 +34,13 @@ class LanguageTopics:
     scorer: TopicScorer
     regression: Regression | None = None
 
-    def assign(self, summary: Summary, most: int) -> list[Assignment]:
+    def assign(self, summary: Summary, most: int, leeway: float) -> list[Assignment]:
         evidence = self.scorer.evidence(summary, every_topic=self.regression is not None)
         log_odds = self.scorer.log_odds(evidence)
         margins = (
             self.regression.log_odds(summary, log_odds) if self.regression else log_odds - THRESHOLD
         )
-        return pick(self.topics, evidence, margins, most)
+        return pick(self.topics, evidence, margins, most, leeway)
 
 
 @dataclass
@@ -61,7 +68,9 @@ class TopicIndex:
                 self.topics, language, embed_topics(self.topics, meanings(), language)
             )
             self.by_language[language] = LanguageTopics(self.topics, scorer)
-        assigned = with_ancestors(self.by_language[language].assign(summary, most), self._parents)
+        leeway = FOUND_TOPIC_LEEWAY if self.origin == "found" else FIRST_TOPIC_LEEWAY
+        chosen = self.by_language[language].assign(summary, most, leeway)
+        assigned = with_ancestors(chosen, self._parents)
         return self._as_listed(assigned, lists) if self.origin == "found" else assigned
 
     def listed_label(self, label: str, lists: PhraseLists) -> str | None:

@@ -12,16 +12,39 @@ from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import Meanings, unit
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import as_bytes
+from attentionrank.topics.network import vagueness
 from attentionrank.topics.stems import label_words
 
 _CACHED_FROM = 500
 _MOST_SYNONYMS = 8
 _REVISION = 1
+_VAGUE_LOG_ODDS = 0.7
+"""For each word of the label: a second word nearly always narrows it."""
 
 
 def embed_label(text: str, meanings: Meanings, language: str) -> Floats:
     words = label_words(text.replace("-", " "), language)
     return meanings.of_label(words or ["?"])
+
+
+class Embedder:
+    """Labels in one language, each embedded once."""
+
+    def __init__(self, meanings: Meanings, language: str) -> None:
+        self.meanings, self.language = meanings, language
+        self._vectors: dict[str, Floats] = {}
+
+    def __call__(self, label: str) -> Floats:
+        if label not in self._vectors:
+            self._vectors[label] = embed_label(label, self.meanings, self.language)
+        return self._vectors[label]
+
+    def says_nothing(self, label: str) -> bool:
+        """As "difference" or "best way" does."""
+        return bool(
+            vagueness(self(label)[None], self.meanings.model)[0]
+            > _VAGUE_LOG_ODDS * len(label.split())
+        )
 
 
 def embed_topics(topics: Sequence[Topic], meanings: Meanings, language: str) -> NDArray[np.int8]:

@@ -2,17 +2,20 @@
 
 from typing import Literal
 
+from attentionrank.topics.labels import Embedder
 from attentionrank.topics.stems import phrase_stems
-from attentionrank.topics.subjects import Embed, Subject
+from attentionrank.topics.subjects import Subject
 
 MergeReason = Literal["spelling", "acronym", "short name", "meaning"]
 _SAME_STEM = 0.62
 _SAME_ACRONYM = 0.45
 _SAME_MEANING = 0.82
+_RELATED = 0.5
+_LEAST_OVERLAP = 0.3
 _SAME_NAME = 0.85
 
 
-def same_thing(first: Subject, second: Subject, embed: Embed, language: str) -> MergeReason | None:
+def same_thing(first: Subject, second: Subject, embed: Embedder) -> MergeReason | None:
     """Why two subjects are one, or None."""
     cosine = float(first.vector @ second.vector)
     if _letters(first.tag) == _letters(second.tag):
@@ -20,7 +23,7 @@ def same_thing(first: Subject, second: Subject, embed: Embed, language: str) -> 
     if cosine < _SAME_ACRONYM:
         return None
     short, long = sorted((first, second), key=lambda own: len(own.tag))
-    inner, outer = (set(phrase_stems(own.label, language)) for own in (short, long))
+    inner, outer = (set(phrase_stems(own.label, embed.language)) for own in (short, long))
     if inner == outer:
         return "spelling" if cosine > _SAME_STEM else None  # "universe" and "university" differ.
     if _abbreviates(short, long):
@@ -38,6 +41,15 @@ def same_thing(first: Subject, second: Subject, embed: Embed, language: str) -> 
         " ".join(word for word in own if word not in other) for own, other in (words, words[::-1])
     ]
     return "meaning" if all(rests) and embed(rests[0]) @ embed(rests[1]) >= _SAME_MEANING else None
+
+
+def repeats_topic(first: Subject, finds: set[int], second: Subject, also_finds: set[int]) -> bool:
+    """Whether a click on either finds much the same documents, for much the same reason."""
+    shared = len(finds & also_finds)
+    if not shared or (first.kind and second.kind and first.kind != "other" != second.kind):
+        return False
+    overlap, cosine = shared / len(finds | also_finds), float(first.vector @ second.vector)
+    return cosine > _RELATED and overlap > max(_LEAST_OVERLAP, 1.1 - cosine)
 
 
 def _letters(tag: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,18 @@ def chance(log_odds: Floats) -> Floats:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
+def vagueness(labels: Floats, model: str) -> Floats:
+    """The log odds that each label says nothing of a subject. Only built-in models have this head."""
+    weights = np.array(_stored()["vagueness"].get(model, [0] * labels.shape[1] + [-1]), np.float32)
+    return np.asarray(labels @ weights[:-1] + weights[-1])
+
+
+@cache
+def _stored() -> dict[str, Any]:
+    return dict(json.loads((files("attentionrank") / "data" / "topics.json").read_bytes()))
+
+
 @cache
 def load_network(name: str) -> Network:
-    stored = json.loads((files("attentionrank") / "data" / "topics.json").read_bytes())[name]
+    stored = _stored()[name]
     return Network(*(np.array(stored[part], np.float32) for part in Network._fields))

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Literal
 
 from attentionrank.model.meaning import Meanings
-from attentionrank.topics.labels import embed_label
+from attentionrank.topics.labels import Embedder
 from attentionrank.topics.merging import MergeReason, same_thing
-from attentionrank.topics.network import load_network
-from attentionrank.topics.subjects import Embed, Subject, shared_phrases, subject_signals
+from attentionrank.topics.subjects import Subject, shared_phrases
 from attentionrank.topics.summary import Summary
 
 BlockReason = Literal["template", "credit", "no subject"]
-_NO_SUBJECT_LOG_ODDS = -3.0
 _SENTENCES: dict[BlockReason | MergeReason, str] = {
     "template": "It mostly stands in a heading or a sentence that many documents repeat.",
     "credit": "It mostly stands alone in brackets, as the credit of a source does.",
-    "no subject": "The documents that hold it have no subject in common.",
+    "no subject": "It could stand in a text on any subject.",
     "spelling": "They are two ways to write one word or phrase.",
     "acronym": "One is the acronym of the other.",
     "short name": "One is the surname of the other.",
@@ -51,8 +49,7 @@ def review(
     """
     if not sample:
         return []
-    language = sample[0].language
-    embed = cache(partial(embed_label, meanings=meanings, language=language))
+    embed = Embedder(meanings, sample[0].language)
     shared = shared_phrases(sample)
     known = {own.label.casefold(): own for own in shared} | {own.tag: own for own in shared}
     in_use: dict[str, tuple[str, Subject]] = {}
@@ -60,22 +57,20 @@ def review(
         if subject := known.get(facet.casefold()):
             subject.vector = embed(subject.label)
             in_use.setdefault(subject.tag, (facet, subject))
-    proposals = list(_proposals(list(in_use.values()), facets, sample, embed)) if in_use else []
+    proposals = list(_proposals(list(in_use.values()), facets, embed))
     return sorted(proposals, key=lambda own: -own.count)
 
 
 def _proposals(
     in_use: Sequence[tuple[str, Subject]],
     facets: Mapping[str, int],
-    sample: Sequence[Summary],
-    embed: Embed,
+    embed: Embedder,
 ) -> Iterator[Proposal]:
-    log_odds = load_network("subject").log_odds(subject_signals([own for _, own in in_use], sample))
     kept: list[tuple[str, Subject]] = []
-    for (facet, subject), odds in zip(in_use, log_odds.tolist(), strict=True):
+    for facet, subject in in_use:
         proposal = partial(Proposal, facet, count=facets[facet], example=subject.documents[0])
-        twins = ((name, same_thing(own, subject, embed, sample[0].language)) for name, own in kept)
-        if reason := _reason_to_block(subject, odds):
+        twins = ((name, same_thing(own, subject, embed)) for name, own in kept)
+        if reason := _reason_to_block(subject, embed):
             yield proposal(into=None, reason=reason)
         elif twin := next(((name, why) for name, why in twins if why), None):
             yield proposal(into=twin[0], reason=twin[1])
@@ -83,9 +78,8 @@ def _proposals(
             kept.append((facet, subject))
 
 
-def _reason_to_block(subject: Subject, log_odds: float) -> BlockReason | None:
+def _reason_to_block(subject: Subject, embed: Embedder) -> BlockReason | None:
     if subject.is_template:
         bracketed = sum(mention.in_brackets for mention in subject.mentions)
         return "credit" if 2 * bracketed > subject.in_template else "template"
-    is_plain_word = not subject.kind and " " not in subject.tag
-    return "no subject" if is_plain_word and log_odds < _NO_SUBJECT_LOG_ODDS else None
+    return "no subject" if subject.is_vague(embed) else None

@@ -1,20 +1,22 @@
 """The phrases that a sample's documents share, and how well each would serve as a topic."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from attentionrank.model.encoder import Floats
+from attentionrank.model.meaning import unit
 from attentionrank.results import NameKind
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.calibration import calibrate
+from attentionrank.topics.labels import Embedder
 from attentionrank.topics.matching import Matcher
+from attentionrank.topics.network import chance
 from attentionrank.topics.summary import Mention, Summary
 
-Embed = Callable[[str], Floats]
 _LEAST_DOCUMENTS = 3
 _LEADING = 10
 
@@ -34,6 +36,14 @@ class Subject:
     @property
     def is_template(self) -> bool:
         return self.in_template > len(self.documents) / 2
+
+    @property
+    def times_whole(self) -> int:
+        """In how many documents it is a phrase of its own, and not only a part of one."""
+        return sum(own.is_whole for own in self.mentions)
+
+    def is_vague(self, embed: Embedder) -> bool:
+        return not self.kind and embed.says_nothing(self.label)
 
     @cached_property
     def kind(self) -> NameKind | None:
@@ -85,6 +95,9 @@ def subject_signals(subjects: Sequence[Subject], sample: Sequence[Summary]) -> F
     matcher = Matcher([Topic(own.label) for own in subjects], sample[0].language)
     whole = calibrate(labels, matcher, sample)
     vectors, rows = np.stack([own.vector for own in sample]), []
+    # The share of the documents that are close to it in meaning, whether or not they name it.
+    reach = chance((vectors @ labels.T - 0.3) * 20).mean(axis=0)
+    average_label = unit(labels.mean(axis=0))
     for number, own in enumerate(subjects):
         cosines, count = vectors[own.documents] @ own.vector, len(own.documents)
         centre = (vectors[own.documents] - whole.average).sum(axis=0)
@@ -103,6 +116,9 @@ def subject_signals(subjects: Sequence[Subject], sample: Sequence[Summary]) -> F
                 (cosines.mean() - own.vector @ whole.average) / whole.spread[number],
                 whole.spread[number],
                 whole.lean[number],
+                np.log(reach[number] + 0.002),
+                own.vector @ average_label,  # Words that fit anything lie in the middle.
+                own.vector @ whole.average,
                 (centre @ centre - lengths) / ((count - 1) * lengths + 1e-6),  # How alike they are.
             ]
         )

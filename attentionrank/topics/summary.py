@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,9 +19,12 @@ from attentionrank.results import NameKind
 from attentionrank.topics.arrays import as_bytes, from_bytes, pack_array, unpack_array
 from attentionrank.topics.stems import stems
 
-_MEANING_WORDS = 48
+_OPENING_WORDS = 20
+_MEANING_WORDS = 44
 """The upper layers read this many words. Their cost grows with it."""
-_MOST_MENTIONS = 24
+_BEST_PHRASES = 18
+_FURTHER_WORDS = 12
+"""Names and long terms lead a text, but a plain word such as "football" may be its topic."""
 _MOST_STEMMED_WORDS = 2500
 _PLACES_LOOKED_AT = 4
 
@@ -85,24 +89,31 @@ def summarise(
 ) -> Summary:
     """`ranking` has the candidates with their odds, best first."""
     language, title = reading.prose.language, title_end(phrases.sentences)
+    words = (pair for pair in ranking[_BEST_PHRASES:] if pair[0].words == 1 and not pair[0].kind)
+    leading = [*ranking[:_BEST_PHRASES], *islice(words, _FURTHER_WORDS)]
     return Summary(
         language,
-        as_bytes(meanings.of_words(reading.vectors[_telling_words(phrases)])),
+        as_bytes(meanings.of_words(reading.vectors[_telling_words(phrases, ranking)])),
         np.array(stems(phrases.words[:_MOST_STEMMED_WORDS], language), np.uint32),
         len(stems(phrases.words[:title], language)),
-        [_mention(*pair, phrases, sentence_keys) for pair in ranking[:_MOST_MENTIONS]],
+        [_mention(*pair, phrases, sentence_keys) for pair in leading],
     )
 
 
-def _telling_words(phrases: Phrases) -> list[int]:
-    """The places of the first nouns, adjectives and verbs, each word once."""
-    first: dict[str, int] = {}
+def _telling_words(phrases: Phrases, ranking: Sequence[tuple[Candidate, float]]) -> list[int]:
+    """The places of the first nouns, adjectives and verbs, each word once, and of the best phrases."""
+    opening: dict[str, int] = {}
     for place, pos in enumerate(phrases.pos):
         if pos[:2] in ("NN", "JJ", "NA", "VB"):
-            first.setdefault(phrases.plain[place], place)
-            if len(first) == _MEANING_WORDS:
+            opening.setdefault(phrases.plain[place], place)
+            if len(opening) == _OPENING_WORDS:
                 break
-    return list(first.values()) or [0]
+    places = set(opening.values())
+    for candidate, _ in ranking:
+        if len(places) >= _MEANING_WORDS:
+            break
+        places.update(range(*candidate.places[0]))
+    return sorted(places) or [0]
 
 
 def _mention(candidate: Candidate, odds: float, phrases: Phrases, keys: Sequence[str]) -> Mention:

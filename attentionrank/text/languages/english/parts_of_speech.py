@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS, noun_lemmas
+from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS, is_known
 from attentionrank.text.pos import NOUNS, NUMBER_IN_NAME
 from attentionrank.text.token_filter import looks_like_a_word
 
@@ -28,7 +28,7 @@ def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
         elif pos[n] == "LETTER":
             is_noun = words[n] not in ("a", "A", "i", "I", "u") and pos[n - 1] != "CD"
             pos[n] = found[n] if is_noun else "X"
-        elif pos[n + 1] in ("NN", "NNS") and _is_unit(words, pos, n + 1):
+        elif pos[n + 1] in ("NN", "NNS", "NNP", "JJ") and _is_unit(words, pos, n + 1):
             pos[n + 1] = "X"
     return pos[:-2]
 
@@ -73,10 +73,12 @@ def _is_unit(words: list[str], pos: list[str], n: int) -> bool:
         return False
     if _is_abbreviation(words[n]):
         return True
+    if pos[n] in ("NNP", "JJ"):
+        return False
     if pos[n] == "NNS":
         return pos[n + 1] in ("NN", "NNS", "JJ")
     return "NN" in pos[n + 1 : n + 3] and pos[n + 1] in ("NN", "JJ") and pos[n + 2] != "NNS"
 
 
 def _is_abbreviation(word: str) -> bool:
-    return len(word) <= 4 and word.islower() and not noun_lemmas(word)
+    return len(word) <= 4 and word.islower() and not is_known(word)

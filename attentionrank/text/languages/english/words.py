@@ -15,7 +15,7 @@ STOP_WORDS = word_set(
     previous following whole entire enough something anything nothing everything someone anyone
     everyone somebody anybody nobody everybody none one ones today tomorrow yesterday tonight etc
     e.g. i.e. eg ie et al vs via cf ibid vol eds figs eq eqs ref refs pp mr mrs ms hi hello hey re
-    fwd using based including"""
+    fwd forth using based including"""
 )
 """They can pass for nouns or adjectives, yet a phrase neither begins nor ends with one."""
 VAGUE = word_set(
@@ -49,6 +49,10 @@ ACRONYM_PLURAL = re.compile(r"[A-Z](?!\ds)[A-Z\d]+s")
 def is_vague(tag: str) -> bool:
     words = (word for word in tag.split() if not word.isdigit())
     return VAGUE.issuperset(words) and tag not in _TERMS_OF_VAGUE_WORDS
+
+
+def is_known(word: str) -> bool:
+    return bool(getAllLemmas(word))
 
 
 def noun_lemmas(word: str) -> tuple[str, ...]:
