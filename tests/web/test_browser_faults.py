@@ -131,7 +131,7 @@ def test_status_follows_a_pause_and_a_dead_worker_and_leaves_the_reader_alone(
         seen = "[String(getSelection()), document.activeElement.textContent, scrollY]"
         before = page.evaluate(seen)
         idle("pause", index)
-        expect(page.locator(".warning")).to_contain_text(f"attentionrank resume {index}")
+        expect(page.locator(".warning").first).to_contain_text(f"attentionrank resume {index}")
         expect(page.locator(".health")).to_have_text("needs attention")
         assert page.evaluate(seen) == before and all(before[:2])
         idle("resume", index)
@@ -142,7 +142,7 @@ def test_status_follows_a_pause_and_a_dead_worker_and_leaves_the_reader_alone(
             *psutil.Process(worker.pid).children(recursive=True),
         ]:
             process.kill()
-        expect(page.locator(".warning")).to_contain_text("No worker is running")
+        expect(page.locator(".warning").first).to_contain_text("No worker is running")
         expect(page.locator(".health")).to_have_text("needs attention")
 
 
