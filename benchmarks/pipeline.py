@@ -16,7 +16,6 @@ from attentionrank import Extractor
 from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.documents.stamp import labels_field
-from attentionrank_indexer.ingest.definitions import own_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.demo import servers
@@ -31,7 +30,7 @@ Sources = dict[str, dict[str, str]]
 
 
 def bare_rate(sources: Sources) -> float:
-    """A new extractor, warmed on other text, as that of `serve` is."""
+    """Keyphrases alone, with no topics, names or df, on the same single thread as `serve`."""
     extractor, texts = Extractor(threads=1), [source["text"] for source in sources.values()]
     extractor.extract("The heat pump warms the house in winter.")
     started = time.perf_counter()
@@ -90,8 +89,8 @@ def main() -> None:
         owner.fill(INDEX, old)
         cli("watch", INDEX, "--fields", "text", "--write-back", "off")
         with cli.worker(Path(folder), concurrency=1):
-            eventually(lambda: find_watch(state, INDEX).snapshot_in_use, patience=600)
-        fields = own_fields(find_watch(state, INDEX))
+            eventually(lambda: find_watch(state, INDEX).topics, patience=600)
+        fields = ["keyphrases", "keyphrases_topics"]
         with serving(cli, Path(folder)) as url:
             cli("pipeline", INDEX, "--url", url, "--install")
             timed_bulk(owner, dict(islice(old.items(), 100)), "warm", fields)

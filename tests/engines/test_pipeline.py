@@ -60,25 +60,32 @@ def everything(owner, index):
 
 
 def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, index, tmp_path):
-    twin = f"{index}-twin"
-    for name in (index, twin):
-        owner.create(name)
-        cli("watch", name, "--fields", "title^2,text")
-    with tagger(cli) as url:
-        cli("pipeline", index, "--url", url, "--install")
-        owner.fill(index, sample(90))
-    tagged = owner.sources(index)
-    assert all(is_current(state, index, source) for source in tagged.values())
-    assert owner.facets(index)
-
-    owner.fill(twin, sample(10))
-    owner.put(index, "late", {"text": PUMP})  # `serve` is down now.
-    assert owner.get(index, "late")["_source"] == {"text": PUMP}
+    twin, topics = f"{index}-twin", tmp_path / "topics.txt"
+    topics.write_text("Heating\nBaking\nMedicine\nSoftware\n")
+    sources = sample(60) | {"pump": {"text": f"{PUMP} Heating is cheap in Berlin."}}
     with cli.worker(tmp_path, concurrency=1):
+        for name in (index, twin):
+            owner.create(name)
+            cli("watch", name, "--fields", "title^2,text", "--topics", topics)
+        eventually(lambda: all(find_watch(state, name).topics for name in (index, twin)), 120)
+        with tagger(cli) as url:
+            cli("pipeline", index, "--url", url, "--install")
+            owner.fill(index, sources)
+        tagged = owner.sources(index)
+        assert all(is_current(state, index, source) for source in tagged.values())
+        assert "heat pump" in owner.facets(index, 1000)
+        assert "Heating" in owner.facets(index, 1000, "keyphrases_topics")
+        assert "Berlin" in owner.facets(index, 1000, "keyphrases_names.place")
+
+        owner.fill(twin, sample(10) | {"pump": sources["pump"]})
+        cli("pause", index)
+        owner.put(index, "late", {"text": PUMP})  # `serve` is down now.
+        assert owner.get(index, "late")["_source"] == {"text": PUMP}
+        cli("resume", index)
         cli("backfill", twin, "--wait")
         cli("backfill", index, "--wait")
     assert "heat pump" in owner.tags(index, "late")
-    assert owner.writes(index) == 90 + 2
+    assert owner.writes(index) == len(sources) + 2
     marks = find_watch(state, twin).mark, find_watch(state, index).mark
     for id_, by_worker in owner.sources(twin).items():
         as_json = json.dumps(by_worker, sort_keys=True).replace(*marks)  # 1.0 is not 1 here.
@@ -132,7 +139,8 @@ def test_text_stays_text_and_old_tags_never_stay(cli, owner, state, index, tmp_p
         assert "sourdough starter" in owner.tags(index, "odd0")
         assert owner.get(index, "odd0")["_version"] == 500
 
-        cli("watch", index, "--fields", "text,title")  # The pipeline does not send the title.
+        # The pipeline does not send the title.
+        assert "--install" in cli("watch", index, "--fields", "text,title").out
         owner.put(index, "odd0", edited)
         assert owner.get(index, "odd0")["_source"] == {"text": BREAD}
 

@@ -34,7 +34,7 @@ def test_it_keeps_df_for_an_index_that_we_must_not_update(cli, owner, index):
 
 def test_turning_it_on_tags_what_was_written_meanwhile(cli, owner, state, index):
     owner.create(index)
-    cli("watch", index, "--fields", "text")
+    cli("watch", index, "--fields", "text", "--topics", "off", "--names", "off")
     cli("watch", index, "--write-back", "off")
     owner.put(index, "1", {"text": PUMP})
     eventually(lambda: cli.status(index)["df"])

@@ -4,15 +4,17 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
-from attentionrank_indexer.cluster.client import Engine, Json, path
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, path
 from attentionrank_indexer.cluster.indices import Index, read_metadata
 from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.documents.further import field_path
 from attentionrank_indexer.documents.stamp import stamp_field
 from attentionrank_indexer.errors import Forbidden, IndexerError, Refused
 from attentionrank_indexer.ingest import attachment, cluster_settings
 from attentionrank_indexer.ingest.definitions import Definitions, installation_name
 from attentionrank_indexer.ingest.remote_model import ML, create_model, delete_parts, find_parts
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
+from attentionrank_indexer.watches.further_preflight import LeftOut, check_further, map_further
 from attentionrank_indexer.watches.preflight import check_target, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -41,13 +43,14 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
     ready = [m for m in members if not m.read_obstacle and m.index.takes_mappings]
     owned = owned_indices(state, watch, [member.index.uuid for member in ready])
     for member in ready:
-        check_target(
-            engine, watch, member, {"match_all": {}} if member.index.uuid in owned else None
-        )
+        is_owned = member.index.uuid in owned
+        check_target(engine, watch, member, all_of() if is_owned else None)
+        _require_all(watch, check_further(engine, watch, member, watch.further if is_owned else ()))
     model_id, connector_id = _connect(state, definitions, token)
     for member in ready:
         take_field(state, watch, member.index)
         map_fields(engine, watch, member.index)
+        _require_all(watch, map_further(engine, watch, member))
     for request in _pipeline_requests(engine, definitions, model_id, [m.index for m in ready]):
         engine.request(*request)
     delete_parts(engine, definitions.name, keep={model_id, connector_id})
@@ -101,6 +104,15 @@ def covered_members(state: State, watch: Watch) -> list[Member]:
             "an index. Watch the whole index, without --query or an alias that limits it."
         )
     return members
+
+
+def _require_all(watch: Watch, left_out: LeftOut) -> None:
+    """The pipeline replaces every field of the watch, so each must be ours in each index."""
+    for field, cause in left_out.items():
+        raise Refused(
+            f"The pipeline cannot write {field_path(watch.target, field)}: {cause}. Run "
+            f"`attentionrank watch {watch.name}` with --topics off or --names off first."
+        )
 
 
 def _require_plugin(engine: Engine) -> None:

@@ -141,6 +141,7 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
     further = {top_key(target, field) for target in targets for field in FURTHER}
     types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
     warnings = [w for index in mappings for w in semantic_text_warnings(index, mappings[index])]
+    is_bare = all(name.partition(".")[0] in further for name in types)
     for name in watch.read_fields:
         if name.partition(".")[0] in ours or "*" in name:
             raise Refused(f"{name} cannot be a source field. Name the fields that hold your text.")
@@ -154,7 +155,7 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
             )
         elif name in types and types[name] not in ("object", "nested", "alias"):
             warnings.append(f"The field {name} has the type {types[name]}; only text gives tags.")
-        elif not types and not any(engine.count(part.indices, part.query) for part in parts):
+        elif is_bare and not any(engine.count(part.indices, part.query) for part in parts):
             warnings.append(f"{watch.name} is empty, so the field {name} could not be checked.")
         else:
             texts = [

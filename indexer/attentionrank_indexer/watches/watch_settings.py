@@ -28,5 +28,5 @@ class WatchSettings(BaseModel):
         default=False, description="Accept that a tag write raises `_version` by one."
     )
     write_back: Literal["on", "off"] = Field(
-        default="on", description="off only keeps df for the index, and never writes a document."
+        default="on", description="off only keeps df and topics, and never writes a document."
     )

@@ -28,6 +28,7 @@ def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers)
 
 def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags) -> None:
     from attentionrank_indexer.documents.further import top_key
+    from attentionrank_indexer.ingest.installation import is_installed
     from attentionrank_worker.operations.watching import start_watch
 
     draft, warnings = start_watch(state, index, scope, tags.over)
@@ -48,6 +49,10 @@ def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags
         and (stored.version, stored.further) != (wanted.version, wanted.further)
     ):
         say(f"Tags of the old settings stay until you run: attentionrank retag {index}")
+    if stored and stored != wanted and is_installed(state, wanted):
+        say(
+            f"Bring the ingest pipeline up to date: attentionrank pipeline {index} --install --url …"
+        )
 
 
 def mention_missing_workers(servers: Servers) -> None:
