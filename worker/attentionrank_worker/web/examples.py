@@ -68,6 +68,8 @@ _STATUS: tuple[dict[str, Any], object] = (
                 "stamped": 500,
                 "coverage": 1.0,
                 "outdated": 0,
+                "shared": 0,
+                "with_topics": 470,
                 "statuses": {"tagged": 499, "empty": 1, "skipped": 0, "failed": 0},
                 "reasons": {"empty": {"no_text": 1}},
                 "languages": {"en": 499},
