@@ -7,8 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from attentionrank import Extractor
-from attentionrank_indexer.df.sample import Part
-from attentionrank_indexer.df.snapshots import Sampling
+from attentionrank_indexer.df.sample import Part, Sampling
 from attentionrank_indexer.df.tables import StoredTables
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.field_ownership import FieldOwner
@@ -21,13 +20,23 @@ MODELS = {m.kind: m for m in (Watch, Recipe, FieldOwner, Ledger, StoredTables, S
 NEWER = {"format": 1000}
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda path: path.name)
+@pytest.fixture(
+    params=sorted(p.parent for p in Path(__file__).parent.glob("*/state.jsonl")),
+    ids=lambda path: path.name,
+)
 def stored(request):
     return request.param
 
 
 def lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def holds(opened, stored):
+    """A later release may add keys, at any depth."""
+    if isinstance(stored, dict):
+        return all(name in opened and holds(opened[name], value) for name, value in stored.items())
+    return opened == stored
 
 
 def put_record(owner, state_index, record):
@@ -54,7 +63,7 @@ def test_every_record_of_the_state_index_opens_whole(stored, owner, state):
         put_record(owner, state.index, record)
         opened = state.get(MODELS[record.pop("kind")], record["key"]).model_dump(mode="json")
         del record["format"]
-        assert {name: opened[name] for name in record} == record
+        assert holds(opened, record)
 
 
 @pytest.mark.needs("lang-painless")

@@ -3,7 +3,10 @@
 import pytest
 
 from attentionrank_indexer import Connection, Searcher
+from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.df import blobs
+from attentionrank_indexer.ingest.definitions import Definitions
+from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import find_watch
 from harness.owner import BREAD, PUMP, eventually, own_fields, sample
 from tests.support.site import serving
@@ -31,10 +34,9 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
     assert "no topics yet" in cli.refusal("topics", index)
 
     owner.fill(index, sample(130, start=20))
-    eventually(lambda: cli.status(index)["topics"]["count"], patience=120)
     cli("backfill", index, "--wait")
     status, sources = cli.status(index), owner.sources(index)
-    assert status["with_topics"] > 100 and not status["advice"]
+    assert status["with_topics"] > 100
     assert sum(bool(sources[str(n)][TOPICS]) for n in range(20)) > 10
     listed = {own["label"]: own["count"] for own in cli("topics", index, "--json").lines}
     assert {label: n for label, n in listed.items() if n} == owner.facets(index, 1000, TOPICS)
@@ -54,6 +56,7 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
         lambda: cli.status(index)["df"]["snapshot"] != status["df"]["snapshot"], patience=120
     )
     assert listed.keys() <= {own["label"] for own in cli("topics", index, "--json").lines}
+    assert cli.status(index)["before_topics"] > 0 and "--old-df" in cli("status", index).out
 
     # The list is handed back without a topic, and df is not counted again.
     file, snapshot = tmp_path / "topics.csv", cli.status(index)["df"]["snapshot"]
@@ -244,3 +247,15 @@ def test_topics_that_cannot_be_fitted_hold_up_nothing_else(idle, owner, index, t
         idle("backfill", index, "--wait")
     assert idle.status(index)["topics"]["count"] == 4 and not idle.status(index)["advice"]
     assert "ar_awaits_topics" not in owner.stamp(index, "pump")["labels"]
+
+
+@pytest.mark.needs("lang-painless", "ingest-common")
+def test_the_pipeline_removes_a_further_field_only_where_it_is_ours(cli, owner, index, taxonomy):
+    owner.fill(index, FEW)
+    cli("backfill", index, "--fields", "text", "--topics", taxonomy, "--wait")
+    state = State(Engine(Connection(cli.settings["search_url"])), cli.settings["state_index"])
+    first, *_, last = Definitions("name", find_watch(state, index), "url").processors("model")
+    sources = [owner.sources(index)["news"], {"text": PUMP, TOPICS: "Mine"}]
+    body = {"pipeline": {"processors": [first, last]}, "docs": [{"_source": s} for s in sources]}
+    reply = owner.call("POST", "/_ingest/pipeline/_simulate", body)
+    assert [own["doc"]["_source"] for own in reply["docs"]] == [FEW["news"], sources[1]]

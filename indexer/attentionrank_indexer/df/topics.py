@@ -42,6 +42,7 @@ def run_fitting(state: State, task: Counting, fitter_for: Callable[[Watch], Topi
     fitted = FittedTopics(
         version=watch.topics_version,
         count=len(fit.taxonomy),
+        grown_at=_grown_at(watch, len(fit.taxonomy), number),
         languages=fit.languages,
         advice=fit.advice,
         taxonomy=store_blob(state, watch, fit.taxonomy),
@@ -61,6 +62,13 @@ def _earlier_model(state: State, watch: Watch) -> Json | None:
     if earlier and earlier.model and earlier.version == watch.topics_version:
         return dict(load_blob(state, earlier.model))
     return None
+
+
+def _grown_at(watch: Watch, count: int, snapshot: int) -> int:
+    in_use = watch.topics
+    if not (in_use and in_use.count):
+        return 0
+    return snapshot if count > in_use.count else in_use.grown_at
 
 
 def load_taxonomy(state: State, watch: Watch) -> list[Json]:

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import short_hash
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.further import FURTHER, top_key
+from attentionrank_indexer.documents.stamp import Verdict, label, stamp_field
 from attentionrank_indexer.errors import Refused
 from attentionrank_indexer.ingest.protocol import MOST_WAITING, ROUTE, WAIT_SECONDS, source_keys
 from attentionrank_indexer.watches.tagged_fields import tagged_fields
@@ -36,6 +37,12 @@ def escaped(def value) {
 }
 Map source = new HashMap();
 for (def key : params.keys) { if (ctx.containsKey(key)) { source.put(key, ctx[key]); } }
+def stamp = ctx[params.stamp];
+if (stamp instanceof Map && stamp.labels instanceof List) {
+  for (def field : params.further.entrySet()) {
+    if (stamp.labels.contains(field.getKey())) { ctx.remove(field.getValue()); }
+  }
+}
 for (def field : params.ours) { ctx.remove(field); }
 if (!source.isEmpty()) {
   ctx[params.request] = [
@@ -129,10 +136,14 @@ class Definitions:
 
     def processors(self, model_id: str, ignore_failure: bool = True) -> list[Json]:
         """Our fields go first, so that after a failure the document has no stamp."""
+        target = self.watch.target
         params = {
             "index": self.watch.name,
             "keys": source_keys(self.watch),
-            "ours": [*own_fields(self.watch), _REQUEST, _REPLY],
+            "ours": [target, stamp_field(target), _REQUEST, _REPLY],
+            # The watch may give up a further field later, so only a stamp can say that it is ours.
+            "stamp": stamp_field(target),
+            "further": {label("field", name): top_key(target, name) for name in FURTHER},
             "request": _REQUEST,
         }
         # An upsert of other fields comes without any text, and must not be stamped as empty.

@@ -11,12 +11,21 @@ from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json, all_of, none_of
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
+from attentionrank_indexer.df.sample import population
+from attentionrank_indexer.df.snapshots import is_due
 from attentionrank_indexer.documents.reads import ShardReader
-from attentionrank_indexer.documents.stamp import Status, has_label, is_stamped, label, labels_field
+from attentionrank_indexer.documents.stamp import (
+    NO_SNAPSHOT,
+    Status,
+    has_label,
+    is_stamped,
+    label,
+    labels_field,
+)
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
 from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, coarsened, width, without
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Watch
+from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
 
 
 class Coverage(BaseModel):
@@ -27,6 +36,8 @@ class Coverage(BaseModel):
     shared: int
     """Tagged by another tenant."""
     with_topics: int
+    before_topics: int
+    """Tagged before a renewal added topics."""
     statuses: dict[str, int]
     reasons: dict[str, dict[str, int]]
     languages: dict[str, int]
@@ -78,6 +89,19 @@ class WatchProgress:
             for ledger in self.ledgers
             if ledger.index not in but
         )
+
+    @property
+    def awaits_topics(self) -> bool:
+        """They are being prepared, or an index that was too small for them has grown."""
+        watch, last = self.watch, self.watch.snapshot
+        if not watch.topics_version:
+            return False
+        if last is None or not watch.has_snapshot:
+            return True
+        if last.population >= MIN_DOCUMENTS or self._unreadable:
+            return False
+        counts = population(self._engine, searchable(watch.name, watch.query, self.members))
+        return is_due(watch, sum(counts), last.drift)
 
     def waiting(self) -> dict[Work, int]:
         """Documents that are owed a look. Live writes may not be searchable yet, so those are writes."""
@@ -201,6 +225,7 @@ def coverage(
         outdated=counted["other_version"]
         - (max(0, counted["earlier"] - to_retag) if is_retagged else 0),
         shared=counted["shared"],
+        before_topics=counted["before_topics"],
         with_topics=counted["with_topics"],
         statuses=statuses,
         reasons={status: found for status in statuses if (found := counts(f"reason_{status}"))},
@@ -212,9 +237,15 @@ def _counted_apart(watch: Watch) -> dict[str, Json]:
     target, field = watch.target, watch.topics_field
     ours = all_of(is_stamped(target), none_of(watch.of_other_tenants))
     earlier = [label("version", version) for version in watch.earlier]
+    # Snapshot numbers have equally many digits, so their labels sort as they do.
+    grown = watch.topics.grown_at if watch.topics else 0
+    older = {"gt": label("snapshot", NO_SNAPSHOT), "lt": label("snapshot", grown)}
     return {
         "other_version": all_of(ours, none_of(has_label(target, "version", watch.version))),
         "earlier": all_of(ours, {"terms": {labels_field(target): earlier}}),
+        "before_topics": all_of(
+            ours, has_label(target, "status", "tagged"), {"range": {labels_field(target): older}}
+        ),
         "shared": watch.of_other_tenants,
         "with_topics": {"exists": {"field": field}} if field else {"match_none": {}},
     }

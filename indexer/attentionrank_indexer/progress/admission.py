@@ -9,7 +9,7 @@ from attentionrank_indexer.documents.stamp import has_label
 from attentionrank_indexer.errors import IndexerError, Obstacle, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.field_ownership import owns_field, take_field
-from attentionrank_indexer.watches.further_preflight import check_further, map_further
+from attentionrank_indexer.watches.further_preflight import admit_further
 from attentionrank_indexer.watches.preflight import check_index, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -43,22 +43,13 @@ class Admission:
                 map_fields(engine, watch, index)
                 take_field(self._state, watch, index)
                 owned = watch.further if is_copy else []
-            further = self._admit_further(watch, member, owned)
+            further = admit_further(self._state, watch, member, owned)
         except IndexerError as error:
             wait = _OUTAGE_SECONDS if isinstance(error, Unavailable) else _REFUSAL_SECONDS
             self._refusals[index.uuid] = time.monotonic() + wait, watch, Obstacle.of(error)
             return Obstacle.of(error)
         self._refusals.pop(index.uuid, None)
         return further
-
-    def _admit_further(self, watch: Watch, member: Member, owned: list[Further]) -> list[Further]:
-        """A field that one index cannot take is left out in all, so that a search over them works."""
-        engine, narrowed = self._state.engine, watch.model_copy()
-        narrowed.leave_out(check_further(engine, narrowed, member, owned))
-        narrowed.leave_out(map_further(engine, narrowed, member))
-        if causes := {f: c for f, c in narrowed.left_out.items() if f in watch.further}:
-            self._state.update(Watch, watch.name, lambda stored: stored.leave_out(causes))
-        return narrowed.further
 
     def _is_copy(self, watch: Watch, member: Member) -> bool:
         """It was resized or restored from an index in which this watch owned the field."""

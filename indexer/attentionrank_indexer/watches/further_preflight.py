@@ -10,6 +10,7 @@ from attentionrank_indexer.documents.stamp import has_label, stamp_field
 from attentionrank_indexer.errors import Forbidden, Missing, Refused
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.preflight import maps_every_field, read_mapping, sample_size
+from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 LeftOut = dict[Further, str]
@@ -48,6 +49,21 @@ def map_further(engine: Engine, watch: Watch, member: Member) -> LeftOut:
             cause = f"it cannot be mapped in {member.index.name} ({str(error).rstrip('.')})"
             left_out |= {field: cause for field in missing if top_key(watch.target, field) == key}
     return left_out
+
+
+def admit_further(
+    state: State, watch: Watch, member: Member, owned: Collection[Further]
+) -> list[Further]:
+    """Check and map them in an index that a stored watch meets. Returns those that it may write.
+
+    One that this index cannot take is left out in all, so that a search over them works.
+    """
+    narrowed = watch.model_copy()
+    narrowed.leave_out(check_further(state.engine, narrowed, member, owned))
+    narrowed.leave_out(map_further(state.engine, narrowed, member))
+    if causes := {f: cause for f, cause in narrowed.left_out.items() if f in watch.further}:
+        state.update(Watch, watch.name, lambda stored: stored.leave_out(causes))
+    return narrowed.further
 
 
 def _definition(target: str, field: Further, mapped: Json) -> Json:

@@ -16,6 +16,8 @@ class FittedTopics(BaseModel):
     version: str
     """The watch's `topics_version` that they were fitted for."""
     count: int = 0
+    grown_at: int = 0
+    """The number of the last renewal that added topics."""
     languages: list[str] = []
     """Those whose documents can be given topics."""
     advice: list[str] = []

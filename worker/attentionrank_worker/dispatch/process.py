@@ -12,12 +12,13 @@ from attentionrank_worker.logs import as_obstacle, set_up_logging
 from attentionrank_worker.monitoring.metrics import serve_metrics
 from attentionrank_worker.queue.application import make_app
 from attentionrank_worker.queue.coordination import Coordination
-from attentionrank_worker.queue.messages import TASK_NAME, Lane, queue_name
+from attentionrank_worker.queue.messages import TASK_NAME, Lane, Message, queue_name
 from attentionrank_worker.settings import load_settings
 
 _TICK_SECONDS = 0.2
 _LEAST_TICK_SECONDS = 0.03
 _PATIENCE_SECONDS = 20
+_FITTING_TIME_LIMITS = 10
 
 logger = logging.getLogger("attentionrank_worker.dispatch")
 
@@ -30,7 +31,11 @@ def dispatch_while_alive(parent: int) -> None:
     app = make_app()
 
     def send(lane: Lane, message: str) -> None:
-        app.send_task(TASK_NAME, [message], queue=queue_name(settings.state_index, lane))
+        # Embedding a large taxonomy takes far longer than any batch.
+        is_long = Message.parse(message).fits_topics
+        limit = _FITTING_TIME_LIMITS * settings.task_time_limit if is_long else None
+        queue = queue_name(settings.state_index, lane)
+        app.send_task(TASK_NAME, [message], queue=queue, time_limit=limit)
 
     def beat() -> None:
         os.write(sys.stdout.fileno(), b".")  # The supervisor reads it.

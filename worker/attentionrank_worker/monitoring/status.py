@@ -168,4 +168,10 @@ def _further_advice(watch: Watch, covered: Coverage) -> list[str]:
         is_all_read = covered.stamped == covered.documents
         most = max(covered.languages.values(), default=0) if is_all_read else covered.documents
         advice = [too_few_documents(most)] if most < MIN_DOCUMENTS else advice
+    if covered.before_topics:
+        advice = [
+            *advice,
+            f"Topics were added after {covered.before_topics:,} documents were tagged. "
+            f"To give them those too, run: attentionrank retag {watch.name} --old-df",
+        ]
     return [*watch.left_out_notes, *advice]

@@ -64,9 +64,9 @@ def _is_done(progress: WatchProgress, goal: dict[str, int], but: set[str]) -> bo
     """Live writes count up to `goal`, which is set here when the backfill is first seen done."""
     if progress.owes("backfill", but=but) or progress.owes("retag", but=but):
         return False
-    watch = progress.watch
-    if watch.topics_version and not (watch.has_snapshot or but):
-        return False  # What was tagged before the topics were ready is then tagged again.
     for ledger, checkpoint in progress.checkpoints.items():
         goal.setdefault(ledger, checkpoint)
-    return not progress.owes("live", up_to=goal, but=but)
+    if progress.owes("live", up_to=goal, but=but):
+        return False
+    # What was tagged before the topics were ready is then tagged again.
+    return bool(but) or not progress.awaits_topics

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from attentionrank_indexer.df.sample import Counting
+from attentionrank_indexer.df.topics import FITTING
 from attentionrank_indexer.progress.batch import Batch
 from attentionrank_worker.errors import WorkerError
 
@@ -17,6 +18,10 @@ class Message(BaseModel):
     format: Literal[1] = 1
     lane: Lane
     task: Batch | Counting
+
+    @property
+    def fits_topics(self) -> bool:
+        return isinstance(self.task, Counting) and self.task.part == FITTING
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -1,0 +1,51 @@
+"""From all that a release had stored for a watch with topics, which record_topics.py saved."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from attentionrank_indexer.df.blobs import Piece, load_blob
+from attentionrank_indexer.df.topics import load_taxonomy
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.tasks.recipes import stored_settings
+from attentionrank_worker.tasks.watch_extractor import WatchExtractor
+from harness.owner import own_fields
+from tests.formats.record_topics import FILE
+from tests.formats.test_formats import MODELS, holds, put_record
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob(f"*/{FILE}")), ids=lambda p: p.parent.name)
+def stored(request, owner, state, index):
+    stored = json.loads(gzip.decompress(request.param.read_bytes()))
+    owner.create(index, **stored["index"])
+    owner.fill(index, stored["documents"])
+    state.ensure()
+    for record in stored["records"]:
+        record["key"] = index if record["kind"] == "watch" else record["key"]
+        put_record(owner, state.index, record)
+    return stored
+
+
+def test_its_records_open_whole_and_a_renewal_keeps_its_topics(stored, state, index, extractor):
+    for record in stored["records"]:
+        model = (MODELS | {Piece.kind: Piece})[record["kind"]]
+        opened = state.get(model, record["key"]).model_dump(mode="json")
+        assert holds(opened, {k: v for k, v in record.items() if k not in ("kind", "format")})
+    watch = find_watch(state, index)
+    labels = {topic["label"] for topic in load_taxonomy(state, watch)}
+    summaries = (own for key in watch.snapshot.summaries for own in load_blob(state, key))
+    fitter = WatchExtractor(extractor, stored_settings(state, watch))
+    renewed = fitter.fit(summaries, load_blob(state, watch.topics.model))
+    assert labels and labels <= {topic["label"] for topic in renewed.taxonomy}
+
+
+@pytest.mark.needs("lang-painless")
+def test_its_fields_are_searched_and_removed(stored, idle, owner, index):
+    status = idle.status(index)
+    assert status["topics"]["count"] == len(idle("topics", index, "--json").lines)
+    found = idle("search", index, "--topic", "Politics", "--place", "Berlin", "--json").json
+    assert [hit["id"] for hit in found["hits"]] == ["news"]
+    idle("unwatch", index, "--remove-tags")
+    assert owner.sources(index) == {id_: own_fields(s) for id_, s in stored["documents"].items()}
