@@ -70,6 +70,7 @@ _STATUS: tuple[dict[str, Any], object] = (
                 "outdated": 0,
                 "shared": 0,
                 "with_topics": 470,
+                "before_topics": 0,
                 "statuses": {"tagged": 499, "empty": 1, "skipped": 0, "failed": 0},
                 "reasons": {"empty": {"no_text": 1}},
                 "languages": {"en": 499},
