@@ -39,6 +39,8 @@ IMPORTANCE = {
     "kpbiomed": 0.7,
 }
 LIST_SIZES = {50: 1.0, 250: 0.4}
+UNCOVERED_EVERY = 8
+"""A real list of topics covers most of its corpus, so few of the documents without one are kept."""
 STRANGERS = 10
 """From each other set, to teach that a text may be about none of the topics."""
 STANDARD = Protocol()
@@ -72,9 +74,11 @@ def assignment_rows(
         labels = commonest_keys(own.gold, STANDARD, size)
         topics, keys = list(map(Topic, labels)), list(map(STANDARD.normalize, labels))
         scorer = TopicScorer(topics, "en", embed_topics(topics, meanings, "en"))
-        scorer.calibration = calibrate(scorer.labels, scorer.matcher, own.summaries)
-        weighed = [scorer.evidence(summary) for summary in [*own.summaries, *strangers]]
-        has = [*gold, *[set()] * len(strangers)]
+        covered = [n for n, right in enumerate(gold) if n % UNCOVERED_EVERY == 0 or right.intersection(keys)]
+        sample = [own.summaries[n] for n in covered]
+        scorer.calibration = calibrate(scorer.labels, scorer.matcher, sample)
+        weighed = [scorer.evidence(summary) for summary in [*sample, *strangers]]
+        has = [*(gold[n] for n in covered), *[set()] * len(strangers)]
         wanted = [keys[n] in right for e, right in zip(weighed, has, strict=True) for n in e.topics]
         yield Rows(
             np.concatenate([e.signals for e in weighed]),
@@ -187,8 +191,8 @@ def fit_all(sets: dict[str, Labelled], meanings: Meanings) -> None:
     columns_alone = alone.evidence(sets["kdd"].summaries[0]).signals.shape[1]
     subjects = [subject_rows(own, meanings, IMPORTANCE[name]) for name, own in sets.items()]
     networks = {
-        "in corpus": fit_network(groups, units=8, penalty=0.04),
-        "alone": fit_network(groups, units=8, penalty=0.04, columns=columns_alone),
+        "in corpus": fit_network(groups, units=8, penalty=0.1),
+        "alone": fit_network(groups, units=8, penalty=0.1, columns=columns_alone),
         "subject": fit_network(subjects, units=2, penalty=0.05),
     }
     stored = {

@@ -62,17 +62,19 @@ class TopicScorer:
             times > 0,
             np.sqrt(times / (len(summary.stems) + 20)),
             self._is_one_word[topics],
+            self._is_one_word[topics] * (times > 0),
+            np.full(len(topics), words[:, 2].max()),  # Whether the title names any topic.
             cosine,
             cosine - cosine.max(),
             np.log1p(np.minimum(np.sort(-cosine).searchsorted(-cosine), _SHORTLIST)),
             np.full(len(topics), np.log(min(max(len(cosines), 20), 400) / 50)),
         ]
         if self.calibration:
-            columns += self._against_the_sample(self.calibration, vector, topics)
+            columns += self._against_the_sample(self.calibration, vector, topics, times > 0, words[:, 2])
         return Evidence(topics, np.array(columns, np.float32).T, matches)
 
     def _against_the_sample(
-        self, sample: Calibration, vector: Floats, topics: Ints
+        self, sample: Calibration, vector: Floats, topics: Ints, is_named: NDArray[np.bool_], in_title: Floats
     ) -> list[Floats]:
         own = vector - sample.average
         to_label = np.einsum("td,d->t", self.labels[topics], own) / sample.spread[topics]
@@ -86,4 +88,8 @@ class TopicScorer:
             np.log(sample.share[topics] + 0.005),
             np.log(sample.title_share[topics] + 0.003),
             sample.lean[topics],
+            is_named * to_label,
+            is_named * sample.lean[topics],
+            is_named * np.log(sample.share[topics] + 0.005),
+            in_title * np.log(sample.title_share[topics] + 0.003),
         ]
