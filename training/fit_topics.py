@@ -74,7 +74,11 @@ def assignment_rows(
         labels = commonest_keys(own.gold, STANDARD, size)
         topics, keys = list(map(Topic, labels)), list(map(STANDARD.normalize, labels))
         scorer = TopicScorer(topics, "en", embed_topics(topics, meanings, "en"))
-        covered = [n for n, right in enumerate(gold) if n % UNCOVERED_EVERY == 0 or right.intersection(keys)]
+        covered = [
+            n
+            for n, right in enumerate(gold)
+            if n % UNCOVERED_EVERY == 0 or right.intersection(keys)
+        ]
         sample = [own.summaries[n] for n in covered]
         scorer.calibration = calibrate(scorer.labels, scorer.matcher, sample)
         weighed = [scorer.evidence(summary) for summary in [*sample, *strangers]]

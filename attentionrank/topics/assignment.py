@@ -12,11 +12,11 @@ from attentionrank.topics.network import chance
 
 THRESHOLD = -1.3
 """In log odds. F1 is highest where the chance is about half of F1, and so well below a half."""
+FOUND_THRESHOLD = -1.8
+"""Found topics are many and overlap, so each is less likely, and yet they should cover the corpus."""
 FIRST_TOPIC_LEEWAY = 0.7
 """A text's best topic may fall this far short of the threshold."""
-FOUND_TOPIC_LEEWAY = 1.7
-"""Further, where the topics were found to cover this very corpus."""
-MOST_TOPICS = 6
+MOST_TOPICS = 5
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,12 @@ class Assignment:
 
 
 def pick(
-    topics: Sequence[Topic], evidence: Evidence, margins: Floats, most: int, leeway: float
+    topics: Sequence[Topic], evidence: Evidence, margins: Floats, most: int
 ) -> list[Assignment]:
     """`margins` says how far each weighed topic is above its threshold."""
     chosen = []
     for rank, row in enumerate(np.argsort(-margins, kind="stable")[: min(most, MOST_TOPICS)]):
-        if margins[row] > (0 if rank else -leeway):
+        if margins[row] > (0 if rank else -FIRST_TOPIC_LEEWAY):
             number = int(evidence.topics[row])
             match, score = evidence.matches.get(number), float(chance(margins[row] + THRESHOLD))
             named = (match.times, match.in_title) if match else ()

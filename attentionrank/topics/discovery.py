@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import sqrt
 
 import numpy as np
 
 from attentionrank.taxonomy import MAX_LABEL_LENGTH, Topic
 from attentionrank.text.languages import load_language
 from attentionrank.topics.arrays import as_bytes
-from attentionrank.topics.assignment import FIRST_TOPIC_LEEWAY, THRESHOLD
+from attentionrank.topics.assignment import FOUND_THRESHOLD
 from attentionrank.topics.calibration import calibrate
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.labels import Embedder
@@ -19,8 +18,10 @@ from attentionrank.topics.subjects import Subject, shared_phrases, subject_signa
 from attentionrank.topics.summary import Mention, Summary
 
 _MOST_BY_DEFAULT = 300
-_CONSIDERED_PER_TOPIC = 5
-_LEAST_LOG_ODDS = -3.0
+_CONSIDERED_PER_TOPIC = 3
+_LEAST_LOG_ODDS = -3.5
+_SIZE_WEIGHT = 0.6
+"""Of two equally good subjects, the one in more documents makes the better facet."""
 _GROWTH = 1.1
 """A renewal may lengthen a full list by a tenth, up to twice its size."""
 _SPARE = 1.3
@@ -64,8 +65,8 @@ class _Group:
 
 
 def usual_count(documents: int) -> int:
-    """40 topics for 100 documents, 130 for 1,000 and 280 for 5,000."""
-    return min(round(4 * sqrt(documents)), _MOST_BY_DEFAULT)
+    """30 topics for 100 documents, and 300 from 1,000 on."""
+    return min(max(round(0.3 * documents), 30), _MOST_BY_DEFAULT)
 
 
 def considered_subjects(sample: Sequence[Summary], count: int, embed: Embedder) -> list[Subject]:
@@ -95,7 +96,8 @@ def discover(
     log_odds = load_network("subject").log_odds(subject_signals(subjects, sample))
     most = min(max(count, round(_GROWTH * len(earlier))), 2 * count)
     groups = [_kept(topic, embed) for topic in earlier]
-    for number in np.argsort(-log_odds, kind="stable"):
+    worth = log_odds + _SIZE_WEIGHT * np.log([len(own.documents) for own in subjects])
+    for number in np.argsort(-worth, kind="stable"):
         subject = subjects[number]
         if twin := _group_of(subject, groups, embed):
             twin.members.append(subject)
@@ -145,7 +147,7 @@ def _distinct(groups: list[_Group], sample: Sequence[Summary], embed: Embedder) 
     found: dict[str, set[int]] = {topic.label: set() for topic in topics}
     for number, summary in enumerate(sample):
         evidence = scorer.evidence(summary)
-        for row in np.flatnonzero(scorer.log_odds(evidence) > THRESHOLD - FIRST_TOPIC_LEEWAY):
+        for row in np.flatnonzero(scorer.log_odds(evidence) > FOUND_THRESHOLD):
             found[topics[evidence.topics[row]].label].add(number)
     kept = [group for group in groups if group.kept]
     for group in sorted(groups, key=lambda own: -own.lead.times_whole):

@@ -70,11 +70,18 @@ class TopicScorer:
             np.full(len(topics), np.log(min(max(len(cosines), 20), 400) / 50)),
         ]
         if self.calibration:
-            columns += self._against_the_sample(self.calibration, vector, topics, times > 0, words[:, 2])
+            columns += self._against_the_sample(
+                self.calibration, vector, topics, times > 0, words[:, 2]
+            )
         return Evidence(topics, np.array(columns, np.float32).T, matches)
 
     def _against_the_sample(
-        self, sample: Calibration, vector: Floats, topics: Ints, is_named: NDArray[np.bool_], in_title: Floats
+        self,
+        sample: Calibration,
+        vector: Floats,
+        topics: Ints,
+        is_named: NDArray[np.bool_],
+        in_title: Floats,
     ) -> list[Floats]:
         own = vector - sample.average
         to_label = np.einsum("td,d->t", self.labels[topics], own) / sample.spread[topics]

@@ -11,8 +11,7 @@ from attentionrank.model.meaning import Meanings
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import pack_array, unpack_array
 from attentionrank.topics.assignment import (
-    FIRST_TOPIC_LEEWAY,
-    FOUND_TOPIC_LEEWAY,
+    FOUND_THRESHOLD,
     THRESHOLD,
     Assignment,
     pick,
@@ -34,13 +33,13 @@ class LanguageTopics:
     scorer: TopicScorer
     regression: Regression | None = None
 
-    def assign(self, summary: Summary, most: int, leeway: float) -> list[Assignment]:
+    def assign(self, summary: Summary, most: int, threshold: float) -> list[Assignment]:
         evidence = self.scorer.evidence(summary, every_topic=self.regression is not None)
         log_odds = self.scorer.log_odds(evidence)
         margins = (
-            self.regression.log_odds(summary, log_odds) if self.regression else log_odds - THRESHOLD
+            self.regression.log_odds(summary, log_odds) if self.regression else log_odds - threshold
         )
-        return pick(self.topics, evidence, margins, most, leeway)
+        return pick(self.topics, evidence, margins, most)
 
 
 @dataclass
@@ -68,8 +67,8 @@ class TopicIndex:
                 self.topics, language, embed_topics(self.topics, meanings(), language)
             )
             self.by_language[language] = LanguageTopics(self.topics, scorer)
-        leeway = FOUND_TOPIC_LEEWAY if self.origin == "found" else FIRST_TOPIC_LEEWAY
-        chosen = self.by_language[language].assign(summary, most, leeway)
+        threshold = FOUND_THRESHOLD if self.origin == "found" else THRESHOLD
+        chosen = self.by_language[language].assign(summary, most, threshold)
         assigned = with_ancestors(chosen, self._parents)
         return self._as_listed(assigned, lists) if self.origin == "found" else assigned
 
