@@ -1,4 +1,4 @@
-"""French keyphrases beside YAKE and KeyBERT, and language detection on the treebanks' test files."""
+"""French and Chinese keyphrases beside peers, and language detection on the treebanks' test files."""
 
 from collections import Counter
 from pathlib import Path
@@ -32,6 +32,34 @@ def french(folder: Path) -> None:
         print_row([name, f1_at_ranks(predictions, labelled.gold, Protocol(language="french"))])
 
 
+def chinese(folder: Path) -> None:
+    """The peers rank the words that jieba finds, as is usual for Chinese."""
+    from rjieba import cut
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    def words(text: str) -> list[str]:
+        return [word for word in cut(text) if len(word) > 1 and word.isalpha()]
+
+    def tf_idf(texts: list[str]) -> list[list[str]]:
+        vectorizer = TfidfVectorizer(analyzer=words)
+        rows, names = vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
+        return [baselines.best(dict(zip(names[r.indices], r.data, strict=True))) for r in rows]
+
+    labelled = dataset(folder, "csl-zh")
+    methods: dict[str, baselines.Method] = {
+        "attentionrank": baselines.ours("fast", language="zh"),
+        "TF-IDF": tf_idf,
+        "YAKE": lambda texts: [
+            [phrase.replace(" ", "") for phrase in own]
+            for own in baselines.yake([" ".join(cut(text)) for text in texts], "zh")
+        ],
+    }
+    print_header(["csl-zh", "F1@5 / 10 / 15"])
+    for name, method in methods.items():
+        predictions = method([document.text for document in labelled.documents])
+        print_row([name, f1_at_ranks(predictions, labelled.gold)])
+
+
 def detection(folder: Path, part: str) -> None:
     print_header(
         ["Language", "One sentence", "Three", "One, taken for English by an English watch"]
@@ -56,6 +84,7 @@ def main() -> None:
     arguments = options.parse_args()
     detection(arguments.treebanks, "test")
     french(arguments.data)
+    chinese(arguments.data)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,9 @@ def operations(profile: Profile, pieces: int, words: int) -> float:
     config, layers = locate(profile.model).config, profile.layers or 0
     width, inner = config["hidden_size"], config["intermediate_size"]
     half_attention = 2 * width * width + pieces * width  # Queries and keys; or values and output.
-    halves = int(layers) + 1 + int(layers + 0.5)
+    weighed = len(profile.weights["attention"]) // config["num_attention_heads"]
+    halves = weighed + int(layers + 0.5)
     a_piece = halves * half_attention + int(layers) * 2 * width * inner
-    return 2 * (pieces * a_piece + words * load_word_head(profile.tagger).hidden_weight.size)
+    head = load_word_head(profile.tagger)
+    a_word = sum(layer.weight.size for layer in (head.hidden, *head.context, head.output))
+    return 2 * (pieces * a_piece + words * a_word)

@@ -37,10 +37,12 @@ def main() -> None:
     options.add_argument("--papers", type=int, default=121, help="the same for semeval2010")
     options.add_argument("--all-papers", action="store_true", help="its odd lines too")
     arguments = options.parse_args()
+    posts = arguments.abstracts or 1200
     sets = {
         name: dataset(arguments.data, name, slice(arguments.abstracts))
-        for name in ("inspec-test", "semeval2017", "kdd")
+        for name in ("inspec-test", "semeval2017")
     }
+    sets["se-cooking"] = dataset(arguments.data, "se-cooking", slice(0, 4 * posts, 4))
     papers = slice(None) if arguments.all_papers else slice(1, 2 * arguments.papers, 2)
     sets["semeval2010"] = dataset(arguments.data, "semeval2010", papers)
     print_header(["F1@5 / 10 / 15", *sets, *["its even lines"] * arguments.all_papers])

@@ -14,15 +14,13 @@ from benchmarks.watching import timed_backfill, watch_and_count
 from harness.languages import TEXTS
 from harness.owner import PUMP, eventually
 
-SHORT_RUN = 6000
-
 
 def bare_rate(data: Path) -> float:
-    """Documents a second of this process alone."""
-    texts, extractor = [source["text"] for source in abstracts(data, 3000).values()], Extractor()
-    stats = extractor.corpus_stats(texts[:1000])
+    """Documents a second of this process alone, with a new watch's settings."""
+    texts, extractor = [source["text"] for source in abstracts(data, 1500).values()], Extractor()
+    stats = extractor.corpus_stats(texts[:1000], "auto")
     started = time.monotonic()
-    list(extractor.extract_many(texts, stats=stats))
+    list(extractor.results(texts, stats=stats))
     return len(texts) / (time.monotonic() - started)
 
 
@@ -78,49 +76,40 @@ def disk(stack: Stack, data: Path) -> None:
 
 
 def ten_languages(stack: Stack, worker: Process) -> None:
-    texts = [text for _, own in TEXTS.values() for text in own] * 100
+    texts = [text for _, own in TEXTS.values() for text in own] * 30
     stack.owner.fill("ten", {str(n): {"text": text} for n, text in enumerate(texts)})
-    watch_and_count(stack, "ten", "--languages", "auto", "--sample-size", "1500")
+    watch_and_count(stack, "ten", "--languages", "auto", "--sample-size", "900")
     run = timed_backfill(stack, worker, "ten")
     print(f"Memory of a process with all ten languages: {max(run.pool_mb):.0f} MB", flush=True)
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--long-run", type=int, default=50_000)
+    options.add_argument("--long-run", type=int, default=6000)
     options.add_argument("--bare", action="store_true", help="only print one bare process's rate")
     arguments = options.parse_args()
     if arguments.bare:
         print(bare_rate(arguments.data))
         return
-    alone, bare = (bare_processes(arguments.data, count) for count in (1, 2))
-    print(f"Two bare processes: {bare:.0f} a second, {bare / alone:.2f} times one", flush=True)
-    with local_stack() as stack:
-        with stack.cli.worker(stack.folder, concurrency=2) as worker:
-            prepare(stack, arguments.data, "long", arguments.long_run)
-            run = timed_backfill(stack, worker, "long")
-            two, tenth = arguments.long_run / run.seconds, len(run.pool_mb) // 10
-            print(f"Two worker processes: {two:.0f} a second, {two / bare:.0%} of bare")
-            print(
-                f"Memory of a process: {run.pool_mb[tenth]:.0f} MB after a tenth, {run.pool_mb[-1]:.0f} MB at the end",
-                flush=True,
-            )
-            live_lag(stack, "long", "idle")
-            stack.cli("backfill", "long", "--top", "9")
-            eventually(
-                lambda: stack.cli.status("long")["outdated"] < arguments.long_run, patience=300
-            )
-            live_lag(stack, "long", "busy")
-            assert stack.cli.status("long")["waiting"]["retag"], "the backfill ended too early"
-            stack.cli("unwatch", "long")
-            disk(stack, arguments.data)
-        with stack.cli.worker(stack.folder, "--threads=1", concurrency=1) as worker:
-            prepare(stack, arguments.data, "short", SHORT_RUN)
-            one = SHORT_RUN / timed_backfill(stack, worker, "short").seconds
-            print(
-                f"One worker process with one thread: {one:.0f} a second; two give {two / one:.2f} times that"
-            )
-            ten_languages(stack, worker)
+    bare = bare_processes(arguments.data, 2)
+    print(f"Two bare processes: {bare:.0f} a second", flush=True)
+    with local_stack() as stack, stack.cli.worker(stack.folder, concurrency=2) as worker:
+        prepare(stack, arguments.data, "long", arguments.long_run)
+        run = timed_backfill(stack, worker, "long")
+        two, tenth = arguments.long_run / run.seconds, len(run.pool_mb) // 10
+        print(f"Two worker processes: {two:.0f} a second, {two / bare:.0%} of bare")
+        print(
+            f"Memory of a process: {run.pool_mb[tenth]:.0f} MB after a tenth, {run.pool_mb[-1]:.0f} MB at the end",
+            flush=True,
+        )
+        live_lag(stack, "long", "idle")
+        stack.cli("backfill", "long", "--top", "9")
+        eventually(lambda: stack.cli.status("long")["outdated"] < arguments.long_run, patience=300)
+        live_lag(stack, "long", "busy")
+        assert stack.cli.status("long")["waiting"]["retag"], "the backfill ended too early"
+        stack.cli("unwatch", "long")
+        disk(stack, arguments.data)
+        ten_languages(stack, worker)
 
 
 if __name__ == "__main__":

@@ -27,13 +27,13 @@ from training.train_pos_head import DATA, Design, HiddenStates, word_class
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 HEADS = {
-    "english": Design(MODEL, [1, 3], units=176, epochs=16),
+    "english": Design(MODEL, [1, 3], units=176, epochs=7),
     "english-shallow": Design(MODEL, [0, 1.5], units=128, epochs=4),
 }
 CONTEXT_LAYERS = 2
 BATCH_WORDS = 768
 IGNORED = -100
-SHOWINGS = {"uner": 4}
+SHOWINGS = {"uner": 3}
 """People's labels are few and better than the teacher's, so an epoch shows them more often."""
 CASES = {"": 0.8, "lower": 0.14, "title": 0.03, "upper": 0.03}
 TITLE_CASES = {"sentence": 0.4, "lower": 0.08, "title": 0.35, "start": 0.12, "upper": 0.05}

@@ -23,6 +23,8 @@ _MOST_LABELS = 500
 _MOST_WORDS = 4000
 _RIDGE = 1.0
 _TITLE_WEIGHT = 2
+_WORDS_WEIGHT = 1.4
+"""Of TF-IDF beside the text's vector."""
 
 
 def label_counts(sample: Sequence[Summary]) -> dict[str, int]:
@@ -98,18 +100,25 @@ def _features(summary: Summary, vocabulary: NDArray[np.uint32], rarity: Floats) 
     stems = np.concatenate([summary.stems, *[summary.stems[: summary.title_stems]] * _TITLE_WEIGHT])
     known = vocabulary.searchsorted(stems[np.isin(stems, vocabulary)])
     counts = np.bincount(known, minlength=len(vocabulary))
-    return np.concatenate([summary.vector, unit(np.log1p(counts) * rarity)])
+    return np.concatenate([summary.vector, _WORDS_WEIGHT * unit(np.log1p(counts) * rarity)])
 
 
 def _blended(predicted: Floats, from_labels: Floats, shares: Floats) -> Floats:
     """The signals of the blend, in the last axis. The last of them is always 1."""
+    log_predicted, log_share = np.log(np.maximum(predicted, 0) + 0.05), np.log(shares + 0.002)
+    bounded = np.maximum(from_labels, -7)
     columns = np.broadcast_arrays(
         predicted,
-        np.log(np.maximum(predicted, 0) + 0.05),
+        log_predicted,
+        np.minimum(predicted, 0.3),
         predicted - predicted.max(axis=-1, keepdims=True),
-        np.maximum(from_labels, -7),
+        bounded,
+        bounded - bounded.max(axis=-1, keepdims=True),
         chance(from_labels),
-        np.log(shares + 0.002),
+        log_share,
+        # The more examples a label has, the more they count beside its meaning.
+        log_predicted * log_share,
+        bounded * log_share,
         1,
     )
     return np.stack(columns, axis=-1).astype(np.float32)
