@@ -113,7 +113,7 @@ def test_one_bad_record_is_reported_with_its_line_and_loses_no_other(
     [
         ("a.csv", b"PK\x03\x04sheet", "Office"),
         ("a.txt", bytes(range(256)) * 4 + bytes(40), "not a text file"),
-        ("a.txt.gz", gzip.compress(b"cut short" * 99)[:-12], "damaged"),
+        ("a.txt.gz", gzip.compress(b"cut short" * 99, mtime=0)[:-12], "damaged"),
         ("a.csv", b"name,body\nx,y", "--text-field"),
         ("a.pdf", b"%PDF-1.4 nothing", "damaged"),
     ],
