@@ -7,7 +7,15 @@ from attentionrank.results import NameKind
 from attentionrank.text.segmentation import Span
 
 DropReason = Literal[
-    "df", "boilerplate", "block list", "vocabulary", "length", "vague", "duplicate", "low score"
+    "df",
+    "boilerplate",
+    "block list",
+    "vocabulary",
+    "length",
+    "grammar",
+    "vague",
+    "duplicate",
+    "low score",
 ]
 
 

@@ -51,6 +51,10 @@ class Grammar:
                 ]
         return found
 
+    def takes_name(self, words: int) -> bool:
+        """Whether so many proper nouns make a whole match."""
+        return (0, words, True) in self._places_in(("NNP",) * words)
+
     def _match(self, pos: tuple[str, ...]) -> list[Place]:
         cells = [f"<{label}>" for label in pos]
         word_at = {offset: word for word, offset in enumerate([0, *accumulate(map(len, cells))])}

@@ -16,6 +16,7 @@ DROP_REASONS = {
     "block list": "on the block list",
     "vocabulary": "not in the vocabulary",
     "length": "too long or too short",
+    "grammar": "not of a shape that your grammar allows",
     "vague": "too vague",
     "low score": "below the minimum score",
 }
