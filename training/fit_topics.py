@@ -16,6 +16,7 @@ import torch
 from attentionrank import Extractor, Topic
 from attentionrank.analysis import Analysis
 from attentionrank.evaluation.clicks import commonest_keys
+from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import Meanings
@@ -27,7 +28,7 @@ from attentionrank.topics.network import Network
 from attentionrank.topics.subjects import subject_signals
 from attentionrank.topics.summary import Summary
 from training.subject_words import NO_SUBJECT, SUBJECT
-from training.tuning_sets import DATA, tuning_set
+from training.tuning_sets import DATA, section_sets, tuning_set
 
 # kpcrowd's keys are any words that stand out, which teaches little about subjects.
 IMPORTANCE = {
@@ -38,10 +39,13 @@ IMPORTANCE = {
     "kdd": 0.5,
     "kpbiomed": 0.7,
 }
-LIST_SIZES = {50: 1.0, 250: 0.4}
-UNCOVERED_EVERY = 8
-"""A real list of topics covers most of its corpus, so few of the documents without one are kept."""
-STRANGERS = 10
+SECTION_IMPORTANCE = 0.7
+LISTS = {6: (0.3, 25), 50: (1.0, 5), 250: (0.4, 5)}
+"""By a list's size: its importance, and one in how many of the documents without a topic is kept.
+
+A real list of topics covers most of its corpus.
+"""
+STRANGERS = 6
 """From each other set, to teach that a text may be about none of the topics."""
 STANDARD = Protocol()
 
@@ -59,8 +63,7 @@ class Rows:
     importance: float
 
 
-def summarise_set(extractor: Extractor, folder: Path, name: str) -> Labelled:
-    dataset = tuning_set(folder, name)
+def summarise_set(extractor: Extractor, dataset: Dataset) -> Labelled:
     pairs = zip(extractor.analyse(dataset.documents, for_topics=True), dataset.gold, strict=True)
     read = [(own.summary, keys) for (_, own), keys in pairs if isinstance(own, Analysis)]
     return Labelled(*map(list, zip(*read, strict=True)))
@@ -70,14 +73,14 @@ def assignment_rows(
     own: Labelled, strangers: list[Summary], meanings: Meanings, importance: float
 ) -> Iterator[Rows]:
     gold = [set(STANDARD.distinct(keys)) for keys in own.gold]
-    for size, share in LIST_SIZES.items():
+    for size, (share, uncovered_every) in LISTS.items():
         labels = commonest_keys(own.gold, STANDARD, size)
         topics, keys = list(map(Topic, labels)), list(map(STANDARD.normalize, labels))
         scorer = TopicScorer(topics, "en", embed_topics(topics, meanings, "en"))
         covered = [
             n
             for n, right in enumerate(gold)
-            if n % UNCOVERED_EVERY == 0 or right.intersection(keys)
+            if n % uncovered_every == 0 or right.intersection(keys)
         ]
         sample = [own.summaries[n] for n in covered]
         scorer.calibration = calibrate(scorer.labels, scorer.matcher, sample)
@@ -158,7 +161,11 @@ def all_rows(sets: dict[str, Labelled], meanings: Meanings) -> dict[str, list[Ro
         ]
 
     return {
-        name: list(assignment_rows(own, strangers(name), meanings, IMPORTANCE[name]))
+        name: list(
+            assignment_rows(
+                own, strangers(name), meanings, IMPORTANCE.get(name, SECTION_IMPORTANCE)
+            )
+        )
         for name, own in sets.items()
     }
 
@@ -193,7 +200,7 @@ def fit_all(sets: dict[str, Labelled], meanings: Meanings) -> None:
     groups = [rows for own in all_rows(sets, meanings).values() for rows in own]
     alone = TopicScorer([Topic("a")], "en", embed_topics([Topic("a")], meanings, "en"))
     columns_alone = alone.evidence(sets["kdd"].summaries[0]).signals.shape[1]
-    subjects = [subject_rows(own, meanings, IMPORTANCE[name]) for name, own in sets.items()]
+    subjects = [subject_rows(sets[name], meanings, weight) for name, weight in IMPORTANCE.items()]
     networks = {
         "in corpus": fit_network(groups, units=8, penalty=0.1),
         "alone": fit_network(groups, units=8, penalty=0.1, columns=columns_alone),
@@ -215,8 +222,9 @@ def main() -> None:
     torch.set_num_threads(1)
     models = [own.pipeline.meanings for own in (extractor, Extractor(language="de"))]
     save({"vagueness": {own.model: fit_vagueness(own, usual_keys(folder)) for own in models}})
+    sets = {name: tuning_set(folder, name) for name in IMPORTANCE} | section_sets(folder)
     fit_all(
-        {name: summarise_set(extractor, folder, name) for name in IMPORTANCE},
+        {name: summarise_set(extractor, own) for name, own in sets.items()},
         extractor.pipeline.meanings,
     )
 

@@ -31,7 +31,8 @@ right way, same time, long time, great job, first step, next level, key factor, 
 high quality, new feature, more information, further details, related topics, next steps, see
 also, frequently asked questions, read more, case report, present study, total number, common
 problem, general rule, other hand, openness, effectiveness, efficiency, accuracy, consistency,
-availability, presence, absence, lack, excess
+availability, presence, absence, lack, excess, talk, final, text, cost, setting,
+processing, collection, component, field, term, case
 """
 _SUBJECT = """
 football, tennis, basketball, baseball, cricket, golf, hockey, boxing, swimming, cycling,

@@ -7,16 +7,18 @@ import numpy as np
 
 from attentionrank.model.encoder import Floats
 from attentionrank.taxonomy import Topic
-from attentionrank.topics.evidence import Evidence
+from attentionrank.topics.evidence import Evidence, TopicScorer
 from attentionrank.topics.network import chance
 
-THRESHOLD = -1.3
+THRESHOLD = -1.0
 """In log odds. F1 is highest where the chance is about half of F1, and so well below a half."""
 FOUND_THRESHOLD = -1.8
 """Found topics are many and overlap, so each is less likely, and yet they should cover the corpus."""
 FIRST_TOPIC_LEEWAY = 0.7
 """A text's best topic may fall this far short of the threshold."""
 MOST_TOPICS = 5
+_LEAST_COSINE = 0.16
+"""Unrelated texts come this close to a label by chance, and one label is always the closest."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,20 @@ class Assignment:
     in_title: bool = False
     child: str | None = None
     """The narrower topic that brought it, if it did not earn its place."""
+
+
+def given_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
+    """How far each topic of the owner's list is above its threshold."""
+    may_fit = (evidence.cosines > _LEAST_COSINE) | np.isin(evidence.topics, list(evidence.matches))
+    return np.where(may_fit, scorer.log_odds(evidence) - THRESHOLD, -np.inf)
+
+
+def found_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
+    """One of several words must stand in the text: by meaning alone, any visa is a "Schengen visa"."""
+    named = [number for number, match in evidence.matches.items() if match.times]
+    by_meaning = scorer.is_one_word[evidence.topics] & (evidence.cosines > _LEAST_COSINE)
+    may_fit = by_meaning | np.isin(evidence.topics, named)
+    return np.where(may_fit, scorer.log_odds(evidence) - FOUND_THRESHOLD, -np.inf)
 
 
 def pick(

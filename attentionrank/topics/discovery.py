@@ -8,13 +8,13 @@ import numpy as np
 from attentionrank.taxonomy import MAX_LABEL_LENGTH, Topic
 from attentionrank.text.languages import load_language
 from attentionrank.topics.arrays import as_bytes
-from attentionrank.topics.assignment import FOUND_THRESHOLD
+from attentionrank.topics.assignment import found_margins
 from attentionrank.topics.calibration import calibrate
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.merging import repeats_topic, same_thing
 from attentionrank.topics.network import load_network
-from attentionrank.topics.subjects import Subject, shared_phrases, subject_signals
+from attentionrank.topics.subjects import Subject, add_vectors, shared_phrases, subject_signals
 from attentionrank.topics.summary import Mention, Summary
 
 _MOST_BY_DEFAULT = 300
@@ -77,8 +77,7 @@ def considered_subjects(sample: Sequence[Summary], count: int, embed: Embedder) 
     )
     subjects = [own for own in usable if len(own.label) <= MAX_LABEL_LENGTH]
     del subjects[max(count, usual_count(len(sample))) * _CONSIDERED_PER_TOPIC :]
-    for subject in subjects:
-        subject.vector = embed(subject.label)
+    add_vectors(subjects, sample, embed)
     return [own for own in subjects if not own.is_vague(embed)]
 
 
@@ -117,7 +116,7 @@ def _kept(topic: Topic, embed: Embedder) -> _Group:
 
 
 def _group_of(subject: Subject, groups: Sequence[_Group], embed: Embedder) -> _Group | None:
-    """Only a group's first member is asked, so that no chain of likenesses joins unlike things."""
+    """Likeness counts only with a group's first member, so that no chain joins unlike things."""
     for group in groups:
         first = group.members[0]
         if subject.label.casefold() == group.label.casefold():
@@ -131,6 +130,8 @@ def _group_of(subject: Subject, groups: Sequence[_Group], embed: Embedder) -> _G
         ):
             continue
         if same_thing(first, subject, embed):
+            return group
+        if any(same_thing(own, subject, embed) == "spelling" for own in group.members[1:]):
             return group
     return None
 
@@ -147,10 +148,10 @@ def _distinct(groups: list[_Group], sample: Sequence[Summary], embed: Embedder) 
     found: dict[str, set[int]] = {topic.label: set() for topic in topics}
     for number, summary in enumerate(sample):
         evidence = scorer.evidence(summary)
-        for row in np.flatnonzero(scorer.log_odds(evidence) > FOUND_THRESHOLD):
+        for row in np.flatnonzero(found_margins(scorer, evidence) > 0):
             found[topics[evidence.topics[row]].label].add(number)
     kept = [group for group in groups if group.kept]
-    for group in sorted(groups, key=lambda own: -own.lead.times_whole):
+    for group in groups:
         own = found[group.label]
         repeats = (repeats_topic(group.lead, own, other.lead, found[other.label]) for other in kept)
         if not group.kept and len(own) >= _LEAST_DOCUMENTS and not any(repeats):

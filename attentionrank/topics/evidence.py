@@ -26,6 +26,7 @@ class Evidence:
     signals: Floats
     """A row for each of them."""
     matches: dict[int, Match]
+    cosines: Floats
 
 
 class TopicScorer:
@@ -40,7 +41,7 @@ class TopicScorer:
     ) -> None:
         self.label_bytes, self.labels = label_bytes, from_bytes(label_bytes)
         self.matcher, self.calibration = Matcher(topics, language), calibration
-        self._is_one_word = np.array([len(phrase_stems(t.label, language)) == 1 for t in topics])
+        self.is_one_word = np.array([len(phrase_stems(t.label, language)) == 1 for t in topics])
 
     def log_odds(self, evidence: Evidence) -> Floats:
         return load_network("in corpus" if self.calibration else "alone").log_odds(evidence.signals)
@@ -61,19 +62,19 @@ class TopicScorer:
             *words.T,
             times > 0,
             np.sqrt(times / (len(summary.stems) + 20)),
-            self._is_one_word[topics],
-            self._is_one_word[topics] * (times > 0),
+            self.is_one_word[topics],
+            self.is_one_word[topics] * (times > 0),
             np.full(len(topics), words[:, 2].max()),  # Whether the title names any topic.
             cosine,
             cosine - cosine.max(),
             np.log1p(np.minimum(np.sort(-cosine).searchsorted(-cosine), _SHORTLIST)),
-            np.full(len(topics), np.log(min(max(len(cosines), 20), 400) / 50)),
+            np.full(len(topics), np.log(min(max(len(cosines), 5), 400) / 50)),
         ]
         if self.calibration:
             columns += self._against_the_sample(
                 self.calibration, vector, topics, times > 0, words[:, 2]
             )
-        return Evidence(topics, np.array(columns, np.float32).T, matches)
+        return Evidence(topics, np.array(columns, np.float32).T, matches, cosine)
 
     def _against_the_sample(
         self,

@@ -11,9 +11,9 @@ from attentionrank.model.meaning import Meanings
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import pack_array, unpack_array
 from attentionrank.topics.assignment import (
-    FOUND_THRESHOLD,
-    THRESHOLD,
     Assignment,
+    found_margins,
+    given_margins,
     pick,
     with_ancestors,
 )
@@ -33,12 +33,14 @@ class LanguageTopics:
     scorer: TopicScorer
     regression: Regression | None = None
 
-    def assign(self, summary: Summary, most: int, threshold: float) -> list[Assignment]:
+    def assign(self, summary: Summary, most: int, are_found: bool) -> list[Assignment]:
         evidence = self.scorer.evidence(summary, every_topic=self.regression is not None)
-        log_odds = self.scorer.log_odds(evidence)
-        margins = (
-            self.regression.log_odds(summary, log_odds) if self.regression else log_odds - threshold
-        )
+        if are_found:
+            margins = found_margins(self.scorer, evidence)
+        elif self.regression:
+            margins = self.regression.log_odds(summary, self.scorer.log_odds(evidence))
+        else:
+            margins = given_margins(self.scorer, evidence)
         return pick(self.topics, evidence, margins, most)
 
 
@@ -67,8 +69,7 @@ class TopicIndex:
                 self.topics, language, embed_topics(self.topics, meanings(), language)
             )
             self.by_language[language] = LanguageTopics(self.topics, scorer)
-        threshold = FOUND_THRESHOLD if self.origin == "found" else THRESHOLD
-        chosen = self.by_language[language].assign(summary, most, threshold)
+        chosen = self.by_language[language].assign(summary, most, self.origin == "found")
         assigned = with_ancestors(chosen, self._parents)
         return self._as_listed(assigned, lists) if self.origin == "found" else assigned
 

@@ -18,7 +18,7 @@ from attentionrank.topics.stems import label_words
 _CACHED_FROM = 500
 _MOST_SYNONYMS = 8
 _REVISION = 1
-_VAGUE_LOG_ODDS = 1.0
+_VAGUE_LOG_ODDS = 0.5
 """For each word of the label: a second word nearly always narrows it."""
 
 

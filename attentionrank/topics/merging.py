@@ -1,5 +1,6 @@
 """Tell the ways to say one thing ("fridge", "refrigerator") from neighbours ("France", "Germany")."""
 
+from os.path import commonprefix
 from typing import Literal
 
 from attentionrank.topics.labels import Embedder
@@ -8,10 +9,14 @@ from attentionrank.topics.subjects import Subject
 
 MergeReason = Literal["spelling", "acronym", "short name", "meaning"]
 _SAME_STEM = 0.62
+_SAME_ROOT = 0.72
+_SHORTEST_ROOT, _LONGEST_ENDING = 5, 3
 _SAME_ACRONYM = 0.45
 _SAME_MEANING = 0.82
+_SAME_CONTEXT = 0.2
 _RELATED = 0.5
 _LEAST_OVERLAP = 0.3
+_NO_NARROWER = 0.65
 _SAME_NAME = 0.85
 
 
@@ -31,6 +36,10 @@ def same_thing(first: Subject, second: Subject, embed: Embedder) -> MergeReason 
     if inner < outer:
         is_surname = long.kind == "person" and long.tag.endswith(f" {short.tag}")
         return "short name" if is_surname and short.kind else None
+    if _are_used_apart(first, second):
+        return None
+    if cosine > _SAME_ROOT and _share_a_root(short, long):
+        return "spelling"
     if cosine < (_SAME_NAME if first.kind and second.kind else _SAME_MEANING):
         return None
     if any(map(str.isdigit, first.tag + second.tag)):
@@ -49,11 +58,28 @@ def repeats_topic(first: Subject, finds: set[int], second: Subject, also_finds: 
     if not shared or (first.kind and second.kind and first.kind != "other" != second.kind):
         return False
     overlap, cosine = shared / len(finds | also_finds), float(first.vector @ second.vector)
+    if first.tag.endswith(f" {second.tag}") or second.tag.endswith(f" {first.tag}"):
+        return overlap > _NO_NARROWER  # Else it goes under the other, as "Schengen visa" does.
     return cosine > _RELATED and overlap > max(_LEAST_OVERLAP, 1.1 - cosine)
 
 
 def _letters(tag: str) -> str:
     return tag.replace(" ", "").replace("-", "").replace(".", "")
+
+
+def _are_used_apart(first: Subject, second: Subject) -> bool:
+    """In a manual on data pipelines, a "processor" is no "CPU"."""
+    if first.context is None or second.context is None:
+        return False
+    return bool(first.context @ second.context < _SAME_CONTEXT)
+
+
+def _share_a_root(short: Subject, long: Subject) -> bool:
+    """As "freezer" and "freezing" do. Among names that means little: India, Indiana."""
+    if short.kind or long.kind or " " in short.tag + long.tag:
+        return False
+    root = len(commonprefix([short.tag, long.tag]))
+    return root >= _SHORTEST_ROOT and len(long.tag) - root <= _LONGEST_ENDING
 
 
 def _abbreviates(short: Subject, long: Subject) -> bool:

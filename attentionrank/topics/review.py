@@ -8,7 +8,7 @@ from typing import Literal
 from attentionrank.model.meaning import Meanings
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.merging import MergeReason, same_thing
-from attentionrank.topics.subjects import Subject, shared_phrases
+from attentionrank.topics.subjects import Subject, add_vectors, shared_phrases
 from attentionrank.topics.summary import Summary
 
 BlockReason = Literal["template", "credit", "no subject"]
@@ -55,8 +55,8 @@ def review(
     in_use: dict[str, tuple[str, Subject]] = {}
     for facet in sorted(facets, key=lambda facet: (-facets[facet], facet)):
         if subject := known.get(facet.casefold()):
-            subject.vector = embed(subject.label)
             in_use.setdefault(subject.tag, (facet, subject))
+    add_vectors((subject for _, subject in in_use.values()), sample, embed)
     proposals = list(_proposals(list(in_use.values()), facets, embed))
     return sorted(proposals, key=lambda own: -own.count)
 

@@ -1,7 +1,7 @@
 """The phrases that a sample's documents share, and how well each would serve as a topic."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -32,6 +32,8 @@ class Subject:
     weight: float = 0
     """Grows with the documents that it leads."""
     vector: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    context: Floats | None = None
+    """From the average document towards those that hold it."""
 
     @property
     def is_template(self) -> bool:
@@ -43,7 +45,7 @@ class Subject:
         return sum(own.is_whole for own in self.mentions)
 
     def is_vague(self, embed: Embedder) -> bool:
-        return not self.kind and embed.says_nothing(self.label)
+        return not self.kind and embed.says_nothing(self.tag)
 
     @cached_property
     def kind(self) -> NameKind | None:
@@ -87,6 +89,16 @@ def shared_phrases(sample: Sequence[Summary]) -> list[Subject]:
                 subject.weight += 1 / (1 + rank / _LEADING) ** 2
         subjects.append(subject)
     return sorted(subjects, key=lambda own: (-own.weight, own.tag))
+
+
+def add_vectors(subjects: Iterable[Subject], sample: Sequence[Summary], embed: Embedder) -> None:
+    vectors = np.stack([own.vector for own in sample])
+    vectors -= vectors.mean(axis=0)
+    for subject in subjects:
+        subject.vector, subject.context = (
+            embed(subject.label),
+            unit(vectors[subject.documents].sum(axis=0)),
+        )
 
 
 def subject_signals(subjects: Sequence[Subject], sample: Sequence[Summary]) -> Floats:

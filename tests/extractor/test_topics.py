@@ -50,6 +50,12 @@ def test_the_main_subject_is_a_topic_though_it_is_in_half_of_the_documents(corpu
     assert with_visa == [subject == "visa" for _, subject in POSTS]
 
 
+def test_a_narrow_topic_is_only_on_texts_that_name_it(corpus):
+    for outcome in corpus.outcomes(10):
+        labels = [topic.label for topic in outcome.result.topics]
+        assert ("Schengen visa" in labels) == ("Schengen" in outcome.document.text)
+
+
 def test_topics_depend_on_the_text_and_the_stored_index_alone(extractor, corpus):
     stored = TopicIndex.from_json(json.loads(json.dumps(corpus.stats.topics.as_json())))
     stats = CorpusStats(corpus.stats.by_language, stored)
