@@ -3,12 +3,13 @@
 import json
 import time
 from contextlib import contextmanager
-from importlib.resources import files
+from pathlib import Path
 
 from opensearchpy import OpenSearch, helpers
 
 OURS = ("keyphrases", "keyphrases_meta", "keyphrases_topics", "keyphrases_names")
-SAMPLE = [json.loads(line) for line in (files("attentionrank_worker.demo") / "sample.jsonl").open()]
+SAMPLE = list(map(json.loads, Path(__file__).with_name("sample.jsonl").read_text().splitlines()))
+"""150 short, model-written texts."""
 PUMP = "The heat pump warms the house in winter."
 BREAD = "A sourdough starter makes the bread rise."
 

@@ -102,6 +102,7 @@ def test_the_printed_roles_do_the_whole_job(idle, holder, owner, alias, is_opens
         assert reader("phrases", alias).out
         with serving(**reader.settings) as web:
             assert "heat pump" in web.get("/", params={"query": "pump"}).text
+            assert 'class="examples"' in web.get("/topics").text
         # The manual warns of this: a role must hide our fields along with their source.
         blinkered = holder(hiding_text(reader_role, is_opensearch))
         assert "sourdough starter" in blinkered("search", alias, "--tag", "sourdough starter").out

@@ -13,7 +13,7 @@ from attentionrank_indexer.documents.stamp import field_mappings
 from attentionrank_worker.cli import app
 from attentionrank_worker.monitoring.metrics import _GAUGES
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.web import api, ingest, pages
+from attentionrank_worker.web import api, ingest, pages, topic_pages
 from harness.commands import ROOT
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
@@ -74,7 +74,8 @@ def test_settings():
 def test_routes():
     routes = {
         f"{m} {r.path}"
-        for r in (*api.router.routes, *ingest.router.routes, *pages.router.routes)
+        for module in (api, ingest, pages, topic_pages)
+        for r in module.router.routes
         for m in r.methods
     }
     listed = {route for row in rows("Routes") for route in quoted(row[0])}

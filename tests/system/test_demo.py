@@ -39,7 +39,7 @@ def test_the_demo_shows_facets_and_leaves_no_process(tmp_path):
     demo, running = start_demo(tmp_path)
     output = demo.communicate()[0]
     assert demo.returncode == 0, output
-    assert "150 of 150 documents are stamped (150 tagged)" in output
+    assert "198 of 198 documents are stamped (198 tagged)" in output
     assert "heat pump" in output and "search demo --tag" in output
     assert "search demo --topic" in output
     eventually(lambda: not running(), patience=10)

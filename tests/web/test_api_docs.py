@@ -41,19 +41,22 @@ def test_every_reply_and_error_fits_its_type(web, site, faceted, openapi):
         "index": site.articles,
         "documents": [{"id": 1, "title": "Berlin", "text": PUMP}, {"text": ""}],
     }
+    write = {"index": site.articles, "keys": ["title", "text"], "source": {"text": PUMP}}
     replies = [
         web.post("/api/extract", json={"text": PUMP}),
         web.post("/api/extract", json=batch),
         web.get("/api/search", params={"index": faceted, "query": "heat"}),
         web.get("/api/complete", params={"index": faceted, "query": "h"}),
         web.get("/api/status"),
+        web.post("/api/ingest", json={"plain": write}),
         web.get("/api/search", params={"index": faceted, "offset": 10_000}),
         web.post("/api/extract", json={}, headers={"origin": "http://tags.example"}),
         web.get("/api/status", params={"index": "nowhere"}),
+        web.post("/api/ingest", json={"plain": write | {"keys": []}}),
         web.post("/api/extract", json={"documents": [{}] * 101}),
         web.get("/api/complete"),
     ]
-    assert [reply.status_code for reply in replies] == [*[200] * 5, 400, 403, 404, 413, 422]
+    assert [reply.status_code for reply in replies] == [*[200] * 6, 400, 403, 404, 409, 413, 422]
     for reply in replies:
         check(openapi, reply.request.method, reply.url.path, reply.status_code, reply.json())
 

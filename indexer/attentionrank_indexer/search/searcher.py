@@ -129,6 +129,18 @@ class Searcher:
         }
         return list(map(self._hit, self._engine.search(self._watch.name, body)["hits"]["hits"]))
 
+    def examples(self, topic: str, size: int = 3) -> tuple[int, list[SearchHit]]:
+        """How many documents have a topic, and some of them. Those that name it come first."""
+        names_it = {"match": {f"{self._watch.target}.text": topic}}
+        body = {
+            "query": {"bool": {"filter": self._narrowed([("topic", topic)]), "should": names_it}},
+            "size": size,
+            "track_total_hits": True,
+            "_source": list(self._watch.fields),
+        }
+        found = self._engine.search(self._watch.name, body)["hits"]
+        return found["total"]["value"], list(map(self._hit, found["hits"]))
+
     def document(
         self, id: str, index: str | None = None, routing: str | None = None
     ) -> StoredDocument:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.web.examples import request_about
 from attentionrank_worker.web.links import link
 
 Schema = dict[str, Any]
@@ -35,13 +37,13 @@ class Route:
     errors: dict[str, str]
 
 
-def routes(openapi: Schema, url: str, index: str | None, has_token: bool) -> Iterator[Route]:
-    """The examples ask `url` about `index`, so that they work as they stand."""
+def routes(openapi: Schema, url: str, watch: Watch | None, has_token: bool) -> Iterator[Route]:
+    """The examples ask `url` about `watch`, so that they work as they stand."""
     for path, methods in openapi["paths"].items():
         for method, route in methods.items():
             request, replies = route.get("x-example-request"), route["responses"]
-            if request and index and "index" in request:
-                request = request | {"index": index}
+            if request and watch:
+                request = request_about(watch, request)
             yield Route(
                 f"{method.upper()} {path}",
                 route.get("description", ""),

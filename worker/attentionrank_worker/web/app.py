@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import set_up_logging
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.web import api, ingest, pages
+from attentionrank_worker.web import api, ingest, pages, topic_pages
 from attentionrank_worker.web.examples import add_examples
 from attentionrank_worker.web.guards import Guards
 from attentionrank_worker.web.problems import EXPECTED, status_and_message
@@ -28,6 +28,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.services = Services(settings)
     app.include_router(api.router)
     app.include_router(pages.router)
+    app.include_router(topic_pages.router)
     ingest.add_route(app, settings)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     app.add_middleware(Guards, settings=settings)

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from attentionrank_indexer.ingest.protocol import source_keys
+from attentionrank_indexer.watches.watch import Watch
+
 _TEXT = "A heat pump warms the house."
 _INDEX = "articles"
 
@@ -23,6 +26,10 @@ _EXTRACT = (
             }
         ],
     },
+)
+_INGEST = (
+    {"plain": {"index": _INDEX, "keys": ["body", "title"], "source": {"body": _TEXT}}},
+    {"fields": '{"keyphrases": ["heat pump", "house"], "keyphrases_meta": {…}}'},
 )
 _SEARCH = (
     {"index": _INDEX, "query": "heat pump", "size": 1, "facets": 1},
@@ -101,10 +108,19 @@ _STATUS: tuple[dict[str, Any], object] = (
 )
 _BY_PATH: dict[str, tuple[Any, object]] = {
     "/api/extract": _EXTRACT,
+    "/api/ingest": _INGEST,
     "/api/search": _SEARCH,
     "/api/complete": _COMPLETE,
     "/api/status": _STATUS,
 }
+
+
+def request_about(watch: Watch, request: dict[str, Any]) -> dict[str, Any]:
+    """A sample request, made to work on this watch."""
+    if "plain" in request:
+        source = {list(watch.fields)[-1]: _TEXT}
+        return {"plain": {"index": watch.name, "keys": source_keys(watch), "source": source}}
+    return request | {"index": watch.name} if "index" in request else request
 
 
 def add_examples(openapi: dict[str, Any]) -> None:

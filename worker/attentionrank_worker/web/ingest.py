@@ -1,7 +1,7 @@
 """The route that an ingest pipeline calls for each document."""
 
 import asyncio
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import APIRouter, FastAPI, HTTPException, Request
 from pydantic import BaseModel, Field
@@ -20,22 +20,41 @@ from attentionrank_worker.settings import Settings
 from attentionrank_worker.tasks.watch_extractor import WatchExtractors
 from attentionrank_worker.web.guards import MAX_BODY_BYTES
 from attentionrank_worker.web.ingest_queue import IngestQueue, Job
+from attentionrank_worker.web.replies import errors
 from attentionrank_worker.web.responses import Json
 
 router = APIRouter(default_response_class=Json)
 
 
 class Write(BaseModel):
-    index: Annotated[str, Field(min_length=1, max_length=400)]
-    keys: list[str]
-    """The keys of `_source` that the caller sends where a document has them."""
-    source: dict[str, Any]
+    index: str = Field(min_length=1, max_length=400, description="The watch.")
+    keys: list[str] = Field(
+        description="The keys of `_source` that the caller sends where a document has them."
+    )
+    source: dict[str, Any] = Field(description="Those keys of the document.")
 
 
 class Call(BaseModel):
-    plain: Write | None = None
-    escaped: Write | None = None
-    """The same, with %25 for each % and %24 for each $."""
+    plain: Write | None = Field(
+        None,
+        description="The watch in `index`, the document in `source`, and in `keys` the keys that "
+        "the caller sends where a document has them.",
+    )
+    escaped: Write | None = Field(
+        None, description="Instead of `plain`: the same, with %25 for each % and %24 for each $."
+    )
+
+
+class Tagged(BaseModel):
+    fields: str = Field(description="What to merge into the document, as JSON.")
+
+
+_ERRORS = errors(400, 401, 403, 404, 409, 413, 422, 429, 503)
+_ERRORS[413]["description"] = f"The body has over {MAX_BODY_BYTES:,} bytes."
+_ERRORS[429]["description"] = f"The queue is full: it takes {MOST_WAITING} documents."
+_ERRORS[503]["description"] = (
+    f"No tags came in {WAIT_SECONDS} s, or the cluster or the model is not available."
+)
 
 
 def add_route(app: FastAPI, settings: Settings) -> None:
@@ -43,7 +62,7 @@ def add_route(app: FastAPI, settings: Settings) -> None:
     app.include_router(router)
 
 
-@router.post(ROUTE, include_in_schema=False)
+@router.post(ROUTE, response_model=Tagged, responses=_ERRORS)
 async def ingest(call: Call, request: Request) -> Json:
     """For `attentionrank pipeline`: the `fields` that a worker would write, as JSON in a string."""
     write = Write(**unescaped(call.escaped.model_dump())) if call.escaped else call.plain

@@ -16,7 +16,7 @@ from attentionrank_indexer.operations.status import failures
 from attentionrank_indexer.search.results import SearchResults
 from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.search.topic_tree import topic_tree
-from attentionrank_indexer.watches.watch import Watch, find_watch
+from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.status import system_status
 from attentionrank_worker.tasks.watch_extractor import as_document
 from attentionrank_worker.web import api_docs
@@ -153,9 +153,16 @@ def status(services: Shared) -> Response:
 
 @router.get("/docs")
 def docs(services: Shared, request: Request) -> Response:
-    url, index = str(request.base_url).rstrip("/"), next(iter(_watched(services)), None)
-    routes = api_docs.routes(request.app.openapi(), url, index, services.has_token)
+    url, watch = str(request.base_url).rstrip("/"), _watch_for_examples(services)
+    routes = api_docs.routes(request.app.openapi(), url, watch, services.has_token)
     return page("docs", routes=list(routes))
+
+
+def _watch_for_examples(services: Services) -> Watch | None:
+    """If possible one without a query, which /api/ingest refuses."""
+    with suppress(IndexerError):
+        return min(all_watches(services.state), key=lambda own: bool(own.query), default=None)
+    return None
 
 
 @router.get("/explanation.css")

@@ -56,6 +56,7 @@ _ERRORS = {
     401: "The token is missing or wrong.",
     403: "A page of another site sent the request.",
     404: "The index is not watched.",
+    409: "The watch has a query, or reads a field that is not in `keys`.",
     413: f"The body has over {MAX_BODY_BYTES:,} bytes, or the batch over {MAX_BATCH} documents.",
     422: "A value is missing or not valid.",
     429: f"{MAX_EXTRACTIONS} extractions are running already. Try again after Retry-After.",

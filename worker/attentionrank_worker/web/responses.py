@@ -58,6 +58,11 @@ def page(name: str, status_code: int = 200, **values: object) -> HTMLResponse:
     return HTMLResponse(html.encode(errors="replace"), status_code)
 
 
+def download(name: str, text: str, media_type: str = "text/plain") -> Response:
+    headers = {"content-disposition": f'attachment; filename="{name}"'}
+    return Response(text.encode(errors="replace"), media_type=media_type, headers=headers)
+
+
 def problem(request: Request, status_code: int, message: str) -> Response:
     if request.scope["path"].startswith("/api/"):
         response: Response = Json({"detail": message}, status_code)

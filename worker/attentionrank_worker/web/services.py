@@ -10,10 +10,12 @@ from fastapi import Depends, HTTPException, Request
 
 from attentionrank import Extractor
 from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.operations.review import Review, review_watch
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.tasks.tag_settings import TagSettings
 from attentionrank_worker.tasks.watch_extractor import WatchExtractor, WatchExtractors
+from attentionrank_worker.web.reviews import Reviews
 
 MAX_EXTRACTIONS = 2
 
@@ -25,6 +27,7 @@ class Services:
         self._device, self._threads = settings.device, settings.threads or 1
         self._extractors = WatchExtractors(self.state, self._device, self._threads)
         self._slots, self._loading = threading.Semaphore(MAX_EXTRACTIONS), threading.Lock()
+        self.reviews = Reviews(self._review)
 
     @contextmanager
     def watch_extractor(self, watch: Watch | None) -> Iterator[WatchExtractor]:
@@ -40,6 +43,11 @@ class Services:
             yield watch_extractor
         finally:
             self._slots.release()
+
+    def _review(self, watch: Watch) -> Review:
+        with self._loading:
+            extractor = self._extractors.get(watch).extractor
+        return review_watch(self.state, watch, extractor=extractor)
 
     @cached_property
     def _default(self) -> WatchExtractor:

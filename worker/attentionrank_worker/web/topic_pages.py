@@ -1,0 +1,156 @@
+"""The Topics page: the topics in use, what a review proposes, and the files to edit."""
+
+import math
+import shlex
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import RedirectResponse
+
+from attentionrank.files.topics import topics_csv
+from attentionrank.taxonomy import Topic
+from attentionrank_indexer.search.results import SearchHit
+from attentionrank_indexer.search.searcher import Searcher
+from attentionrank_indexer.watches.watch import Watch, find_watch
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.logs import as_obstacle
+from attentionrank_worker.operations.review import SAMPLE_SIZE, Review
+from attentionrank_worker.operations.review_files import (
+    BLOCK_FILE,
+    SYNONYMS_FILE,
+    block_text,
+    synonyms_text,
+)
+from attentionrank_worker.operations.topics import topics_in_use
+from attentionrank_worker.web.api import Index
+from attentionrank_worker.web.links import link
+from attentionrank_worker.web.problems import EXPECTED, status_and_message
+from attentionrank_worker.web.responses import download, page
+from attentionrank_worker.web.services import Services, Shared
+
+_PAGE_SIZE = 20
+_TOPICS_FILE = "topics.csv"
+
+router = APIRouter(prefix="/topics", include_in_schema=False)
+
+
+@dataclass(frozen=True)
+class _Row:
+    topic: Topic
+    documents: int
+    examples: list[SearchHit]
+
+
+@router.get("")
+def topics(
+    services: Shared,
+    index: str = "",
+    query: str = "",
+    number: Annotated[str, Query(alias="page")] = "",
+) -> Response:
+    indices = services.state.keys(Watch)
+    if not (indices or index):
+        return page("welcome")
+    watch = find_watch(services.state, index or indices[0])
+    try:
+        in_use, why_none = [own.topic for own in topics_in_use(services.state, watch)], ""
+    except WorkerError as error:
+        in_use, why_none = [], str(error)
+    wanted = [topic for topic in in_use if _is_named(topic, query)]
+    pages = max(1, math.ceil(len(wanted) / _PAGE_SIZE))
+    shown = min(max(1, int(number[:9])), pages) if number.isdecimal() else 1
+    searcher = Searcher(services.state, watch.name)
+    rows = [
+        _Row(topic, *searcher.examples(topic.label))
+        for topic in wanted[(shown - 1) * _PAGE_SIZE : shown * _PAGE_SIZE]
+    ]
+    return page(
+        "topics",
+        indices=indices,
+        index=watch.name,
+        origin=watch.topics_origin,
+        advice=watch.topics.advice if watch.topics else [],
+        why_none=why_none,
+        total=len(in_use),
+        matching=len(wanted),
+        rows=sorted(rows, key=lambda row: -row.documents),
+        query=query,
+        number=shown,
+        pages=pages,
+        untagged=searcher.count_untagged(),
+        command=_backfill(watch, "--topics", _TOPICS_FILE),
+    )
+
+
+def _is_named(topic: Topic, typed: str) -> bool:
+    names = (topic.label, *topic.synonyms, *topic.parents)
+    return any(typed.strip().casefold() in name.casefold() for name in names)
+
+
+@router.get("/review")
+def review(services: Shared, index: Index) -> Response:
+    watch = find_watch(services.state, index)
+    return _review_page(services, watch)
+
+
+@router.post("/review")
+def start_review(services: Shared, index: Index) -> Response:
+    watch = find_watch(services.state, index)
+    try:
+        services.reviews.start(watch)
+    except HTTPException as busy:
+        return _review_page(services, watch, busy)
+    return RedirectResponse(link("/topics/review", index=index), 303)
+
+
+def _review_page(services: Services, watch: Watch, refusal: Exception | None = None) -> Response:
+    latest = services.reviews.latest(watch)
+    is_done = latest is not None and latest.done()
+    failure = latest.exception() if latest and is_done else None
+    error = refusal or failure
+    return page(
+        "review",
+        status_and_message(refusal)[0] if refusal else 200,
+        indices=services.state.keys(Watch),
+        index=watch.name,
+        is_running=latest is not None and not is_done,
+        review=latest.result() if latest and is_done and not failure else None,
+        problem=_message(error) if isinstance(error, Exception) else "",
+        sample_size=SAMPLE_SIZE,
+        command=_backfill(watch, "--block", BLOCK_FILE, "--synonyms", SYNONYMS_FILE),
+    )
+
+
+def _message(error: Exception) -> str:
+    return status_and_message(error)[1] if isinstance(error, EXPECTED) else as_obstacle(error).cause
+
+
+@router.get(f"/{_TOPICS_FILE}")
+def topics_file(services: Shared, index: Index) -> Response:
+    in_use = topics_in_use(services.state, find_watch(services.state, index))
+    # Excel needs the byte-order mark to see that it is UTF-8.
+    return download(_TOPICS_FILE, "\ufeff" + topics_csv(own.topic for own in in_use), "text/csv")
+
+
+@router.get(f"/{BLOCK_FILE}")
+def block_file(services: Shared, index: Index) -> Response:
+    return download(BLOCK_FILE, block_text(_finished_review(services, index)))
+
+
+@router.get(f"/{SYNONYMS_FILE}")
+def synonyms_file(services: Shared, index: Index) -> Response:
+    return download(SYNONYMS_FILE, synonyms_text(_finished_review(services, index)))
+
+
+def _finished_review(services: Services, index: str) -> Review:
+    latest = services.reviews.latest(find_watch(services.state, index))
+    if not (latest and latest.done()) or latest.exception():
+        raise HTTPException(
+            404, f"There is no review of {index} with its present settings. Start one under Topics."
+        )
+    return latest.result()
+
+
+def _backfill(watch: Watch, *flags: str) -> str:
+    return shlex.join(["attentionrank", "backfill", watch.name, *flags])
