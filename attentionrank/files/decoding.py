@@ -23,6 +23,8 @@ WRONG_ENCODING = (
     "Save it as UTF-8, or name a document's encoding with --encoding."
 )
 _SAMPLE_BYTES = 1 << 20
+_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")
+"""A log that has many would be taken for a binary file."""
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +57,7 @@ def first_bytes(stream: IO[bytes], count: int) -> bytes:
 
 def as_text(stream: IO[bytes], name: str, encoding: str | None) -> io.TextIOWrapper:
     if not encoding:
-        sample = first_bytes(stream, _SAMPLE_BYTES)
+        sample = _COLOUR_CODE.sub(b"", first_bytes(stream, _SAMPLE_BYTES))
         encoding = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["utf-7"])[
             "encoding"
         ]

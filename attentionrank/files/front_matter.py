@@ -5,7 +5,9 @@ import tomllib
 
 import yaml
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\r?\n(.{1,50000}?\n)\1 *(?:\r?\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+) *(?:\r\n?|\n)(.{1,50000}?[\r\n])\1 *(?:\r\n?|\n|\Z)", re.DOTALL
+)
 
 
 def title_and_body(text: str) -> tuple[str, str]:
@@ -13,7 +15,7 @@ def title_and_body(text: str) -> tuple[str, str]:
     match = _FRONT_MATTER.match(text)
     if match is None:
         return "", text
-    mark, block = match.groups()
+    mark, block = match[1], re.sub(r"\r\n?", "\n", match[2])
     try:
         settings = yaml.load(block, yaml.BaseLoader) if mark == "---" else tomllib.loads(block)
     except (yaml.YAMLError, ValueError, RecursionError):

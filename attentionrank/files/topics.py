@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ def read_topics(path: Path, encoding: str | None = None) -> list[Topic]:
         places = [str(path)] * len(topics)
     else:
         numbered = list(_read_table_or_lines(path, encoding))
-        topics = [topic for _, topic in numbered]
+        topics = _parents_as_labelled([topic for _, topic in numbered])
         places = [f"{path}:{line}" for line, _ in numbered]
     if not topics:
         raise InputError(f"{path}: It holds no topics. Write a label a line.")
@@ -81,6 +82,15 @@ def _read_table_or_lines(path: Path, encoding: str | None) -> NumberedTopics:
         if isinstance(row, InputError):
             raise InputError(f"{path}:{line}: {row}")
         yield line, _topic(row)
+
+
+def _parents_as_labelled(topics: list[Topic]) -> list[Topic]:
+    """A parent may be typed in any letter case, since no two labels differ in that alone."""
+    labels = {topic.label.casefold(): topic.label for topic in topics}
+    return [
+        replace(topic, parents=tuple(labels.get(own.casefold(), own) for own in topic.parents))
+        for topic in topics
+    ]
 
 
 def _has_header(text: str) -> bool:

@@ -183,3 +183,17 @@ def test_output_carries_no_formula_escape_code_or_markup(offline):
     assert rows[1][0].startswith("'=")
     shown = offline("extract", stdin=record).out
     assert "[bold]" in shown and "\x1b" not in shown and "\x9b" not in shown
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("front", ["---\ntitle: Loft\n---\n", '+++\ntitle = "Loft"\n+++\n'])
+def test_front_matter_with_any_line_end(tmp_path, front, line_end):
+    (tmp_path / "a.md").write_bytes((front + PUMP).replace("\n", line_end).encode())
+    [record] = read_documents([tmp_path / "a.md"], Columns())
+    assert (record.title, record.text) == ("Loft", PUMP)
+
+
+def test_a_log_with_colour_codes_is_text(tmp_path):
+    log = f"\x1b[1;32m{PUMP}\x1b[0m\n" * 3
+    (tmp_path / "a.txt").write_text(log)
+    assert read(tmp_path / "a.txt") == [(str(tmp_path / "a.txt"), log)]

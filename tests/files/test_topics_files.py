@@ -29,7 +29,7 @@ def read(tmp_path):
 def test_a_label_a_line_and_tables(read, encoding):
     lines = read("a.txt", "# Ours\r\nCafés, bars  # new\r\n\r\nC#\r\nLabel\r\n", encoding)
     assert lines == [Topic("Cafés, bars"), Topic("C#"), Topic("Label")]
-    table = "Our topics\nParent;Label;Synonyms;Description\nFood;Cafés;Coffee shop | Bistro;Places, to sit\n;Food\n"
+    table = "Our topics\nParent;Label;Synonyms;Description\nFOOD;Cafés;Coffee shop | Bistro;Places, to sit\n;Food\n"
     assert read("a.csv", table, encoding) == TOPICS
 
 
