@@ -34,6 +34,8 @@ def test_a_review_accepted_unedited_removes_a_credit_and_a_duplicate(cli, owner,
         "(Zebra Press)" in credit["example"]
         and credit["count"] == owner.facets(index)["zebra press"]
     )
+    words = {word for own in documents.values() for word in own["text"].split()}
+    assert set(credit["example"].strip("…").split()) <= words
     assert (twin["into"], twin["reason"]) == ("united states", "acronym")
     assert owner.writes(index) == writes and "zeppelin" in read_phrases(lists / "block.txt")
 

@@ -39,6 +39,14 @@ def test_completion_names_each_group_and_filters_by_it(page, faceted):
     expect_total(page, count)
 
 
+def test_a_hit_shows_a_word_once_and_as_it_was_chosen(page, faceted):
+    page.goto(f"/?index={faceted}&place=Jordan")
+    hits = page.locator(".hit").count()
+    expect(page.locator(".hit .place-value.on")).to_have_count(hits)
+    expect(page.locator(".hit .tag", has_text="Jordan")).to_have_count(hits)
+    assert facet(page, "People", "Jordan").count()
+
+
 def test_a_watch_without_topics_and_names_shows_keyphrases_alone(page, site):
     page.goto(f"/?index={site.alias}")
     expect(page.locator("aside h2")).to_have_text(["Keyphrases"])

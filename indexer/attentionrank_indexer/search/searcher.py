@@ -105,7 +105,10 @@ class Searcher:
     def related(self, hit: SearchHit, size: int = 5) -> list[SearchHit]:
         """Documents that share tags with this one. A rare tag counts for more, as does a leading one."""
         others = all_of(self._watch.query, none_of(_identity(hit.id, hit.index, hit.routing)))
-        own: dict[Group, list[str]] = {**hit.groups, "tag": hit.tags}
+        # Most names are keyphrases too, and must not count twice.
+        names = {own.lower() for kind in hit.groups.keys() - {"topic"} for own in hit.groups[kind]}
+        tags = [tag for tag in hit.tags if tag not in names]
+        own: dict[Group, list[str]] = {**hit.groups, "tag": tags}
         counts = self._counter.count(others, own)
 
         def weight(facet: Facet) -> float:

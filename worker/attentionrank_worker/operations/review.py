@@ -118,5 +118,8 @@ def _excerpt(text: str, written: str) -> str:
     text = " ".join(text.split())
     match = re.search(rf"(?<![a-z]){re.escape(written)}(?![a-z])", text, re.IGNORECASE)
     start, end = match.span() if match else (0, _CONTEXT)
-    start, end = max(0, start - _CONTEXT), end + _CONTEXT
+    left, right = max(0, start - _CONTEXT), end + _CONTEXT
+    # At a space, where the language has any.
+    start = (text.find(" ", left, start) + 1 or left) if left else 0
+    end = space if right < len(text) and (space := text.rfind(" ", end, right)) > 0 else right
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))

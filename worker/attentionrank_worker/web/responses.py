@@ -1,7 +1,7 @@
 """HTML and JSON replies that carry any text safely, lone surrogates included."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
@@ -9,6 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from attentionrank_indexer.search import GROUP_TITLES
+from attentionrank_indexer.search.results import SearchHit
+from attentionrank_indexer.search.searcher import Pairs
 from attentionrank_indexer.search.snippets import Snippet
 from attentionrank_worker.reasons import cause, cause_and_cure
 from attentionrank_worker.units import duration, percent, rate
@@ -36,12 +38,27 @@ def _pieces(snippet: Snippet) -> Iterator[tuple[str, bool]]:
     yield snippet.text[position:], False
 
 
+def _pairs(hit: SearchHit) -> Pairs:
+    groups = {**hit.groups, "tag": hit.tags}
+    return [(group, value) for group, values in groups.items() for value in values]
+
+
+def _each_once(pairs: Pairs, marked: Collection[tuple[str, str]]) -> Pairs:
+    """Japan may be a topic, a place and a keyphrase. The first that is marked stays, or the first."""
+    kept: dict[str, tuple[str, str]] = {}
+    for group, value in sorted(pairs, key=lambda pair: pair not in marked):
+        kept.setdefault(value.casefold(), (group, value))
+    return [pair for pair in pairs if pair in kept.values()]
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.globals.update(link=link, group_titles=GROUP_TITLES)
 _TEMPLATES.filters.update(
     pieces=_pieces,
+    pairs=_pairs,
+    each_once=_each_once,
     cause=cause,
     cause_and_cure=cause_and_cure,
     counted=lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",

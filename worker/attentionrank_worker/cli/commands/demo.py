@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from attentionrank.files.records import Record
 
 INDEX = "demo"
-_LIVE_SHARE = 0.2
+_LIVE_SHARE = 0.08
+"""Too few to start a renewal, which would add topics that no document has yet."""
 
 
 def demo(

@@ -32,7 +32,8 @@ def status(
         say_json(system.model_dump())
         return
     dispatcher = "a dispatcher" if system.dispatcher else "no dispatcher"
-    say(f"Workers: {system.workers}, with {system.processes} processes and {dispatcher}.")
+    processes = f"{system.processes} process{'es' * (system.processes != 1)}"
+    say(f"Workers: {system.workers}, with {processes} and {dispatcher}.")
     for watch in system.watches:
         say()
         say(f"{watch.index}: {', '.join(watch.fields)} -> {watch.target} (version {watch.version})")
