@@ -26,6 +26,7 @@ RUN = f"artest-{uuid4().hex[:6]}"
 
 
 SLOW_FIXTURES = {"search", "broker", "keyphrase_data"}
+LONG_FOLDERS = {"engines", "manual", "system", "web"}
 
 
 def pytest_addoption(parser):
@@ -42,6 +43,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker("slow")
+    # The long files go first, so that no process is left alone with one at the end.
+    items.sort(key=lambda item: item.path.parent.name not in LONG_FOLDERS)
 
 
 def pytest_xdist_setupnodes(config):

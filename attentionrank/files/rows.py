@@ -67,10 +67,15 @@ def named_rows(rows: Iterator[Cells], column: str) -> Iterator[Row]:
         elif any(map(str.strip, cells[len(header) :])):
             message = "More cells than the header has. Put quotes around text with the delimiter."
             yield line, InputError(message)
-        elif list(map(plain_name, cells[: len(header)])) != names and cells != ["```"]:
+        elif not _repeats_header(cells[: len(header)], names) and cells != ["```"]:
             yield line, dict(zip(header, chain(cells, repeat("")), strict=False))
     if header and is_empty:
         raise InputError("The table has a header and no rows. Export it again with its rows.")
+
+
+def _repeats_header(cells: list[str], names: list[str]) -> bool:
+    is_short = sum(map(len, cells)) < 2 * sum(map(len, names)) + 100  # Spares work on each text.
+    return is_short and list(map(plain_name, cells)) == names
 
 
 def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[Cells]:

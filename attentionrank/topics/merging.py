@@ -1,6 +1,5 @@
 """Tell the ways to say one thing ("fridge", "refrigerator") from neighbours ("France", "Germany")."""
 
-from os.path import commonprefix
 from typing import Literal
 
 from attentionrank.topics.labels import Embedder
@@ -78,8 +77,8 @@ def _share_a_root(short: Subject, long: Subject) -> bool:
     """As "freezer" and "freezing" do. Among names that means little: India, Indiana."""
     if short.kind or long.kind or " " in short.tag + long.tag:
         return False
-    root = len(commonprefix([short.tag, long.tag]))
-    return root >= _SHORTEST_ROOT and len(long.tag) - root <= _LONGEST_ENDING
+    root = long.tag[: max(_SHORTEST_ROOT, len(long.tag) - _LONGEST_ENDING)]
+    return short.tag.startswith(root)
 
 
 def _abbreviates(short: Subject, long: Subject) -> bool:

@@ -1,10 +1,9 @@
-"""A short round on further engines. Each module starts its own, so only one runs at a time."""
+"""A short round on further engines. Each module starts its own."""
 
 import os
 from contextlib import ExitStack
 
 import pytest
-from filelock import FileLock
 
 from harness.engines import ENGINES
 from harness.engines.maven import NoMaven
@@ -12,11 +11,9 @@ from harness.owner import Owner
 
 
 @pytest.fixture(scope="module")
-def search(engine_name, tmp_path_factory):
+def search(engine_name):
     """In place of the suite's server, so `idle`, `index` and `state` lead to this one."""
     with ExitStack() as stack:
-        # Test processes share this folder.
-        stack.enter_context(FileLock(tmp_path_factory.getbasetemp().parent / "engines.lock"))
         try:
             server = stack.enter_context(ENGINES[engine_name]())
         except NoMaven as reason:

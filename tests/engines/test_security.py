@@ -142,12 +142,13 @@ def test_each_privilege_is_needed_and_named_before_any_write(idle, holder, owner
         assert_untouched(owner, alias, writes=2)
 
 
-def test_a_reader_is_told_what_they_lack(idle, holder, alias):
-    idle("watch", alias, "--fields", "text")
+def test_a_reader_is_told_what_they_lack(idle, holder, owner, alias):
+    owner.fill(alias, {"notes": {"notes": {"text": PUMP}}})
+    idle("watch", alias, "--fields", "text,notes.text")  # A dotted field may be a nested one.
     for privilege, role in lesser_roles(idle("privileges", alias, "--for", "reader").json):
         with serving(**holder(role).settings) as web:
             page = web.get("/", params={"query": "pump"})
-        assert page.status_code == 503
+        assert page.status_code == 503, privilege
         assert privilege.rstrip("*") in page.text.partition("Grant ")[2]
         assert "health" not in page.text
 

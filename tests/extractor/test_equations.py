@@ -11,7 +11,7 @@ from attentionrank.ranking import cross_attention as cross
 from attentionrank.ranking.occurrences import Occurrences
 from attentionrank.ranking.scoring import min_max, published_score
 from attentionrank.ranking.self_attention import accumulated_attention, candidate_attention
-from harness.owner import PUMP, SAMPLE
+from harness.owner import PUMP
 
 chance = np.random.default_rng(0)
 
@@ -132,10 +132,11 @@ def test_the_score_worked_example():
     assert min_max(np.array([7.0])).tolist() == [1]
 
 
+@pytest.mark.slow
 def test_the_paper_profile_drops_phrases_above_its_df_threshold():
     paper = Extractor("paper")
     assert [(k.tag, k.score) for k in paper.extract("Invoice")] == [("invoice", pytest.approx(1))]
-    filler = [row["text"] for row in SAMPLE if "pump" not in row["text"]][:100]
+    filler = [f"Invoice number {n}." for n in range(100)]
     for copies, expected in ((5, True), (6, False)):
         stats = paper.corpus_stats(filler + [PUMP] * copies)
         assert ("heat pump" in [k.tag for k in paper.extract(PUMP, stats=stats)]) == expected

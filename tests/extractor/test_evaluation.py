@@ -60,6 +60,7 @@ def test_it_refuses_to_report_on_nothing_and_names_missing_keys(offline, tmp_pat
     assert "2 documents" in outcome.out
 
 
+@pytest.mark.slow
 def test_plots_of_precision_d_and_theta(offline, tmp_path):
     data = write_lines(tmp_path / "a.jsonl", LABELLED)
     flags = ("--profile", "unfitted", "--relevance", "cross-attention", "--json")
@@ -80,6 +81,7 @@ def taste_for_single_words(extractor):
     ]
 
 
+@pytest.mark.slow
 def test_tune_learns_a_taste_and_says_when_there_is_none_to_learn(offline, extractor, tmp_path):
     data, profile = (
         write_lines(tmp_path / "a.jsonl", taste_for_single_words(extractor)),

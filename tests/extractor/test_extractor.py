@@ -94,6 +94,7 @@ def test_bad_arguments_are_named(extractor, tmp_path):
 
 
 @pytest.mark.parametrize("profile", ["fast", "turbo"])
+@pytest.mark.slow
 def test_int8_agrees_with_the_torch_reference(profile):
     extractor = Extractor(profile, device="cpu")
     reference = Extractor(profile, backend="torch", device="cpu")
@@ -180,6 +181,7 @@ def test_other_encoders_borrow_the_tagger(kind, tmp_path):
     assert np.corrcoef(first, second)[0, 1] > 0.98
 
 
+@pytest.mark.slow
 def test_processes_that_start_at_once_share_one_export_offline_and_without_torch(
     extractor, tmp_path
 ):

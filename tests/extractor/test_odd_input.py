@@ -53,6 +53,7 @@ def test_a_huge_word_and_base64_leave_the_prose_around_them(extractor):
         assert {keyphrase.tag for keyphrase in found} == {"water tank", "plumber"}
 
 
+@pytest.mark.slow
 def test_past_the_budget_the_whole_text_is_sampled_and_that_is_said(extractor):
     text = "It was so, and it is so. " * 20_000 + "The glacier survey goes on. " * 1000
     (result,) = extractor.results([text])

@@ -49,6 +49,7 @@ HUGE = {
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.slow
 def test_a_huge_file_is_refused_under_a_cap_on_memory(tmp_path):
     for name, (start, repeated, _) in HUGE.items():
         block = gzip.compress(repeated * (MEGABYTE // len(repeated)))
@@ -62,6 +63,7 @@ def test_a_huge_file_is_refused_under_a_cap_on_memory(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_number_of_records(tmp_path, name):
     def peak(count):
         text = "A heat pump warms the house. " * 70

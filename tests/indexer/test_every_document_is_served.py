@@ -32,6 +32,8 @@ class Killed(Exception):
 class ModelShard:
     """A search sees what the last refresh saw. A write is guarded by the document's number."""
 
+    has_credentials = False
+
     def __init__(self, numbers, poison):
         texts = ("poison" if n in poison else f"old {n}" for n in range(len(numbers)))
         self.documents = {

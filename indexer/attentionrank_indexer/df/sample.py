@@ -59,7 +59,7 @@ class Part(StateRecord):
     begun: str | None = None
     """The task that has begun and not finished."""
     careful: bool = False
-    """A process died here, so count one document at a time and leave out one that kills."""
+    """A process died here, so count one document at a time until the one that kills is left out."""
 
 
 class Counting(BaseModel):
@@ -193,7 +193,7 @@ def _begin(part: Part, task: Counting) -> None:
     if part.begun not in (None, task.id):
         if part.careful:
             del part.waiting[:1]
-        part.careful = True
+        part.careful = not part.careful
     part.begun = task.id if part.waiting else None
 
 

@@ -259,7 +259,10 @@ def all_watches(state: State) -> list[Watch]:
 
 
 def find_watch(state: State, name: str) -> Watch:
-    return state.get(Watch, name) or not_watched(name)
+    watch = state.get(Watch, name)
+    if watch is None:
+        state.exists()  # It says so if the cause is a state index that is not ours.
+    return watch or not_watched(name)
 
 
 def not_watched(name: str) -> NoReturn:

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS, is_known
+from attentionrank.text.languages.english.lexicon import is_known
+from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS
 from attentionrank.text.pos import NOUNS, NUMBER_IN_NAME
 from attentionrank.text.token_filter import looks_like_a_word
 

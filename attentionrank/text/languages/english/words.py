@@ -4,8 +4,7 @@ import calendar
 import re
 from functools import lru_cache
 
-from lemminflect import getAllLemmas
-
+from attentionrank.text.languages.english.lexicon import noun_lemmas
 from attentionrank.text.languages.language import word_set
 
 STOP_WORDS = word_set(
@@ -49,14 +48,6 @@ ACRONYM_PLURAL = re.compile(r"[A-Z](?!\ds)[A-Z\d]+s")
 def is_vague(tag: str) -> bool:
     words = (word for word in tag.split() if not word.isdigit())
     return VAGUE.issuperset(words) and tag not in _TERMS_OF_VAGUE_WORDS
-
-
-def is_known(word: str) -> bool:
-    return bool(getAllLemmas(word))
-
-
-def noun_lemmas(word: str) -> tuple[str, ...]:
-    return tuple(getAllLemmas(word, "NOUN").get("NOUN", ()))
 
 
 @lru_cache(50_000)
