@@ -42,7 +42,7 @@ def test_paging(page):
 
 def test_completion_and_facets_by_keyboard(page):
     box = page.get_by_role("combobox", name="Search")
-    for _ in range(8):
+    for _ in range(9):
         page.keyboard.press("Tab")
     expect(box).to_be_focused()
     page.keyboard.type("heat p")
