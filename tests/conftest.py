@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 RUN = f"artest-{uuid4().hex[:6]}"
 
 
-SLOW_FIXTURES = {"search", "broker", "keyphrase_data"}
+SLOW_FIXTURES = {"search", "broker", "keyphrase_data", "polyglot"}
 LONG_FOLDERS = {"engines", "manual", "system", "web"}
 
 

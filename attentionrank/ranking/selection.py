@@ -14,7 +14,6 @@ from attentionrank.rules import Rules
 from attentionrank.text.languages.unspaced import is_unspaced
 
 _SPREAD = 6.0
-_CLOSE_BEHIND = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,9 +35,7 @@ def choose(
     halves = set() if keep_twins else _halves_of_terms(candidates)
     choice.dropped.update((candidates[number].tag, "duplicate") for number in halves)
     waiting = sorted((-score, n, 0) for n, score in enumerate(scores) if n not in halves)
-    while waiting and (
-        len(choice.chosen) < top or _may_change(choice.chosen[:top], candidates, -waiting[0][0])
-    ):
+    while waiting and len(choice.chosen) < top:
         negative, number, seen = heapq.heappop(waiting)
         candidate, score = candidates[number], -negative
         if rules.diversity and seen < len(choice.chosen):
@@ -49,17 +46,12 @@ def choose(
             heapq.heappush(waiting, (-score, number, len(choice.chosen)))
         elif score < rules.min_score:
             choice.dropped[candidate.tag] = "low score"
-        elif keep_twins or not (twins := taken.twins_of(candidate)):
-            taken.put(len(choice.chosen), candidate)
+        elif keep_twins or not taken.has_twin_of(candidate):
+            taken.add(candidate)
             choice.chosen.append((number, score))
         else:
-            (place, twin), twin_score = twins[0], choice.chosen[twins[0][0]][1]
-            is_close = len(twins) == 1 and score >= _CLOSE_BEHIND * twin_score
-            if is_close and _says_more(candidate, twin):
-                taken.put(place, candidate)
-                choice.chosen[place], candidate = (number, twin_score), twin
             choice.dropped[candidate.tag] = "duplicate"
-    return Choice(choice.chosen[:top], choice.dropped)
+    return choice
 
 
 def _halves_of_terms(candidates: Sequence[Candidate]) -> set[int]:
@@ -79,38 +71,28 @@ def _halves_of_terms(candidates: Sequence[Candidate]) -> set[int]:
 
 
 class _Taken:
-    """The phrases chosen so far, by their place in the list."""
+    """The phrases chosen so far."""
 
     def __init__(self, frequencies: Frequencies | None) -> None:
         self._frequencies = frequencies
-        self._taken: dict[int, tuple[Candidate, frozenset[str]]] = {}
+        self._taken: list[tuple[Candidate, frozenset[str]]] = []
 
-    def put(self, place: int, candidate: Candidate) -> None:
-        self._taken[place] = candidate, _clues(candidate.tag)
+    def add(self, candidate: Candidate) -> None:
+        self._taken.append((candidate, _clues(candidate.tag)))
 
-    def twins_of(self, candidate: Candidate) -> list[tuple[int, Candidate]]:
+    def has_twin_of(self, candidate: Candidate) -> bool:
         clues = _clues(candidate.tag)
-        return [
-            (place, other)
-            for place, (other, own) in self._taken.items()
-            if not clues.isdisjoint(own) and are_twins(candidate, other, self._frequencies)
-        ]
+        return any(
+            not clues.isdisjoint(own) and are_twins(candidate, other, self._frequencies)
+            for other, own in self._taken
+        )
 
     def share_of(self, candidate: Candidate) -> float:
         """How many of its words the chosen phrases have already."""
         words = _stems(candidate.tag)
-        return sum(any(word in own for _, own in self._taken.values()) for word in words) / max(
+        return sum(any(word in own for _, own in self._taken) for word in words) / max(
             len(words), 1
         )
-
-
-def _may_change(
-    chosen: list[tuple[int, float]], candidates: Sequence[Candidate], next_score: float
-) -> bool:
-    """A word can still give way to a phrase, and the first five must not depend on `top`."""
-    return any(
-        next_score >= _CLOSE_BEHIND * score and candidates[n].words == 1 for n, score in chosen
-    )
 
 
 def are_twins(first: Candidate, second: Candidate, frequencies: Frequencies | None) -> bool:
@@ -142,11 +124,6 @@ def _contains(outer: str, inner: str) -> bool:
         return inner in outer
     spaced = f" {outer} ".replace("'", "' ")
     return any(f" {inner}{ending} ".replace("'", "' ") in spaced for ending in ("", "s"))
-
-
-def _says_more(phrase: Candidate, word: Candidate) -> bool:
-    """Of "pump" and "heat pump", the second is the better tag, unless the text is about pumps."""
-    return (word.words, phrase.words) == (1, 2) and len(word.whole) <= len(phrase.places)
 
 
 def _clues(tag: str) -> frozenset[str]:

@@ -128,7 +128,6 @@ def test_a_list_may_hold_an_inflected_phrase():
         assert tag not in [k.tag for k in Extractor(language=code, rules=rules).extract(texts[0])]
 
 
-@pytest.mark.slow
 def test_the_multilingual_head_agrees_on_both_back_ends(polyglot):
     reference = Extractor(languages="fr,ru", backend="torch", device="cpu")
     for text in (TEXTS["fr"][1][0], TEXTS["ru"][1][0]):

@@ -5,8 +5,11 @@ import sys
 from uuid import uuid4
 
 import psutil
+import pytest
 
 from harness.owner import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def start_demo(folder):
@@ -35,6 +38,7 @@ def start_demo(folder):
     return demo, running
 
 
+@pytest.mark.timeout(600)  # It starts its own OpenSearch.
 def test_the_demo_shows_facets_and_leaves_no_process(tmp_path):
     demo, running = start_demo(tmp_path)
     output = demo.communicate()[0]
