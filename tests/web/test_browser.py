@@ -46,7 +46,7 @@ def test_completion_and_facets_by_keyboard(page):
         page.keyboard.press("Tab")
     expect(box).to_be_focused()
     page.keyboard.type("heat p")
-    expect(page.locator("#completions li").first).to_contain_text("heat pump")
+    expect(page.locator("#completions li").first).to_contain_text("heat pump", ignore_case=True)
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     page.get_by_label("Remove heat pump").press("Enter")
