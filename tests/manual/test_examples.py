@@ -18,7 +18,11 @@ from harness.owner import PUMP, SAMPLE, eventually
 from tests.support.site import serving
 
 COMMANDS = typer.main.get_command(app).commands
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    if re.search("^```(sh|python|http)", page.read_text("utf-8"), re.M)
+]
 # They run until they are stopped, and other tests start them. Here their arguments are checked.
 ENDLESS = ("worker", "serve", "demo")
 
@@ -116,7 +120,7 @@ def test_the_examples_of_a_page(reader, page):
     if page.stem in ("search", "shaping-tags", "operations"):
         tag_articles(reader)
     blocks = re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
-    assert blocks or "```" not in page.read_text("utf-8")
+    assert 2 * len(blocks) == page.read_text("utf-8").count("\n```")
     for block in blocks:
         reader.follow(*block)
 
