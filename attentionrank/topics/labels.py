@@ -18,8 +18,6 @@ from attentionrank.topics.stems import label_words
 _CACHED_FROM = 500
 _MOST_SYNONYMS = 8
 _REVISION = 1
-_VAGUE_LOG_ODDS = 0.5
-"""For each word of the label: a second word nearly always narrows it."""
 
 
 def embed_label(text: str, meanings: Meanings, language: str) -> Floats:
@@ -39,12 +37,12 @@ class Embedder:
             self._vectors[label] = embed_label(label, self.meanings, self.language)
         return self._vectors[label]
 
-    def says_nothing(self, label: str) -> bool:
-        """As "difference" or "best way" does."""
-        return bool(
-            vagueness(self(label)[None], self.meanings.model)[0]
-            > _VAGUE_LOG_ODDS * len(label.split())
-        )
+    def vagueness(self, label: str) -> float:
+        """The log odds that it says nothing of a subject, as "difference" or "best way" does.
+
+        They are divided among its words, since a second word nearly always narrows a label.
+        """
+        return float(vagueness(self(label)[None], self.meanings.model)[0]) / len(label.split())
 
 
 def embed_topics(topics: Sequence[Topic], meanings: Meanings, language: str) -> NDArray[np.int8]:

@@ -12,6 +12,8 @@ from attentionrank.topics.subjects import Subject, add_vectors, shared_phrases
 from attentionrank.topics.summary import Summary
 
 BlockReason = Literal["template", "credit", "no subject"]
+_SURELY_VAGUE = 1.5
+"""In log odds. A review may be accepted unread, so it must not block a good facet."""
 _SENTENCES: dict[BlockReason | MergeReason, str] = {
     "template": "It mostly stands in a heading or a sentence that many documents repeat.",
     "credit": "It mostly stands alone in brackets, as the credit of a source does.",
@@ -82,4 +84,4 @@ def _reason_to_block(subject: Subject, embed: Embedder) -> BlockReason | None:
     if subject.is_template:
         bracketed = sum(mention.in_brackets for mention in subject.mentions)
         return "credit" if 2 * bracketed > subject.in_template else "template"
-    return "no subject" if subject.is_vague(embed) else None
+    return "no subject" if subject.is_vague(embed, _SURELY_VAGUE) else None

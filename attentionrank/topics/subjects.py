@@ -19,6 +19,8 @@ from attentionrank.topics.summary import Mention, Summary
 
 _LEAST_DOCUMENTS = 3
 _LEADING = 10
+_VAGUE_LOG_ODDS = 0.5
+_CHANCE_COSINE, _LOG_ODDS_PER_COSINE = 0.15, 20
 
 
 @dataclass
@@ -34,6 +36,8 @@ class Subject:
     vector: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     context: Floats | None = None
     """From the average document towards those that hold it."""
+    closeness: float = 0
+    """The mean cosine of its label with those documents."""
 
     @property
     def is_template(self) -> bool:
@@ -44,8 +48,10 @@ class Subject:
         """In how many documents it is a phrase of its own, and not only a part of one."""
         return sum(own.is_whole for own in self.mentions)
 
-    def is_vague(self, embed: Embedder) -> bool:
-        return not self.kind and embed.says_nothing(self.tag)
+    def is_vague(self, embed: Embedder, log_odds: float = _VAGUE_LOG_ODDS) -> bool:
+        """A word that looks vague is a subject after all where its documents are about it."""
+        excuse = _LOG_ODDS_PER_COSINE * max(0, self.closeness - _CHANCE_COSINE)
+        return not self.kind and embed.vagueness(self.tag) - excuse > log_odds
 
     @cached_property
     def kind(self) -> NameKind | None:
@@ -93,12 +99,11 @@ def shared_phrases(sample: Sequence[Summary]) -> list[Subject]:
 
 def add_vectors(subjects: Iterable[Subject], sample: Sequence[Summary], embed: Embedder) -> None:
     vectors = np.stack([own.vector for own in sample])
-    vectors -= vectors.mean(axis=0)
+    average = vectors.mean(axis=0)
     for subject in subjects:
-        subject.vector, subject.context = (
-            embed(subject.label),
-            unit(vectors[subject.documents].sum(axis=0)),
-        )
+        centre = vectors[subject.documents].mean(axis=0)
+        subject.vector, subject.context = embed(subject.label), unit(centre - average)
+        subject.closeness = float(centre @ subject.vector)
 
 
 def subject_signals(subjects: Sequence[Subject], sample: Sequence[Summary]) -> Floats:

@@ -56,6 +56,21 @@ def test_a_narrow_topic_is_only_on_texts_that_name_it(corpus):
         assert ("Schengen visa" in labels) == ("Schengen" in outcome.document.text)
 
 
+def test_a_word_is_vague_only_where_its_documents_are_not_about_it(extractor):
+    texts = [
+        *(f"The eruption of volcano {n} threw lava and ash." for n in "ABCD"),
+        *(
+            f"The difference between {n} flour and rye flour is gluten."
+            for n in ("oat", "soy", "nut")
+        ),
+    ]
+    with Corpus(extractor, texts, TopicRequest("auto")) as read:
+        proposals = review(
+            {"eruption": 4, "difference": 3}, read.summaries, extractor.pipeline.meanings
+        )
+    assert [(own.phrase, own.reason) for own in proposals] == [("difference", "no subject")]
+
+
 def test_topics_depend_on_the_text_and_the_stored_index_alone(extractor, corpus):
     stored = TopicIndex.from_json(json.loads(json.dumps(corpus.stats.topics.as_json())))
     stats = CorpusStats(corpus.stats.by_language, stored)
