@@ -21,11 +21,10 @@ from training.tuning_sets import DATA, PARTS, tuning_set
 IMPORTANCE = {
     "inspec-train": 1.0,
     "kdd": 3.0,
-    "semeval2010": 4.0,
-    "kpbiomed": 0.7,
+    "semeval2010": 3.0,
+    "kpbiomed": 0.3,
     "kpcrowd": 0.1,
-    "digitalgov": 0.5,
-    "18f-blog": 0.5,
+    "digitalgov": 0.3,
 }
 FORUM_IMPORTANCE = {"se-mixed": 1.0, "digitalgov": 0.3, "18f-blog": 0.3}
 FOR_OTHER_LANGUAGES = {"inspec-train": 1.0, "kdd": 3.0, "semeval2010": 3.0, "kpcrowd": 1.0}

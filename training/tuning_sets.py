@@ -5,10 +5,11 @@ from pathlib import Path
 from attentionrank.evaluation.datasets import Dataset, Labelled, load_dataset
 
 DATA = Path(__file__).parent.parent / "attentionrank" / "data"
+# Each part has at least 100 documents, or the weights of df would not be fitted on it.
 PARTS = {
     "inspec-train": slice(1200),
     "kdd": slice(None),
-    "semeval2010": slice(0, 100, 2),  # Its other lines are for reporting.
+    "semeval2010": slice(0, None, 2),  # Its even lines are for reporting.
     "kpbiomed": slice(None, None, 3),
     "kpcrowd": slice(None),
     "se-mixed": slice(None, None, 2),

@@ -47,3 +47,9 @@ def test_dropped_people_are_in_no_tag_no_name_and_no_frequency(extractor):
 def test_lists_rename_and_block_names():
     listed = Extractor(rules=Rules(block=["paris"], synonyms={"nike": "Nike Inc"}))
     assert {name.label for name in result(listed, MATCH).names} == {"Andy Roddick", "Nike Inc"}
+
+
+def test_the_stop_of_an_initial_is_in_the_name_and_not_in_the_tag(extractor):
+    (result,) = extractor.results(["John F. Kennedy flew to St. Louis."])
+    assert {own.tag for own in result.keyphrases} == {"john f kennedy", "st louis"}
+    assert {own.label for own in result.names} == {"John F. Kennedy", "St. Louis"}

@@ -16,7 +16,8 @@ _BOUND = {
     "t": "shirt",
     "wi": "fi",
 }
-JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, "'s"])
+_LEFT_OUT = ("'s", ".", "-")
+JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, *_LEFT_OUT])
 """Without one of these, a tag is its words with spaces between."""
 _LOOSE_PREFIX = re.compile(
     rf"(?<![\w.'-])({'|'.join([*PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
@@ -40,7 +41,7 @@ def singular_word(word: str) -> str:
 
 
 def join_tag(plain_words: Sequence[str]) -> str:
-    tag = " ".join(word for word in plain_words if word != "'s") or "'s"
+    tag = " ".join(word for word in plain_words if word not in _LEFT_OUT) or plain_words[0]
     return tag if JOINED_WORDS.isdisjoint(plain_words) else _LOOSE_PREFIX.sub(r"\1-", tag)
 
 
