@@ -166,6 +166,7 @@ def main() -> None:
         points = {
             work: report(work, labelled, race(turn, [d.text for d in labelled.documents]))
             for work, labelled in works.items()
+            if labelled.examples
         }
     where_the_time_goes(others)
     one_text()

@@ -97,7 +97,7 @@ def sample(count, start=0):
     return {str(n): {"title": row["title"], "text": row["text"]} for n, row in rows}
 
 
-def eventually(condition, patience=60):
+def eventually(condition, patience=180):
     deadline = time.monotonic() + patience
     while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"

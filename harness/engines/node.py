@@ -12,7 +12,7 @@ from opensearchpy import OpenSearchException
 
 from attentionrank_worker.demo.packages import install
 from attentionrank_worker.demo.process import Process, free_port
-from attentionrank_worker.demo.servers import unprivileged
+from attentionrank_worker.demo.servers import single_node_settings, unprivileged
 from harness.owner import Owner
 
 ADMIN, PASSWORD = "owner", "test-server-only"
@@ -88,15 +88,7 @@ def link_tree(source, target):
 def running(kind, program, home, settings, env):
     """`program` is opensearch or elasticsearch, and `kind` the class of the node."""
     port = free_port()
-    settings = {
-        "discovery.type": "single-node",
-        "network.host": "127.0.0.1",
-        "http.port": port,
-        "transport.port": free_port(),
-        "path.repo": str(home / "snapshots"),
-        "cluster.routing.allocation.disk.threshold_enabled": False,
-        **settings,
-    }
+    settings = single_node_settings(home, port) | settings
     write_yaml(home / "config" / f"{program}.yml", settings)
     command = [str(home / "bin" / program)]
     with Process(

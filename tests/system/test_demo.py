@@ -38,7 +38,6 @@ def start_demo(folder):
     return demo, running
 
 
-@pytest.mark.timeout(600)  # It starts its own OpenSearch.
 def test_the_demo_shows_facets_and_leaves_no_process(tmp_path):
     demo, running = start_demo(tmp_path)
     output = demo.communicate()[0]

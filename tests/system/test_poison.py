@@ -25,7 +25,7 @@ def test_a_poison_document_does_not_stop_the_df_sample(idle, owner, index, tmp_p
     owner.fill(index, sample(110) | {"bad": {"text": "It KILLS."}})
     with idle.but(threads=1).worker(tmp_path, rigs="poison,brisk"):
         idle("watch", index, "--fields", "text")
-        assert eventually(lambda: idle.status(index)["df"], patience=180)["documents"] == 110
+        assert eventually(lambda: idle.status(index)["df"])["documents"] == 110
 
 
 def test_a_broken_machine_costs_no_document_its_tags(idle, owner, index, tmp_path):

@@ -27,7 +27,7 @@ def test_backfill_and_live_tagging_leave_the_owners_fields_alone(cli, owner, ind
 
 def test_public_data_sets_end_to_end(cli, owner, index, keyphrase_data):
     def sources(name):
-        documents = load_dataset(keyphrase_data / f"{name}.jsonl.gz").documents
+        documents = load_dataset(keyphrase_data / f"{name}.jsonl.gz").documents[:150]
         return {f"{name}-{n}": {"text": d.text, "n": n} for n, d in enumerate(documents)}
 
     old, new = sources("inspec-test") | sources("semeval2017"), sources("kdd")

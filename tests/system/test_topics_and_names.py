@@ -52,9 +52,7 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
     owner.fill(
         index, {f"ball-{n}": {"text": f"The football match ended {n} to 1."} for n in range(20)}
     )
-    eventually(
-        lambda: cli.status(index)["df"]["snapshot"] != status["df"]["snapshot"], patience=120
-    )
+    eventually(lambda: cli.status(index)["df"]["snapshot"] != status["df"]["snapshot"])
     assert listed.keys() <= {own["label"] for own in cli("topics", index, "--json").lines}
     assert cli.status(index)["before_topics"] > 0 and "--old-df" in cli("status", index).out
 

@@ -19,7 +19,7 @@ def test_it_keeps_df_for_an_index_that_we_must_not_update(cli, owner, index):
     cli("watch", index, *OFF)
     eventually(lambda: df_documents(cli, index) == 101)
     owner.fill(index, sample(20, start=100))
-    eventually(lambda: df_documents(cli, index) == 121, patience=120)
+    eventually(lambda: df_documents(cli, index) == 121)
 
     for command in (["backfill"], ["retag"], ["unwatch", "--remove-tags"]):
         assert "Write-back is off" in cli.refusal(*command, index)

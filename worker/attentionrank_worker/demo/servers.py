@@ -108,17 +108,20 @@ def _lay_out(
     for name in ("lib", "modules", "agent"):
         if (installed / name).exists():
             (home / name).symlink_to(installed / name)
-    own = {
+    own = {**single_node_settings(home, port), **(settings or {})}
+    lines = (f"{name}: {json.dumps(value)}\n" for name, value in own.items())
+    (home / "config" / "opensearch.yml").write_text("".join(lines))
+
+
+def single_node_settings(home: Path, port: int) -> dict[str, object]:
+    return {
         "discovery.type": "single-node",
         "network.host": "127.0.0.1",
         "http.port": port,
         "transport.port": free_port(),
         "path.repo": str(home / "snapshots"),
         "cluster.routing.allocation.disk.threshold_enabled": False,
-        **(settings or {}),
     }
-    lines = (f"{name}: {json.dumps(value)}\n" for name, value in own.items())
-    (home / "config" / "opensearch.yml").write_text("".join(lines))
 
 
 def unprivileged(home: Path) -> dict[str, Any]:
