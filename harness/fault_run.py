@@ -13,7 +13,7 @@ from opensearchpy import TransportError
 from attentionrank import Document, Extractor
 from attentionrank_indexer.documents.content import Content
 from harness.faults import faults_for
-from harness.owner import SAMPLE, Owner, own_fields, sample
+from harness.owner import SAMPLE, Owner, eventually, own_fields, sample
 from harness.proxy import Proxy
 
 
@@ -79,7 +79,7 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
         writer = Writer(owner, index, seed, truth)
         writer.start()
         faults = fault_class(owner, concrete, nodes, broker, proxies, worker, chance)
-        time.sleep(3 if order else 8)
+        eventually(lambda: writer.writes >= (50 if order else 200))
         for kind in order:
             print(f"Fault {tally['faults'] + 1} of {len(order)}: {kind}", flush=True)
             faults.strike(kind)

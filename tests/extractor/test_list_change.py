@@ -44,3 +44,8 @@ def test_a_text_is_affected_by_blocking_any_of_its_phrases(code):
 )
 def test_only_the_changed_entries_count(before, after, expected):
     assert affects(before, after, "K8s runs the heat pump.") == expected
+
+
+def test_marks_in_a_text_do_not_make_it_affected():
+    change = ListChange(Rules(), Rules(block=["heat pump"]), "en")
+    assert not change.affects(["Bread", ",", "butter", "."])

@@ -41,7 +41,7 @@ def singular_word(word: str) -> str:
 
 
 def join_tag(plain_words: Sequence[str]) -> str:
-    tag = " ".join(word for word in plain_words if word not in _LEFT_OUT) or plain_words[0]
+    tag = " ".join(word for word in plain_words if word not in _LEFT_OUT) or "'s"
     return tag if JOINED_WORDS.isdisjoint(plain_words) else _LOOSE_PREFIX.sub(r"\1-", tag)
 
 
