@@ -45,7 +45,7 @@ def chinese(folder: Path) -> None:
         rows, names = vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
         return [baselines.best(dict(zip(names[r.indices], r.data, strict=True))) for r in rows]
 
-    labelled = dataset(folder, "csl-zh")
+    labelled = dataset(folder, "csl-zh", slice(200))
     methods: dict[str, baselines.Method] = {
         "attentionrank": baselines.ours("fast", language="zh"),
         "TF-IDF": tf_idf,

@@ -8,6 +8,9 @@ import numpy as np
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.model.encoder import Floats
 
+_PLACES_AT_ONCE = 20_000
+"""A text of nothing but nouns has 400,000 places."""
+
 
 class Occurrences:
     """All the places of all the candidates, one candidate after another."""
@@ -29,7 +32,11 @@ class Occurrences:
         """A row a place: the sum over its words."""
         running = np.zeros((len(by_word) + 1, by_word.shape[1]))
         np.cumsum(by_word, axis=0, dtype=np.float64, out=running[1:])
-        return (running[self.ends] - running[self.starts]).astype(np.float32)
+        sums = np.empty((len(self.starts), by_word.shape[1]), np.float32)
+        for first in range(0, len(sums), _PLACES_AT_ONCE):
+            rows = slice(first, first + _PLACES_AT_ONCE)
+            sums[rows] = running[self.ends[rows]] - running[self.starts[rows]]
+        return sums
 
     def total(self, by_place: Floats) -> Floats:
         # reduceat is slow for each row that it gives, and most candidates stand only once.

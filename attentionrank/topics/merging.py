@@ -90,6 +90,6 @@ def _abbreviates(short: Subject, long: Subject) -> bool:
     is_close = short.vector @ long.vector > 0.7
     if len(words) == 1 and not is_close:
         return False
-    return any(
-        len(own) > 1 and (letters == own or (is_close and letters[:-1] == own)) for own in initials
-    )
+    may_add_a_letter = is_close and (short.label.isupper() or short.kind is not None)
+    forms = {letters, letters[:-1]} if may_add_a_letter else {letters}
+    return any(len(own) > 1 and own in forms for own in initials)

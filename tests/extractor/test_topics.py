@@ -71,6 +71,16 @@ def test_a_word_is_vague_only_where_its_documents_are_not_about_it(extractor):
     assert [(own.phrase, own.reason) for own in proposals] == [("difference", "no subject")]
 
 
+def test_a_word_that_begins_with_a_phrases_initials_is_no_acronym(extractor):
+    texts = [
+        f"Is {food} bad for {whom}?"
+        for food in ("ice", "ice cream")
+        for whom in ("dogs", "cats", "teeth")
+    ]
+    with Corpus(extractor, texts, TopicRequest("auto")) as read:
+        assert not review({"ice": 3, "ice cream": 3}, read.summaries, extractor.pipeline.meanings)
+
+
 def test_topics_depend_on_the_text_and_the_stored_index_alone(extractor, corpus):
     stored = TopicIndex.from_json(json.loads(json.dumps(corpus.stats.topics.as_json())))
     stats = CorpusStats(corpus.stats.by_language, stored)
