@@ -130,10 +130,12 @@ def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
     figure = Figure(figsize=(7, 3.8), layout="constrained")
     axes = figure.subplots()
     for name, (rate, f1) in points.items():
+        if "torch" in name:  # Its label would cover the default's.
+            continue
         axes.scatter(rate, f1, s=60, c="#8a91a5" if name[0].isupper() else "#4353d9")
         axes.annotate(name, (rate, f1), (0, 8), textcoords="offset points", ha="center")
     axes.set(
-        xscale="log", xlabel="Abstracts a CPU second", ylabel="F1@10, inspec-test", ylim=(0, 52)
+        xscale="log", xlabel="Abstracts a CPU second", ylabel="F1@10, inspec-test", ylim=(0, 56)
     )
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(x=0.15)

@@ -39,6 +39,8 @@ class Occurrences:
         return sums
 
     def total(self, by_place: Floats) -> Floats:
+        if len(self._repeats) > _PLACES_AT_ONCE:  # A copy of them all would take much memory.
+            return np.add.reduceat(by_place, self.first, axis=0)
         # reduceat is slow for each row that it gives, and most candidates stand only once.
         totals: Floats = by_place[self.first]
         totals[self._repeated] = np.add.reduceat(

@@ -96,11 +96,10 @@ def _shape(phrases: Phrases, places: Occurrences, is_defined: Ints, long: float)
     classes = _CLASS_ROWS[[*map(_word_class, phrases.pos), -1]]
     starts, ends = places.starts, places.ends
     within = np.minimum(places.word_sums(classes), 1)
-    around = places.mean(
-        np.concatenate(
-            [classes[starts - 1], classes[starts], within, classes[ends - 1], classes[ends]], axis=1
-        )
+    before, first, last, after = (
+        places.mean(classes[place]) for place in (starts - 1, starts, ends - 1, ends)
     )
+    around = np.concatenate([before, first, places.mean(within), last, after], axis=1)
     heads = [phrases.words[end - 1] for end in ends[places.last].tolist()]
     writing = [
         [w[0].isupper() for w in heads],
