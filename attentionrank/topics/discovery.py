@@ -156,8 +156,7 @@ def _distinct(groups: list[_Group], sample: Sequence[Summary], embed: Embedder) 
         repeats = (repeats_topic(group.lead, own, other.lead, found[other.label]) for other in kept)
         if not group.kept and len(own) >= _LEAST_DOCUMENTS and not any(repeats):
             kept.append(group)
-    labels = {group.label for group in kept}
-    return [group for group in groups if group.label in labels]
+    return kept
 
 
 def _add_parents(groups: Sequence[_Group], sample: Sequence[Summary]) -> None:
