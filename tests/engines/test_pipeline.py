@@ -11,6 +11,7 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.demo.process import free_port
 from harness.owner import BREAD, PUMP, eventually, sample
+from harness.proxy import Proxy, error
 from tests.support.site import serving
 
 # The first run also fetches the server.
@@ -145,7 +146,20 @@ def test_text_stays_text_and_old_tags_never_stay(cli, owner, state, index, tmp_p
         assert owner.get(index, "odd0")["_source"] == {"text": BREAD}
 
 
-def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, owner, index):
+def refusing_first_deletions():
+    """As the plugin does while a model's change of state is still on its way."""
+    refused = set()
+
+    def rule(request, forward):
+        if request.method != "DELETE" or "/_ml/" not in request.path or request.path in refused:
+            return forward()
+        refused.add(request.path)
+        return error(400, "status_exception")
+
+    return rule
+
+
+def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, search, owner, index):
     for name, field in (("default", "seen"), ("final", "text")):
         steps = [{"set": {"field": field, "value": BREAD}}]
         owner.call("PUT", f"/_ingest/pipeline/{index}-{name}", {"processors": steps})
@@ -158,14 +172,18 @@ def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, owner, index):
     assert "ml_inference" in printed
     assert TOKEN not in printed
     nobody = f"http://127.0.0.1:{free_port()}"
-    assert "gets no tags" in cli.refusal("pipeline", index, "--url", nobody, "--install")
-    assert everything(owner, index) == before
+    with Proxy(search.url) as proxy:
+        proxy.rule = refusing_first_deletions()
+        said = cli.but(search_url=proxy.url).refusal("pipeline", index, "--url", nobody, "--install")
+    assert "gets no tags" in said
+    assert "Nothing was changed" in said
+    eventually(lambda: everything(owner, index) == before)
 
     with tagger(cli) as url:
         for _ in range(2):
             cli("pipeline", index, "--url", url, "--install")
+        eventually(lambda: [len(own) for own in everything(owner, index)[0].values()] == [1, 1, 1])
         installed = everything(owner, index)
-        assert [len(found) for found in installed[0].values()] == [1, 1, 1]
         assert "https://mine/" in json.dumps(installed[2])
         assert "gets no tags" in cli.but(token="wrong").refusal(
             "pipeline", index, "--url", url, "--install"

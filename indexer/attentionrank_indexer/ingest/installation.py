@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, path
 from attentionrank_indexer.cluster.indices import Index, read_metadata
@@ -134,11 +133,16 @@ def _connect(state: State, definitions: Definitions, token: str | None) -> tuple
         cluster_settings.allow(state, name, definitions.url)
         model_id, connector_id = create_model(engine, definitions, token)
         _try_out(engine, definitions, model_id)
-    except IndexerError:
-        with suppress(IndexerError):
-            delete_parts(engine, name, keep=before)
+    except IndexerError as error:
+        try:
             cluster_settings.disallow(state, name, but=trusted_before)
-        raise
+            delete_parts(engine, name, keep=before)
+        except IndexerError:
+            raise type(error)(
+                f"{error} Parts named {name} may be left in the cluster. The next --install or "
+                "--remove takes them out."
+            ) from error
+        raise type(error)(f"{error} Nothing was changed.") from error
     return model_id, connector_id
 
 
@@ -155,7 +159,7 @@ def _try_out(engine: Engine, definitions: Definitions, model_id: str) -> None:
     except Refused as error:
         raise Refused(
             f"{error} The pipeline needs inline Painless scripts, and an OpenSearch that has the "
-            "`ml_inference` processor. Nothing was changed."
+            "`ml_inference` processor."
         ) from error
     if stamp_field(watch.target) not in outcome.get("doc", {}).get("_source", {}):
         # The document is ours, so the reason quotes nobody's text.
@@ -163,7 +167,7 @@ def _try_out(engine: Engine, definitions: Definitions, model_id: str) -> None:
         raise Refused(
             f"The engine gets no tags from {definitions.url}: {reason}. Check that `serve` runs "
             "there with the same ATTENTIONRANK_TOKEN, and has that name in "
-            "ATTENTIONRANK_ALLOWED_HOSTS. Nothing was changed."
+            "ATTENTIONRANK_ALLOWED_HOSTS."
         )
 
 

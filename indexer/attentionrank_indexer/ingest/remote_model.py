@@ -1,12 +1,14 @@
 """The connector and the remote model through which OpenSearch calls `serve`."""
 
+import time
 from contextlib import suppress
 
 from attentionrank_indexer.cluster.client import Engine, path
-from attentionrank_indexer.errors import Missing
+from attentionrank_indexer.errors import Forbidden, IndexerError, Missing
 from attentionrank_indexer.ingest.definitions import Definitions
 
 ML = "/_plugins/_ml"
+_DELETE_PATIENCE_SECONDS = 20
 
 
 def create_model(engine: Engine, definitions: Definitions, token: str | None) -> tuple[str, str]:
@@ -29,6 +31,18 @@ def find_parts(engine: Engine, name: str) -> set[str]:
 
 
 def delete_parts(engine: Engine, name: str, keep: set[str]) -> None:
+    """The plugin answers before a model's state has changed, and refuses to delete it until then."""
+    deadline = time.monotonic() + _DELETE_PATIENCE_SECONDS
+    while True:
+        try:
+            return _delete_in_order(engine, name, keep)
+        except IndexerError as error:
+            if isinstance(error, Forbidden) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.5)
+
+
+def _delete_in_order(engine: Engine, name: str, keep: set[str]) -> None:
     """Each kind can go only once nothing of the kind before it is left."""
     for model in set(_find(engine, "models", name)) - keep:
         engine.request("POST", ML + path("models", model, "_undeploy"))
