@@ -15,6 +15,9 @@ from benchmarks.common import Stack
 from harness.commands import children_of
 from harness.owner import eventually
 
+_LOOK_SECONDS = 1.0
+"""Always the same, so that a share of the samples is that share of the run."""
+
 
 @dataclass
 class Run:
@@ -47,7 +50,7 @@ def timed_backfill(stack: Stack, worker: Process, index: str) -> Run:
         run.ledger_bytes.append(
             max(len(ledger.model_dump_json()) for ledger in watch_progress.ledgers)
         )
-        time.sleep(0.5 if len(run.pool_mb) < 240 else 2)  # Looking costs the workers time too.
+        time.sleep(_LOOK_SECONDS)
     run.seconds = time.monotonic() - started
     stack.owner.call("POST", f"/{index}/_refresh")
     assert stack.cli.status(index)["coverage"] == 1

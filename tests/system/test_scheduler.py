@@ -10,7 +10,7 @@ from attentionrank_indexer.cluster import survey
 from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.df import snapshots
-from attentionrank_indexer.df.sample import Part
+from attentionrank_indexer.df.sample import Counting, Part
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.operations.lifecycle import change_watch, set_paused
 from attentionrank_indexer.progress import follower
@@ -121,6 +121,27 @@ def test_a_sample_is_drawn_again_when_its_index_is_replaced(dispatch, owner, sta
     owner.fill(f"{index}-2", texts(100))
     owner.call("DELETE", f"/{index}-1")
     dispatch.until(lambda: sampled_indices() == {f"{index}-2"})
+
+
+def test_a_first_sample_takes_every_process_and_a_renewal_only_one(
+    dispatch, owner, state, index, wait
+):
+    def counting():
+        wait(5)
+        assert dispatch.scheduler.tick()
+        return [task for task in dispatch.lane("backfill") if isinstance(task, Counting)]
+
+    for process in ("host/1/1", "host/1/2"):
+        dispatch.coordination.check_in(process)
+    first, renewed = f"{index}-a", f"{index}-b"
+    owner.fill(first, texts(250))
+    watch(state, first)
+    owner.create(renewed)
+    watch(state, renewed)
+    dispatch.until(lambda: counting() and find_watch(state, renewed).has_snapshot)
+    owner.fill(renewed, texts(250))
+    dispatch.until(lambda: any(task.watch == renewed for task in counting()))
+    assert Counter(task.watch for task in counting()) == {first: 2, renewed: 1}
 
 
 def test_small_live_batches_go_out_together_and_then_writes_gather(

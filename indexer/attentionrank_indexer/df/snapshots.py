@@ -107,7 +107,8 @@ class Snapshotter:
 
     def next_task(self, watch: Watch) -> Counting | None:
         part = next((part for part in self._uncounted if part not in self._sent), None)
-        if part is None:
+        # A renewal is in no hurry. On all processes at once, it would keep new writes waiting.
+        if part is None or (watch.has_snapshot and self._sent.intersection(self._uncounted)):
             return None
         self._sent.add(part)
         task = Counting(id=uuid4().hex[:12], watch=watch.name, version=watch.df_version, part=part)
