@@ -20,11 +20,10 @@ from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import Meanings
-from attentionrank.topics.calibration import calibrate
 from attentionrank.topics.discovery import considered_subjects, usual_count
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.labels import Embedder, embed_label, embed_topics
-from attentionrank.topics.network import Network
+from attentionrank.topics.network import Network, load_network
 from attentionrank.topics.subjects import subject_signals
 from attentionrank.topics.summary import Summary
 from training.subject_words import NO_SUBJECT, SUBJECT
@@ -83,7 +82,8 @@ def assignment_rows(
             if n % uncovered_every == 0 or right.intersection(keys)
         ]
         sample = [own.summaries[n] for n in covered]
-        scorer.calibration = calibrate(scorer.labels, scorer.matcher, sample)
+        # Most documents of a real index are not in its sample.
+        scorer.learn_from([summary for n, summary in enumerate(sample) if n % 3])
         weighed = [scorer.evidence(summary) for summary in [*sample, *strangers]]
         has = [*(gold[n] for n in covered), *[set()] * len(strangers)]
         wanted = [keys[n] in right for e, right in zip(weighed, has, strict=True) for n in e.topics]
@@ -196,23 +196,23 @@ def save(part: dict[str, object]) -> None:
     path.write_text(json.dumps(json.loads(path.read_bytes()) | part) + "\n")
 
 
+def save_network(name: str, network: Network) -> None:
+    parts = network._asdict().items()
+    save({name: {part: values.astype(float).round(4).tolist() for part, values in parts}})
+    load_network.cache_clear()
+
+
 def fit_all(sets: dict[str, Labelled], meanings: Meanings) -> None:
-    groups = [rows for own in all_rows(sets, meanings).values() for rows in own]
+    def groups() -> list[Rows]:
+        return [rows for own in all_rows(sets, meanings).values() for rows in own]
+
     alone = TopicScorer([Topic("a")], "en", embed_topics([Topic("a")], meanings, "en"))
     columns_alone = alone.evidence(sets["kdd"].summaries[0]).signals.shape[1]
+    # In this order, since the first network's guesses shape the signals of the second.
+    save_network("alone", fit_network(groups(), units=8, penalty=0.1, columns=columns_alone))
+    save_network("in corpus", fit_network(groups(), units=16, penalty=0.03))
     subjects = [subject_rows(sets[name], meanings, weight) for name, weight in IMPORTANCE.items()]
-    networks = {
-        "in corpus": fit_network(groups, units=8, penalty=0.1),
-        "alone": fit_network(groups, units=8, penalty=0.1, columns=columns_alone),
-        "subject": fit_network(subjects, units=2, penalty=0.05),
-    }
-    stored = {
-        name: {
-            part: values.astype(float).round(4).tolist() for part, values in own._asdict().items()
-        }
-        for name, own in networks.items()
-    }
-    save(stored)
+    save_network("subject", fit_network(subjects, units=2, penalty=0.05))
 
 
 def main() -> None:

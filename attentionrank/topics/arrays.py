@@ -1,8 +1,9 @@
 """Arrays as text, for storing them in JSON."""
 
 from base64 import b64decode, b64encode
+from dataclasses import dataclass, fields
 from io import BytesIO
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,18 @@ def pack_array(array: NDArray[Any]) -> str:
 
 def unpack_array(text: str) -> NDArray[Any]:
     return np.asarray(np.load(BytesIO(b64decode(text))))
+
+
+@dataclass(frozen=True)
+class StoredArrays:
+    """For a record whose fields are all arrays."""
+
+    def as_json(self) -> dict[str, str]:
+        return {field.name: pack_array(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, str]) -> Self:
+        return cls(**{name: unpack_array(array) for name, array in stored.items()})
 
 
 def as_bytes(vectors: Floats) -> NDArray[np.int8]:

@@ -39,10 +39,9 @@ def given_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
 
 
 def found_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
-    """One of several words must stand in the text: by meaning alone, any visa is a "Schengen visa"."""
-    named = [number for number, match in evidence.matches.items() if match.times]
-    by_meaning = scorer.is_one_word[evidence.topics] & (evidence.cosines > _LEAST_COSINE)
-    may_fit = by_meaning | np.isin(evidence.topics, named)
+    """A narrow topic needs its words in the text: by meaning alone, any visa is a "Schengen visa"."""
+    by_meaning = ~scorer.is_narrow[evidence.topics] & (evidence.cosines > _LEAST_COSINE)
+    may_fit = by_meaning | np.isin(evidence.topics, list(evidence.matches))
     return np.where(may_fit, scorer.log_odds(evidence) - FOUND_THRESHOLD, -np.inf)
 
 

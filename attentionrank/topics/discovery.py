@@ -9,7 +9,6 @@ from attentionrank.taxonomy import MAX_LABEL_LENGTH, Topic
 from attentionrank.text.languages import load_language
 from attentionrank.topics.arrays import as_bytes
 from attentionrank.topics.assignment import found_margins
-from attentionrank.topics.calibration import calibrate
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.merging import repeats_topic, same_thing
@@ -144,7 +143,7 @@ def _distinct(groups: list[_Group], sample: Sequence[Summary], embed: Embedder) 
     scorer = TopicScorer(
         topics, embed.language, as_bytes(np.stack([embed(own.label) for own in topics]))
     )
-    scorer.calibration = calibrate(scorer.labels, scorer.matcher, sample)
+    scorer.learn_from(sample)
     found: dict[str, set[int]] = {topic.label: set() for topic in topics}
     for number, summary in enumerate(sample):
         evidence = scorer.evidence(summary)

@@ -1,7 +1,8 @@
 """Weigh the evidence that a text is about each topic: its words, and its meaning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import from_bytes
-from attentionrank.topics.calibration import Calibration
+from attentionrank.topics.calibration import Calibration, calibrate
 from attentionrank.topics.matching import Match, Matcher
-from attentionrank.topics.network import load_network
+from attentionrank.topics.network import chance, load_network
+from attentionrank.topics.prototypes import Prototypes, find_prototypes
 from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.summary import Summary
 
@@ -27,6 +29,8 @@ class Evidence:
     """A row for each of them."""
     matches: dict[int, Match]
     cosines: Floats
+    is_named: NDArray[np.bool_]
+    in_title: NDArray[np.bool_]
 
 
 class TopicScorer:
@@ -37,18 +41,42 @@ class TopicScorer:
         topics: Sequence[Topic],
         language: str,
         label_bytes: NDArray[np.int8],
-        calibration: Calibration | None = None,
+        learnt: tuple[Calibration, Prototypes] | None = None,
     ) -> None:
         self.label_bytes, self.labels = label_bytes, from_bytes(label_bytes)
-        self.matcher, self.calibration = Matcher(topics, language), calibration
-        self.is_one_word = np.array([len(phrase_stems(t.label, language)) == 1 for t in topics])
+        self.matcher, self.learnt = Matcher(topics, language), learnt
+        self.label_stems = [phrase_stems(topic.label, language) for topic in topics]
+        self._is_one_word = np.array([len(own) == 1 for own in self.label_stems])
+
+    @cached_property
+    def is_narrow(self) -> NDArray[np.bool_]:
+        """Whether a label is another label with more words, as "Schengen visa" is beside "Visa"."""
+        labels = [frozenset(own) for own in self.label_stems if own]
+        return np.array([any(other < set(own) for other in labels) for own in self.label_stems])
+
+    def learn_from(self, sample: Sequence[Summary]) -> None:
+        """From now on, judge a text beside the documents of this sample."""
+        matches = list(map(self.matcher.matches, sample))
+        guesses = ((own.topics, _first_guess(own)) for own in map(self._alone, sample, matches))
+        self.learnt = (
+            calibrate(self.labels, sample, matches),
+            find_prototypes(self.labels, sample, guesses),
+        )
 
     def log_odds(self, evidence: Evidence) -> Floats:
-        return load_network("in corpus" if self.calibration else "alone").log_odds(evidence.signals)
+        return load_network("in corpus" if self.learnt else "alone").log_odds(evidence.signals)
 
     def evidence(self, summary: Summary, every_topic: bool = False) -> Evidence:
-        vector, matches = summary.vector, self.matcher.matches(summary)
-        cosines = np.einsum("td,d->t", self.labels, vector)
+        alone = self._alone(summary, self.matcher.matches(summary), every_topic)
+        if not self.learnt:
+            return alone
+        more = np.array(self._beside_the_sample(summary, alone, *self.learnt), np.float32).T
+        return replace(alone, signals=np.hstack([alone.signals, more]))
+
+    def _alone(
+        self, summary: Summary, matches: dict[int, Match], every_topic: bool = False
+    ) -> Evidence:
+        cosines = np.einsum("td,d->t", self.labels, summary.vector)
         topics = np.arange(len(cosines))
         if len(topics) > _SHORTLIST and not every_topic:
             leading = np.argpartition(-cosines, _SHORTLIST)[:_SHORTLIST]
@@ -62,42 +90,46 @@ class TopicScorer:
             *words.T,
             times > 0,
             np.sqrt(times / (len(summary.stems) + 20)),
-            self.is_one_word[topics],
-            self.is_one_word[topics] * (times > 0),
+            self._is_one_word[topics],
+            self._is_one_word[topics] * (times > 0),
             np.full(len(topics), words[:, 2].max()),  # Whether the title names any topic.
             cosine,
             cosine - cosine.max(),
             np.log1p(np.minimum(np.sort(-cosine).searchsorted(-cosine), _SHORTLIST)),
             np.full(len(topics), np.log(min(max(len(cosines), 5), 400) / 50)),
         ]
-        if self.calibration:
-            columns += self._against_the_sample(
-                self.calibration, vector, topics, times > 0, words[:, 2]
-            )
-        return Evidence(topics, np.array(columns, np.float32).T, matches, cosine)
+        signals = np.array(columns, np.float32).T
+        return Evidence(topics, signals, matches, cosine, times > 0, words[:, 2] > 0)
 
-    def _against_the_sample(
-        self,
-        sample: Calibration,
-        vector: Floats,
-        topics: Ints,
-        is_named: NDArray[np.bool_],
-        in_title: Floats,
+    def _beside_the_sample(
+        self, summary: Summary, alone: Evidence, usage: Calibration, typical: Prototypes
     ) -> list[Floats]:
-        own = vector - sample.average
-        to_label = np.einsum("td,d->t", self.labels[topics], own) / sample.spread[topics]
-        to_centre = np.einsum("td,d->t", sample.centres[topics], own)
+        topics, own = alone.topics, summary.vector - usage.average
+        to_label = np.einsum("td,d->t", self.labels[topics], own) / usage.spread[topics]
+        to_centre = np.einsum("td,d->t", typical.centres[topics], own)
+        to_words = typical.word_likeness(summary, topics)
+        share = np.log(usage.share[topics] + 0.005)
+        title_share = np.log(usage.title_share[topics] + 0.003)
         return [
             to_label,
             to_label - to_label.max(),
-            to_centre / sample.centre_spread[topics],
+            share,
+            title_share,
+            usage.lean[topics],
+            alone.is_named * to_label,
+            alone.is_named * usage.lean[topics],
+            alone.is_named * share,
+            alone.in_title * title_share,
+            to_centre / typical.centre_spread[topics],
             to_centre,
             to_centre - to_centre.max(),
-            np.log(sample.share[topics] + 0.005),
-            np.log(sample.title_share[topics] + 0.003),
-            sample.lean[topics],
-            is_named * to_label,
-            is_named * sample.lean[topics],
-            is_named * np.log(sample.share[topics] + 0.005),
-            in_title * np.log(sample.title_share[topics] + 0.003),
+            np.arcsinh(to_words / typical.word_spread[topics]),
+            to_words,
+            to_words - to_words.max(),
+            np.log(typical.expected_share[topics] + 0.001),
         ]
+
+
+def _first_guess(alone: Evidence) -> Floats:
+    """The chance of each topic, from the text and the label alone."""
+    return chance(load_network("alone").log_odds(alone.signals))

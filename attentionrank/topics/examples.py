@@ -2,27 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from attentionrank.model.encoder import Floats
-from attentionrank.model.meaning import unit
 from attentionrank.taxonomy import MAX_LABEL_LENGTH
-from attentionrank.topics.arrays import pack_array, unpack_array
+from attentionrank.topics.arrays import StoredArrays
 from attentionrank.topics.network import chance
 from attentionrank.topics.summary import Summary
+from attentionrank.topics.tf_idf import common_stems, tf_idf
 
 LEAST_LABELLED = 20
 """With fewer labelled documents, labels are assigned by their meaning alone."""
 FEW_EXAMPLES = 5
 MOST_EXAMPLES = 3000
 _MOST_LABELS = 500
-_MOST_WORDS = 4000
 _RIDGE = 1.0
-_TITLE_WEIGHT = 2
 _WORDS_WEIGHT = 1.4
 """Of TF-IDF beside the text's vector."""
 
@@ -39,7 +36,7 @@ def label_counts(sample: Sequence[Summary]) -> dict[str, int]:
 
 
 @dataclass(frozen=True)
-class Regression:
+class Regression(StoredArrays):
     vocabulary: NDArray[np.uint32]
     """Stems, in order."""
     rarity: Floats
@@ -59,19 +56,12 @@ class Regression:
         predicted = np.einsum("f,ft->t", row[used], self.weights[used].astype(np.float32))
         return np.asarray(_blended(predicted + self.offsets, from_labels, self.shares) @ self.blend)
 
-    def as_json(self) -> dict[str, str]:
-        return {field.name: pack_array(getattr(self, field.name)) for field in fields(self)}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, str]) -> Self:
-        return cls(**{name: unpack_array(array) for name, array in stored.items()})
-
 
 def learn(examples: Sequence[Summary], labels: Sequence[str], from_labels: Floats) -> Regression:
     """`from_labels` has a row an example: its log odds for each label, from the label alone."""
     has = [{label.casefold() for label in own.labels} for own in examples]
     wanted = np.array([[label.casefold() in own for label in labels] for own in has], np.float32)
-    vocabulary, rarity = _vocabulary(examples)
+    vocabulary, rarity = common_stems(examples)
     rows = np.stack([_features(own, vocabulary, rarity) for own in examples])
     average, shares = rows.mean(axis=0), wanted.mean(axis=0)
     rows -= average
@@ -87,20 +77,9 @@ def learn(examples: Sequence[Summary], labels: Sequence[str], from_labels: Float
     )
 
 
-def _vocabulary(examples: Sequence[Summary]) -> tuple[NDArray[np.uint32], Floats]:
-    stems, df = np.unique(
-        np.concatenate([np.unique(own.stems) for own in examples]), return_counts=True
-    )
-    kept = np.sort(np.argsort(-df, kind="stable")[:_MOST_WORDS])
-    return stems[kept], np.log(1 + len(examples) / df[kept]).astype(np.float32)
-
-
 def _features(summary: Summary, vocabulary: NDArray[np.uint32], rarity: Floats) -> Floats:
     """The text's vector, and TF-IDF."""
-    stems = np.concatenate([summary.stems, *[summary.stems[: summary.title_stems]] * _TITLE_WEIGHT])
-    known = vocabulary.searchsorted(stems[np.isin(stems, vocabulary)])
-    counts = np.bincount(known, minlength=len(vocabulary))
-    return np.concatenate([summary.vector, _WORDS_WEIGHT * unit(np.log1p(counts) * rarity)])
+    return np.concatenate([summary.vector, _WORDS_WEIGHT * tf_idf(summary, vocabulary, rarity)])
 
 
 def _blended(predicted: Floats, from_labels: Floats, shares: Floats) -> Floats:

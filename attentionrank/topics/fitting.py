@@ -10,7 +10,6 @@ from attentionrank.corpus_stats import MIN_DOCUMENTS
 from attentionrank.errors import SettingsError
 from attentionrank.model.meaning import Meanings
 from attentionrank.taxonomy import Topic, check_topics
-from attentionrank.topics.calibration import calibrate
 from attentionrank.topics.discovery import discover
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.examples import LEAST_LABELLED, MOST_EXAMPLES, label_counts, learn
@@ -102,7 +101,7 @@ def _prepare(
     language = sample[0].language
     scorer = TopicScorer(topics, language, embed_topics(topics, meanings, language))
     if len(sample) >= MIN_DOCUMENTS:
-        scorer.calibration = calibrate(scorer.labels, scorer.matcher, sample)
+        scorer.learn_from(sample)
     return LanguageTopics(topics, scorer)
 
 

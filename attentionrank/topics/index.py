@@ -21,6 +21,7 @@ from attentionrank.topics.calibration import Calibration
 from attentionrank.topics.evidence import TopicScorer
 from attentionrank.topics.examples import FEW_EXAMPLES, Regression
 from attentionrank.topics.labels import embed_topics
+from attentionrank.topics.prototypes import Prototypes
 from attentionrank.topics.summary import Summary
 
 FORMAT = 1
@@ -100,7 +101,7 @@ class TopicIndex:
             code: {
                 "topics": list(map(asdict, own.topics)) if self.origin == "found" else None,
                 "vectors": pack_array(own.scorer.label_bytes),
-                "calibration": own.scorer.calibration and own.scorer.calibration.as_json(),
+                "sample": own.scorer.learnt and [part.as_json() for part in own.scorer.learnt],
                 "regression": own.regression and own.regression.as_json(),
             }
             for code, own in self.by_language.items()
@@ -122,8 +123,11 @@ class TopicIndex:
         index = cls(stored["origin"], _topics(stored["topics"]), examples=stored["examples"])
         for code, own in stored["languages"].items():
             topics = _topics(own["topics"]) if own["topics"] else index.topics
-            calibration = own["calibration"] and Calibration.from_json(own["calibration"])
-            scorer = TopicScorer(topics, code, unpack_array(own["vectors"]), calibration)
+            learnt = own["sample"] and (
+                Calibration.from_json(own["sample"][0]),
+                Prototypes.from_json(own["sample"][1]),
+            )
+            scorer = TopicScorer(topics, code, unpack_array(own["vectors"]), learnt)
             regression = own["regression"] and Regression.from_json(own["regression"])
             index.by_language[code] = LanguageTopics(topics, scorer, regression)
         return index

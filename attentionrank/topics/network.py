@@ -29,16 +29,20 @@ def chance(log_odds: Floats) -> Floats:
 
 def vagueness(labels: Floats, model: str) -> Floats:
     """The log odds that each label says nothing of a subject. Only built-in models have this head."""
-    weights = np.array(_stored()["vagueness"].get(model, [0] * labels.shape[1] + [-1]), np.float32)
+    weights = np.array(_vagueness_heads().get(model, [0] * labels.shape[1] + [-1]), np.float32)
     return np.asarray(labels @ weights[:-1] + weights[-1])
-
-
-@cache
-def _stored() -> dict[str, Any]:
-    return dict(json.loads((files("attentionrank") / "data" / "topics.json").read_bytes()))
 
 
 @cache
 def load_network(name: str) -> Network:
     stored = _stored()[name]
     return Network(*(np.array(stored[part], np.float32) for part in Network._fields))
+
+
+@cache
+def _vagueness_heads() -> dict[str, list[float]]:
+    return dict(_stored()["vagueness"])
+
+
+def _stored() -> dict[str, Any]:
+    return dict(json.loads((files("attentionrank") / "data" / "topics.json").read_bytes()))

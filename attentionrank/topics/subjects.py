@@ -110,7 +110,7 @@ def subject_signals(subjects: Sequence[Subject], sample: Sequence[Summary]) -> F
     """A row a subject. "Difference" fails because the documents that hold it are not about it."""
     labels = np.stack([own.vector for own in subjects])
     matcher = Matcher([Topic(own.label) for own in subjects], sample[0].language)
-    whole = calibrate(labels, matcher, sample)
+    whole = calibrate(labels, sample, list(map(matcher.matches, sample)))
     vectors, rows = np.stack([own.vector for own in sample]), []
     # The share of the documents that are close to it in meaning, whether or not they name it.
     reach = chance((vectors @ labels.T - 0.3) * 20).mean(axis=0)

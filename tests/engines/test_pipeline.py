@@ -174,7 +174,9 @@ def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, search, owner,
     nobody = f"http://127.0.0.1:{free_port()}"
     with Proxy(search.url) as proxy:
         proxy.rule = refusing_first_deletions()
-        said = cli.but(search_url=proxy.url).refusal("pipeline", index, "--url", nobody, "--install")
+        said = cli.but(search_url=proxy.url).refusal(
+            "pipeline", index, "--url", nobody, "--install"
+        )
     assert "gets no tags" in said
     assert "Nothing was changed" in said
     eventually(lambda: everything(owner, index) == before)

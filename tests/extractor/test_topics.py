@@ -127,6 +127,18 @@ def test_a_taxonomy_is_assigned_by_meaning(extractor, sample):
     assert topics_of(extractor, "The comet's tail points away from the sun.", stats) == []
 
 
+def test_the_sample_shows_which_words_go_with_a_label(extractor, corpus):
+    scorer = (
+        extractor.fit_topics(TopicRequest(["Visa", "Luggage"]), corpus.summaries)
+        .by_language["en"]
+        .scorer
+    )
+    texts = ["The consulate and the embassy refused me.", "The airline lost my big suitcase."]
+    with Corpus(extractor, texts, TopicRequest(["Visa"])) as unnamed:
+        likeness = [scorer.learnt[1].word_likeness(own, [0, 1]) for own in unnamed.summaries]
+    assert [(own > 0).tolist() for own in likeness] == [[True, False], [False, True]]
+
+
 def test_the_owners_labels_are_learnt(extractor):
     """No label here says what it means."""
     codes = {"visa": "K1", "train": "K2", "luggage": "K2"}
