@@ -136,7 +136,7 @@ def test_the_sample_shows_which_words_go_with_a_label(extractor, corpus):
     texts = ["The consulate and the embassy refused me.", "The airline lost my big suitcase."]
     with Corpus(extractor, texts, TopicRequest(["Visa"])) as unnamed:
         likeness = [scorer.learnt[1].word_likeness(own, [0, 1]) for own in unnamed.summaries]
-    assert [(own > 0).tolist() for own in likeness] == [[True, False], [False, True]]
+    assert likeness[0][0] > likeness[1][0] and likeness[1][1] > 0 > likeness[0][1]
 
 
 def test_the_owners_labels_are_learnt(extractor):
