@@ -1,6 +1,7 @@
 """What a text or a label means, as one vector of length 1. Their product says how alike two are."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from attentionrank.model.reader import Reader
 from attentionrank.model.source import ModelSource
 
 _MOST_LABEL_PIECES = 128
+_REMEMBERED_LABELS = 2000
 
 
 def unit(vectors: Floats) -> Floats:
@@ -29,21 +31,25 @@ class Meanings:
         self._upper = UpperLayers(source, layers_run, threads) if has_more else None
         self.model, self.name = source.fingerprint, f"{source.fingerprint}-{layers_run:g}"
         # The model expects its opening and closing marks, whose states vary little between texts.
-        marks = self._pieces(["This", "is", "a", "text", "."])
+        marks = self._states(self._ids(["This", "is", "a", "text", "."]))
         self._opening, self._closing = marks[:1], marks[-1:]
+        # Finding topics asks for most labels several times, in one letter case or another.
+        self._of_ids = lru_cache(_REMEMBERED_LABELS)(lambda ids: self._finish(self._states(ids)))
 
     def of_words(self, vectors: Floats) -> Floats:
         """From the reader's vectors of some words of a text."""
         return self._finish(np.concatenate([self._opening, vectors, self._closing]))
 
     def of_label(self, words: Sequence[str]) -> Floats:
-        return self._finish(self._pieces(words))
+        return self._of_ids(self._ids(words))
 
-    def _pieces(self, words: Sequence[str]) -> Floats:
-        ids = self._reader.tokenizer.window(words).ids
-        ids = np.append(ids[:-1][:_MOST_LABEL_PIECES], ids[-1])
+    def _ids(self, words: Sequence[str]) -> tuple[int, ...]:
+        *ids, closing = self._reader.tokenizer.window(words).ids.tolist()
+        return (*ids[:_MOST_LABEL_PIECES], closing)
+
+    def _states(self, ids: tuple[int, ...]) -> Floats:
         each = np.arange(len(ids))
-        return self._reader.encoder.encode([Window(ids, each, each)])[0].vectors
+        return self._reader.encoder.encode([Window(np.array(ids), each, each)])[0].vectors
 
     def _finish(self, hidden: Floats) -> Floats:
         return unit((self._upper.run(hidden) if self._upper else hidden).mean(axis=0))

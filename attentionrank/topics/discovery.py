@@ -44,13 +44,15 @@ class _Group:
     @property
     def lead(self) -> Subject:
         """The most used, but a full name makes a better label than a surname."""
-        first = self.members[0] if self.kept else max(self.members, key=lambda own: own.weight)
+        if self.kept or len(self.members) == 1:
+            return self.members[0]
+        first = max(self.members, key=lambda own: own.weight)
         fuller = (
             own
             for own in self.members
             if own.kind == "person" and own.tag.endswith(f" {first.tag}")
         )
-        return first if self.kept else next(fuller, first)
+        return next(fuller, first)
 
     @property
     def label(self) -> str:

@@ -1,5 +1,6 @@
 """Tell the ways to say one thing ("fridge", "refrigerator") from neighbours ("France", "Germany")."""
 
+from functools import lru_cache
 from typing import Literal
 
 from attentionrank.topics.labels import Embedder
@@ -21,7 +22,7 @@ _SAME_NAME = 0.85
 
 def same_thing(first: Subject, second: Subject, embed: Embedder) -> MergeReason | None:
     """Why two subjects are one, or None."""
-    cosine = float(first.vector @ second.vector)
+    cosine = float(first.vector.dot(second.vector))
     if _letters(first.tag) == _letters(second.tag):
         return "spelling"
     if cosine < _SAME_ACRONYM:
@@ -62,6 +63,7 @@ def repeats_topic(first: Subject, finds: set[int], second: Subject, also_finds: 
     return cosine > _RELATED and overlap > max(_LEAST_OVERLAP, 1.1 - cosine)
 
 
+@lru_cache(5000)
 def _letters(tag: str) -> str:
     return tag.replace(" ", "").replace("-", "").replace(".", "")
 

@@ -65,14 +65,15 @@ def find_prototypes(
     vectors = np.stack([summary.vector for summary in sample])
     vectors -= vectors.mean(axis=0)
     centres, shares = _LABEL_WEIGHT * labels, np.zeros(len(labels), np.float32)
-    typical = np.zeros((len(labels), min(_TYPICAL_WORDS, len(vocabulary))), np.uint16)
+    count = min(_TYPICAL_WORDS, len(vocabulary))
+    typical = np.zeros((len(labels), count), np.uint16)
     weights = np.zeros(typical.shape, np.float32)
     for topic, own in members.items():
         documents, chances = list(own), np.array(list(own.values()), np.float32)
         shares[topic] = chances.sum() / len(sample)
         centres[topic] += chances**_SHARPNESS @ vectors[documents]
         excess = words.excess(documents, chances**_SHARPNESS)
-        typical[topic] = np.argsort(-excess, kind="stable")[:_TYPICAL_WORDS]
+        typical[topic] = np.argpartition(-excess, count - 1)[:count]
         weights[topic] = unit(excess[typical[topic]])
     return Prototypes(
         vocabulary,
