@@ -85,7 +85,7 @@ def ten_languages(stack: Stack, worker: Process) -> None:
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--long-run", type=int, default=6000)
+    options.add_argument("--long-run", type=int, default=20_000)
     options.add_argument("--bare", action="store_true", help="only print one bare process's rate")
     arguments = options.parse_args()
     if arguments.bare:

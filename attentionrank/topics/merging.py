@@ -10,6 +10,7 @@ from attentionrank.topics.subjects import Subject
 MergeReason = Literal["spelling", "acronym", "short name", "meaning"]
 _SAME_STEM = 0.62
 _SAME_ROOT = 0.72
+_SURELY_SAME = 0.8
 _SHORTEST_ROOT, _LONGEST_ENDING = 5, 3
 _SAME_ACRONYM = 0.45
 _SAME_MEANING = 0.82
@@ -50,6 +51,13 @@ def same_thing(first: Subject, second: Subject, embed: Embedder) -> MergeReason 
         " ".join(word for word in own if word not in other) for own, other in (words, words[::-1])
     ]
     return "meaning" if all(rests) and embed(rests[0]) @ embed(rests[1]) >= _SAME_MEANING else None
+
+
+def surely_same(first: Subject, second: Subject, embed: Embedder) -> MergeReason | None:
+    """One topic may cover "token" and "tokenizer", but a tag must not be rewritten as the other."""
+    reason = same_thing(first, second, embed)
+    is_derived = reason == "spelling" and _letters(first.tag) != _letters(second.tag)
+    return None if is_derived and first.vector @ second.vector < _SURELY_SAME else reason
 
 
 def repeats_topic(first: Subject, finds: set[int], second: Subject, also_finds: set[int]) -> bool:

@@ -7,13 +7,15 @@ from typing import Literal
 
 from attentionrank.model.meaning import Meanings
 from attentionrank.topics.labels import Embedder
-from attentionrank.topics.merging import MergeReason, same_thing
+from attentionrank.topics.merging import MergeReason, surely_same
 from attentionrank.topics.subjects import Subject, add_vectors, shared_phrases
 from attentionrank.topics.summary import Summary
 
 BlockReason = Literal["template", "credit", "no subject"]
 _SURELY_VAGUE = 1.5
 """In log odds. A review may be accepted unread, so it must not block a good facet."""
+_ABOUT_IT = 0.32
+"""A repeated sentence may name the very subject of its pages, which are then this close to it."""
 _SENTENCES: dict[BlockReason | MergeReason, str] = {
     "template": "It mostly stands in a heading or a sentence that many documents repeat.",
     "credit": "It mostly stands alone in brackets, as the credit of a source does.",
@@ -71,7 +73,7 @@ def _proposals(
     kept: list[tuple[str, Subject]] = []
     for facet, subject in in_use:
         proposal = partial(Proposal, facet, count=facets[facet], example=subject.documents[0])
-        twins = ((name, same_thing(own, subject, embed)) for name, own in kept)
+        twins = ((name, surely_same(own, subject, embed)) for name, own in kept)
         if reason := _reason_to_block(subject, embed):
             yield proposal(into=None, reason=reason)
         elif twin := next(((name, why) for name, why in twins if why), None):
@@ -81,7 +83,7 @@ def _proposals(
 
 
 def _reason_to_block(subject: Subject, embed: Embedder) -> BlockReason | None:
-    if subject.is_template:
+    if subject.is_template and subject.closeness < _ABOUT_IT:
         bracketed = sum(mention.in_brackets for mention in subject.mentions)
         return "credit" if 2 * bracketed > subject.in_template else "template"
     return "no subject" if subject.is_vague(embed, _SURELY_VAGUE) else None

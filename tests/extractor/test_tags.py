@@ -38,6 +38,8 @@ def tags(extractor):
         ("privacy policy", ["privacy policies"]),
         ("school bus", ["school buses", "school bus"]),
         ("blockchain", ["blockchains"]),
+        ("audit log", ["audit logs"]),
+        ("steel pan", ["steel pans"]),
         ("autoencoder", ["autoencoders"]),
         ("k8s", ["K8s", "k8s", "K8S"]),
         ("mp3", ["MP3s", "MP3"]),

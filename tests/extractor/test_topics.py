@@ -71,6 +71,34 @@ def test_a_word_is_vague_only_where_its_documents_are_not_about_it(extractor):
     assert [(own.phrase, own.reason) for own in proposals] == [("difference", "no subject")]
 
 
+def test_review_keeps_a_tool_apart_from_its_product(extractor):
+    texts = [
+        f"How does a {thing} treat {what}?"
+        for thing in ("token", "tokenizer")
+        for what in ("spaces", "commas", "digits")
+    ]
+    with Corpus(extractor, texts, TopicRequest("auto")) as read:
+        assert not review({"token": 3, "tokenizer": 3}, read.summaries, extractor.pipeline.meanings)
+
+
+def test_review_keeps_a_subject_that_a_repeated_sentence_names(extractor):
+    texts = [
+        f"Analysis of {name} text\n\nThis is one of the language analyzers. It stems {name} words."
+        for name in ("Danish", "Greek", "Hindi", "Polish")
+    ]
+    with Corpus(extractor, texts, TopicRequest("auto")) as read:
+        assert not review({"language analyzer": 4}, read.summaries, extractor.pipeline.meanings)
+
+
+def test_a_verb_that_fits_any_question_is_no_tag_however_many_use_it(extractor):
+    texts = [
+        f"I am wondering about {text[0].lower()}{text[1:]} I keep trying." for text in TEXTS[:40]
+    ]
+    with Corpus(extractor, texts + TEXTS) as read:
+        tags = {own.tag for outcome in read.outcomes(30) for own in outcome.result.keyphrases}
+    assert "consulate" in tags and not tags & {"wondering", "trying"}
+
+
 def test_a_word_that_begins_with_a_phrases_initials_is_no_acronym(extractor):
     texts = [
         f"Is {food} bad for {whom}?"

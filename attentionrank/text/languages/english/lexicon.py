@@ -19,7 +19,7 @@ def noun_lemmas(word: str) -> list[str]:
 @cache
 def _nouns() -> dict[str, str]:
     """From every word to its lemmas as a noun, if it can be one."""
-    path = cached_file(f"lexicon/english-{version('lemminflect')}.json", _copy_table)
+    path = cached_file(f"lexicon/english-2-{version('lemminflect')}.json", _copy_table)
     return dict(json.loads(path.read_bytes()))
 
 
@@ -27,6 +27,10 @@ def _copy_table() -> bytes:
     from lemminflect import config, getAllLemmas
     from lemminflect.codecs.LemmaLUCodec import LemmaLUCodec
 
+    def as_noun(word: str) -> tuple[str, ...]:
+        # It has some plurals only as verbs ("logs", "pans"), which drop their s in the same way.
+        lemmas = getAllLemmas(word)
+        return tuple(lemmas.get("NOUN") or lemmas.get("VERB", ()) * word.endswith("s"))
+
     words = filter(str.islower, LemmaLUCodec.load(config.lemma_lu_fn))
-    table = {word: " ".join(getAllLemmas(word).get("NOUN", ())) for word in words}
-    return json.dumps(table).encode()
+    return json.dumps({word: " ".join(as_noun(word)) for word in words}).encode()

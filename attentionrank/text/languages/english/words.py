@@ -28,7 +28,8 @@ VAGUE = word_set(
     large small little wide long short high low first main major important different similar general
     simple particular specific possible recent present current past future early late proposed
     existing experimental empirical extensive effective efficient significant additional further
-    numerous real available of"""
+    numerous real available of being having doing going getting making taking giving putting adding
+    looking trying asking wondering assuming considering regarding according"""
 ) | {name.lower() for name in (*calendar.day_name, *calendar.month_name, *calendar.month_abbr)}
 """A phrase made of these alone fits almost any text, so it makes no facet."""
 PREFIXES = word_set("anti inter intra multi non pre semi ultra")
