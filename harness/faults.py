@@ -45,6 +45,8 @@ class Faults:
 
     def strike_kill_worker(self):
         self._restart(self.worker)
+        # A worker that cannot reach its servers at its start exits, for a supervisor to restart.
+        self.worker.wait_until(lambda: bool(children_of(self.worker)[1]))
 
     def strike_flush_redis(self):
         redis.Redis.from_url(self.broker.url).flushdb()
