@@ -39,8 +39,8 @@ def given_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
 
 
 def found_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
-    """A narrow topic must stand in the text: by meaning alone, any visa is a "Schengen visa"."""
-    by_meaning = ~scorer.is_narrow[evidence.topics] & (evidence.cosines > _LEAST_COSINE)
+    """By meaning alone, any visa would be a "Schengen visa", and any dress would be "Vogue"."""
+    by_meaning = scorer.is_broad[evidence.topics] & (evidence.cosines > _LEAST_COSINE)
     may_fit = by_meaning | evidence.is_named
     return np.where(may_fit, scorer.log_odds(evidence) - FOUND_THRESHOLD, -np.inf)
 

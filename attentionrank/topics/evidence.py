@@ -49,17 +49,18 @@ class TopicScorer:
         self._is_one_word = np.array([len(own) == 1 for own in self.label_stems])
 
     @cached_property
-    def is_narrow(self) -> NDArray[np.bool_]:
-        """Whether a label is another label with more words, as "Schengen visa" is beside "Visa"."""
-        labels = [frozenset(own) for own in self.label_stems if own]
-        return np.array([any(other < set(own) for other in labels) for own in self.label_stems])
+    def is_broad(self) -> NDArray[np.bool_]:
+        """Whether a label is neither a name, nor another label with more words."""
+        labels = [frozenset(own) for own in self.label_stems]
+        is_narrow = np.array([any(other and other < own for other in labels) for own in labels])
+        return ~is_narrow & self.learnt[0].is_common_noun if self.learnt else ~is_narrow
 
     def learn_from(self, sample: Sequence[Summary]) -> None:
         """From now on, judge a text beside the documents of this sample."""
         matches = list(map(self.matcher.matches, sample))
         guesses = ((own.topics, _first_guess(own)) for own in map(self._alone, sample, matches))
         self.learnt = (
-            calibrate(self.labels, sample, matches),
+            calibrate(self.labels, self.label_stems, sample, matches),
             find_prototypes(self.labels, sample, guesses),
         )
 

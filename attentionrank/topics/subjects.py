@@ -15,6 +15,7 @@ from attentionrank.topics.calibration import calibrate
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.matching import Matcher
 from attentionrank.topics.network import chance
+from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.summary import Mention, Summary
 
 _LEAST_DOCUMENTS = 3
@@ -110,7 +111,8 @@ def subject_signals(subjects: Sequence[Subject], sample: Sequence[Summary]) -> F
     """A row a subject. "Difference" fails because the documents that hold it are not about it."""
     labels = np.stack([own.vector for own in subjects])
     matcher = Matcher([Topic(own.label) for own in subjects], sample[0].language)
-    whole = calibrate(labels, sample, list(map(matcher.matches, sample)))
+    stems = [phrase_stems(own.label, sample[0].language) for own in subjects]
+    whole = calibrate(labels, stems, sample, list(map(matcher.matches, sample)))
     vectors, rows = np.stack([own.vector for own in sample]), []
     # The share of the documents that are close to it in meaning, whether or not they name it.
     reach = chance((vectors @ labels.T - 0.3) * 20).mean(axis=0)

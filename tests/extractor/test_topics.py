@@ -56,6 +56,12 @@ def test_a_narrow_topic_is_only_on_texts_that_name_it(corpus):
         assert ("Schengen visa" in labels) == ("Schengen" in outcome.document.text)
 
 
+def test_a_found_name_is_only_on_texts_that_name_it(extractor, corpus):
+    paris = "What should I see in Paris? We tour the French Riviera and Normandy by car."
+    assert "France" not in topics_of(extractor, paris, corpus.stats)
+    assert "Luggage" in topics_of(extractor, "The airline lost my suitcase and bags.", corpus.stats)
+
+
 def test_a_word_is_vague_only_where_its_documents_are_not_about_it(extractor):
     texts = [
         *(f"The eruption of volcano {n} threw lava and ash." for n in "ABCD"),
