@@ -1,9 +1,12 @@
 """Two filtered aliases share an index and a field."""
 
+import pytest
+
 from attentionrank_indexer import Connection, Searcher
 from harness.owner import BREAD, PUMP, eventually, own_fields
 
 
+@pytest.mark.needs("lang-painless")
 def test_each_tenant_has_its_own_lists_and_a_shared_document_stays_with_one(
     cli, owner, index, tmp_path
 ):

@@ -68,6 +68,7 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
     assert status["topics"]["origin"] == "given" and gone not in owner.facets(index, 1000, TOPICS)
 
 
+@pytest.mark.needs("lang-painless")
 def test_a_given_taxonomy_and_names_from_the_first_document_to_their_removal(
     cli, owner, index, taxonomy
 ):
@@ -127,6 +128,7 @@ def test_a_watch_gains_its_fields_only_when_asked(cli, owner, index, taxonomy):
         ({"settings": {"mapping.total_fields.limit": 7}}, {}, NAMES),
     ],
 )
+@pytest.mark.needs("lang-painless")
 def test_a_field_that_cannot_be_ours_is_left_out(
     cli, owner, index, taxonomy, definition, own, lost
 ):

@@ -3,6 +3,7 @@
 from contextlib import ExitStack, contextmanager
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from attentionrank_worker.units import percent, rate
@@ -182,6 +183,7 @@ def test_signing_in_with_the_token(open_page, serve, site):
         expect(page.locator(".why .chosen").first).to_be_visible()
 
 
+@pytest.mark.needs("lang-painless")
 def test_paging_while_tags_are_written_and_typing_a_tag_in_another_form(
     open_page, own_web, watched, owner, index
 ):

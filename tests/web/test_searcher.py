@@ -62,6 +62,7 @@ def test_documents_tagged_as_typed_come_first_and_quotes_make_a_phrase(watched):
     assert ids(searcher.search('"heat pump" summer')) == []
 
 
+@pytest.mark.needs("lang-painless")
 def test_paging_shows_each_document_once_while_tags_are_written(watched, owner, index):
     sources = {str(n): {"text": "The same words."} for n in range(60)}
     searcher, seen = watched(sources, shards=2), []
