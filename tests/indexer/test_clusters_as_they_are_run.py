@@ -225,7 +225,8 @@ def test_a_cluster_that_refuses_the_primary_preference(owner, proxy, proxied, in
     watch(proxied, index, backfill=True)
     Steps(proxied, index).run_all()
     assert all(owner.stamps(index).values())
-    assert sum("%7C_primary" in request.path for request in proxy.requests) == 1
+    tries = sum("%7C_primary" in request.path for request in proxy.requests)
+    assert tries == (1 if proxied.engine.dialect.is_opensearch else 0)
 
 
 def test_no_request_names_an_index_in_its_body(owner, proxy, proxied, index):

@@ -34,8 +34,13 @@ class Index:
 
     @property
     def is_resized(self) -> bool:
-        """It was made from another index by a shrink, a split or a clone."""
-        return "index.resize.source.uuid" in self.settings
+        """It was made from another index by a shrink, a split or a clone.
+
+        Elasticsearch 8 forgets the source once the shards have started. What stays is that a resize
+        writes out the partition size, even where it is the default of 1.
+        """
+        has_written_default = self.settings.get("index.routing_partition_size") == "1"
+        return has_written_default or "index.resize.source.uuid" in self.settings
 
     @property
     def refresh_interval(self) -> float | None:
