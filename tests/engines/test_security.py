@@ -1,4 +1,4 @@
-"""Roles, on Elasticsearch and on OpenSearch with its security plugin."""
+"""Roles, and what else differs on Elasticsearch and on OpenSearch with its security plugin."""
 
 import copy
 from uuid import uuid4
@@ -6,8 +6,10 @@ from uuid import uuid4
 import pytest
 from opensearchpy import AuthorizationException
 
+from attentionrank_indexer.cluster.indices import read_metadata, resolve
 from harness.owner import BREAD, PUMP, Owner, eventually, sample
 from tests.support.site import serving
+from tests.support.steps import Steps, watch
 
 # The first run also fetches the servers.
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -195,3 +197,18 @@ def test_without_write_back_the_role_only_reads(idle, holder, owner, alias):
     assert user.status(alias)["documents"] == 2
     assert "Grant" in user.refusal("watch", alias, "--write-back", "on")
     user("unwatch", alias)
+
+
+def test_a_split_copy_of_a_tagged_index_is_tagged_on(owner, state, index):
+    owner.create(f"{index}-1")
+    owner.fill(f"{index}-1", {"mine": {"text": PUMP, "n": 1}})
+    watch(state, f"{index}-*", backfill=True)
+    Steps(state, f"{index}-*").run_all()
+    owner.resize("split", f"{index}-1", f"{index}-2", shards=2)
+    owner.call("DELETE", f"/{index}-1")
+    owner.fill(f"{index}-2", {"new": {"text": BREAD}})
+    Steps(state, f"{index}-*").run_all()
+    assert owner.tags(f"{index}-2", "new") == ["tag"]
+    assert resolve(state.engine, f"{index}-2", read_metadata(state.engine, [f"{index}-2"]))[
+        0
+    ].is_resized
