@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from attentionrank.text.languages.wording import Wording
-from attentionrank.text.pos import NOUNS, NameSpan
+from attentionrank.text.pos import BESIDE_NAME, NOUNS, NameSpan
 from attentionrank.text.token_filter import looks_like_a_word
 
 _MAX_WORDS = 12
 _MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{3,5}")
 _INNER_MARKS = ("&", "'s", ".", "-")
+_NEVER_AT_EDGE = ("DT", "IN", "TO", "CC", "OF", "POS", "PRP", BESIDE_NAME)
 
 
 def usable_names(found: Sequence[NameSpan], wording: Wording) -> Iterator[NameSpan]:
@@ -76,7 +77,7 @@ def _is_model_number(words: list[str], pos: list[str], place: int) -> bool:
 
 
 def _may_stand_at_edge(word: str, pos: str) -> bool:
-    if pos in ("DT", "IN", "TO", "CC", "OF", "POS", "PRP") or not looks_like_a_word(word):
+    if pos in _NEVER_AT_EDGE or not looks_like_a_word(word):
         return False
     return pos != "X" or (word[0].isupper() and word.lower() not in ("mr", "mrs", "ms"))
 

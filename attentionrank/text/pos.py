@@ -6,6 +6,8 @@ from attentionrank.results import NameKind
 
 NUMBER_IN_NAME = "NNPCD"
 """The 2 of "type 2 diabetes". A pattern for nouns matches it."""
+BESIDE_NAME = "AFFIX"
+"""A title before a name, or what follows its comma: "Capt.", "Inc.". Neither is a subject."""
 NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS", "NNG", NUMBER_IN_NAME])
 """NNG is a noun that can be a genitive."""
 LINKS = frozenset(["OF", "POS", "JJSTOP"])

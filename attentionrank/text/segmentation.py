@@ -23,10 +23,10 @@ _WORD = re.compile(
     """,
     re.VERBOSE,
 )
-_ABBREVIATION = (
-    r"Mr|Ms|Dr|St|Mt|Jr|Sr|vs|al|cf|Eq|eq|No|Mrs|Fig|fig|Ref|Eqs|Gov|Sen|Rep|Gen|Prof|Figs|Refs"
-)
-_NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATION.split("|"))
+TITLES = "Mr Ms Mrs Dr Prof Rev Gov Sen Rep Gen Col Capt Lt Sgt"
+"""They stand before a person's name, so their stop ends no sentence."""
+_ABBREVIATIONS = f"{TITLES} St Mt Jr Sr vs al cf Eq eq No Fig fig Ref Eqs Figs Refs".split()
+_NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 _SENTENCE_END = re.compile(
     rf"""
     (?=[.!?\n])

@@ -1,5 +1,7 @@
 """People, places and organisations. The texts are model-written."""
 
+import pytest
+
 from attentionrank import Extractor, Rules
 
 MATCH = (
@@ -53,3 +55,25 @@ def test_the_stop_of_an_initial_is_in_the_name_and_not_in_the_tag(extractor):
     (result,) = extractor.results(["John F. Kennedy flew to St. Louis."])
     assert {own.tag for own in result.keyphrases} == {"john f kennedy", "st louis"}
     assert {own.label for own in result.names} == {"John F. Kennedy", "St. Louis"}
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "other_tags"),
+    [
+        ("Shares of Google, Inc. rose on Monday.", {"Google"}, {"share"}),
+        ("The contract went to Acme Logistics, LLC.", {"Acme Logistics"}, {"contract"}),
+        ("Martin Luther King, Jr. spoke of the strike.", {"Martin Luther King"}, {"strike"}),
+        ("Capt. Laura Hayes thanked Lt. Gov. Dan Patrick.", {"Laura Hayes", "Dan Patrick"}, set()),
+    ],
+)
+def test_a_title_or_a_suffix_is_no_tag_and_costs_no_name(extractor, text, names, other_tags):
+    found = result(extractor, text)
+    assert {own.label for own in found.names} == names
+    assert {own.tag for own in found.keyphrases} == {name.lower() for name in names} | other_tags
+
+
+def test_the_same_letters_without_their_mark_are_a_term(extractor):
+    tags = {
+        own.tag for own in extractor.extract("The core writes to the LLC. Gen Z buys the chip.")
+    }
+    assert {"llc", "gen z"} <= tags

@@ -5,13 +5,16 @@ from functools import lru_cache
 
 from attentionrank.text.languages.english.lexicon import is_known
 from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS
-from attentionrank.text.pos import NOUNS, NUMBER_IN_NAME
+from attentionrank.text.pos import BESIDE_NAME, NOUNS, NUMBER_IN_NAME
+from attentionrank.text.segmentation import TITLES
 from attentionrank.text.token_filter import looks_like_a_word
 
 _CLOSED_CLASSES = frozenset(["DT", "IN", "TO", "CC", "PRP", "RB", "MD", "VB", "VBZ", "VBP", "VBD"])
 _NUMBER = re.compile(r"\d[\d.,]*|[¼½¾]")
 _DESIGNATION = re.compile(r"\d{1,2}|[A-Z]|[IVX]{2,4}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_SUFFIXES = frozenset(["Inc", "Ltd", "LLC", "LLP", "Jr", "Sr"])
+_BESIDE_NAME = _SUFFIXES.union(TITLES.split())
 
 
 def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
@@ -31,6 +34,9 @@ def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
             pos[n] = found[n] if is_noun else "X"
         elif pos[n + 1] in ("NN", "NNS", "NNP", "JJ") and _is_unit(words, pos, n + 1):
             pos[n + 1] = "X"
+    for n in (n for n, word in enumerate(words) if word in _BESIDE_NAME):
+        if _is_title_or_suffix(words, n):
+            pos[n] = BESIDE_NAME
     return pos[:-2]
 
 
@@ -55,6 +61,13 @@ def _word_pos(word: str, pos: str) -> str:
         return "JJ"
     is_technical = not word.replace("-", "").isalpha() and word != lower and "'" not in word
     return "NNP" if is_technical and pos not in NOUNS and pos != "JJ" else pos
+
+
+def _is_title_or_suffix(words: list[str], n: int) -> bool:
+    """As in "Capt. Hayes" and "Acme, LLC". Without its mark, "Gen" or "LLC" may be a term."""
+    if words[n] in _SUFFIXES:
+        return words[n - 1 : n] == [","]
+    return words[n + 1 : n + 2] == ["."] and "".join(words[n + 2 : n + 3])[:1].isupper()
 
 
 def _designates(words: list[str], pos: list[str], n: int) -> bool:
