@@ -16,7 +16,7 @@ def split_mails(stream: IO[bytes], is_mbox: bool) -> Iterator[tuple[int, bytes]]
     """Each mail with its first line. `mailbox` would take only a path, and mails of any size."""
     lines: list[bytes] = []
     first_line, size = 1, 0
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_MAIL_BYTES + 1), b""), 1):
+    for number, line in enumerate(_lines(stream), 1):
         if is_mbox and line.startswith(b"From ") and lines and not lines[-1].strip():
             yield first_line, b"".join(lines)
             lines, first_line, size = [], number, 0
@@ -29,6 +29,13 @@ def split_mails(stream: IO[bytes], is_mbox: bool) -> Iterator[tuple[int, bytes]]
             )
     if lines:
         yield first_line, b"".join(lines)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    # Only a text stream knows every kind of line end. Latin-1 gives each byte back as it was.
+    with io.TextIOWrapper(stream, "latin-1", newline="") as text:
+        while line := text.readline(MAX_MAIL_BYTES + 1):
+            yield line.encode("latin-1")
 
 
 def subject_and_body(mail: bytes, name: str, encoding: str | None) -> tuple[str, str]:

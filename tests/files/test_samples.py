@@ -26,10 +26,10 @@ def test_a_mail_is_its_subject_and_decoded_body(kind):
 
 
 @pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b"  \n"])
-def test_a_mail_with_other_line_ends(tmp_path, line_end):
-    name = "mail-quoted-printable.eml"
+@pytest.mark.parametrize("name", ["mail-quoted-printable.eml", "two.mbox"])
+def test_mail_with_other_line_ends(tmp_path, name, line_end):
     (tmp_path / name).write_bytes(line_end.join((SAMPLES / name).read_bytes().splitlines()))
-    assert records(tmp_path / name)[0].text == records(name)[0].text
+    assert [own.text for own in records(tmp_path / name)] == [own.text for own in records(name)]
 
 
 @pytest.mark.parametrize("name", ["elasticdump.json", "bulk.ndjson", "search-response.json"])
