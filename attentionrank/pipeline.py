@@ -175,12 +175,8 @@ class Pipeline:
             spellings = spelling_keys(list(phrases.by_tag.values()), prose)
             df_keys = [*phrases.by_tag, *dict.fromkeys(sentence_keys), *spellings]
         apply_lists(phrases, self.lists[prose.language])
-        candidates, dropped = select(phrases, self.profile, self.rules)
-        # Names are found without a grammar, but the owner's has the last word.
-        if self.rules.grammar:
-            takes_name = self._grammars[prose.language].takes_name
-            names = (own for own in candidates if own.kind and not own.listed)
-            dropped |= {own.tag: "grammar" for own in names if not takes_name(own.words)}
+        grammar = self._grammars[prose.language]
+        candidates, dropped = select(phrases, self.profile, self.rules, grammar)
         measured = self.scorer.measure(reading, phrases, candidates)
         summary = None
         if for_topics:

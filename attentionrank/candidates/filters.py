@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from attentionrank.candidates.candidate import Candidate, DropReason
+from attentionrank.candidates.grammar import Grammar
 from attentionrank.candidates.phrases import Phrases
 from attentionrank.corpus_stats import Frequencies
 from attentionrank.profile import Profile
@@ -17,12 +18,12 @@ _BOILERPLATE_SHARE = 0.4
 
 
 def select(
-    phrases: Phrases, profile: Profile, rules: Rules
+    phrases: Phrases, profile: Profile, rules: Rules, grammar: Grammar
 ) -> tuple[list[Candidate], dict[str, DropReason]]:
     """The candidates to weigh, and the tags that cannot be keyphrases in any corpus.
 
-    A phrase that only the owner's vocabulary or length rules out is in both, since it may still
-    serve as a name or a topic.
+    A phrase that only the owner's vocabulary, length or grammar rules out is in both, since it may
+    still serve as a name or a topic.
     """
     restricted = bool(rules.vocabulary) and rules.vocabulary_mode == "restrict"
     is_long_text = len(phrases.by_tag) > _MANY_PHRASES
@@ -39,6 +40,9 @@ def select(
                 reason = "vocabulary"
             elif reason is None and not rules.min_words <= candidate.words <= rules.max_words:
                 reason = "length"
+            elif reason is None and rules.grammar and candidate.kind:
+                # Names are found without a grammar, but the owner's has the last word.
+                reason = None if grammar.takes_name(candidate.words) else "grammar"
         if reason and not (candidate.needs_df and reason in ("vague", "block list")):
             dropped[tag] = reason
         if reason not in ("vague", "block list"):
