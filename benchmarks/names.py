@@ -1,9 +1,13 @@
-"""Names as the extractor gives them, on Universal NER, a sentence at a time."""
+"""Names as the extractor gives them, on Universal NER, a sentence at a time, and their cost."""
 
+import time
+from contextlib import nullcontext
 from itertools import accumulate
+from unittest.mock import patch
 
 from attentionrank import Extractor
-from benchmarks.common import parser, print_header, print_row
+from attentionrank.model.word_head import WordHead
+from benchmarks.common import abstracts, parser, print_header, print_row
 from training.labelled_text import LabelledSentence, name_spans, uner
 
 
@@ -33,14 +37,31 @@ def figures(extractor: Extractor, sentences: list[LabelledSentence]) -> list[flo
     return [100 * share for share in (*shares, sum(whole) / len(whole), sum(hidden) / len(hidden))]
 
 
+def cost(extractor: Extractor, texts: list[str]) -> float:
+    """The percentage of the rate that names take. Parts of speech need the same head anyway."""
+    list(extractor.results(texts))  # Or the first to read a text would fill the caches for both.
+    seconds = {True: 0.0, False: 0.0}
+    for text in texts:
+        for with_names in sorted(seconds, reverse=len(text) % 2 == 0):
+            with nullcontext() if with_names else patch.object(WordHead, "names", lambda *_: []):
+                started = time.process_time()
+                list(extractor.results([text]))
+                seconds[with_names] += time.process_time() - started
+    return 100 * (1 - seconds[False] / seconds[True])
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--part", choices=("dev", "test"), default="test")
     arguments = options.parse_args()
     sentences = uner(arguments.data.parent, arguments.part)
-    print_header(["", "Precision", "Recall", "Typed span F1", "Whole as tags", "People found"])
+    texts = [own["text"] for own in abstracts(arguments.data, 1000).values()]
+    print_header(
+        ["", "Precision", "Recall", "Typed span F1", "Whole as tags", "People found", "Cost"]
+    )
     for profile in ("fast", "turbo"):
-        print_row([profile, *figures(Extractor(profile, language="en"), sentences)])
+        extractor = Extractor(profile, language="en")
+        print_row([profile, *figures(extractor, sentences), cost(extractor, texts)])
 
 
 if __name__ == "__main__":
