@@ -183,8 +183,10 @@ def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, search, owner,
 
     with tagger(cli) as url:
         for _ in range(2):
-            cli("pipeline", index, "--url", url, "--install")
-        eventually(lambda: [len(own) for own in everything(owner, index)[0].values()] == [1, 1, 1])
+            said = cli("pipeline", index, "--url", url, "--install").err
+        # On a few nodes the ids are such that the plugin keeps the old connector, as tested below.
+        parts = [1, 1 + said.count("will not delete"), 1]
+        eventually(lambda: [len(own) for own in everything(owner, index)[0].values()] == parts)
         installed = everything(owner, index)
         assert "https://mine/" in json.dumps(installed[2])
         assert "gets no tags" in cli.but(token="wrong").refusal(
@@ -205,4 +207,29 @@ def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, search, owner,
     assert "template" in cli.refusal("pipeline", index, "--remove")
     owner.call("DELETE", f"/_index_template/{index}")
     cli("pipeline", index, "--remove")
+    eventually(lambda: everything(owner, index) == before)
+
+
+@pytest.mark.filterwarnings("ignore:this request accesses system indices")
+def test_a_connector_that_the_plugin_will_not_delete_stops_nothing(cli, owner, index):
+    owner.create(index)
+    cli("watch", index, "--fields", "text")
+    before = everything(owner, index)
+    with tagger(cli) as url:
+        cli("pipeline", index, "--url", url, "--install")
+        (model,), (connector,), _ = everything(owner, index)[0].values()
+        # The plugin chooses ids itself, so two that share a piece are written past it.
+        ours, theirs = "/.plugins-ml-connector/_doc/a-same-b", "/.plugins-ml-model/_doc/theirs"
+        unrelated = {"name": "theirs", "connector_id": "c-same-d", "model_group_id": "theirs"}
+        owner.call("PUT", ours, connector["_source"], refresh="true")
+        owner.call("PUT", theirs, model["_source"] | unrelated, refresh="true")
+
+        assert "a-same-b" in cli("pipeline", index, "--url", url, "--install").err
+        owner.put(index, "1", {"text": PUMP})
+        assert "heat pump" in owner.tags(index, "1")
+
+    assert "a-same-b" in cli("pipeline", index, "--remove").err
+    assert everything(owner, index)[1:] == before[1:]
+    owner.call("DELETE", theirs, refresh="true")
+    assert not cli("pipeline", index, "--remove").err
     eventually(lambda: everything(owner, index) == before)

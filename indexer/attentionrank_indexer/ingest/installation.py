@@ -52,10 +52,10 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
         _require_all(watch, map_further(engine, watch, member))
     for request in _pipeline_requests(engine, definitions, model_id, [m.index for m in ready]):
         engine.request(*request)
-    delete_parts(engine, definitions.name, keep={model_id, connector_id})
+    warnings = delete_parts(engine, definitions.name, keep={model_id, connector_id})
     in_use = cluster_settings.url_pattern(definitions.name, url)
     cluster_settings.disallow(state, definitions.name, but=in_use)
-    warnings = [
+    warnings += [
         f"{m.index.name} is closed or blocked, and was left out." for m in members if m not in ready
     ]
     if [member.index.name for member in members] != [watch.name]:
@@ -66,15 +66,17 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
     return warnings
 
 
-def remove(state: State, watch_name: str) -> None:
-    """It needs no watch, and what is already gone is no error."""
+def remove(state: State, watch_name: str) -> list[str]:
+    """It needs no watch, and what is already gone is no error. Returns warnings."""
     engine, name = state.engine, installation_name(state.index, watch_name)
     attachment.detach_everywhere(engine, name)
     for pipeline in attachment.our_pipelines(engine, name):
         engine.request("DELETE", path("_ingest", "pipeline", pipeline))
-    if cluster_settings.has_plugin(engine):
-        delete_parts(engine, name, keep=set())
-        cluster_settings.disallow(state, name)
+    if not cluster_settings.has_plugin(engine):
+        return []
+    warnings = delete_parts(engine, name, keep=set())
+    cluster_settings.disallow(state, name)
+    return warnings
 
 
 def is_installed(state: State, watch: Watch) -> bool:
@@ -136,13 +138,14 @@ def _connect(state: State, definitions: Definitions, token: str | None) -> tuple
     except IndexerError as error:
         try:
             cluster_settings.disallow(state, name, but=trusted_before)
-            delete_parts(engine, name, keep=before)
+            warnings = delete_parts(engine, name, keep=before)
         except IndexerError:
             raise type(error)(
                 f"{error} Parts named {name} may be left in the cluster. The next --install or "
                 "--remove takes them out."
             ) from error
-        raise type(error)(f"{error} Nothing was changed.") from error
+        outcome = " ".join(warnings) or "Nothing was changed."
+        raise type(error)(f"{error} {outcome}") from error
     return model_id, connector_id
 
 

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from attentionrank_indexer.cluster.client import Engine, path
-from attentionrank_indexer.errors import Forbidden, IndexerError, Missing
+from attentionrank_indexer.errors import Conflict, Forbidden, IndexerError, Missing
 from attentionrank_indexer.ingest.definitions import Definitions
 
 ML = "/_plugins/_ml"
@@ -30,8 +30,11 @@ def find_parts(engine: Engine, name: str) -> set[str]:
     return {*_find(engine, "models", name), *_find(engine, "connectors", name)}
 
 
-def delete_parts(engine: Engine, name: str, keep: set[str]) -> None:
-    """The plugin answers before a model's state has changed, and refuses to delete it until then."""
+def delete_parts(engine: Engine, name: str, keep: set[str]) -> list[str]:
+    """Returns a warning for each connector that had to stay.
+
+    The plugin answers before a model's state has changed, and refuses to delete it until then.
+    """
     deadline = time.monotonic() + _DELETE_PATIENCE_SECONDS
     while True:
         try:
@@ -42,15 +45,27 @@ def delete_parts(engine: Engine, name: str, keep: set[str]) -> None:
         time.sleep(0.5)
 
 
-def _delete_in_order(engine: Engine, name: str, keep: set[str]) -> None:
+def _delete_in_order(engine: Engine, name: str, keep: set[str]) -> list[str]:
     """Each kind can go only once nothing of the kind before it is left."""
     for model in set(_find(engine, "models", name)) - keep:
         engine.request("POST", ML + path("models", model, "_undeploy"))
         engine.request("DELETE", ML + path("models", model))
+    warnings = []
     for connector in set(_find(engine, "connectors", name)) - keep:
-        engine.request("DELETE", ML + path("connectors", connector))
+        try:
+            engine.request("DELETE", ML + path("connectors", connector))
+        except Conflict:
+            if set(_find(engine, "models", name)) - keep:
+                raise
+            # The plugin looks for a connector's models with a text search for its id. That also
+            # finds a model whose connector's id merely shares a piece between two hyphens.
+            warnings.append(
+                f"The connector {connector} is no longer used by us, but OpenSearch takes it for "
+                "another model's and will not delete it. Each --install or --remove tries again."
+            )
     for group in [] if keep else _find(engine, "model_groups", name):
         engine.request("DELETE", ML + path("model_groups", group))
+    return warnings
 
 
 def _find(engine: Engine, kind: str, name: str) -> list[str]:

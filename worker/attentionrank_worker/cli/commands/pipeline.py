@@ -40,7 +40,8 @@ def pipeline(
             "Leave the flag out to get a Logstash filter."
         )
     if remove:
-        installation.remove(state, index)
+        for warning in installation.remove(state, index):
+            complain(f"Warning: {warning}")
         say(f"Writes to {index} no longer pass through the pipeline. The tags stay.")
         return
     route, watch = route_url(url or ""), find_watch(state, index)
