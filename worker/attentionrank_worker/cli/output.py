@@ -26,6 +26,10 @@ def complain(line: str) -> None:
     print(safe(line), file=sys.stderr, flush=True)
 
 
+def warn(line: str) -> None:
+    complain(f"Warning: {line}")
+
+
 def say_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 

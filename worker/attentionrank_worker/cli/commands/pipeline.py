@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import BadParameter, Option
 
 from attentionrank_worker.cli.flags.common import IndexName, Servers
-from attentionrank_worker.cli.output import complain, say
+from attentionrank_worker.cli.output import say, warn
 from attentionrank_worker.errors import WorkerError
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def pipeline(
         )
     if remove:
         for warning in installation.remove(state, index):
-            complain(f"Warning: {warning}")
+            warn(warning)
         say(f"Writes to {index} no longer pass through the pipeline. The tags stay.")
         return
     route, watch = route_url(url or ""), find_watch(state, index)
@@ -50,7 +50,7 @@ def pipeline(
         return
     secret = token.get_secret_value() if token else None
     for warning in installation.install(state, watch, route, secret):
-        complain(f"Warning: {warning}")
+        warn(warning)
     say(f"Writes to {index} now get their tags from {route}.")
 
 

@@ -6,7 +6,7 @@ from typer import Option
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
-from attentionrank_worker.cli.output import complain, say, say_json, show_table
+from attentionrank_worker.cli.output import say, say_json, show_table, warn
 from attentionrank_worker.reasons import cause_and_cure
 from attentionrank_worker.units import duration
 
@@ -41,7 +41,7 @@ def preview(
     state = servers.state()
     draft, warnings = draft_to_preview(state, index, scope, tags.over)
     for warning in warnings:
-        complain(f"Warning: {warning}")
+        warn(warning)
     result = make_preview(state, draft, size)
     if as_json:
         say_json(asdict(result))

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from attentionrank_worker.cli.flags.common import IndexName, Servers
-from attentionrank_worker.cli.output import complain, say
+from attentionrank_worker.cli.output import say, warn
 
 
 def privileges(
@@ -23,6 +23,6 @@ def privileges(
 
     role, warnings = least_role(servers.state(), index, holder)
     for warning in warnings:
-        complain(f"Warning: {warning}")
+        warn(warning)
     for line in json.dumps(role, indent=2).splitlines():
         say(line)

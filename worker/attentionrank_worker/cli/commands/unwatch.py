@@ -4,7 +4,7 @@ from typer import Option
 
 from attentionrank_indexer.errors import IndexerError
 from attentionrank_worker.cli.flags.common import IndexName, Servers
-from attentionrank_worker.cli.output import complain, progress_bar, say
+from attentionrank_worker.cli.output import complain, progress_bar, say, warn
 from attentionrank_worker.errors import BrokerError, WorkerError
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def unwatch(
     except BrokerError as error:
         if remove_tags:
             raise
-        complain(f"Warning: a write under way may still arrive. {error}")
+        warn(f"a write under way may still arrive. {error}")
     if remove_tags:
         try:
             say(f"Removed the tags of {_remove_tags(state, watch):,} documents.")

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
-from attentionrank_worker.cli.output import complain, say
+from attentionrank_worker.cli.output import say, warn
 from attentionrank_worker.errors import BrokerError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags
     draft, warnings = start_watch(state, index, scope, tags.over)
     wanted, stored = draft.watch, draft.stored
     for warning in warnings:
-        complain(f"Warning: {warning}")
+        warn(warning)
     written = ", ".join(
         dict.fromkeys([wanted.target, *(top_key(wanted.target, f) for f in wanted.further)])
     )
@@ -62,4 +62,4 @@ def mention_missing_workers(servers: Servers) -> None:
         if not servers.coordination().processes():
             say(NO_WORKER)
     except BrokerError as error:
-        complain(f"Warning: {error}")
+        warn(str(error))
