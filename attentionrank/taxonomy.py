@@ -17,6 +17,28 @@ class Topic:
     description: str = ""
     parents: tuple[str, ...] = ()
     """The labels of the broader topics."""
+    id: str = ""
+    """What the topic is known by, whatever its label becomes. By default, its label in lower case."""
+    translations: tuple[tuple[str, str], ...] = ()
+    """Names that hold in one language only, each after its language code.
+
+    They may include the label and synonyms, which otherwise hold in every language.
+    """
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            object.__setattr__(self, "id", default_id(self.label))
+
+    def names_in(self, language: str) -> list[str]:
+        """What a text in that language may call it."""
+        bound = {name for _, name in self.translations}
+        unbound = [name for name in (self.label, *self.synonyms) if name not in bound]
+        local = [name for code, name in self.translations if code == language]
+        return sorted(dict.fromkeys([*local, *unbound]), key=lambda name: name != self.label)
+
+
+def default_id(label: str) -> str:
+    return label.casefold()
 
 
 class TopicError(SettingsError):
@@ -30,6 +52,7 @@ def check_topics(topics: Sequence[Topic]) -> None:
     """Labels that differ only in letter case count as repeated."""
     positions = {topic.label: position for position, topic in enumerate(topics)}
     seen: set[str] = set()
+    ids: set[str] = set()
     for position, topic in enumerate(topics):
         label = topic.label
         if not label.strip():
@@ -42,6 +65,10 @@ def check_topics(topics: Sequence[Topic]) -> None:
         if label.casefold() in seen:
             raise TopicError(f"The label “{label}” is repeated. Keep one of them.", position)
         seen.add(label.casefold())
+        if topic.id in ids:
+            message = f"The id of “{label}” is that of another topic too. Give each its own."
+            raise TopicError(message, position)
+        ids.add(topic.id)
         if unknown := [parent for parent in topic.parents if parent not in positions]:
             parent = unknown[0][:MAX_LABEL_LENGTH]
             message = f"The parent “{parent}” of “{label}” is not a topic. Add it, or spell it as its label."

@@ -19,15 +19,15 @@ from collections import Counter
 from pathlib import Path
 
 from attentionrank import Extractor
-from attentionrank_indexer.df.sample import Counted
-from attentionrank_indexer.df.tables import Table
+from attentionrank_indexer.corpus.sample import Counted
+from attentionrank_indexer.corpus.tables import Table
 from attentionrank_indexer.documents import writes
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_worker.cli import main
 from attentionrank_worker.dispatch import supervisor
 from attentionrank_worker.queue import coordination
+from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 from attentionrank_worker.tasks import runner
-from attentionrank_worker.tasks.watch_extractor import WatchExtractor
 
 RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
 real_results, real_analyse = Extractor.results, Extractor.analyse

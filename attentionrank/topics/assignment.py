@@ -30,6 +30,10 @@ class Assignment:
     in_title: bool = False
     child: str | None = None
     """The narrower topic that brought it, if it did not earn its place."""
+    name: str = ""
+    """The label or synonym that the text names most often, if it names any."""
+    by_examples: bool = False
+    """The owner's examples tipped the balance."""
 
 
 def given_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:

@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 
 from attentionrank import Extractor
-from attentionrank_indexer.df.sample import Part, Sampling
-from attentionrank_indexer.df.tables import StoredTables
+from attentionrank_indexer.corpus.sample import Part, Sampling
+from attentionrank_indexer.corpus.tables import StoredTables
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.field_ownership import FieldOwner
 from attentionrank_indexer.watches.watch import Recipe, Watch

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from attentionrank_indexer.df.blobs import Piece, load_blob
-from attentionrank_indexer.df.topics import load_taxonomy
+from attentionrank_indexer.corpus.blobs import Piece, load_blob
+from attentionrank_indexer.corpus.topics import load_taxonomy
 from attentionrank_indexer.watches.watch import find_watch
-from attentionrank_worker.tasks.recipes import stored_settings
-from attentionrank_worker.tasks.watch_extractor import WatchExtractor
+from attentionrank_worker.tagging.recipes import stored_settings
+from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 from harness.owner import own_fields
 from tests.formats.record_topics import FILE
 from tests.formats.test_formats import MODELS, holds, put_record

@@ -9,7 +9,7 @@ import pytest
 import redis
 
 from attentionrank_indexer.watches.watch import find_watch
-from attentionrank_worker.tasks.recipes import stored_settings
+from attentionrank_worker.tagging.recipes import stored_settings
 from harness.owner import BREAD, eventually, own_fields
 from tests.formats.record import FILE, INDEX, STATE_INDEX, shard_identity
 

@@ -10,8 +10,8 @@ from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.cluster.loading import load
 from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
-from attentionrank_indexer.df import sample as sampling
-from attentionrank_indexer.df.tables import Table, pack, unpack
+from attentionrank_indexer.corpus import sample as sampling
+from attentionrank_indexer.corpus.tables import Table, pack, unpack
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.errors import Refused, Unavailable
 from attentionrank_indexer.operations.lifecycle import end_watch

@@ -1,7 +1,7 @@
 from collections import Counter
 
-from attentionrank_indexer.df import sample as sampling
-from attentionrank_indexer.df.tables import Table, trim
+from attentionrank_indexer.corpus import sample as sampling
+from attentionrank_indexer.corpus.tables import Table, trim
 from harness.owner import eventually, sample
 
 

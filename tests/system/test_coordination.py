@@ -5,7 +5,7 @@ import time
 import pytest
 import redis
 
-from attentionrank_indexer.df.sample import Counting
+from attentionrank_indexer.corpus.sample import Counting
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_worker.dispatch.heartbeat import Heartbeat
 from attentionrank_worker.queue import coordination as module

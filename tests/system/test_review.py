@@ -1,7 +1,7 @@
 from attentionrank.files.lists import read_phrases, read_synonyms
 from attentionrank_worker.operations.review import Review
 from attentionrank_worker.operations.review_files import write_lists
-from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.tagging.tag_settings import TagSettings
 from harness.owner import sample
 
 

@@ -9,8 +9,8 @@ import pytest
 from attentionrank_indexer.cluster import survey
 from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.cluster.connection import Connection
-from attentionrank_indexer.df import snapshots
-from attentionrank_indexer.df.sample import Counting, Part
+from attentionrank_indexer.corpus import snapshots
+from attentionrank_indexer.corpus.sample import Counting, Part
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.operations.lifecycle import change_watch, set_paused
 from attentionrank_indexer.progress import follower

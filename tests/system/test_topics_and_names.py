@@ -4,7 +4,7 @@ import pytest
 
 from attentionrank_indexer import Connection, Searcher
 from attentionrank_indexer.cluster.client import Engine
-from attentionrank_indexer.df import blobs
+from attentionrank_indexer.corpus import blobs
 from attentionrank_indexer.ingest.definitions import Definitions
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import find_watch

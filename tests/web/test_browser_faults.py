@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from attentionrank_worker.units import percent, rate
+from attentionrank_worker.presentation.units import percent, rate
 from attentionrank_worker.web.services import MAX_EXTRACTIONS
 from harness.owner import PUMP
 from harness.proxy import Proxy, error

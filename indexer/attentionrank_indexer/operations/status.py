@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json, all_of, none_of
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
-from attentionrank_indexer.df.sample import population
-from attentionrank_indexer.df.snapshots import is_due
+from attentionrank_indexer.corpus.sample import population
+from attentionrank_indexer.corpus.snapshots import is_due
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.df.topics import load_taxonomy
+from attentionrank_indexer.corpus.topics import load_taxonomy
 from attentionrank_indexer.documents.further import field_path
 from attentionrank_indexer.search import Group
 from attentionrank_indexer.watches.store import State

@@ -11,8 +11,8 @@ from attentionrank.evaluation.datasets import split_keys
 from attentionrank.pipeline import Outcome
 from attentionrank_worker.cli.inputs import SpooledRecords
 from attentionrank_worker.cli.output import complain
-from attentionrank_worker.tasks.tag_settings import TagSettings
-from attentionrank_worker.topic_advice import topic_advice
+from attentionrank_worker.presentation.topic_advice import topic_advice
+from attentionrank_worker.tagging.tag_settings import TagSettings
 
 
 def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSettings) -> Corpus:

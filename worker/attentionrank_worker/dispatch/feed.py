@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 
 from attentionrank_indexer.cluster.survey import Survey
-from attentionrank_indexer.df.sample import Counting
-from attentionrank_indexer.df.snapshots import Snapshotter
+from attentionrank_indexer.corpus.sample import Counting
+from attentionrank_indexer.corpus.snapshots import Snapshotter
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.progress.batch import Batch
 from attentionrank_indexer.progress.batch_planner import MAX_BATCH

@@ -16,9 +16,9 @@ from attentionrank_indexer.watches.access import hides_documents
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.blockers import Blockers, Workers
+from attentionrank_worker.presentation.reasons import cause_and_cure
+from attentionrank_worker.presentation.topic_advice import too_few_documents
 from attentionrank_worker.queue.coordination import Coordination
-from attentionrank_worker.reasons import cause_and_cure
-from attentionrank_worker.topic_advice import too_few_documents
 
 _WATCHES_AT_ONCE = 8
 

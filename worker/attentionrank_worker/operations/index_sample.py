@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from attentionrank_indexer.cluster.client import Engine, Json, all_of
 from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.cluster.survey import Searchable, searchable
-from attentionrank_indexer.df.sample import draw_sample, fetch, population
+from attentionrank_indexer.corpus.sample import draw_sample, fetch, population
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State

@@ -2,10 +2,10 @@
 
 from attentionrank.evaluation.datasets import Dataset, Labelled, split_keys
 from attentionrank_indexer.cluster.client import Engine
-from attentionrank_indexer.df.sample import draw_labelled
+from attentionrank_indexer.corpus.sample import draw_labelled
 from attentionrank_indexer.documents.content import Content, strings_at
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tasks.watch_extractor import as_document
+from attentionrank_worker.tagging.watch_extractor import as_document
 
 
 def labelled_documents(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from attentionrank import CorpusStats, Document
 from attentionrank.corpus import Corpus
-from attentionrank_indexer.df.tables import load_tables
+from attentionrank_indexer.corpus.tables import load_tables
 from attentionrank_indexer.documents.content import Content, strings_at
 from attentionrank_indexer.documents.further import FURTHER, field_path
 from attentionrank_indexer.documents.stamp import Verdict
@@ -21,13 +21,13 @@ from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.monitoring.status import language_advice
 from attentionrank_worker.operations.index_sample import read_sample
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
-from attentionrank_worker.tasks.verdicts import Verdicts
-from attentionrank_worker.tasks.watch_extractor import (
+from attentionrank_worker.presentation.topic_advice import topic_advice
+from attentionrank_worker.tagging.verdicts import Verdicts
+from attentionrank_worker.tagging.watch_extractor import (
     as_document,
     as_stats,
     load_topics,
 )
-from attentionrank_worker.topic_advice import topic_advice
 
 _EXAMPLES = 8
 _FACETS = 15

@@ -16,9 +16,9 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.operations.index_sample import read_sample
-from attentionrank_worker.tasks.recipes import stored_settings
-from attentionrank_worker.tasks.tag_settings import TagSettings
-from attentionrank_worker.tasks.watch_extractor import as_document
+from attentionrank_worker.tagging.recipes import stored_settings
+from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.watch_extractor import as_document
 
 SAMPLE_SIZE = 1500
 _TAGS = 300

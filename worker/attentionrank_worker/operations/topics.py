@@ -11,9 +11,9 @@ from attentionrank_indexer.operations.facet_counts import MOST_VALUES, facet_cou
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tasks.recipes import stored_settings
-from attentionrank_worker.tasks.tag_settings import TagSettings
-from attentionrank_worker.tasks.watch_extractor import load_topics
+from attentionrank_worker.tagging.recipes import stored_settings
+from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.watch_extractor import load_topics
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tasks.recipes import apply_settings, stored_settings
-from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.tagging.recipes import apply_settings, stored_settings
+from attentionrank_worker.tagging.tag_settings import TagSettings
 
 Change = Callable[[TagSettings], TagSettings]
 """From the stored settings, or the defaults of a new watch, to the wanted ones."""

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from attentionrank_indexer.df.sample import Counting
-from attentionrank_indexer.df.topics import FITTING
+from attentionrank_indexer.corpus.sample import Counting
+from attentionrank_indexer.corpus.topics import FITTING
 from attentionrank_indexer.progress.batch import Batch
 from attentionrank_worker.errors import WorkerError
 

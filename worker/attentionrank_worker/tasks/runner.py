@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from attentionrank.errors import AttentionRankError
-from attentionrank_indexer.df.sample import Counting, run_counting
-from attentionrank_indexer.df.topics import FITTING, run_fitting
+from attentionrank_indexer.corpus.sample import Counting, run_counting
+from attentionrank_indexer.corpus.topics import FITTING, run_fitting
 from attentionrank_indexer.errors import IndexerError, Obstacle
 from attentionrank_indexer.progress.batch import Batch, Withdrawn, run_batch
 from attentionrank_worker.errors import BrokerError, WorkerError
@@ -21,7 +21,7 @@ from attentionrank_worker.queue.messages import Message
 from attentionrank_worker.settings import Settings
 
 if TYPE_CHECKING:
-    from attentionrank_worker.tasks.watch_extractor import WatchExtractors
+    from attentionrank_worker.tagging.watch_extractor import WatchExtractors
 
 _HEARTBEAT_SECONDS = 1.0
 
@@ -40,7 +40,7 @@ class Runner:
     @cached_property
     def _extractors(self) -> "WatchExtractors":
         """Imported late: Celery gives up on a pool whose processes die while they start."""
-        from attentionrank_worker.tasks.watch_extractor import WatchExtractors
+        from attentionrank_worker.tagging.watch_extractor import WatchExtractors
 
         return WatchExtractors(self._state, self._device, self._threads)
 

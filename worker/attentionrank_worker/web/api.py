@@ -13,8 +13,8 @@ from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.monitoring.status import SystemStatus, system_status
-from attentionrank_worker.result_lines import result_line
-from attentionrank_worker.tasks.watch_extractor import as_document
+from attentionrank_worker.presentation.result_lines import result_line
+from attentionrank_worker.tagging.watch_extractor import as_document
 from attentionrank_worker.web.problems import place_in_batch
 from attentionrank_worker.web.replies import MAX_BATCH, Extracted, ExtractedBatch, errors
 from attentionrank_worker.web.responses import Json

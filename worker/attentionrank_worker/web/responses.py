@@ -12,8 +12,8 @@ from attentionrank_indexer.search import GROUP_TITLES
 from attentionrank_indexer.search.results import SearchHit
 from attentionrank_indexer.search.searcher import Pairs
 from attentionrank_indexer.search.snippets import Snippet
-from attentionrank_worker.reasons import cause, cause_and_cure
-from attentionrank_worker.units import duration, percent, rate
+from attentionrank_worker.presentation.reasons import cause, cause_and_cure
+from attentionrank_worker.presentation.units import duration, percent, rate
 from attentionrank_worker.web.links import link
 from attentionrank_worker.web.search_state import SearchState
 

@@ -13,8 +13,8 @@ from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.operations.review import Review, review_watch
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.tasks.tag_settings import TagSettings
-from attentionrank_worker.tasks.watch_extractor import WatchExtractor, WatchExtractors
+from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.watch_extractor import WatchExtractor, WatchExtractors
 from attentionrank_worker.web.reviews import Reviews
 
 MAX_EXTRACTIONS = 2

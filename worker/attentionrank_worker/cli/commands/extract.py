@@ -12,8 +12,8 @@ from attentionrank_worker.cli.flags.common import AsJson, FileFields, Machine
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.output import complain, safe, say, say_json
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.reasons import cause, cause_and_cure
-from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.presentation.reasons import cause, cause_and_cure
+from attentionrank_worker.tagging.tag_settings import TagSettings
 
 if TYPE_CHECKING:
     from attentionrank import Extractor
@@ -65,7 +65,7 @@ def _lines(
 ) -> Iterator[Line]:
     from attentionrank.files.records import Record
     from attentionrank_worker.cli.file_corpus import outcomes
-    from attentionrank_worker.result_lines import result_line
+    from attentionrank_worker.presentation.result_lines import result_line
 
     tagged = outcomes(extractor, records, settings) if extractor else iter(())
     for record in records:

@@ -7,8 +7,8 @@ from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import say, say_json, show_table, warn
-from attentionrank_worker.reasons import cause_and_cure
-from attentionrank_worker.units import duration
+from attentionrank_worker.presentation.reasons import cause_and_cure
+from attentionrank_worker.presentation.units import duration
 
 if TYPE_CHECKING:
     from attentionrank_worker.operations.preview import Preview

@@ -7,8 +7,8 @@ from typer import Argument, Option
 from attentionrank.reasons import language_name
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.output import say, say_json, show_table
-from attentionrank_worker.reasons import cause_and_cure
-from attentionrank_worker.units import duration, percent, rate
+from attentionrank_worker.presentation.reasons import cause_and_cure
+from attentionrank_worker.presentation.units import duration, percent, rate
 
 if TYPE_CHECKING:
     from attentionrank_worker.monitoring.status import WatchStatus

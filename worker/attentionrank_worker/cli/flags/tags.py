@@ -11,7 +11,7 @@ from attentionrank.results import NAME_KINDS
 from attentionrank.taxonomy import Topic
 from attentionrank_worker.cli.flags.expansion import Parser, SettingFlags
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.tagging.tag_settings import TagSettings
 
 
 def _phrases(path: Path) -> list[str]:

@@ -8,7 +8,7 @@ from attentionrank.text.document import Document
 from attentionrank.text.languages import load_language
 from attentionrank.text.prose import cleaned, split
 from attentionrank.topics.index import TopicIndex
-from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.tagging.tag_settings import TagSettings
 
 
 class SmallEdit:

@@ -15,10 +15,10 @@ from attentionrank.errors import AttentionRankError
 from attentionrank.topics.index import TopicIndex
 from attentionrank.topics.summary import Summary
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.df.blobs import load_blob
-from attentionrank_indexer.df.sample import Counted
-from attentionrank_indexer.df.tables import Table, Tables, load_tables
-from attentionrank_indexer.df.topics import Fit
+from attentionrank_indexer.corpus.blobs import load_blob
+from attentionrank_indexer.corpus.sample import Counted
+from attentionrank_indexer.corpus.tables import Table, Tables, load_tables
+from attentionrank_indexer.corpus.topics import Fit
 from attentionrank_indexer.documents.content import Content, strings_at
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.watches.hit import Hit
@@ -27,11 +27,11 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError, WrongVersion
 from attentionrank_worker.logs import describe
-from attentionrank_worker.tasks.recipes import stored_settings, version_of
-from attentionrank_worker.tasks.small_edit import SmallEdit
-from attentionrank_worker.tasks.tag_settings import TagSettings
-from attentionrank_worker.tasks.verdicts import Verdicts
-from attentionrank_worker.topic_advice import topic_advice
+from attentionrank_worker.presentation.topic_advice import topic_advice
+from attentionrank_worker.tagging.recipes import stored_settings, version_of
+from attentionrank_worker.tagging.small_edit import SmallEdit
+from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.verdicts import Verdicts
 
 _KEPT_BYTES = 256_000_000
 _EXTRACTOR_BYTES = 4_000_000

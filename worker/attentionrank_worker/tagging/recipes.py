@@ -6,7 +6,7 @@ from attentionrank_indexer.documents.further import FURTHER
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Recipe, Watch, recipe_key
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tasks.tag_settings import TagSettings
+from attentionrank_worker.tagging.tag_settings import TagSettings
 
 _OF_TOPICS = ("topics", "topic_count", "topics_from")
 _LISTS = ("block", "synonyms", "vocabulary", "vocabulary_mode")

@@ -23,8 +23,8 @@ from attentionrank_indexer.cluster.client import (
 )
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Searchable
-from attentionrank_indexer.df.blobs import store_blob
-from attentionrank_indexer.df.tables import Tables, add_tables, pack, unpack
+from attentionrank_indexer.corpus.blobs import store_blob
+from attentionrank_indexer.corpus.tables import Tables, add_tables, pack, unpack
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.documents.stamp import is_stamped
 from attentionrank_indexer.documents.writes import address

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.df.blobs import load_blob, store_blob
-from attentionrank_indexer.df.sample import Counting, Sampling
+from attentionrank_indexer.corpus.blobs import load_blob, store_blob
+from attentionrank_indexer.corpus.sample import Counting, Sampling
 from attentionrank_indexer.watches.snapshot import FittedTopics
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch

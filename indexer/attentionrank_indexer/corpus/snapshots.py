@@ -5,15 +5,15 @@ from collections.abc import Collection
 from uuid import uuid4
 
 from attentionrank_indexer.cluster.survey import Member, searchable
-from attentionrank_indexer.df.blobs import delete_blobs
-from attentionrank_indexer.df.sample import (
+from attentionrank_indexer.corpus.blobs import delete_blobs
+from attentionrank_indexer.corpus.sample import (
     Counting,
     Part,
     Sampling,
     draw_sample,
     population,
 )
-from attentionrank_indexer.df.tables import (
+from attentionrank_indexer.corpus.tables import (
     StoredTables,
     Tables,
     add_tables,
@@ -22,7 +22,7 @@ from attentionrank_indexer.df.tables import (
     trim,
     unpack,
 )
-from attentionrank_indexer.df.topics import FITTING
+from attentionrank_indexer.corpus.topics import FITTING
 from attentionrank_indexer.documents.stamp import NO_SNAPSHOT
 from attentionrank_indexer.progress.follower import Follower
 from attentionrank_indexer.watches.snapshot import Drift, FittedTopics, Snapshot

@@ -1,1 +1,0 @@
-"""Sample an index, and keep its df snapshot."""

@@ -1,0 +1,1 @@
+"""Words, numbers and results as the commands, the pages and the API show them."""

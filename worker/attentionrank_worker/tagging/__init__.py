@@ -1,0 +1,1 @@
+"""The settings of a watch, and the bridge from them to the extractor."""
