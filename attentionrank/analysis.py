@@ -1,7 +1,6 @@
 """What is left of a text when the model is done with it. It holds for any corpus."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from attentionrank.candidates.candidate import Candidate, DropReason
 from attentionrank.candidates.phrases import Phrases
@@ -10,6 +9,8 @@ from attentionrank.model.reader import Reading
 from attentionrank.ranking.scoring import Measured
 from attentionrank.results import Result
 from attentionrank.text.prose import Prose
+from attentionrank.topics.fitting import Sampled
+from attentionrank.topics.marks import Marks
 from attentionrank.topics.summary import Summary
 
 _MOST_SUMMARIES = 20_000
@@ -42,11 +43,11 @@ class Tally:
 
     def __init__(self) -> None:
         self.stats = CorpusStats()
-        self.summaries: list[Summary] = []
+        self.sample: list[Sampled] = []
 
-    def add(self, analysis: Analysis | Result, labels: Sequence[str] = ()) -> None:
+    def add(self, analysis: Analysis | Result, marks: Marks | None = None) -> None:
         if isinstance(analysis, Analysis):
             language = analysis.prose.language
             self.stats.by_language.setdefault(language, Frequencies()).add(analysis.df_keys)
-            if analysis.summary and len(self.summaries) < _MOST_SUMMARIES:
-                self.summaries.append(replace(analysis.summary, labels=tuple(labels)))
+            if analysis.summary and len(self.sample) < _MOST_SUMMARIES:
+                self.sample.append(Sampled(analysis.summary, marks or Marks()))

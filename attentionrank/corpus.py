@@ -1,13 +1,12 @@
 """Count a corpus and then tag it, with each text read by the model only once."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import repeat
 from tempfile import SpooledTemporaryFile
 from typing import Self
 
-from attentionrank.analysis import Analysis, Tally
+from attentionrank.analysis import Analysis
 from attentionrank.corpus_stats import CorpusStats
 from attentionrank.errors import InputError
 from attentionrank.extractor import Extractor
@@ -15,6 +14,7 @@ from attentionrank.pipeline import Outcome
 from attentionrank.results import Result
 from attentionrank.text.document import Document
 from attentionrank.topics.fitting import TopicRequest
+from attentionrank.topics.marks import Marks
 
 SAMPLE_SIZE = 5000
 _BYTES_IN_MEMORY = 16_000_000
@@ -28,20 +28,15 @@ class Corpus:
         extractor: Extractor,
         texts: Iterable[str | Document],
         topics: TopicRequest | None = None,
-        labels: Iterable[Sequence[str]] | None = None,
+        marks: Iterable[Marks] = (),
         detail: bool = False,
     ) -> None:
-        """`texts` is the sample. `labels` has the owner's own for each of them."""
+        """`texts` is the sample. `marks` has what people have said of each."""
         self._extractor = extractor
         self._spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
-        self._size, tally = 0, Tally()
-        analysed = extractor.analyse(texts, for_topics=topics is not None, detail=detail)
-        for (document, analysis), own in zip(analysed, labels or repeat(()), strict=False):
-            tally.add(analysis, own)
-            self._keep(document, analysis)
-        self.stats, self.summaries = tally.stats, tally.summaries
-        if topics:
-            self.stats.topics = extractor.fit_topics(topics, tally.summaries)
+        self._size = 0
+        tally = extractor.read_sample(texts, topics, marks, self._keep, detail)
+        self.stats, self.sample = tally.stats, tally.sample
 
     def outcomes(self, top: int, stats: CorpusStats | None = None) -> Iterator[Outcome]:
         """For each text of the sample, in order."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 if TYPE_CHECKING:
-    from attentionrank.topics.index import TopicIndex
+    from attentionrank.topics.model import TopicModel
 
 MIN_DOCUMENTS = 100
 """Below this, frequencies say too little and are ignored."""
@@ -54,7 +54,7 @@ class CorpusStats:
     """What a corpus says of each text in it: document frequencies by language, and its topics."""
 
     by_language: dict[str, Frequencies] = field(default_factory=dict)
-    topics: "TopicIndex | None" = None
+    topics: "TopicModel | None" = None
 
     @property
     def documents(self) -> int:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import version as installed_version
 from itertools import chain, islice, repeat
@@ -14,6 +14,7 @@ from attentionrank.analysis import Analysis, Tally
 from attentionrank.corpus_stats import CorpusStats
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
+from attentionrank.model.meaning import Meanings
 from attentionrank.model.runtime import Backend, Runtime
 from attentionrank.pipeline import Outcome, Pipeline
 from attentionrank.profile import Profile
@@ -25,11 +26,14 @@ from attentionrank.text.document import Document, as_document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.enabled import EnabledLanguages
 from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
-from attentionrank.topics.fitting import TopicChoice, TopicRequest, fit_topics
-from attentionrank.topics.index import TopicIndex
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest, fit_topics
+from attentionrank.topics.assignment import with_ancestors
+from attentionrank.topics.marks import Marks
+from attentionrank.topics.model import TopicModel
+from attentionrank.topics import stems
+from attentionrank.topics.weights import data_digest
 
-_REVISION = 2
+_REVISION = 3
 """Part of every version. Raise it with any change of code that changes tags."""
 
 logger = logging.getLogger(__name__)
@@ -56,23 +60,24 @@ class Extractor:
     ) -> None:
         """`profile` and `model` serve English. `language` turns detection off."""
         chosen = profile if isinstance(profile, Profile) else Profile.load(profile)
-        self._rules, self._enabled = rules or Rules(), EnabledLanguages(languages, language)
+        self.rules, self._enabled = rules or Rules(), EnabledLanguages(languages, language)
         runtime, encoder = Runtime(backend, device, threads), str(model) if model else None
         self.pipelines: dict[str, Pipeline] = {}
         """By language. Languages that have one profile share a pipeline."""
         for name, codes in self._enabled.by_profile().items():
-            own = (Profile.load(name), None) if name else (chosen, encoder)
-            self.pipelines |= dict.fromkeys(codes, Pipeline(*own, self._rules, runtime, codes))
+            used = (Profile.load(name), None) if name else (chosen, encoder)
+            self.pipelines |= dict.fromkeys(codes, Pipeline(*used, self.rules, runtime, codes))
         self.texts_at_once = 64 if runtime.resolved_device() != "cpu" else 1
 
     @property
     def version(self) -> str:
-        """Changes with the models, the profile, the rules and the language libraries."""
+        """Changes with the models, the profile, the rules, the weights and the language libraries."""
         languages = {
             code: [pipeline.identity, list(map(installed_version, load_language(code).libraries))]
             for code, pipeline in self.pipelines.items()
         }
-        described = [_REVISION, languages, self._enabled.fixed, self._rules.changes()]
+        topics = [data_digest(), *map(installed_version, stems.LIBRARIES)]
+        described = [_REVISION, languages, self._enabled.fixed, self.rules.changes(), topics]
         return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12]
 
     @property
@@ -115,22 +120,35 @@ class Extractor:
         """Document frequencies. Those of a language are used once they cover 100 documents.
 
         `results` with these also gives topics, if `topics` is "auto" or a list, or if `labels` has
-        the labels of each text, none for a text without.
+        the labels of each text, none for a text without. With both, the labelled texts are examples.
         """
-        if topics is not None and labels is not None:
-            raise SettingsError("Give topics or labels, not both.")
-        choice: TopicChoice | None = topics if labels is None else "labels"
+        choice: TopicChoice | None = "labels" if topics is None and labels is not None else topics
         request = None if choice is None else TopicRequest(choice, topic_count)
-        tally, labelled = Tally(), chain(labels or (), repeat(()))
-        for _, analysis in self.analyse(texts, for_topics=request is not None):
-            own = next(labelled)
-            tally.add(analysis, [own] if isinstance(own, str) else own)
-        if request:
-            tally.stats.topics = self.fit_topics(request, tally.summaries)
-        return tally.stats
+        return self.read_sample(texts, request, map(_as_marks, labels or ())).stats
 
-    def fit_topics(self, request: TopicRequest, sample: Sequence[Summary]) -> TopicIndex:
-        return fit_topics(request, sample, lambda code: self.pipelines[code].meanings)
+    def read_sample(
+        self,
+        texts: Iterable[str | Document],
+        request: TopicRequest | None,
+        marks: Iterable[Marks] = (),
+        keep: Callable[[Document, Analysis | Result], None] | None = None,
+        detail: bool = False,
+    ) -> Tally:
+        """Count a sample, and fit its topics. `keep` is given each text's analysis."""
+        tally, analysed = Tally(), self.analyse(texts, request is not None, detail)
+        for (document, analysis), said in zip(analysed, chain(marks, repeat(Marks())), strict=False):
+            tally.add(analysis, said)
+            if keep:
+                keep(document, analysis)
+        if request:
+            tally.stats.topics = self.fit_topics(request, tally.sample)
+        return tally
+
+    def fit_topics(self, request: TopicRequest, sample: Sequence[Sampled]) -> TopicModel:
+        return fit_topics(request, sample, self.meanings)
+
+    def meanings(self, language: str) -> Meanings:
+        return self.pipelines[language].meanings
 
     def outcomes(
         self,
@@ -166,16 +184,15 @@ class Extractor:
         pipeline, topics = self.pipelines[code], []
         ranked = pipeline.rank(analysis, stats.usable(code), top)
         if stats.topics and analysis.summary:
-            topics = stats.topics.assign(
-                analysis.summary, top, lambda: pipeline.meanings, pipeline.lists[code]
-            )
+            earned = stats.topics.assign(analysis.summary, top, self.meanings, self.rules)
+            topics = with_ancestors(earned, stats.topics.taxonomy(self.rules))
         keyphrases = ranked.keyphrases(text)
         result = Result(
             "tagged" if keyphrases else "empty",
             keyphrases,
             "no_phrases" if not keyphrases else "sampled" if analysis.prose.sampled else None,
             code,
-            [TopicScore(own.label, own.score) for own in topics],
+            [TopicScore(t.label, t.score, t.topic.id, t.topic.parents) for t in topics],
             ranked.spelled_names(text),
         )
         return Outcome(document, result, ranked, topics)
@@ -206,8 +223,8 @@ class Extractor:
     ) -> Iterator[Analysis | Result]:
         prepared = list(map(self._prepare, documents))
         readings = {
-            code: iter(self.pipelines[code].read(own))
-            for code, own in _by_language(prepared).items()
+            code: iter(self.pipelines[code].read(texts))
+            for code, texts in _by_language(prepared).items()
         }
         for prose in prepared:
             if isinstance(prose, Result):
@@ -215,6 +232,10 @@ class Extractor:
             else:
                 reading = next(readings[prose.language])
                 yield self.pipelines[prose.language].analyse(reading, for_topics, detail)
+
+
+def _as_marks(labels: Sequence[str]) -> Marks:
+    return Marks(labels=[labels] if isinstance(labels, str) else labels)
 
 
 def _by_language(prepared: list[Prose | Result]) -> dict[str, list[Prose]]:

@@ -34,6 +34,9 @@ class TopicScore:
     label: str
     score: float
     """From 0 to 1: how likely the text is about it. A parent has the score of its best child."""
+    id: str = ""
+    parents: tuple[str, ...] = ()
+    """The labels of its broader topics."""
 
 
 @dataclass(frozen=True)

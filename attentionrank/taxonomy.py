@@ -1,12 +1,18 @@
-"""Topics, and what a list of them must satisfy."""
+"""Topics, what a list of them must satisfy, and how to find one's way in it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from typing import Any, Self
 
 from attentionrank.errors import SettingsError
 
 MAX_LABEL_LENGTH = 200
+MAX_LEVELS = 20
+_MOST_PATHS = 50
+"""To one topic. Where topics have several parents, the paths multiply with each level."""
 
 
 @dataclass(frozen=True)
@@ -24,21 +30,135 @@ class Topic:
 
     They may include the label and synonyms, which otherwise hold in every language.
     """
+    former_labels: tuple[str, ...] = ()
+    """Oldest first. The model goes by the first, so that a new label moves no document."""
 
     def __post_init__(self) -> None:
         if not self.id:
             object.__setattr__(self, "id", default_id(self.label))
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(
+            stored["label"],
+            tuple(stored["synonyms"]),
+            stored["description"],
+            tuple(stored["parents"]),
+            stored.get("id", ""),
+            tuple((code, name) for code, name in stored.get("translations", ())),
+            tuple(stored.get("former_labels", ())),
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @property
+    def first_label(self) -> str:
+        return self.former_labels[0] if self.former_labels else self.label
+
+    @property
+    def meaning(self) -> list[object]:
+        """All that a model depends on. A new label or parent is no part of it."""
+        return [self.id, self.first_label, self.synonyms, self.description, self.translations]
+
     def names_in(self, language: str) -> list[str]:
         """What a text in that language may call it."""
-        bound = {name for _, name in self.translations}
-        unbound = [name for name in (self.label, *self.synonyms) if name not in bound]
+        label, bound = self.first_label, {name for _, name in self.translations}
+        unbound = [name for name in (label, *self.synonyms) if name not in bound]
         local = [name for code, name in self.translations if code == language]
-        return sorted(dict.fromkeys([*local, *unbound]), key=lambda name: name != self.label)
+        return sorted(dict.fromkeys([*local, *unbound]), key=lambda name: name != label)
 
 
 def default_id(label: str) -> str:
     return label.casefold()
+
+
+class Taxonomy:
+    """A checked list of topics."""
+
+    def __init__(self, topics: Sequence[Topic] = ()) -> None:
+        self.topics = topics
+        self._by_label = {topic.label: topic for topic in topics}
+        self.by_id = {topic.id: topic for topic in topics}
+
+    def find(self, name: str) -> Topic | None:
+        """The topic that someone means by a label, a former label, a synonym or an id."""
+        return self._by_name.get(name.casefold()) or self.by_id.get(name)
+
+    def successor(self, earlier: Topic) -> Topic | None:
+        """What has become of a topic of an earlier list: its id, or another one's synonym."""
+        return self.by_id.get(earlier.id) or self.find(earlier.label)
+
+    def nearest_label(self, name: str) -> str | None:
+        close = get_close_matches(name.casefold(), self._by_name, n=1, cutoff=0.4)
+        return self._by_name[close[0]].label if close else None
+
+    def parents(self, topic: Topic) -> list[Topic]:
+        return [self._by_label[label] for label in topic.parents]
+
+    def lineage(self, topic: Topic) -> list[Topic]:
+        """Its ancestors, each before its children, and then the topic itself."""
+        line = {topic.label: topic}
+        waiting = [topic]
+        while waiting:
+            new = [parent for parent in self.parents(waiting.pop()) if parent.label not in line]
+            line |= {parent.label: parent for parent in new}
+            waiting += new
+        return sorted(line.values(), key=lambda member: self.levels[member.label])
+
+    def paths(self, topic: Topic) -> list[tuple[str, ...]]:
+        """The labels on each way from a root down to it."""
+        paths: dict[str, list[tuple[str, ...]]] = {}
+        for member in self.lineage(topic):
+            above = [path for parent in member.parents for path in paths[parent]] or [()]
+            paths[member.label] = [(*path, member.label) for path in above[:_MOST_PATHS]]
+        return paths[topic.label]
+
+    @cached_property
+    def levels(self) -> dict[str, int]:
+        """By label, along the longest way down. A root has 1."""
+        levels: dict[str, int] = {}
+        order = TopologicalSorter({topic.label: topic.parents for topic in self.topics})
+        for label in order.static_order():
+            levels[label] = 1 + max(map(levels.__getitem__, self._by_label[label].parents), default=0)
+        return levels
+
+    def as_tree(self, topics: Iterable[Topic]) -> list[tuple[int, Topic]]:
+        """Each once, under its first parent, with its depth. Siblings keep their order."""
+        listed = {topic.label: topic for topic in topics}
+        children: dict[str | None, list[Topic]] = {}
+        for topic in listed.values():
+            parent = next((label for label in topic.parents if label in listed), None)
+            children.setdefault(parent, []).append(topic)
+
+        def below(parent: str | None, depth: int) -> Iterable[tuple[int, Topic]]:
+            for topic in children.get(parent, ()):
+                yield depth, topic
+                yield from below(topic.label, depth + 1)
+
+        return list(below(None, 0))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Topic]:
+        """Where two topics claim a name, a label counts most, and a translation least."""
+        topics = self.topics
+        names = [(name, topic) for topic in topics for _, name in topic.translations]
+        names += [(name, topic) for topic in topics for name in topic.synonyms]
+        names += [(name, topic) for topic in topics for name in topic.former_labels]
+        names += [(topic.label, topic) for topic in topics]
+        return {name.casefold(): topic for name, topic in names}
+
+
+def remember_labels(topics: Sequence[Topic], earlier: Sequence[Topic]) -> list[Topic]:
+    """Give each topic the labels that its id has had."""
+    by_id = {topic.id: topic for topic in earlier}
+
+    def remembered(topic: Topic) -> Topic:
+        old = by_id.get(topic.id, topic)
+        former = (*old.former_labels, old.label) if old.label != topic.label else old.former_labels
+        return replace(topic, former_labels=tuple(dict.fromkeys(former)))
+
+    return list(map(remembered, topics))
 
 
 class TopicError(SettingsError):
@@ -74,8 +194,14 @@ def check_topics(topics: Sequence[Topic]) -> None:
             message = f"The parent “{parent}” of “{label}” is not a topic. Add it, or spell it as its label."
             raise TopicError(message, position)
     try:
-        TopologicalSorter({topic.label: topic.parents for topic in topics}).prepare()
+        levels = Taxonomy(topics).levels
     except CycleError as error:
         cycle = error.args[1]
         message = f"The parents form a cycle: {' > '.join(cycle[:10])}. Remove one of them."
         raise TopicError(message, positions[cycle[0]]) from None
+    if too_deep := next((label for label, level in levels.items() if level > MAX_LEVELS), None):
+        message = (
+            f"“{too_deep}” lies more than {MAX_LEVELS} levels deep, and a document gets all the "
+            "ancestors of its topics. Flatten the tree."
+        )
+        raise TopicError(message, positions[too_deep])

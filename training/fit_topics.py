@@ -1,232 +1,272 @@
-"""Fit the networks that assign topics and that judge subjects, on the tuning sets.
+"""Fit the weights that assign topics and that judge phrases, on the tuning sets.
 
-python -m training.fit_topics KEYPHRASE-DATA
+python -m training.fit_topics KEYPHRASE-DATA [--cache FOLDER] [--vagueness]
 """
 
 import argparse
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from attentionrank import Extractor, Topic
-from attentionrank.analysis import Analysis
 from attentionrank.evaluation.clicks import commonest_keys
-from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.model.encoder import Floats
-from attentionrank.model.meaning import Meanings
-from attentionrank.topics.discovery import considered_subjects, usual_count
-from attentionrank.topics.evidence import TopicScorer
-from attentionrank.topics.labels import Embedder, embed_label, embed_topics
-from attentionrank.topics.network import Network, load_network
-from attentionrank.topics.subjects import subject_signals
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.evidence import Evidence, ListReader, ranks
+from attentionrank.topics.examples import Example, learn, logistic_regression
+from attentionrank.topics.labels import Embedder, embed_topics
+from attentionrank.topics.phrases import considered_phrases, phrase_signals
+from attentionrank.topics.prior import Prior
+from attentionrank.topics.tf_idf import Vocabulary
+from attentionrank.topics.weights import BIAS, Linear, Signals, Weights, chance, weighted_sum
 from training.subject_words import NO_SUBJECT, SUBJECT
-from training.tuning_sets import DATA, section_sets, tuning_set
+from training.topic_sets import ReadSet, read_set
+from training.tuning_sets import DATA
 
-# kpcrowd's keys are any words that stand out, which teaches little about subjects.
 IMPORTANCE = {
+    "arxiv-cs": 1.0,
+    "aws-datasets": 1.0,
+    "banking77": 1.0,
+    "movies": 1.0,
+    "news": 0.7,
+    "manual": 0.7,
     "se-mixed": 1.5,
-    "digitalgov": 1.0,
-    "18f-blog": 0.7,
-    "inspec-train": 1.0,
-    "kdd": 0.5,
-    "kpbiomed": 0.7,
+    "inspec-train": 0.7,
+    "kpbiomed": 0.4,
+    "18f-blog": 0.5,
+    "digitalgov-train": 0.7,
 }
-SECTION_IMPORTANCE = 0.7
-LISTS = {6: (0.3, 25), 50: (1.0, 5), 250: (0.4, 5)}
-"""By a list's size: its importance, and one in how many of the documents without a topic is kept.
-
-A real list of topics covers most of its corpus.
-"""
-STRANGERS = 6
-"""From each other set, to teach that a text may be about none of the topics."""
+TAGGED_SETS = ("se-mixed", "inspec-train", "kpbiomed", "18f-blog", "digitalgov-train", "aws-datasets")
+"""Their keys are phrases that the texts hold, and so show which phrases make good topics."""
+LISTS = {50: 1.0, 8: 0.3}
+"""The importance of a list of each size."""
+EXAMPLE_COUNTS = (3, 10, 30, 100, 1000)
+ALONE = (
+    *("named", "times named", "in title", "earliness", "keyphrase", "one word"),
+    *("cosine", "cosine lead", "centrality"),
+)
+IN_SAMPLE = (
+    *ALONE,
+    *("usual cosine", "label spread", "named share", "named and common"),
+    *("centre cosine", "centre lead", "centre rank", "word cosine"),
+)
 STANDARD = Protocol()
 
 
 @dataclass(frozen=True)
-class Labelled:
-    summaries: list[Summary]
-    gold: list[list[str]]
+class Task:
+    """One list of topics for one set."""
+
+    name: str
+    importance: float
+    reader: ListReader
+    vocabulary: Vocabulary
+    evidence: Evidence
+    tf_idf: Floats
+    wanted: Floats
+
+    def prior(self, weights: Weights) -> Prior:
+        prior = Prior(self.reader, weights, self.vocabulary)
+        return prior.calibrated(self.evidence.summaries, [self.evidence])
 
 
 @dataclass(frozen=True)
 class Rows:
-    signals: Floats
+    signals: dict[str, Floats]
     wanted: Floats
-    importance: float
+    offsets: Floats
+    importance: Floats
 
 
-def summarise_set(extractor: Extractor, dataset: Dataset) -> Labelled:
-    pairs = zip(extractor.analyse(dataset.documents, for_topics=True), dataset.gold, strict=True)
-    read = [(own.summary, keys) for (_, own), keys in pairs if isinstance(own, Analysis)]
-    return Labelled(*map(list, zip(*read, strict=True)))
+def tasks_of(name: str, read: ReadSet, embed: Embedder) -> Iterator[Task]:
+    gold = [set(STANDARD.distinct(keys)) for keys in read.gold]
+    vocabulary = Vocabulary.of(read.summaries)
+    for size, share in LISTS.items():
+        labels = commonest_keys(read.gold, STANDARD, size, least=5)
+        keys, topics = list(map(STANDARD.normalize, labels)), list(map(Topic, labels))
+        wanted = np.array([[key in right for key in keys] for right in gold], np.float32)
+        # A real list covers most of its corpus.
+        is_covered = wanted.any(axis=1)
+        rows = np.flatnonzero(is_covered | (np.arange(len(gold)) % (1 if is_covered.mean() > 0.5 else 8) == 0))
+        if len(rows) >= 100:
+            summaries = [read.summaries[row] for row in rows]
+            reader = ListReader(topics, embed, embed_topics(topics, embed))
+            evidence, tf_idf = reader.read(summaries), vocabulary.tf_idf(summaries)
+            yield Task(name, IMPORTANCE[name] * share, reader, vocabulary, evidence, tf_idf, wanted[rows])
 
 
-def assignment_rows(
-    own: Labelled, strangers: list[Summary], meanings: Meanings, importance: float
-) -> Iterator[Rows]:
-    gold = [set(STANDARD.distinct(keys)) for keys in own.gold]
-    for size, (share, uncovered_every) in LISTS.items():
-        labels = commonest_keys(own.gold, STANDARD, size)
-        topics, keys = list(map(Topic, labels)), list(map(STANDARD.normalize, labels))
-        scorer = TopicScorer(topics, "en", embed_topics(topics, meanings, "en"))
-        covered = [
-            n
-            for n, right in enumerate(gold)
-            if n % uncovered_every == 0 or right.intersection(keys)
-        ]
-        sample = [own.summaries[n] for n in covered]
-        # Most documents of a real index are not in its sample.
-        scorer.learn_from([summary for n, summary in enumerate(sample) if n % 3])
-        weighed = [scorer.evidence(summary) for summary in [*sample, *strangers]]
-        has = [*(gold[n] for n in covered), *[set()] * len(strangers)]
-        wanted = [keys[n] in right for e, right in zip(weighed, has, strict=True) for n in e.topics]
-        yield Rows(
-            np.concatenate([e.signals for e in weighed]),
-            np.array(wanted, np.float32),
-            importance * share,
-        )
+def some_rows(
+    signals: Signals, wanted: Floats, doubt: Floats, importance: float, offsets: Floats | float = 0.0
+) -> Rows:
+    """Most pairs are easy refusals, so a few of them, drawn by their `doubt`, stand for all.
 
-
-def subject_rows(own: Labelled, meanings: Meanings, importance: float) -> Rows:
-    """A subject is good if people gave it as a key to a fair part of the documents that it leads."""
-    embed = Embedder(meanings, "en")
-    subjects = considered_subjects(own.summaries, usual_count(len(own.summaries)), embed)
-    uses = Counter(key for keys in own.gold for key in STANDARD.distinct(keys))
-    least = max(2, len(own.gold) / 400)
-    wanted = [uses[STANDARD.normalize(s.label)] >= max(least, 0.2 * s.weight) for s in subjects]
-    return Rows(subject_signals(subjects, own.summaries), np.array(wanted, np.float32), importance)
-
-
-def fit_network(
-    groups: Sequence[Rows], units: int, penalty: float, columns: int | None = None
-) -> Network:
-    """Each group counts by its importance, however many right answers it has."""
-    torch.manual_seed(0)
-    chance, rows, wanted, weights = np.random.default_rng(0), [], [], []
-    for group in groups:
-        # Most rows are easy refusals, so a part of the refusals stands for all.
-        share = min(1, 15 * group.wanted.mean())
-        kept = (group.wanted > 0) | (chance.random(len(group.wanted)) < share)
-        rows.append(group.signals[kept, :columns])
-        wanted.append(group.wanted[kept])
-        weights.append(
-            np.where(wanted[-1] > 0, 1, 1 / share) * group.importance / group.wanted.sum()
-        )
-    x, y, weight = (
-        torch.tensor(np.concatenate(own), dtype=torch.float32) for own in (rows, wanted, weights)
+    Each group of rows counts by its importance, however many right answers it has.
+    """
+    right = wanted.sum()
+    share = min(1, 500 / right)
+    drawn = np.minimum((0.7 * doubt / doubt.sum() + 0.3 / doubt.size) * 5 * right * share, 1)
+    drawn = np.where(wanted > 0, share, drawn)
+    kept = np.random.default_rng(0).random(wanted.shape) < drawn
+    return Rows(
+        {name: np.broadcast_to(values, kept.shape)[kept] for name, values in signals.items()},
+        wanted[kept],
+        np.broadcast_to(offsets, kept.shape)[kept],
+        importance / right / drawn[kept],
     )
-    mean, spread = x.mean(0), x.std(0) + 1e-3
-    x, weight = (x - mean) / spread, weight / (weight @ y)
-    hidden, output, direct = (
-        torch.nn.Linear(x.shape[1], units),
-        torch.nn.Linear(units, 1, bias=False),
-        torch.nn.Linear(x.shape[1], 1),
+
+
+def fit_linear(
+    groups: Sequence[Rows], names: Sequence[str], penalty: float, has_bias: bool = True
+) -> dict[str, float]:
+    """With a bias, each group has one of its own too, so that the weights learn only to rank."""
+    rows = np.concatenate([np.stack([g.signals[name] for name in names], axis=1) for g in groups])
+    wanted, offsets, importance = (
+        np.concatenate([getattr(group, part) for group in groups]).astype(np.float32)
+        for part in ("wanted", "offsets", "importance")
     )
-    parameters = [*hidden.parameters(), *output.parameters(), *direct.parameters()]
-    optimizer = torch.optim.LBFGS(parameters, max_iter=150, line_search_fn="strong_wolfe")
-
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        log_odds = (output(hidden(x).tanh()) + direct(x))[:, 0]
-        total = torch.nn.functional.binary_cross_entropy_with_logits(
-            log_odds, y, weight, reduction="sum"
-        )
-        total += penalty * sum(layer.weight.square().sum() for layer in (hidden, output, direct))
-        total.backward()
-        return total
-
-    optimizer.step(loss)
-    first, second = hidden.weight / spread, direct.weight[0] / spread
-    parts = (
-        first.T,
-        hidden.bias - first @ mean,
-        output.weight[0],
-        second,
-        direct.bias - second @ mean,
+    mean, spread = (rows.mean(axis=0), rows.std(axis=0) + 1e-3) if has_bias else (0, 1)
+    rows, penalties = (rows - mean) / spread, [penalty] * len(names)
+    if has_bias:
+        of_group = np.eye(len(groups)).repeat([len(group.wanted) for group in groups], axis=0)
+        rows = np.hstack([rows, np.ones((len(rows), 1)), of_group])
+        penalties += [1e-6, *[2e-4] * len(groups)]
+    fitted = logistic_regression(
+        rows.astype(np.float32),
+        wanted,
+        offsets,
+        np.zeros(rows.shape[1]),
+        np.array(penalties),
+        importance / (importance @ wanted),
     )
-    return Network(*(part.detach().numpy() for part in parts))
+    weights = dict(zip(names, fitted[: len(names)] / spread, strict=True))
+    if has_bias:
+        weights[BIAS] = fitted[len(names)] - (fitted[: len(names)] / spread) @ mean
+    return {name: round(float(weight), 4) for name, weight in weights.items()}
 
 
-def all_rows(sets: dict[str, Labelled], meanings: Meanings) -> dict[str, list[Rows]]:
-    def strangers(name: str) -> list[Summary]:
-        return [
-            s for other, own in sets.items() if other != name for s in own.summaries[:STRANGERS]
-        ]
+def list_rows(task: Task, signals: Signals) -> Rows:
+    doubt = 1 / (1 + ranks(task.evidence.signals["cosine"]))
+    return some_rows(signals, task.wanted, doubt, task.importance)
 
-    return {
-        name: list(
-            assignment_rows(
-                own, strangers(name), meanings, IMPORTANCE.get(name, SECTION_IMPORTANCE)
-            )
+
+def f1(is_chosen: Floats, wanted: Floats) -> float:
+    return float(200 * (is_chosen * wanted).sum() / (is_chosen.sum() + wanted.sum()))
+
+
+def fit_leeway(tasks: Sequence[Task], priors: Sequence[Prior], in_sample: Linear) -> Linear:
+    """A line through each list's best leeway."""
+    tried, best = np.arange(-1.5, 4, 0.25), []
+    for task, prior in zip(tasks, priors, strict=True):
+        sums = weighted_sum(in_sample, prior.signals(task.evidence, task.tf_idf))
+        usual, may_fit = np.median(sums.max(axis=1)), ranks(sums) < 5
+        scores = np.array([f1((sums > usual - leeway) & may_fit, task.wanted) for leeway in tried])
+        best.append(np.average(tried, weights=np.exp((scores / scores.max() - 1) / 0.02)))
+    contrasts = [prior.calibration.contrast.item() for prior in priors]
+    slope, bias = np.polyfit(contrasts, best, 1, w=np.sqrt([task.importance for task in tasks]))
+    return {"contrast": round(slope, 4), BIAS: round(bias, 4)}
+
+
+def example_rows(task: Task, prior: Prior) -> Iterator[Rows]:
+    """The last third of the documents, as the first few teach them."""
+    evidence, scored = task.evidence, slice(2 * len(task.wanted) // 3, None)
+    before = prior.log_odds(evidence, task.tf_idf)
+    for count in (min(count, scored.start) for count in EXAMPLE_COUNTS):
+        summaries = evidence.summaries[:count]
+        rights = (frozenset(np.flatnonzero(row).tolist()) for row in task.wanted)
+        correction, _ = learn(
+            list(map(Example, summaries, rights)),
+            evidence.topics[:count],
+            before[:count],
+            task.vocabulary.sparse_tf_idf(summaries),
+            prior.calibration.average,
+            task.wanted.shape[1],
         )
-        for name, own in sets.items()
-    }
+        errors = correction.errors(evidence.vectors[scored], task.tf_idf[scored])
+        signals = correction.signals(evidence.topics[scored], before[scored], errors)
+        doubt = chance(before[scored]) + np.maximum(errors, 0)
+        yield some_rows(signals, task.wanted[scored], doubt, task.importance, before[scored])
 
 
-def usual_keys(folder: Path) -> list[str]:
-    """What people often gave as a key is a subject, unless it is a listed example of none."""
-    keys = {
-        key
-        for name in IMPORTANCE
-        for key in commonest_keys(tuning_set(folder, name).gold, STANDARD, 120)
-    }
-    vague = set(STANDARD.distinct(NO_SUBJECT))
-    return sorted(key for key in keys if STANDARD.normalize(key) not in vague)
+def phrase_rows(name: str, read: ReadSet, embed: Embedder) -> Rows:
+    """A phrase is good if people gave it as a key to a fair part of the documents that it leads."""
+    phrases = considered_phrases(read.summaries, embed)
+    uses = Counter(key for keys in read.gold for key in STANDARD.distinct(keys))
+    least = max(2, len(read.gold) / 400)
+    wanted = np.array([uses[STANDARD.normalize(p.label)] >= max(least, p.weight / 5) for p in phrases])
+    importance = np.full(len(wanted), IMPORTANCE[name] / max(wanted.sum(), 10))
+    return Rows(phrase_signals(phrases, read.summaries), wanted, np.zeros(len(wanted)), importance)
 
 
-def fit_vagueness(meanings: Meanings, keys: list[str]) -> list[float]:
-    """English examples serve the multilingual model too, since it gives a translation a like vector."""
+class Trainer:
+    """Reads the tuning sets once, and fits weights on all of them, or on all but one."""
+
+    def __init__(self, sets: Mapping[str, ReadSet], embed: Embedder) -> None:
+        self.tasks = [task for name, read in sets.items() for task in tasks_of(name, read, embed)]
+        tagged = [name for name in TAGGED_SETS if name in sets]
+        self._phrases = {name: phrase_rows(name, sets[name], embed) for name in tagged}
+
+    def fit(self, left_out: str | None = None, in_sample: Sequence[str] = IN_SAMPLE) -> Weights:
+        tasks = [task for task in self.tasks if task.name != left_out]
+        alone = fit_linear([list_rows(task, task.evidence.signals) for task in tasks], ALONE, 0.02)
+        # In this order, since each set of weights shapes the signals of the next.
+        weights = Weights(alone, alone, {BIAS: 0}, {}, {})
+        priors = [task.prior(weights) for task in tasks]
+        pairs = list(zip(tasks, priors, strict=True))
+        rows = [list_rows(task, prior.signals(task.evidence, task.tf_idf)) for task, prior in pairs]
+        weights = replace(weights, in_sample=fit_linear(rows, in_sample, 0.02))
+        weights = replace(weights, leeway=fit_leeway(tasks, priors, weights.in_sample))
+        long_lists = [task for task in tasks if task.importance == IMPORTANCE[task.name]]
+        rows = [rows for task in long_lists for rows in example_rows(task, task.prior(weights))]
+        phrases = [rows for name, rows in self._phrases.items() if name != left_out]
+        return replace(
+            weights,
+            examples=fit_linear(rows, list(rows[0].signals), 0.002, has_bias=False),
+            phrase=fit_linear(phrases, list(phrases[0].signals), 0.05),
+        )
+
+
+def read_tuning_sets(extractor: Extractor, folder: Path, cache: Path | None) -> dict[str, ReadSet]:
+    return {name: read_set(extractor, folder, name, cache) for name in IMPORTANCE}
+
+
+def fit_vagueness(embed: Embedder, sets: Mapping[str, ReadSet]) -> list[float]:
+    """English examples serve the multilingual model too, since it gives a translation a like vector.
+
+    What people often gave as a key is a subject, unless it is a listed example of none.
+    """
     from sklearn.linear_model import LogisticRegression
 
-    vectors = [embed_label(label, meanings, "en") for label in (*NO_SUBJECT, *SUBJECT, *keys)]
+    usual = {key for name in TAGGED_SETS for key in commonest_keys(sets[name].gold, STANDARD, 120)}
+    vague = set(STANDARD.distinct(NO_SUBJECT))
+    keys = sorted(key for key in usual if STANDARD.normalize(key) not in vague)
+    vectors = list(map(embed, (*NO_SUBJECT, *SUBJECT, *keys)))
     is_vague = np.arange(len(vectors)) < len(NO_SUBJECT)
     fitted = LogisticRegression(C=10, class_weight="balanced").fit(vectors, is_vague)
     return [round(float(weight), 3) for weight in (*fitted.coef_[0], *fitted.intercept_)]
 
 
-def save(part: dict[str, object]) -> None:
+def save(**parts: object) -> None:
     path = DATA / "topics.json"
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | part) + "\n")
-
-
-def save_network(name: str, network: Network) -> None:
-    parts = network._asdict().items()
-    save({name: {part: values.astype(float).round(4).tolist() for part, values in parts}})
-    load_network.cache_clear()
-
-
-def fit_all(sets: dict[str, Labelled], meanings: Meanings) -> None:
-    def groups() -> list[Rows]:
-        return [rows for own in all_rows(sets, meanings).values() for rows in own]
-
-    alone = TopicScorer([Topic("a")], "en", embed_topics([Topic("a")], meanings, "en"))
-    columns_alone = alone.evidence(sets["kdd"].summaries[0]).signals.shape[1]
-    # In this order, since the first network's guesses shape the signals of the second.
-    save_network("alone", fit_network(groups(), units=8, penalty=0.1, columns=columns_alone))
-    save_network("in corpus", fit_network(groups(), units=16, penalty=0.03))
-    subjects = [subject_rows(sets[name], meanings, weight) for name, weight in IMPORTANCE.items()]
-    save_network("subject", fit_network(subjects, units=2, penalty=0.05))
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | parts) + "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    folder, extractor = parser.parse_args().data, Extractor(language="en")
-    torch.set_num_threads(1)
-    models = [own.pipeline.meanings for own in (extractor, Extractor(language="de"))]
-    save({"vagueness": {own.model: fit_vagueness(own, usual_keys(folder)) for own in models}})
-    sets = {name: tuning_set(folder, name) for name in IMPORTANCE} | section_sets(folder)
-    fit_all(
-        {name: summarise_set(extractor, own) for name, own in sets.items()},
-        extractor.pipeline.meanings,
-    )
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the encoded sets")
+    parser.add_argument("--vagueness", action="store_true", help="fit that head, and nothing else")
+    arguments, extractor = parser.parse_args(), Extractor(language="en")
+    sets = read_tuning_sets(extractor, arguments.data, arguments.cache)
+    english = extractor.pipeline.meanings
+    if arguments.vagueness:
+        both = (english, Extractor(language="de").pipeline.meanings)
+        save(vagueness={m.model: fit_vagueness(Embedder(m, "en"), sets) for m in both})
+    else:
+        save(weights=asdict(Trainer(sets, Embedder(english, "en")).fit()))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from attentionrank.corpus import Corpus
 from attentionrank.errors import InputError
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol, Score
+from attentionrank.topics.marks import Marks
 
 CLICKED_KEYS = 50
 Values = Sequence[Sequence[str]]
@@ -29,9 +30,9 @@ class ClickReport:
     """Before ancestors."""
 
 
-def training_labels(gold: Values) -> list[Sequence[str]]:
+def training_labels(gold: Values) -> list[Marks]:
     """To score learnt topics, every third document keeps its labels back."""
-    return [() if _is_held_out(number) else keys for number, keys in enumerate(gold)]
+    return [Marks(labels=() if _is_held_out(number) else keys) for number, keys in enumerate(gold)]
 
 
 def _is_held_out(number: int) -> bool:
@@ -39,18 +40,18 @@ def _is_held_out(number: int) -> bool:
 
 
 def evaluate_clicks(
-    corpus: Corpus, dataset: Dataset, protocol: Protocol, top: int = 10
+    corpus: Corpus, dataset: Dataset, protocol: Protocol, top: int = 10, is_learnt: bool = False
 ) -> ClickReport:
-    is_learnt = corpus.stats.topics is not None and corpus.stats.topics.origin == "learnt"
+    """With `is_learnt`, only the documents that `training_labels` holds back are scored."""
     clicked = commonest_keys(dataset.gold, protocol)
     gold, texts, topics, tags, earned = [], [], [], [], []
     for number, outcome in enumerate(corpus.outcomes(top)):
         if _is_held_out(number) or not is_learnt:
             gold.append(dataset.examples[number].keys)
             texts.append(outcome.document.text)
-            topics.append([own.label for own in outcome.topics])
-            tags.append([own.tag for own in outcome.result.keyphrases])
-            earned.append(sum(own.child is None for own in outcome.topics))
+            topics.append([topic.label for topic in outcome.topics])
+            tags.append([keyphrase.tag for keyphrase in outcome.result.keyphrases])
+            earned.append(sum(topic.child is None for topic in outcome.topics))
     if not gold:
         raise InputError("Scoring learnt topics needs at least three labelled documents.")
     ways = (topics, tags, word_matches(texts, clicked, protocol))
@@ -61,21 +62,21 @@ def evaluate_clicks(
     )
 
 
-def commonest_keys(gold: Values, protocol: Protocol, count: int = CLICKED_KEYS) -> list[str]:
+def commonest_keys(gold: Values, protocol: Protocol, count: int = CLICKED_KEYS, least: int = 1) -> list[str]:
     """Each as it is most often written."""
-    uses = Counter(key for own in gold for key in protocol.distinct(own))
-    spellings = Counter(key for own in gold for key in own).most_common()
+    uses = Counter(key for keys in gold for key in protocol.distinct(keys))
+    spellings = Counter(key for keys in gold for key in keys).most_common()
     written = {protocol.normalize(key): key for key, _ in reversed(spellings)}
-    return [written[key] for key in sorted(uses, key=lambda key: (-uses[key], key))[:count]]
+    return [written[key] for key in sorted(uses, key=lambda key: (-uses[key], key))[:count] if uses[key] >= least]
 
 
 def click_score(found: Values, gold: Values, clicked: Sequence[str], protocol: Protocol) -> Score:
     """Over all the clicks together."""
     keys = set(protocol.distinct(clicked))
     ours, theirs = (
-        [keys.intersection(protocol.distinct(own)) for own in side] for side in (found, gold)
+        [keys.intersection(protocol.distinct(values)) for values in side] for side in (found, gold)
     )
-    right = sum(len(own & wanted) for own, wanted in zip(ours, theirs, strict=True))
+    right = sum(len(given & wanted) for given, wanted in zip(ours, theirs, strict=True))
     return protocol.score(
         np.array([[right, sum(map(len, ours)), sum(map(len, theirs))]], np.float64)
     )
@@ -90,3 +91,18 @@ def word_matches(
         f" {' '.join(filter(None, map(protocol.normalize, text.split())))} " for text in texts
     )
     return [[key for key, words in keys.items() if words in text] for text in stemmed]
+
+
+def browse_f1(found: Values, gold: Values, protocol: Protocol) -> float:
+    """Judges topics whatever they are called.
+
+    Each of the 20 commonest gold keys takes its best F1 with any one of the 60 largest topics. The
+    mean is weighted by the keys' sizes.
+    """
+    keys = list(map(protocol.normalize, commonest_keys(gold, protocol, 20)))
+    largest = [label for label, _ in Counter(v for values in found for v in values).most_common(60)]
+    wanted = np.array([[key in right for key in keys] for right in map(protocol.distinct, gold)], float)
+    given = np.array([[label in values for label in largest] for values in found], float)
+    sizes = wanted.sum(axis=0)
+    scores = 200 * wanted.T @ given / (sizes[:, None] + given.sum(axis=0))
+    return float(np.average(scores.max(axis=1, initial=0), weights=sizes))

@@ -40,6 +40,10 @@ class Meanings:
         """From the reader's vectors of some words of a text."""
         return self._finish(np.concatenate([self._opening, vectors, self._closing]))
 
+    def of_short_text(self, words: Sequence[str]) -> Floats:
+        """Read again through all layers, since the reader has already joined each word's pieces."""
+        return self._finish(self._states(self._ids(words)))
+
     def of_label(self, words: Sequence[str]) -> Floats:
         return self._of_ids(self._ids(words))
 

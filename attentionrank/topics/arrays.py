@@ -1,15 +1,24 @@
-"""Arrays as text, for storing them in JSON."""
+"""Helpers for arrays, and arrays as text, for storing them in JSON."""
 
 from base64 import b64decode, b64encode
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from io import BytesIO
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attentionrank.model.encoder import Floats
+from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.meaning import unit
+
+_CHUNK = 128
+T = TypeVar("T")
+
+
+def in_chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """So that an array with a number for each text and topic stays small."""
+    return (items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
 
 
 def pack_array(array: NDArray[Any]) -> str:
@@ -42,3 +51,15 @@ def as_bytes(vectors: Floats) -> NDArray[np.int8]:
 
 def from_bytes(vectors: NDArray[np.int8]) -> Floats:
     return unit(vectors.astype(np.float32))
+
+
+def by_topic(topics: Ints, values: Floats, count: int) -> Any:
+    """A sparse matrix with a row for each of `count` topics, and a column a text.
+
+    The arguments have a row a text: the topics that were weighed for it, and a value for each.
+    """
+    from scipy.sparse import csr_array
+
+    texts, columns = np.nonzero(values)
+    entries = values[texts, columns].astype(np.float32)
+    return csr_array((entries, (topics[texts, columns], texts)), (count, len(topics)))

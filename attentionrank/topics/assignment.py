@@ -1,29 +1,36 @@
 """Which topics a text gets."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
 
 import numpy as np
 
-from attentionrank.model.encoder import Floats
-from attentionrank.taxonomy import Topic
-from attentionrank.topics.evidence import Evidence, TopicScorer
-from attentionrank.topics.network import chance
+from attentionrank.errors import SettingsError
+from attentionrank.model.encoder import Floats, Ints
+from attentionrank.taxonomy import Taxonomy, Topic
+from attentionrank.topics.prior import THRESHOLD
 
-THRESHOLD = -1.0
-"""In log odds. F1 is highest where the chance is about half of F1, and so well below a half."""
-FOUND_THRESHOLD = -1.8
-"""Found topics are many and overlap, so each is less likely, and yet they should cover the corpus."""
-FIRST_TOPIC_LEEWAY = 0.7
-"""A text's best topic may fall this far short of the threshold."""
-MOST_TOPICS = 5
-_LEAST_COSINE = 0.16
-"""Unrelated texts come this close to a label by chance, and one label is always the closest."""
+_USUAL_MOST = 5
+_FIRST_TOPIC_SHARE = 0.6
+"""Of the threshold. A text's best topic is likelier than its score says, if it has no other."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """On a text's topics before their ancestors. None leaves it to us."""
+
+    most: int | None = None
+    least_score: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.most is not None and self.most < 1) or not 0 <= (self.least_score or 0) <= 1:
+            raise SettingsError("Give at least 1 as the most topics, and a score from 0 to 1.")
 
 
 @dataclass(frozen=True)
 class Assignment:
-    label: str
+    topic: Topic
     score: float
     times: int = 0
     """How often the text names it. With 0 it was assigned by meaning."""
@@ -35,47 +42,50 @@ class Assignment:
     by_examples: bool = False
     """The owner's examples tipped the balance."""
 
-
-def given_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
-    """How far each topic of the owner's list is above its threshold."""
-    may_fit = (evidence.cosines > _LEAST_COSINE) | np.isin(evidence.topics, list(evidence.matches))
-    return np.where(may_fit, scorer.log_odds(evidence) - THRESHOLD, -np.inf)
-
-
-def found_margins(scorer: TopicScorer, evidence: Evidence) -> Floats:
-    """By meaning alone, any visa would be a "Schengen visa", and any dress would be "Vogue"."""
-    by_meaning = scorer.is_broad[evidence.topics] & (evidence.cosines > _LEAST_COSINE)
-    may_fit = by_meaning | evidence.is_named
-    return np.where(may_fit, scorer.log_odds(evidence) - FOUND_THRESHOLD, -np.inf)
+    @property
+    def label(self) -> str:
+        return self.topic.label
 
 
 def pick(
-    topics: Sequence[Topic], evidence: Evidence, margins: Floats, most: int
-) -> list[Assignment]:
-    """`margins` says how far each weighed topic is above its threshold."""
-    chosen = []
-    for rank, row in enumerate(np.argsort(-margins, kind="stable")[: min(most, MOST_TOPICS)]):
-        if margins[row] > (0 if rank else -FIRST_TOPIC_LEEWAY):
-            number = int(evidence.topics[row])
-            match, score = evidence.matches.get(number), float(chance(margins[row] + THRESHOLD))
-            named = (match.times, match.in_title) if match else ()
-            chosen.append(Assignment(topics[number].label, score, *named))
-    return chosen
+    topics: Ints, scores: Floats, above: Sequence[frozenset[int]], limits: Limits, top: int = 10
+) -> list[int]:
+    """The columns of one text's topics, best first. `above` has each topic's ancestors.
+
+    An ancestor that earns its place takes none from the narrower topics, which bring it anyway.
+    """
+    order = np.argsort(-scores, kind="stable")
+    passed = order[scores[order] >= (THRESHOLD if limits.least_score is None else limits.least_score)]
+    if not len(passed) and limits.least_score is None:
+        passed = order[:1][scores[order[:1]] >= _FIRST_TOPIC_SHARE * THRESHOLD]
+    most, narrowest, line = limits.most or min(top, _USUAL_MOST), list[int](), set[int]()
+    for topic in topics[passed].tolist():
+        refined = [other for other in narrowest if other in above[topic]]
+        if topic not in line and (refined or len(narrowest) < most):
+            narrowest = [other for other in narrowest if other not in refined] + [topic]
+            line |= {topic, *above[topic]}
+    return [column for column in passed.tolist() if topics[column] in line]
 
 
-def with_ancestors(
-    chosen: Sequence[Assignment], parents: Mapping[str, Sequence[str]]
-) -> list[Assignment]:
+def ancestor_numbers(topics: Sequence[Topic]) -> list[frozenset[int]]:
+    """One language's found topics may lack a parent that another language gave them."""
+    numbers = {topic.label: number for number, topic in enumerate(topics)}
+    parents = {t.label: [label for label in t.parents if label in numbers] for t in topics}
+    above: dict[str, frozenset[int]] = {}
+    for label in TopologicalSorter(parents).static_order():
+        lines = ({numbers[parent], *above[parent]} for parent in parents[label])
+        above[label] = frozenset().union(*lines)
+    return [above[topic.label] for topic in topics]
+
+
+def with_ancestors(earned: Iterable[Assignment], taxonomy: Taxonomy) -> list[Assignment]:
     """Best first. An ancestor has the score of its best descendant, and stands before it."""
-    own = {assignment.label: assignment for assignment in chosen}
+    by_id: dict[str, Assignment] = {}
+    for assignment in earned:
+        by_id.setdefault(assignment.topic.id, assignment)
     found: dict[str, Assignment] = {}
-    for assignment in chosen:
-        line = [assignment.label]
-        for label in line:  # It grows as it is read.
-            line += [up for up in parents.get(label, ()) if up not in line and up not in found]
-        for label in reversed(line):
-            brought = Assignment(label, assignment.score, child=assignment.label)
-            if label in own:
-                brought = Assignment(label, assignment.score, own[label].times, own[label].in_title)
-            found.setdefault(label, brought)
+    for assignment in by_id.values():
+        for topic in taxonomy.lineage(assignment.topic):
+            brought = Assignment(topic, assignment.score, child=assignment.label)
+            found.setdefault(topic.id, replace(by_id.get(topic.id, brought), score=assignment.score))
     return list(found.values())

@@ -1,70 +1,99 @@
-"""How a sample of documents uses each label. A raw cosine is not comparable between labels."""
+"""How a sample uses each topic. A raw cosine is not comparable between labels, nor between lists.
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+No labelled document is needed: a first guess at each document's topics stands in.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from attentionrank.model.encoder import Floats
-from attentionrank.topics.arrays import StoredArrays
-from attentionrank.topics.matching import Match
-from attentionrank.topics.stems import Stems, phrase_stems
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.arrays import StoredArrays, as_bytes, by_topic, from_bytes
+from attentionrank.topics.evidence import Evidence, lead, ranks
+from attentionrank.topics.tf_idf import typical_words, word_cosines
+
+_SHARPNESS = 1.5
+"""A few sure documents say more of a topic than many doubtful ones."""
 
 
 @dataclass(frozen=True)
 class Calibration(StoredArrays):
-    """Each array but the first has a row a topic."""
+    """Each array but the first two has a row a topic."""
 
     average: Floats
     """The mean of the documents' vectors."""
-    spread: Floats
+    contrast: Floats
+    """How much more than others a document is like a label that it names, in standard deviations.
+
+    It is high for narrow topics that exclude each other, and low for broad ones that overlap.
+    """
+    label_spread: Floats
     """The standard deviation of the label's cosine with a document."""
-    share: Floats
+    named_share: Floats
     """Of the documents that name it."""
-    title_share: Floats
-    """Of those that name it in their title."""
-    lean: Floats
-    """How much more than others those documents are like the label, in standard deviations."""
-    is_common_noun: NDArray[np.bool_]
-    """Whether the sample has the label, and mostly not as a name."""
+    centres: NDArray[np.int8]
+    """From the average document towards those that are about the topic."""
+    centre_spread: Floats
+    words: NDArray[np.uint16]
+    """The places in the vocabulary of the stems that set those documents apart."""
+    word_weights: NDArray[np.float16]
+    word_average: Floats
+    """The mean, over the sample, of the weighted sum of those stems."""
+
+    @classmethod
+    def of(cls, labels: Floats, sample: Sequence[Evidence], guesses: Floats, tf_idf: Any) -> Self:
+        """`guesses` has the chance of each topic that was weighed, and `tf_idf` is sparse."""
+        topics = np.concatenate([part.topics for part in sample])
+        vectors = np.concatenate([part.vectors for part in sample])
+        average = vectors.mean(axis=0)
+        vectors -= average
+        is_named = np.concatenate([part.signals["named"] for part in sample])
+        cosines = np.concatenate([part.signals["cosine"] for part in sample])
+        label_spread = _spread_along(labels, vectors)
+        likeness = (cosines - (labels @ average)[topics]) / label_spread[topics]
+        # Where few documents name a label, the best guess of some stands in.
+        best = np.take_along_axis(likeness, guesses.argmax(axis=1)[:, None], axis=1).mean()
+        contrast = ((likeness * is_named).sum() + 10 * best) / (is_named.sum() + 10)
+        members = by_topic(topics, guesses**_SHARPNESS * (guesses > 0.01), len(labels))
+        # The label itself counts as a tenth of a sure document.
+        centres = as_bytes(members @ vectors + 0.1 * labels)
+        words, word_weights = typical_words(members, tf_idf)
+        return cls(
+            average,
+            np.array([contrast], np.float32),
+            label_spread,
+            by_topic(topics, is_named, len(labels)).sum(axis=1) / len(vectors),
+            centres,
+            _spread_along(from_bytes(centres), vectors),
+            words,
+            word_weights,
+            (word_weights * tf_idf.mean(axis=0)[words]).sum(axis=1, dtype=np.float32),
+        )
+
+    def signals(self, labels: Floats, evidence: Evidence, tf_idf: Floats) -> dict[str, Floats]:
+        topics, centred = evidence.topics, evidence.vectors - self.average
+        usual = labels[topics] @ self.average
+        to_centre = np.einsum("ntd,nd->nt", from_bytes(self.centres[topics]), centred)
+        to_words = word_cosines(tf_idf, self.words[topics], self.word_weights[topics])
+        named_share = np.log(self.named_share[topics] + 0.005)
+        return {
+            "usual cosine": usual,
+            "label spread": self.label_spread[topics],
+            "label likeness": (evidence.signals["cosine"] - usual) / self.label_spread[topics],
+            "named share": named_share,
+            "named and common": evidence.signals["named"] * named_share,
+            "centre cosine": to_centre,
+            "centre likeness": to_centre / self.centre_spread[topics],
+            "centre lead": lead(to_centre),
+            "centre rank": np.log1p(ranks(to_centre)),
+            "word cosine": to_words - self.word_average[topics],
+        }
 
 
-def calibrate(
-    labels: Floats,
-    label_stems: Sequence[Stems],
-    sample: Sequence[Summary],
-    matches: Sequence[Mapping[int, Match]],
-) -> Calibration:
-    """`matches` has the topics that each document of the sample names."""
-    vectors = np.stack([summary.vector for summary in sample])
-    average = vectors.mean(axis=0)
-    vectors -= average
-    spread = spread_along(labels, vectors)
-    named, titled, leaning = np.zeros((3, len(labels)), np.float32)
-    for own, vector in zip(matches, vectors, strict=True):
-        topics = [topic for topic, match in own.items() if match.times]
-        named[topics] += 1
-        leaning[topics] += labels[topics] @ vector / spread[topics]
-        titled[[topic for topic, match in own.items() if match.in_title]] += 1
-    size = np.float32(len(sample))
-    is_common = _are_common_nouns(label_stems, sample)
-    return Calibration(
-        average, spread, named / size, titled / size, leaning / (named + 1), is_common
-    )
-
-
-def _are_common_nouns(labels: Sequence[Stems], sample: Sequence[Summary]) -> NDArray[np.bool_]:
-    votes: Counter[Stems] = Counter()
-    for summary in sample:
-        for mention in summary.mentions:
-            votes[phrase_stems(mention.tag, summary.language)] += -1 if mention.kind else 1
-    return np.array([votes[own] > 0 for own in labels])
-
-
-def spread_along(directions: Floats, vectors: Floats) -> Floats:
+def _spread_along(directions: Floats, vectors: Floats) -> Floats:
     """The standard deviation of the vectors, whose mean is 0, in each direction."""
     covariance = vectors.T @ vectors / len(vectors)
     variance = np.einsum("td,td->t", directions @ covariance, directions)

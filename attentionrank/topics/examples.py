@@ -1,120 +1,230 @@
-"""Learn topics from the documents that the owner has labelled: ridge regression on words and meaning."""
+"""Correct the prior by examples: kernel ridge regression on its errors, then a logistic blend.
 
-from collections import Counter
+With no example the correction is 0, and each one moves it a little. Ridge regression gives each
+example's prediction without that example for free. The blend is fitted on those, and so is the
+estimate of quality.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attentionrank.model.encoder import Floats
-from attentionrank.taxonomy import MAX_LABEL_LENGTH
-from attentionrank.topics.arrays import StoredArrays
-from attentionrank.topics.network import chance
+from attentionrank.model.encoder import Floats, Ints
+from attentionrank.model.meaning import unit
+from attentionrank.topics.arrays import StoredArrays, by_topic, from_bytes, in_chunks
+from attentionrank.topics.evidence import lead
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.tf_idf import common_stems, tf_idf
+from attentionrank.topics.weights import Linear, chance, weighted_sum
 
-LEAST_LABELLED = 20
-"""With fewer labelled documents, labels are assigned by their meaning alone."""
-FEW_EXAMPLES = 5
-MOST_EXAMPLES = 3000
-_MOST_LABELS = 500
-_RIDGE = 1.0
+MOST_EXAMPLES = 5000
 _WORDS_WEIGHT = 1.4
 """Of TF-IDF beside the text's vector."""
+_MOST_WEIGHTS = 3_000_000
+"""Of all topics together. Each topic of a long list keeps only its strongest."""
+_BLEND_INERTIA = 15.0
+"""How firmly the blend holds to the shipped weights."""
 
 
-def label_counts(sample: Sequence[Summary]) -> dict[str, int]:
-    """The commonest labels. Those that differ only in letter case get their usual spelling."""
-    written = Counter(label for own in sample for label in set(own.labels))
-    usual: dict[str, str] = {}
-    counts: Counter[str] = Counter()
-    for label, count in sorted(written.items(), key=lambda item: (-item[1], item[0])):
-        if label.strip() and len(label) <= MAX_LABEL_LENGTH:
-            counts[usual.setdefault(label.casefold(), label)] += count
-    return dict(counts.most_common(_MOST_LABELS))
+class Example(NamedTuple):
+    summary: Summary
+    right: frozenset[int]
+    """The numbers of its topics."""
+    wrong: frozenset[int] | None = None
+    """None stands for all others. A pin or an exclusion speaks only of the topics that it names."""
 
 
 @dataclass(frozen=True)
-class Regression(StoredArrays):
-    vocabulary: NDArray[np.uint32]
-    """Stems, in order."""
-    rarity: Floats
-    """The idf of each."""
+class Correction(StoredArrays):
+    average: Floats
+    """The mean vector of the sample."""
+    directions: NDArray[np.int8]
+    """The vectors of the examples."""
     weights: NDArray[np.float16]
-    """A column a topic. The rows are the text's vector, and then the vocabulary."""
-    offsets: Floats
-    shares: Floats
-    """Of the examples that have each topic."""
-    blend: Floats
-    """The weights that join the regression to the evidence of the labels alone."""
+    """A sparse matrix with a row a topic, and a column for each example and then for each stem."""
+    columns: NDArray[np.uint16]
+    row_starts: Ints
+    width: Ints
+    counts: Floats
+    """Of each topic's examples."""
+    expected: Floats
+    """How many the prior expected."""
+    size: Floats
+    """How many examples there are, with the partial ones counted in part."""
 
-    def log_odds(self, summary: Summary, from_labels: Floats) -> Floats:
-        """0 is the threshold that did best on the examples, each held out in turn."""
-        row = _features(summary, self.vocabulary, self.rarity)
-        used = np.flatnonzero(row)
-        predicted = np.einsum("f,ft->t", row[used], self.weights[used].astype(np.float32))
-        return np.asarray(_blended(predicted + self.offsets, from_labels, self.shares) @ self.blend)
+    def errors(self, vectors: Floats, tf_idf: Floats) -> Floats:
+        """For each text and every topic, by how much the prior's chance is too low."""
+        features = np.hstack([_kernel(unit(vectors - self.average) @ self._centred.T), tf_idf])
+        return np.asarray(self._matrix @ features.T).T
+
+    def signals(self, topics: Ints, prior: Floats, errors: Floats) -> dict[str, Floats]:
+        """`prior` and `errors` are those of the `topics` that were weighed."""
+        return blend_signals(prior, errors, self.counts[topics], self.expected[topics], self.size)
+
+    @cached_property
+    def _centred(self) -> Floats:
+        return unit(from_bytes(self.directions) - self.average)
+
+    @cached_property
+    def _matrix(self) -> Any:
+        from scipy.sparse import csr_array
+
+        parts = self.weights.astype(np.float32), self.columns.astype(np.int32), self.row_starts
+        return csr_array(parts, (len(self.counts), int(self.width[0])))
 
 
-def learn(examples: Sequence[Summary], labels: Sequence[str], from_labels: Floats) -> Regression:
-    """`from_labels` has a row an example: its log odds for each label, from the label alone."""
-    has = [{label.casefold() for label in own.labels} for own in examples]
-    wanted = np.array([[label.casefold() in own for label in labels] for own in has], np.float32)
-    vocabulary, rarity = common_stems(examples)
-    rows = np.stack([_features(own, vocabulary, rarity) for own in examples])
-    average, shares = rows.mean(axis=0), wanted.mean(axis=0)
-    rows -= average
-    inverse = np.linalg.inv(rows @ rows.T + _RIDGE * np.eye(len(rows), dtype=np.float32))
-    dual = inverse @ (wanted - shares)
-    weights = rows.T @ dual
-    held_out = wanted - dual / (np.diag(inverse) - 1 / (_RIDGE * len(rows)))[:, None]
-    signals = _blended(held_out, from_labels, shares).reshape(wanted.size, -1)
-    blend = _logistic_regression(signals, wanted.ravel())
-    blend[-1] -= _best_threshold(signals @ blend, wanted.ravel())
-    return Regression(
-        vocabulary, rarity, weights.astype(np.float16), shares - average @ weights, shares, blend
+@dataclass(frozen=True)
+class HeldOut:
+    """Each example as the others judge it. The arrays have a column for each weighed topic."""
+
+    prior: Floats
+    signals: dict[str, Floats]
+    is_right: NDArray[np.bool_]
+    is_known: NDArray[np.bool_]
+
+
+def learn(
+    examples: Sequence[Example],
+    topics: Ints,
+    prior: Floats,
+    tf_idf: Any,
+    average: Floats,
+    topic_count: int,
+) -> tuple[Correction, HeldOut]:
+    """`topics` and `prior` have a row an example: the topics that were weighed, and their log odds."""
+    is_right, is_known = _answers(examples, topics)
+    expected = by_topic(topics, chance(prior) * is_known, topic_count)
+    right = _right_by_topic(examples, topic_count)
+    directions = np.stack([example.summary.direction for example in examples])
+    inverse = _inverse_kernel(unit(from_bytes(directions) - average), tf_idf)
+    errors, held_out = right - expected, np.zeros(topics.shape, np.float32)
+    touched = np.flatnonzero(abs(errors).sum(axis=1) > 0.02)
+    kept = min(_MOST_WEIGHTS // max(len(touched), 1), len(examples) + tf_idf.shape[1])
+    weights = np.zeros((len(touched), kept), np.float16)
+    columns, row_of = np.zeros(weights.shape, np.uint16), np.full(topic_count, -1)
+    row_of[touched] = np.arange(len(touched))
+    for rows in in_chunks(range(len(touched))):
+        some = slice(rows[0], rows[-1] + 1)
+        dual = errors[touched[some]] @ inverse
+        left_out = errors[touched[some]].toarray() - dual / inverse.diagonal()
+        texts, places = np.nonzero((row_of[topics] >= some.start) & (row_of[topics] < some.stop))
+        held_out[texts, places] = left_out[row_of[topics[texts, places]] - some.start, texts]
+        all_weights = np.hstack([dual, _WORDS_WEIGHT * (dual @ tf_idf)])
+        strongest = np.argpartition(-np.abs(all_weights), kept - 1, axis=1)[:, :kept]
+        columns[some], weights[some] = strongest, np.take_along_axis(all_weights, strongest, axis=1)
+    correction = Correction(
+        average,
+        directions,
+        weights.ravel(),
+        columns.ravel(),
+        np.concatenate([[0], np.cumsum(row_of >= 0) * kept]),
+        np.array([len(examples) + tf_idf.shape[1]]),
+        right.sum(axis=1),
+        expected.sum(axis=1),
+        np.array([sum(1 if e.wrong is None else 0.2 for e in examples)], np.float32),
     )
+    counts = correction.counts[topics] - is_right
+    signals = blend_signals(prior, held_out, counts, correction.expected[topics], correction.size)
+    return correction, HeldOut(prior, signals, is_right, is_known)
 
 
-def _features(summary: Summary, vocabulary: NDArray[np.uint32], rarity: Floats) -> Floats:
-    """The text's vector, and TF-IDF."""
-    return np.concatenate([summary.vector, _WORDS_WEIGHT * tf_idf(summary, vocabulary, rarity)])
+def blend_signals(
+    prior: Floats, errors: Floats, counts: Floats, expected: Floats, size: Floats
+) -> dict[str, Floats]:
+    """Each comes twice: as it counts after a few examples, and after hundreds."""
+    bounded, corrected = np.maximum(prior, -6), chance(prior) + errors
+    is_taught = counts / (counts + 3)
+    signals = {
+        "constant": np.ones_like(prior),
+        "prior": bounded,
+        "prior lead": np.maximum(lead(bounded), -5),
+        "prior chance": chance(prior),
+        "error": errors,
+        "corrected": np.log(np.maximum(corrected, 0) + 0.05),
+        "corrected lead": lead(corrected),
+        "commoner than expected": np.log((counts + 1) / (expected + 1)),
+        "taught": is_taught,
+        "prior where taught": is_taught * bounded,
+    }
+    stages = {"early": size / (size + 10), "late": size / (size + 150)}
+    return {
+        f"{name}, {stage}": values * share
+        for stage, share in stages.items()
+        for name, values in signals.items()
+    }
 
 
-def _blended(predicted: Floats, from_labels: Floats, shares: Floats) -> Floats:
-    """The signals of the blend, in the last axis. The last of them is always 1."""
-    log_predicted, log_share = np.log(np.maximum(predicted, 0) + 0.05), np.log(shares + 0.002)
-    bounded = np.maximum(from_labels, -7)
-    columns = np.broadcast_arrays(
-        predicted,
-        log_predicted,
-        np.minimum(predicted, 0.3),
-        predicted - predicted.max(axis=-1, keepdims=True),
-        bounded,
-        bounded - bounded.max(axis=-1, keepdims=True),
-        chance(from_labels),
-        log_share,
-        # The more examples a label has, the more they count beside its meaning.
-        log_predicted * log_share,
-        bounded * log_share,
-        1,
-    )
-    return np.stack(columns, axis=-1).astype(np.float32)
+def fit_blend(held_out: HeldOut, shipped: Linear) -> dict[str, float]:
+    """Move the shipped weights towards what suits these examples.
+
+    Only whole examples count. Pins are all right and exclusions all wrong, whatever the signals.
+    """
+    is_whole = held_out.is_known.all(axis=1)
+    rows = np.stack([held_out.signals[name][is_whole].ravel() for name in shipped], axis=1)
+    start = np.array(list(shipped.values()), np.float32)
+    wanted, prior = held_out.is_right[is_whole].ravel(), held_out.prior[is_whole].ravel()
+    fitted = logistic_regression(rows, wanted, prior, start, _BLEND_INERTIA)
+    return dict(zip(shipped, fitted.tolist(), strict=True))
 
 
-def _logistic_regression(signals: Floats, wanted: Floats) -> Floats:
-    """Newton's method, with a light penalty."""
-    weights = np.zeros(signals.shape[1], np.float32)
-    for _ in range(15):
-        chances = chance(signals @ weights)
-        curvature = (signals.T * chances * (1 - chances)) @ signals + 0.5 * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, (chances - wanted) @ signals + 0.5 * weights)
+def held_out_log_odds(held_out: HeldOut, blend: Linear) -> Floats:
+    return held_out.prior + weighted_sum(blend, held_out.signals)
+
+
+def logistic_regression(
+    rows: Floats,
+    wanted: NDArray[np.bool_],
+    offsets: Floats,
+    start: Floats,
+    penalty: float | Floats,
+    importance: float | Floats = 1.0,
+) -> Floats:
+    """Newton's method. Libraries have no offset, nor a penalty that pulls towards `start`."""
+    weights, penalties = start.astype(np.float32), np.broadcast_to(penalty, start.shape)
+    for _ in range(12 if len(rows) else 0):
+        chances = chance(offsets + rows @ weights)
+        curvature = (rows.T * (importance * chances * (1 - chances))) @ rows + np.diag(penalties)
+        slope = (importance * (chances - wanted)) @ rows + penalties * (weights - start)
+        step = np.linalg.solve(curvature, slope).astype(np.float32)
+        shift = float(np.abs(rows @ step).mean())
+        weights -= step / max(1, shift)  # A long step would overshoot.
+        if shift < 0.01:
+            break
     return weights
 
 
-def _best_threshold(log_odds: Floats, wanted: Floats) -> float:
-    """The one with the highest F1."""
-    order = np.argsort(-log_odds)
-    f1 = wanted[order].cumsum() / (np.arange(1, len(order) + 1) + wanted.sum())
-    return float(log_odds[order[f1.argmax()]]) - 1e-3
+def _kernel(cosines: Floats) -> Floats:
+    """The cube lets a near neighbour count for more than its cosine. The constant is a bias."""
+    return np.asarray(cosines + 1.5 * np.maximum(cosines, 0) ** 3 + 0.3)
+
+
+def _inverse_kernel(vectors: Floats, tf_idf: Any) -> Floats:
+    from scipy.linalg import inv
+
+    kernel = np.eye(len(vectors), dtype=np.float32)  # The ridge.
+    for rows in in_chunks(range(len(vectors))):
+        some = slice(rows[0], rows[-1] + 1)
+        kernel[some] += _kernel(vectors[some] @ vectors.T)
+        kernel[some] += _WORDS_WEIGHT * (tf_idf @ tf_idf[some].toarray().T).T
+    return np.ascontiguousarray(inv(kernel.T, overwrite_a=True, check_finite=False).T)
+
+
+def _answers(examples: Sequence[Example], topics: Ints) -> tuple[NDArray[np.bool_], ...]:
+    """Whether each weighed topic is right, and whether the example says so either way."""
+    is_right, is_known = np.zeros(topics.shape, bool), np.ones(topics.shape, bool)
+    for row, example in enumerate(examples):
+        is_right[row] = np.isin(topics[row], list(example.right))
+        if example.wrong is not None:
+            is_known[row] = is_right[row] | np.isin(topics[row], list(example.wrong))
+    return is_right, is_known
+
+
+def _right_by_topic(examples: Sequence[Example], topic_count: int) -> Any:
+    from scipy.sparse import csr_array
+
+    pairs = [(topic, row) for row, example in enumerate(examples) for topic in example.right]
+    places = np.array(pairs, np.int64).reshape(-1, 2).T
+    return csr_array((np.ones(len(pairs), np.float32), places), (topic_count, len(examples)))

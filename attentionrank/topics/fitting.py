@@ -1,34 +1,45 @@
-"""From a sample of documents to topics that are ready to assign."""
+"""From a sample of documents to topics that are ready to assign: first the list, then the fit."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
-import numpy as np
-
-from attentionrank.corpus_stats import MIN_DOCUMENTS
 from attentionrank.errors import SettingsError
 from attentionrank.model.meaning import Meanings
-from attentionrank.taxonomy import Topic, check_topics
-from attentionrank.topics.discovery import discover
-from attentionrank.topics.evidence import TopicScorer
-from attentionrank.topics.examples import LEAST_LABELLED, MOST_EXAMPLES, label_counts, learn
-from attentionrank.topics.index import LanguageTopics, TopicIndex
-from attentionrank.topics.labels import Embedder, embed_topics
+from attentionrank.taxonomy import MAX_LABEL_LENGTH, Taxonomy, Topic, check_topics
+from attentionrank.topics.advice import fit_advice
+from attentionrank.topics.assignment import Limits, ancestor_numbers
+from attentionrank.topics.discovery import find_topics, with_homes_of
+from attentionrank.topics.examples import MOST_EXAMPLES, Example
+from attentionrank.topics.labels import Embedder
+from attentionrank.topics.marks import Marks, find_all
+from attentionrank.topics.model import TopicModel
+from attentionrank.topics.scorer import Scorer, list_scorer
 from attentionrank.topics.summary import Summary
+from attentionrank.topics.tf_idf import Vocabulary
 
 MOST_FOUND = 2000
+MOST_LABELS = 10_000
 TopicChoice = Literal["auto", "labels"] | Sequence[Topic | str]
+
+
+class Sampled(NamedTuple):
+    summary: Summary
+    marks: Marks = Marks()
 
 
 @dataclass(frozen=True)
 class TopicRequest:
     topics: TopicChoice
-    """Find them, learn them from the documents' own labels, or take these."""
+    """Find the list, take it from the documents' own labels, or take this one."""
     count: int | None = None
     """How many to find in each language. None suits the size of the sample."""
-    earlier: TopicIndex | None = None
-    """The topics in use, which a renewal keeps."""
+    earlier: TopicModel | None = None
+    """The topics in use. Those that live on keep their ids, and their kind of documents."""
+    has_same_sample: bool = False
+    """`earlier` was fitted on it, so that only the examples are new."""
+    limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
         if isinstance(self.topics, str) and self.topics not in ("auto", "labels"):
@@ -44,74 +55,80 @@ class TopicRequest:
 
 
 def fit_topics(
-    request: TopicRequest, sample: Sequence[Summary], meanings: Callable[[str], Meanings]
-) -> TopicIndex:
-    """`meanings` gives the model of a language."""
-    by_language: dict[str, list[Summary]] = {}
-    for summary in sample:
-        by_language.setdefault(summary.language, []).append(summary)
-    if request.topics == "auto":
-        return _find(request, by_language, meanings)
-    if request.topics == "labels":
-        counts = label_counts(sample)
-        index = TopicIndex("learnt", list(map(Topic, counts)), examples=counts)
+    request: TopicRequest, sample: Sequence[Sampled], meanings: Callable[[str], Meanings]
+) -> TopicModel:
+    """`meanings` gives the encoder of a language."""
+    by_language: dict[str, list[Sampled]] = defaultdict(list)
+    for sampled in sample:
+        by_language[sampled.summary.language].append(sampled)
+    summaries = {code: [s.summary for s in some] for code, some in by_language.items()}
+    embedders = {code: Embedder(meanings(code), code) for code in by_language}
+    earlier, labels = request.earlier, label_counts(sample)
+    if earlier and request.has_same_sample and request.topics != "labels":
+        model = replace(earlier, by_language=dict(earlier.by_language))
+    elif request.topics == "auto":
+        model = find_topics(summaries, embedders, request.count, earlier)
     else:
-        index = TopicIndex("given", request.given)
-    for code, own in by_language.items() if index.topics else ():
-        index.by_language[code] = _prepare(index.topics, own, meanings(code))
-        if index.origin == "learnt":
-            index.by_language[code] = _with_examples(index.by_language[code], own)
-    return index
+        topics = request.given or [Topic(label) for label, _ in labels.most_common(MOST_LABELS)]
+        model = TopicModel(topics)
+        for code, embed in embedders.items() if topics else ():
+            scorer = list_scorer(topics, embed, Vocabulary.of(summaries[code]), summaries[code])
+            in_use = earlier.by_language.get(code) if earlier else None
+            model.by_language[code] = with_homes_of(in_use, scorer, summaries[code])
+    named = Taxonomy(request.given or model.topics)
+    for code, scorer in model.by_language.items():
+        examples = examples_among(by_language.get(code, ()), scorer, named, request.topics != "auto")
+        model.by_language[code] = scorer.taught(examples)[0] if examples else scorer.untaught()
+    sizes = {code: len(some) for code, some in summaries.items()}
+    model.advice = fit_advice(model, named, labels, sizes, request.topics == "labels")
+    model.limits = request.limits
+    return model
 
 
-def _find(
-    request: TopicRequest,
-    by_language: dict[str, list[Summary]],
-    meanings: Callable[[str], Meanings],
-) -> TopicIndex:
-    is_renewal = request.earlier is not None and request.earlier.origin == "found"
-    found = dict(request.earlier.by_language) if request.earlier and is_renewal else {}
-    for code, sample in by_language.items():
-        if len(sample) >= MIN_DOCUMENTS:
-            embed = Embedder(meanings(code), code)
-            earlier = found[code].topics if code in found else ()
-            if topics := discover(sample, embed, request.count, earlier):
-                found[code] = _prepare(topics, sample, meanings(code))
-    return TopicIndex("found", *_one_list(found))
+def label_counts(sample: Sequence[Sampled]) -> Counter[str]:
+    """Labels that differ only in letter case get their usual spelling."""
+    written = Counter(label for sampled in sample for label in set(sampled.marks.labels))
+    usual: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for label, count in sorted(written.items(), key=lambda item: (-item[1], item[0])):
+        if label.strip() and len(label) <= MAX_LABEL_LENGTH:
+            counts[usual.setdefault(label.casefold(), label)] += count
+    return counts
 
 
-def _one_list(found: dict[str, LanguageTopics]) -> tuple[list[Topic], dict[str, LanguageTopics]]:
-    """A label that two languages share has one spelling, and the parents that it had first."""
-    first: dict[str, Topic] = {}
-
-    def respelled(topic: Topic) -> Topic:
-        parents = tuple(first.get(label.casefold(), Topic(label)).label for label in topic.parents)
-        shared = first.setdefault(topic.label.casefold(), replace(topic, parents=parents))
-        return replace(topic, label=shared.label, parents=shared.parents)
-
-    by_language = {
-        code: replace(own, topics=list(map(respelled, own.topics))) for code, own in found.items()
-    }
-    return list(first.values()), by_language
-
-
-def _prepare(
-    topics: Sequence[Topic], sample: Sequence[Summary], meanings: Meanings
-) -> LanguageTopics:
-    language = sample[0].language
-    scorer = TopicScorer(topics, language, embed_topics(topics, meanings, language))
-    if len(sample) >= MIN_DOCUMENTS:
-        scorer.learn_from(sample)
-    return LanguageTopics(topics, scorer)
+def examples_among(
+    sample: Sequence[Sampled], scorer: Scorer, named: Taxonomy, labels_are_whole: bool
+) -> list[Example]:
+    """`named` is the list by whose names people know the scorer's topics."""
+    to_example = ExampleMaker(scorer, named, labels_are_whole)
+    examples = list(filter(None, map(to_example, sample)))
+    if len(examples) <= MOST_EXAMPLES:
+        return examples
+    # One example of each topic goes first, so that no label is left without.
+    first = {topic: n for n, example in reversed(list(enumerate(examples))) for topic in example.right}
+    kept = list(dict.fromkeys([*first.values(), *range(len(examples))]))[:MOST_EXAMPLES]
+    return [examples[number] for number in kept]
 
 
-def _with_examples(plain: LanguageTopics, sample: Sequence[Summary]) -> LanguageTopics:
-    examples, scorer = [own for own in sample if own.labels][:MOST_EXAMPLES], plain.scorer
-    if len(examples) < LEAST_LABELLED:
-        return plain
-    from_labels = np.stack(
-        [scorer.log_odds(scorer.evidence(own, every_topic=True)) for own in examples]
-    )
-    return replace(
-        plain, regression=learn(examples, [topic.label for topic in plain.topics], from_labels)
-    )
+class ExampleMaker:
+    def __init__(self, scorer: Scorer, named: Taxonomy, labels_are_whole: bool) -> None:
+        self._named, self._labels_are_whole = named, labels_are_whole
+        self._above = ancestor_numbers(scorer.topics)
+        self._numbers: dict[str, list[int]] = defaultdict(list)
+        for number, topic in enumerate(scorer.topics):
+            if successor := named.successor(topic):
+                self._numbers[successor.id].append(number)
+
+    def __call__(self, sampled: Sampled) -> Example | None:
+        """None for a document of which nobody has said anything that the list knows."""
+        summary, marks = sampled
+        stated, is_whole = marks.stated(self._named, self._labels_are_whole)
+        wrong = self._numbers_of(find_all(self._named, marks.excluded))
+        right = self._numbers_of([*stated, *find_all(self._named, marks.pinned)]) - wrong
+        right = right.union(*(self._above[number] for number in right)) - wrong
+        if is_whole:
+            return Example(summary, right)
+        return Example(summary, right, wrong) if right or wrong else None
+
+    def _numbers_of(self, topics: Sequence[Topic]) -> frozenset[int]:
+        return frozenset(number for topic in topics for number in self._numbers.get(topic.id, ()))

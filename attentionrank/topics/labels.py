@@ -1,6 +1,7 @@
-"""The vectors of topics. A large taxonomy takes a minute to embed, so they are kept on disk."""
+"""The vectors of topics. A large taxonomy takes minutes to embed, so they are kept on disk."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from io import BytesIO
 
@@ -12,58 +13,62 @@ from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import Meanings, unit
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import as_bytes
-from attentionrank.topics.network import vagueness
+from attentionrank.topics.weights import vagueness
 from attentionrank.topics.stems import label_words
 
 _CACHED_FROM = 500
-_MOST_SYNONYMS = 8
-_REVISION = 1
+MOST_SYNONYMS = 8
+_QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()]+)[)）]")
 
 
-def embed_label(text: str, meanings: Meanings, language: str) -> Floats:
-    words = label_words(text.replace("-", " "), language)
-    return meanings.of_label(words or ["?"])
+def split_qualifier(label: str) -> tuple[str, str]:
+    """ "Java (island)" gives "Java" and "island"."""
+    parts = _QUALIFIED.fullmatch(label)
+    return (parts[1], parts[2]) if parts else (label, "")
 
 
 class Embedder:
-    """Labels in one language, each embedded once."""
+    """Labels in one language."""
 
     def __init__(self, meanings: Meanings, language: str) -> None:
         self.meanings, self.language = meanings, language
-        self._vectors: dict[str, Floats] = {}
 
     def __call__(self, label: str) -> Floats:
-        if label not in self._vectors:
-            self._vectors[label] = embed_label(label, self.meanings, self.language)
-        return self._vectors[label]
+        return self.meanings.of_label(label_words(label.replace("-", " "), self.language) or ["?"])
 
     def vagueness(self, label: str) -> float:
         """The log odds that it says nothing of a subject, as "difference" or "best way" does.
 
         They are divided among its words, since a second word nearly always narrows a label.
         """
-        return float(vagueness(self(label)[None], self.meanings.model)[0]) / len(label.split())
+        return float(vagueness(self(label), self.meanings.model)) / len(label.split())
 
 
-def embed_topics(topics: Sequence[Topic], meanings: Meanings, language: str) -> NDArray[np.int8]:
-    def embed() -> NDArray[np.int8]:
-        return as_bytes(np.stack([_embed_topic(topic, meanings, language) for topic in topics]))
+def embed_topics(topics: Sequence[Topic], embed: Embedder) -> NDArray[np.int8]:
+    """In slices, so that a fit that is cut short, or a list that has grown, starts where it was."""
+    slices = (topics[n : n + _CACHED_FROM] for n in range(0, len(topics), _CACHED_FROM))
+    return np.concatenate([_embed_slice(some, embed) for some in slices])
+
+
+def _embed_slice(topics: Sequence[Topic], embed: Embedder) -> NDArray[np.int8]:
+    def vectors() -> NDArray[np.int8]:
+        return as_bytes(np.stack([_embed_topic(topic, embed) for topic in topics]))
 
     def as_file() -> bytes:
         file = BytesIO()
-        np.save(file, embed())
+        np.save(file, vectors())
         return file.getvalue()
 
     if len(topics) < _CACHED_FROM:
-        return embed()
-    name = hashlib.sha256(ascii([_REVISION, meanings.name, language, topics]).encode()).hexdigest()
-    return np.asarray(np.load(cached_file(f"topics/{name[:24]}.npy", as_file)))
+        return vectors()
+    key = ascii([embed.meanings.name, embed.language, [topic.meaning for topic in topics]])
+    name = hashlib.sha256(key.encode()).hexdigest()[:24]
+    return np.asarray(np.load(cached_file(f"topics/{name}.npy", as_file)))
 
 
-def _embed_topic(topic: Topic, meanings: Meanings, language: str) -> Floats:
+def _embed_topic(topic: Topic, embed: Embedder) -> Floats:
     """The label counts as much as all that is said about it."""
-    vector = embed_label(topic.label, meanings, language)
-    if not (topic.synonyms or topic.description):
-        return vector
-    names = ", ".join([topic.label, *topic.synonyms[:_MOST_SYNONYMS]])
-    return unit(vector + embed_label(f"{names}. {topic.description}", meanings, language))
+    names = topic.names_in(embed.language)[: 1 + MOST_SYNONYMS] or [topic.first_label]
+    if len(names) == 1 and not topic.description:
+        return embed(names[0])
+    return unit(embed(names[0]) + embed(f"{', '.join(names)}. {topic.description}"))

@@ -5,70 +5,79 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from attentionrank.taxonomy import Topic
+from attentionrank.topics.labels import split_qualifier
 from attentionrank.topics.stems import Stems, phrase_stems
 from attentionrank.topics.summary import Summary
-
-_OPENING_STEMS = 40
 
 
 class Match(NamedTuple):
     times: int
     """How often its words stand together. With 0 they all occur, but apart."""
     in_title: bool
-    in_opening: bool
+    first_place: int
+    """The stem by which all its words have occurred."""
     odds: float
     """Of the best phrase of the text that is this topic's name."""
-    odds_within: float
-    """Of the best phrase that holds it."""
+    name: str
+    """The label or synonym that the text has most often."""
 
 
 class Matcher:
     def __init__(self, topics: Sequence[Topic], language: str) -> None:
         self._language = language
         forms = [
-            (form, number)
+            (form, number, name)
             for number, topic in enumerate(topics)
-            for form in {phrase_stems(name, language) for name in (topic.label, *topic.synonyms)}
-            if form
+            for form, name in forms_of(topic, language).items()
         ]
-        uses = Counter(stem for form, _ in forms for stem in form)
-        self._by_rarest_stem: dict[int, list[tuple[Stems, int]]] = defaultdict(list)
-        for form, number in forms:
-            self._by_rarest_stem[min(form, key=uses.__getitem__)].append((form, number))
+        uses = Counter(stem for form, _, _ in forms for stem in form)
+        self._by_rarest_stem: dict[int, list[tuple[Stems, int, str]]] = defaultdict(list)
+        for entry in forms:
+            self._by_rarest_stem[min(entry[0], key=uses.__getitem__)].append(entry)
 
     def matches(self, summary: Summary) -> dict[int, Match]:
         """By the topic's number."""
-        text: list[int] = summary.stems.tolist()
+        text: list[int] = summary.words.stems.tolist()
         places: dict[int, list[int]] = {}
         for place, stem in enumerate(text):
             places.setdefault(stem, []).append(place)
         present = set(places)
-        phrases = [
-            (set(phrase_stems(own.tag, self._language)), own.odds) for own in summary.mentions
-        ]
+        odds = {
+            phrase_stems(mention.written, self._language): mention.odds
+            for mention in reversed(summary.mentions)
+        }
         found: dict[int, Match] = {}
-        for stem in present.intersection(self._by_rarest_stem):
-            for form, number in self._by_rarest_stem[stem]:
+        for stem in sorted(present.intersection(self._by_rarest_stem)):
+            for form, number, name in self._by_rarest_stem[stem]:
                 if not present.issuperset(form):
                     continue
                 starts = [n for n in places[form[0]] if tuple(text[n : n + len(form)]) == form]
-                words, known_at = set(form), max(places[own][0] for own in form)
+                first_place = max(places[word][0] for word in form)
                 match = Match(
                     len(starts),
-                    known_at < summary.title_stems,
-                    known_at < _OPENING_STEMS,
-                    next((odds for own, odds in phrases if words == own), 0),
-                    next((odds for own, odds in phrases if words <= own), 0),
+                    first_place < summary.words.title_stems,
+                    first_place,
+                    odds.get(form, 0),
+                    name,
                 )
                 found[number] = _joined(found[number], match) if number in found else match
         return found
+
+
+def forms_of(topic: Topic, language: str) -> dict[Stems, str]:
+    """The names that a text may have for it, by their stems, without a qualifier in brackets."""
+    names = [split_qualifier(name)[0] for name in topic.names_in(language)]
+    forms: dict[Stems, str] = {}
+    for name in names:
+        forms.setdefault(phrase_stems(name, language), name)
+    return {form: name for form, name in forms.items() if form}
 
 
 def _joined(first: Match, second: Match) -> Match:
     return Match(
         first.times + second.times,
         first.in_title or second.in_title,
-        first.in_opening or second.in_opening,
+        min(first.first_place, second.first_place),
         max(first.odds, second.odds),
-        max(first.odds_within, second.odds_within),
+        first.name if first.times >= second.times else second.name,
     )

@@ -7,8 +7,8 @@ from typing import Literal
 
 from attentionrank.model.meaning import Meanings
 from attentionrank.topics.labels import Embedder
-from attentionrank.topics.merging import MergeReason, surely_same
-from attentionrank.topics.subjects import Subject, add_vectors, shared_phrases
+from attentionrank.topics.merging import MergeReason, same_thing
+from attentionrank.topics.phrases import SharedPhrase, add_vectors, shared_phrases
 from attentionrank.topics.summary import Summary
 
 BlockReason = Literal["template", "credit", "no subject"]
@@ -55,35 +55,35 @@ def review(
         return []
     embed = Embedder(meanings, sample[0].language)
     shared = shared_phrases(sample)
-    known = {own.label.casefold(): own for own in shared} | {own.tag: own for own in shared}
-    in_use: dict[str, tuple[str, Subject]] = {}
+    known = {p.label.casefold(): p for p in shared} | {p.tag: p for p in shared}
+    in_use: dict[str, tuple[str, SharedPhrase]] = {}
     for facet in sorted(facets, key=lambda facet: (-facets[facet], facet)):
-        if subject := known.get(facet.casefold()):
-            in_use.setdefault(subject.tag, (facet, subject))
-    add_vectors((subject for _, subject in in_use.values()), sample, embed)
+        if phrase := known.get(facet.casefold()):
+            in_use.setdefault(phrase.tag, (facet, phrase))
+    add_vectors((phrase for _, phrase in in_use.values()), sample, embed)
     proposals = list(_proposals(list(in_use.values()), facets, embed))
-    return sorted(proposals, key=lambda own: -own.count)
+    return sorted(proposals, key=lambda proposal: -proposal.count)
 
 
 def _proposals(
-    in_use: Sequence[tuple[str, Subject]],
+    in_use: Sequence[tuple[str, SharedPhrase]],
     facets: Mapping[str, int],
     embed: Embedder,
 ) -> Iterator[Proposal]:
-    kept: list[tuple[str, Subject]] = []
-    for facet, subject in in_use:
-        proposal = partial(Proposal, facet, count=facets[facet], example=subject.documents[0])
-        twins = ((name, surely_same(own, subject, embed)) for name, own in kept)
-        if reason := _reason_to_block(subject, embed):
+    kept: list[tuple[str, SharedPhrase]] = []
+    for facet, phrase in in_use:
+        proposal = partial(Proposal, facet, count=facets[facet], example=phrase.documents[0])
+        twins = ((name, same_thing(other, phrase, embed, is_strict=True)) for name, other in kept)
+        if reason := _reason_to_block(phrase, embed):
             yield proposal(into=None, reason=reason)
         elif twin := next(((name, why) for name, why in twins if why), None):
             yield proposal(into=twin[0], reason=twin[1])
         else:
-            kept.append((facet, subject))
+            kept.append((facet, phrase))
 
 
-def _reason_to_block(subject: Subject, embed: Embedder) -> BlockReason | None:
-    if subject.is_template and subject.closeness < _ABOUT_IT:
-        bracketed = sum(mention.in_brackets for mention in subject.mentions)
-        return "credit" if 2 * bracketed > subject.in_template else "template"
-    return "no subject" if subject.is_vague(embed, _SURELY_VAGUE) else None
+def _reason_to_block(phrase: SharedPhrase, embed: Embedder) -> BlockReason | None:
+    if phrase.is_template and phrase.closeness < _ABOUT_IT:
+        bracketed = sum(mention.in_brackets for mention in phrase.mentions)
+        return "credit" if 2 * bracketed > phrase.in_template else "template"
+    return "no subject" if phrase.is_vague(embed, _SURELY_VAGUE) else None

@@ -1,8 +1,8 @@
 """Words as checksums of their stems, so that "baked" matches the label "Baking"."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import chain
 from zlib import crc32
 
 from breame.spelling import get_american_spelling
@@ -12,7 +12,18 @@ from attentionrank.text.cleanup.cleaning import without_controls
 from attentionrank.text.languages import NAMES, load_language
 from attentionrank.text.languages.unspaced import is_unspaced
 
+LIBRARIES = ("pystemmer", "breame")
+"""Another release of one of these may give other stems, and so other topics."""
+
 Stems = tuple[int, ...]
+SENTENCE_END = 0
+"""Stands after each sentence, so that no name is matched across its end."""
+NEGATED = 1 << 31
+"""The bit that tells "non-fiction" from "fiction"."""
+MARKER = 1 << 30
+"""The bit of a letter or a number, such as tells "vitamin D" from "vitamin A"."""
+_MARKER = re.compile(r"[a-z]|[ivx]{2,5}|.*\d.*")
+_NEGATION = re.compile(r"(?:non-?|nicht-|не-)(?=...)(.+)|(.+)-(?:free|frei|vrij)")
 
 
 def label_words(label: str, language: str) -> list[str]:
@@ -22,26 +33,46 @@ def label_words(label: str, language: str) -> list[str]:
 
 @lru_cache(50_000)
 def phrase_stems(phrase: str, language: str) -> Stems:
-    return stems(label_words(phrase, language), language)
+    words = label_words(phrase, language)
+    if words and len(words[-1]) == 1:  # At the end of a label, "a" is no article.
+        words[-1] = words[-1].upper()
+    return tuple(sentence_stems(words, language))
 
 
-def stems(words: Iterable[str], language: str) -> Stems:
-    return tuple(chain.from_iterable(_word_stems(word, language) for word in words))
+def sentence_stems(words: Sequence[str], language: str) -> list[int]:
+    found: list[int] = []
+    previous = ""
+    for word in words:
+        if previous.lower() == "non" and language == "en":
+            found[-1:] = word_stems(f"non-{word}", language)
+        elif previous or word not in ("A", "I"):  # These two begin a sentence as plain words.
+            found += word_stems(word, language)
+        previous = word
+    return found
 
 
 @lru_cache(50_000)
-def _word_stems(word: str, code: str) -> Stems:
+def word_stems(word: str, code: str) -> Stems:
     """None for a mark or a stop word, several for a word with hyphens or without spaces."""
     language, lower = load_language(code), word.lower()
     is_stop_word = lower in language.stop_words or lower in language.links or lower == "'s"
-    if (is_stop_word and not (word.isupper() and len(word) > 1)) or not any(map(str.isalnum, word)):
+    if (is_stop_word and not word.isupper()) or not any(map(str.isalnum, word)):
         return ()
     if is_unspaced(word[0]):
-        parts = list(lower)
-    else:
-        parts = [get_american_spelling(part) for part in lower.replace(".", "").split("-")]
-        parts = stemmer.stemWords(parts) if (stemmer := _stemmer(code)) else parts
-    return tuple(crc32(part.encode(errors="replace")) for part in parts)
+        return tuple(map(_checksum, lower))
+    if negation := _NEGATION.fullmatch(lower):
+        return tuple(stem ^ NEGATED for stem in word_stems(negation[1] or negation[2], code))
+    return tuple(_stem(part, code) for part in word.replace(".", "").split("-") if part)
+
+
+def _stem(word: str, code: str) -> int:
+    plain, stemmer = get_american_spelling(word.lower()), _stemmer(code)
+    marker = MARKER if _MARKER.fullmatch(plain) else 0
+    return _checksum(stemmer.stemWord(plain) if stemmer else plain) | marker
+
+
+def _checksum(stem: str) -> int:
+    return crc32(stem.encode(errors="replace")) % MARKER
 
 
 @cache

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,13 @@ from attentionrank.model.meaning import Meanings
 from attentionrank.model.reader import Reading
 from attentionrank.ranking.signals import title_end
 from attentionrank.results import NameKind
-from attentionrank.topics.arrays import as_bytes, from_bytes, pack_array, unpack_array
-from attentionrank.topics.stems import stems
+from attentionrank.text.prose import Prose
+from attentionrank.text.segmentation import Span
+from attentionrank.topics.arrays import as_bytes
+from attentionrank.topics.stems import SENTENCE_END, sentence_stems, word_stems
 
-_OPENING_WORDS = 20
 _MEANING_WORDS = 44
-"""The upper layers read this many words. Their cost grows with it."""
+"""The upper layers read this many words of a longer text. Their cost grows with it."""
 _BEST_PHRASES = 18
 _FURTHER_WORDS = 12
 """Names and long terms lead a text, but a plain word such as "football" may be its topic."""
@@ -34,6 +35,8 @@ class Mention(NamedTuple):
 
     tag: str
     written: str
+    place: Span
+    """The words that give `written`."""
     kind: NameKind | None
     odds: float
     """From 0 to 1, as a share of the best phrase's."""
@@ -42,42 +45,30 @@ class Mention(NamedTuple):
     in_title: bool
     in_brackets: bool
     """It stands nowhere else, as the name of a news agency often does."""
-    sentences: Sequence[str]
-    """The checksums of its first few sentences, to recognise a template."""
+    sentences: Sequence[int]
+    """The numbers of its first few sentences, to recognise a template."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a text says of topics without any model."""
+
+    stems: NDArray[np.uint32]
+    title_stems: int
+    """How many of the stems are the title's."""
+    in_capitals: frozenset[int] | None
+    """The stems that it writes in capitals. None for a text that is all in lower case."""
 
 
 @dataclass(frozen=True)
 class Summary:
     language: str
     direction: NDArray[np.int8]
-    stems: NDArray[np.uint32]
-    title_stems: int
-    """How many of the stems are the title's."""
+    """Its vector, with a byte for each number."""
+    words: Words
     mentions: list[Mention]
     """Best first."""
-    labels: Sequence[str] = ()
-    """The owner's own, if the text has any."""
-
-    @property
-    def vector(self) -> Floats:
-        return from_bytes(self.direction)
-
-    def as_json(self) -> list[Any]:
-        arrays = pack_array(self.direction), pack_array(self.stems)
-        return [self.language, *arrays, self.title_stems, self.mentions, list(self.labels)]
-
-    @classmethod
-    def from_json(cls, stored: Sequence[Any]) -> Self:
-        language, direction, own_stems, title_stems, mentions, labels = stored
-        mentions = [Mention(*mention) for mention in mentions]
-        return cls(
-            language,
-            unpack_array(direction),
-            unpack_array(own_stems),
-            title_stems,
-            mentions,
-            labels,
-        )
+    sentence_keys: Sequence[str]
 
 
 def summarise(
@@ -88,15 +79,35 @@ def summarise(
     meanings: Meanings,
 ) -> Summary:
     """`ranking` has the candidates with their odds, best first."""
-    language, title = reading.prose.language, title_end(phrases.sentences)
-    words = (pair for pair in ranking[_BEST_PHRASES:] if pair[0].words == 1 and not pair[0].kind)
-    leading = [*ranking[:_BEST_PHRASES], *islice(words, _FURTHER_WORDS)]
+    plain = (pair for pair in ranking[_BEST_PHRASES:] if pair[0].words == 1 and not pair[0].kind)
+    leading = [*ranking[:_BEST_PHRASES], *islice(plain, _FURTHER_WORDS)]
+    if len(phrases.words) <= _MEANING_WORDS:
+        vector = meanings.of_short_text(phrases.words)
+    else:
+        vector = meanings.of_words(reading.vectors[_telling_words(phrases, ranking)])
     return Summary(
-        language,
-        as_bytes(meanings.of_words(reading.vectors[_telling_words(phrases, ranking)])),
-        np.array(stems(phrases.words[:_MOST_STEMMED_WORDS], language), np.uint32),
-        len(stems(phrases.words[:title], language)),
-        [_mention(*pair, phrases, sentence_keys) for pair in leading],
+        reading.prose.language,
+        as_bytes(vector),
+        words_of(reading.prose),
+        [_mention(*pair, phrases) for pair in leading],
+        sentence_keys,
+    )
+
+
+def words_of(prose: Prose) -> Words:
+    code, words, stems = prose.language, prose.words[:_MOST_STEMMED_WORDS], list[int]()
+    for start, end in prose.sentences:
+        if start >= len(words):
+            break
+        stems += [*sentence_stems(words[start:end], code), SENTENCE_END]
+    capitalised = [word for word in words if not word.islower() and word != word.lower()]
+    acronyms = (word for word in capitalised if word[:2].isupper())
+    return Words(
+        np.array(stems, np.uint32),
+        len(sentence_stems(words[: title_end(prose.sentences)], code)),
+        frozenset(stem for word in acronyms for stem in word_stems(word, code))
+        if capitalised
+        else None,
     )
 
 
@@ -106,7 +117,7 @@ def _telling_words(phrases: Phrases, ranking: Sequence[tuple[Candidate, float]])
     for place, pos in enumerate(phrases.pos):
         if pos[:2] in ("NN", "JJ", "NA", "VB"):
             opening.setdefault(phrases.plain[place], place)
-            if len(opening) == _OPENING_WORDS:
+            if len(opening) == _MEANING_WORDS // 2:
                 break
     places = set(opening.values())
     for candidate, _ in ranking:
@@ -116,19 +127,20 @@ def _telling_words(phrases: Phrases, ranking: Sequence[tuple[Candidate, float]])
     return sorted(places) or [0]
 
 
-def _mention(candidate: Candidate, odds: float, phrases: Phrases, keys: Sequence[str]) -> Mention:
+def _mention(candidate: Candidate, odds: float, phrases: Phrases) -> Mention:
     words, places = phrases.words, candidate.places[:_PLACES_LOOKED_AT]
     sentences = [bisect_right(phrases.sentences, (start, len(words))) - 1 for start, _ in places]
     # The first word of a sentence has a capital whatever it is.
     inner = (
-        own
-        for own, n in zip(places, sentences, strict=True)
-        if n and own[0] > phrases.sentences[n][0]
+        place
+        for place, sentence in zip(places, sentences, strict=True)
+        if sentence and place[0] > phrases.sentences[sentence][0]
     )
     shown = candidate.shown if candidate.defined else next(inner, places[0])
     return Mention(
         candidate.tag,
-        candidate.tag if candidate.renamed_from else phrases.prose.written(*shown),
+        phrases.prose.written(*shown),
+        shown,
         candidate.kind,
         round(odds, 3),
         len(candidate.places),
@@ -138,5 +150,5 @@ def _mention(candidate: Candidate, odds: float, phrases: Phrases, keys: Sequence
             words[start - 1 : start] == ["("] and words[end : end + 1] == [")"]
             for start, end in places
         ),
-        [keys[n] for n in sentences] if keys else [],
+        sentences,
     )

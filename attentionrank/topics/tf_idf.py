@@ -1,31 +1,74 @@
-"""A text's words as TF-IDF, over the commonest stems of a sample."""
+"""A text's words as TF-IDF, over the stems that the documents of a sample share."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import unit
+from attentionrank.topics.arrays import StoredArrays, in_chunks
+from attentionrank.topics.stems import SENTENCE_END
 from attentionrank.topics.summary import Summary
 
-_MOST_STEMS = 4000
-_TITLE_WEIGHT = 2
+LEAST_DOCUMENTS = 3
+"""A model is stored, and must not give away a word that only one or two documents have."""
+_MOST_STEMS = 6000
+_TYPICAL_WORDS = 40
 
 
-def common_stems(sample: Sequence[Summary]) -> tuple[NDArray[np.uint32], Floats]:
-    """The stems in order, and the idf of each."""
-    stems, df = np.unique(
-        np.concatenate([np.unique(own.stems) for own in sample]), return_counts=True
-    )
-    kept = np.sort(np.argsort(-df, kind="stable")[:_MOST_STEMS])
-    return stems[kept], np.log(1 + len(sample) / df[kept]).astype(np.float32)
+@dataclass(frozen=True)
+class Vocabulary(StoredArrays):
+    stems: NDArray[np.uint32]
+    """In order."""
+    idf: Floats
+
+    @classmethod
+    def of(cls, sample: Sequence[Summary]) -> Self:
+        each = [np.unique(summary.words.stems) for summary in sample]
+        stems, df = np.unique(np.concatenate([np.empty(0, np.uint32), *each]), return_counts=True)
+        df[stems == SENTENCE_END] = 0
+        commonest = np.sort(np.argsort(-df, kind="stable")[:_MOST_STEMS])
+        kept = commonest[df[commonest] >= LEAST_DOCUMENTS]
+        return cls(stems[kept], np.log(1 + len(sample) / df[kept]).astype(np.float32))
+
+    def tf_idf(self, summaries: Sequence[Summary]) -> Floats:
+        """A row of length 1 for each text. The words of a title count three times."""
+        counts = np.zeros((len(summaries), len(self.stems)), np.float32)
+        for row, summary in zip(counts, summaries, strict=True):
+            title = summary.words.stems[: summary.words.title_stems]
+            stems = np.concatenate([summary.words.stems, title, title])
+            places = self.stems.searchsorted(stems)
+            np.add.at(row, places[self.stems.searchsorted(stems, side="right") > places], 1)
+        return unit(np.log1p(counts) * self.idf)
+
+    def sparse_tf_idf(self, summaries: Sequence[Summary]) -> Any:
+        """For a whole sample, whose zeros would take 100 MB."""
+        from scipy.sparse import csr_array, vstack
+
+        return vstack([csr_array(self.tf_idf(chunk)) for chunk in in_chunks(summaries)], "csr")
 
 
-def tf_idf(summary: Summary, vocabulary: NDArray[np.uint32], rarity: Floats) -> Floats:
-    """Of length 1, with a number for each stem of the vocabulary."""
-    stems = np.concatenate([summary.stems, *[summary.stems[: summary.title_stems]] * _TITLE_WEIGHT])
-    places = vocabulary.searchsorted(stems)
-    is_known = vocabulary.searchsorted(stems, side="right") > places
-    counts = np.bincount(places[is_known], minlength=len(vocabulary))
-    return unit(np.log1p(counts, dtype=np.float32) * rarity)
+def typical_words(members: Any, tf_idf: Any) -> tuple[NDArray[np.uint16], NDArray[np.float16]]:
+    """For each row of weighted documents, the stems that they use more than the average one does.
+
+    Returns their places in the vocabulary, and weights of length 1. Both arguments are sparse.
+    """
+    average, places, weights = tf_idf.mean(axis=0), [], []
+    count = min(_TYPICAL_WORDS, tf_idf.shape[1])
+    for rows in in_chunks(range(members.shape[0])):
+        some = members[rows[0] : rows[-1] + 1]
+        excess = np.maximum((some @ tf_idf).toarray() - some.sum(axis=1)[:, None] * average, 0)
+        places.append(np.argpartition(-excess, count - 1, axis=1)[:, :count] if count else excess)
+        weights.append(unit(np.take_along_axis(excess, places[-1].astype(np.int64), axis=1)))
+    return np.concatenate(places).astype(np.uint16), np.concatenate(weights).astype(np.float16)
+
+
+def word_cosines(
+    tf_idf: Floats, places: NDArray[np.uint16], weights: NDArray[np.float16]
+) -> Floats:
+    """Of each text with several rows of typical words: its own rows, or the same for all texts."""
+    used = tf_idf[np.arange(len(tf_idf))[:, None, None], places]
+    return np.asarray((used * weights).sum(axis=-1))

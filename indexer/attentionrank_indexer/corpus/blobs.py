@@ -27,8 +27,8 @@ def store_blob(state: State, watch: Watch, value: object) -> str:
     packed = b64encode(zlib.compress(json.dumps(value).encode(), 1)).decode()
     pieces = ceil(len(packed) / REQUEST_BYTES)
     for place in range(pieces):
-        own = packed[place * REQUEST_BYTES : (place + 1) * REQUEST_BYTES]
-        state.put(Piece(key=f"{key}:{place}", watch_id=watch.watch_id, packed=own, pieces=pieces))
+        piece = packed[place * REQUEST_BYTES : (place + 1) * REQUEST_BYTES]
+        state.put(Piece(key=f"{key}:{place}", watch_id=watch.watch_id, packed=piece, pieces=pieces))
     return key
 
 

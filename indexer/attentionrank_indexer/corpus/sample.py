@@ -1,14 +1,14 @@
-"""Draw random documents, and count their phrases a part at a time."""
+"""Draw random documents, and have them read a part at a time."""
 
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 from math import ceil
 from operator import itemgetter
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
@@ -23,18 +23,18 @@ from attentionrank_indexer.cluster.client import (
 )
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Searchable
-from attentionrank_indexer.corpus.blobs import store_blob
+from attentionrank_indexer.corpus.blobs import load_blob, store_blob
 from attentionrank_indexer.corpus.tables import Tables, add_tables, pack, unpack
-from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.content import Address, Content
 from attentionrank_indexer.documents.stamp import is_stamped
 from attentionrank_indexer.documents.writes import address
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.batch import BATCH_SECONDS
-from attentionrank_indexer.watches.snapshot import Snapshot
+from attentionrank_indexer.watches.snapshot import Refit, Snapshot
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
-MOST_LABELLED = 3000
+_MOST_PINNED = 300
 _PAGE = 5000
 
 
@@ -47,6 +47,12 @@ class Sampling(StateRecord):
     """Empty once they are counted and summed. Then only the topics are left to fit."""
     drawn_from: list[str] = []
     """Index UUIDs. If one of them goes or cannot be read, the sample is drawn again."""
+    refit: Refit = Refit()
+    """The watch's latest request, when this began."""
+    relabelled: int = 0
+    """That count of the drift, when this began."""
+    dropped: list[str] = []
+    """The labels of the topics in use that the new fit lacks."""
 
 
 class Part(StateRecord):
@@ -54,8 +60,10 @@ class Part(StateRecord):
     waiting: list[Json]
     """The addresses of the documents that are not yet counted."""
     packed: str = pack({})
+    sample: list[str] | None = None
+    """The keys of the blobs with the counted documents' `Sketched`. None without topics."""
     summaries: list[str] | None = None
-    """The keys of the blobs with what topics need to know of each document. None if not wanted."""
+    """What format 2 kept in its place."""
     begun: str | None = None
     """The task that has begun and not finished."""
     careful: bool = False
@@ -74,7 +82,22 @@ class Counting(BaseModel):
 @dataclass
 class Counted:
     tables: Tables = field(default_factory=dict)
-    summaries: list[Any] = field(default_factory=list)
+    sketch: Any | None = None
+
+
+class Sketched(NamedTuple):
+    """All that is stored of a sampled document."""
+
+    address: Address
+    checksum: str
+    sketch: Any
+    """What the encoder said of it: a vector, and the places of its leading phrases."""
+
+
+def sketches(state: State, keys: Iterable[str]) -> Iterator[Sketched]:
+    for key in keys:
+        for place, checksum, sketch in load_blob(state, key):
+            yield Sketched(Address(*place), checksum, sketch)
 
 
 class PhraseCounter(Protocol):
@@ -85,41 +108,58 @@ def population(engine: Engine, parts: list[Searchable]) -> list[int]:
     return [engine.count(part.indices, part.query) for part in parts]
 
 
-def draw_from_each(
-    engine: Engine, parts: list[Searchable], counts: list[int], size: int, seed: int
-) -> list[Json]:
-    """Each part gives its share of the sample."""
+def draw_sample(engine: Engine, watch: Watch, parts: list[Searchable], seed: int) -> list[Json]:
+    """Documents that have text. Those that topics are learnt from come first."""
+    size, has_text = watch.sample_size, any_of(*map(_exists, watch.fields))
+    # A field that is stored but not indexed seems to be missing everywhere.
+    with_text = [
+        narrowed if engine.count(narrowed.indices, narrowed.query) else part
+        for part, narrowed in zip(parts, _narrowed(parts, has_text), strict=True)
+    ]
+    others = _draw_from_each(engine, with_text, size, seed)
+    random.Random(seed).shuffle(others)  # They come index by index, and only some may be needed.
+    first = draw_marked(engine, watch, parts, seed)
+    distinct = list({str(place): place for place in (*first, *others)}.values())[:size]
+    return sorted(distinct, key=itemgetter("_index"))
+
+
+def draw_marked(engine: Engine, watch: Watch, parts: list[Searchable], seed: int) -> list[Json]:
+    """Documents with the owner's labels, and some with the editors' pins and exclusions."""
+    if not watch.topics_version:
+        return []
+    most_pinned = min(_MOST_PINNED, watch.sample_size // 10)
+    sizes = {watch.pin_field: most_pinned, watch.exclude_field: most_pinned}
+    sizes[watch.label_field] = watch.sample_size
+    return [
+        place
+        for name, size in sizes.items()
+        if name
+        for place in _draw_from_each(engine, _narrowed(parts, _exists(name)), size, seed)
+    ]
+
+
+def count_labelled(engine: Engine, watch: Watch, parts: list[Searchable]) -> int:
+    name = watch.label_field
+    return sum(population(engine, _narrowed(parts, _exists(name)))) if name else 0
+
+
+def _exists(name: str) -> Json:
+    return {"exists": {"field": name}}
+
+
+def _narrowed(parts: list[Searchable], query: Json) -> list[Searchable]:
+    return [Searchable(part.indices, all_of(part.query, query)) for part in parts]
+
+
+def _draw_from_each(engine: Engine, parts: list[Searchable], size: int, seed: int) -> list[Json]:
+    """Each part gives its share."""
+    counts = population(engine, parts)
     return [
         place
         for part, count in zip(parts, counts, strict=True)
+        if count
         for place in draw(engine, part.indices, part.query, ceil(size * count / sum(counts)), seed)
     ][:size]
-
-
-def draw_sample(
-    engine: Engine,
-    parts: list[Searchable],
-    counts: list[int],
-    size: int,
-    seed: int,
-    label_field: str | None,
-    most_labelled: int = MOST_LABELLED,
-) -> list[Json]:
-    """Documents with the owner's labels come first, since topics are learnt from them."""
-    if not label_field:
-        return draw_from_each(engine, parts, counts, size, seed)
-    has_labels = {"exists": {"field": label_field}}
-    labelled = [Searchable(part.indices, all_of(part.query, has_labels)) for part in parts]
-    found = population(engine, labelled)
-    first = (
-        draw_from_each(engine, labelled, found, min(size, most_labelled), seed)
-        if any(found)
-        else []
-    )
-    others = draw_from_each(engine, parts, counts, size, seed)
-    random.Random(seed).shuffle(others)  # They come index by index, and only some are needed.
-    distinct = list({str(place): place for place in (*first, *others)}.values())[:size]
-    return sorted(distinct, key=itemgetter("_index"))
 
 
 def draw(engine: Engine, index: str, query: Json | None, size: int, seed: int) -> list[Json]:
@@ -183,9 +223,10 @@ def run_counting(
         part = state.update(Part, task.part, lambda part: _begin(part, task))
         if part is None or not part.waiting:
             return
-        taken, counted = _count(state.engine, watch, counter, part, started + 2 * BATCH_SECONDS)
-        blob = store_blob(state, watch, counted.summaries) if counted.summaries else None
-        finish = partial(_finish, task=task, taken=taken, tables=counted.tables, blob=blob)
+        deadline = started + 2 * BATCH_SECONDS
+        taken, tables, sketched = _count(state.engine, watch, counter, part, deadline)
+        blob = store_blob(state, watch, sketched) if sketched else None
+        finish = partial(_finish, task=task, taken=taken, tables=tables, blob=blob)
         state.update(Part, task.part, finish)
 
 
@@ -199,17 +240,20 @@ def _begin(part: Part, task: Counting) -> None:
 
 def _count(
     engine: Engine, watch: Watch, counter: PhraseCounter, part: Part, deadline: float
-) -> tuple[int, Counted]:
+) -> tuple[int, Tables, list[Sketched]]:
     """How many of the waiting documents it took, and what they add up to."""
-    taken, total = 0, Counted()
-    for document in fetch(engine, part.waiting[: 1 if part.careful else None], watch.read_fields):
-        own = counter.count(watch.content(document.get("_source", {})), part.summaries is not None)
-        add_tables(total.tables, own.tables)
-        total.summaries += own.summaries
+    taken, tables, sketched = 0, Tables(), []
+    waiting = part.waiting[: 1 if part.careful else None]
+    for place, document in zip(waiting, fetch(engine, waiting, watch.read_fields), strict=True):
+        content = watch.content(document.get("_source", {}))
+        counted = counter.count(content, part.sample is not None)
+        add_tables(tables, counted.tables)
+        if counted.sketch is not None:
+            sketched.append(Sketched(Address.of(place), content.checksum, counted.sketch))
         taken += 1
         if time.monotonic() > deadline:
             break
-    return taken, total
+    return taken, tables, sketched
 
 
 def _finish(part: Part, task: Counting, taken: int, tables: Tables, blob: str | None) -> None:
@@ -218,7 +262,7 @@ def _finish(part: Part, task: Counting, taken: int, tables: Tables, blob: str | 
         add_tables(total, tables)
         part.packed, part.waiting, part.begun = pack(total), part.waiting[taken:], None
         if blob:
-            part.summaries = [*(part.summaries or ()), blob]
+            part.sample = [*(part.sample or ()), blob]
 
 
 def draw_labelled(

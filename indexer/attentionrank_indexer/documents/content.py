@@ -5,12 +5,23 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from attentionrank_indexer.cluster.client import Json
 
 _BETWEEN_VALUES = re.compile(r"[;|\n]")
 _MOST_VALUES = 200
+
+
+class Address(NamedTuple):
+    index: str
+    id: str
+    routing: str | None = None
+
+    @classmethod
+    def of(cls, hit: Json) -> Self:
+        """Of a hit, or of a place in a sample."""
+        return cls(hit["_index"], hit["_id"], hit.get("_routing", hit.get("routing")))
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,8 @@ class Content:
     """The owner's own topics, for a watch that learns from them."""
     pinned: Sequence[str] = ()
     excluded: Sequence[str] = ()
+    address: Address | None = None
+    """Of a stored document, by which it is known as an example."""
 
     @classmethod
     def of(
@@ -40,6 +53,11 @@ class Content:
     def digest(self) -> str:
         editors = [self.labels, self.pinned, self.excluded]
         return short_hash([self.texts, self.language, *editors * any(editors)], length=16)
+
+    @property
+    def checksum(self) -> str:
+        """Of the texts alone. It is stored in the state index, and so too short to reveal them."""
+        return short_hash([text for text, _ in self.texts], length=6)
 
 
 def values_at(source: Json, field: str | None) -> list[str]:

@@ -22,6 +22,10 @@ class Verdict:
     reason: str | None = None
     language: str | None = None
     further: Mapping[Further, Sequence[str]] = field(default_factory=dict)
+    topic_ids: Sequence[str] = ()
+    """Its topics before ancestors, pins and exclusions, so that a rename needs no model."""
+    has_new_label: bool = False
+    """The owner gave it a label that the list has yet to learn."""
 
 
 def stamp_field(target: str) -> str:
@@ -53,6 +57,7 @@ def make_stamp(
     *,
     version: str,
     snapshot: int,
+    fit: int | None = None,
     digest: str,
     watch: str,
     further: Sequence[Further] = (),
@@ -73,6 +78,7 @@ def make_stamp(
         **facts,
         "reason": reason,
         "watch": watch,
+        "fit": fit,
         "awaits": "topics" if awaits_topics else None,
     }
     labels = [label(name, value) for name, value in labelled.items() if value is not None]
@@ -82,6 +88,7 @@ def make_stamp(
         **facts,
         "reason": verdict.reason,
         "digest": digest,
+        "topics": list(verdict.topic_ids),
         "labels": labels,
     }
 

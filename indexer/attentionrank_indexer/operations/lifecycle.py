@@ -6,6 +6,7 @@ from typing import Any
 
 from attentionrank_indexer.cluster.client import all_of
 from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.corpus.publication import remove_stored_text
 from attentionrank_indexer.errors import Missing, Refused, Unavailable
 from attentionrank_indexer.operations.status import WatchProgress
 from attentionrank_indexer.progress.ledger import Ledger
@@ -24,6 +25,7 @@ _DERIVED = (
     "sample_version",
     "topics_version",
     "topics_origin",
+    "topics_wait_for",
     "label_field",
     "further",
     "left_out",
@@ -89,6 +91,7 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
         if existing:
             settled = existing.version if _is_retagged(state, existing, members) else None
             change_watch(state, watch.name, lambda stored: _take_settings(stored, watch, settled))
+            remove_stored_text(state, existing)
         else:
             _start(state, watch, members, {m.index.name for m in ready if watch.writes_back})
     except Refused:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
-from attentionrank_indexer.documents.further import FURTHER, field_path, top_key
+from attentionrank_indexer.documents.further import FURTHER, NAME_FIELDS, field_path, top_key
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import has_label, is_stamped, label, stamp_field
 from attentionrank_indexer.documents.writes import Update, address, write
@@ -27,7 +27,11 @@ for (field in params.further) {
   def name = field.inner == null ? field.key : field.inner;
   if (holder instanceof Map) {
     boolean isOurs = labels instanceof List ? labels.contains(field.label) : field.written;
-    boolean isEmptied = field.known && holder[name] instanceof List && holder[name].isEmpty();
+    def value = holder[name];
+    boolean isEmptied = field.known && (value instanceof List || value instanceof Map);
+    for (part in value instanceof Map ? value.values() : [value]) {
+      isEmptied = isEmptied && part instanceof List && part.isEmpty();
+    }
     if (isOurs || isEmptied) {
       holder.remove(name);
       if (field.inner != null && holder.isEmpty()) { ctx._source.remove(field.key); }
@@ -102,7 +106,7 @@ def _script(watch: Watch) -> Json:
     further = [
         {
             "key": top_key(watch.target, field),
-            "inner": None if field == "topics" else field,
+            "inner": field if field in NAME_FIELDS else None,
             "label": label("field", field),
             "written": field in watch.further,
             "known": field in (*watch.further, *watch.retired),

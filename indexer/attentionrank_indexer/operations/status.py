@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json, all_of, none_of
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
+from attentionrank_indexer.corpus.renewal import is_due
 from attentionrank_indexer.corpus.sample import population
-from attentionrank_indexer.corpus.snapshots import is_due
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
@@ -36,6 +36,8 @@ class Coverage(BaseModel):
     shared: int
     """Tagged by another tenant."""
     with_topics: int
+    without_topics: int
+    """Read by the model under a list of topics, and given none."""
     before_topics: int
     """Tagged before a renewal added topics."""
     statuses: dict[str, int]
@@ -96,12 +98,17 @@ class WatchProgress:
         watch, last = self.watch, self.watch.snapshot
         if not watch.topics_version:
             return False
-        if last is None or not watch.has_snapshot:
+        if last is None or not watch.has_snapshot or watch.owes_refit:
             return True
         if last.population >= MIN_DOCUMENTS or self._unreadable:
             return False
         counts = population(self._engine, searchable(watch.name, watch.query, self.members))
         return is_due(watch, sum(counts), last.drift)
+
+    @property
+    def relabelled(self) -> int:
+        """How many writes have changed the owner's labels, which the list then follows."""
+        return sum(ledger.drift.relabelled for ledger in self.ledgers)
 
     def waiting(self) -> dict[Work, int]:
         """Documents that are owed a look. Live writes may not be searchable yet, so those are writes."""
@@ -193,7 +200,7 @@ def coverage(
     terms = {
         "field": labels_field(watch.target),
         "size": 1000,
-        "exclude": label("(snapshot|watch)", ".*"),
+        "exclude": label("(snapshot|watch|fit)", ".*"),
     }
     documents, counted, labels = 0, Counter[str](), Counter[str]()
     filters = {name: {"filter": query} for name, query in _counted_apart(watch).items()}
@@ -226,6 +233,7 @@ def coverage(
         - (max(0, counted["earlier"] - to_retag) if is_retagged else 0),
         shared=counted["shared"],
         before_topics=counted["before_topics"],
+        without_topics=counted["without_topics"],
         with_topics=counted["with_topics"],
         statuses=statuses,
         reasons={status: found for status in statuses if (found := counts(f"reason_{status}"))},
@@ -239,6 +247,7 @@ def _counted_apart(watch: Watch) -> dict[str, Json]:
     earlier = [label("version", version) for version in watch.earlier]
     # Snapshot numbers have equally many digits, so their labels sort as they do.
     grown = watch.topics.grown_at if watch.topics else 0
+    has_topics: Json = {"exists": {"field": field}} if field else {"match_none": {}}
     older = {"gt": label("snapshot", NO_SNAPSHOT), "lt": label("snapshot", grown)}
     return {
         "other_version": all_of(ours, none_of(has_label(target, "version", watch.version))),
@@ -247,7 +256,13 @@ def _counted_apart(watch: Watch) -> dict[str, Json]:
             ours, has_label(target, "status", "tagged"), {"range": {labels_field(target): older}}
         ),
         "shared": watch.of_other_tenants,
-        "with_topics": {"exists": {"field": field}} if field else {"match_none": {}},
+        "with_topics": has_topics,
+        "without_topics": all_of(
+            ours,
+            has_label(target, "status", "tagged"),
+            has_label(target, "field", "topics"),
+            none_of(has_topics, has_label(target, "awaits", "topics")),
+        ),
     }
 
 

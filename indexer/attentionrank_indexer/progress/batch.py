@@ -10,6 +10,7 @@ from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.further import strings_in
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.documents.writes import Update, write
@@ -20,6 +21,7 @@ from attentionrank_indexer.progress.tenants import Tenants
 from attentionrank_indexer.watches.access import refuse_hidden_documents
 from attentionrank_indexer.watches.field_ownership import owns_field
 from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.tagged_fields import changes_nothing, fields_to_update
 from attentionrank_indexer.watches.watch import Watch
@@ -61,6 +63,12 @@ class ContentExtractor(Protocol):
 
     def is_affected(self, hit: Hit, since: str) -> bool:
         """Whether the small edits since that version can change the document's tags."""
+
+    def revise(self, hit: Hit, since: str) -> Verdict | None:
+        """What those edits make of its stored tags. None if the model must read it again."""
+
+    def contradicts_example(self, hit: Hit) -> bool:
+        """Whether the document is an example, and has other topics than it was given."""
 
 
 def run_batch(
@@ -171,12 +179,25 @@ class _Pass:
                 self._progress.is_closed = len(listed) == 1
                 return [self._update(due[0], self._judge_suspect(due[0], extractor))]
             if due:
-                fresh = map(self._update, due, extractor.extract([hit.content for hit in due]))
-                updates += (u for hit, u in zip(due, fresh, strict=True) if self._is_needed(hit, u))
+                updates += self._needed_updates(due, extractor)
             seen, last_number = seen + len(chunk), chunk[-1].seq_no
         if seen and (seen * 2 >= self._batch.size or self._elapsed > BATCH_SECONDS):
             self._progress.pace = seen / self._elapsed
         return updates
+
+    def _needed_updates(self, due: list[Hit], extractor: ContentExtractor) -> Iterator[Update]:
+        to_read = []
+        for hit in due:
+            since = self._last_good_version(hit)
+            if verdict := extractor.revise(hit, since) if since else None:
+                update = self._update(hit, verdict, is_revised=True)
+                yield from [update] * self._is_needed(hit, update)
+            else:
+                to_read.append(hit)
+        verdicts = extractor.extract([hit.content for hit in to_read]) if to_read else []
+        for hit, verdict in zip(to_read, verdicts, strict=True):
+            update = self._update(hit, verdict)
+            yield from [update] * self._is_needed(hit, update)
 
     @property
     def _elapsed(self) -> float:
@@ -223,7 +244,11 @@ class _Pass:
             return False
         if since := self._last_good_version(hit):
             return extractor.is_affected(hit, since)
-        return self._batch.work == "retag" or not hit.is_current
+        if self._batch.work == "retag" or not hit.is_current:
+            return True
+        if self._batch.work == "live":  # It came with its tags, as from the ingest pipeline.
+            self._progress.drift += Drift(new=1) if hit.raw["_version"] == 1 else Drift(pretagged=1)
+        return self._watch.has_examples and extractor.contradicts_example(hit)
 
     def _last_good_version(self, hit: Hit) -> str | None:
         """The version whose tags the document has, if only small edits have been made since."""
@@ -236,21 +261,35 @@ class _Pass:
             return version  # The owner may have written back an old copy.
         retag = self._ledger.retag
         has_old_df = retag.old_snapshot and stamp.get("snapshot") != watch.snapshot_in_use
-        return (
-            None if has_old_df or stamp.get("status") in retag.statuses else watch.earlier[version]
-        )
+        is_asked_for = has_old_df or stamp.get("status") in retag.statuses or self._has_old_topics(hit)
+        return None if is_asked_for else watch.earlier[version]
+
+    def _has_old_topics(self, hit: Hit) -> bool:
+        """Whether the retag is after the topics of an earlier fit, and this document has them."""
+        retag, watch = self._ledger.retag, self._watch
+        if self._batch.work != "retag" or not watch.topics or hit.fit == watch.topics.number:
+            return False
+        stored = strings_in(hit.source, watch.target, "topics")
+        return retag.old_topics or not set(retag.topics).isdisjoint(stored)
 
     def _is_needed(self, hit: Hit, update: Update) -> bool:
         """A live write gets its new stamp in any case, so that the next one needs no model."""
-        may_skip = self._batch.work != "live" and self._last_good_version(hit)
+        is_only_refitted = self._has_old_topics(hit) and hit.is_current
+        may_skip = self._batch.work != "live" and (
+            self._last_good_version(hit)
+            or (is_only_refitted and not self._ledger.retag.old_snapshot)
+        )
         return not (may_skip and changes_nothing(hit, update.body["doc"]))
 
-    def _update(self, hit: Hit, verdict: Verdict) -> Update:
+    def _update(self, hit: Hit, verdict: Verdict, is_revised: bool = False) -> Update:
         if self._batch.work == "live":
-            self._progress.drift.new += hit.stamp is None
-            self._progress.drift.edited += (
-                hit.stamp is not None and hit.stamp["digest"] != hit.digest
+            is_edited = hit.stamp is not None and hit.stamp["digest"] != hit.digest
+            has_other_labels = hit.content.labels and hit.topic_ids != list(verdict.topic_ids)
+            self._progress.drift += Drift(
+                new=hit.stamp is None,
+                edited=is_edited,
+                relabelled=verdict.has_new_label or bool(is_edited and has_other_labels),
             )
-        fields = fields_to_update(hit, verdict, self._ledger.owns(hit.seq_no))
+        fields = fields_to_update(hit, verdict, self._ledger.owns(hit.seq_no), is_revised)
         address = {key: value for key, value in hit.raw.items() if key != "_source"}
         return Update(address, {"doc": fields}, json_bytes(hit.source))

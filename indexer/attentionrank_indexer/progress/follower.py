@@ -125,8 +125,7 @@ class Follower:
         if not self.watch.writes_back:  # No batch tells new from edited, so every write counts.
             writes = (t.shard.checkpoint - t.ledger.origin for t in self._tracks.values())
             return Drift(new=sum(writes))
-        drifts = [track.ledger.drift for track in self._tracks.values()]
-        return Drift(new=sum(d.new for d in drifts), edited=sum(d.edited for d in drifts))
+        return sum((track.ledger.drift for track in self._tracks.values()), Drift())
 
     @property
     def visible(self) -> dict[str, int]:

@@ -203,10 +203,7 @@ class Ledger(StateRecord):
         self.attempts = {batch: tried for batch, tried in left.items() if tried}
         if progress.set_aside:
             self._put_aside(progress.set_aside)
-        self.drift = Drift(
-            new=self.drift.new + progress.drift.new,
-            edited=self.drift.edited + progress.drift.edited,
-        )
+        self.drift += progress.drift
         self.pace = progress.pace or self.pace
         self._count(len(progress.own_writes))
 

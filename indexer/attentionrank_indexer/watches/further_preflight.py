@@ -2,9 +2,15 @@
 
 from collections.abc import Collection, Iterator
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, none_of, path
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of, path
 from attentionrank_indexer.cluster.survey import Member
-from attentionrank_indexer.documents.further import Further, field_path, further_mappings, top_key
+from attentionrank_indexer.documents.further import (
+    NAME_FIELDS,
+    Further,
+    further_mappings,
+    keyword_paths,
+    top_key,
+)
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import has_label, stamp_field
 from attentionrank_indexer.errors import Forbidden, Missing, Refused
@@ -34,11 +40,11 @@ def check_further(
 
 
 def map_further(engine: Engine, watch: Watch, member: Member) -> LeftOut:
-    """Topics and names are mapped apart, since the index may have room for only one of them."""
+    """Topics, names and paths are mapped apart, since the index may lack room for some of them."""
     if not watch.further:
         return {}
     mapped, left_out = read_mapping(engine, member.index).get("properties", {}), LeftOut()
-    missing = [field for field in watch.further if not _definition(watch.target, field, mapped)]
+    missing = [f for f in watch.further if not all(_definitions(watch.target, f, mapped).values())]
     for key, definition in further_mappings(watch.target, missing).items():
         try:
             body = {"properties": {key: definition}}
@@ -66,13 +72,18 @@ def admit_further(
     return narrowed.further
 
 
-def _definition(target: str, field: Further, mapped: Json) -> Json:
+def _definitions(target: str, field: Further, mapped: Json) -> dict[str, Json]:
+    """By the path of each of its keyword fields. Empty for one that is not mapped."""
     top: Json = mapped.get(top_key(target, field), {})
-    return top if field == "topics" else dict(top.get("properties", {}).get(field, {}))
+    inner = top.get("properties", {})
+    return {
+        name: top if field == "topics" else inner.get(name.rpartition(".")[2], {})
+        for name in keyword_paths(target, field)
+    }
 
 
 def _wrong_mapping(target: str, field: Further, mapped: Json) -> str | None:
-    key, own = top_key(target, field), _definition(target, field, mapped)
+    key = top_key(target, field)
     top = mapped.get(key, {})
     if stamp_field(key) in mapped:
         return "is the target of another watch"
@@ -80,10 +91,11 @@ def _wrong_mapping(target: str, field: Further, mapped: Json) -> str | None:
         is_plain = top.get("type", "object") == "object" and top.get("enabled") is not False
         if not is_plain:
             return f"lies in a field of the type {top.get('type', 'disabled object')}"
-    if own and own.get("type") != "keyword":
-        return f"is mapped as {own.get('type', 'an object')}, not as our keyword"
-    if own.get("doc_values") is False or own.get("index") is False or "copy_to" in own:
-        return "is mapped otherwise than our keyword"
+    for found in filter(None, _definitions(target, field, mapped).values()):
+        if found.get("type") != "keyword":
+            return f"is mapped as {found.get('type', 'an object')}, not as our keyword"
+        if found.get("doc_values") is False or found.get("index") is False or "copy_to" in found:
+            return "is mapped otherwise than our keyword"
     return None
 
 
@@ -92,11 +104,11 @@ def _holds_data(
 ) -> bool:
     not_ours = none_of(has_label(watch.target, "field", field))
     mapped = mapping.get("properties", {})
-    for name in _paths(watch.target, field, mapped):
-        filled = all_of(
-            not_ours if name == field_path(watch.target, field) else None,
-            {"exists": {"field": name}},
-        )
+    ours = [name for name, found in _definitions(watch.target, field, mapped).items() if found]
+    queries = [{"exists": {"field": name}} for name in _owners_paths(watch.target, field, mapped)]
+    if ours:
+        queries.append(all_of(not_ours, any_of(*({"exists": {"field": name}} for name in ours))))
+    for filled in queries:
         if any(engine.count(member.index.name, filled, shard.number) for shard in member.shards):
             return True
     if maps_every_field(mapping) and top_key(watch.target, field) not in mapped:
@@ -105,12 +117,13 @@ def _holds_data(
     return any(hit.has_foreign_value(field) for hit in _some(engine, watch, member, not_ours))
 
 
-def _paths(target: str, field: Further, mapped: Json) -> list[str]:
-    """Its own, if it is mapped, and those of the owner's fields in the object of names."""
+def _owners_paths(target: str, field: Further, mapped: Json) -> list[str]:
+    """The owner's fields in the object that would hold ours."""
     key = top_key(target, field)
-    inner = mapped.get(key, {}).get("properties", {})
-    others = [f"{key}.{name}" for name in inner if name not in ("person", "place", "organization")]
-    return [field_path(target, field)] * bool(_definition(target, field, mapped)) + others
+    sharing = NAME_FIELDS if field in NAME_FIELDS else [field]
+    ours = {name for other in sharing for name in keyword_paths(target, other)}
+    inner = (f"{key}.{name}" for name in mapped.get(key, {}).get("properties", {}))
+    return [name for name in inner if name not in ours]
 
 
 def _some(engine: Engine, watch: Watch, member: Member, query: Json) -> Iterator[Hit]:

@@ -1,10 +1,10 @@
 """A document as a watch sees it: its text, its stamp, and whether its tags are current."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.documents.content import Content, strings_at
+from attentionrank_indexer.documents.content import Address, Content, strings_at
 from attentionrank_indexer.documents.further import Further, value_in
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
@@ -29,9 +29,13 @@ class Hit:
     def source(self) -> Json:
         return dict(self.raw.get("_source") or {})
 
+    @property
+    def address(self) -> Address:
+        return Address.of(self.raw)
+
     @cached_property
     def content(self) -> Content:
-        return self.watch.content(self.source)
+        return replace(self.watch.content(self.source), address=self.address)
 
     @cached_property
     def digest(self) -> str:
@@ -59,8 +63,21 @@ class Hit:
     @property
     def mark(self) -> str | None:
         """That of the watch that stamped it."""
-        prefix, labels = label("watch", ""), strings_at(self.stamp, "labels")
-        return next((own.removeprefix(prefix) for own in labels if own.startswith(prefix)), None)
+        return self._label_value("watch")
+
+    @property
+    def fit(self) -> int | None:
+        """The number of the fit that gave its topics."""
+        number = self._label_value("fit")
+        return int(number) if number and number.isdecimal() else None
+
+    @property
+    def topic_ids(self) -> list[str]:
+        return list(strings_at(self.stamp, "topics"))
+
+    def _label_value(self, name: str) -> str | None:
+        prefix, labels = label(name, ""), strings_at(self.stamp, "labels")
+        return next((text.removeprefix(prefix) for text in labels if text.startswith(prefix)), None)
 
     def has_label(self, name: str, value: object) -> bool:
         labels = self.stamp["labels"] if self.stamp else None

@@ -4,17 +4,19 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, path, raise_if_forbidden
+from attentionrank_indexer.cluster.sizes import in_groups
 from attentionrank_indexer.cluster.survey import Member, Survey
 from attentionrank_indexer.errors import Conflict, Forbidden, Refused, Unavailable
 from attentionrank_indexer.watches.state_index import is_usable, make_usable
 
 DEFAULT_STATE_INDEX = "attentionrank-state"
-FORMAT = 2
+FORMAT = 3
 """The newest that we can read. A record is written in the oldest that can hold it."""
 _TRIES = 40
 _PAGE = 500
@@ -94,6 +96,14 @@ class State:
         self._require_index()
         self._write(record)
 
+    def put_many(self, records: Sequence[StateRecord]) -> None:
+        """They can be listed at once."""
+        if records:
+            self._require_index()
+        for group in in_groups(records, lambda record: len(record.model_dump_json())):
+            actions = [({"index": {"_id": f"{r.kind}:{r.key}"}}, _as_source(r)) for r in group]
+            self._bulk(list(chain.from_iterable(actions)), "writing to")
+
     def _require_index(self) -> None:
         """A write would make a deleted state index again, with the wrong mapping."""
         if not self.exists():
@@ -126,17 +136,17 @@ class State:
         self._delete([hit["_id"] for hit in self._hits(watch_id=watch_id)])
 
     def _delete(self, ids: list[str]) -> None:
-        actions = [{"delete": {"_id": id_}} for id_ in ids]
-        items = self.engine.bulk(self.index, actions, refresh="true") if actions else []
+        self._bulk([{"delete": {"_id": id_}} for id_ in ids], "deleting from")
+
+    def _bulk(self, lines: list[Json], doing: str) -> None:
+        items = self.engine.bulk(self.index, lines, refresh="true") if lines else []
         for error in (item["error"] for item in items if "error" in item):
-            raise_if_forbidden(error, f"deleting from the state index {self.index}")
+            raise_if_forbidden(error, f"{doing} the state index {self.index}")
             raise Unavailable("The state index takes no writes now. Check the cluster's health.")
 
     def _write(self, record: StateRecord, **params: str | int) -> None:
-        source = {"format": record.format, "kind": record.kind, **record.model_dump(mode="json")}
-        self.engine.request(
-            "PUT", path(self.index, "_doc", f"{record.kind}:{record.key}"), source, **params
-        )
+        where = path(self.index, "_doc", f"{record.kind}:{record.key}")
+        self.engine.request("PUT", where, _as_source(record), **params)
 
     def _fetch(self, model: type[StateRecord], keys: Sequence[str]) -> Iterator[Json]:
         ids = [f"{model.kind}:{key}" for key in keys]
@@ -171,6 +181,10 @@ class State:
             if isinstance(error, Forbidden) or self.exists():
                 raise
             return []
+
+
+def _as_source(record: StateRecord) -> Json:
+    return {"format": record.format, "kind": record.kind, **record.model_dump(mode="json")}
 
 
 def _parse(model: type[R], source: dict[str, Any]) -> R:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import strings_at
-from attentionrank_indexer.documents.further import FURTHER, Further, as_source, field_path
+from attentionrank_indexer.documents.further import FURTHER, Further, as_source, strings_in, top_key
 from attentionrank_indexer.documents.stamp import Verdict, make_stamp, stamp_field
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import Watch
@@ -15,59 +15,75 @@ _MAX_TAG_CHARACTERS = 256
 
 def tagged_fields(watch: Watch, verdict: Verdict, digest: str) -> Json:
     """For a document that is written whole."""
-    return _fields(watch, verdict, digest, watch.further)
+    return _values(watch, verdict, watch.further) | _stamp(watch, verdict, digest, watch.further)
 
 
-def fields_to_update(hit: Hit, verdict: Verdict, owns_unstamped: bool) -> Json:
+def fields_to_update(
+    hit: Hit, verdict: Verdict, owns_unstamped: bool, is_revised: bool = False
+) -> Json:
     """For a stored document. A further field is left alone where it holds the owner's data.
 
     With `owns_unstamped`, values without a stamp are our own, which the owner wrote back.
+    A verdict that `is_revised` was made from the stored tags, and keeps their snapshot and fit.
     """
     watch, is_written_back = hit.watch, owns_unstamped and hit.stamp is None
     ours = [f for f in watch.further if is_written_back or not hit.has_foreign_value(f)]
     emptied = [f for f in FURTHER if f not in watch.further and hit.has_label("field", f)]
     if verdict.status == "failed":  # A fault never costs a document what it has.
-        stored = {f: list(strings_at(hit.source, field_path(watch.target, f))) for f in ours}
-        verdict = replace(verdict, further=stored)
-    fields = _fields(watch, verdict, hit.digest, ours, emptied)
+        stored = {field: strings_in(hit.source, watch.target, field) for field in ours}
+        verdict = replace(verdict, further=stored, topic_ids=hit.topic_ids)
+    fields = _values(watch, verdict, ours, emptied, hit.source)
+    fields |= _stamp(watch, verdict, hit.digest, ours, hit if is_revised else None)
     if verdict.status == "failed" and hit.source.get(watch.target):
         del fields[watch.target]
     return fields
 
 
 def changes_nothing(hit: Hit, fields: Json) -> bool:
-    """Whether the document has these values already. The stamp does not count."""
-    target, stamp = hit.watch.target, hit.stamp or {}
-    paths = [target, *(field_path(target, field) for field in FURTHER)]
-    written = (path for path in paths if path.partition(".")[0] in fields)
-    return stamp.get("status") == fields[stamp_field(target)]["status"] and all(
-        list(strings_at(fields, path)) == list(strings_at(hit.source, path)) for path in written
+    """Whether the document has these values already. Its stamp's version does not count."""
+    target, stamp = hit.watch.target, fields[stamp_field(hit.watch.target)]
+    written = [field for field in FURTHER if top_key(target, field) in fields]
+    return (
+        (hit.stamp or {}).get("status") == stamp["status"]
+        and hit.topic_ids == stamp["topics"]
+        and fields.get(target, []) == list(strings_at(hit.source, target))
+        and all(strings_in(fields, target, f) == strings_in(hit.source, target, f) for f in written)
     )
 
 
-def _fields(
+def _values(
     watch: Watch,
     verdict: Verdict,
-    digest: str,
     ours: Sequence[Further],
     emptied: Sequence[Further] = (),
+    stored: Json | None = None,
+) -> Json:
+    # A path is made of at most 20 labels, which keeps it within a keyword's limit.
+    further = {
+        field: values if field == "paths" else _short(values)
+        for field in ours
+        for values in [verdict.further.get(field, ())]
+    }
+    further |= dict.fromkeys(emptied, ())
+    return {watch.target: _short(verdict.tags), **as_source(watch.target, further, stored or {})}
+
+
+def _stamp(
+    watch: Watch, verdict: Verdict, digest: str, ours: Sequence[Further], revised: Hit | None = None
 ) -> Json:
     was_read = verdict.status in ("tagged", "empty") and verdict.language is not None
+    fit = watch.topics.number if watch.topics and watch.topics.model else None
     stamp = make_stamp(
-        verdict,
+        verdict if "topics" in ours else replace(verdict, topic_ids=()),
         version=watch.version,
-        snapshot=watch.snapshot_in_use,
+        snapshot=revised.stamp["snapshot"] if revised and revised.stamp else watch.snapshot_in_use,
+        fit=revised.fit if revised else fit,
         digest=digest,
         watch=watch.mark,
         further=ours,
         awaits_topics="topics" in ours and was_read and not watch.has_topics_for(verdict.language),
     )
-    further = {field: _short(verdict.further.get(field, ())) for field in ours}
-    return {
-        watch.target: _short(verdict.tags),
-        **as_source(watch.target, further | dict.fromkeys(emptied, ())),
-        stamp_field(watch.target): stamp,
-    }
+    return {stamp_field(watch.target): stamp}
 
 
 def _short(values: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json, all_of, any_of, none_of
 from attentionrank_indexer.documents.content import Content, short_hash, values_at
-from attentionrank_indexer.documents.further import Further, field_path, top_key
+from attentionrank_indexer.documents.further import NAME_FIELDS, Further, field_path, top_key
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
     Status,
@@ -19,7 +19,7 @@ from attentionrank_indexer.documents.stamp import (
     stamp_field,
 )
 from attentionrank_indexer.errors import Missing, Refused
-from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE, FittedTopics, Snapshot
+from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE, FittedTopics, Refit, Snapshot
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
@@ -34,6 +34,10 @@ class Retag(BaseModel):
     old_snapshot: bool = False
     no_snapshot: bool = False
     """Those that were tagged before there was df, or before there were topics."""
+    old_topics: bool = False
+    """Those whose topics an earlier fit gave."""
+    topics: list[str] = []
+    """Those that have one of these labels, which have left the list."""
     statuses: list[Status] = []
 
     def __or__(self, other: "Retag") -> "Retag":
@@ -41,6 +45,8 @@ class Retag(BaseModel):
             old_version=self.old_version or other.old_version,
             old_snapshot=self.old_snapshot or other.old_snapshot,
             no_snapshot=self.no_snapshot or other.no_snapshot,
+            old_topics=self.old_topics or other.old_topics,
+            topics=sorted({*self.topics, *other.topics}),
             statuses=sorted({*self.statuses, *other.statuses}),
         )
 
@@ -69,6 +75,10 @@ class Watch(StateRecord, WatchSettings):
     topics_version: str | None = None
     """Covers what the fitted topics depend on, apart from the sample. None without topics."""
     topics_origin: Literal["found", "given", "learnt"] | None = None
+    """Where the list comes from. It is only shown."""
+    topics_wait_for: int = 0
+    """With fewer documents than this, nothing is fitted."""
+    refit: Refit = Refit()
     label_field: str | None = None
     """The owner's field that topics are learnt from."""
     further: list[Further] = []
@@ -96,7 +106,10 @@ class Watch(StateRecord, WatchSettings):
 
     @property
     def format(self) -> int:
-        """The first release must not open a record of which it would ignore, and drop, a part."""
+        """A release must not open a record of which it would ignore, and drop, a part."""
+        has_sample = self.snapshot is not None and self.snapshot.sample is not None
+        if "paths" in (*self.further, *self.retired) or self.refit.number or has_sample:
+            return 3
         is_plain = not (self.further or self.retired or self.editors_fields or self.tenants)
         return 1 if self.writes_back and is_plain else 2
 
@@ -132,7 +145,7 @@ class Watch(StateRecord, WatchSettings):
     @property
     def name_fields(self) -> dict[str, str]:
         """By kind of name."""
-        return {kind: field_path(self.target, kind) for kind in self.further if kind != "topics"}
+        return {kind: field_path(self.target, kind) for kind in self.further if kind in NAME_FIELDS}
 
     @property
     def further_keys(self) -> list[str]:
@@ -141,7 +154,8 @@ class Watch(StateRecord, WatchSettings):
 
     def leave_out(self, causes: Mapping[Further, str]) -> None:
         self.left_out = {**causes, **self.left_out}
-        self.further = [field for field in self.further if field not in causes]
+        lost = {*causes, "paths"} if "topics" in causes else causes
+        self.further = [field for field in self.further if field not in lost]
         if "topics" in causes:
             self.topics_version = self.topics_origin = None
 
@@ -197,6 +211,27 @@ class Watch(StateRecord, WatchSettings):
         return fitted if fitted and fitted.version == self.topics_version else None
 
     @property
+    def has_examples(self) -> bool:
+        return self.topics is not None and self.topics.examples is not None
+
+    @property
+    def refit_answered(self) -> int:
+        return self.snapshot.topics.refit if self.snapshot and self.snapshot.topics else 0
+
+    @property
+    def owes_refit(self) -> bool:
+        return self.topics_version is not None and self.refit_answered < self.refit.number
+
+    def request_refit(self, new_sample: bool = False, new_list: bool = False) -> None:
+        """The documents are then tagged again. It keeps what an unanswered request asked for."""
+        waiting = self.refit if self.owes_refit else Refit()
+        self.refit = Refit(
+            number=self.refit.number + 1,
+            new_sample=new_sample or waiting.new_sample,
+            new_list=new_list or waiting.new_list,
+        )
+
+    @property
     def topic_languages(self) -> list[str]:
         return self.topics.languages if self.topics else []
 
@@ -232,6 +267,12 @@ class Watch(StateRecord, WatchSettings):
             reasons.append(
                 all_of(tagged, none_of(has_label(target, "snapshot", self.snapshot_in_use)))
             )
+        if self.topics and self.topics_field:
+            earlier_fit = all_of(tagged, none_of(has_label(target, "fit", self.topics.number)))
+            if retag.old_topics:
+                reasons.append(earlier_fit)
+            if retag.topics:
+                reasons.append(all_of(earlier_fit, {"terms": {self.topics_field: retag.topics}}))
         if retag.no_snapshot and self.snapshot_in_use != NO_SNAPSHOT:
             without_df = has_label(target, "snapshot", NO_SNAPSHOT)
             reasons.append(all_of(has_label(target, "status", "tagged"), without_df))

@@ -1,0 +1,60 @@
+"""What the owner should know about the topics that a sample gave."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from attentionrank.corpus_stats import MIN_DOCUMENTS
+from attentionrank.taxonomy import Taxonomy
+from attentionrank.topics.model import TopicModel
+from attentionrank.topics.weights import is_fitted_for
+
+_FEW_EXAMPLES = 5
+_LABELS_NAMED = 20
+
+
+def fit_advice(
+    model: TopicModel,
+    named: Taxonomy,
+    labels: Counter[str],
+    sizes: Mapping[str, int],
+    is_from_labels: bool,
+) -> list[str]:
+    """`labels` counts the owner's own in the sample, and `sizes` its documents by language."""
+    if not model.topics and is_from_labels:
+        return ["No document of the sample has a label. Check the field that --topics-from names."]
+    if not model.topics and max(sizes.values(), default=0) < MIN_DOCUMENTS:
+        return [too_few_documents(max(sizes.values(), default=0))]
+    if not model.topics:
+        return ["No topics were found: the documents share no subject. Give yours with --topics FILE."]
+    advice = []
+    if not all(is_fitted_for(scorer.encoder) for scorer in model.by_language.values()):
+        advice.append(
+            "The topic weights were not fitted for this encoder, so a plainer method assigns "
+            "topics. Examples make up for that: see `attentionrank teach`."
+        )
+    if model.is_found and any(scorer.clusters is None for scorer in model.by_language.values()):
+        advice.append("The topics are a flat list. For a tree, run: attentionrank topics INDEX --reset")
+    if unlisted := [label for label, _ in labels.most_common() if not named.find(label)]:
+        cause = f"Only the {len(model.topics):,} commonest labels are learnt"
+        cause = cause if is_from_labels else "Some of your labels are not in the list"
+        advice.append(f"{cause}. Left out: {_some_of(unlisted)}.")
+    few = [label for label, count in labels.items() if count < _FEW_EXAMPLES and named.find(label)]
+    if few and is_from_labels:
+        advice.append(
+            f"These labels have too few examples, so label at least {_FEW_EXAMPLES} documents "
+            f"with each: {_some_of(few)}."
+        )
+    return advice
+
+
+def too_few_documents(most: int) -> str:
+    """`most` counts the documents in the commonest language."""
+    return (
+        f"Topics wait for {MIN_DOCUMENTS} documents in one language, and there are {most}. "
+        "Your own list works at any size: --topics FILE."
+    )
+
+
+def _some_of(labels: Sequence[str]) -> str:
+    more = f" and {len(labels) - _LABELS_NAMED:,} more" if len(labels) > _LABELS_NAMED else ""
+    return ", ".join(labels[:_LABELS_NAMED]) + more

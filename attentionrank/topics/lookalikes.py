@@ -1,0 +1,120 @@
+"""Rule out the topics that a text only seems to be about.
+
+An encoder finds "Vitamin A" very like a text on vitamin D, and "Fiction" like one on non-fiction.
+The words tell them apart.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from attentionrank.text.languages import load_language
+from attentionrank.taxonomy import Topic
+from attentionrank.text.dictionary import lemma
+from attentionrank.topics.labels import Embedder, split_qualifier
+from attentionrank.topics.matching import Match, forms_of
+from attentionrank.topics.stems import MARKER, NEGATED, Stems, phrase_stems
+from attentionrank.topics.summary import Summary
+
+_LONGEST_ACRONYM = 5
+_LEAST_SENSE = 0.12
+"""The cosine of what a label has in brackets with the other phrases of a text that bears it out."""
+_ANY = -1
+
+
+class Lookalikes:
+    def __init__(self, topics: Sequence[Topic], embed: Embedder) -> None:
+        self._topics, self._embed, self._language = topics, embed, embed.language
+        self._forms = [next(iter(forms_of(topic, embed.language)), ()) for topic in topics]
+        self._is_all_capitals = all(topic.first_label.isupper() for topic in topics)
+        self._by_stem: dict[int, list[int]] = defaultdict(list)
+        for number, form in enumerate(self._forms):
+            for stem in form:
+                self._by_stem[stem].append(number)
+
+    def ruled_out(self, summary: Summary, matches: Mapping[int, Match]) -> set[int]:
+        """By the topic's number. `matches` are those of the text."""
+        stems: list[int] = summary.words.stems.tolist()
+        present, named = set(stems), {number for number, match in matches.items() if match.times}
+        misread = {n for n in named if self._is_plain_word(matches[n].name, summary)}
+        misread.update(self._other_senses(named, summary, present))
+        named -= misread
+        unlike = {*self._negated(present), *self._other_markers(stems)}
+        for number in named:
+            unlike.update(self._rivals(number, present))
+        return misread | (unlike - named)
+
+    def _is_plain_word(self, name: str, summary: Summary) -> bool:
+        """The label is "LED", and the text has only "led"."""
+        in_capitals = summary.words.in_capitals
+        is_acronym = name.isupper() and name.isalpha() and 1 < len(name) <= _LONGEST_ACRONYM
+        if in_capitals is None or self._is_all_capitals or not is_acronym or not name.isascii():
+            return False
+        if in_capitals.issuperset(phrase_stems(name, self._language)):
+            return False
+        return self._language not in ("ja", "zh") and bool(lemma(name.lower(), self._language))
+
+    def _other_senses(self, named: set[int], summary: Summary, present: set[int]) -> Iterator[int]:
+        """The label is "Java (programming language)", and the text is about the island.
+
+        Of several senses of one name, those stay that the text states, or else the best.
+        """
+        fits = {}
+        for number in named:
+            qualifier = split_qualifier(self._topics[number].first_label)[1]
+            if self._is_a_sense(qualifier):
+                is_stated = present.issuperset(phrase_stems(qualifier, self._language))
+                fits[number] = 1 if is_stated else self._fit(qualifier, self._forms[number], summary)
+        for number, fit in fits.items():
+            others = (fits[other] for other in fits if self._forms[other] == self._forms[number])
+            if fit < max(_LEAST_SENSE, *others):
+                yield number
+
+    def _is_a_sense(self, qualifier: str) -> bool:
+        """Brackets may also hold an acronym, a number, or a word such as "other"."""
+        is_code = qualifier.isupper() or any(map(str.isdigit, qualifier))
+        is_vague = qualifier.lower() in load_language(self._language).vague
+        return bool(phrase_stems(qualifier, self._language)) and not (is_code or is_vague)
+
+    def _fit(self, qualifier: str, name: Stems, summary: Summary) -> float:
+        """Without the name itself, which the encoder takes in its commonest sense."""
+        words = (word for mention in summary.mentions[:12] for word in mention.written.split())
+        others = (w for w in words if set(phrase_stems(w, self._language)).isdisjoint(name))
+        return float(self._embed(qualifier) @ self._embed(" ".join(dict.fromkeys(others))))
+
+    def _negated(self, present: set[int]) -> Iterator[int]:
+        """The label is "Fiction", and the text has only "non-fiction"."""
+        for stem in present:
+            if stem & NEGATED and stem ^ NEGATED not in present:
+                yield from self._by_stem.get(stem ^ NEGATED, ())
+
+    def _other_markers(self, stems: list[int]) -> Iterator[int]:
+        """The label is "Vitamin A", and the text has "vitamin" with another letter or number."""
+        for pair in set(_marked_pairs(stems)):
+            for number in self._by_stem.get(max(pair), ()):
+                if pair in _marked_pairs(self._forms[number]):
+                    yield number
+
+    def _rivals(self, number: int, present: set[int]) -> Iterator[int]:
+        """The text names "Red wine", and lacks the one word that makes "White wine" of it."""
+        form = self._forms[number]
+        shared = form if len(form) > 1 else [stem ^ NEGATED for stem in form]
+        # A rival keeps all stems but one, and so one of the two rarest.
+        for stem in sorted(shared, key=lambda stem: len(self._by_stem.get(stem, ())))[:2]:
+            for other in self._by_stem.get(stem, ()):
+                if _differs_in_one_absent_word(self._forms[other], form, present):
+                    yield other
+
+
+def _marked_pairs(stems: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Each word that stands beside a letter or a number, and on which side."""
+    for first, second in pairwise(stems):
+        if (first ^ second) & MARKER:
+            yield (_ANY, second) if first & MARKER else (first, _ANY)
+
+
+def _differs_in_one_absent_word(rival: Stems, form: Stems, present: set[int]) -> bool:
+    if len(rival) != len(form):
+        return False
+    different = [stem for stem, named in zip(rival, form, strict=True) if stem != named]
+    return len(different) == 1 and different[0] not in present

@@ -1,0 +1,108 @@
+"""A corpus's topics, ready to assign: the list, and what was fitted for it in each language."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+from attentionrank.errors import SettingsError
+from attentionrank.model.meaning import Meanings
+from attentionrank.rules import Rules
+from attentionrank.taxonomy import Taxonomy, Topic
+from attentionrank.topics.assignment import Assignment, Limits, ancestor_numbers, pick
+from attentionrank.topics.labels import Embedder
+from attentionrank.topics.listing import as_listed
+from attentionrank.topics.prior import THRESHOLD
+from attentionrank.topics.scorer import Scorer, list_scorer
+from attentionrank.topics.summary import Summary
+from attentionrank.topics.tf_idf import Vocabulary
+from attentionrank.topics.weights import chance
+
+FORMAT = 2
+"""Of format 1 only the list is read. It is then fitted again."""
+
+
+@dataclass
+class TopicModel:
+    topics: Sequence[Topic]
+    """As they were fitted. The list in use may have other labels and parents for their ids."""
+    by_language: dict[str, Scorer] = field(default_factory=dict)
+    is_found: bool = False
+    """Found topics serve only the language that they were found in, and obey the block list."""
+    advice: Sequence[str] = ()
+    """What the owner should know of the fit."""
+    owners_list: Sequence[Topic] | None = None
+    """The list in use, where the owner has renamed or moved topics since the fit."""
+    limits: Limits = field(default_factory=Limits)
+    _listed: tuple[Rules, Taxonomy] | None = field(default=None, init=False, compare=False)
+
+    def taxonomy(self, rules: Rules) -> Taxonomy:
+        """The list in use."""
+        if self._listed is None or self._listed[0] is not rules:
+            topics = self.topics if self.owners_list is None else self.owners_list
+            if self.is_found and self.owners_list is None:
+                languages = {t.id: code for code, s in self.by_language.items() for t in s.topics}
+                topics = as_listed(topics, rules, languages)
+            self._listed = rules, Taxonomy(topics)
+        return self._listed[1]
+
+    def assign(
+        self, summary: Summary, top: int, meanings: Callable[[str], Meanings], rules: Rules
+    ) -> list[Assignment]:
+        """The topics that the text earns, best first, as the list in use has them."""
+        scorer = self._scorer(summary.language, meanings)
+        if scorer is None:
+            return []
+        scores, taxonomy, earned = scorer.score([summary]), self.taxonomy(rules), []
+        topics, matches = scores.evidence.topics[0], scores.evidence.matches[0]
+        after, before = chance(scores.log_odds[0]), chance(scores.before_examples[0])
+        for column in pick(topics, after, self._above(summary.language), self.limits, top):
+            if topic := taxonomy.successor(scorer.topics[topics[column]]):
+                tipped = bool(before[column] < THRESHOLD <= after[column])
+                found = Assignment(topic, float(after[column]), by_examples=tipped)
+                if (match := matches.get(topics[column])) and match.times:
+                    found = replace(found, times=match.times, in_title=match.in_title, name=match.name)
+                earned.append(found)
+        return earned
+
+    def _scorer(self, language: str, meanings: Callable[[str], Meanings]) -> Scorer | None:
+        if language not in self.by_language and self.topics and not self.is_found:
+            # The sample had no text in this language.
+            embed = Embedder(meanings(language), language)
+            self.by_language[language] = list_scorer(self.topics, embed, Vocabulary.of([]))
+        return self.by_language.get(language)
+
+    def _above(self, language: str) -> list[frozenset[int]]:
+        if language not in self._ancestors:
+            self._ancestors[language] = ancestor_numbers(self.by_language[language].topics)
+        return self._ancestors[language]
+
+    @cached_property
+    def _ancestors(self) -> dict[str, list[frozenset[int]]]:
+        return {}
+
+    def as_json(self) -> dict[str, Any]:
+        numbers = {topic.id: number for number, topic in enumerate(self.topics)}
+        return {
+            "format": FORMAT,
+            "topics": [topic.as_json() for topic in self.topics],
+            "is_found": self.is_found,
+            "languages": {
+                code: scorer.as_json([numbers[topic.id] for topic in scorer.topics])
+                for code, scorer in self.by_language.items()
+            },
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], meanings: Callable[[str], Meanings]) -> Self:
+        """`meanings` gives the encoder of a language."""
+        if stored["format"] > FORMAT:
+            raise SettingsError("The topics were stored by a newer attentionrank. Upgrade this one.")
+        topics = list(map(Topic.from_json, stored["topics"]))
+        if stored["format"] < FORMAT:
+            return cls(topics, is_found=stored["origin"] == "found")
+        scorers = {
+            code: Scorer.from_json(scorer, topics, Embedder(meanings(code), code))
+            for code, scorer in stored["languages"].items()
+        }
+        return cls(topics, scorers, stored["is_found"])

@@ -1,0 +1,162 @@
+"""The phrases that a sample's documents share, and how well each would serve as a topic."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from attentionrank.model.encoder import Floats
+from attentionrank.model.meaning import unit
+from attentionrank.results import NameKind
+from attentionrank.taxonomy import MAX_LABEL_LENGTH
+from attentionrank.text.languages import ENGLISH
+from attentionrank.topics.arrays import from_bytes
+from attentionrank.topics.labels import Embedder
+from attentionrank.topics.summary import Mention, Summary
+from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
+from attentionrank.topics.weights import chance
+
+_CONSIDERED = 700
+_LEAST_WHOLE = 0.2
+"""Below this share, a word is only a piece of longer terms, as "learning" is."""
+
+
+@dataclass
+class SharedPhrase:
+    tag: str
+    language: str
+    documents: list[int]
+    mentions: list[Mention]
+    """One for each of those documents."""
+    in_template: int = 0
+    """In how many of them it stands only in a credit, or in sentences that other documents have too."""
+    weight: float = 0
+    """Grows with the documents that it leads."""
+    vector: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    context: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    """From the average document towards those that hold it."""
+    closeness: float = 0
+    """The mean cosine of its label with those documents."""
+
+    @property
+    def is_template(self) -> bool:
+        return self.in_template > len(self.documents) / 2
+
+    @property
+    def must_be_named(self) -> bool:
+        """A name or a number means just itself, however like it another one is."""
+        return bool(self.kind) or any(map(str.isdigit, self.tag))
+
+    def is_vague(self, embed: Embedder, log_odds: float = 0.5) -> bool:
+        """A word that looks vague is a subject after all where its documents are about it."""
+        excuse = 20 * max(0, self.closeness - 0.15)
+        return not self.kind and embed.vagueness(self.tag) - excuse > log_odds
+
+    @cached_property
+    def kind(self) -> NameKind | None:
+        return Counter(mention.kind for mention in self.mentions).most_common(1)[0][0]
+
+    @cached_property
+    def label(self) -> str:
+        """In its dictionary form, with the capitals that it has outside headings.
+
+        English keeps a plural that most documents write: "Sales" is not "Sale".
+        """
+        forms = Counter(mention.written for mention in self.mentions)
+        usual = Counter(mention.written.lower() for mention in self.mentions).most_common(1)[0][0]
+        cases = Counter({form: count for form, count in forms.items() if form.lower() == usual})
+        is_plain = cases[usual] > cases.total() / 4 and not self.kind
+        label = usual if is_plain else cases.most_common(1)[0][0]
+        if self.language != ENGLISH:
+            label = _with_capitals_of(label, self.tag)
+        if label.islower() and self.kind not in (None, "other"):
+            return " ".join(word.capitalize() for word in label.split())
+        return label[0].upper() + label[1:] if label.split()[0].islower() else label
+
+
+def _with_capitals_of(written: str, tag: str) -> str:
+    """ "Terroranschlägen" and "terroranschlag" give "Terroranschlag"."""
+    if len(written.split()) != len(tag.split()):
+        return written
+    return " ".join(
+        "".join(
+            letter.upper() if word[place : place + 1].isupper() else letter
+            for place, letter in enumerate(base)
+        )
+        for word, base in zip(written.split(), tag.split(), strict=True)
+    )
+
+
+def shared_phrases(sample: Sequence[Summary]) -> list[SharedPhrase]:
+    """Weightiest first. The sample is in one language."""
+    sentences = Counter(key for summary in sample for key in set(summary.sentence_keys))
+    uses: dict[str, list[tuple[int, int, Mention]]] = defaultdict(list)
+    for number, summary in enumerate(sample):
+        for rank, mention in enumerate(summary.mentions):
+            uses[mention.tag].append((number, rank, mention))
+    phrases = []
+    for tag, found in uses.items():
+        documents, mentions = [use[0] for use in found], [use[2] for use in found]
+        if len(set(documents)) < LEAST_DOCUMENTS or not any(m.is_whole for m in mentions):
+            continue
+        phrase = SharedPhrase(tag, sample[0].language, documents, mentions)
+        for number, rank, mention in found:
+            keys = sample[number].sentence_keys
+            is_repeated = keys and all(sentences[keys[n]] >= LEAST_DOCUMENTS for n in mention.sentences)
+            if mention.in_brackets or (is_repeated and not mention.in_title):
+                phrase.in_template += 1
+            else:
+                phrase.weight += 1 / (1 + rank / 10) ** 2
+        phrases.append(phrase)
+    return sorted(phrases, key=lambda phrase: (-phrase.weight, phrase.tag))
+
+
+def considered_phrases(
+    sample: Sequence[Summary], embed: Embedder, count: int = 0
+) -> list[SharedPhrase]:
+    """The weightiest that could be a label: enough to choose `count` topics from."""
+    usable = [
+        phrase
+        for phrase in shared_phrases(sample)
+        if not phrase.is_template and len(phrase.label) <= MAX_LABEL_LENGTH
+        if sum(m.is_whole for m in phrase.mentions) >= _LEAST_WHOLE * len(phrase.mentions)
+        # A mask such as "XXXX" stands where a word was.
+        if not any(len(word) > 3 and len(set(word)) == 1 for word in phrase.tag.split())
+    ][: max(_CONSIDERED, 3 * count)]
+    add_vectors(usable, sample, embed)
+    return [phrase for phrase in usable if not phrase.is_vague(embed)]
+
+
+def add_vectors(phrases: Iterable[SharedPhrase], sample: Sequence[Summary], embed: Embedder) -> None:
+    vectors = vectors_of(sample)
+    average = vectors.mean(axis=0)
+    for phrase in phrases:
+        centre = vectors[phrase.documents].mean(axis=0)
+        phrase.vector, phrase.context = embed(phrase.label), unit(centre - average)
+        phrase.closeness = float(centre @ phrase.vector)
+
+
+def vectors_of(sample: Sequence[Summary]) -> Floats:
+    return from_bytes(np.stack([summary.direction for summary in sample]))
+
+
+def phrase_signals(phrases: Sequence[SharedPhrase], sample: Sequence[Summary]) -> dict[str, Floats]:
+    """ "Difference" makes a poor topic because the documents that hold it are not about it."""
+    labels = np.stack([phrase.vector for phrase in phrases])
+    cosines = vectors_of(sample) @ labels.T
+    weights = np.array([phrase.weight + 0.5 for phrase in phrases])
+    closeness = np.array([phrase.closeness for phrase in phrases])
+    signals = {
+        "lead share": np.log(weights / len(sample)),
+        "leads where it stands": np.log(weights / [len(phrase.documents) for phrase in phrases]),
+        "in title": [np.mean([m.in_title for m in phrase.mentions]) for phrase in phrases],
+        "whole": [np.mean([m.is_whole for m in phrase.mentions]) for phrase in phrases],
+        "one word": [" " not in phrase.tag for phrase in phrases],
+        "closeness": closeness,
+        "contrast": (closeness - cosines.mean(axis=0)) / (cosines.std(axis=0) + 1e-3),
+        "reach": np.log(chance((cosines - 0.3) * 20).mean(axis=0) + 0.002),
+        "centrality": labels @ unit(labels.mean(axis=0)),  # Words that fit anything lie in the middle.
+    }
+    return {name: np.array(values, np.float32) for name, values in signals.items()}

@@ -1,0 +1,68 @@
+"""How likely each topic of a list is, from its label's words and meaning, before any example."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from attentionrank.corpus_stats import MIN_DOCUMENTS
+from attentionrank.model.encoder import Floats
+from attentionrank.topics.arrays import in_chunks
+from attentionrank.topics.calibration import Calibration
+from attentionrank.topics.evidence import Evidence, ListReader
+from attentionrank.topics.summary import Summary
+from attentionrank.topics.tf_idf import Vocabulary
+from attentionrank.topics.weights import Weights, as_log_odds, chance, weighted_sum
+
+THRESHOLD = 0.3
+"""The least score of a topic. F1 is highest where the chance is about half of F1."""
+_RULED_OUT = 5.0
+"""What a lookalike loses, in log odds. Examples can still win that back."""
+_CHANCE_COSINE = 0.1
+"""Unrelated texts come this close to a label, and one label is always the closest."""
+_LOWEST_CUT = -2.4
+"""In log odds. A list that does not suit the corpus must not be forced on it."""
+
+
+@dataclass(frozen=True)
+class Prior:
+    reader: ListReader
+    weights: Weights
+    vocabulary: Vocabulary
+    calibration: Calibration | None = None
+    cut: float = -1.5
+    """The weighted sum that gets the score `THRESHOLD`."""
+
+    def calibrated(self, sample: Sequence[Summary], parts: Sequence[Evidence] = ()) -> Self:
+        """From now on, judge a text beside the documents of this sample. `parts` has it read."""
+        if len(sample) < MIN_DOCUMENTS:
+            return self
+        parts = parts or [self.reader.read(chunk) for chunk in in_chunks(sample)]
+        first = np.concatenate([self._sum(part, None) for part in parts])
+        # By the first guess, half of the documents are about as likely as not to have a topic.
+        guesses = chance(first - np.median(first.max(axis=1)) - 0.3)
+        tf_idf = self.vocabulary.sparse_tf_idf(sample)
+        calibration = Calibration.of(self.reader.labels, parts, guesses, tf_idf)
+        prior = replace(self, calibration=calibration)
+        best = [prior._sum(p, self.vocabulary.tf_idf(p.summaries)).max(axis=1) for p in parts]
+        leeway = weighted_sum(self.weights.leeway, {"contrast": calibration.contrast})
+        cut = np.median(np.concatenate(best)) - max(leeway.item(), 0)
+        return replace(prior, cut=max(float(cut), _LOWEST_CUT))
+
+    def signals(self, evidence: Evidence, tf_idf: Floats | None) -> dict[str, Floats]:
+        if self.calibration is None or tf_idf is None:
+            return evidence.signals
+        return evidence.signals | self.calibration.signals(self.reader.labels, evidence, tf_idf)
+
+    def log_odds(self, evidence: Evidence, tf_idf: Floats) -> Floats:
+        threshold = as_log_odds(np.array(THRESHOLD, np.float32))
+        log_odds = self._sum(evidence, tf_idf) - self.cut + threshold
+        is_far = (evidence.signals["cosine"] < _CHANCE_COSINE) & (evidence.signals["named"] == 0)
+        return np.where(is_far, np.minimum(log_odds, threshold - 0.5), log_odds)
+
+    def _sum(self, evidence: Evidence, tf_idf: Floats | None) -> Floats:
+        is_alone = self.calibration is None or tf_idf is None
+        weights = self.weights.alone if is_alone else self.weights.in_sample
+        total = weighted_sum(weights, self.signals(evidence, tf_idf))
+        return np.where(evidence.is_ruled_out, total - _RULED_OUT, total)

@@ -1,0 +1,121 @@
+"""Score one list of topics for texts in one language: the prior, its groups, and the examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from attentionrank.model.encoder import Floats, Ints
+from attentionrank.taxonomy import Topic
+from attentionrank.topics.arrays import from_bytes, in_chunks, pack_array, unpack_array
+from attentionrank.topics.calibration import Calibration
+from attentionrank.topics.evidence import Evidence, ListReader
+from attentionrank.topics.examples import Correction, Example, HeldOut, fit_blend, learn
+from attentionrank.topics.groups import Clusters, Homes
+from attentionrank.topics.labels import Embedder, embed_topics
+from attentionrank.topics.prior import Prior
+from attentionrank.topics.summary import Summary
+from attentionrank.topics.tf_idf import Vocabulary
+from attentionrank.topics.weights import Linear, weighted_sum, weights_for
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The arrays have a row a text, and a column for each of the evidence's topics."""
+
+    evidence: Evidence
+    before_examples: Floats
+    log_odds: Floats
+
+
+@dataclass(frozen=True)
+class Scorer:
+    topics: Sequence[Topic]
+    encoder: str
+    """Its fingerprint."""
+    prior: Prior
+    clusters: Clusters | None = None
+    homes: Homes | None = None
+    correction: Correction | None = None
+    blend: Linear = field(default_factory=dict)
+
+    def score(self, summaries: Sequence[Summary]) -> Scores:
+        vectors = from_bytes(np.stack([summary.direction for summary in summaries]))
+        tf_idf = self.prior.vocabulary.tf_idf(summaries)
+        shares = self.clusters.shares(vectors, tf_idf) if self.clusters else vectors[:, :0]
+        errors = self.correction.errors(vectors, tf_idf) if self.correction else None
+        favoured = [shares @ self.homes.made_of.T] if self.homes else []
+        favoured += [] if errors is None else [errors]
+        evidence = self.prior.reader.read(summaries, sum(favoured) if favoured else None)  # type: ignore[arg-type]
+        before = self.prior.log_odds(evidence, tf_idf)
+        if self.homes:
+            before = self.homes.log_odds(evidence, before, shares)
+        if self.correction is None or errors is None:
+            return Scores(evidence, before, before)
+        weighed = np.take_along_axis(errors, evidence.topics, axis=1)
+        signals = self.correction.signals(evidence.topics, before, weighed)
+        return Scores(evidence, before, before + weighted_sum(self.blend, signals))
+
+    def score_all(self, summaries: Sequence[Summary]) -> tuple[Ints, Floats]:
+        """The topics that were weighed for each of many texts, and their log odds."""
+        parts = [(s.evidence.topics, s.log_odds) for s in map(self.score, in_chunks(summaries))]
+        return np.concatenate([topics for topics, _ in parts]), np.concatenate([o for _, o in parts])
+
+    def untaught(self) -> Self:
+        return replace(self, correction=None, blend={})
+
+    def taught(
+        self, examples: Sequence[Example], scored: tuple[Ints, Floats] | None = None
+    ) -> tuple[Self, HeldOut]:
+        """`scored` is what `untaught().score_all` gives for the examples, if that is known."""
+        summaries, calibration = [example.summary for example in examples], self.prior.calibration
+        topics, prior = scored or self.untaught().score_all(summaries)
+        width = self.prior.reader.labels.shape[1]
+        average = calibration.average if calibration else np.zeros(width, np.float32)
+        tf_idf = self.prior.vocabulary.sparse_tf_idf(summaries)
+        correction, held_out = learn(examples, topics, prior, tf_idf, average, len(self.topics))
+        blend = fit_blend(held_out, self.prior.weights.examples)
+        return replace(self, correction=correction, blend=blend), held_out
+
+    def as_json(self, numbers: Sequence[int]) -> dict[str, Any]:
+        """`numbers` has the place of each of its topics in the model's list."""
+        parts = {
+            "vocabulary": self.prior.vocabulary,
+            "calibration": self.prior.calibration,
+            "clusters": self.clusters,
+            "homes": self.homes,
+            "correction": self.correction,
+        }
+        plain = {"topics": list(numbers), "encoder": self.encoder, "cut": self.prior.cut}
+        plain |= {"labels": pack_array(self.prior.reader.vectors), "blend": self.blend}
+        return plain | {name: part and part.as_json() for name, part in parts.items()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], listed: Sequence[Topic], embed: Embedder) -> Self:
+        topics = [listed[number] for number in stored["topics"]]
+        prior = Prior(
+            ListReader(topics, embed, unpack_array(stored["labels"])),
+            weights_for(stored["encoder"]),
+            Vocabulary.from_json(stored["vocabulary"]),
+            stored["calibration"] and Calibration.from_json(stored["calibration"]),
+            stored["cut"],
+        )
+        return cls(
+            topics,
+            stored["encoder"],
+            prior,
+            stored["clusters"] and Clusters.from_json(stored["clusters"]),
+            stored["homes"] and Homes.from_json(stored["homes"]),
+            stored["correction"] and Correction.from_json(stored["correction"]),
+            stored["blend"],
+        )
+
+
+def list_scorer(
+    topics: Sequence[Topic], embed: Embedder, vocabulary: Vocabulary, sample: Sequence[Summary] = ()
+) -> Scorer:
+    """From the labels alone, calibrated on the sample if that is large enough."""
+    reader = ListReader(topics, embed, embed_topics(topics, embed))
+    prior = Prior(reader, weights_for(embed.meanings.model), vocabulary)
+    return Scorer(topics, embed.meanings.model, prior.calibrated(sample))

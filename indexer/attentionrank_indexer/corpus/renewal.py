@@ -1,0 +1,86 @@
+"""When a snapshot is drawn again, and when only its topics are fitted again."""
+
+import time
+from collections.abc import Sequence
+from itertools import islice
+
+from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.corpus.lookup import Lookup
+from attentionrank_indexer.corpus.sample import sketches
+from attentionrank_indexer.documents.content import short_hash
+from attentionrank_indexer.watches.snapshot import Drift
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
+
+_RENEWAL_SHARE = 0.1
+_PROBES = 100
+_RESTS_PER_FIT = 5
+"""Fits that the owner's labels call for take at most a sixth of one process."""
+
+
+def scope_of(members: Sequence[Member]) -> str:
+    return short_hash(sorted({short_hash(member.index.filter) for member in members}))
+
+
+def is_due(watch: Watch, documents: int, drift: Drift, scope: str | None = None) -> bool:
+    """Whether a tenth of the documents are new, gone or changed in their text."""
+    last = watch.snapshot
+    if last is None or not watch.has_snapshot:
+        return True
+    if scope and last.scope and scope != last.scope:
+        return True
+    if max(documents, last.population) < MIN_DOCUMENTS and not watch.label_field:
+        return False
+    has_outgrown = last.population < MIN_DOCUMENTS <= documents
+    return has_outgrown or changes(watch, documents, drift) >= _enough(watch)
+
+
+def changes(watch: Watch, documents: int, drift: Drift) -> int:
+    """Since the snapshot was drawn."""
+    last = watch.snapshot
+    if last is None:
+        return documents
+    new = max(drift.new - last.drift.new, documents - last.population, 0)
+    gone = last.population + new - documents
+    return new + gone + abs(drift.edited - last.drift.edited)
+
+
+def _enough(watch: Watch) -> float:
+    return max(1, _RENEWAL_SHARE * watch.snapshot.population) if watch.snapshot else 1
+
+
+class Probe:
+    """A document that comes with a fitting stamp may have a new text, or only a new price.
+
+    The sample's checksums tell which, so they are compared after many such writes.
+    """
+
+    def __init__(self) -> None:
+        self._probed_at = 0
+
+    def finds_change(self, state: State, watch: Watch, drift: Drift) -> bool:
+        last = watch.snapshot
+        if not (last and last.sample):
+            return False
+        since = max(self._probed_at, last.drift.pretagged)
+        if abs(drift.pretagged - since) < _enough(watch):
+            return False
+        self._probed_at = drift.pretagged
+        spread = last.sample[:: max(1, len(last.sample) // 10)]
+        known = sorted(sketches(state, spread), key=lambda entry: entry.checksum)
+        checksums = {entry.address: entry.checksum for entry in islice(known, _PROBES)}
+        hits = Lookup(state.engine, watch).documents(list(checksums))
+        same = sum(hit.content.checksum == checksums[hit.address] for hit in hits)
+        return same <= (1 - _RENEWAL_SHARE) * len(checksums)
+
+
+def labels_have_changed(watch: Watch, drift: Drift, labelled: int) -> bool:
+    fitted = watch.topics
+    if not (fitted and fitted.model and watch.label_field):
+        return False
+    return drift.relabelled != fitted.relabelled or labelled < fitted.labelled
+
+
+def has_rested(watch: Watch) -> bool:
+    fitted = watch.topics
+    return not fitted or time.time() >= fitted.number + _RESTS_PER_FIT * fitted.seconds
