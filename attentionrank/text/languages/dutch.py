@@ -2,7 +2,8 @@ import re
 from collections.abc import Sequence
 
 from attentionrank.text.dictionary import lemma
-from attentionrank.text.languages.language import Language, Word, word_set
+from attentionrank.text.languages.language import Language, word_set
+from attentionrank.text.languages.word_rules import Word
 
 # The commonest neuter heads of compounds. Before one, an adjective has no ending: "openbaar vervoer".
 _NEUTER = tuple(

@@ -3,7 +3,8 @@ from collections.abc import Iterator, Sequence
 
 from attentionrank.text import segmentation
 from attentionrank.text.dictionary import lemma
-from attentionrank.text.languages.language import Language, Word, word_set
+from attentionrank.text.languages.language import Language, word_set
+from attentionrank.text.languages.word_rules import Word
 from attentionrank.text.segmentation import Span
 
 _ENDING = re.compile(r"(?<=...e)[mnrs]$")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from attentionrank.text.dictionary import lemma
-from attentionrank.text.languages.language import Word
+from attentionrank.text.languages.word_rules import Word
 
 GRAMMAR = """
 {<NN><NN|NNP>?<JJ>*(<OF><NN><JJ>*)?}

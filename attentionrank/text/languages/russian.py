@@ -4,7 +4,8 @@ from typing import Any
 
 from pymorphy3 import MorphAnalyzer
 
-from attentionrank.text.languages.language import Language, Word, word_set
+from attentionrank.text.languages.language import Language, word_set
+from attentionrank.text.languages.word_rules import Word
 
 _ANALYZER = MorphAnalyzer()
 

@@ -1,21 +1,18 @@
 """The words of one text as its language sees them: parts of speech, and each phrase's tag."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from attentionrank.text.cleanup.cleaning import clean
 from attentionrank.text.languages.unspaced import is_unspaced
+from attentionrank.text.languages.word_rules import WordRules
 from attentionrank.text.pos import LINKS, NOUNS
 from attentionrank.text.segmentation import Span
 from attentionrank.text.token_filter import looks_like_a_word
 
-if TYPE_CHECKING:
-    from attentionrank.text.languages.language import Language
-
 
 class Wording:
     def __init__(
-        self, language: "Language", words: list[str], sentences: list[Span], pos: list[str]
+        self, language: WordRules, words: list[str], sentences: list[Span], pos: list[str]
     ) -> None:
         self.language, self.words, self.sentences = language, words, sentences
         self.plain = list(map(self.plain_word, words))
@@ -45,7 +42,7 @@ class Wording:
         return sum(pos not in LINKS for pos in self.pos[start:end])
 
     @classmethod
-    def spellings(cls, language: "Language", phrase: str) -> Sequence[str]:
+    def spellings(cls, language: WordRules, phrase: str) -> Sequence[str]:
         """The tags that a typed phrase may have, the likeliest first.
 
         It has no parts of speech, so each of its words is tried as the head.

@@ -11,7 +11,7 @@ from attentionrank.text.languages.english.normal_form import (
 )
 from attentionrank.text.languages.english.parts_of_speech import pos_for_grammar
 from attentionrank.text.languages.english.words import ACRONYM_PLURAL, is_vague
-from attentionrank.text.languages.language import Language
+from attentionrank.text.languages.word_rules import WordRules
 from attentionrank.text.languages.wording import Wording
 from attentionrank.text.segmentation import Span
 
@@ -20,7 +20,7 @@ class EnglishWording(Wording):
     plain_word = staticmethod(plain_word)
 
     def __init__(
-        self, language: Language, words: list[str], sentences: list[Span], pos: list[str]
+        self, language: WordRules, words: list[str], sentences: list[Span], pos: list[str]
     ) -> None:
         super().__init__(language, words, sentences, pos)
         self._heads: list[str | None] = [None] * len(self.words)
@@ -51,7 +51,7 @@ class EnglishWording(Wording):
         return tag.count(" ") + 1
 
     @classmethod
-    def spellings(cls, language: Language, phrase: str) -> Sequence[str]:
+    def spellings(cls, language: WordRules, phrase: str) -> Sequence[str]:
         return spellings(phrase)
 
     def _for_grammar(self, pos: list[str]) -> list[str]:

@@ -1,0 +1,23 @@
+"""How a language splits, judges and inflects its words."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from attentionrank.text import segmentation
+from attentionrank.text.segmentation import Span
+
+Word = tuple[str, str]
+"""In lower case, with its part of speech: NN, NNP for a name, JJ, or OF for a link such as "de"."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordRules:
+    stop_words: frozenset[str]
+    """They can pass for nouns or adjectives, yet say nothing of a subject."""
+    vague: frozenset[str]
+    """In normal form. A phrase of these alone makes no facet."""
+    normal_form: Callable[[Sequence[Word]], list[str]] = lambda words: [word for word, _ in words]
+    links: frozenset[str] = frozenset()
+    """Words that join a head noun to what follows it. With any, phrases begin with their head."""
+    correct_pos: Callable[[str, str], str] = lambda word, pos: pos
+    words: Callable[[str, Span], list[Span]] = segmentation.words
