@@ -4,12 +4,19 @@ import codecs
 import email
 import email.policy
 import io
+import re
 from collections.abc import Iterator
+from email.message import EmailMessage
 from typing import IO
+
+import webencodings
 
 from attentionrank.errors import InputError
 from attentionrank.files.decoding import as_text
 from attentionrank.files.limits import MAX_MAIL_BYTES, MAX_RECORD_LINES
+
+_ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?)")
+"""Its charset, as in =?x-gbk?B?yMix0w==?="""
 
 
 def split_mails(stream: IO[bytes], is_mbox: bool) -> Iterator[tuple[int, bytes]]:
@@ -42,18 +49,35 @@ def subject_and_body(mail: bytes, name: str, encoding: str | None) -> tuple[str,
     """Attachments are left out. `encoding` is for a body that states none."""
     try:
         message = email.message_from_bytes(_tidy(mail), policy=email.policy.default)
-        subject, body = str(message.get("subject", "")), message.get_body(("plain", "html"))
+        subject, body = _subject(message), message.get_body(("plain", "html"))
         content = body.get_payload(decode=True) if body else None
         if body is None or not isinstance(content, bytes):
             return subject, ""
         stated = body.get_content_charset()
         # Many programs state ASCII whatever they send.
-        charset = encoding if stated in (None, "us-ascii", "unknown-8bit") else stated
+        is_stated = stated and stated not in ("us-ascii", "unknown-8bit")
+        charset = _codec(str(stated)) if is_stated else encoding
         return subject, as_text(io.BytesIO(content), name, charset).read()
     except InputError:
         raise
     except (LookupError, ValueError, RecursionError) as error:
         raise InputError("The mail's headers or charset are not valid. Save it again.") from error
+
+
+def _subject(message: EmailMessage) -> str:
+    written = next((text for name, text in message.raw_items() if name.lower() == "subject"), "")
+    renamed = _ENCODED_WORD.sub(lambda charset: _codec(charset[0]), written)
+    return str(message.policy.header_fetch_parse("subject", renamed))
+
+
+def _codec(charset: str) -> str:
+    """Mailers name charsets as browsers do: by other names than Python's, and meaning wider sets."""
+    known = webencodings.lookup(charset)
+    # The standard bars a few that Python reads, and overlooks the byte-order mark of UTF-16.
+    if known is None or known.name in ("replacement", "utf-16le"):
+        return charset
+    # It decodes GBK as GB18030, which the library leaves out.
+    return "gb18030" if known.name == "gbk" else str(known.codec_info.name)
 
 
 def _tidy(mail: bytes) -> bytes:

@@ -33,12 +33,14 @@ def word_text(stream: IO[bytes]) -> str:
         _check_unpacked_size(stream, MAX_OFFICE_BYTES)
         _check_unpacked_size(stream, MAX_WORD_XML_BYTES, suffix=".xml")
         # Paragraphs stand in tables too, and runs within tracked insertions and links.
-        paragraphs = Document(stream).element.body.xpath(".//w:p[not(ancestor::w:p)]")
-        texts = (
-            "".join(run.text for run in paragraph.xpath(".//w:r[not(ancestor::w:moveFrom)]"))
-            for paragraph in paragraphs
-        )
-        return "\n\n".join(filter(str.strip, texts))
+        # A text box has paragraphs within a paragraph, and a copy of them for older programs.
+        body = Document(stream).element.body
+        paragraphs: dict[Any, list[str]] = {paragraph: [] for paragraph in body.xpath(".//w:p")}
+        for run in body.xpath(
+            ".//w:p//w:r[not(ancestor::w:moveFrom or ancestor::*[local-name() = 'Fallback'])]"
+        ):
+            paragraphs[run.xpath("ancestor::w:p[1]")[0]].append(run.text)
+        return "\n\n".join(filter(str.strip, map("".join, paragraphs.values())))
 
 
 def pdf_text(stream: IO[bytes]) -> str:

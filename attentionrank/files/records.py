@@ -70,10 +70,10 @@ def record_of(row: dict[str, Any] | InputError, place: str, columns: Columns) ->
             f"The field {columns.title} is {shape}. Name its text with --title-field, as in {columns.title}.en.",
         )
     id_ = lookup(row, columns.id) if columns.id else row.get(ENGINE_ID, lookup(row, "id"))
-    own_id = "" if id_ is None else str(id_).strip()
+    given_id = "" if id_ is None else str(id_).strip()
     language = lookup(row, columns.language) if columns.language else None
     language = language if isinstance(language, str) and language else None
-    return checked(Record(own_id or place, text, title or "", row, language), place)
+    return checked(Record(given_id or place, text, title or "", row, language), place)
 
 
 def checked(record: Record, place: str) -> Record | BadRecord:

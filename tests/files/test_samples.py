@@ -1,8 +1,10 @@
 """Files as people save them. The samples are model-written."""
 
+import base64
 import json
 from pathlib import Path
 
+import docx
 import pytest
 
 from attentionrank.errors import InputError
@@ -25,11 +27,51 @@ def test_a_mail_is_its_subject_and_decoded_body(kind):
     assert not {"=", "<", ":"} & set(mail.text)
 
 
+@pytest.mark.parametrize(
+    ("charset", "codec", "text"),
+    [
+        ("windows-874", "cp874", "สวัสดี"),
+        ("iso-8859-8-i", "iso8859-8", "שלום"),
+        ("x-gbk", "gbk", "热泵"),
+        ("GB2312", "gb18030", "朱镕基𠮷"),
+        ("windows-31j", "cp932", "髙橋"),
+        ("shift_jis", "cp932", "①髙橋"),
+        ("iso-8859-1", "cp1252", "“5 €”"),
+        ("iso-2022-kr", "iso2022_kr", "안녕"),
+        ("utf-16", "utf-16", "Grüße"),
+    ],
+)
+def test_mail_in_the_charsets_that_mailers_name(tmp_path, charset, codec, text):
+    encoded = base64.b64encode(text.encode(codec)).decode()
+    (tmp_path / "a.eml").write_text(
+        f"Subject: Re: =?{charset}?B?{encoded}?=\nContent-Type: text/plain; charset={charset}\n"
+        f"Content-Transfer-Encoding: base64\n\n{encoded}\n"
+    )
+    (mail,) = records(tmp_path / "a.eml")
+    assert (mail.title, mail.text) == (f"Re: {text}", text)
+
+
+def test_a_word_text_box_is_read_once_and_apart(tmp_path):
+    box = "<w:txbxContent><w:p><w:r><w:t>Boxed</w:t></w:r></w:p><w:p><w:r><w:t>note</w:t></w:r></w:p></w:txbxContent>"
+    document = docx.Document()
+    paragraph = document.add_paragraph("Before ")
+    paragraph.add_run().element.append(
+        docx.oxml.parse_xml(
+            f"<mc:AlternateContent {docx.oxml.ns.nsdecls('w')} "
+            'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
+            f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent>"
+        )
+    )
+    paragraph.add_run("and after.")
+    document.save(tmp_path / "a.docx")
+    assert records(tmp_path / "a.docx")[0].text == "Before and after.\n\nBoxed\n\nnote"
+
+
 @pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b"  \n"])
 @pytest.mark.parametrize("name", ["mail-quoted-printable.eml", "two.mbox"])
 def test_mail_with_other_line_ends(tmp_path, name, line_end):
     (tmp_path / name).write_bytes(line_end.join((SAMPLES / name).read_bytes().splitlines()))
-    assert [own.text for own in records(tmp_path / name)] == [own.text for own in records(name)]
+    assert [mail.text for mail in records(tmp_path / name)] == [mail.text for mail in records(name)]
 
 
 @pytest.mark.parametrize("name", ["elasticdump.json", "bulk.ndjson", "search-response.json"])
