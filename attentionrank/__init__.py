@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from attentionrank.errors import AttentionRankError
     from attentionrank.explanation import Explanation
     from attentionrank.extractor import Extractor
+    from attentionrank.files.topics import read_topics
     from attentionrank.profile import Profile
     from attentionrank.results import Keyphrase, Name, Result, TopicScore
     from attentionrank.rules import Rules
@@ -28,6 +29,7 @@ __all__ = [
     "Rules",
     "Topic",
     "TopicScore",
+    "read_topics",
 ]
 
 _HOMES = {
@@ -44,6 +46,7 @@ _HOMES = {
     "Name": "results",
     "Topic": "taxonomy",
     "TopicScore": "results",
+    "read_topics": "files.topics",
 }
 
 

@@ -18,7 +18,9 @@ _LEFTOVERS = re.compile(r"[\0\x1a]|\x1b\[[\d;]*m")
 """Padding and colour codes, which nobody sees in an entry."""
 
 
-def read_list_text(path: Path, encoding: str | None = None) -> tuple[Format, str]:
+def read_list_text(
+    path: Path, encoding: str | None = None, keep_no_break_spaces: bool = False
+) -> tuple[Format, str]:
     """Text, JSON or a table. A workbook comes as the CSV of its first sheet."""
     try:
         with open_bytes(path) as stream:
@@ -37,7 +39,8 @@ def read_list_text(path: Path, encoding: str | None = None) -> tuple[Format, str
             raise InputError(f"It has over {MAX_LIST_ENTRIES:,} entries. Shorten it.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return kind, _LEFTOVERS.sub("", text).replace("\xa0", " ")
+    text = _LEFTOVERS.sub("", text)
+    return kind, text if keep_no_break_spaces else text.replace("\xa0", " ")
 
 
 def lines_without_comments(text: str) -> list[str]:

@@ -78,7 +78,7 @@ def _repeats_header(cells: list[str], names: list[str]) -> bool:
     return is_short and list(map(plain_name, cells)) == names
 
 
-def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[Cells]:
+def split_rows(lines: Iterator[str], delimiter: str, keep_indents: bool = False) -> Iterator[Cells]:
     """The rows that are not blank. After a stray quote, reading goes on with the next line."""
     again: deque[str] = deque()
     taken: list[str] = []
@@ -105,6 +105,8 @@ def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[Cells]:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = _despite_quotes(taken[0], delimiter)
+        if keep_indents and isinstance(cells, list) and cells:
+            cells[0] = " " * (len(taken[0]) - len(taken[0].lstrip(" "))) + cells[0]
         if isinstance(cells, InputError) or any(map(str.strip, cells)):
             yield first_line, cells
         first_line += len(taken)

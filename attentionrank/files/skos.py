@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from attentionrank.errors import InputError
 from attentionrank.files.decoding import open_bytes
@@ -13,36 +13,57 @@ from attentionrank.files.limits import MAX_LIST_SIZE
 from attentionrank.taxonomy import Topic
 
 if TYPE_CHECKING:
-    from rdflib import Graph, URIRef
+    from rdflib import Graph
     from rdflib.term import Node
 
 SYNTAXES = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".owl": "xml"}
+_BASE = "file:///"
+"""For relative addresses, which would otherwise depend on the working folder."""
+
+
+class _Text(NamedTuple):
+    language: str
+    """Without its region; empty if it has none."""
+    text: str
 
 
 def read_skos(path: Path) -> list[Topic]:
     """In the order of their labels. Deprecated concepts are left out."""
-    from rdflib import OWL, RDF, SKOS, Literal
+    from rdflib import OWL, RDF, SKOS, Literal, URIRef
 
     graph = _parse(path)
     preferred = {
-        concept: labels
+        concept: names
         for concept in graph.subjects(RDF.type, SKOS.Concept)
-        if (labels := _texts(graph, concept, SKOS.prefLabel))
+        if (names := _names(graph, concept, "prefLabel"))
         and (concept, OWL.deprecated, Literal(True)) not in graph
     }
     if not preferred:
         raise InputError(
             f"{path}: It has no skos:Concept with a skos:prefLabel. Export it as SKOS."
         )
-    labels_by_concept = _distinct({concept: own[0] for concept, own in preferred.items()})
+    # A blank node's id is another at each reading.
+    addresses = {
+        concept: str(concept).removeprefix(_BASE) if isinstance(concept, URIRef) else ""
+        for concept in preferred
+    }
+    labels = _distinct({concept: names[0].text for concept, names in preferred.items()}, addresses)
     topics = []
-    for concept, label in labels_by_concept.items():
-        names = preferred[concept] + _texts(graph, concept, SKOS.altLabel)
-        synonyms = tuple(name for name in dict.fromkeys(names) if name != label)
-        notes = _texts(graph, concept, SKOS.definition) + _texts(graph, concept, SKOS.scopeNote)
+    for concept, label in labels.items():
+        names = list(dict.fromkeys(preferred[concept] + _names(graph, concept, "altLabel")))
+        alike = (name.text for name in names if name.language in (names[0].language, ""))
         broader = {*graph.objects(concept, SKOS.broader), *graph.subjects(SKOS.narrower, concept)}
-        parents = sorted(labels_by_concept[parent] for parent in broader & preferred.keys())
-        topics.append(Topic(label, synonyms, notes[0] if notes else "", tuple(parents)))
+        topic = Topic(
+            label,
+            synonyms=tuple(text for text in dict.fromkeys(alike) if text != label),
+            description=_description(graph, concept),
+            parents=tuple(sorted(labels[parent] for parent in broader & preferred.keys())),
+            id=addresses[concept],
+            translations=tuple(
+                (language, text) for language, text in names if language and ("", text) not in names
+            ),
+        )
+        topics.append(topic)
     return sorted(topics, key=lambda topic: topic.label)
 
 
@@ -60,7 +81,9 @@ def _parse(path: Path) -> "Graph":
     logging.getLogger("rdflib").setLevel(logging.CRITICAL)
     syntax = SYNTAXES[suffix_of(path)]
     try:
-        return Graph().parse(data=content.removeprefix(b"\xef\xbb\xbf"), format=syntax)
+        return Graph().parse(
+            data=content.removeprefix(b"\xef\xbb\xbf"), format=syntax, publicID=_BASE
+        )
     except Exception as error:  # Each of its parsers has errors of its own.
         line = re.search(r"(?:at line |:)(\d+)", str(error))
         place = f"{path}:{line[1]}" if line else path
@@ -69,21 +92,49 @@ def _parse(path: Path) -> "Graph":
         ) from error
 
 
-def _texts(graph: "Graph", concept: "Node", predicate: "URIRef") -> list[str]:
-    """English first, then those of no language, then by language."""
+def _names(graph: "Graph", concept: "Node", kind: str) -> list[_Text]:
+    from rdflib import SKOS, Namespace
 
-    def order(value: "Node") -> tuple[bool, str, str]:
-        language = (getattr(value, "language", None) or "").lower()
-        return language.partition("-")[0] != "en", language, str(value)
+    xl = Namespace("http://www.w3.org/2008/05/skos-xl#")
+    forms = [
+        form
+        for label in graph.objects(concept, xl[kind])
+        for form in graph.objects(label, xl.literalForm)
+    ]
+    return _texts([*graph.objects(concept, SKOS[kind]), *forms])
 
-    values = sorted(graph.objects(concept, predicate), key=order)
-    return [text for value in values if (text := str(value).strip())]
+
+def _description(graph: "Graph", concept: "Node") -> str:
+    """A note is a text, a resource that has one as its value, or the address of a document."""
+    from rdflib import RDF, SKOS
+
+    for kind in (SKOS.definition, SKOS.scopeNote):
+        notes = list(graph.objects(concept, kind))
+        values = [value for note in notes for value in graph.objects(note, RDF.value)]
+        if texts := _texts(notes + values):
+            return texts[0].text
+    return ""
 
 
-def _distinct(labels: dict["Node", str]) -> dict["Node", str]:
+def _texts(values: list["Node"]) -> list[_Text]:
+    """The literals: English first, then those of no language, then by language."""
+    from rdflib import Literal
+
+    tagged = sorted(
+        ((value.language or "").lower(), str(value))
+        for value in values
+        if isinstance(value, Literal) and value.strip()
+    )
+    texts = [
+        _Text(tag.partition("-")[0], re.sub(r"\r\n?", "\n", text.strip())) for tag, text in tagged
+    ]
+    return sorted(texts, key=lambda text: text.language != "en")
+
+
+def _distinct(labels: dict["Node", str], addresses: dict["Node", str]) -> dict["Node", str]:
     """Concepts that share a label are told apart by the end of their address."""
     counts = Counter(label.casefold() for label in labels.values())
-    endings = {concept: re.split("[/#]", str(concept).rstrip("/"))[-1] for concept in labels}
+    endings = {concept: re.split("[/#]", addresses[concept].rstrip("/"))[-1] for concept in labels}
     return {
         concept: f"{label} ({endings[concept]})" if counts[label.casefold()] > 1 else label
         for concept, label in labels.items()

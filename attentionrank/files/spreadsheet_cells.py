@@ -1,8 +1,12 @@
-"""A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
+"""Cells that hold several items, and cells that a spreadsheet must not run."""
 
 import re
+from collections.abc import Iterable
 
 _LIKE_A_FORMULA = re.compile(r"'*\s*[=+@-]")
+"""A spreadsheet runs such a cell, unless an apostrophe comes first."""
+_ITEM = re.compile(r"(?:\\[\\|]|[^|])+")
+"""A bar within an item is escaped."""
 
 
 def guard(cell: str) -> str:
@@ -11,3 +15,12 @@ def guard(cell: str) -> str:
 
 def unguard(cell: str) -> str:
     return cell.removeprefix("'") if _LIKE_A_FORMULA.match(cell) else cell
+
+
+def split_items(cell: str) -> tuple[str, ...]:
+    items = (re.sub(r"\\([\\|])", r"\1", item).strip() for item in _ITEM.findall(cell))
+    return tuple(filter(None, items))
+
+
+def join_items(items: Iterable[str]) -> str:
+    return "|".join(re.sub(r"([\\|])", r"\\\1", item) for item in items)

@@ -1,37 +1,55 @@
-"""Topics files: a label a line, a table, or SKOS."""
+"""Topics files: labels, paths, an outline, a table, or SKOS."""
 
 import csv
 import io
+import logging
+import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from attentionrank.errors import InputError
-from attentionrank.files.fields import lookup
+from attentionrank.files.decoding import open_bytes
 from attentionrank.files.formats import suffix_of
 from attentionrank.files.list_text import lines_without_comments, read_list_text
-from attentionrank.files.rows import NoHeader, split_rows, table_rows
 from attentionrank.files.skos import SYNTAXES, read_skos
-from attentionrank.files.spreadsheet_cells import guard, unguard
+from attentionrank.files.spreadsheet_cells import guard, join_items
+from attentionrank.files.topic_columns import find_header
+from attentionrank.files.topic_lines import read_lines, with_headings
+from attentionrank.files.topic_tables import read_bare_table, read_table
+from attentionrank.files.topic_tree import Entry, LineError, topics_of
 from attentionrank.taxonomy import Topic, TopicError, check_topics
 
-NumberedTopics = Iterator[tuple[int, Topic]]
-_COLUMNS = ("label", "synonyms", "description", "parent")
-_ITEM = re.compile(r"(?:\\[\\|]|[^|])+")
-"""One of a cell's synonyms or parents. A bar within it is escaped."""
-_NO_LABEL_COLUMN = "No header names a column label. Add one, such as: label,synonyms,parent"
+_COLUMNS = ("label", "synonyms", "description", "parent", "id")
+_A_TABLE = "a table with the columns id, name and parent"
+_OTHER_FORMATS = {
+    r"<.*wordpress\.org/export": ("a WordPress export", f"its categories as {_A_TABLE}"),
+    r"[\[{].*iptc\.org": ("IPTC's JSON", "its SKOS edition, as .ttl or .rdf"),
+    r'[\[{].*"@(context|id)"': ("JSON-LD", "it as SKOS in .ttl or .rdf"),
+    r'[\[{]\s*["\[\]{}]': ("JSON", _A_TABLE),
+    r"(<\?xml.*)?<opml": ("OPML", "it as indented text"),
+    r"(<\?xml.*)?<(!doctype html|html|ul)\b": ("a web page", "the file itself, or indented text"),
+    r"<\?xml|<\w+( [^<>]*)?>\s*<\w": ("XML", f"SKOS as .rdf, or {_A_TABLE}"),
+    r"(#[^\n]*\s*)*+(@prefix|@base|prefix \w*: *<)": ("SKOS", "it a name that ends in .ttl"),
+}
+"""How a file begins, what it then seems to be, and what to give instead."""
+
+logger = logging.getLogger(__name__)
 
 
-def read_topics(path: Path, encoding: str | None = None) -> list[Topic]:
+def read_topics(path: str | os.PathLike[str], encoding: str | None = None) -> list[Topic]:
+    """The topics of a file, as `--topics` reads it. A doubt about its shape is logged as a warning."""
+    path = Path(path)
+    _refuse_other_formats(path)
     if suffix_of(path) in SYNTAXES:
         topics = read_skos(path)
         places = [str(path)] * len(topics)
     else:
-        numbered = list(_read_table_or_lines(path, encoding))
-        topics = _parents_as_labelled([topic for _, topic in numbered])
-        places = [f"{path}:{line}" for line, _ in numbered]
+        try:
+            entries = _read_entries(path, encoding)
+        except LineError as error:
+            raise InputError(f"{path}:{error.line}: {error}") from error
+        topics, places = topics_of(entries), [f"{path}:{entry.line}" for entry in entries]
     if not topics:
         raise InputError(f"{path}: It holds no topics. Write a label a line.")
     try:
@@ -50,82 +68,66 @@ def write_topics(topics: Iterable[Topic], path: Path) -> None:
 
 
 def topics_csv(topics: Iterable[Topic]) -> str:
-    text = io.StringIO()
+    topics, text = list(topics), io.StringIO()
+    columns = _COLUMNS + ("translations",) * any(topic.translations for topic in topics)
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow(_COLUMNS)
+    writer.writerow(columns)
     for topic in topics:
-        cells = (topic.label, _joined(topic.synonyms), topic.description, _joined(topic.parents))
-        writer.writerow(map(guard, cells))
+        synonyms, parents = join_items(topic.synonyms), join_items(topic.parents)
+        translations = join_items(map(":".join, topic.translations))
+        cells = (topic.label, synonyms, topic.description, parents, topic.id, translations)
+        writer.writerow(map(guard, cells[: len(columns)]))
     return text.getvalue()
 
 
-def _read_table_or_lines(path: Path, encoding: str | None) -> NumberedTopics:
-    kind, text = read_list_text(path, encoding)
-    if kind == "json" or text.lstrip().startswith(("@prefix", "@base", "<?xml")):
-        raise InputError(
-            f"{path}: Topics are not read from JSON, nor from SKOS under this name. Use .csv, .ttl or .rdf."
-        )
-    if kind == "text" and not _has_header(text):
-        yield from _labels(path, text, is_table=False)
-        return
+def _refuse_other_formats(path: Path) -> None:
     try:
-        rows = list(table_rows(io.StringIO(text), "label"))
-    except NoHeader:
-        yield from _labels(path, text, is_table=kind == "table")
-        return
+        with open_bytes(path) as stream:
+            start = stream.read(4000).decode("utf-8-sig", "ignore").replace("\0", "").lstrip()
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    written = text.split("\n")
-    for line, row in rows:
-        if written[line - 1].lstrip().startswith("# "):  # A comment; #MeToo is a label.
-            continue
-        if isinstance(row, InputError):
-            raise InputError(f"{path}:{line}: {row}")
-        yield line, _topic(row)
-
-
-def _parents_as_labelled(topics: list[Topic]) -> list[Topic]:
-    """A parent may be typed in any letter case, since no two labels differ in that alone."""
-    labels = {topic.label.casefold(): topic.label for topic in topics}
-    return [
-        replace(topic, parents=tuple(labels.get(own.casefold(), own) for own in topic.parents))
-        for topic in topics
-    ]
-
-
-def _has_header(text: str) -> bool:
-    """Alone on a later line, "Label" is a topic."""
-    lines = [line.strip().lower() for line in lines_without_comments(text) if line.strip()]
-    cells = ({cell.strip(' "') for cell in re.split(r"[,;\t|]", line)} for line in lines)
-    return lines[:1] == ["label"] or any("label" in row and len(row) > 1 for row in cells)
-
-
-def _labels(path: Path, text: str, is_table: bool) -> NumberedTopics:
-    """A file without a header has nothing but labels."""
-    lines = lines_without_comments(text)
-    if not is_table and not any("\t" in line.strip() for line in lines):
-        yield from ((n, Topic(line.strip())) for n, line in enumerate(lines, 1) if line.strip())
+    syntax, is_rdf = SYNTAXES.get(suffix_of(path)), "22-rdf-syntax-ns" in start
+    if syntax in ("turtle", "nt") or (syntax and is_rdf and "<rss" not in start):
         return
-    delimiter = max(",;\t", key=text.count)
-    for number, cells in split_rows(iter(lines), delimiter):
-        if isinstance(cells, InputError) or any(map(str.strip, cells[1:])):
-            raise InputError(f"{path}:{number}: {_NO_LABEL_COLUMN}")
-        yield number, Topic(unguard(cells[0].strip()))
+    found = (kind for mark, kind in _OTHER_FORMATS.items() if re.match(f"(?is){mark}", start))
+    by_suffix = {".json": ("JSON", _A_TABLE)} | dict.fromkeys(
+        (".yaml", ".yml"), ("YAML", f"indented text as .txt, or {_A_TABLE}")
+    )
+    if kind := next(found, by_suffix.get(suffix_of(path))):
+        raise InputError(f"{path}: It seems to be {kind[0]}, which is not read. Give {kind[1]}.")
 
 
-def _topic(row: dict[str, Any]) -> Topic:
-    def cell(*names: str) -> str:
-        values = (lookup(row, name) for name in names)
-        return unguard(next(filter(None, values), "").strip())
+def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
+    def warn(line: int, message: str) -> None:
+        logger.warning("%s:%d: %s", path, line, message)
 
-    synonyms, parents = _items(cell("synonyms", "synonym")), _items(cell("parent", "parents"))
-    return Topic(cell("label"), synonyms, cell("description"), parents)
+    kind, text = read_list_text(path, encoding, keep_no_break_spaces=True)
+    if not text.replace('"', "").startswith(",".join(_COLUMNS)):  # Not as we wrote it.
+        text = text.replace("\xa0", " ")
+    written = [line + "\n" for line in text.split("\n")]
+    lines, is_table = lines_without_comments(text), kind == "table"
+    if header := find_header(written, is_table):
+        if not (is_table or header.is_sure):
+            warn(header.line, "taken for a topic. If it is a header, write `label` instead.")
+        elif header.width > 1 or (is_table and "label" in header.roles):
+            return read_table(written, header, warn)
+        else:
+            if "label" not in header.roles and not (
+                is_table and header.is_sure and header.line == 1
+            ):
+                warn(header.line, "taken for a header. If it is a topic, put `label` above it.")
+            lines[: header.line] = ["\n"] * header.line
+    if delimiter := _delimiter("".join(lines), is_table):
+        return read_bare_table(lines, delimiter, warn)
+    entries = [Entry(n, line.rstrip()) for n, line in enumerate(lines, 1) if line.strip()]
+    if suffix_of(path) in (".md", ".markdown"):
+        entries = with_headings(written, entries)
+    return read_lines(entries, warn)
 
 
-def _items(cell: str) -> tuple[str, ...]:
-    items = (re.sub(r"\\([\\|])", r"\1", item).strip() for item in _ITEM.findall(cell))
-    return tuple(filter(None, items))
-
-
-def _joined(items: Iterable[str]) -> str:
-    return "|".join(re.sub(r"([\\|])", r"\\\1", item) for item in items)
+def _delimiter(text: str, is_table: bool) -> str | None:
+    """None where each line is one cell. A tab after a bullet or its number parts no cells."""
+    if re.search(r"(?m)^[ \t]*+(?!(\W|o|[\w.]*[.)]|\d+(\.\d+)+)\t)[^\t\n]+\t+[^\t\n]", text):
+        return "\t"
+    has_bare_paths = " > " in text and not re.search(r'"|[,;](?! )', text)
+    return max(",;\t", key=text.count) if is_table and not has_bare_paths else None

@@ -1,0 +1,93 @@
+"""The entries of a topics file, whatever its shape, and how they become topics."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from attentionrank.errors import InputError
+from attentionrank.taxonomy import Topic
+
+
+class LineError(InputError):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass(eq=False)
+class Entry:
+    """A topic as its file names it. Unlike a label, a name may stand under several parents."""
+
+    line: int
+    name: str
+    id: str = ""
+    parents: list["Entry"] = field(default_factory=list)
+    synonyms: tuple[str, ...] = ()
+    description: str = ""
+    translations: tuple[tuple[str, str], ...] = ()
+
+
+def folded(name: str) -> str:
+    """What the ways to type one name share."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def along_paths(paths: Sequence[tuple[Sequence[str], Entry]]) -> list[Entry]:
+    """Puts each entry below the names before it. A name without a line of its own is added."""
+    levels: dict[Entry, int] = {}
+    children: dict[tuple[Entry | None, str], Entry] = {}
+    for ancestors, entry in sorted(paths, key=lambda path: len(path[0])):
+        parent = None
+        for level, name in enumerate(ancestors):
+            place = parent, folded(name)
+            if place not in children:
+                children[place] = Entry(entry.line, name, parents=[parent] if parent else [])
+                levels[children[place]] = level
+            parent = children[place]
+            parent.line = min(parent.line, entry.line)
+        entry.parents = [parent] if parent else []
+        first = children.setdefault((parent, folded(entry.name)), entry)
+        if first is entry or first.id != entry.id:
+            levels[entry] = len(ancestors)
+    return sorted(levels, key=lambda entry: (entry.line, levels[entry]))
+
+
+def topics_of(entries: Sequence[Entry]) -> list[Topic]:
+    namesakes = defaultdict(list)
+    for entry in entries:
+        namesakes[folded(entry.name)].append(entry)
+    labels = {
+        entry: label
+        for group in namesakes.values()
+        for entry, label in zip(group, _distinct_labels(group), strict=True)
+    }
+    return [
+        Topic(
+            labels[entry],
+            entry.synonyms,
+            entry.description,
+            tuple(labels[parent] for parent in entry.parents),
+            entry.id,
+            entry.translations,
+        )
+        for entry in entries
+    ]
+
+
+def _distinct_labels(namesakes: list[Entry]) -> list[str]:
+    """As "Fees (Credit card)", with as many ancestors as it takes to tell them apart."""
+    if len(namesakes) > 1 and namesakes[0].name:
+        for levels in range(1, 6):
+            labels = [_qualified(entry, levels) for entry in namesakes]
+            if len(set(map(str.casefold, labels))) == len(labels):
+                return labels
+    return [entry.name for entry in namesakes]
+
+
+def _qualified(entry: Entry, levels: int) -> str:
+    ancestors = [entry]
+    while ancestors[-1].parents and len(ancestors) <= levels:
+        ancestors.append(ancestors[-1].parents[0])
+    names = ", ".join(ancestor.name for ancestor in ancestors[1:])
+    return f"{entry.name} ({names})" if names else entry.name
