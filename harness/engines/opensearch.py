@@ -1,10 +1,11 @@
-"""OpenSearch 2.19.1 with its security plugin, or with the plugin that has `ml_inference`."""
+"""OpenSearch with plugins: security and ML Commons on 2.19.1, and k-NN on 3.5.0."""
 
 from contextlib import contextmanager
 
 import trustme
 from cryptography.hazmat.primitives import serialization
 
+from attentionrank_worker.demo import servers
 from harness.engines.maven import unpacked
 from harness.engines.node import (
     ADMIN,
@@ -41,8 +42,8 @@ class SecuredOpenSearch(Node):
 
 
 @contextmanager
-def with_security():
-    with _run_folder("opensearch-security") as home:
+def with_security(*further_plugins, long_running=False):
+    with _run_folder("opensearch-security", *further_plugins) as home:
         config = home / "config" / "opensearch-security"
         (home / "plugins" / "opensearch-security" / "config").rename(config)
         admin = {"hash": PASSWORD_HASH, "backend_roles": ["admin"]}
@@ -53,17 +54,22 @@ def with_security():
         mapping = {"_meta": meta, "all_access": {"backend_roles": ["admin"]}}
         write_yaml(config / "roles_mapping.yml", mapping)
         _write_certificates(home / "config")
-        with running(SecuredOpenSearch, "opensearch", home, _SECURITY, _env(home)) as node:
+        env = _env(home, long_running)
+        with running(SecuredOpenSearch, "opensearch", home, _SECURITY, env) as node:
             yield node
 
 
-@contextmanager
 def with_ml_inference(long_running=False):
-    with (
-        _run_folder("opensearch-job-scheduler", "opensearch-ml-plugin") as home,
-        running(Node, "opensearch", home, {}, _env(home, long_running)) as node,
-    ):
-        yield node
+    """With security too, since the processor calls the model as the user who writes."""
+    plugins = "opensearch-job-scheduler", "opensearch-ml-plugin"
+    return with_security(*plugins, long_running=long_running)
+
+
+def with_knn():
+    """The zip has no native libraries, so only Lucene's own vector index works."""
+    return servers.opensearch(
+        "3.5.0", plugins=[unpacked("org.opensearch.plugin:opensearch-knn:3.5.0.0")]
+    )
 
 
 @contextmanager
@@ -75,7 +81,7 @@ def _run_folder(*plugins):
         yield home
 
 
-def _env(home, long_running=False):
+def _env(home, long_running):
     return {
         "OPENSEARCH_HOME": str(home),
         "OPENSEARCH_PATH_CONF": str(home / "config"),

@@ -9,6 +9,8 @@ from harness.engines import ENGINES
 from harness.engines.maven import NoMaven
 from harness.owner import Owner
 
+pytest.register_assert_rewrite("tests.engines.roles")
+
 
 @pytest.fixture(scope="module")
 def search(engine_name):

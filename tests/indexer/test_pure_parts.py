@@ -6,9 +6,11 @@ from attentionrank_indexer.cluster.client import judge
 from attentionrank_indexer.cluster.dialect import Dialect, unsupported_setting
 from attentionrank_indexer.corpus.snapshots import is_due
 from attentionrank_indexer.errors import Blocked, Forbidden, Refused, Unavailable
+from attentionrank_indexer.ingest.logstash import logstash_filter
 from attentionrank_indexer.progress.seq_ranges import coarsened, merged, width, within, without
 from attentionrank_indexer.watches.readable_text import unreadable_text
 from attentionrank_indexer.watches.snapshot import Drift, Snapshot
+from attentionrank_indexer.watches.vector_faults import vector_warnings
 from attentionrank_indexer.watches.watch import Watch
 
 ranges = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=8)
@@ -96,3 +98,41 @@ def test_index_modes_that_cannot_be_followed_or_updated(setting):
 def test_an_opensearch_follower_is_refused_by_name():
     leader = {"index.plugins.replication.follower.leader_index": "remote:articles"}
     assert "follower" in unsupported_setting(leader)
+
+
+@pytest.mark.parametrize(
+    ("version", "faults"),
+    [
+        ("2.19.1", []),
+        ("3.0.0", ["nested vectors", "dynamic template"]),
+        ("3.1.0", ["dynamic template"]),
+        ("3.5.0-SNAPSHOT", ["dynamic template"]),
+        ("3.6.0", ["capitals"]),
+        ("3.10.0", []),
+    ],
+)
+def test_each_fault_with_vectors_is_warned_of_on_its_versions(version, faults):
+    dialect = Dialect.of({"version": {"number": version, "distribution": "opensearch"}})
+    vector, derived = {"type": "knn_vector"}, {"index.knn": "true"}
+    at_risk = {
+        "dynamic_templates": [{"vectors": {"mapping": vector}}],
+        "properties": {"myChunks": {"type": "nested", "properties": {"vector": vector}}},
+    }
+    warnings = vector_warnings(dialect, "i", derived, at_risk)
+    assert all(fault in warning for fault, warning in zip(faults, warnings, strict=True))
+    stored = derived | {"index.knn.derived_source.enabled": "false"}
+    assert not vector_warnings(dialect, "i", stored, at_risk)
+    assert not vector_warnings(dialect, "i", derived, {"properties": {"vector": vector}})
+
+
+def test_a_failure_in_logstash_leaves_the_events_tags_alone():
+    text = logstash_filter(Watch(key="a", watch_id="a", version="a"), "http://tagger")
+    for option in ("tag_on_request_failure", "tag_on_json_failure", "tag_on_failure"):
+        assert f"{option} => []" in text
+
+
+def test_a_reason_is_shown_only_where_it_cannot_quote_a_document():
+    error = {"type": "illegal_argument_exception", "reason": "the\nreason"}
+    for status in (400, 403, 409, 500):
+        assert "the reason" in str(judge(status, error, "POST /_plugins/_ml/models/_register"))
+        assert "reason" not in str(judge(status, error, "POST /articles/_bulk"))

@@ -1,3 +1,4 @@
+import signal
 import ssl
 from base64 import b64encode
 
@@ -6,7 +7,7 @@ import trustme
 
 from attentionrank_worker.demo.packages import install
 from attentionrank_worker.demo.process import Process, free_port
-from harness.owner import PUMP, eventually
+from harness.owner import PUMP, eventually, sample
 from harness.proxy import Proxy, error
 
 
@@ -15,7 +16,7 @@ def ca(tmp_path):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
-        tmp_path / "own.pem"
+        tmp_path / "ours.pem"
     )
     return authority
 
@@ -77,7 +78,7 @@ def test_client_certificates(idle, search, ca, tmp_path):
     with Proxy(search.url, tls=context) as proxy:
         cli = idle.but(search_url=proxy.url, ca_file=tmp_path / "ca.pem")
         cli.refusal("status")
-        cli.but(client_cert=tmp_path / "own.pem")("status")
+        cli.but(client_cert=tmp_path / "ours.pem")("status")
 
 
 def test_a_dead_host_among_several_is_passed_over(idle, search, owner, index):
@@ -88,12 +89,12 @@ def test_a_dead_host_among_several_is_passed_over(idle, search, owner, index):
 
 
 def test_redis_with_tls_and_a_password(idle, owner, index, ca, tmp_path):
-    port, own = free_port(), str(tmp_path / "own.pem")
+    port, pem = free_port(), str(tmp_path / "ours.pem")
     options = (
         f"--bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no --requirepass s3cret"
     )
     command = [install("redis-server") / "bin" / "redis-server", *options.split(), "--save", ""]
-    command += ["--tls-cert-file", own, "--tls-key-file", own]
+    command += ["--tls-cert-file", pem, "--tls-key-file", pem]
     untrusting = idle.but(broker_url=f"rediss://:s3cret@127.0.0.1:{port}/0")
     cli = untrusting.but(broker_ca_file=tmp_path / "ca.pem")
     owner.fill(index, {"1": {"text": PUMP}})
@@ -109,24 +110,30 @@ def test_redis_with_tls_and_a_password(idle, owner, index, ca, tmp_path):
     assert "s3cret" not in worker.log.read_text()
 
 
-def test_redis_behind_sentinel(idle, owner, index, tmp_path):
-    program, port, watcher = (
-        install("redis-server") / "bin" / "redis-server",
-        free_port(),
-        free_port(),
-    )
-    master = [program, "--bind", "127.0.0.1", "--port", str(port), "--requirepass", "s3cret"]
+def test_redis_behind_sentinel_and_a_failover(idle, owner, index, tmp_path):
+    program = install("redis-server") / "bin" / "redis-server"
+    first, second, watcher = free_port(), free_port(), free_port()
+
+    def redis(port, *options):
+        command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", "", *options]
+        command += ["--requirepass", "s3cret", "--masterauth", "s3cret"]
+        command += ["--repl-diskless-sync-delay", "0"]
+        return Process("redis", command, tmp_path / f"{port}.log", {}, cwd=tmp_path)
+
     (tmp_path / "sentinel.conf").write_text(
         f"bind 127.0.0.1\nport {watcher}\nrequirepass w4tch\n"
-        f"sentinel monitor main 127.0.0.1 {port} 1\nsentinel auth-pass main s3cret\n"
+        f"sentinel monitor main 127.0.0.1 {first} 1\nsentinel auth-pass main s3cret\n"
+        f"sentinel known-replica main 127.0.0.1 {second}\n"
+        "sentinel down-after-milliseconds main 2000\nsentinel failover-timeout main 5000\n"
     )
     sentinel = [program, tmp_path / "sentinel.conf", "--sentinel"]
     one_dead = f"sentinel://:s3cret@127.0.0.1:{free_port()};sentinel://127.0.0.1:{watcher}/0"
     cli = idle.but(broker_url=f"{one_dead}?master_name=main&sentinel_password=w4tch")
     owner.fill(index, {"1": {"text": PUMP}})
     with (
-        Process("redis", master, tmp_path / "redis.log", {}, cwd=tmp_path),
-        Process("sentinel", sentinel, tmp_path / "sentinel.log", {}, cwd=tmp_path),
+        redis(first) as master,
+        redis(second, "--replicaof", "127.0.0.1", str(first)),
+        Process("sentinel", sentinel, tmp_path / "sentinel.log", {}, cwd=tmp_path) as watching,
     ):
         eventually(lambda: cli.attempt("status").code == 0)
         assert "master_name" in cli.but(broker_url=one_dead).refusal("status")
@@ -137,6 +144,14 @@ def test_redis_behind_sentinel(idle, owner, index, tmp_path):
         with cli.worker(tmp_path, rigs="no-model", concurrency=1) as worker:
             cli("backfill", index, "--fields", "text")
             eventually(lambda: owner.tags(index, "1"))
+
+            owner.fill(index, sample(200, start=2))
+            master.stop(signal.SIGKILL)
+            owner.put(index, "meanwhile", {"text": PUMP})
+            eventually(lambda: "+switch-master" in watching.log.read_text())
+            owner.put(index, "after", {"text": PUMP})
+            eventually(lambda: owner.tags(index, "after") and all(owner.stamps(index).values()))
+            eventually(lambda: cli.attempt("health").code == 0)
     assert not any(secret in worker.log.read_text() + line for secret in ("s3cret", "w4tch"))
 
 

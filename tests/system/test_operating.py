@@ -1,10 +1,12 @@
 import json
+import sys
 import time
 from urllib.request import urlopen
 
 import pytest
 import redis
 
+from attentionrank_worker.demo import servers
 from attentionrank_worker.demo.process import free_port
 from harness.owner import PUMP, eventually, sample
 from harness.proxy import Proxy, error
@@ -153,3 +155,27 @@ def test_tags_survive_a_reindex_and_an_alias_swap(cli, owner, index, model_runs)
     assert (model_runs(), owner.writes(new)) == (runs, 20)
     owner.put(index, "later", {"text": PUMP})
     assert eventually(lambda: owner.tags(new, "later"))
+
+
+def test_only_watch_says_that_old_tags_stay(idle, owner, state, index):
+    owner.fill(index, {"1": {"text": PUMP}})
+    idle("watch", index, "--fields", "text")
+    assert "stay until you run" in idle("watch", index, "--top", "3").out
+    said = idle("backfill", index, "--top", "4").out
+    assert "are tagged again" in said and "stay until" not in said
+
+
+def test_a_worker_imports_nothing_from_its_working_folder(
+    idle, owner, index, tmp_path, monkeypatch
+):
+    """Each module that this process has loaded gets a namesake there."""
+    for name in {name.partition(".")[0] for name in list(sys.modules)} | {"celeryconfig"}:
+        (tmp_path / f"{name}.py").write_text(f"open('imported', 'a').write('{name} ')")
+    owner.create(index)
+    idle("watch", index, "--fields", "text")
+    owner.put(index, "1", {"text": PUMP})
+    monkeypatch.chdir(tmp_path)
+    imported = tmp_path / "imported"
+    with servers.worker(tmp_path / "worker.log", idle.env, "--concurrency=1"):
+        eventually(lambda: imported.exists() or owner.tags(index, "1"))
+    assert not imported.exists(), imported.read_text()

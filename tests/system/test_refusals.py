@@ -88,6 +88,25 @@ def test_a_service_that_lacks_what_we_need_is_named(idle, search, reply, cause):
         assert cause in idle.but(search_url=proxy.url).refusal("watch", "x", "--fields", "text")
 
 
+def test_a_pull_based_index_is_refused_with_the_cure(idle, search, owner, index):
+    """A real one needs Kafka or Kinesis, so the proxy adds its setting."""
+
+    def pull_based(request, forward):
+        status, reply = forward()
+        for facts in reply.get("metadata", {}).get("indices", {}).values():
+            facts["settings"]["index"]["ingestion_source"] = {"type": "kafka"}
+        return status, reply
+
+    owner.fill(index, {"1": {"text": PUMP}})
+    with Proxy(search.url) as proxy:
+        proxy.rule, cli = pull_based, idle.but(search_url=proxy.url)
+        line = cli.refusal("backfill", index, "--fields", "text")
+        assert "pull-based" in line and "--write-back off" in line and "/api/extract" in line
+        cli("watch", index, "--fields", "text", "--write-back", "off")
+        assert "pull-based" in cli.refusal("pipeline", index, "--url", "http://tagger")
+    assert owner.writes(index) == 1
+
+
 def test_external_versions_are_refused_until_acknowledged(cli, owner, index):
     owner.put(
         index, "1", {"text": PUMP}, version=1_700_000, version_type="external", refresh="true"

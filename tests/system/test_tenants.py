@@ -1,5 +1,7 @@
 """Two filtered aliases share an index and a field."""
 
+import json
+
 import pytest
 
 from attentionrank_indexer import Connection, Searcher
@@ -61,3 +63,14 @@ def test_each_tenant_has_its_own_lists_and_a_shared_document_stays_with_one(
     assert sources["new"]["keyphrases"] and sources["b"] == documents["b"] == own_fields(
         sources["b"]
     )
+
+
+def test_a_second_query_is_said_to_replace_the_first(idle, owner, index):
+    owner.fill(index, {"1": {"text": PUMP, "tenant": "a"}})
+    a, b = (json.dumps({"term": {"tenant": name}}) for name in "ab")
+    assert not idle("backfill", index, "--fields", "text", "--query", a).err
+    assert not idle("backfill", index, "--query", a).err
+    said = idle("backfill", index, "--query", b).err
+    assert "was replaced" in said and a in said and "an alias of its own" in said
+    assert not idle("watch", index, "--query", "").err
+    assert "all its documents" in idle("watch", index, "--query", a).err

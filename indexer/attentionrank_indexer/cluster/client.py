@@ -25,6 +25,8 @@ from attentionrank_indexer.errors import (
 )
 
 Json = dict[str, Any]
+ML = "/_plugins/_ml"
+"""Where the paths of OpenSearch's ML Commons plugin begin."""
 
 warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
 
@@ -39,6 +41,8 @@ _QUOTABLE = (
     "named_object_not_found_exception",
     "invalid_index_name_exception",
 )
+# We send no document of the owner's to these, so any reason can be shown.
+_SET_UP_PATHS = (ML, "/_ingest/pipeline", "/_cluster/settings")
 
 
 def path(*parts: str) -> str:
@@ -176,13 +180,19 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
     reason = str(cause.get("reason"))
     if restricted := restriction(reason):
         return Forbidden(restricted)
+    is_set_up = "reason" in cause and request.partition(" ")[2].startswith(_SET_UP_PATHS)
+    detail = f": {' '.join(reason.split())}" if kind in _QUOTABLE or is_set_up else ""
+    if status == 403 and is_set_up and kind != "security_exception":
+        return Forbidden(f"The cluster forbids {request} ({kind}{detail}).")
     # The error of one item or one shard comes without a status of its own.
     if status == 403 or (kind == "security_exception" and status != 401):
         return Forbidden(missing_privilege(reason, request))
     if status == 429:
         return Unavailable(f"The cluster pushes back ({kind}). Work slows down until it recovers.")
     if status >= 500 or status == 408:
-        return Unavailable(f"The cluster cannot serve {request} now ({kind}). Check its health.")
+        return Unavailable(
+            f"The cluster cannot serve {request} now ({kind}{detail}). Check its health."
+        )
     if status == 401:
         return Forbidden(
             "The cluster refuses the credentials. Set ATTENTIONRANK_USERNAME and "
@@ -194,13 +204,12 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
             if "index" in cause
             else f"The cluster has no {request}."
         )
-    if status == 409:
+    if status == 409 and not is_set_up:
         return Conflict("Another writer came first. Try again.")
     if status == 413:
         return Refused(f"{request} is too large for the cluster. Raise http.max_content_length.")
     if status == 410:
         return Refused(SERVERLESS)
-    detail = f": {reason}" if kind in _QUOTABLE else ""
     return Refused(f"The cluster rejects {request} ({kind}{detail}).")
 
 

@@ -9,11 +9,18 @@ SERVERLESS = (
     "This looks like a serverless service. It hides shards and their sequence numbers, which "
     "following an index needs. Tag before you write instead, with the library or the HTTP API."
 )
+PULL_BASED = (
+    "is pull-based (index.ingestion_source.type): it reads its documents from a stream, and rejects "
+    "every other write. Watch it with --write-back off, and have your producer get the tags from "
+    "POST /api/extract before it sends a document to the stream."
+)
 
 
 @dataclass(frozen=True)
 class Dialect:
     is_opensearch: bool
+    version: str
+    """As the cluster reports it. OpenSearch before 3.0 can be set to report 7.10.2."""
 
     @classmethod
     def of(cls, root: dict[str, Any]) -> Self:
@@ -27,12 +34,12 @@ class Dialect:
             raise Refused(SERVERLESS)
         # OpenSearch can be set to report itself as Elasticsearch 7.10; the tagline stays.
         if version.get("distribution") == "opensearch" or "OpenSearch" in root.get("tagline", ""):
-            return cls(is_opensearch=True)
+            return cls(is_opensearch=True, version=version["number"])
         if tuple(map(int, version["number"].split(".")[:2])) < (7, 10):
             raise Refused(
                 f"Elasticsearch {version['number']} is too old. Version 7.10 or later is needed."
             )
-        return cls(is_opensearch=False)
+        return cls(is_opensearch=False, version=version["number"])
 
     @classmethod
     def of_nodes(cls, nodes: dict[str, Any]) -> Self:
@@ -51,6 +58,10 @@ class Dialect:
         # Segment replication leaves replicas behind a refresh. Elasticsearch has neither that
         # nor `_primary`, and every copy holds all up to the global checkpoint.
         return f"_shards:{shard}|_primary" if self.is_opensearch else f"_shards:{shard}"
+
+
+def is_pull_based(settings: dict[str, str]) -> bool:
+    return settings.get("index.ingestion_source.type", "none").lower() not in ("none", "")
 
 
 def unsupported_setting(settings: dict[str, str]) -> str | None:

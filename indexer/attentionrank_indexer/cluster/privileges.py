@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-Use = Literal["search", "follow", "write"]
-"""Reading tags; keeping df for a watch; writing tags back."""
+Use = Literal["search", "fetch", "record", "follow", "write"]
+"""Reading tags; reading documents by id; changing state records; keeping df; writing tags back."""
+
+PREDICT = "cluster:admin/opensearch/ml/predict"
+"""An ingest pipeline calls `serve` as the user who writes the document, and that takes this."""
 
 HIDDEN_DOCUMENTS = (
     "Document-level security hides documents from these credentials, so counts leave them out and "
@@ -30,14 +33,14 @@ CLUSTER = (
     Privilege("indices:data/read/mget", None, "search"),
     Privilege("cluster:monitor/main", "monitor", "follow"),
     Privilege("cluster:monitor/state", "monitor", "follow"),
-    Privilege("indices:data/write/bulk", None, "follow"),
+    Privilege("indices:data/write/bulk", None, "record"),
     Privilege("cluster:monitor/tasks/lists", "monitor", "write"),
 )
 # Elasticsearch's `manage` could delete the index, and its `index` could add documents.
 WATCHED_INDEX = (
     Privilege("indices:data/read/search*", "read", "search"),
     Privilege("indices:data/read/field_caps*", "read", "search"),
-    Privilege("indices:data/read/mget*", "read", "follow"),
+    Privilege("indices:data/read/mget*", "read", "fetch"),
     Privilege("indices:admin/mappings/get", "view_index_metadata", "follow"),
     Privilege("indices:admin/shards/search_shards", "view_index_metadata", "follow"),
     Privilege("indices:monitor/stats", "monitor", "follow"),
@@ -45,6 +48,16 @@ WATCHED_INDEX = (
     Privilege("indices:admin/refresh*", "indices:admin/refresh*", "write"),
     Privilege("indices:data/write/bulk*", "indices:data/write/bulk*", "write"),
     Privilege("indices:data/write/update", "indices:data/write/update", "write"),
+)
+# Those of whoever may not make or delete the state index. A worker may do anything there.
+STATE_INDEX = (
+    Privilege("indices:data/read/mget*", "read", "search"),
+    Privilege("indices:data/read/search*", "read", "search"),
+    Privilege("indices:admin/mappings/get", "view_index_metadata", "record"),
+    Privilege("indices:admin/refresh*", "indices:admin/refresh*", "record"),
+    Privilege("indices:data/write/bulk*", "indices:data/write/bulk*", "record"),
+    Privilege("indices:data/write/index", "indices:data/write/index*", "record"),
+    Privilege("indices:data/write/delete", "indices:data/write/delete", "record"),
 )
 
 _ELASTICSEARCH_REFUSAL = re.compile(r"action \[([\w:/]+)(?:\[\w+\])*\] is unauthorized")

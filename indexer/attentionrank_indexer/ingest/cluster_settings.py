@@ -8,6 +8,7 @@ from attentionrank_indexer.watches.store import State, StateRecord
 
 TRUSTED = "plugins.ml_commons.trusted_connector_endpoints_regex"
 PRIVATE = "plugins.ml_commons.connector.private_ip_enabled"
+_ACCESS_CONTROL = "plugins.ml_commons.model_access_control_enabled"
 _KEY = "ml_commons"
 _OURS = "(?<attentionrank"
 
@@ -34,10 +35,13 @@ class _Settings:
     def as_set(self, name: str) -> Any:
         return self._layers[self._layer(name)].get(name)
 
+    def in_effect(self, name: str) -> Any:
+        value = self.as_set(name)
+        return self._layers["defaults"].get(name) if value is None else value
+
     @property
     def trusted(self) -> list[str]:
-        own = self.as_set(TRUSTED)
-        patterns = self._layers["defaults"].get(TRUSTED, []) if own is None else own
+        patterns = self.in_effect(TRUSTED) or []
         return patterns.split(",") if isinstance(patterns, str) else list(patterns)
 
     @property
@@ -56,9 +60,14 @@ def has_plugin(engine: Engine) -> bool:
     return _Settings(engine).has_plugin
 
 
+def controls_model_access(engine: Engine) -> bool:
+    """The setting has no effect on a cluster without users."""
+    return engine.has_credentials and _Settings(engine).in_effect(_ACCESS_CONTROL) == "true"
+
+
 def trusted_pattern(engine: Engine, name: str) -> str | None:
     """That of this installation."""
-    return next((own for own in _Settings(engine).trusted if _mark(name) in own), None)
+    return next((p for p in _Settings(engine).trusted if _mark(name) in p), None)
 
 
 def url_pattern(name: str, url: str) -> str:

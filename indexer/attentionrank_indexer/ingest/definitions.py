@@ -1,20 +1,34 @@
-"""The connector, the model and the ingest pipeline of one watch, as OpenSearch takes them."""
+"""The remote model and the ingest pipeline of one watch, as OpenSearch takes them."""
 
 import json
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.cluster.privileges import PREDICT
 from attentionrank_indexer.documents.content import short_hash
 from attentionrank_indexer.documents.further import FURTHER, top_key
-from attentionrank_indexer.documents.stamp import Verdict, label, stamp_field
+from attentionrank_indexer.documents.stamp import (
+    NO_SNAPSHOT,
+    Verdict,
+    label,
+    make_stamp,
+    stamp_field,
+)
 from attentionrank_indexer.errors import Refused
-from attentionrank_indexer.ingest.protocol import MOST_WAITING, ROUTE, WAIT_SECONDS, source_keys
+from attentionrank_indexer.ingest.protocol import (
+    MOST_WAITING,
+    ROUTE,
+    WAIT_SECONDS,
+    WRITER_FORBIDDEN,
+    packed_fields,
+    source_keys,
+)
 from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import Watch
 
-# The pipeline works in these two fields, and removes them again.
-_REQUEST, _REPLY = "_attentionrank_request", "_attentionrank_reply"
+# The pipeline works in these fields, and removes them again.
+_REQUEST, _REPLY, _ERROR = "_attentionrank_request", "_attentionrank_reply", "_attentionrank_error"
 
 # The connector would fill in a `${parameters.x}` in the text, so every `$` travels escaped.
 # Numbers give no tags, and are left out: a vector can be larger than the text.
@@ -51,9 +65,16 @@ if (!source.isEmpty()) {
 }
 """
 
+_STAMP_IF_FORBIDDEN = """
+String error = ctx[params.error].toLowerCase();
+for (def sign : params.signs) { if (error.contains(sign)) { ctx[params.reply] = params.fields; } }
+"""
+# In the words of the security plugin, and of model access control.
+_SIGNS_OF_FORBIDDEN = [f"no permissions for [{PREDICT}]", "user doesn't have privilege"]
+
 
 def installation_name(state_index: str, watch_name: str) -> str:
-    """Of the connector and the model, and the start of the pipelines' names."""
+    """Of the model and its group, and the start of the pipelines' names."""
     return f"attentionrank-{short_hash([state_index, watch_name], length=10)}"
 
 
@@ -84,7 +105,7 @@ class Definitions:
     url: str
     """Of the route."""
 
-    def connector(self, token: str | None) -> Json:
+    def _connector(self, token: str | None) -> Json:
         action = {
             "action_type": "predict",
             "method": "POST",
@@ -97,7 +118,8 @@ class Definitions:
         }
         return {
             "name": self.name,
-            "description": f"attentionrank tags for {self.watch.name}",
+            # Without the watch's name: OpenSearch 3.1 and later refuse a `*` or a `+` here.
+            "description": "Asks attentionrank for the tags of a document.",
             "version": 1,
             "protocol": "http",
             "credential": {"token": token or "none"},  # The plugin refuses an empty one.
@@ -112,15 +134,13 @@ class Definitions:
             },
         }
 
-    def model_group(self) -> Json:
-        return {"name": self.name}
-
-    def model(self, connector_id: str, group_id: str) -> Json:
+    def model(self, group_id: str, token: str | None) -> Json:
+        """It holds its connector, so that one delete takes out both."""
         return {
             "name": self.name,
             "function_name": "remote",
-            "connector_id": connector_id,
             "model_group_id": group_id,
+            "connector": self._connector(token),
         }
 
     def pipeline_name(self, owners: str | None) -> str:
@@ -135,7 +155,7 @@ class Definitions:
         }
 
     def processors(self, model_id: str, ignore_failure: bool = True) -> list[Json]:
-        """Our fields go first, so that after a failure the document has no stamp."""
+        """Our fields go first, so that after a failure the document has no tags of an older text."""
         target = self.watch.target
         params = {
             "index": self.watch.name,
@@ -146,25 +166,51 @@ class Definitions:
             "further": {label("field", name): top_key(target, name) for name in FURTHER},
             "request": _REQUEST,
         }
-        # An upsert of other fields comes without any text, and must not be stamped as empty.
-        lenient = {
-            "if": f"ctx.containsKey({json.dumps(_REQUEST)})",
-            "ignore_failure": ignore_failure,
-        }
-        call = {
+        call: Json = {
+            # An upsert of other fields comes without any text, and must not be stamped as empty.
+            "if": _has(_REQUEST),
             "model_id": model_id,
             "input_map": [{"request": _REQUEST}],
             "output_map": [{_REPLY: "fields"}],
         }
+        if ignore_failure:
+            call["on_failure"] = self._after_a_failed_call()
+        lenient = {"ignore_failure": ignore_failure}
         return [
-            {
-                "script": {
-                    "source": " ".join(_COLLECT.split()),
-                    "params": params,
-                    "ignore_failure": ignore_failure,
-                }
-            },
-            {"ml_inference": call | lenient},
-            {"json": {"field": _REPLY, "add_to_root": True} | lenient},
-            {"remove": {"field": [_REQUEST, _REPLY], "ignore_missing": True}},
+            {"script": _script(_COLLECT, params) | lenient},
+            {"ml_inference": call},
+            {"json": {"if": _has(_REPLY), "field": _REPLY, "add_to_root": True} | lenient},
+            {"remove": {"field": [_REQUEST, _REPLY, _ERROR], "ignore_missing": True}},
         ]
+
+    def _after_a_failed_call(self) -> list[Json]:
+        """The write goes on. An outage passes, but a missing privilege does not, so it is stamped.
+
+        No text has this stamp's digest and no watch its version, so a worker tags the document.
+        """
+        stamp = make_stamp(
+            Verdict("failed", reason=WRITER_FORBIDDEN),
+            version="none",
+            snapshot=NO_SNAPSHOT,
+            digest="",
+            watch=self.watch.mark,
+        )
+        params = {
+            "error": _ERROR,
+            "signs": _SIGNS_OF_FORBIDDEN,
+            "reply": _REPLY,
+            "fields": packed_fields({stamp_field(self.watch.target): stamp}),
+        }
+        lenient = {"ignore_failure": True}
+        return [
+            {"set": {"field": _ERROR, "value": "{{{_ingest.on_failure_message}}}"} | lenient},
+            {"script": _script(_STAMP_IF_FORBIDDEN, params) | lenient},
+        ]
+
+
+def _has(field: str) -> str:
+    return f"ctx.containsKey({json.dumps(field)})"
+
+
+def _script(source: str, params: Json) -> Json:
+    return {"source": " ".join(source.split()), "params": params}

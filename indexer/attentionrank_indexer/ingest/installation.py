@@ -2,21 +2,33 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, path
+from attentionrank_indexer.cluster.client import ML, Engine, Json, all_of, path
+from attentionrank_indexer.cluster.dialect import PULL_BASED, is_pull_based
 from attentionrank_indexer.cluster.indices import Index, read_metadata
+from attentionrank_indexer.cluster.privileges import PREDICT
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.further import field_path
 from attentionrank_indexer.documents.stamp import stamp_field
 from attentionrank_indexer.errors import Forbidden, IndexerError, Refused
 from attentionrank_indexer.ingest import attachment, cluster_settings
 from attentionrank_indexer.ingest.definitions import Definitions, installation_name
-from attentionrank_indexer.ingest.remote_model import ML, create_model, delete_parts, find_parts
+from attentionrank_indexer.ingest.remote_model import (
+    create_model,
+    delete_models,
+    delete_old_connectors,
+    find_models,
+    model_group,
+    open_private_group,
+)
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
 from attentionrank_indexer.watches.further_preflight import LeftOut, check_further, map_further
 from attentionrank_indexer.watches.preflight import check_target, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
+
+_TOKEN = "<ATTENTIONRANK_TOKEN>"
 
 Request = tuple[str, str, Json | None]
 """A method, a path and a body."""
@@ -27,9 +39,8 @@ def planned_requests(state: State, watch: Watch, url: str) -> Iterator[Request]:
     engine, definitions = state.engine, _definitions(state, watch, url)
     indices = [member.index for member in covered_members(state, watch)]
     yield "PUT", "/_cluster/settings", cluster_settings.allowing(engine, definitions.name, url)
-    yield "POST", f"{ML}/connectors/_create", definitions.connector("<ATTENTIONRANK_TOKEN>")
-    yield "POST", f"{ML}/model_groups/_register", definitions.model_group()
-    yield "POST", f"{ML}/models/_register", definitions.model("<connector_id>", "<model_group_id>")
+    yield "POST", f"{ML}/model_groups/_register", model_group(engine, definitions.name)
+    yield "POST", f"{ML}/models/_register", definitions.model("<model_group_id>", _TOKEN)
     yield "POST", f"{ML}/models/<model_id>/_deploy", None
     yield from _pipeline_requests(engine, definitions, "<model_id>", indices)
 
@@ -45,17 +56,20 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
         is_owned = member.index.uuid in owned
         check_target(engine, watch, member, all_of() if is_owned else None)
         _require_all(watch, check_further(engine, watch, member, watch.further if is_owned else ()))
-    model_id, connector_id = _connect(state, definitions, token)
+    model_id = _connect(state, definitions, token)
+    open_private_group(engine, definitions.name)
     for member in ready:
         take_field(state, watch, member.index)
         map_fields(engine, watch, member.index)
         _require_all(watch, map_further(engine, watch, member))
     for request in _pipeline_requests(engine, definitions, model_id, [m.index for m in ready]):
         engine.request(*request)
-    warnings = delete_parts(engine, definitions.name, keep={model_id, connector_id})
+    delete_models(engine, definitions.name, keep={model_id})
     in_use = cluster_settings.url_pattern(definitions.name, url)
     cluster_settings.disallow(state, definitions.name, but=in_use)
-    warnings += [
+    with suppress(Refused):  # It is in nobody's way, and `remove` tries again.
+        delete_old_connectors(engine, definitions.name)
+    warnings = [
         f"{m.index.name} is closed or blocked, and was left out." for m in members if m not in ready
     ]
     if [member.index.name for member in members] != [watch.name]:
@@ -66,17 +80,16 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
     return warnings
 
 
-def remove(state: State, watch_name: str) -> list[str]:
-    """It needs no watch, and what is already gone is no error. Returns warnings."""
+def remove(state: State, watch_name: str) -> None:
+    """It needs no watch, and what is already gone is no error."""
     engine, name = state.engine, installation_name(state.index, watch_name)
     attachment.detach_everywhere(engine, name)
     for pipeline in attachment.our_pipelines(engine, name):
         engine.request("DELETE", path("_ingest", "pipeline", pipeline))
-    if not cluster_settings.has_plugin(engine):
-        return []
-    warnings = delete_parts(engine, name, keep=set())
-    cluster_settings.disallow(state, name)
-    return warnings
+    if cluster_settings.has_plugin(engine):
+        delete_models(engine, name, keep=set())
+        cluster_settings.disallow(state, name)
+        delete_old_connectors(engine, name)
 
 
 def is_installed(state: State, watch: Watch) -> bool:
@@ -88,13 +101,27 @@ def is_installed(state: State, watch: Watch) -> bool:
     return any(final.startswith(name) for final in finals)
 
 
+def untagged_advice(state: State, watch: Watch, members: list[Member], untagged: int) -> list[str]:
+    """For `status`. Without write-back, no worker makes up for what the pipeline missed."""
+    name = installation_name(state.index, watch.name)
+    is_attached = any(attachment.is_attached(member.index, name) for member in members)
+    if watch.writes_back or not (is_attached and untagged):
+        return []
+    return [
+        f"Documents that the pipeline did not tag: {untagged:,}. They have no text, came before it "
+        f"or while `serve` did not answer, or their writer lacks {PREDICT}. Write them again."
+    ]
+
+
 def _definitions(state: State, watch: Watch, url: str) -> Definitions:
     return Definitions(installation_name(state.index, watch.name), watch, url)
 
 
 def covered_members(state: State, watch: Watch) -> list[Member]:
-    """Refuses a watch that covers only a part of them."""
+    """Refuses a watch that covers only a part of them, and an index that takes no writes."""
     members = state.members(watch.name)
+    for index in (member.index for member in members if is_pull_based(member.index.settings)):
+        raise Refused(f"{index.name} {PULL_BASED}")
     is_part = any(
         m.index.filter or len(m.index.terms) < int(m.index.settings["index.number_of_shards"])
         for m in members
@@ -112,7 +139,7 @@ def _require_all(watch: Watch, left_out: LeftOut) -> None:
     for field, cause in left_out.items():
         raise Refused(
             f"The pipeline cannot write {field_path(watch.target, field)}: {cause}. Run "
-            f"`attentionrank watch {watch.name}` with --topics off or --names off first."
+            f"`attentionrank watch {watch.name}` with that field turned off first."
         )
 
 
@@ -124,29 +151,30 @@ def _require_plugin(engine: Engine) -> None:
         )
 
 
-def _connect(state: State, definitions: Definitions, token: str | None) -> tuple[str, str]:
+def _connect(state: State, definitions: Definitions, token: str | None) -> str:
     """If the engine cannot get tags through the new model, all is put back as it was."""
     engine, name = state.engine, definitions.name
     before, trusted_before = (
-        find_parts(engine, name),
+        find_models(engine, name),
         cluster_settings.trusted_pattern(engine, name),
     )
     try:
         cluster_settings.allow(state, name, definitions.url)
-        model_id, connector_id = create_model(engine, definitions, token)
+        model_id = create_model(engine, definitions, token)
         _try_out(engine, definitions, model_id)
     except IndexerError as error:
+        # The engine's reason may quote the request.
+        cause = str(error).replace(token, _TOKEN) if token else str(error)
         try:
             cluster_settings.disallow(state, name, but=trusted_before)
-            warnings = delete_parts(engine, name, keep=before)
+            delete_models(engine, name, keep=before)
         except IndexerError:
             raise type(error)(
-                f"{error} Parts named {name} may be left in the cluster. The next --install or "
+                f"{cause} Parts named {name} may be left in the cluster. The next --install or "
                 "--remove takes them out."
-            ) from error
-        outcome = " ".join(warnings) or "Nothing was changed."
-        raise type(error)(f"{error} {outcome}") from error
-    return model_id, connector_id
+            ) from None
+        raise type(error)(f"{cause} Nothing was changed.") from None
+    return model_id
 
 
 def _try_out(engine: Engine, definitions: Definitions, model_id: str) -> None:

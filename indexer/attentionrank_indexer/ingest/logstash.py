@@ -9,6 +9,7 @@ from attentionrank_indexer.watches.watch import Watch
 
 _FILTER = """\
 # Tags for the watch %(name)s. This filter has not been run against Logstash.
+# When it cannot reach `serve`, Logstash's http filter logs the request, and so the document's text.
 filter {
   ruby {
     init => 'require "base64"; @watch = LogStash::Json.load(Base64.decode64("%(watch)s"))'
@@ -19,6 +20,7 @@ filter {
       event.set("[@metadata][attentionrank_request]", LogStash::Json.dump({"plain" => request}))
     '
   }
+  # A failure must add nothing to the event's own `tags`.
   http {
     url => "%(url)s"
     verb => "POST"
@@ -31,9 +33,14 @@ filter {
     target_headers => "[@metadata][attentionrank_headers]"
     socket_timeout => %(timeout)d
     automatic_retries => 0
+    tag_on_request_failure => []
+    tag_on_json_failure => []
   }
   if [@metadata][attentionrank_reply][fields] {
-    json { source => "[@metadata][attentionrank_reply][fields]" }
+    json {
+      source => "[@metadata][attentionrank_reply][fields]"
+      tag_on_failure => []
+    }
   }
 }"""
 

@@ -12,6 +12,8 @@ MOST_WAITING = 800
 """Documents in the queue of `serve`. Each holds a connection, and a process often may have 1,024."""
 WAIT_SECONDS = 25
 """How long `serve` lets a write wait for its tags."""
+WRITER_FORBIDDEN = "writer_forbidden"
+"""The reason in the stamp of a document whose writer may not call the model."""
 
 
 def source_keys(watch: Watch) -> list[str]:

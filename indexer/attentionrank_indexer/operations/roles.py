@@ -6,14 +6,22 @@ from typing import Literal
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.indices import read_metadata
-from attentionrank_indexer.cluster.privileges import CLUSTER, WATCHED_INDEX, Privilege, Use
+from attentionrank_indexer.cluster.privileges import (
+    CLUSTER,
+    PREDICT,
+    STATE_INDEX,
+    WATCHED_INDEX,
+    Privilege,
+    Use,
+)
 from attentionrank_indexer.errors import Forbidden, Refused
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
-Holder = Literal["worker", "reader"]
+Holder = Literal["worker", "reader", "teacher", "writer"]
 _ROLLED_OVER = re.compile(r"(-[\d.]+)*-\d{6}$")
-_READ_STATE = ["indices:data/read/mget*", "indices:data/read/search*"]
+WRITER_ROLE = {"cluster_permissions": [PREDICT]}
+"""For whoever writes through the ingest pipeline, beside the role that lets them write."""
 
 
 def least_role(state: State, name: str, holder: Holder) -> tuple[Json, list[str]]:
@@ -21,11 +29,16 @@ def least_role(state: State, name: str, holder: Holder) -> tuple[Json, list[str]
     names = [part for part in name.split(",") if part and not part.startswith("-")]
     if not names or re.search(r'[\\/?"<>| #]|\$\{', name):
         raise Refused(f"{name} is not a plain name of an index, alias, pattern or data stream.")
+    if holder == "writer":
+        if not state.engine.dialect.is_opensearch:
+            raise Refused("Elasticsearch has no `ml_inference`, so a writer needs no role of ours.")
+        return WRITER_ROLE, []
     uses = _uses(state, name, holder)
     cluster = [privilege for privilege in CLUSTER if privilege.needed_to in uses]
     watched = [privilege for privilege in WATCHED_INDEX if privilege.needed_to in uses]
+    records = [privilege for privilege in STATE_INDEX if privilege.needed_to in uses]
     if state.engine.dialect.is_opensearch:
-        on_state = ["indices_all"] if holder == "worker" else _READ_STATE
+        on_state = ["indices_all"] if holder == "worker" else [p.opensearch for p in records]
         return {
             "cluster_permissions": [privilege.opensearch for privilege in cluster],
             "index_permissions": [
@@ -33,9 +46,9 @@ def least_role(state: State, name: str, holder: Holder) -> tuple[Json, list[str]
                 {"index_patterns": [state.index], "allowed_actions": on_state},
             ],
         }, []
-    # Our writes and shard searches name the index itself, which a privilege on its alias omits.
-    behind = _behind_aliases(state, names) if holder == "worker" else []
-    on_state = ["all"] if holder == "worker" else ["read"]
+    # Our writes and reads by id name the index itself, which a privilege on its alias omits.
+    behind = _behind_aliases(state, names) if "fetch" in uses else []
+    on_state = ["all"] if holder == "worker" else _elasticsearch_names(records)
     role = {
         "cluster": _elasticsearch_names(cluster),
         "indices": [
@@ -50,13 +63,15 @@ def least_role(state: State, name: str, holder: Holder) -> tuple[Json, list[str]
 def _uses(state: State, name: str, holder: Holder) -> set[Use]:
     if holder == "reader":
         return {"search"}
+    if holder == "teacher":
+        return {"search", "fetch", "record"}
     try:
         watch = state.get(Watch, name)
     except Forbidden:  # Whoever asks may not have the role yet.
         watch = None
     if watch and not watch.writes_back:
-        return {"search", "follow"}
-    return {"search", "follow", "write"}
+        return {"search", "fetch", "record", "follow"}
+    return {"search", "fetch", "record", "follow", "write"}
 
 
 def _elasticsearch_names(privileges: list[Privilege]) -> list[str]:

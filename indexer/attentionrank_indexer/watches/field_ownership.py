@@ -22,7 +22,7 @@ def _keys(watch: Watch, index_uuid: str) -> tuple[str, str]:
 
 
 def take_field(state: State, watch: Watch, index: Index) -> None:
-    first, own = _keys(watch, index.uuid)
+    first, as_tenant = _keys(watch, index.uuid)
 
     def take_over(held: FieldOwner) -> None:
         if not _check_shared(state, watch, index, held):
@@ -35,12 +35,14 @@ def take_field(state: State, watch: Watch, index: Index) -> None:
         if state.create(mine):
             return
     if owner.watch_id != watch.watch_id:
-        state.create(mine.model_copy(update={"key": own}))
+        state.create(mine.model_copy(update={"key": as_tenant}))
 
 
 def release_field(state: State, watch: Watch, index_uuid: str) -> None:
     held = state.get_many(FieldOwner, _keys(watch, index_uuid))
-    state.delete(FieldOwner, [key for key, own in held.items() if own.watch_id == watch.watch_id])
+    state.delete(
+        FieldOwner, [key for key, owner in held.items() if owner.watch_id == watch.watch_id]
+    )
 
 
 def owns_field(state: State, watch: Watch, index_uuid: str) -> bool:
@@ -59,14 +61,14 @@ def _check_shared(state: State, watch: Watch, index: Index, held: FieldOwner) ->
     holder = state.get(Watch, held.watch) if held.watch != watch.name else None
     if holder is None or holder.watch_id != held.watch_id:
         return False
-    seen = [own.index for own in state.members(holder.name) if own.index.uuid == index.uuid]
+    seen = [m.index for m in state.members(holder.name) if m.index.uuid == index.uuid]
     if not seen:
         return False
     ours, theirs = all_of(index.filter, watch.query), all_of(seen[0].filter, holder.query)
     if ours == theirs or all_of() in (ours, theirs):
         raise Refused(
             f"The watch {held.watch} already writes {watch.target} in {index.name}. Unwatch it, "
-            "give each watch a filter of its own, or choose another field with --target."
+            "give each watch a filtered alias of its own, or choose another field with --target."
         )
     watch.add_tenant(holder.mark)  # It may not be stored yet.
     for one, other in ((watch, holder), (holder, watch)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, none_of, path
-from attentionrank_indexer.cluster.dialect import unsupported_setting
+from attentionrank_indexer.cluster.dialect import PULL_BASED, is_pull_based, unsupported_setting
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
@@ -20,6 +20,7 @@ from attentionrank_indexer.documents.stamp import (
 from attentionrank_indexer.errors import WITHOUT_WRITE_BACK, Refused
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.readable_text import unreadable_text
+from attentionrank_indexer.watches.vector_faults import vector_warnings
 from attentionrank_indexer.watches.watch import Watch
 
 _SAMPLE = 200
@@ -45,6 +46,8 @@ def check_index(engine: Engine, watch: Watch, member: Member, owned: Json | None
         raise Refused(
             f"{index.name} {cause}. Reindex into an ordinary index, or tag before you write."
         )
+    if watch.writes_back and is_pull_based(index.settings):
+        raise Refused(f"{index.name} {PULL_BASED}")
     cause = unsupported_setting(index.settings) or _unsafe_source(mapping.get("_source", {}))
     if cause and watch.writes_back:
         raise Refused(f"{index.name} {cause}. {WITHOUT_WRITE_BACK}")
@@ -92,14 +95,14 @@ def maps_every_field(mapping: Json) -> bool:
 def semantic_text_warnings(index: str, properties: Json) -> list[str]:
     """Elasticsearch restricts updates where a field has the type `semantic_text`."""
     definitions = dict(_field_definitions(properties))
-    semantic = {name for name, own in definitions.items() if own.get("type") == "semantic_text"}
+    semantic = {name for name, field in definitions.items() if field.get("type") == "semantic_text"}
     warnings = []
     if semantic:
         warnings.append(
             f"{index} has a semantic_text field, so Elasticsearch refuses scripted updates on it "
             "and `unwatch --remove-tags` cannot take the tags out again."
         )
-    if any(semantic.intersection(own.get("copy_to", [])) for own in definitions.values()):
+    if any(semantic.intersection(field.get("copy_to", [])) for field in definitions.values()):
         warnings.append(
             f"{index} copies text to a semantic_text field. If the index has the older format of "
             "that type, Elasticsearch refuses every tag write, and `status` will say so."
@@ -124,7 +127,8 @@ def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
 def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[str]:
     """Refuse a source field that no readable index has. Returns warnings."""
     readable = [member for member in members if not member.read_obstacle]
-    mappings = {m.index.name: read_mapping(engine, m.index).get("properties", {}) for m in readable}
+    whole = {m.index.name: read_mapping(engine, m.index) for m in readable}
+    mappings = {index: mapping.get("properties", {}) for index, mapping in whole.items()}
     mapped = {
         name: definition.get("type", "object")
         for properties in mappings.values()
@@ -141,6 +145,8 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
     further = {top_key(target, field) for target in targets for field in FURTHER}
     types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
     warnings = [w for index in mappings for w in semantic_text_warnings(index, mappings[index])]
+    for index in (member.index for member in readable if watch.writes_back):
+        warnings += vector_warnings(engine.dialect, index.name, index.settings, whole[index.name])
     is_bare = all(name.partition(".")[0] in further for name in types)
     for name in watch.read_fields:
         if name.partition(".")[0] in ours or "*" in name:

@@ -7,7 +7,7 @@ import shutil
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,8 +46,12 @@ def opensearch(
     version: str = OPENSEARCH_VERSION,
     long_running: bool = False,
     settings: Mapping[str, object] | None = None,
+    plugins: Iterable[Path] = (),
 ) -> Iterator[Server]:
-    """Starts the server; `wait` returns once it answers. `settings` go into opensearch.yml."""
+    """Starts the server; `wait` returns once it answers.
+
+    `settings` go into opensearch.yml, and each of `plugins` is the folder of an unpacked plugin.
+    """
     # OpenSearch 2 needs the security manager, which Java 24 dropped.
     java = ["openjdk=21"] if version.startswith("2.") else []
     prefix = install(f"opensearch={version}", *java)
@@ -56,6 +60,8 @@ def opensearch(
     with tempfile.TemporaryDirectory(prefix="attentionrank-", dir="/tmp") as folder:
         home = Path(folder)
         _lay_out(prefix / "libexec" / "opensearch", home, port, settings)
+        for plugin in plugins:
+            shutil.copytree(plugin, home / "plugins" / plugin.name)
         env = {
             "OPENSEARCH_HOME": folder,
             "OPENSEARCH_PATH_CONF": str(home / "config"),
@@ -93,9 +99,9 @@ def redis() -> Iterator[Server]:
 
 
 def worker(log: Path, env: dict[str, str], *flags: str) -> Process:
-    return Process(
-        "The worker", [sys.executable, "-m", "attentionrank_worker", "worker", *flags], log, env
-    )
+    # Without -P, a file in the working folder would be imported in place of a package.
+    command = [sys.executable, "-P", "-m", "attentionrank_worker", "worker", *flags]
+    return Process("The worker", command, log, env)
 
 
 def _lay_out(
@@ -108,8 +114,8 @@ def _lay_out(
     for name in ("lib", "modules", "agent"):
         if (installed / name).exists():
             (home / name).symlink_to(installed / name)
-    own = {**single_node_settings(home, port), **(settings or {})}
-    lines = (f"{name}: {json.dumps(value)}\n" for name, value in own.items())
+    all_settings = {**single_node_settings(home, port), **(settings or {})}
+    lines = (f"{name}: {json.dumps(value)}\n" for name, value in all_settings.items())
     (home / "config" / "opensearch.yml").write_text("".join(lines))
 
 

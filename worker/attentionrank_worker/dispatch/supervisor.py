@@ -51,7 +51,9 @@ class SuperviseDispatcher(bootsteps.StartStopStep):  # type: ignore[misc]
                 return
             logger.warning("The dispatcher hangs, and is replaced.")
         self._end()
-        command = [sys.executable, "-m", "attentionrank_worker.dispatch.process", str(os.getpid())]
+        # Without -P, a file in the working folder would be imported in place of a package.
+        module = "attentionrank_worker.dispatch.process"
+        command = [sys.executable, "-P", "-m", module, str(os.getpid())]
         self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
         assert self._process.stdout
         os.set_blocking(self._process.stdout.fileno(), False)

@@ -35,8 +35,12 @@ def tls_options(settings: Settings) -> dict[str, Any]:
 def sentinel_options(settings: Settings) -> dict[str, Any]:
     """For the connections to the Sentinels themselves. A dead one is passed over at once."""
     url = broker_url(settings)
-    own = {"password": url.sentinel_password, "ssl": url.uses_tls, "retry": Retry(NoBackoff(), 0)}
-    return own | _TIMEOUTS | tls_options(settings)
+    options = {
+        "password": url.sentinel_password,
+        "ssl": url.uses_tls,
+        "retry": Retry(NoBackoff(), 0),
+    }
+    return options | _TIMEOUTS | tls_options(settings)
 
 
 def _connect(settings: Settings) -> Any:

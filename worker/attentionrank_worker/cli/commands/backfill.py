@@ -45,7 +45,7 @@ def backfill(
     if wait:
         servers.coordination().processes()  # An unreachable broker should stop us before anything changes.
     if scope.model_fields_set or tags.model_fields_set:
-        start_watching(state, index, scope, tags)
+        start_watching(state, index, scope, tags, will_retag=True)
     check_may_tag(state, index)
     start_backfill(state, index, rate)
     _see_through(index, servers, wait)

@@ -40,8 +40,7 @@ def pipeline(
             "Leave the flag out to get a Logstash filter."
         )
     if remove:
-        for warning in installation.remove(state, index):
-            warn(warning)
+        installation.remove(state, index)
         say(f"Writes to {index} no longer pass through the pipeline. The tags stay.")
         return
     route, watch = route_url(url or ""), find_watch(state, index)
@@ -52,6 +51,17 @@ def pipeline(
     for warning in installation.install(state, watch, route, secret):
         warn(warning)
     say(f"Writes to {index} now get their tags from {route}.")
+    _name_writers_role(state)
+
+
+def _name_writers_role(state: "State") -> None:
+    from attentionrank_indexer.operations.roles import WRITER_ROLE
+
+    if state.engine.has_credentials:
+        warn(
+            "The pipeline runs as the user who writes. Give each writer this further role, or their "
+            f"documents get no tags from it: {json.dumps(WRITER_ROLE)}"
+        )
 
 
 def _print(state: "State", watch: "Watch", route: str) -> None:
@@ -63,6 +73,7 @@ def _print(state: "State", watch: "Watch", route: str) -> None:
             f"{method} {url}" + (f"\n{json.dumps(body, indent=2)}" if body else "")
             for method, url, body in planned_requests(state, watch, route)
         )
+        _name_writers_role(state)
     else:
         covered_members(state, watch)
         text = logstash_filter(watch, route)

@@ -11,8 +11,12 @@ def privileges(
     index: IndexName,
     servers: Servers,
     holder: Annotated[
-        Literal["worker", "reader"],
-        Option("--for", help="A worker tags and operates. A reader only searches and serves."),
+        Literal["worker", "reader", "teacher", "writer"],
+        Option(
+            "--for",
+            help="A worker tags and operates. A reader only searches and serves. A teacher also "
+            "stores examples. A writer is your application, if it writes through the pipeline.",
+        ),
     ] = "worker",
 ) -> None:
     """Print the least role for an index, as JSON in the form that your engine takes.

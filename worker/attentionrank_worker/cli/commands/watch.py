@@ -1,3 +1,4 @@
+import json
 from typing import TYPE_CHECKING
 
 from attentionrank_worker.cli.flags.common import IndexName, Servers
@@ -8,6 +9,7 @@ from attentionrank_worker.errors import BrokerError
 
 if TYPE_CHECKING:
     from attentionrank_indexer.watches.store import State
+    from attentionrank_indexer.watches.watch import Watch
 
 _CAUTION = (
     "A tag write is a write: one of yours with if_seq_no fails if ours came in between. "
@@ -26,7 +28,9 @@ def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers)
     mention_missing_workers(servers)
 
 
-def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags) -> None:
+def start_watching(
+    state: "State", index: str, scope: WatchFlags, tags: TagFlags, will_retag: bool = False
+) -> None:
     from attentionrank_indexer.documents.further import top_key
     from attentionrank_indexer.ingest.installation import is_installed
     from attentionrank_worker.operations.watching import start_watch
@@ -35,6 +39,8 @@ def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags
     wanted, stored = draft.watch, draft.stored
     for warning in warnings:
         warn(warning)
+    if stored and wanted.query and wanted.query != stored.query:
+        warn(_query_replaced(stored))
     written = ", ".join(
         dict.fromkeys([wanted.target, *(top_key(wanted.target, f) for f in wanted.further)])
     )
@@ -48,11 +54,24 @@ def start_watching(state: "State", index: str, scope: WatchFlags, tags: TagFlags
         and wanted.writes_back
         and (stored.version, stored.further) != (wanted.version, wanted.further)
     ):
-        say(f"Tags of the old settings stay until you run: attentionrank retag {index}")
+        say(
+            "Documents with tags of the old settings are tagged again."
+            if will_retag
+            else f"Tags of the old settings stay until you run: attentionrank retag {index}"
+        )
     if stored and stored != wanted and is_installed(state, wanted):
         say(
             f"Bring the ingest pipeline up to date: attentionrank pipeline {index} --install --url …"
         )
+
+
+def _query_replaced(stored: "Watch") -> str:
+    before = f"the query {json.dumps(stored.query)}" if stored.query else "all its documents"
+    return (
+        f"The query of {stored.name} was replaced: until now the watch covered {before}. Documents "
+        "that the new query leaves out keep their tags, but are no longer tagged or counted. A name "
+        "has one watch, so to tag several tenants, give each an alias of its own and watch that."
+    )
 
 
 def mention_missing_workers(servers: Servers) -> None:

@@ -1,23 +1,28 @@
-"""The real ingest pipeline, calling the real `serve`."""
+"""OpenSearch with security and ML Commons: the real ingest pipeline calls the real `serve`."""
 
 import json
+import re
 from contextlib import contextmanager
 
 import pytest
 from opensearchpy import helpers
 
-from attentionrank_indexer.ingest.definitions import own_fields
+from attentionrank_indexer.ingest.cluster_settings import allow
+from attentionrank_indexer.ingest.definitions import installation_name, own_fields, route_url
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.demo.process import free_port
-from harness.owner import BREAD, PUMP, eventually, sample
+from harness.owner import BREAD, PUMP, Owner, eventually, sample
 from harness.proxy import Proxy, error
+from tests.engines.roles import *  # noqa: F403 - its tests run on this module's engine
 from tests.support.site import serving
+from tests.support.steps import Steps
 
 # The first run also fetches the server.
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 TOKEN = "a-token-of-this-test"
 TRUSTED = "plugins.ml_commons.trusted_connector_endpoints_regex"
+ACCESS_CONTROL = "plugins.ml_commons.model_access_control_enabled"
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +63,10 @@ def everything(owner, index):
         owner.call("GET", "/_cluster/settings"),
         owner.call("GET", f"/{index}/_settings"),
     )
+
+
+def count_parts(owner, index):
+    return {kind: len(hits) for kind, hits in everything(owner, index)[0].items() if hits}
 
 
 def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, index, tmp_path):
@@ -183,10 +192,8 @@ def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, search, owner,
 
     with tagger(cli) as url:
         for _ in range(2):
-            said = cli("pipeline", index, "--url", url, "--install").err
-        # On a few nodes the ids are such that the plugin keeps the old connector, as tested below.
-        parts = [1, 1 + said.count("will not delete"), 1]
-        eventually(lambda: [len(own) for own in everything(owner, index)[0].values()] == parts)
+            cli("pipeline", index, "--url", url, "--install")
+        eventually(lambda: count_parts(owner, index) == {"models": 1, "model_groups": 1})
         installed = everything(owner, index)
         assert "https://mine/" in json.dumps(installed[2])
         assert "gets no tags" in cli.but(token="wrong").refusal(
@@ -210,26 +217,116 @@ def test_it_keeps_what_the_owner_has_and_takes_all_out_again(cli, search, owner,
     eventually(lambda: everything(owner, index) == before)
 
 
-@pytest.mark.filterwarnings("ignore:this request accesses system indices")
-def test_a_connector_that_the_plugin_will_not_delete_stops_nothing(cli, owner, index):
-    owner.create(index)
+@pytest.fixture
+def model_access_control(owner):
+    owner.call("PUT", "/_cluster/settings", {"persistent": {ACCESS_CONTROL: True}})
+    yield
+    owner.call("PUT", "/_cluster/settings", {"persistent": {ACCESS_CONTROL: None}})
+
+
+def application(search, index, name, further_role=None):
+    """A user who may only write documents."""
+    actions = ["indices:data/write/index", "indices:data/write/bulk*"]
+    role = {
+        "cluster_permissions": [
+            "indices:data/write/bulk",
+            *(further_role or {}).get("cluster_permissions", []),
+        ],
+        "index_permissions": [{"index_patterns": [index], "allowed_actions": actions}],
+    }
+    return Owner(search.add_user(f"{index}-{name}", role))
+
+
+def test_an_ordinary_writer_needs_the_printed_role_and_status_says_so(
+    model_access_control, cli, search, owner, state, index
+):
+    owner.create(index, mappings={"properties": {"text": {"type": "text"}}})
+    cli("watch", index, "--fields", "text", "--write-back", "off")
+    role = cli("privileges", index, "--for", "writer").json
+    lacking, allowed = application(search, index, "a"), application(search, index, "b", role)
+    with tagger(cli) as url:
+        assert json.dumps(role) in cli("pipeline", index, "--url", url, "--install").err
+        lacking.put(index, "1", {"text": PUMP}, refresh="true")
+        source = owner.get(index, "1")["_source"]
+        assert source.keys() == {"text", "keyphrases_meta"} and source["text"] == PUMP
+        assert not is_current(state, index, source)
+        assert cli.status(index)["reasons"] == {"failed": {"writer_forbidden": 1}}
+        said = cli("status", index).out
+        assert "needs attention" in said and role["cluster_permissions"][0] in said
+
+        allowed.put(index, "1", source, refresh="true")
+        assert "heat pump" in owner.tags(index, "1")
+        assert cli.status(index)["reasons"] == {}
+
+        # As after a restart of the cluster: the writer's own call must deploy the model again.
+        (model,), _, (group,) = everything(owner, index)[0].values()
+        owner.call("POST", f"/_plugins/_ml/models/{model['_id']}/_undeploy")
+        allowed.put(index, "2", {"text": PUMP})
+        assert "heat pump" in owner.tags(index, "2")
+
+        owner.call("PUT", f"/_plugins/_ml/model_groups/{group['_id']}", {"access_mode": "private"})
+        allowed.put(index, "3", {"text": PUMP})
+        assert owner.stamp(index, "3")["reason"] == "writer_forbidden"
+
+    owner.put(index, "4", {"text": PUMP}, refresh="true")  # `serve` is down now.
+    assert "the pipeline did not tag: 1." in cli("status", index).out
+    cli("watch", index, "--write-back", "on")
+    Steps(state, index).run_all()
+    assert owner.tags(index, "3") == ["tag"]
+
+
+def install_as_the_earlier_release(owner, printed):
+    """It made a connector apart from the model, and a group without an access mode."""
+    requests = [request.split(maxsplit=2) for request in printed.split("\n\n")]
+    ids = {}
+    for method, path, *text in requests:
+        path = path.replace("<model_id>", ids.get("model_id", ""))
+        text = re.sub(r"<(\w+_id)>", lambda name: ids[name[1]], "".join(text) or "{}")
+        body = json.loads(text.replace("<ATTENTIONRANK_TOKEN>", TOKEN))
+        body.pop("access_mode", None)
+        if connector := body.pop("connector", None):
+            body |= owner.call("POST", "/_plugins/_ml/connectors/_create", connector)
+        ids.update(owner.call(method, path, body or None))
+
+
+@pytest.mark.parametrize("installs_again", [False, True])
+def test_what_the_earlier_release_installed_is_replaced_and_removed(
+    model_access_control, cli, search, owner, state, index, installs_again
+):
+    owner.create(index, mappings={"properties": {"text": {"type": "text"}}})
     cli("watch", index, "--fields", "text")
     before = everything(owner, index)
     with tagger(cli) as url:
-        cli("pipeline", index, "--url", url, "--install")
-        (model,), (connector,), _ = everything(owner, index)[0].values()
-        # The plugin chooses ids itself, so two that share a piece are written past it.
-        ours, theirs = "/.plugins-ml-connector/_doc/a-same-b", "/.plugins-ml-model/_doc/theirs"
-        unrelated = {"name": "theirs", "connector_id": "c-same-d", "model_group_id": "theirs"}
-        owner.call("PUT", ours, connector["_source"], refresh="true")
-        owner.call("PUT", theirs, model["_source"] | unrelated, refresh="true")
-
-        assert "a-same-b" in cli("pipeline", index, "--url", url, "--install").err
-        owner.put(index, "1", {"text": PUMP})
-        assert "heat pump" in owner.tags(index, "1")
-
-    assert "a-same-b" in cli("pipeline", index, "--remove").err
-    assert everything(owner, index)[1:] == before[1:]
-    owner.call("DELETE", theirs, refresh="true")
+        printed = cli("pipeline", index, "--url", url).out
+        allow(state, installation_name(state.index, index), route_url(url))
+        install_as_the_earlier_release(owner, printed)
+        assert count_parts(owner, index) == {"models": 1, "connectors": 1, "model_groups": 1}
+        if installs_again:
+            cli("pipeline", index, "--url", url, "--install")
+            eventually(lambda: count_parts(owner, index) == {"models": 1, "model_groups": 1})
+            role = cli("privileges", index, "--for", "writer").json
+            application(search, index, "a", role).put(index, "1", {"text": PUMP})
+            assert "heat pump" in owner.tags(index, "1")
     assert not cli("pipeline", index, "--remove").err
     eventually(lambda: everything(owner, index) == before)
+
+
+def test_a_pattern_passes_the_plugins_rule_and_its_refusal_is_shown(cli, search, owner, index):
+    """From OpenSearch 3.1 a name or a description may hold only these characters."""
+    pattern = f"{index}-*"
+    owner.create(f"{index}-1")
+    cli("watch", pattern, "--fields", "text")
+    printed = cli("pipeline", pattern, "--url", "http://127.0.0.1:1").out
+    sent_to_plugin = "".join(r for r in printed.split("\n\n") if r.startswith("POST /_plugins/_ml"))
+    texts = re.findall(r'"(?:name|description)": "(.*)"', sent_to_plugin)
+    assert texts and all(re.fullmatch(r"""[\w\s.,!?():@\-/'"]*""", text) for text in texts)
+
+    def refusing(request, forward):
+        reason = {"type": "action_request_validation_exception", "reason": f"Not so: {TOKEN}"}
+        return (400, {"error": reason}) if "/models/_register" in request.path else forward()
+
+    with Proxy(search.url) as proxy:
+        proxy.rule = refusing
+        through = cli.but(search_url=proxy.url)
+        said = through.refusal("pipeline", pattern, "--url", proxy.url, "--install")
+    assert "Not so: <ATTENTIONRANK_TOKEN>" in said and "Nothing was changed" in said

@@ -1,4 +1,7 @@
-"""Roles, and what else differs on Elasticsearch and on OpenSearch with its security plugin."""
+"""Roles, and what else differs on Elasticsearch and on OpenSearch with its security plugin.
+
+The test module of each of the two imports these tests, so that it starts its server only once.
+"""
 
 import copy
 from uuid import uuid4
@@ -6,7 +9,12 @@ from uuid import uuid4
 import pytest
 from opensearchpy import AuthorizationException
 
+from attentionrank_indexer.cluster.client import Engine, raise_if_forbidden
+from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.cluster.indices import read_metadata, resolve
+from attentionrank_indexer.errors import Forbidden
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Recipe
 from harness.owner import BREAD, PUMP, Owner, eventually, sample
 from tests.support.site import serving
 from tests.support.steps import Steps, watch
@@ -17,11 +25,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 ON_CLUSTER = ("cluster", "cluster_permissions")
 ENTRIES = ("indices", "index_permissions")
 ON_INDEX = ("privileges", "allowed_actions")
-
-
-@pytest.fixture(scope="module", params=["elasticsearch-8", "opensearch-security"])
-def engine_name(request):
-    return request.param
 
 
 @pytest.fixture
@@ -79,8 +82,8 @@ def hiding_text(role, is_opensearch):
 
 def assert_untouched(owner, index, writes):
     assert owner.writes(index) == writes
-    for own in owner.call("GET", f"/{index}/_mapping").values():
-        assert "keyphrases" not in own["mappings"]["properties"]
+    for member in owner.call("GET", f"/{index}/_mapping").values():
+        assert "keyphrases" not in member["mappings"]["properties"]
     assert not owner.call("GET", f"/{index}.state*/_alias", expand_wildcards="all")
 
 
@@ -153,6 +156,36 @@ def test_a_reader_is_told_what_they_lack(idle, holder, owner, alias):
         assert page.status_code == 503, privilege
         assert privilege.rstrip("*") in page.text.partition("Grant ")[2]
         assert "health" not in page.text
+
+
+def test_a_teacher_changes_records_and_no_document(idle, holder, owner, alias):
+    idle("watch", alias, "--fields", "text")
+    role, member = idle("privileges", alias, "--for", "teacher").json, f"{alias}-000001"
+
+    def teach(role):
+        engine = Engine(Connection(holder(role).settings["search_url"]))
+        state, note = State(engine, f"{alias}.state"), Recipe(key="k", watch_id="w", settings={})
+        found = engine.request("POST", f"/{member}/_mget", {"ids": ["pump"]})["docs"][0]
+        raise_if_forbidden(found.get("error", {}), "reading by id")
+        assert found["_source"]["text"] == PUMP
+        state.put(note)
+        state.update(Recipe, "k", lambda stored: stored.settings.update(n=1))
+        engine.refresh(state.index)
+        assert state.get_many(Recipe, state.keys(Recipe, "w"))["k"].settings == {"n": 1}
+        state.delete(Recipe, ["k"])
+        assert state.create(note)
+        return engine
+
+    engine = teach(role)
+    for request in (
+        ("POST", f"/{member}/_update/pump", {"doc": {"n": 1}}),
+        ("DELETE", f"/{member}/_doc/pump"),
+        ("DELETE", f"/{alias}.state"),
+    ):
+        with pytest.raises(Forbidden):
+            engine.request(*request)
+    with pytest.raises(Forbidden, match="attentionrank privileges"):
+        teach(idle("privileges", alias, "--for", "reader").json)
 
 
 def test_roles_that_hide_something_are_refused_by_name(idle, holder, owner, alias, is_opensearch):
