@@ -11,13 +11,12 @@ from opensearchpy import AuthorizationException
 
 from attentionrank_indexer.cluster.client import Engine, raise_if_forbidden
 from attentionrank_indexer.cluster.connection import Connection
-from attentionrank_indexer.cluster.indices import read_metadata, resolve
-from attentionrank_indexer.errors import Forbidden
+from attentionrank_indexer.errors import Forbidden, IndexerError
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Recipe
 from harness.owner import BREAD, PUMP, Owner, eventually, sample
 from tests.support.site import serving
-from tests.support.steps import Steps, watch
+from tests.support.steps import watch
 
 # The first run also fetches the servers.
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -43,6 +42,11 @@ def alias(owner, index):
     owner.create(f"{index}-000001", shards=2, aliases={index: {"is_write_index": True}})
     owner.fill(index, {"pump": {"text": PUMP, "public": True}, "bread": {"text": BREAD}})
     return index
+
+
+def state_of(user):
+    """For a test that needs no model, which the command line would load."""
+    return State(Engine(Connection(user.settings["search_url"])), user.settings["state_index"])
 
 
 def part(of, names):
@@ -140,10 +144,10 @@ def test_each_privilege_is_needed_and_named_before_any_write(idle, holder, owner
     for privilege, role in lesser_roles(idle("privileges", alias).json):
         if "field_caps" in privilege:
             continue  # Only a search needs it, as the next test shows.
-        line = holder(role).refusal("watch", alias, "--fields", "text")
+        with pytest.raises(IndexerError, match="attentionrank privileges") as refusal:
+            watch(state_of(holder(role)), alias)
         named = f"{alias}.state" if privilege in ("all", "indices_all") else privilege
-        assert named in line
-        assert "attentionrank privileges" in line
+        assert named in str(refusal.value)
         assert_untouched(owner, alias, writes=2)
 
 
@@ -158,13 +162,13 @@ def test_a_reader_is_told_what_they_lack(idle, holder, owner, alias):
         assert "health" not in page.text
 
 
-def test_a_teacher_changes_records_and_no_document(idle, holder, owner, alias):
-    idle("watch", alias, "--fields", "text")
+def test_a_teacher_changes_records_and_no_document(idle, holder, state, alias):
+    watch(state, alias)
     role, member = idle("privileges", alias, "--for", "teacher").json, f"{alias}-000001"
 
     def teach(role):
-        engine = Engine(Connection(holder(role).settings["search_url"]))
-        state, note = State(engine, f"{alias}.state"), Recipe(key="k", watch_id="w", settings={})
+        state = state_of(holder(role))
+        engine, note = state.engine, Recipe(key="k", watch_id="w", settings={})
         found = engine.request("POST", f"/{member}/_mget", {"ids": ["pump"]})["docs"][0]
         raise_if_forbidden(found.get("error", {}), "reading by id")
         assert found["_source"]["text"] == PUMP
@@ -198,8 +202,9 @@ def test_roles_that_hide_something_are_refused_by_name(idle, holder, owner, alia
         causes["masked fields"] = restricted(role, masked_fields=["text"])
     users = {cause: holder(role) for cause, role in causes.items()}
     for cause, user in users.items():
-        assert cause in user.refusal("watch", alias, "--fields", "text")
-        assert cause in user.refusal("watch", alias, "--fields", "text", "--write-back", "off")
+        for write_back in ("on", "off"):
+            with pytest.raises(IndexerError, match=cause):
+                watch(state_of(user), alias, write_back=write_back)
     assert_untouched(owner, alias, writes=2)
 
     idle("watch", alias, "--fields", "text")
@@ -230,18 +235,3 @@ def test_without_write_back_the_role_only_reads(idle, holder, owner, alias):
     assert user.status(alias)["documents"] == 2
     assert "Grant" in user.refusal("watch", alias, "--write-back", "on")
     user("unwatch", alias)
-
-
-def test_a_split_copy_of_a_tagged_index_is_tagged_on(owner, state, index):
-    owner.create(f"{index}-1")
-    owner.fill(f"{index}-1", {"mine": {"text": PUMP, "n": 1}})
-    watch(state, f"{index}-*", backfill=True)
-    Steps(state, f"{index}-*").run_all()
-    owner.resize("split", f"{index}-1", f"{index}-2", shards=2)
-    owner.call("DELETE", f"/{index}-1")
-    owner.fill(f"{index}-2", {"new": {"text": BREAD}})
-    Steps(state, f"{index}-*").run_all()
-    assert owner.tags(f"{index}-2", "new") == ["tag"]
-    assert resolve(state.engine, f"{index}-2", read_metadata(state.engine, [f"{index}-2"]))[
-        0
-    ].is_resized

@@ -16,7 +16,7 @@ from harness.owner import BREAD, PUMP, Owner, eventually, sample
 from harness.proxy import Proxy, error
 from tests.engines.roles import *  # noqa: F403 - its tests run on this module's engine
 from tests.support.site import serving
-from tests.support.steps import Steps
+from tests.support.steps import Steps, watch
 
 # The first run also fetches the server.
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -260,6 +260,7 @@ def test_an_ordinary_writer_needs_the_printed_role_and_status_says_so(
 
         # As after a restart of the cluster: the writer's own call must deploy the model again.
         (model,), _, (group,) = everything(owner, index)[0].values()
+        assert model["_source"]["model_state"] == "DEPLOYED" and TOKEN not in json.dumps(model)
         owner.call("POST", f"/_plugins/_ml/models/{model['_id']}/_undeploy")
         allowed.put(index, "2", {"text": PUMP})
         assert "heat pump" in owner.tags(index, "2")
@@ -270,7 +271,7 @@ def test_an_ordinary_writer_needs_the_printed_role_and_status_says_so(
 
     owner.put(index, "4", {"text": PUMP}, refresh="true")  # `serve` is down now.
     assert "the pipeline did not tag: 1." in cli("status", index).out
-    cli("watch", index, "--write-back", "on")
+    watch(state, index, write_back="on")
     Steps(state, index).run_all()
     assert owner.tags(index, "3") == ["tag"]
 
@@ -289,33 +290,38 @@ def install_as_the_earlier_release(owner, printed):
         ids.update(owner.call(method, path, body or None))
 
 
-@pytest.mark.parametrize("installs_again", [False, True])
-def test_what_the_earlier_release_installed_is_replaced_and_removed(
-    model_access_control, cli, search, owner, state, index, installs_again
+def test_what_the_earlier_release_installed_is_removed_or_replaced(
+    model_access_control, cli, search, owner, state, index
 ):
     owner.create(index, mappings={"properties": {"text": {"type": "text"}}})
     cli("watch", index, "--fields", "text")
     before = everything(owner, index)
-    with tagger(cli) as url:
-        printed = cli("pipeline", index, "--url", url).out
+
+    def install_earlier(url):
         allow(state, installation_name(state.index, index), route_url(url))
-        install_as_the_earlier_release(owner, printed)
+        install_as_the_earlier_release(owner, cli("pipeline", index, "--url", url).out)
         assert count_parts(owner, index) == {"models": 1, "connectors": 1, "model_groups": 1}
-        if installs_again:
-            cli("pipeline", index, "--url", url, "--install")
-            eventually(lambda: count_parts(owner, index) == {"models": 1, "model_groups": 1})
-            role = cli("privileges", index, "--for", "writer").json
-            application(search, index, "a", role).put(index, "1", {"text": PUMP})
-            assert "heat pump" in owner.tags(index, "1")
-    assert not cli("pipeline", index, "--remove").err
-    eventually(lambda: everything(owner, index) == before)
+
+    with tagger(cli) as url:
+        install_earlier(url)
+        assert not cli("pipeline", index, "--remove").err
+        eventually(lambda: everything(owner, index) == before)
+
+        install_earlier(url)
+        cli("pipeline", index, "--url", url, "--install")
+        eventually(lambda: count_parts(owner, index) == {"models": 1, "model_groups": 1})
+        role = cli("privileges", index, "--for", "writer").json
+        application(search, index, "a", role).put(index, "1", {"text": PUMP})
+    assert "heat pump" in owner.tags(index, "1")
 
 
-def test_a_pattern_passes_the_plugins_rule_and_its_refusal_is_shown(cli, search, owner, index):
+def test_a_pattern_passes_the_plugins_rule_and_its_refusal_is_shown(
+    cli, search, owner, state, index
+):
     """From OpenSearch 3.1 a name or a description may hold only these characters."""
     pattern = f"{index}-*"
     owner.create(f"{index}-1")
-    cli("watch", pattern, "--fields", "text")
+    watch(state, pattern)
     printed = cli("pipeline", pattern, "--url", "http://127.0.0.1:1").out
     sent_to_plugin = "".join(r for r in printed.split("\n\n") if r.startswith("POST /_plugins/_ml"))
     texts = re.findall(r'"(?:name|description)": "(.*)"', sent_to_plugin)

@@ -8,7 +8,8 @@ from attentionrank_indexer.errors import Forbidden, IndexerError, Missing
 from attentionrank_indexer.ingest.cluster_settings import controls_model_access
 from attentionrank_indexer.ingest.definitions import Definitions
 
-_DELETE_PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = 20
+_ON_ITS_WAY = ("REGISTERING", "REGISTERED", "DEPLOYING")
 _PUBLIC = {"access_mode": "public"}
 
 
@@ -29,8 +30,18 @@ def create_model(engine: Engine, definitions: Definitions, token: str | None) ->
         group_id = group["model_group_id"]
     body = definitions.model(group_id, token)
     model_id = str(engine.request("POST", f"{ML}/models/_register", body)["model_id"])
-    engine.request("POST", ML + path("models", model_id, "_deploy"))
+    _deploy(engine, ML + path("models", model_id))
     return model_id
+
+
+def _deploy(engine: Engine, model: str) -> None:
+    """A call that comes too early starts a second deployment, and the two leave it marked as failed."""
+    engine.request("POST", f"{model}/_deploy")
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while (
+        time.monotonic() < deadline and engine.request("GET", model)["model_state"] in _ON_ITS_WAY
+    ):
+        time.sleep(0.1)
 
 
 def open_private_group(engine: Engine, name: str) -> None:
@@ -49,7 +60,7 @@ def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
 
     The plugin answers before a model's state has changed, and refuses to delete it until then.
     """
-    deadline = time.monotonic() + _DELETE_PATIENCE_SECONDS
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
             for model in find_models(engine, name) - keep:
