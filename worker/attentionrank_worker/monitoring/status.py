@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from attentionrank.reasons import has_cure
 from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
 from attentionrank_indexer.cluster.survey import Survey
+from attentionrank_indexer.ingest.installation import untagged_advice
 from attentionrank_indexer.operations.status import Coverage, WatchProgress, coverage
 from attentionrank_indexer.progress.ledger import Work
 from attentionrank_indexer.watches.access import hides_documents
@@ -150,6 +151,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         needs_person=blockers.need_person,
         advice=language_advice(covered.reasons.get("skipped", {}))
         + _further_advice(watch, covered)
+        + untagged_advice(state, watch, members, covered.documents - covered.stamped)
         + blockers.notes
         + [HIDDEN_DOCUMENTS] * hides_documents(state.engine, watch.name),
     )

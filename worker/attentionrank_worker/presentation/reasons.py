@@ -11,6 +11,11 @@ _CAUSES_AND_CURES = {
         "The field for the tags holds data that is not ours.",
         "Remove that data, or choose another field with --target.",
     ),
+    "writer_forbidden": (
+        "The user who wrote the document may not call the ingest pipeline's model.",
+        "Grant them cluster:admin/opensearch/ml/predict, as `attentionrank privileges INDEX --for "
+        "writer` prints it, and access to the model's group. Then write the document again.",
+    ),
     "newer_stamp_format": (
         "A newer attentionrank tagged the document.",
         "Upgrade this one.",

@@ -126,7 +126,8 @@ def failures(
     from attentionrank_indexer.watches.watch import find_watch
 
     state = servers.state()
-    found = status.failures(state, find_watch(state, index), limit)
+    watch = find_watch(state, index)
+    found = status.failures(state, watch, limit)
     if as_json:
         for failure in found:
             say_json(asdict(failure))
@@ -134,6 +135,7 @@ def failures(
         show_table(
             ["Index", "Id", "Reason"], ((f.index, f.id, cause_and_cure(f.reason)) for f in found)
         )
-        say(f"Retry them with: attentionrank retag {index} --failed")
+        if watch.writes_back:
+            say(f"Retry them with: attentionrank retag {index} --failed")
     else:
         say("No document has failed.")
