@@ -1,5 +1,6 @@
 """Why this tag? A sentence for each, the attention over the text, and what did not win."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -7,8 +8,12 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from attentionrank.explanation.heat_map import WORDS_SHOWN, Word, heated_words
+from attentionrank.explanation.keyphrases import DROP_REASONS, ExplainedPhrase, KeyphraseExplainer
+from attentionrank.explanation.lookup import pieces
+from attentionrank.explanation.names import ExplainedName, explain_name
+from attentionrank.explanation.questions import Questions
 from attentionrank.explanation.signals import signal
-from attentionrank.explanation.verdicts import DROP_REASONS, Verdict, Verdicts, why_topic
+from attentionrank.explanation.topics import TopicExplainer
 from attentionrank.pipeline import Outcome
 from attentionrank.reasons import describe
 from attentionrank.results import Result
@@ -26,15 +31,16 @@ class Explanation:
     result: Result
     words: list[Word] = field(default_factory=list, repr=False)
     words_left_out: int = 0
-    winners: list[Verdict] = field(default_factory=list)
-    runners_up: list[Verdict] = field(default_factory=list)
+    winners: list[ExplainedPhrase] = field(default_factory=list)
+    runners_up: list[ExplainedPhrase] = field(default_factory=list)
     topics: dict[str, str] = field(default_factory=dict)
     """By label: why the text has it."""
+    names: list[ExplainedName] = field(default_factory=list)
     dropped: dict[str, str] = field(default_factory=dict)
     """By tag: the reason."""
     duplicates: dict[str, str] = field(default_factory=dict)
     """From each dropped duplicate to the tag on the list that it repeats."""
-    verdicts: Verdicts | None = field(default=None, repr=False, compare=False)
+    questions: Questions | None = field(default=None, repr=False, compare=False)
 
     @property
     def parts(self) -> list[dict[str, float]]:
@@ -43,32 +49,48 @@ class Explanation:
 
     def ask(self, phrase: str) -> str:
         """Why any phrase is a tag, or is none."""
-        phrase = " ".join(phrase.split())[:_LONGEST_PHRASE]
-        topics = (
-            f"“{label}” is a topic. {why}"
-            for label, why in self.topics.items()
-            if label.lower() == phrase.lower()
-        )
-        as_keyphrase = self.verdicts.about(phrase) if self.verdicts else "This text gets no tags."
-        return " ".join([*topics, as_keyphrase])
+        phrase = " ".join(phrase.split())
+        if len(phrase) > _LONGEST_PHRASE:
+            return f"No tag has over {_LONGEST_PHRASE} characters. Ask about a shorter phrase."
+        if self.questions is None:
+            return "This text gets no tags."
+        answers = list(self._as_topic_or_name(phrase))
+        fate = self.questions.as_keyphrase(phrase)
+        if not answers:
+            return f"“{phrase}” {fate or self.questions.why_no_candidate(phrase)}"
+        return " ".join([*answers, f"As a keyphrase it {fate}"] if fate else answers)
+
+    def _as_topic_or_name(self, phrase: str) -> Iterator[str]:
+        asked = pieces(phrase)
+        for label, why in self.topics.items():
+            if pieces(label) == asked:
+                yield f"“{label}” is a topic. {why}"
+        for name in self.names:
+            if asked in map(pieces, (name.label, *name.forms)):
+                yield f"“{name.label}” is a name. {name.why}"
 
     def html(self) -> str:
         """A whole page that needs no other file."""
-        return render(self, page=True, css=style())
+        _, cure = describe(self.result.reason or "") or ("", "")
+        return render(self, page=True, css=style(), cure=cure)
 
     def _repr_html_(self) -> str:
         return render(self, css=style())
 
 
-def render(explanation: Explanation, page: bool = False, css: str = "", phrase: str = "") -> str:
+def render(
+    explanation: Explanation, page: bool = False, css: str = "", phrase: str = "", cure: str = ""
+) -> str:
+    """`cure` is for a text that was not read whole. What a reader can do depends on the page."""
     shown = [*explanation.winners, *explanation.runners_up]
+    cause, _ = describe(explanation.result.reason or "") or ("", "")
     html = _template().render(
         explanation=explanation,
         answer=phrase.strip() and explanation.ask(phrase),
-        remark=describe(explanation.result.reason or ""),
-        signals={name: signal(name) for own in shown[:1] for name in own.parts},
+        remark=f"{cause} {cure}".strip(),
+        signals={name: signal(name) for first in shown[:1] for name in first.parts},
         drop_reasons=DROP_REASONS,
-        reach=max((abs(value) for own in shown for value in own.parts.values()), default=0) or 1,
+        reach=max((abs(value) for row in shown for value in row.parts.values()), default=0) or 1,
         page=page,
         style=css,
     )
@@ -79,9 +101,10 @@ def explain(outcome: Outcome) -> Explanation:
     ranked, text = outcome.ranked, outcome.document.text
     if ranked is None:
         return Explanation(outcome.result)
-    verdicts, reasons = Verdicts(ranked, text), ranked.choice.dropped | ranked.dropped
+    keyphrases, topics = KeyphraseExplainer(ranked), TopicExplainer(ranked, outcome.document)
+    reasons = ranked.choice.dropped | ranked.dropped
     # A phrase may have given way to one that then missed the list. It is no tag's duplicate.
-    twins = {tag: verdicts.repeated_by(tag) for tag in reasons if reasons[tag] == "duplicate"}
+    twins = {tag: keyphrases.repeated_by(tag) for tag in reasons if reasons[tag] == "duplicate"}
     tags = [tag for tag in reasons if twins.get(tag, True)]
     # A reason that the owner can act on comes before the many short phrases that lost.
     tags = sorted(tags, key=lambda tag: reasons[tag] in ("vague", "length"))[:_DROPPED_SHOWN]
@@ -89,12 +112,13 @@ def explain(outcome: Outcome) -> Explanation:
         outcome.result,
         list(heated_words(ranked, text)),
         max(0, len(ranked.detail.phrases.words) - WORDS_SHOWN),
-        verdicts.winners(),
-        list(islice(verdicts.runners_up(), _RUNNERS_UP_SHOWN)),
-        {topic.label: why_topic(topic) for topic in outcome.topics},
+        keyphrases.winners(),
+        list(islice(keyphrases.runners_up(), _RUNNERS_UP_SHOWN)),
+        {topic.label: topics.why(topic) for topic in outcome.topics},
+        [explain_name(name, text) for name in outcome.result.names],
         {tag: reasons[tag] for tag in tags},
         {tag: twin for tag in tags if (twin := twins.get(tag))},
-        verdicts,
+        Questions(ranked, outcome.document, keyphrases),
     )
 
 

@@ -33,12 +33,11 @@ def heated_words(ranked: Ranked, text: str) -> Iterator[Word]:
     for rank, (number, _) in enumerate(ranked.choice.chosen, 1):
         for place in ranked.kept[number].places:
             ranks.update({word: rank for word in range(*place) if word not in ranks})
-    position = 0
+    prose, position = ranked.analysis.prose, 0
     for number, heat in enumerate(heats.round().astype(int).tolist()):
-        start, end = ranked.detail.phrases.prose.span(number, number + 1)
-        yield Word(
-            text[max(start, position) : end], _gap(text[position:start]), heat, ranks.get(number)
-        )
+        start, end = prose.span(number, number + 1)
+        # The word as it was read, since the text may have markup or an entity within it.
+        yield Word(prose.words[number], _gap(text[position:start]), heat, ranks.get(number))
         position = max(position, end)
 
 

@@ -48,7 +48,7 @@ SIGNALS = {
     ),
     "kind": Signal(
         "Kind",
-        "Whether it is a name, or a single word of the title or of a longer phrase.",
+        "Whether it is a name, or a single word of the first sentence or of a longer phrase.",
         "phrases of its kind make good tags",
         "phrases of its kind make poor tags",
     ),
@@ -98,14 +98,14 @@ def _credit_the_count(parts: dict[str, Floats], ranked: Ranked) -> None:
 
     So the count alone would read as a loss. Here it gets what it added to the attention.
     """
-    scorer, counts = ranked.pipeline.scorer, np.log([len(own.places) for own in ranked.kept])
+    scorer, counts = ranked.pipeline.scorer, np.log([len(phrase.places) for phrase in ranked.kept])
     weights = scorer.weights_at(scorer.forum_share(ranked.detail.reading))["attention"]
     above_average = (counts - counts.mean()).astype(np.float32)
     parts["attention"] -= weights.sum() * above_average
     parts["count"] += weights.sum() * above_average
     # What a frequent phrase still loses is for standing within longer ones, or for idle mentions.
     loss = np.minimum(parts["count"], 0) * (above_average > 0)
-    is_within = np.array([len(own.whole) < len(own.places) for own in ranked.kept])
+    is_within = np.array([len(phrase.whole) < len(phrase.places) for phrase in ranked.kept])
     parts["count"] -= loss
     parts["shape"] = parts.get("shape", 0) + loss * is_within
     parts["attention"] += loss * ~is_within

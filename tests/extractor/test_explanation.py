@@ -1,10 +1,13 @@
 import math
 import re
+from dataclasses import replace
 
 import pytest
 
-from attentionrank import Extractor, Rules
+from attentionrank import Document, Extractor, Rules
+from attentionrank.explanation import explain
 from attentionrank.taxonomy import Topic
+from attentionrank.topics.assignment import Assignment
 from harness.owner import PUMP, SAMPLE
 
 TEXT = f"{PUMP} The pump needs a large radiator. Subscribe to the Zebra Gazette."
@@ -55,9 +58,9 @@ def test_a_duplicate_names_a_tag_on_the_list_and_a_runner_up_is_on_none(explanat
             duplicates == set(explanation.duplicates)
             and set(explanation.duplicates.values()) <= tags
         )
-        assert not {own.tag for own in explanation.runners_up} & (tags | duplicates)
-    assert any(own.duplicates for own in explanations) and any(
-        own.runners_up for own in explanations
+        assert not {phrase.tag for phrase in explanation.runners_up} & (tags | duplicates)
+    assert any(shown.duplicates for shown in explanations) and any(
+        shown.runners_up for shown in explanations
     )
 
 
@@ -95,6 +98,56 @@ def test_each_topic_says_why_the_text_has_it(extractor):
     explanation = extractor.explain(PUMP, stats=stats)
     assert "names it once" in explanation.topics["Heat pumps"] in explanation.html()
     assert "broader topic of “Heat pumps”" in explanation.ask("devices")
+
+
+def explained_with(extractor, text, topic):
+    outcome = next(extractor.outcomes([text], 10, detail=True))
+    return explain(replace(outcome, topics=[topic])).ask(topic.label)
+
+
+def test_a_named_topic_shows_the_words_that_were_counted(extractor):
+    title, body = "A tumor shrinks", "Doctors treat tumors with a new drug."
+    cancer = Assignment("Cancer", 0.9, times=2, in_title=True, name="tumor")
+    named = "“Cancer” is a topic. The text names it twice, as “tumor” and “tumors”"
+    assert explained_with(extractor, f"{title}. {body}", cancer) == f"{named}."
+    titled = Document([title, body])
+    assert explained_with(extractor, titled, cancer) == f"{named}, and does so in the title."
+    assert "3 times, most often as" in explained_with(extractor, titled, replace(cancer, times=3))
+
+
+@pytest.mark.parametrize(("by_examples", "cause"), [(False, "meaning"), (True, "your examples")])
+def test_a_topic_that_is_not_named_shows_its_passage(extractor, by_examples, cause):
+    passage = "The striker scored two goals in the second half."
+    text = f"Shares fell on Monday. {passage} It rained all week."
+    answer = explained_with(extractor, text, Assignment("Football", 0.5, by_examples=by_examples))
+    assert cause in answer and answer.endswith(f"“{passage}”")
+
+
+def test_a_name_is_explained_under_each_of_its_forms(extractor):
+    explanation = extractor.explain(f"{PUMP} Ada Lovelace bought it. Lovelace likes it.", top=1)
+    for phrase in ("ada lovelace", "Lovelace"):
+        assert explanation.ask(phrase).startswith(
+            "“Ada Lovelace” is a name. The model takes it for a person. "
+            "The text has it twice, as “Ada Lovelace” and “Lovelace”."
+        )
+
+
+def test_a_phrase_is_looked_for_as_a_reader_sees_the_text(extractor):
+    explanation = extractor.explain(
+        "<p>The pharmaceutical firm <b>doesn’t</b> sell <i>very</i> well. It won't pay for R&amp;D. "
+        "It owns a solar inverter.</p><script>var secret = 1;</script>"
+    )
+    for phrase, answer in {
+        "doesn't sell very well": "does not read it as a noun phrase",
+        "won’t pay": "does not read it as a noun phrase",
+        "well. It": "across the end of a sentence",
+        "solar": "only a part of “solar inverter”",
+        "secret": "only in a part that is not prose",
+        "arm": "does not stand in the text",
+        "firm " * 50: "Ask about a shorter phrase",
+    }.items():
+        assert answer in explanation.ask(phrase)
+    assert "R&D" in "".join(word.text for word in explanation.words)
 
 
 def test_a_text_that_was_sampled_or_skipped_says_so(extractor, monkeypatch):

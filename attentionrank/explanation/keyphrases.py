@@ -1,0 +1,117 @@
+"""What became of each phrase that competed, in a sentence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from attentionrank.explanation.sentences import sentence, times
+from attentionrank.explanation.signals import centred_parts, signal
+from attentionrank.pipeline import Ranked
+from attentionrank.ranking.selection import are_twins
+
+DROP_REASONS = {
+    "df": "in too many documents",
+    "boilerplate": "only in sentences that many documents repeat",
+    "block list": "on the block list",
+    "vocabulary": "not in the vocabulary",
+    "length": "too long or too short",
+    "grammar": "not of a shape that your grammar allows",
+    "vague": "too vague",
+    "low score": "below the minimum score",
+}
+_REASONS_NAMED = 3
+_WORTH_NAMING = 0.25
+"""As a share of the strongest signal."""
+
+
+@dataclass(frozen=True)
+class ExplainedPhrase:
+    tag: str
+    score: float
+    parts: dict[str, float]
+    why: str
+
+
+class KeyphraseExplainer:
+    def __init__(self, ranked: Ranked) -> None:
+        self._ranked = ranked
+        self._parts, self._scores = centred_parts(ranked), ranked.boosted_scores()
+        self._chosen = dict(ranked.choice.chosen)
+        self._numbers = {candidate.tag: number for number, candidate in enumerate(ranked.kept)}
+        self._dropped = ranked.choice.dropped | ranked.dropped
+
+    def winners(self) -> list[ExplainedPhrase]:
+        return [self._explained(n, score, self._why_won(n)) for n, score in self._chosen.items()]
+
+    def runners_up(self) -> Iterator[ExplainedPhrase]:
+        """Best first, without those that repeat a tag."""
+        for number in sorted(self._numbers.values(), key=lambda n: -self._scores[n]):
+            tag = self._ranked.kept[number].tag
+            if not (number in self._chosen or tag in self._dropped or self.repeated_by(tag)):
+                yield self._explained(number, self._scores[number], self._why_lost(number))
+
+    def repeated_by(self, tag: str) -> str | None:
+        """The tag on the list that this one is a duplicate of."""
+        ranked = self._ranked
+        if ranked.pipeline.profile.as_published:
+            return None
+        candidate, listed = ranked.kept[self._numbers[tag]], (ranked.kept[n] for n in self._chosen)
+        return next(
+            (other.tag for other in listed if are_twins(candidate, other, ranked.frequencies)), None
+        )
+
+    def fate(self, tag: str) -> str | None:
+        """As the rest of a sentence about the phrase. None if it neither competed nor was dropped."""
+        number, reason = self._numbers.get(tag), self._dropped.get(tag)
+        if number is not None and number in self._chosen:
+            place = list(self._chosen).index(number) + 1
+            return f"is tag {place}, as “{tag}”. {self._why_won(number)}"
+        if reason in DROP_REASONS:
+            return f"was dropped: it is {DROP_REASONS[reason]}."
+        if number is None:
+            return None
+        if twin := self.repeated_by(tag):
+            return f"is a duplicate of the tag “{twin}”."
+        if reason == "duplicate":
+            return "gave way to a phrase much like it, which then missed the list."
+        return (
+            f"missed the list with a score of {self._scores[number]:.2f}. {self._why_lost(number)}"
+        )
+
+    def _explained(self, number: int, score: float, why: str) -> ExplainedPhrase:
+        parts = {name: float(values[number]) for name, values in self._parts.items()}
+        return ExplainedPhrase(self._ranked.kept[number].tag, score, parts, why)
+
+    def _why_won(self, number: int) -> str:
+        candidate, prose = self._ranked.kept[number], self._ranked.analysis.prose
+        reasons = ["it is in your vocabulary"] * candidate.listed
+        if max(prose.weight(start) for start, _ in candidate.places) > 1:
+            reasons.append("it stands in a field with extra weight")
+        if not reasons and self._is_below_average(number):
+            return f"The text has few better phrases. {self._why_lost(number)}"
+        reasons += self._strongest(number, sign=1)
+        return sentence(reasons[:_REASONS_NAMED] or ["the text has few better phrases"])
+
+    def _is_below_average(self, number: int) -> bool:
+        return sum(float(values[number]) for values in self._parts.values()) < 0
+
+    def _why_lost(self, number: int) -> str:
+        if (
+            number not in self._chosen
+            and self._scores[number] > min(self._chosen.values(), default=1)
+            and self._ranked.pipeline.rules.diversity
+        ):
+            return "It shares words with better tags, and the setting for diversity counts that."
+        return sentence(self._strongest(number, sign=-1)[:2] or ["other phrases score higher"])
+
+    def _strongest(self, number: int, sign: int) -> list[str]:
+        """The signals that help it most, or that hurt it most, in words."""
+        count = len(self._ranked.kept[number].places)
+        sizes = {name: sign * float(values[number]) for name, values in self._parts.items()}
+        if (count > 1) != (sign > 0):  # Once is no merit, and more is no fault.
+            sizes.pop("count", None)
+        least = max([0, *sizes.values()]) * _WORTH_NAMING
+        named = [name for name in sorted(sizes, key=lambda n: -sizes[n]) if sizes[name] > least]
+        return [
+            (signal(name).helps if sign > 0 else signal(name).hurts).format(times=times(count))
+            for name in named
+        ]
