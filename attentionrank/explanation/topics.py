@@ -11,7 +11,7 @@ from attentionrank.pipeline import Ranked
 from attentionrank.text.document import Document
 from attentionrank.text.segmentation import Span
 from attentionrank.topics.assignment import Assignment
-from attentionrank.topics.stems import label_words, phrase_stems, stems
+from attentionrank.topics.stems import label_words, phrase_stems
 
 _SENTENCES_COMPARED = 40
 """Each takes a run of the model, and a topic rests mostly on a text's opening."""
@@ -67,7 +67,7 @@ class TopicExplainer:
 
     @cached_property
     def _stems(self) -> list[tuple[int, ...]]:
-        return [stems([word], self._prose.language) for word in self._prose.words]
+        return [phrase_stems(word, self._prose.language) for word in self._prose.words]
 
     @cached_property
     def _sentence_meanings(self) -> Floats:

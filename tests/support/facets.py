@@ -13,8 +13,9 @@ PARENTS = {
     "Solar power": ["Energy"],
     "Baking": ["Food"],
 }
+SYNONYMS = {"Solar power": ["Photovoltaics"]}
 TAXONOMY = [
-    {"label": label, "synonyms": [], "description": "", "parents": parents}
+    {"label": label, "synonyms": SYNONYMS.get(label, []), "description": "", "parents": parents}
     for label, parents in PARENTS.items()
 ]
 NAMES = {

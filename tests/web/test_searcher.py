@@ -1,5 +1,7 @@
 """What a search finds, and in which order. The tests write the tags themselves."""
 
+import json
+
 import pytest
 
 from attentionrank_indexer import Connection, IndexerError, Searcher
@@ -25,6 +27,8 @@ def test_typed_text_is_treated_as_tags_are(watched):
         "us army": ["U.S. Army"],
         "field mouse": ["field mice"],
         "wärmepumpe": ["Wärmepumpen"],
+        "jose mourinho": ["José Mourinho"],
+        "łódź": ["lodz"],
     }
     sources = {tag: tagged("Said in other words.", tag) for tag in typed}
     searcher = watched(
@@ -40,6 +44,7 @@ def test_typed_text_is_treated_as_tags_are(watched):
             assert ids(searcher.search(spelling)) == [tag], spelling
     assert [facet.tag for facet in searcher.complete("real-ti")] == ["real time"]
     assert ids(searcher.search("heating")) == []
+    assert ids(searcher.search("the heat")) == ["heat"]
 
 
 def test_documents_tagged_as_typed_come_first_and_quotes_make_a_phrase(watched):
@@ -62,6 +67,63 @@ def test_documents_tagged_as_typed_come_first_and_quotes_make_a_phrase(watched):
     assert ids(searcher.search('"heat pump" summer')) == []
 
 
+def test_a_further_word_narrows_and_small_words_neither_widen_nor_block(idle, owner, index):
+    properties = {
+        "title": {"type": "text", "analyzer": "stop"},
+        "text": {"type": "text"},
+        "notes": {"type": "nested", "properties": {"text": {"type": "text"}}},
+    }
+    owner.create(index, mappings={"properties": properties})
+    idle("watch", index, "--fields", "title,text,notes.text")
+    sources = {
+        "whole": {"text": "The Bank of England raises its rates."},
+        "apart": {"title": "England", "notes": [{"text": "A bank closes."}]},
+        "river": {"text": "The bank of the river, in IT terms."},
+        "other": {"text": "The price of tea."},
+    }
+    owner.fill(index, sources)
+    searcher = Searcher(Connection(idle.settings["search_url"]), index, f"{index}.state")
+    for typed, (expected, has_all_words) in {
+        "bank": ("whole apart river", True),
+        "bank of england": ("whole apart", True),
+        "The bank, for England?": ("whole apart", True),
+        "bank - england": ("whole apart", True),
+        "bank of england rates": ("whole", True),
+        "IT bank": ("river", True),
+        "of the": ("whole river other", True),
+        "bank england zzqq": ("whole apart", False),
+        "tea zzqq": ("other", False),
+        "bank zzqq xxyy": ("", True),
+        "the zzqq xxyy": ("", True),
+    }.items():
+        results = searcher.search(typed)
+        assert ({*ids(results)}, results.has_all_words) == ({*expected.split()}, has_all_words), (
+            typed
+        )
+    assert "at least half" in idle("search", index, "tea zzqq").out
+
+
+def test_a_semantic_text_field_is_searched(watched, idle, index):
+    """No engine here has that type. A proxy follows its rule: `match` finds, `multi_match` not."""
+    watched({"1": tagged("The house stays warm in winter.", "heating")})
+
+    def as_semantic(part):
+        if "multi_match" in part:
+            part["multi_match"]["fields"] = ["title"]
+        return part
+
+    def rule(request, forward):
+        if request.body:
+            request.body = json.dumps(json.loads(request.body, object_hook=as_semantic)).encode()
+        return forward()
+
+    with Proxy(idle.settings["search_url"]) as proxy:
+        proxy.rule = rule
+        searcher = Searcher(Connection(proxy.url), index, idle.settings["state_index"])
+        assert ids(searcher.search("warm house")) == ids(searcher.search("winter")) == ["1"]
+        assert ids(searcher.search('"stays warm"')) == []  # The type has no phrases.
+
+
 @pytest.mark.needs("lang-painless")
 def test_paging_shows_each_document_once_while_tags_are_written(watched, owner, index):
     sources = {str(n): {"text": "The same words."} for n in range(60)}
@@ -82,15 +144,16 @@ def test_a_cluster_that_forbids_scripts_is_still_searched(watched, idle, index):
     assert ids(results) == ["1"] and "sort" not in results.request
 
 
-def test_one_rare_tag_relates_more_than_several_common_ones(watched):
+def test_three_topics_relate_more_than_a_rare_tag_and_that_more_than_common_ones(watched):
     common = ("water", "house", "year", "city")
+    topics = {"keyphrases_topics": ["Nature", "Geology", "Travel"]}
     sources = {f"common{n}": tagged("Text.", *common) for n in range(10)}
-    sources |= {f"other{n}": tagged("Text.", "other") for n in range(50)}
-    searcher = watched(
-        sources | {"own": tagged("Text.", *common, "geyser"), "rare": tagged("Text.", "geyser")}
-    )
-    related = [hit.id for hit in searcher.related(searcher.document("own").hit)]
-    assert related[0] == "rare" and all(id_.startswith("common") for id_ in related[1:])
+    sources |= {f"topics{n}": tagged("Text.", "other") | topics for n in range(50)}
+    sources |= {"first": tagged("Text.", "geyser", *common) | topics}
+    searcher = watched(sources | {"rare": tagged("Text.", "geyser")})
+    related = searcher.related(searcher.document("first").hit, size=100)
+    kinds = [hit.id.rstrip("0123456789") for hit in related]
+    assert kinds == ["topics"] * 50 + ["rare"] + ["common"] * 10
 
 
 def test_a_title_is_found_wherever_it_stands(watched):
@@ -135,6 +198,8 @@ def test_completion_and_search_cover_all_groups(searcher):
         "place",
         "tag",
     ]
+    (by_synonym,) = searcher.complete("photov", filters={"place": ["Jordan"]})
+    assert [by_synonym] == searcher.complete("solar", filters={"place": ["Jordan"]})
     assert searcher.search("at&t").total == sum(
         "AT&T" in s["keyphrases_names"]["organization"] for s in SOURCES.values()
     )

@@ -1,5 +1,6 @@
 """Count the values of each group, so that a count equals the hits after a click on it."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from attentionrank_indexer.cluster.client import Engine, Json
@@ -9,7 +10,7 @@ from attentionrank_indexer.search.results import Facet
 from attentionrank_indexer.watches.watch import Watch
 
 Facets = dict[Group, list[Facet]]
-_TOPICS_IN_A_TREE = 200
+_TOPICS_IN_A_TREE = 500
 """Broad topics fill the first places, so a tree needs many more than a list."""
 
 
@@ -18,6 +19,7 @@ class FacetCounter:
         self._engine, self._watch = engine, watch
         self.fields: dict[Group, str] = {**further.paths, "tag": watch.target}
         self._parents = {t["label"]: tuple(t["parents"]) for t in further.taxonomy if t["parents"]}
+        self._taxonomy = further.taxonomy
 
     def aggregations(self, size: int, distinctive: bool) -> Json:
         """Only keyphrases can be distinctive: the other groups are for browsing."""
@@ -57,6 +59,12 @@ class FacetCounter:
             _name(group): self._terms(group, size, include=pattern) for group in self.fields
         }
         return self.read(self._aggregate(query, aggregations), query)
+
+    def topics_by_synonym(self, query: Json, pattern: str) -> list[Facet]:
+        """The index holds only labels, so the synonyms are matched here."""
+        matches = re.compile(pattern).fullmatch
+        labels = [t["label"] for t in self._taxonomy if any(map(matches, t["synonyms"]))]
+        return self.count(query, {"topic": labels}).get("topic", [])
 
     def _aggregate(self, query: Json, aggregations: Json) -> Json:
         return self._engine.search(

@@ -38,3 +38,5 @@ class SearchResults:
     """The body that was sent to `_search`."""
     groups: dict[Group, list[Facet]] = field(default_factory=dict)
     """The facets of topics and names, where the watch writes them."""
+    has_all_words: bool = True
+    """False if no document has all the words, so that the hits have at least half of them."""

@@ -1,7 +1,9 @@
 """Search a watched index by text, topics, names and tags. Only reads."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 
@@ -15,14 +17,21 @@ from attentionrank_indexer.documents.stamp import (
     labels_field,
 )
 from attentionrank_indexer.errors import IndexerError, Missing, Refused
-from attentionrank_indexer.search import GROUP_TITLES, FacetOrder, Group
+from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
 from attentionrank_indexer.search.facets import FacetCounter
 from attentionrank_indexer.search.further_fields import further_fields
+from attentionrank_indexer.search.related import values_to_share, weight
 from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults
+from attentionrank_indexer.search.small_words import telling_words
 from attentionrank_indexer.search.snippets import snippet, title_and_body
 from attentionrank_indexer.search.stored_document import StoredDocument
 from attentionrank_indexer.search.text_query import TextQuery
-from attentionrank_indexer.search.typed_text import phrases_and_words, prefix_pattern, whole_pattern
+from attentionrank_indexer.search.typed_text import (
+    accents,
+    phrases_and_words,
+    prefix_pattern,
+    whole_pattern,
+)
 from attentionrank_indexer.watches.store import DEFAULT_STATE_INDEX, State
 from attentionrank_indexer.watches.watch import find_watch
 
@@ -41,6 +50,20 @@ _TIES_BY_ID = [
     {"_script": {"type": "string", "script": "params._fields['_id'].value"}},
     "_index",
 ]
+
+
+@dataclass(frozen=True)
+class _Typed:
+    """What a user typed, in its parts."""
+
+    text: str
+    phrases: list[str]
+    words: str
+    """All that is not in quotes."""
+    telling: list[str]
+    """Those words without the small ones."""
+    meant: Pairs
+    """The tags, topics and names that the text is a spelling of."""
 
 
 class Searcher:
@@ -65,15 +88,21 @@ class Searcher:
         order: FacetOrder = "common",
         boost: float = DEFAULT_BOOST,
     ) -> SearchResults:
-        """A hit has all the tags, filters and quoted phrases, and enough of the other words."""
+        """A hit has all the tags, filters, quoted phrases and words, but for small ones like "of".
+
+        If no document has all the words, half of them will do, and the results say so.
+        """
         if min(size, offset, facets) < 0 or offset + size > MAX_RESULTS:
             raise Refused(
                 f"Only the first {MAX_RESULTS:,} hits can be paged through. Narrow the search."
             )
-        chosen = _chosen(tags, filters)
-        meant = self._tags_meant(query)
+        chosen, typed = _chosen(tags, filters), self._read(query)
+        for least in dict.fromkeys([len(typed.telling), math.ceil(len(typed.telling) / 2)]):
+            matching = self._query(typed, least, chosen, boost)
+            if total := self._engine.count(self._watch.name, matching):
+                break
         body: Json = {
-            "query": self._query(query, meant, chosen, boost),
+            "query": matching,
             "from": offset,
             "size": size,
             "track_total_hits": True,
@@ -82,43 +111,44 @@ class Searcher:
         if facets:
             distinctive = order == "distinctive" and bool(query.strip() or chosen)
             body["aggs"] = self._counter.aggregations(facets, distinctive)
-        body, reply = self._search_in_stable_order(body)
-        phrases, words = phrases_and_words(query)
-        marked = [*phrases, *words.split(), *(value for _, value in (*meant, *chosen))]
+        body, reply = self._search_in_stable_order(body, total)
+        marked = [*typed.phrases, typed.words, *typed.telling]
+        marked += [value for _, value in (*typed.meant, *chosen)]
         hits = [self._hit(hit, marked) for hit in reply["hits"]["hits"]]
         groups = self._counter.read(reply, body["query"])
         keyphrases = groups.pop("tag", [])
-        return SearchResults(reply["hits"]["total"]["value"], hits, keyphrases, body, groups)
+        total = reply["hits"]["total"]["value"]
+        has_all_words = least == len(typed.telling) or not total
+        return SearchResults(total, hits, keyphrases, body, groups, has_all_words)
 
     def complete(
         self, prefix: str, tags: Sequence[str] = (), size: int = 8, filters: Filters | None = None
     ) -> list[Facet]:
-        """The commonest values with a word that begins with the prefix. Each group gets its turn."""
+        """The commonest values with a word that begins with the prefix. Each group gets its turn.
+
+        A topic is also found by its synonyms.
+        """
         pattern = prefix_pattern(prefix, self._languages)
         if pattern is None:
             return []
         ours = all_of(self._narrowed(_chosen(tags, filters)), none_of(self._watch.of_other_tenants))
         groups = self._counter.matching(ours, pattern, size)
+        if by_synonym := self._counter.topics_by_synonym(ours, pattern):
+            topics = dict.fromkeys([*groups["topic"], *by_synonym])
+            groups["topic"] = sorted(topics, key=lambda facet: -facet.count)
         in_turn = [facet for facet in chain(*zip_longest(*groups.values())) if facet]
         return sorted(in_turn[:size], key=lambda facet: list(groups).index(facet.group))
 
     def related(self, hit: SearchHit, size: int = 5) -> list[SearchHit]:
-        """Documents that share tags with this one. A rare tag counts for more, as does a leading one."""
+        """Documents that share topics, names and keyphrases with this one."""
         others = all_of(self._watch.query, none_of(_identity(hit.id, hit.index, hit.routing)))
-        # Most names are keyphrases too, and must not count twice.
-        names = {own.lower() for kind in hit.groups.keys() - {"topic"} for own in hit.groups[kind]}
-        tags = [tag for tag in hit.tags if tag not in names]
-        own: dict[Group, list[str]] = {**hit.groups, "tag": tags}
-        counts = self._counter.count(others, own)
-
-        def weight(facet: Facet) -> float:
-            return 1 / facet.count / (1 + own[facet.group].index(facet.tag) / 2)
-
+        values = values_to_share(hit)
+        counts = self._counter.count(others, values)
         shared = [
             {
                 "constant_score": {
                     "filter": self._has(facet.group, facet.tag),
-                    "boost": weight(facet),
+                    "boost": weight(facet, values[facet.group].index(facet.tag)),
                 }
             }
             for facet in chain(*counts.values())
@@ -162,29 +192,36 @@ class Searcher:
         query = all_of(self._watch.query, none_of(is_stamped(self._watch.target)))
         return self._engine.count(self._watch.name, query)
 
-    def _search_in_stable_order(self, body: Json) -> tuple[Json, Json]:
+    def _search_in_stable_order(self, body: Json, total: int) -> tuple[Json, Json]:
         """The body as sent, and the reply. Reading ids is too slow for more hits than can be paged."""
         name = self._watch.name
-        if body["size"] and self._engine.count(name, body["query"]) <= MAX_RESULTS:
+        if body["size"] and total <= MAX_RESULTS:
             with suppress(IndexerError):  # The cluster may forbid scripts, or fail on them.
                 ordered = body | {"sort": _TIES_BY_ID}
                 return ordered, self._engine.search(name, ordered)
         return body, self._engine.search(name, body)
 
-    def _query(self, typed: str, meant: Pairs, chosen: Pairs, boost: float) -> Json:
+    def _read(self, text: str) -> _Typed:
+        phrases, words = phrases_and_words(text)
+        telling = telling_words(words, self._languages) if words else []
+        meant, bare = self._tags_meant(text), " ".join(telling)
+        if not (meant or phrases) and bare != words:  # "The film" means the topic Film too.
+            meant = self._tags_meant(bare)
+        return _Typed(text, phrases, words, telling, meant)
+
+    def _query(self, typed: _Typed, least: int, chosen: Pairs, boost: float) -> Json:
+        """`least` is how many of the telling words a hit needs."""
         query = self._narrowed(chosen)
-        if not typed.strip():
+        if not typed.text.strip():
             return query
-        phrases, words = phrases_and_words(typed)
-        text = TextQuery(self._engine, self._watch)
-        query["bool"]["must"] = must = list(map(text.phrase, phrases))
-        is_tagged_so = any_of(*(self._has(*pair) for pair in meant)) if meant else None
-        if words and is_tagged_so:  # The text may have only a synonym or another form.
-            must.append(any_of(text.words(words), all_of(is_tagged_so)))
-        elif words:
-            must.append(text.words(words))
+        query["bool"]["must"] = must = list(map(self._text.phrase, typed.phrases))
+        is_tagged_so = any_of(*(self._has(*pair) for pair in typed.meant)) if typed.meant else None
+        if typed.words:
+            has_words = self._text.words(typed.words, typed.telling, least)
+            # The text of a document that is tagged so may have only a synonym or another form.
+            must.append(any_of(has_words, all_of(is_tagged_so)) if is_tagged_so else has_words)
         if boost:
-            lift = {"match": {f"{self._watch.target}.text": {"query": typed, "boost": boost}}}
+            lift = {"match": {f"{self._watch.target}.text": {"query": typed.text, "boost": boost}}}
             first = {"constant_score": {"filter": is_tagged_so, "boost": _ABOVE_ANY_TEXT_MATCH}}
             query["bool"]["should"] = [lift, first] if is_tagged_so else [lift]
         return query
@@ -209,7 +246,13 @@ class Searcher:
         if pattern is None:
             return []
         groups = self._counter.matching(all_of(self._watch.query), pattern, _SPELLINGS_OF_A_TAG)
-        return [(facet.group, facet.tag) for facet in chain(*groups.values())]
+        found: Pairs = [(facet.group, facet.tag) for facet in chain(*groups.values())]
+        # Where the index has both, "pêche" does not mean "péché".
+        return [pair for pair in found if accents(pair[1]) == accents(typed)] or found
+
+    @cached_property
+    def _text(self) -> TextQuery:
+        return TextQuery(self._engine, self._watch)
 
     @cached_property
     def _languages(self) -> list[str]:

@@ -1,35 +1,68 @@
 """Match words and quoted phrases in a watch's source fields."""
 
-from attentionrank_indexer.cluster.client import Engine, Json, any_of, path
+from collections.abc import Sequence
+
+from attentionrank_indexer.cluster.client import Engine, Json, path
 from attentionrank_indexer.watches.watch import Watch
 
 
 class TextQuery:
     def __init__(self, engine: Engine, watch: Watch) -> None:
         nested = _nested_paths(engine, watch)
-        self._fields_by_path: dict[str | None, list[str]] = {}
+        self._weights_by_path: dict[str | None, dict[str, float]] = {}
         for name, weight in watch.fields.items():
             parents = [parent for parent in nested if name.startswith(f"{parent}.")]
-            fields = self._fields_by_path.setdefault(parents[-1] if parents else None, [])
-            fields.append(name if weight == 1 else f"{name}^{weight}")
+            self._weights_by_path.setdefault(parents[-1] if parents else None, {})[name] = weight
 
-    def words(self, text: str) -> Json:
-        """A hit must have both words of a two-word query, or half the words of a longer one."""
-        return self._match(text, type="cross_fields", minimum_should_match="2<50%")
+    def words(self, text: str, telling: Sequence[str], least: int) -> Json:
+        """A hit has `least` of the text's telling words, or one of its fields matches the text."""
+        return _best_of([self._some_of(telling, least), *self._in_one_field(text)])
 
     def phrase(self, text: str) -> Json:
-        return self._match(text, type="phrase")
+        return self._in_any_field(text, type="phrase")
 
-    def _match(self, text: str, **options: str) -> Json:
+    def _some_of(self, words: Sequence[str], least: int) -> Json:
+        """Word by word, since `cross_fields` joins only fields with one analyzer and one parent."""
+        # A word that the owner's analyzer drops must not block the others.
+        dropped = "all" if 1 < least == len(words) else "none"
+        each = [
+            self._in_any_field(word, type="cross_fields", operator="and", zero_terms_query=dropped)
+            for word in words
+        ]
+        return {"bool": {"should": each, "minimum_should_match": least}}
+
+    def _in_one_field(self, text: str) -> list[Json]:
+        """The whole text, for the owner's synonyms of several words, and for `semantic_text`.
+
+        Elasticsearch searches such a field with `match` but not with `multi_match`. Every field
+        gets one, since to someone who may only read, its type shows as `text`.
+        """
+        match = {"query": text, "operator": "and", "lenient": True}
+        return [
+            _within(nested_path, {"match": {name: {**match, "boost": weight}}})
+            for nested_path, weights in self._weights_by_path.items()
+            for name, weight in weights.items()
+        ]
+
+    def _in_any_field(self, text: str, **options: str) -> Json:
         matches = []
-        for nested_path, fields in self._fields_by_path.items():
-            match: Json = {
-                "multi_match": {"query": text, "fields": fields, **options, "lenient": True}
-            }
-            if nested_path:
-                match = {"nested": {"path": nested_path, "query": match, "ignore_unmapped": True}}
-            matches.append(match)
-        return matches[0] if len(matches) == 1 else any_of(*matches)
+        for nested_path, weights in self._weights_by_path.items():
+            fields = [
+                name if weight == 1 else f"{name}^{weight}" for name, weight in weights.items()
+            ]
+            match = {"multi_match": {"query": text, "fields": fields, **options, "lenient": True}}
+            matches.append(_within(nested_path, match))
+        return _best_of(matches)
+
+
+def _best_of(queries: list[Json]) -> Json:
+    return queries[0] if len(queries) == 1 else {"dis_max": {"queries": queries}}
+
+
+def _within(nested_path: str | None, query: Json) -> Json:
+    if nested_path is None:
+        return query
+    return {"nested": {"path": nested_path, "query": query, "ignore_unmapped": True}}
 
 
 def _nested_paths(engine: Engine, watch: Watch) -> list[str]:

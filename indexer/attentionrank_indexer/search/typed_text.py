@@ -1,36 +1,47 @@
 """What a user typed: its quoted phrases, and the tags that it may mean.
 
 A tag is in lower case, singular and mostly without hyphens, while topics and names are as people
-write them. The patterns here allow for all of that. They are the engine's regular expressions.
+write them. The patterns here allow for all of that, and for accents. They are regular expressions
+that both the engine and Python read.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 
 import simplemma
 
-_QUOTED = re.compile(r'["“„]([^"“”„]*\w[^"“”„]*)["”“]')
+_QUOTE = '["“”„«»]'
+_QUOTED = re.compile(rf"{_QUOTE}((?:(?!{_QUOTE}).)*){_QUOTE}", re.DOTALL)
 _BETWEEN_WORDS = re.compile(r"\s+|(?<=\w)[-‐–](?=\w)")
 _GAP = "[ \\-]?"
 _MARKS_AROUND = "\"'“”„«»,;:?!()."
 _INFLECTING = ("de", "en", "es", "fr", "it", "nl", "pt", "ru")
 # An English tag keeps these endings: "heating" is not "heat".
 _NOT_PLURAL = ("ing", "ed", "er", "est")
+_ACCENTED = "".join(map(chr, range(0xC0, 0x180))) + "șțȘȚ"
 _LONGEST_TAG = 100
 _LONGEST_PATTERN = 1000
 """The engine's own limit."""
+_Either = Callable[[Iterable[str]], str]
+"""Gives the pattern for any of a word's forms."""
 
 
 def phrases_and_words(typed: str) -> tuple[list[str], str]:
     """What stands in quotes, and the rest."""
-    return _QUOTED.findall(typed), _QUOTED.sub(" ", typed).strip()
+    phrases = [phrase for phrase in _QUOTED.findall(typed) if any(map(str.isalnum, phrase))]
+    return phrases, _QUOTED.sub(" ", typed).strip() if phrases else typed.strip()
+
+
+def without_quotes(typed: str) -> str:
+    return " ".join(re.sub(_QUOTE, " ", typed).split())
 
 
 def whole_pattern(typed: str, languages: Sequence[str]) -> str | None:
     """Matches the tags that are the typed text. None if no tag can be."""
-    words = _words(typed)
-    return _within_limit(_GAP.join(_either(_written(w) | _lemmas(w, languages)) for w in words))
+    forms = [_written(word) | _lemmas(word, languages) for word in _words(typed)]
+    return _within_limit(lambda either: _GAP.join(map(either, forms)))
 
 
 def prefix_pattern(typed: str, languages: Sequence[str]) -> str | None:
@@ -39,11 +50,19 @@ def prefix_pattern(typed: str, languages: Sequence[str]) -> str | None:
     if not words:
         return None
     *whole, last = words
-    start = "".join(_either(_written(word) | _lemmas(word, languages)) + _GAP for word in whole)
-    endings = [_either(_written(last)) + ".*"]
-    if lemmas := _lemmas(last, languages) - _written(last):
-        endings.append(_either(lemmas) + "( .*)?")
-    return _within_limit(f"(.*[ \\-])?{start}({'|'.join(endings)})")
+
+    def pattern(either: _Either) -> str:
+        start = "".join(either(_written(word) | _lemmas(word, languages)) + _GAP for word in whole)
+        endings = [either(_written(last)) + ".*"]
+        if lemmas := _lemmas(last, languages) - _written(last):
+            endings.append(either(lemmas) + "( .*)?")
+        return f"(.*[ \\-])?{start}({'|'.join(endings)})"
+
+    return _within_limit(pattern)
+
+
+def accents(text: str) -> set[str]:
+    return {letter for letter in text.lower() if letter in _ACCENTED}
 
 
 def _words(typed: str) -> list[str]:
@@ -70,8 +89,17 @@ def _lemmas(word: str, languages: Sequence[str]) -> set[str]:
     }
 
 
-def _either(forms: Iterable[str]) -> str:
-    return "(" + "|".join("".join(map(_in_any_case, form)) for form in sorted(forms)) + ")"
+def _within_limit(build: Callable[[_Either], str]) -> str | None:
+    """With any accents, unless that makes it too long."""
+    for spell in (_with_any_accent, _in_any_case):
+        pattern = build(partial(_either, spell))
+        if 0 < len(pattern) <= _LONGEST_PATTERN:
+            return pattern
+    return None
+
+
+def _either(spell: Callable[[str], str], forms: Iterable[str]) -> str:
+    return "(" + "|".join("".join(map(spell, form)) for form in sorted(forms)) + ")"
 
 
 def _in_any_case(character: str) -> str:
@@ -83,5 +111,16 @@ def _in_any_case(character: str) -> str:
     return character if character.isalnum() else f"\\{character}"
 
 
-def _within_limit(pattern: str) -> str | None:
-    return pattern if 0 < len(pattern) <= _LONGEST_PATTERN else None
+@lru_cache(1000)
+def _with_any_accent(character: str) -> str:
+    plain = _plain_letter(character)
+    accented = [letter for letter in _ACCENTED if _plain_letter(letter) == plain]
+    if not (plain.isascii() and accented):
+        return _in_any_case(character)
+    return f"[{''.join(sorted({character, plain, plain.upper(), *accented}))}]"
+
+
+def _plain_letter(character: str) -> str:
+    """By its name, since Unicode does not decompose such letters as ø and ł."""
+    named = re.match(r"LATIN \w+ LETTER (\w) WITH ", unicodedata.name(character, ""))
+    return named[1].lower() if named else character

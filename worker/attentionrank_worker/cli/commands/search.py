@@ -47,6 +47,8 @@ def search(
         say_json(asdict(results))
         return
     say(f"{results.total:,} {'document' if results.total == 1 else 'documents'}")
+    if not results.has_all_words:
+        say("No document has all the words, so these have at least half of them.")
     for hit in results.hits:
         say(f"  {hit.title}")
         say(f"      {', '.join(hit.tags)}")

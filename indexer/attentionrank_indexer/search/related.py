@@ -1,0 +1,22 @@
+"""How much it says that two documents share a topic, a name or a keyphrase."""
+
+import math
+
+from attentionrank_indexer.search import Group
+from attentionrank_indexer.search.results import Facet, SearchHit
+
+_LEAST_TOPIC_WEIGHT = 1 / 3
+"""The rarest keyphrase weighs 1, so three shared topics always outweigh it."""
+
+
+def values_to_share(hit: SearchHit) -> dict[Group, list[str]]:
+    """Most names are keyphrases too, and must not count twice."""
+    names = {name.lower() for kind in hit.groups.keys() - {"topic"} for name in hit.groups[kind]}
+    return {**hit.groups, "tag": [tag for tag in hit.tags if tag not in names]}
+
+
+def weight(facet: Facet, place: int) -> float:
+    """A rare value counts for more, as does a name or keyphrase that leads its list."""
+    if facet.group == "topic":
+        return _LEAST_TOPIC_WEIGHT + 1 / math.sqrt(facet.count)
+    return 1 / facet.count / (1 + place / 2)
