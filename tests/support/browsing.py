@@ -1,10 +1,12 @@
 """Steps that the browser tests share."""
 
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
 expect.set_options(timeout=30_000)
+PHONE = {"width": 360, "height": 720}
 
 
 def expect_total(page, count):
@@ -15,6 +17,19 @@ def search_for(page, words):
     page.get_by_role("combobox", name="Search").fill(words)
     page.get_by_role("button", name="Search").click()
     page.wait_for_url(re.compile("query="))
+
+
+@contextmanager
+def held_back(page, pattern):
+    """Requests wait until the block has ended and there is one. It gives the list of them."""
+    held = []
+    page.route(pattern, lambda route: held.append(route))
+    yield held
+    while not held:
+        page.wait_for_timeout(10)
+    for route in held:
+        route.continue_()
+    page.unroute(pattern)
 
 
 def click(page, facet):

@@ -130,7 +130,8 @@ def open_page(browser):
             lambda r: r.ok or "/static/" not in r.url or r.status == 304 or problems.append(r.url),
         )
         page = context.new_page()
-        page.goto(path)
+        if path:
+            page.goto(path)
         return page
 
     yield open_page
@@ -142,6 +143,12 @@ def open_page(browser):
 @pytest.fixture
 def page(open_page, web, site):
     return open_page(web, f"/?index={site.articles}")
+
+
+@pytest.fixture
+def tab(open_page, web):
+    """An empty one, for a test that does not begin on the search page."""
+    return open_page(web, None)
 
 
 @pytest.fixture

@@ -33,6 +33,14 @@ def test_an_application_can_tag_before_it_writes(web, site, owner):
     assert source | reply["fields"] == owner.get(site.articles, "7")["_source"]
 
 
+def test_top_cuts_the_keyphrases_and_leaves_the_names_as_the_fields_have_them(web, site):
+    request = {"index": site.articles, "text": "She flew from Berlin to Paris, and on to Tokyo."}
+    reply = web.post("/api/extract", json=request | {"top": 1}).json()
+    assert len(reply["keyphrases"]) == 1 and len(reply["names"]) == 3
+    places = [name["label"] for name in reply["names"]]
+    assert places == reply["fields"]["keyphrases_names"]["place"]
+
+
 @pytest.mark.parametrize("order", ["common", "distinctive"])
 def test_each_count_equals_the_hits_after_its_click(web, site, order):
     results = found(web, site.articles, query="water", order=order)
@@ -113,6 +121,10 @@ def test_limits_and_bad_requests_are_named(web, site):
         "A batch may have 100 documents. Send fewer at a time.",
     )
     assert post(json={"txet": "x"})[0] == post(json={"text": 5})[0] == 422
+    assert post(json={"documents": [{"text": "x"}], "language": "de"}) == (
+        422,
+        "`language` belongs to one text. Put it inside each of `documents`.",
+    )
     assert (
         web.get("/api/search", params={"index": site.articles, "offset": 10_000}).status_code == 400
     )
@@ -134,6 +146,24 @@ def test_long_extractions_turn_others_away_and_do_not_stall_search(web, site, mo
         assert found(web, site.articles)["total"] == 150
         release.set()
     assert all(reply.result().is_success for reply in long)
+
+
+def test_explanations_leave_a_slot_to_other_callers(web, monkeypatch):
+    running, release, explain = threading.Event(), threading.Event(), Extractor.explain
+
+    def held(*arguments):
+        running.set()
+        release.wait(60)
+        return explain(*arguments)
+
+    monkeypatch.setattr(Extractor, "explain", held)
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(web.post, "/explain", data={"text": PUMP})
+        running.wait(60)
+        assert web.post("/explain", data={"text": PUMP}).status_code == 429
+        assert web.post("/api/extract", json={"text": PUMP}).is_success
+        release.set()
+    assert first.result().is_success
 
 
 def test_the_host_header_and_the_origin_are_checked(web, serve):

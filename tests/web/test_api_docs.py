@@ -15,11 +15,11 @@ from harness.owner import PUMP
 def closed(schema):
     """A key that the schema does not list is then an error."""
     if isinstance(schema, dict):
-        own = {key: closed(value) for key, value in schema.items()}
+        inner = {key: closed(value) for key, value in schema.items()}
         return (
-            own | {"additionalProperties": False}
-            if own.get("type") == "object" and "properties" in own
-            else own
+            inner | {"additionalProperties": False}
+            if inner.get("type") == "object" and "properties" in inner
+            else inner
         )
     return list(map(closed, schema)) if isinstance(schema, list) else schema
 
@@ -76,6 +76,7 @@ def test_each_curl_example_works_and_each_sample_fits_its_type(serve, openapi):
             )
             check(openapi, method, path, 200, json.loads(sent.stdout))
             check(openapi, method, path, 200, json.loads(sample))
+    assert '"topics": [' in sections[0] and '"names": [' in sections[0]
     assert "<td>10</td><td>from 0 to 100</td>" in "".join(sections)
 
 
@@ -84,6 +85,7 @@ def test_each_curl_example_works_and_each_sample_fits_its_type(serve, openapi):
     [
         ({"text": 5}, "`text` should be a valid string."),
         ("text", "It should be an object."),
+        ({"text": PUMP, "top": 1}, "`top` holds for the whole batch."),
         ({"txet": "x"}, "There is no text."),
     ],
 )

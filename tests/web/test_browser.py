@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from harness.owner import PUMP, SAMPLE
-from tests.support.browsing import click, expect_total, search_for
+from tests.support.browsing import click, expect_total, held_back, search_for
 from tests.support.site import MARKUP
 
 
@@ -28,6 +28,7 @@ def test_search_snippets_distinctive_facets_and_the_request(page):
     expect(page.locator(".hit mark").first).to_have_text(re.compile("water", re.IGNORECASE))
     page.get_by_role("link", name="Distinctive").click()
     page.wait_for_url(re.compile("query=water&order=distinctive"))
+    expect(page.locator(".switch")).to_be_in_viewport()
     page.get_by_text("The request behind this page").click()
     assert "significant_terms" in json.loads(page.locator("#request").inner_text())["aggs"]["tags"]
     click(page, page.locator(".facets a").first)
@@ -38,13 +39,23 @@ def test_paging(page):
     page.get_by_role("link", name="Next", exact=True).click()
     expect(page.locator(".paging span")).to_have_text("Page 2 of 15")
     assert not set(first) & set(page.locator(".hit h3").all_inner_texts())
+    page.get_by_label("Page number").fill("14")
+    page.keyboard.press("Enter")
+    expect(page.locator(".paging span")).to_have_text("Page 14 of 15")
 
 
 def test_completion_and_facets_by_keyboard(page):
     box = page.get_by_role("combobox", name="Search")
-    for _ in range(9):
+    page.get_by_label("Index").focus()
+    for stop in (
+        box,
+        page.locator(".search button"),
+        page.locator(".summary .skip"),
+        page.locator(".hit h3 a").first,
+    ):
         page.keyboard.press("Tab")
-    expect(box).to_be_focused()
+        expect(stop).to_be_focused()
+    box.focus()
     page.keyboard.type("heat p")
     expect(page.locator("#completions li").first).to_contain_text("heat pump", ignore_case=True)
     page.keyboard.press("ArrowDown")
@@ -53,8 +64,14 @@ def test_completion_and_facets_by_keyboard(page):
     expect_total(page, 150)
 
 
-def test_no_results(page):
-    search_for(page, "xylophonist")
+def test_no_results_and_results_with_only_some_words(page):
+    search_for(page, "“pump heat”")
+    page.get_by_role("link", name="Search without the quotes").click()
+    expect(page.locator(".hit").first).to_be_visible()
+    expect(page.locator("#some-words")).to_have_count(0)
+    search_for(page, "pump xylophonist")
+    expect(page.locator("#some-words")).to_contain_text("at least half")
+    search_for(page, "the xylophonist of zzqq")
     expect(page.get_by_text("No documents match.")).to_be_visible()
     page.get_by_role("link", name="Start over").click()
     expect_total(page, 150)
@@ -64,36 +81,43 @@ def test_why_these_tags_and_related_documents(page):
     search_for(page, "heat pump")
     page.get_by_role("link", name="Why these tags?").first.click()
     expect(page.locator(".why .chosen").first).to_be_visible()
+    expect(page.locator("#why-title")).to_be_in_viewport()
     expect(page.locator(".why-winners th")).to_have_text(
         page.locator("article .tag-value").all_inner_texts()
     )
     expect(page.locator(".hit .tag.on").first).to_be_visible()
 
 
-def test_pasted_text_is_explained(page):
-    page.get_by_role("link", name="Explain", exact=True).click()
-    page.get_by_label("Text", exact=True).fill(f"{PUMP} </textarea>{MARKUP}")
-    page.get_by_role("button", name="Explain").click()
+def test_pasted_text_is_explained_once_however_often_the_reader_clicks(open_page, web):
+    page = open_page(web, "/explain")
+    more = " ".join(row["text"] for row in SAMPLE[:4])
+    text = f"{PUMP} Ada Lovelace lives in Berlin. {more} </textarea>{MARKUP}"
+    page.get_by_label("Text", exact=True).fill(text)
+    requests = []
+    page.on("request", lambda request: requests.append(request.method))
+    with held_back(page, "**/explain"):
+        page.get_by_role("button", name="Explain").click(click_count=3)
     expect(page.get_by_role("rowheader", name="heat pump")).to_be_visible()
-    expect(page.get_by_label("Text", exact=True)).to_have_value(f"{PUMP} </textarea>{MARKUP}")
-
-
-def test_runners_up_are_shown(page):
-    page.goto("/explain")
-    page.locator("textarea").fill(" ".join(row["text"] for row in SAMPLE[:4]))
-    page.get_by_role("button", name="Explain").click()
+    assert requests.count("POST") == 1
+    expect(page.get_by_label("Text", exact=True)).to_have_value(text)
+    expect(page.locator(".why-names")).to_contain_text("Ada Lovelace")
     expect(page.get_by_role("heading", name="Runners-up")).to_be_visible()
     expect(page.locator(".why-others th")).to_have_count(5)
 
 
-def test_the_reader_can_ask_about_any_phrase(page, site):
-    page.goto(f"/document?index={site.articles}&id=0")
+def test_the_reader_can_ask_about_any_phrase(open_page, web, site):
+    page = open_page(web, f"/document?index={site.articles}&id=0")
     tag = page.locator("article .tag-value").first.inner_text()
     expect(page.get_by_label("The signals")).to_contain_text("How often it stands in the text.")
     for phrase, answer in ((tag, "is tag 1"), (MARKUP, f"“{MARKUP}” does not stand in the text.")):
         page.get_by_label("A phrase to ask about").fill(phrase)
+        page.evaluate("document.activeElement.scrollIntoView({block: 'end'})")
         page.keyboard.press("Enter")
         expect(page.locator(".why-answer")).to_contain_text(answer)
+        expect(page.locator(".why-answer")).to_be_in_viewport(ratio=1)
+    shared = open_page(web, page.url)
+    expect(shared.locator(".why-answer")).to_contain_text(answer)
+    expect(shared.locator(".why-answer")).to_be_in_viewport(ratio=1)
 
 
 def test_markup_in_documents_and_tags_stays_text(page, site):
@@ -109,9 +133,17 @@ def test_markup_in_documents_and_tags_stays_text(page, site):
     expect(page.locator("main img, main i")).to_have_count(0)
 
 
-def test_the_status_page_refreshes_by_itself(page, site):
-    page.goto("/status")
-    expect(page.get_by_text("150 of 150")).to_be_visible()
+def test_the_status_page_refreshes_by_itself_and_says_when_it_cannot(tab, site):
+    tab.clock.install()
+    tab.goto("/status")
+    expect(tab.get_by_text("150 of 150")).to_be_visible()
+    health = tab.locator(f"#watch-{site.markup} .health")
     site.cli("pause", site.markup)
-    expect(page.get_by_text("Paused.")).to_be_visible()
+    with held_back(tab, "**/status"):
+        tab.clock.run_for(9000)
+        expect(health).to_have_text("unknown")
+        expect(tab.get_by_text("may be out of date")).to_be_visible()
+    expect(tab.get_by_text("Paused.")).to_be_visible()
+    expect(health).to_have_text("needs attention")
+    expect(tab.get_by_text("may be out of date")).to_have_count(0)
     site.cli("resume", site.markup)

@@ -1,4 +1,4 @@
-"""The pages when the reader errs, or when something is busy, gone or down."""
+"""The pages when the reader errs, or when something is busy, gone or dtab."""
 
 from contextlib import ExitStack, contextmanager
 
@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from attentionrank_worker.presentation.units import percent, rate
 from attentionrank_worker.web.services import MAX_EXTRACTIONS
-from harness.owner import PUMP
+from harness.owner import PUMP, sample
 from harness.proxy import Proxy, error
 from tests.support.browsing import expect_total, search_for
 
@@ -22,9 +22,9 @@ def busy(web):
         yield
 
 
-def test_documents_show_while_the_model_is_busy_and_are_explained_after(page, web, site):
+def test_documents_show_while_the_model_is_busy_and_are_explained_after(open_page, web, site):
     with busy(web):
-        tabs = [page.context.new_page() for _ in range(3)]
+        tabs = [open_page(web, None) for _ in range(3)]
         for number, tab in enumerate(tabs):
             assert tab.goto(f"/document?index={site.articles}&id={number}").ok
             expect(tab.locator("article .text")).not_to_be_empty()
@@ -33,26 +33,28 @@ def test_documents_show_while_the_model_is_busy_and_are_explained_after(page, we
         expect(tab.locator(".why .chosen").first).to_be_visible()
 
 
-def test_explain_keeps_the_form_and_the_text(page, web, open_page):
-    page.goto("/explain")
+def test_explain_keeps_the_form_and_the_text(web, open_page):
+    page = open_page(web, "/explain")
     text, button = page.locator("textarea"), page.get_by_role("button", name="Explain")
     text.evaluate("box => box.value = ('é'.repeat(99) + ' ').repeat(4000)")
     button.click()
-    expect(page.get_by_role("alert")).to_contain_text("too large")
+    expect(page.get_by_role("alert")).to_contain_text("the limit is 2,000,000")
     assert len(text.input_value()) == 400_000
     plain = open_page(web, "/explain", java_script_enabled=False)
     with busy(web):
-        for own in (page, plain):
-            own.locator("textarea").fill(PUMP)
-            own.get_by_role("button", name="Explain").click()
-            expect(own.locator("#why")).to_contain_text("busy")
-            expect(own.locator("textarea")).to_have_value(PUMP)
+        for reader in (page, plain):
+            reader.locator("textarea").fill(PUMP)
+            reader.get_by_role("button", name="Explain").click()
+            expect(reader.locator("#why")).to_contain_text("busy")
+            expect(reader.locator("textarea")).to_have_value(PUMP)
     expect(page.locator(".why .chosen").first).to_be_visible()
 
 
-def test_back_from_another_index_shows_and_searches_the_first(page, site):
+def test_another_index_keeps_the_query_and_back_shows_and_searches_the_first(page, site):
+    page.get_by_role("combobox", name="Search").fill("img")
     page.get_by_label("Index").select_option(site.markup)
     expect_total(page, 1)
+    expect(page.get_by_role("combobox", name="Search")).to_have_value("img")
     page.go_back()
     expect_total(page, 150)
     expect(page.get_by_label("Index")).to_have_value(site.articles)
@@ -60,7 +62,7 @@ def test_back_from_another_index_shows_and_searches_the_first(page, site):
     assert f"index={site.articles}" in page.url
 
 
-def test_a_bad_address_is_mended_and_keeps_the_query(page, site):
+def test_a_bad_address_is_mended_and_keeps_the_query(tab, site):
     for given, notice in {
         "page=60": "There is no page 60, so this is the last.",
         "page=99999999999": "so this is the last.",
@@ -69,20 +71,20 @@ def test_a_bad_address_is_mended_and_keeps_the_query(page, site):
         "order=x": "There is no such order",
         "query=" + "water+" * 200: "Only the first 500 characters",
     }.items():
-        assert page.goto(f"/?index={site.articles}&query=water&{given}").ok
-        expect(page.get_by_role("status")).to_contain_text(notice)
-        expect(page.locator(".hit").first).to_be_visible()
-        assert page.get_by_role("combobox", name="Search").input_value().startswith("water")
-    page.goto("/?index=nowhere&query=water")
-    page.get_by_role("link", name="Back to search").click()
-    expect(page.get_by_role("combobox", name="Search")).to_have_value("water")
+        assert tab.goto(f"/?index={site.articles}&query=water&{given}").ok
+        expect(tab.get_by_role("status")).to_contain_text(notice)
+        expect(tab.locator(".hit").first).to_be_visible()
+        assert tab.get_by_role("combobox", name="Search").input_value().startswith("water")
+    tab.goto("/?index=nowhere&query=water")
+    tab.get_by_role("link", name="Back to search").click()
+    expect(tab.get_by_role("combobox", name="Search")).to_have_value("water")
 
 
-def test_with_no_results_a_tag_can_be_dropped_and_the_words_stay(page, site):
-    page.goto(f"/?index={site.articles}&query=sourdough&tag=heat+pump")
-    page.get_by_role("link", name="Search without “heat pump”").click()
-    expect(page.locator(".hit").first).to_contain_text("sourdough", ignore_case=True)
-    expect(page.get_by_role("combobox", name="Search")).to_have_value("sourdough")
+def test_with_no_results_a_tag_can_be_dropped_and_the_words_stay(tab, site):
+    tab.goto(f"/?index={site.articles}&query=sourdough&tag=heat+pump")
+    tab.get_by_role("link", name="Search without “heat pump”").click()
+    expect(tab.locator(".hit").first).to_contain_text("sourdough", ignore_case=True)
+    expect(tab.get_by_role("combobox", name="Search")).to_have_value("sourdough")
 
 
 def test_a_title_without_a_body_and_a_document_deleted_while_it_is_open(
@@ -145,6 +147,23 @@ def test_status_follows_a_pause_and_a_dead_worker_and_leaves_the_reader_alone(
             process.kill()
         expect(page.locator(".warning").first).to_contain_text("No worker is running")
         expect(page.locator(".health")).to_have_text("needs attention")
+
+
+def test_status_says_that_df_needs_more_documents_only_where_it_does(
+    own_web, watched, owner, index
+):
+    watched(sample(99))
+    assert "they need 100 documents" in own_web.get("/status").text
+    owner.fill(index, sample(1, start=99))
+    assert "the first count is not finished" in own_web.get("/status").text
+
+
+def test_the_explain_page_advises_only_what_it_offers(web):
+    german = "Die Wärmepumpe heizt das Haus im Winter und spart viel Strom."
+    shown = web.post("/explain", data={"text": german}).text
+    assert "Choose the settings of an index" in shown and "--languages" not in shown
+    shown = web.post("/explain", data={"text": "1 2 3"}).text
+    assert "no text to read" in shown and "fields" not in shown
 
 
 def test_figures_are_not_rounded_into_falsehoods():

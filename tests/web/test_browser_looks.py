@@ -1,9 +1,7 @@
 """Every page on a phone, in light and dark."""
 
-import pytest
-from playwright.sync_api import expect
+from tests.support.browsing import PHONE
 
-PHONE = {"width": 360, "height": 720}
 # A link within a sentence is as tall as its line.
 SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select, summary")]
     .filter(e => e.checkVisibility() && !e.matches("p a, .skip"))
@@ -26,9 +24,8 @@ FAINT_TEXTS = """() => {
 }"""
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_page_fits_a_finger_and_can_be_read(open_page, web, site, faceted, scheme):
-    page = open_page(web, "/docs", viewport=PHONE, color_scheme=scheme)
+def test_every_page_fits_a_finger_and_can_be_read(open_page, web, site, faceted):
+    page = open_page(web, None, viewport=PHONE)
     for path in (
         f"/?index={site.articles}&query=water",
         f"/?index={faceted}&topic=Heating&person=Jordan",
@@ -42,11 +39,14 @@ def test_every_page_fits_a_finger_and_can_be_read(open_page, web, site, faceted,
         "/nowhere",
     ):
         page.goto(path)
+        if "topic=" in path:
+            page.get_by_role("button", name="Filters").click()
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
         assert page.evaluate(SMALL_TARGETS) == [], path
-        assert page.evaluate(FAINT_TEXTS) == [], path
-    colour = {"light": "rgb(246, 247, 251)", "dark": "rgb(18, 20, 28)"}[scheme]
-    expect(page.locator("body")).to_have_css("background-color", colour)
+        for scheme, colour in {"light": "rgb(246, 247, 251)", "dark": "rgb(18, 20, 28)"}.items():
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate("getComputedStyle(document.body).backgroundColor") == colour
+            assert page.evaluate(FAINT_TEXTS) == [], (path, scheme)
 
 
 def test_a_tag_stays_beside_its_scores(open_page, web, site):

@@ -79,7 +79,7 @@ def test_a_further_word_narrows_and_small_words_neither_widen_nor_block(idle, ow
         "whole": {"text": "The Bank of England raises its rates."},
         "apart": {"title": "England", "notes": [{"text": "A bank closes."}]},
         "river": {"text": "The bank of the river, in IT terms."},
-        "other": {"text": "The price of tea."},
+        "other": {"title": "Tea prices", "text": "The price of tea."},
     }
     owner.fill(index, sources)
     searcher = Searcher(Connection(idle.settings["search_url"]), index, f"{index}.state")
@@ -89,6 +89,7 @@ def test_a_further_word_narrows_and_small_words_neither_widen_nor_block(idle, ow
         "The bank, for England?": ("whole apart", True),
         "bank - england": ("whole apart", True),
         "bank of england rates": ("whole", True),
+        "their tea prices": ("other", True),
         "IT bank": ("river", True),
         "of the": ("whole river other", True),
         "bank england zzqq": ("whole apart", False),
@@ -198,8 +199,8 @@ def test_completion_and_search_cover_all_groups(searcher):
         "place",
         "tag",
     ]
-    (by_synonym,) = searcher.complete("photov", filters={"place": ["Jordan"]})
-    assert [by_synonym] == searcher.complete("solar", filters={"place": ["Jordan"]})
+    (by_synonym,) = searcher.complete("photov", ["winter"])
+    assert [by_synonym] == searcher.complete("solar", ["winter"])
     assert searcher.search("at&t").total == sum(
         "AT&T" in s["keyphrases_names"]["organization"] for s in SOURCES.values()
     )

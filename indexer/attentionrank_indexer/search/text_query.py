@@ -23,16 +23,11 @@ class TextQuery:
 
     def _some_of(self, words: Sequence[str], least: int) -> Json:
         """Word by word, since `cross_fields` joins only fields with one analyzer and one parent."""
-        # A word that the owner's analyzer drops must not block the others.
-        dropped = "all" if 1 < least == len(words) else "none"
-        each = [
-            self._in_any_field(word, type="cross_fields", operator="and", zero_terms_query=dropped)
-            for word in words
-        ]
+        each = [self._in_any_field(word, type="cross_fields", operator="and") for word in words]
         return {"bool": {"should": each, "minimum_should_match": least}}
 
     def _in_one_field(self, text: str) -> list[Json]:
-        """The whole text, for the owner's synonyms of several words, and for `semantic_text`.
+        """The whole text, for the analyzer's own stop words and synonyms, and for `semantic_text`.
 
         Elasticsearch searches such a field with `match` but not with `multi_match`. Every field
         gets one, since to someone who may only read, its type shows as `text`.

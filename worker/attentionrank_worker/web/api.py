@@ -1,10 +1,11 @@
 """The HTTP API."""
 
-from dataclasses import asdict
-from typing import Annotated, Any
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Depends, HTTPException, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.search import FacetOrder
@@ -74,8 +75,18 @@ class Text(BaseModel):
     )
 
 
+class TextInBatch(Text):
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_setting(cls, given: Any) -> Any:
+        for name in ("top", "index"):
+            if isinstance(given, dict) and given.get(name) is not None:
+                raise ValueError(f"`{name}` holds for the whole batch. Put it beside `documents`.")
+        return given
+
+
 class Extraction(Text):
-    documents: list[Text] | None = Field(
+    documents: list[TextInBatch] | None = Field(
         None, description=f"A batch of up to {MAX_BATCH}, each with the fields above."
     )
     index: str | None = Field(
@@ -85,8 +96,18 @@ class Extraction(Text):
         None,
         ge=1,
         le=1000,
-        description="The most keyphrases for a text. By default 10, or the watch's number.",
+        description="The most keyphrases for a text. By default 10, or the watch's number. "
+        "With `index`, the topics, names and `fields` follow the watch whatever `top` is.",
     )
+
+    @model_validator(mode="after")
+    def _is_one_text_or_a_batch(self) -> Self:
+        for name in ("text", "title", "language", "source"):
+            if self.documents is not None and getattr(self, name) is not None:
+                raise ValueError(
+                    f"`{name}` belongs to one text. Put it inside each of `documents`."
+                )
+        return self
 
 
 @router.post(
@@ -95,8 +116,8 @@ class Extraction(Text):
     responses=errors(403, 413, 429),
 )
 def extract(request: Extraction, services: Shared) -> Json:
-    """Keyphrases for one text, or for each of `documents`. Nothing is written."""
-    texts = [request] if request.documents is None else request.documents
+    """Keyphrases, topics and names for one text, or for each of `documents`. Nothing is written."""
+    texts: Sequence[Text] = [request] if request.documents is None else request.documents
     if len(texts) > MAX_BATCH:
         raise HTTPException(413, f"A batch may have {MAX_BATCH} documents. Send fewer at a time.")
     watch = find_watch(services.state, request.index) if request.index else None
@@ -105,22 +126,20 @@ def extract(request: Extraction, services: Shared) -> Json:
     )
     contents = [_content(text, watch, place) for text, place in zip(texts, places, strict=True)]
     documents, lines = list(map(as_document, contents)), []
-    with services.watch_extractor(watch) as watch_extractor:
-        top, kinds = request.top or watch_extractor.top, watch_extractor.settings.names
-        results = list(watch_extractor.extractor.results(documents, top, watch_extractor.stats))
-        for text, document, result in zip(texts, documents, results, strict=True):
-            lines.append(
-                result_line(text.id, result, document, text.source is not None, top, kinds)
-            )
-        if watch:
+    with services.watch_extractor(watch) as tagger:
+        top, kinds = request.top or tagger.top, tagger.settings.names
+        asked = stored = list(tagger.extractor.results(documents, top, tagger.stats))
+        if watch and top != tagger.top:
             # The stamp vouches for the watch's own `top`, so another one needs a second pass.
-            verdicts = (
-                map(watch_extractor.verdicts.of, results, contents)
-                if top == watch_extractor.top
-                else watch_extractor.extract(contents)
-            )
-            for line, verdict, content in zip(lines, verdicts, contents, strict=True):
+            stored = list(tagger.extractor.results(documents, tagger.top, tagger.stats))
+        for n, (text, content) in enumerate(zip(texts, contents, strict=True)):
+            result = replace(stored[n], keyphrases=asked[n].keyphrases)
+            has_fields, most_topics = text.source is not None, None if watch else top
+            line = result_line(text.id, result, documents[n], has_fields, most_topics, kinds)
+            if watch:
+                verdict = tagger.verdicts.of(stored[n], content)
                 line["fields"] = tagged_fields(watch, verdict, content.digest)
+            lines.append(line)
     return Json(lines[0] if request.documents is None else {"documents": lines})
 
 

@@ -10,7 +10,7 @@ _INDEX = "articles"
 
 
 _EXTRACT = (
-    {"text": _TEXT, "top": 1},
+    {"text": "A heat pump warms a house in Oslo."},
     {
         "id": None,
         "status": "tagged",
@@ -25,6 +25,25 @@ _EXTRACT = (
                 "title_spans": [],
             }
         ],
+        "topics": [
+            {"id": "energy", "label": "Energy", "score": 0.8, "parents": []},
+            {"id": "heating", "label": "Heating", "score": 0.8, "parents": ["Energy"]},
+        ],
+        "names": [
+            {
+                "text": "Oslo",
+                "label": "Oslo",
+                "type": "place",
+                "spans": [[29, 33]],
+                "title_spans": [],
+            }
+        ],
+        "fields": {
+            "keyphrases": ["heat pump"],
+            "keyphrases_topics": ["Energy", "Heating"],
+            "keyphrases_names": {"place": ["Oslo"]},
+            "keyphrases_meta": "…",
+        },
     },
 )
 _INGEST = (
@@ -50,6 +69,7 @@ _SEARCH = (
         "facets": [{"tag": "heat pump", "count": 9, "group": "tag", "parents": []}],
         "request": {"query": "…", "aggs": "…"},
         "groups": {"topic": [{"tag": "Energy", "count": 11, "group": "topic", "parents": []}]},
+        "has_all_words": True,
     },
 )
 _COMPLETE = (
@@ -120,7 +140,7 @@ def request_about(watch: Watch, request: dict[str, Any]) -> dict[str, Any]:
     if "plain" in request:
         source = {list(watch.fields)[-1]: _TEXT}
         return {"plain": {"index": watch.name, "keys": source_keys(watch), "source": source}}
-    return request | {"index": watch.name} if "index" in request else request
+    return request | {"index": watch.name} if request else request
 
 
 def add_examples(openapi: dict[str, Any]) -> None:

@@ -2,29 +2,28 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from markupsafe import Markup
 
 from attentionrank import Document
-from attentionrank.explanation import render, style
+from attentionrank.explanation import style
 from attentionrank_indexer.errors import IndexerError
 from attentionrank_indexer.operations.status import failures
 from attentionrank_indexer.search.results import SearchResults
 from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.search.topic_tree import topic_tree
-from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
+from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.status import system_status
 from attentionrank_worker.tagging.watch_extractor import as_document
 from attentionrank_worker.web import api_docs
 from attentionrank_worker.web.api import Index
+from attentionrank_worker.web.explanations import Why, explained
 from attentionrank_worker.web.guards import MAX_BODY_BYTES
-from attentionrank_worker.web.problems import EXPECTED, status_and_message
 from attentionrank_worker.web.responses import Json, page
-from attentionrank_worker.web.search_state import SearchState
+from attentionrank_worker.web.search_state import MAX_QUERY_LENGTH, SearchState
 from attentionrank_worker.web.services import Services, Shared
 
 _PAGE_SIZE = 10
@@ -52,6 +51,7 @@ def search(services: Shared, request: Request) -> Response:
         index=state.index,
         state=state,
         pages=pages,
+        max_query_length=MAX_QUERY_LENGTH,
         results=results,
         topics=topic_tree(results.groups.get("topic", []), state.values("topic")),
         untagged=searcher.count_untagged(),
@@ -78,7 +78,7 @@ def document(
     """The model runs only for `why`, which the page's script asks for once the page shows."""
     searcher = Searcher(services.state, index)
     stored = searcher.document(id, within, routing)
-    answer = _why(services, index, as_document(stored.content), phrase) if why else _Why()
+    answer = explained(services, index, as_document(stored.content), phrase) if why else Why()
     return page(
         "document",
         answer.status_code,
@@ -86,7 +86,7 @@ def document(
         state=SearchState(index),
         stored=stored,
         related=searcher.related(stored.hit),
-        own={"index": index, "id": id, "within": within, "routing": routing, "why": 1},
+        address={"index": index, "id": id, "within": within, "routing": routing},
         phrase=phrase,
         why=answer,
     )
@@ -102,7 +102,7 @@ def explain(
     services: Shared, form: Annotated[dict[str, str], Depends(_form)], index: str = ""
 ) -> Response:
     text, index, phrase = form.get("text", ""), form.get("index", index), form.get("phrase", "")
-    answer = _why(services, index, Document([text]), phrase) if text else _Why()
+    answer = explained(services, index, Document([text]), phrase, is_pasted=True) if text else Why()
     return page(
         "explain",
         answer.status_code,
@@ -113,24 +113,6 @@ def explain(
         why=answer,
         max_bytes=MAX_BODY_BYTES,
     )
-
-
-@dataclass(frozen=True)
-class _Why:
-    """An explanation, or what stands in its place. The page around it shows either way."""
-
-    html: Markup | None = None
-    status_code: int = 200
-    problem: str = ""
-
-
-def _why(services: Services, index: str, document: Document, phrase: str) -> _Why:
-    try:
-        with services.watch_extractor(find_watch(services.state, index) if index else None) as own:
-            explanation = own.extractor.explain(document, own.top, own.stats)
-            return _Why(Markup(render(explanation, phrase=phrase)))
-    except EXPECTED as error:
-        return _Why(None, *status_and_message(error))
 
 
 def _watched(services: Services) -> list[str]:
@@ -148,7 +130,7 @@ def status(services: Shared) -> Response:
         for watch in system.watches
         if watch.statuses["failed"] or watch.set_aside
     }
-    return page("status", system=system, failed=failed)
+    return page("status", system=system, failed=failed, min_documents=MIN_DOCUMENTS)
 
 
 @router.get("/docs")
@@ -161,7 +143,7 @@ def docs(services: Shared, request: Request) -> Response:
 def _watch_for_examples(services: Services) -> Watch | None:
     """If possible one without a query, which /api/ingest refuses."""
     with suppress(IndexerError):
-        return min(all_watches(services.state), key=lambda own: bool(own.query), default=None)
+        return min(all_watches(services.state), key=lambda watch: bool(watch.query), default=None)
     return None
 
 

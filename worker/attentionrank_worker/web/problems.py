@@ -33,11 +33,13 @@ def place_in_batch(position: int) -> str:
 def _invalid(error: Mapping[str, Any]) -> str:
     """`error` is pydantic's, whose place is such as ("body", "documents", 2, "text")."""
     _, *place = error["loc"]
-    if error["type"] == "json_invalid" or not place:
+    if error["type"] == "json_invalid" or not (place or error["type"] == "value_error"):
         return "The body is not a JSON object. Send one, with content-type: application/json."
     subject = ""
-    if place[0] == "documents" and len(place) > 1:
+    if len(place) > 1 and place[0] == "documents":
         subject, place = f"{place_in_batch(place[1])}: ", place[2:]
+    if error["type"] == "value_error":  # From a check of ours.
+        return f"{subject}{error['ctx']['error']}"
     name = f"`{place[0]}`" if place else "It"
     if error["type"] == "missing":
         return f"{subject}{name} is missing. Add it."

@@ -24,8 +24,10 @@ class ExtractedKeyphrase(BaseModel):
 
 
 class ExtractedTopic(BaseModel):
-    label: str
+    id: str = Field("", description="It stays the same when the label changes.")
+    label: str = Field(description="The facet's value.")
     score: float
+    parents: list[str] = Field([], description="The labels of the broader topics.")
 
 
 class ExtractedName(BaseModel):

@@ -6,6 +6,7 @@ from typing import Self
 from starlette.datastructures import QueryParams
 
 from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
+from attentionrank_indexer.search.typed_text import phrases_and_words, without_quotes
 from attentionrank_worker.web.links import link
 
 MAX_QUERY_LENGTH = 500
@@ -55,12 +56,18 @@ class SearchState:
         return {group: self.values(group) for group, _ in self.chosen}
 
     def values(self, group: str) -> list[str]:
-        return [value for own, value in self.chosen if own == group]
+        return [value for kind, value in self.chosen if kind == group]
+
+    @property
+    def query_without_quotes(self) -> str | None:
+        """None if it has no phrase in quotes."""
+        phrases, _ = phrases_and_words(self.query)
+        return without_quotes(self.query) if phrases else None
 
     def address(self, **changes: object) -> str:
         """Of the first page, unless the changes name another."""
-        own = {"index": self.index, "query": self.query, **self.filters, "order": self.order}
-        given = own | changes
+        present = {"index": self.index, "query": self.query, **self.filters, "order": self.order}
+        given = present | changes
         return link(
             "/",
             **{k: v for k, v in given.items() if (k, v) not in (("order", "common"), ("page", 1))},

@@ -3,20 +3,24 @@ const form = document.querySelector("form.search");
 const input = form.elements.query;
 const list = document.getElementById("completions");
 const KINDS = { topic: "topic", person: "person", place: "place", organization: "organisation" };
+const TYPING_PAUSE = 100;
+let facets = [];
 let active = -1;
 let pending = null;
 
-function show(facets) {
+// A reply may come after the reader has moved into the list. What they chose stays chosen.
+function show(found) {
+  const chosen = facets[active];
+  facets = found;
   list.replaceChildren(...facets.map(option));
   list.hidden = facets.length === 0;
   input.setAttribute("aria-expanded", String(!list.hidden));
-  highlight(-1);
+  highlight(facets.findIndex(({ group, tag }) => group === chosen?.group && tag === chosen?.tag));
 }
 
 function option(facet, number) {
   const [item, name, kind, count] = ["li", "span", "small", "span"].map((tag) => document.createElement(tag));
-  name.textContent = item.dataset.tag = facet.tag;
-  item.dataset.group = facet.group;
+  name.textContent = facet.tag;
   kind.textContent = KINDS[facet.group] ?? "";
   count.textContent = facet.count.toLocaleString();
   count.className = "count";
@@ -49,31 +53,39 @@ function pick({ group, tag }) {
   location.search = state;
 }
 
-input.addEventListener("input", async () => {
+// Resolves to whether its reply was shown.
+async function suggest(delay) {
   pending?.abort();
   const { signal } = (pending = new AbortController());
-  await new Promise((done) => setTimeout(done, 100));
+  await new Promise((done) => setTimeout(done, delay));
   try {
     const reply = await fetch(`/api/complete?${new URLSearchParams(new FormData(form))}`, { signal });
     show(reply.ok ? await reply.json() : []);
   } catch {
     if (!signal.aborted) show([]);
   }
+  return !signal.aborted;
+}
+
+async function move(step) {
+  if (list.hidden && !(await suggest(0))) return;
+  const stops = facets.length + 1;
+  highlight(((active + 1 + step + stops) % stops) - 1);
+}
+
+input.addEventListener("input", () => {
+  highlight(-1); // Enter now means the typed text.
+  suggest(TYPING_PAUSE);
 });
 
 input.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const stops = list.children.length + 1;
-  if (step && !list.hidden) highlight(((active + 1 + step + stops) % stops) - 1);
-  else if (event.key === "Enter" && active >= 0) pick(list.children[active].dataset);
+  if (event.isComposing) return; // The keys then choose among Chinese or Japanese characters.
+  if (step) move(step);
+  else if (event.key === "Enter" && active >= 0) pick(facets[active]);
   else if (event.key === "Escape") close();
   else return;
   event.preventDefault();
 });
 
 input.addEventListener("blur", close);
-form.elements.index.addEventListener("change", (event) => {
-  location.search = new URLSearchParams({ index: event.target.value });
-});
-// After the back button, the browser may keep what was typed and chosen rather than what the URL says.
-addEventListener("pageshow", (event) => event.persisted && form.reset());

@@ -1,6 +1,7 @@
 // Bring the page up to date in place, so that the focus, the selection and the scroll position stay.
 // The fresh copy may be the page that says what is down.
 const main = document.querySelector("main");
+const [PAUSE, WARN_AFTER, GIVE_UP_AFTER] = [3000, 5000, 60000];
 
 // Nodes with one key are taken for the same. A text goes by the element before it.
 function byKey(parent) {
@@ -34,19 +35,32 @@ function update(node, fresh) {
   }
 }
 
+// What the page last knew must not pass for the present.
+function sayOutOfDate() {
+  const textContent = "This server does not answer, so this page may be out of date. Trying again…";
+  document.getElementById("no-answer")?.remove();
+  main.prepend(Object.assign(document.createElement("p"), { id: "no-answer", className: "warning", textContent }));
+  for (const health of main.querySelectorAll(".health")) {
+    Object.assign(health, { className: "health poor", textContent: "unknown" });
+  }
+}
+
 async function refresh() {
   if (!document.hidden) {
+    // A large cluster may just be slow, so the request goes on for a while after the warning.
+    const request = new AbortController();
+    const timers = [setTimeout(sayOutOfDate, WARN_AFTER), setTimeout(() => request.abort(), GIVE_UP_AFTER)];
     try {
-      const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+      const reply = await fetch(location.href, { signal: request.signal });
+      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
       update(main, page.querySelector("main"));
       document.title = page.title;
     } catch {
-      const textContent = "This server does not answer, so this page may be out of date. Trying again…";
-      document.getElementById("no-answer")?.remove();
-      main.prepend(Object.assign(document.createElement("p"), { id: "no-answer", className: "warning", textContent }));
+      sayOutOfDate();
     }
+    timers.forEach(clearTimeout);
   }
-  setTimeout(refresh, 3000);
+  setTimeout(refresh, PAUSE);
 }
 
-setTimeout(refresh, 3000);
+setTimeout(refresh, PAUSE);

@@ -1,0 +1,59 @@
+"""The explanation on a document's page and on the Explain page."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from fastapi import HTTPException
+from markupsafe import Markup
+
+from attentionrank import Document
+from attentionrank.explanation import render
+from attentionrank.reasons import has_cure
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.web.problems import EXPECTED, status_and_message
+from attentionrank_worker.web.services import Services
+
+_EXPLAINING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Why:
+    """An explanation, or what stands in its place. The page around it shows either way."""
+
+    html: Markup | None = None
+    status_code: int = 200
+    problem: str = ""
+
+
+def explained(
+    services: Services, index: str, document: Document, phrase: str, is_pasted: bool = False
+) -> Why:
+    try:
+        watch = find_watch(services.state, index) if index else None
+        with _one_at_a_time(), services.watch_extractor(watch) as tagger:
+            explanation = tagger.extractor.explain(document, tagger.top, tagger.stats)
+            names = [name for name in explanation.names if name.type in tagger.settings.names]
+            cure = _cure_for_pasted_text(explanation.result.reason or "") if is_pasted else ""
+            return Why(Markup(render(replace(explanation, names=names), phrase=phrase, cure=cure)))
+    except EXPECTED as error:
+        return Why(None, *status_and_message(error))
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """The model reads on after a reader has left, so clicks alone could take the API's slots."""
+    if not _EXPLAINING.acquire(blocking=False):
+        raise HTTPException(429, "The server is busy with another text. Try again in a moment.")
+    try:
+        yield
+    finally:
+        _EXPLAINING.release()
+
+
+def _cure_for_pasted_text(reason: str) -> str:
+    """The page has no flags and no fields, only the text and a choice of settings."""
+    if reason.startswith("language_") and has_cure(reason):
+        return "Choose the settings of an index that has this language."
+    return "Paste a shorter part to have all of it read." if reason == "sampled" else ""
