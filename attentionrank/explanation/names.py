@@ -10,7 +10,7 @@ _KINDS: dict[NameKind, str] = {
     "person": "a person",
     "place": "a place",
     "organization": "an organisation",
-    "other": "something other than a person, a place or an organisation",
+    "other": "a name of another kind",
 }
 
 
@@ -23,10 +23,9 @@ class ExplainedName:
 
     @property
     def why(self) -> str:
-        return (
-            f"The model takes it for {_KINDS[self.type]}. "
-            f"The text has it {times(len(self.forms))}, as {quoted_forms(self.forms)}."
-        )
+        how = "" if {*self.forms} == {self.label} else f", as {quoted_forms(self.forms)}"
+        mentions = f"The text has it {times(len(self.forms))}{how}."
+        return f"The model takes it for {_KINDS[self.type]}. {mentions}"
 
 
 def explain_name(name: Name, text: str) -> ExplainedName:

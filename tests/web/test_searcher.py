@@ -78,6 +78,7 @@ def test_a_further_word_narrows_and_small_words_neither_widen_nor_block(idle, ow
     sources = {
         "whole": {"text": "The Bank of England raises its rates."},
         "apart": {"title": "England", "notes": [{"text": "A bank closes."}]},
+        "weather": {"text": "北京天气很冷。"},
         "river": {"text": "The bank of the river, in IT terms."},
         "other": {"title": "Tea prices", "text": "The price of tea."},
     }
@@ -93,6 +94,7 @@ def test_a_further_word_narrows_and_small_words_neither_widen_nor_block(idle, ow
         "IT bank": ("river", True),
         "of the": ("whole river other", True),
         "bank england zzqq": ("whole apart", False),
+        "北京天气预报": ("weather", False),
         "tea zzqq": ("other", False),
         "bank zzqq xxyy": ("", True),
         "the zzqq xxyy": ("", True),

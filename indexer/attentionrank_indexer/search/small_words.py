@@ -3,7 +3,12 @@
 The stop lists of libraries are too long for this: they hold "bill", "fire" and "system".
 """
 
+import re
 from collections.abc import Sequence
+
+_UNSPACED = "\u3041-\u309f\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+"""As in the engine's standard analyzer, each Han character and each hiragana is a word."""
 
 _BY_LANGUAGE = {
     "en": """a an the and or but if of in on at to for from by with about into as than is are was
@@ -26,7 +31,7 @@ _BY_LANGUAGE = {
 def telling_words(text: str, languages: Sequence[str]) -> list[str]:
     """The words that a hit must have, each once. Of a text with only small words, all of them."""
     small = {word for code in languages for word in _BY_LANGUAGE.get(code, "").split()}
-    words = [word for word in text.split() if any(map(str.isalnum, word))] or text.split()
+    words = [word for word in _WORD.findall(text) if any(map(str.isalnum, word))] or text.split()
 
     def is_small(word: str) -> bool:
         is_acronym = len(word) > 1 and word.isupper() and not text.isupper()  # Such as "IT".
