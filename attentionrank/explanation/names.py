@@ -1,0 +1,33 @@
+"""Why a text has a name: what the model takes it for, and how the text writes it."""
+
+from dataclasses import dataclass
+
+from attentionrank.explanation.sentences import quoted_forms, times
+from attentionrank.results import Name, NameKind
+from attentionrank.text.cleanup.cleaning import clean
+
+_KINDS: dict[NameKind, str] = {
+    "person": "a person",
+    "place": "a place",
+    "organization": "an organisation",
+    "other": "a name of another kind",
+}
+
+
+@dataclass(frozen=True)
+class ExplainedName:
+    label: str
+    type: NameKind
+    forms: list[str]
+    """Each mention, as the text writes it."""
+
+    @property
+    def why(self) -> str:
+        how = "" if {*self.forms} == {self.label} else f", as {quoted_forms(self.forms)}"
+        mentions = f"The text has it {times(len(self.forms))}{how}."
+        return f"The model takes it for {_KINDS[self.type]}. {mentions}"
+
+
+def explain_name(name: Name, text: str) -> ExplainedName:
+    forms = [" ".join(clean(text[start:end]).text.split()) for start, end in name.spans]
+    return ExplainedName(name.label, name.type, forms or [name.text])
