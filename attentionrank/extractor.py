@@ -26,11 +26,11 @@ from attentionrank.text.document import Document, as_document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.enabled import EnabledLanguages
 from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
-from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest, fit_topics
+from attentionrank.topics import stems
 from attentionrank.topics.assignment import with_ancestors
+from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest, fit_topics
 from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
-from attentionrank.topics import stems
 from attentionrank.topics.weights import data_digest
 
 _REVISION = 3
@@ -136,7 +136,9 @@ class Extractor:
     ) -> Tally:
         """Count a sample, and fit its topics. `keep` is given each text's analysis."""
         tally, analysed = Tally(), self.analyse(texts, request is not None, detail)
-        for (document, analysis), said in zip(analysed, chain(marks, repeat(Marks())), strict=False):
+        for (document, analysis), said in zip(
+            analysed, chain(marks, repeat(Marks())), strict=False
+        ):
             tally.add(analysis, said)
             if keep:
                 keep(document, analysis)
@@ -149,6 +151,11 @@ class Extractor:
 
     def meanings(self, language: str) -> Meanings:
         return self.pipelines[language].meanings
+
+    @property
+    def encoders(self) -> dict[str, str]:
+        """Their fingerprints, by language."""
+        return {code: pipeline.fingerprint for code, pipeline in self.pipelines.items()}
 
     def outcomes(
         self,

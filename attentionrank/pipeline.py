@@ -96,6 +96,11 @@ class Outcome:
     topics: list[Assignment] = field(default_factory=list)
     """The result's topics, with the evidence for each."""
 
+    @property
+    def earned_topics(self) -> list[str]:
+        """The ids of those that are not there only as ancestors."""
+        return [assignment.topic.id for assignment in self.topics if assignment.child is None]
+
 
 @lru_cache(4)
 def _open_reader(

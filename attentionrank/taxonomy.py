@@ -85,6 +85,10 @@ class Taxonomy:
         """The topic that someone means by a label, a former label, a synonym or an id."""
         return self._by_name.get(name.casefold()) or self.by_id.get(name)
 
+    def resolve(self, id_: str) -> Topic | None:
+        """By a stored id. A found topic that was merged lives on as another one's synonym."""
+        return self.by_id.get(id_) or self.find(id_)
+
     def successor(self, earlier: Topic) -> Topic | None:
         """What has become of a topic of an earlier list: its id, or another one's synonym."""
         return self.by_id.get(earlier.id) or self.find(earlier.label)
@@ -108,6 +112,8 @@ class Taxonomy:
 
     def paths(self, topic: Topic) -> list[tuple[str, ...]]:
         """The labels on each way from a root down to it."""
+        if not topic.parents:
+            return [(topic.label,)]
         paths: dict[str, list[tuple[str, ...]]] = {}
         for member in self.lineage(topic):
             above = [path for parent in member.parents for path in paths[parent]] or [()]
@@ -120,7 +126,9 @@ class Taxonomy:
         levels: dict[str, int] = {}
         order = TopologicalSorter({topic.label: topic.parents for topic in self.topics})
         for label in order.static_order():
-            levels[label] = 1 + max(map(levels.__getitem__, self._by_label[label].parents), default=0)
+            levels[label] = 1 + max(
+                map(levels.__getitem__, self._by_label[label].parents), default=0
+            )
         return levels
 
     def as_tree(self, topics: Iterable[Topic]) -> list[tuple[int, Topic]]:
@@ -152,6 +160,9 @@ class Taxonomy:
 def remember_labels(topics: Sequence[Topic], earlier: Sequence[Topic]) -> list[Topic]:
     """Give each topic the labels that its id has had."""
     by_id = {topic.id: topic for topic in earlier}
+    numbered = [t.label == by_id[t.id].label for t in topics if t.id in by_id and t.id.isdecimal()]
+    if len(numbered) > 2 and 2 * sum(numbered) < len(numbered):
+        return list(topics)  # It is another list, which only counts its rows in the same way.
 
     def remembered(topic: Topic) -> Topic:
         old = by_id.get(topic.id, topic)

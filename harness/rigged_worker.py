@@ -26,11 +26,12 @@ from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_worker.cli import main
 from attentionrank_worker.dispatch import supervisor
 from attentionrank_worker.queue import coordination
+from attentionrank_worker.tagging.fitter import Fitter
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 from attentionrank_worker.tasks import runner
 
 RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
-real_results, real_analyse = Extractor.results, Extractor.analyse
+real_results, real_analyse = Extractor.outcomes, Extractor.analyse
 
 
 def strike(text):
@@ -78,7 +79,7 @@ def longest_words(content):
     ]
 
 
-Extractor.results, Extractor.analyse = results, analyse
+Extractor.outcomes, Extractor.analyse = results, analyse
 if "no-model" in RIGS:
     WatchExtractor.extract = lambda _, all_: [Verdict("tagged", longest_words(t)) for t in all_]
     WatchExtractor.count = lambda _, texts, for_topics: Counted(
@@ -87,7 +88,7 @@ if "no-model" in RIGS:
 if "slow-count" in RIGS:
     WatchExtractor.count = until_cured(lambda: time.sleep(0.2), WatchExtractor.count)
 if "unfit" in RIGS:
-    WatchExtractor.fit = until_cured(lambda: 1 / 0, WatchExtractor.fit)
+    Fitter.fit = until_cured(lambda: 1 / 0, Fitter.fit)
 if "brisk" in RIGS:
     coordination.LEASE_SECONDS, runner._HEARTBEAT_SECONDS = 2, 0.2
     supervisor._SILENCE_SECONDS = 4

@@ -40,7 +40,14 @@ IMPORTANCE = {
     "18f-blog": 0.5,
     "digitalgov-train": 0.7,
 }
-TAGGED_SETS = ("se-mixed", "inspec-train", "kpbiomed", "18f-blog", "digitalgov-train", "aws-datasets")
+TAGGED_SETS = (
+    "se-mixed",
+    "inspec-train",
+    "kpbiomed",
+    "18f-blog",
+    "digitalgov-train",
+    "aws-datasets",
+)
 """Their keys are phrases that the texts hold, and so show which phrases make good topics."""
 LISTS = {50: 1.0, 8: 0.3}
 """The importance of a list of each size."""
@@ -91,16 +98,24 @@ def tasks_of(name: str, read: ReadSet, embed: Embedder) -> Iterator[Task]:
         wanted = np.array([[key in right for key in keys] for right in gold], np.float32)
         # A real list covers most of its corpus.
         is_covered = wanted.any(axis=1)
-        rows = np.flatnonzero(is_covered | (np.arange(len(gold)) % (1 if is_covered.mean() > 0.5 else 8) == 0))
+        rows = np.flatnonzero(
+            is_covered | (np.arange(len(gold)) % (1 if is_covered.mean() > 0.5 else 8) == 0)
+        )
         if len(rows) >= 100:
             summaries = [read.summaries[row] for row in rows]
             reader = ListReader(topics, embed, embed_topics(topics, embed))
             evidence, tf_idf = reader.read(summaries), vocabulary.tf_idf(summaries)
-            yield Task(name, IMPORTANCE[name] * share, reader, vocabulary, evidence, tf_idf, wanted[rows])
+            yield Task(
+                name, IMPORTANCE[name] * share, reader, vocabulary, evidence, tf_idf, wanted[rows]
+            )
 
 
 def some_rows(
-    signals: Signals, wanted: Floats, doubt: Floats, importance: float, offsets: Floats | float = 0.0
+    signals: Signals,
+    wanted: Floats,
+    doubt: Floats,
+    importance: float,
+    offsets: Floats | float = 0.0,
 ) -> Rows:
     """Most pairs are easy refusals, so a few of them, drawn by their `doubt`, stand for all.
 
@@ -196,7 +211,9 @@ def phrase_rows(name: str, read: ReadSet, embed: Embedder) -> Rows:
     phrases = considered_phrases(read.summaries, embed)
     uses = Counter(key for keys in read.gold for key in STANDARD.distinct(keys))
     least = max(2, len(read.gold) / 400)
-    wanted = np.array([uses[STANDARD.normalize(p.label)] >= max(least, p.weight / 5) for p in phrases])
+    wanted = np.array(
+        [uses[STANDARD.normalize(p.label)] >= max(least, p.weight / 5) for p in phrases]
+    )
     importance = np.full(len(wanted), IMPORTANCE[name] / max(wanted.sum(), 10))
     return Rows(phrase_signals(phrases, read.summaries), wanted, np.zeros(len(wanted)), importance)
 

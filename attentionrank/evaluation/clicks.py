@@ -62,12 +62,18 @@ def evaluate_clicks(
     )
 
 
-def commonest_keys(gold: Values, protocol: Protocol, count: int = CLICKED_KEYS, least: int = 1) -> list[str]:
+def commonest_keys(
+    gold: Values, protocol: Protocol, count: int = CLICKED_KEYS, least: int = 1
+) -> list[str]:
     """Each as it is most often written."""
     uses = Counter(key for keys in gold for key in protocol.distinct(keys))
     spellings = Counter(key for keys in gold for key in keys).most_common()
     written = {protocol.normalize(key): key for key, _ in reversed(spellings)}
-    return [written[key] for key in sorted(uses, key=lambda key: (-uses[key], key))[:count] if uses[key] >= least]
+    return [
+        written[key]
+        for key in sorted(uses, key=lambda key: (-uses[key], key))[:count]
+        if uses[key] >= least
+    ]
 
 
 def click_score(found: Values, gold: Values, clicked: Sequence[str], protocol: Protocol) -> Score:
@@ -101,7 +107,9 @@ def browse_f1(found: Values, gold: Values, protocol: Protocol) -> float:
     """
     keys = list(map(protocol.normalize, commonest_keys(gold, protocol, 20)))
     largest = [label for label, _ in Counter(v for values in found for v in values).most_common(60)]
-    wanted = np.array([[key in right for key in keys] for right in map(protocol.distinct, gold)], float)
+    wanted = np.array(
+        [[key in right for key in keys] for right in map(protocol.distinct, gold)], float
+    )
     given = np.array([[label in values for label in largest] for values in found], float)
     sizes = wanted.sum(axis=0)
     scores = 200 * wanted.T @ given / (sizes[:, None] + given.sum(axis=0))

@@ -25,7 +25,9 @@ def fit_advice(
     if not model.topics and max(sizes.values(), default=0) < MIN_DOCUMENTS:
         return [too_few_documents(max(sizes.values(), default=0))]
     if not model.topics:
-        return ["No topics were found: the documents share no subject. Give yours with --topics FILE."]
+        return [
+            "No topics were found: the documents share no subject. Give yours with --topics FILE."
+        ]
     advice = []
     if not all(is_fitted_for(scorer.encoder) for scorer in model.by_language.values()):
         advice.append(
@@ -33,7 +35,9 @@ def fit_advice(
             "topics. Examples make up for that: see `attentionrank teach`."
         )
     if model.is_found and any(scorer.clusters is None for scorer in model.by_language.values()):
-        advice.append("The topics are a flat list. For a tree, run: attentionrank topics INDEX --reset")
+        advice.append(
+            "The topics are a flat list. For a tree, run: attentionrank topics INDEX --reset"
+        )
     if unlisted := [label for label, _ in labels.most_common() if not named.find(label)]:
         cause = f"Only the {len(model.topics):,} commonest labels are learnt"
         cause = cause if is_from_labels else "Some of your labels are not in the list"

@@ -55,7 +55,9 @@ def pick(
     An ancestor that earns its place takes none from the narrower topics, which bring it anyway.
     """
     order = np.argsort(-scores, kind="stable")
-    passed = order[scores[order] >= (THRESHOLD if limits.least_score is None else limits.least_score)]
+    passed = order[
+        scores[order] >= (THRESHOLD if limits.least_score is None else limits.least_score)
+    ]
     if not len(passed) and limits.least_score is None:
         passed = order[:1][scores[order[:1]] >= _FIRST_TOPIC_SHARE * THRESHOLD]
     most, narrowest, line = limits.most or min(top, _USUAL_MOST), list[int](), set[int]()
@@ -87,5 +89,7 @@ def with_ancestors(earned: Iterable[Assignment], taxonomy: Taxonomy) -> list[Ass
     for assignment in by_id.values():
         for topic in taxonomy.lineage(assignment.topic):
             brought = Assignment(topic, assignment.score, child=assignment.label)
-            found.setdefault(topic.id, replace(by_id.get(topic.id, brought), score=assignment.score))
+            found.setdefault(
+                topic.id, replace(by_id.get(topic.id, brought), score=assignment.score)
+            )
     return list(found.values())

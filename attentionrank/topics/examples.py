@@ -55,10 +55,12 @@ class Correction(StoredArrays):
     size: Floats
     """How many examples there are, with the partial ones counted in part."""
 
-    def errors(self, vectors: Floats, tf_idf: Floats) -> Floats:
+    def errors(self, vectors: Floats, tf_idf: Any) -> Floats:
         """For each text and every topic, by how much the prior's chance is too low."""
-        features = np.hstack([_kernel(unit(vectors - self.average) @ self._centred.T), tf_idf])
-        return np.asarray(self._matrix @ features.T).T
+        by_example, by_stem = self._weights
+        errors = _kernel(unit(vectors - self.average) @ self._centred.T) @ by_example
+        errors += tf_idf @ by_stem
+        return np.asarray(errors)
 
     def signals(self, topics: Ints, prior: Floats, errors: Floats) -> dict[str, Floats]:
         """`prior` and `errors` are those of the `topics` that were weighed."""
@@ -69,11 +71,15 @@ class Correction(StoredArrays):
         return unit(from_bytes(self.directions) - self.average)
 
     @cached_property
-    def _matrix(self) -> Any:
+    def _weights(self) -> tuple[Any, Any]:
+        """Those of the examples and those of the stems, with a column a topic."""
         from scipy.sparse import csr_array
 
         parts = self.weights.astype(np.float32), self.columns.astype(np.int32), self.row_starts
-        return csr_array(parts, (len(self.counts), int(self.width[0])))
+        matrix = csr_array(parts, (len(self.counts), int(self.width[0]))).T.tocsr()
+        if matrix.shape[0] * matrix.shape[1] <= _MOST_WEIGHTS:
+            matrix = matrix.toarray()
+        return matrix[: len(self.directions)], matrix[len(self.directions) :]
 
 
 @dataclass(frozen=True)

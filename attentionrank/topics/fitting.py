@@ -77,7 +77,9 @@ def fit_topics(
             model.by_language[code] = with_homes_of(in_use, scorer, summaries[code])
     named = Taxonomy(request.given or model.topics)
     for code, scorer in model.by_language.items():
-        examples = examples_among(by_language.get(code, ()), scorer, named, request.topics != "auto")
+        examples = examples_among(
+            by_language.get(code, ()), scorer, named, request.topics != "auto"
+        )
         model.by_language[code] = scorer.taught(examples)[0] if examples else scorer.untaught()
     sizes = {code: len(some) for code, some in summaries.items()}
     model.advice = fit_advice(model, named, labels, sizes, request.topics == "labels")
@@ -105,7 +107,9 @@ def examples_among(
     if len(examples) <= MOST_EXAMPLES:
         return examples
     # One example of each topic goes first, so that no label is left without.
-    first = {topic: n for n, example in reversed(list(enumerate(examples))) for topic in example.right}
+    first = {
+        topic: n for n, example in reversed(list(enumerate(examples))) for topic in example.right
+    }
     kept = list(dict.fromkeys([*first.values(), *range(len(examples))]))[:MOST_EXAMPLES]
     return [examples[number] for number in kept]
 

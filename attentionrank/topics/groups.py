@@ -15,8 +15,12 @@ from attentionrank.topics.evidence import Evidence
 from attentionrank.topics.tf_idf import typical_words, word_cosines
 from attentionrank.topics.weights import as_log_odds, chance
 
+import os,json
+K=dict(g=3,shift=1,named=0,afar=.15,temp=.07)
 _WORDS_WEIGHT = 0.6
 _TEMPERATURE = 0.07
+_FROM_AFAR = 0.1
+"""What is left of a label's odds outside the clusters that it is allowed in."""
 _STRAY = 0.16
 """A text that is less like every cluster than this belongs to none."""
 
@@ -34,7 +38,9 @@ class Clusters(StoredArrays):
     def of(cls, vectors: Floats, tf_idf: Any, numbers: Ints) -> Self:
         """`numbers` has the cluster of each document. `tf_idf` is sparse."""
         average = vectors.mean(axis=0)
-        members = by_topic(numbers[:, None], np.ones((len(numbers), 1), np.float32), max(numbers) + 1)
+        members = by_topic(
+            numbers[:, None], np.ones((len(numbers), 1), np.float32), max(numbers) + 1
+        )
         centres = as_bytes(members @ unit(vectors - average))
         return cls(average, centres, *typical_words(members, tf_idf))
 
@@ -43,8 +49,10 @@ class Clusters(StoredArrays):
         likeness = unit(vectors - self.average) @ self._directions.T
         likeness += _WORDS_WEIGHT * word_cosines(tf_idf, self.words[None], self.word_weights[None])
         best = likeness.max(axis=1, keepdims=True)
-        weights = np.exp((likeness - best) / _TEMPERATURE)
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True) * chance((best - _STRAY) * 40))
+        weights = np.exp((likeness - best) / K["temp"])
+        return np.asarray(
+            weights / weights.sum(axis=1, keepdims=True) * chance((best - _STRAY) * 40)
+        )
 
     def shares_of_sample(self, vectors: Floats, tf_idf: Any) -> Floats:
         chunks = (slice(rows[0], rows[-1] + 1) for rows in in_chunks(range(len(vectors))))
@@ -78,8 +86,9 @@ class Homes(StoredArrays):
             np.take_along_axis(shares @ clusters.T, topics, axis=1)
             for clusters in (self.made_of, self.allowed_in)
         )
-        nearby[self.allowed_in.all(axis=1)[topics]] = 1
+        nearby[np.asarray(self.allowed_in.all(axis=1))[topics]] = 1
         may_fit = (evidence.signals["named"] > 0) | ~self.must_be_named[topics]
-        by_label = chance(prior + np.log(np.minimum(3 * nearby, 1) + GATE)) * may_fit
-        return as_log_odds(1 - (1 - 0.9 * in_group) * (1 - by_label))
-GATE = 0.1
+        by_label = chance(prior + K["shift"] + K["named"] * (evidence.signals["named"] > 0) + np.log(np.minimum(3 * nearby, 1) + K["afar"])) * may_fit
+        is_root = (self.made_of == self.allowed_in).all(axis=1)[topics]
+        by_group = in_group * np.where(is_root, 0.9, 0.9 * chance(prior + K["g"]))
+        return as_log_odds(1 - (1 - by_group) * (1 - by_label))

@@ -13,8 +13,8 @@ from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import Meanings, unit
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import as_bytes
-from attentionrank.topics.weights import vagueness
 from attentionrank.topics.stems import label_words
+from attentionrank.topics.weights import vagueness
 
 _CACHED_FROM = 500
 MOST_SYNONYMS = 8

@@ -1,8 +1,7 @@
 """What the owner's block list and synonyms make of found topics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 
 from attentionrank.candidates.phrase_lists import PhraseLists
 from attentionrank.rules import Rules
@@ -10,18 +9,21 @@ from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.text.languages import ENGLISH, load_language
 
 
-def as_listed(
-    topics: Sequence[Topic], rules: Rules, languages: Mapping[str, str]
-) -> Sequence[Topic]:
-    """`languages` has that of each topic, by its id.
+def as_listed(topics: Sequence[Topic], rules: Rules, languages: Iterable[str]) -> Sequence[Topic]:
+    """`languages` are those that the topics were found in.
 
     A topic that is merged into another becomes its synonym, so the list can be handed back. The
     children of a topic that goes move up to its parent.
     """
     if not (rules.block or rules.synonyms or rules.vocabulary):
         return topics
-    lists = cache(lambda code: PhraseLists(rules, load_language(code)))
-    labels = {t.id: lists(languages.get(t.id, ENGLISH)).label_for(t.label) for t in topics}
+    lists = [PhraseLists(rules, load_language(code)) for code in sorted(languages) or [ENGLISH]]
+
+    def listed_label(label: str) -> str | None:
+        forms = (in_language.label_for(label) for in_language in lists)
+        return next((form for form in forms if form != label), label)
+
+    labels = {topic.id: listed_label(topic.label) for topic in topics}
     kept: dict[str, Topic] = {}
     # Those that keep their label go first, and take in the others of that label.
     for topic in sorted(topics, key=lambda topic: labels[topic.id] != topic.label):

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from attentionrank.text.languages import load_language
 from attentionrank.taxonomy import Topic
 from attentionrank.text.dictionary import lemma
+from attentionrank.text.languages import load_language
 from attentionrank.topics.labels import Embedder, split_qualifier
 from attentionrank.topics.matching import Match, forms_of
 from attentionrank.topics.stems import MARKER, NEGATED, Stems, phrase_stems
@@ -64,7 +64,9 @@ class Lookalikes:
             qualifier = split_qualifier(self._topics[number].first_label)[1]
             if self._is_a_sense(qualifier):
                 is_stated = present.issuperset(phrase_stems(qualifier, self._language))
-                fits[number] = 1 if is_stated else self._fit(qualifier, self._forms[number], summary)
+                fits[number] = (
+                    1 if is_stated else self._fit(qualifier, self._forms[number], summary)
+                )
         for number, fit in fits.items():
             others = (fits[other] for other in fits if self._forms[other] == self._forms[number])
             if fit < max(_LEAST_SENSE, *others):

@@ -21,7 +21,7 @@ class Marks:
         The owner's labels do not say which found topics a document lacks.
         """
         if self.ids is not None:
-            found = [taxonomy.by_id.get(id_) or taxonomy.find(id_) for id_ in self.ids]
+            found = list(map(taxonomy.resolve, self.ids))
             return list(filter(None, found)), all(found)
         return find_all(taxonomy, self.labels), bool(self.labels) and labels_are_whole
 
@@ -31,7 +31,7 @@ def find_all(taxonomy: Taxonomy, names: Iterable[str]) -> list[Topic]:
 
 
 def edited_topics(
-    taxonomy: Taxonomy, ids: Sequence[str], marks: Marks, is_excluded: Callable[[str], bool]
+    taxonomy: Taxonomy, chosen: Sequence[Topic], marks: Marks, is_excluded: Callable[[str], bool]
 ) -> list[Topic]:
     """A document's topics with their ancestors, once pins and exclusions are applied.
 
@@ -41,7 +41,7 @@ def edited_topics(
     excluded = {topic.id for topic in find_all(taxonomy, marks.excluded)}
     pinned = (taxonomy.find(pin) or Topic(pin) for pin in marks.pinned)
     found: dict[str, Topic] = {}
-    for topic in (*pinned, *(taxonomy.by_id[id_] for id_ in ids if id_ in taxonomy.by_id)):
+    for topic in (*pinned, *chosen):
         line = taxonomy.lineage(topic) if topic.parents else [topic]
         if not any(member.id in excluded or is_excluded(member.label) for member in line):
             found |= {member.label: member for member in line}

@@ -39,12 +39,14 @@ class TopicModel:
     def taxonomy(self, rules: Rules) -> Taxonomy:
         """The list in use."""
         if self._listed is None or self._listed[0] is not rules:
-            topics = self.topics if self.owners_list is None else self.owners_list
-            if self.is_found and self.owners_list is None:
-                languages = {t.id: code for code, s in self.by_language.items() for t in s.topics}
-                topics = as_listed(topics, rules, languages)
-            self._listed = rules, Taxonomy(topics)
+            self._listed = rules, Taxonomy(self.listed(rules, self.owners_list))
         return self._listed[1]
+
+    def listed(self, rules: Rules, owners_list: Sequence[Topic] | None) -> Sequence[Topic]:
+        """The list under these settings."""
+        if owners_list is not None:
+            return owners_list
+        return as_listed(self.topics, rules, self.by_language) if self.is_found else self.topics
 
     def assign(
         self, summary: Summary, top: int, meanings: Callable[[str], Meanings], rules: Rules
@@ -61,7 +63,9 @@ class TopicModel:
                 tipped = bool(before[column] < THRESHOLD <= after[column])
                 found = Assignment(topic, float(after[column]), by_examples=tipped)
                 if (match := matches.get(topics[column])) and match.times:
-                    found = replace(found, times=match.times, in_title=match.in_title, name=match.name)
+                    found = replace(
+                        found, times=match.times, in_title=match.in_title, name=match.name
+                    )
                 earned.append(found)
         return earned
 
@@ -93,11 +97,19 @@ class TopicModel:
             },
         }
 
+    @staticmethod
+    def can_run(stored: Mapping[str, Any], encoders: Mapping[str, str]) -> bool:
+        """Whether it was fitted for these encoders, which are given by language."""
+        scorers = stored["languages"].items() if stored["format"] == FORMAT else ()
+        return bool(scorers) and all(encoders.get(code) == s["encoder"] for code, s in scorers)
+
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], meanings: Callable[[str], Meanings]) -> Self:
         """`meanings` gives the encoder of a language."""
         if stored["format"] > FORMAT:
-            raise SettingsError("The topics were stored by a newer attentionrank. Upgrade this one.")
+            raise SettingsError(
+                "The topics were stored by a newer attentionrank. Upgrade this one."
+            )
         topics = list(map(Topic.from_json, stored["topics"]))
         if stored["format"] < FORMAT:
             return cls(topics, is_found=stored["origin"] == "found")

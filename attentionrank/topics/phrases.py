@@ -19,6 +19,7 @@ from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
 from attentionrank.topics.weights import chance
 
 _CONSIDERED = 700
+_LONGEST_ACRONYM = 4
 _LEAST_WHOLE = 0.2
 """Below this share, a word is only a piece of longer terms, as "learning" is."""
 
@@ -46,8 +47,9 @@ class SharedPhrase:
 
     @property
     def must_be_named(self) -> bool:
-        """A name or a number means just itself, however like it another one is."""
-        return bool(self.kind) or any(map(str.isdigit, self.tag))
+        """A name, a code or a number means just itself, however like it another one is."""
+        has_code = any(word.isupper() and len(word) > _LONGEST_ACRONYM for word in self.label.split())
+        return bool(self.kind) or has_code or any(map(str.isdigit, self.tag))
 
     def is_vague(self, embed: Embedder, log_odds: float = 0.5) -> bool:
         """A word that looks vague is a subject after all where its documents are about it."""
@@ -104,7 +106,9 @@ def shared_phrases(sample: Sequence[Summary]) -> list[SharedPhrase]:
         phrase = SharedPhrase(tag, sample[0].language, documents, mentions)
         for number, rank, mention in found:
             keys = sample[number].sentence_keys
-            is_repeated = keys and all(sentences[keys[n]] >= LEAST_DOCUMENTS for n in mention.sentences)
+            is_repeated = keys and all(
+                sentences[keys[n]] >= LEAST_DOCUMENTS for n in mention.sentences
+            )
             if mention.in_brackets or (is_repeated and not mention.in_title):
                 phrase.in_template += 1
             else:
@@ -129,7 +133,9 @@ def considered_phrases(
     return [phrase for phrase in usable if not phrase.is_vague(embed)]
 
 
-def add_vectors(phrases: Iterable[SharedPhrase], sample: Sequence[Summary], embed: Embedder) -> None:
+def add_vectors(
+    phrases: Iterable[SharedPhrase], sample: Sequence[Summary], embed: Embedder
+) -> None:
     vectors = vectors_of(sample)
     average = vectors.mean(axis=0)
     for phrase in phrases:
@@ -157,6 +163,7 @@ def phrase_signals(phrases: Sequence[SharedPhrase], sample: Sequence[Summary]) -
         "closeness": closeness,
         "contrast": (closeness - cosines.mean(axis=0)) / (cosines.std(axis=0) + 1e-3),
         "reach": np.log(chance((cosines - 0.3) * 20).mean(axis=0) + 0.002),
-        "centrality": labels @ unit(labels.mean(axis=0)),  # Words that fit anything lie in the middle.
+        "centrality": labels
+        @ unit(labels.mean(axis=0)),  # Words that fit anything lie in the middle.
     }
     return {name: np.array(values, np.float32) for name, values in signals.items()}

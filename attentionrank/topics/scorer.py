@@ -47,20 +47,31 @@ class Scorer:
         errors = self.correction.errors(vectors, tf_idf) if self.correction else None
         favoured = [shares @ self.homes.made_of.T] if self.homes else []
         favoured += [] if errors is None else [errors]
-        evidence = self.prior.reader.read(summaries, sum(favoured) if favoured else None)  # type: ignore[arg-type]
+        evidence = self.prior.reader.read(summaries, np.sum(favoured, axis=0) if favoured else None)
         before = self.prior.log_odds(evidence, tf_idf)
         if self.homes:
             before = self.homes.log_odds(evidence, before, shares)
+        return Scores(evidence, before, self.corrected(evidence.topics, before, errors))
+
+    def corrected(self, topics: Ints, before: Floats, errors: Floats | None) -> Floats:
+        """The log odds of the weighed topics with the examples. `errors` is of all topics."""
         if self.correction is None or errors is None:
-            return Scores(evidence, before, before)
-        weighed = np.take_along_axis(errors, evidence.topics, axis=1)
-        signals = self.correction.signals(evidence.topics, before, weighed)
-        return Scores(evidence, before, before + weighted_sum(self.blend, signals))
+            return before
+        signals = self.correction.signals(topics, before, np.take_along_axis(errors, topics, axis=1))
+        return before + weighted_sum(self.blend, signals)
 
     def score_all(self, summaries: Sequence[Summary]) -> tuple[Ints, Floats]:
         """The topics that were weighed for each of many texts, and their log odds."""
         parts = [(s.evidence.topics, s.log_odds) for s in map(self.score, in_chunks(summaries))]
-        return np.concatenate([topics for topics, _ in parts]), np.concatenate([o for _, o in parts])
+        return np.concatenate([topics for topics, _ in parts]), np.concatenate(
+            [o for _, o in parts]
+        )
+
+    @property
+    def average(self) -> Floats:
+        """The mean vector of the sample, if there was one."""
+        calibration, width = self.prior.calibration, self.prior.reader.labels.shape[1]
+        return calibration.average if calibration else np.zeros(width, np.float32)
 
     def untaught(self) -> Self:
         return replace(self, correction=None, blend={})
@@ -69,12 +80,10 @@ class Scorer:
         self, examples: Sequence[Example], scored: tuple[Ints, Floats] | None = None
     ) -> tuple[Self, HeldOut]:
         """`scored` is what `untaught().score_all` gives for the examples, if that is known."""
-        summaries, calibration = [example.summary for example in examples], self.prior.calibration
+        summaries = [example.summary for example in examples]
         topics, prior = scored or self.untaught().score_all(summaries)
-        width = self.prior.reader.labels.shape[1]
-        average = calibration.average if calibration else np.zeros(width, np.float32)
         tf_idf = self.prior.vocabulary.sparse_tf_idf(summaries)
-        correction, held_out = learn(examples, topics, prior, tf_idf, average, len(self.topics))
+        correction, held_out = learn(examples, topics, prior, tf_idf, self.average, len(self.topics))
         blend = fit_blend(held_out, self.prior.weights.examples)
         return replace(self, correction=correction, blend=blend), held_out
 

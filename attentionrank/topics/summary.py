@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.phrases import Phrases
-from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import Meanings
 from attentionrank.model.reader import Reading
 from attentionrank.ranking.signals import title_end

@@ -3,12 +3,12 @@
 import json
 
 import pytest
+from attentionrank.topics.index import TopicIndex
 
 from attentionrank import AttentionRankError, CorpusStats, Extractor, Rules, Topic
 from attentionrank.corpus import Corpus
 from attentionrank.topics import labels
 from attentionrank.topics.fitting import TopicRequest
-from attentionrank.topics.index import TopicIndex
 from attentionrank.topics.review import review
 from attentionrank.topics.summary import Summary
 from tests.support.forum import forum

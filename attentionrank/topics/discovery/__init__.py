@@ -11,7 +11,7 @@ from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import unit
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.arrays import by_topic
-from attentionrank.topics.discovery.clustering import cluster
+from attentionrank.topics.discovery.clustering import Clustered
 from attentionrank.topics.discovery.ideas import find_ideas
 from attentionrank.topics.discovery.leaves import hang_leaves
 from attentionrank.topics.discovery.naming import possible_names
@@ -23,7 +23,10 @@ from attentionrank.topics.model import TopicModel
 from attentionrank.topics.phrases import vectors_of
 from attentionrank.topics.scorer import Scorer, list_scorer
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.tf_idf import Vocabulary
+from attentionrank.topics.tf_idf import LEAST_DOCUMENTS, Vocabulary
+from attentionrank.topics.assignment import Limits
+from attentionrank.topics.scored_sample import ScoredSample
+from collections import Counter
 
 MOST_ROOTS = 12
 
@@ -33,34 +36,14 @@ def usual_count(documents: int) -> int:
     return min(max(round(0.3 * documents), 30), 300)
 
 
-class _Clustered:
-    """A sample in one language."""
-
-    def __init__(self, sample: Sequence[Summary], vocabulary: Vocabulary) -> None:
-        self.sample, self.vocabulary = sample, vocabulary
-        self.vectors, tf_idf = vectors_of(sample), vocabulary.sparse_tf_idf(sample)
-        self.numbers = cluster(self.vectors, tf_idf)
-        self.clusters = Clusters.of(self.vectors, tf_idf, self.numbers)
-        self.sizes = np.bincount(self.numbers).astype(np.float32)
-        shares = (1 / self.sizes)[self.numbers, None]
-        self.members = by_topic(self.numbers[:, None], shares, len(self.sizes))
-        """A row a cluster, which averages over its documents."""
-
-    @cached_property
-    def neighbours(self) -> Floats:
-        centres = unit(self.members @ self.vectors - self.vectors.mean(axis=0))
-        weights = np.maximum(centres @ centres.T - np.eye(len(centres)), 0) ** 4
-        return np.asarray(weights / (weights.sum(axis=1, keepdims=True) + 0.02))
-
-    def homes_under(self, earlier: Scorer) -> Homes:
-        """Where the earlier topics live among these clusters."""
-        if not (earlier.clusters and earlier.homes):
-            return _anywhere(len(earlier.topics), len(self.sizes))
-        tf_idf = earlier.prior.vocabulary.sparse_tf_idf(self.sample)
-        shares = (self.members @ earlier.clusters.shares_of_sample(self.vectors, tf_idf)).T
-        homes = earlier.homes
-        allowed_in = (homes.allowed_in @ shares > 0.5) | homes.allowed_in.all(axis=1)[:, None]
-        return Homes(homes.made_of @ shares > 0.5, allowed_in, homes.must_be_named)
+def _homes_under(earlier: Scorer, clustered: Clustered) -> Homes:
+    """Where the earlier topics live among these clusters."""
+    if not (earlier.clusters and earlier.homes):
+        return _anywhere(len(earlier.topics), len(clustered.sizes))
+    tf_idf, homes = earlier.prior.vocabulary.sparse_tf_idf(clustered.sample), earlier.homes
+    shares = (clustered.members @ earlier.clusters.shares_of_sample(clustered.vectors, tf_idf)).T
+    allowed_in = (homes.allowed_in @ shares > 0.5) | homes.allowed_in.all(axis=1, keepdims=True)
+    return Homes(homes.made_of @ shares > 0.5, allowed_in, homes.must_be_named)
 
 
 def find_topics(
@@ -74,20 +57,42 @@ def find_topics(
     total, listed, scorers = sum(map(len, large.values())), dict[str, Topic](), {}
     for code in sorted(large, key=lambda code: (-len(large[code]), code)):
         sample, embed = large[code], embedders[code]
-        clustered = _Clustered(sample, Vocabulary.of(sample))
+        clustered = Clustered(sample, Vocabulary.of(sample))
         top = _living(clustered, embed, earlier)
         roots = max(1, MOST_ROOTS * len(sample) // total)
         _grow(top, clustered, embed, roots, count or usual_count(len(sample)))
-        if lines := list(top.walk()):
-            topics = _as_topics(lines, listed)
-            scorer = list_scorer(topics, embed, clustered.vocabulary, sample)
-            homes = Homes(
-                np.array([line[-1].clusters for line in lines]),
-                np.array([_allowed_in(line) for line in lines]),
-                np.array([line[-1].must_be_named for line in lines]),
-            )
-            scorers[code] = replace(scorer, clusters=clustered.clusters, homes=homes)
+        if top.children and not _is_flat(top):
+            _prune(top, _scorer_of(top, clustered, embed, {}), sample)
+        if top.children:
+            scorers[code] = _scorer_of(top, clustered, embed, listed)
     return TopicModel(list(listed.values()), scorers, is_found=True)
+
+
+def _scorer_of(top: Node, clustered: Clustered, embed: Embedder, listed: dict[str, Topic]) -> Scorer:
+    lines = list(top.walk())
+    scorer = list_scorer(_as_topics(lines, listed), embed, clustered.vocabulary, clustered.sample)
+    homes = Homes(
+        np.array([line[-1].clusters for line in lines]),
+        np.array([_allowed_in(line) for line in lines]),
+        np.array([line[-1].must_be_named for line in lines]),
+    )
+    return replace(scorer, clusters=clustered.clusters, homes=homes)
+
+
+def _prune(top: Node, scorer: Scorer, sample: Sequence[Summary]) -> None:
+    """Take out the leaves that a click would find next to nothing under."""
+    scored = ScoredSample(scorer, sample).taught({}, Limits())
+    counts = Counter(number for given in scored.given for number in given)
+    for number, line in enumerate(list(top.walk())):
+        leaf, parent = line[-1], line[-2] if line[1:] else top
+        least = 1 if leaf.is_kept else LEAST_DOCUMENTS
+        if counts[number] < least and not leaf.clusters.any():
+            parent.children.remove(leaf)
+
+
+def _is_flat(top: Node) -> bool:
+    """The list of an earlier release stays flat until its owner asks for a tree."""
+    return bool(top.children) and not any(root.clusters.any() for root in top.children)
 
 
 def with_homes_of(earlier: Scorer | None, scorer: Scorer, sample: Sequence[Summary]) -> Scorer:
@@ -99,8 +104,8 @@ def with_homes_of(earlier: Scorer | None, scorer: Scorer, sample: Sequence[Summa
     pairs = [(row, numbers[successor.id]) for row, successor in successors if successor]
     if 2 * len(pairs) < len(scorer.topics):
         return scorer  # It is another list, which only happens to share some labels.
-    clustered = _Clustered(sample, scorer.prior.vocabulary)
-    old, new = clustered.homes_under(earlier), _anywhere(len(numbers), len(clustered.sizes))
+    clustered = Clustered(sample, scorer.prior.vocabulary)
+    old, new = _homes_under(earlier, clustered), _anywhere(len(numbers), len(clustered.sizes))
     new.allowed_in[[number for _, number in pairs]] = False
     for row, number in pairs:
         new.made_of[number] |= old.made_of[row]
@@ -114,14 +119,14 @@ def _anywhere(topics: int, clusters: int) -> Homes:
     return Homes(nowhere, ~nowhere, np.zeros(topics, bool))
 
 
-def _living(clustered: _Clustered, embed: Embedder, earlier: TopicModel | None) -> Node:
+def _living(clustered: Clustered, embed: Embedder, earlier: TopicModel | None) -> Node:
     """The top of a tree with the earlier topics that still have documents."""
     top = Node(Topic("top"), np.empty(0, np.float32), np.ones(len(clustered.sizes), bool))
     if earlier is None:
         return top
     scorer = earlier.by_language.get(embed.language)
     topics = scorer.topics if scorer else () if earlier.by_language else earlier.topics
-    homes = clustered.homes_under(scorer) if scorer else _anywhere(len(topics), len(top.clusters))
+    homes = _homes_under(scorer, clustered) if scorer else _anywhere(len(topics), len(top.clusters))
     matcher = Matcher(topics, embed.language)
     matches = (matcher.matches(summary).items() for summary in clustered.sample)
     named = {number for found in matches for number, match in found if match.times}
@@ -129,23 +134,28 @@ def _living(clustered: _Clustered, embed: Embedder, earlier: TopicModel | None) 
     for _, topic in Taxonomy(topics).as_tree(topics):
         number, parent = numbers[topic.id], nodes.get(next(iter(topic.parents), ""))
         is_group = scorer is not None and scorer.homes and scorer.homes.made_of[number].any()
-        is_held = homes.made_of[number].any() or (number in named and not (is_group and parent is top))
+        is_held = homes.made_of[number].any() or (
+            number in named and not (is_group and parent is top)
+        )
         if parent and is_held:
             must_be_named = bool(homes.must_be_named[number]) or scorer is None
-            nodes[topic.label] = Node(topic, embed(topic.label), homes.made_of[number], must_be_named)
+            nodes[topic.label] = Node(
+                topic, embed(topic.label), homes.made_of[number], must_be_named, is_kept=True
+            )
             parent.children.append(nodes[topic.label])
     return top
 
 
-def _grow(top: Node, clustered: _Clustered, embed: Embedder, roots: int, count: int) -> None:
+def _grow(top: Node, clustered: Clustered, embed: Embedder, roots: int, count: int) -> None:
     ideas = find_ideas(clustered.sample, embed, count)
     kept = len(list(top.walk()))
-    # The list of an earlier release stays flat until its owner asks for a tree.
-    is_flat = bool(top.children) and not any(root.clusters.any() for root in top.children)
-    count = max(count, min(kept + count // 10, 2 * count))  # A full list has room for a new subject.
+    is_flat = _is_flat(top)
+    count = max(
+        count, min(kept + count // 10, 2 * count)
+    )  # A full list has room for a new subject.
     if not is_flat:
-        names = possible_names(ideas, clustered.vectors, clustered.members, embed)
-        grower = Grower(names, clustered.sizes, clustered.neighbours)
+        names = possible_names(ideas, clustered, embed)
+        grower = Grower(names, clustered)
         grower.grow(top, roots + 3 * bool(kept), count - kept)
         # The smallest roots give way to a new subject that is larger.
         top.children.sort(key=lambda root: -(clustered.sizes @ root.clusters))

@@ -7,7 +7,7 @@ import numpy as np
 from attentionrank.model.encoder import Ints
 from attentionrank.text.languages import load_language
 from attentionrank.topics.discovery.ideas import Idea
-from attentionrank.topics.discovery.naming import MOST_SHARE
+from attentionrank.topics.discovery.naming import K, MOST_SHARE
 from attentionrank.topics.discovery.tree import MOST_LEVELS, Node
 from attentionrank.topics.stems import phrase_stems
 
@@ -22,7 +22,9 @@ def hang_leaves(top: Node, ideas: Sequence[Idea], numbers: Ints, room: int, is_f
     if not ideas:
         return
     language, lines = ideas[0].lead.language, list(top.walk())
-    documents = {line[-1]: set(np.flatnonzero(line[-1].clusters[numbers]).tolist()) for line in lines}
+    documents = {
+        line[-1]: set(np.flatnonzero(line[-1].clusters[numbers]).tolist()) for line in lines
+    }
     by_stems = {
         phrase_stems(name, language): line
         for line in lines
@@ -40,7 +42,9 @@ def hang_leaves(top: Node, ideas: Sequence[Idea], numbers: Ints, room: int, is_f
         line = _home(idea, lines, documents, head if len(stems) > 1 else None)
         if line or is_flat:
             is_narrower = any(set(other) < set(stems) for other in by_stems if other)
-            leaf = Node(idea.topic, idea.lead.vector, ~top.clusters, idea.lead.must_be_named or is_narrower)
+            leaf = Node(
+                idea.topic, idea.lead.vector, ~top.clusters, idea.lead.must_be_named or is_narrower
+            )
             (line[-1] if line else top).children.append(leaf)
             documents[leaf], by_stems[stems], room = idea.documents, (*line, leaf), room - 1
 
@@ -69,7 +73,7 @@ def _home(
     homes = [
         line
         for line in [*filter(None, [head]), *(line for line in lines if line[-1].clusters.any())]
-        if len(line) < MOST_LEVELS and len(line[-1].children) < _MOST_CHILDREN
-        if share(line) >= (_WITHIN_ROOT if len(line) == 1 else _WITHIN_GROUP)
+        if len(line) < MOST_LEVELS and len(line[-1].children) < K['kids']
+        if share(line) >= (K['wr'] if len(line) == 1 else K['wg'])
     ]
     return max(homes, key=lambda line: (line == head, len(line), share(line)), default=())

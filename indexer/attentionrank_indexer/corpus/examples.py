@@ -1,9 +1,12 @@
 """The documents that someone has given their right topics. Only addresses and ids are kept."""
 
 import time
-from collections.abc import Iterable, Sequence
-from typing import Literal, Self
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any, Literal, Self
 
+from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address, Content, short_hash
 from attentionrank_indexer.watches.hit import Hit
@@ -69,6 +72,13 @@ def store_examples(state: State, examples: Sequence[Example]) -> None:
             state.create(example)
 
 
+def forget_examples(state: State, watch: Watch, by: Labeller | None = None) -> int:
+    """All of them, or those of one kind of labeller. Returns how many there were."""
+    keys = [example.key for example in stored_examples(state, watch) if by in (None, example.by)]
+    state.delete(Example, keys)
+    return len(keys)
+
+
 def located_examples(state: State, watch: Watch, lookup: Lookup) -> list[tuple[Example, Hit]]:
     """Each with its document, wherever a reindex has taken that. Only reads."""
     examples = stored_examples(state, watch)
@@ -102,11 +112,13 @@ def tidy_examples(state: State, watch: Watch, located: Sequence[tuple[Example, H
             "checksum": hit.content.checksum,
         }
         if now["key"] == example.key:
-            state.update(Example, example.key, lambda stored, now=now: vars(stored).update(now))  # type: ignore[misc]
+            state.update(Example, example.key, partial(_set_fields, values=now))
         else:
             state.create(example.model_copy(update=now))
             state.delete(Example, [example.key])
-    living = {key for example, hit in located for key in (example.key, example_key(watch, hit.address))}
+    living = {
+        key for example, hit in located for key in (example.key, example_key(watch, hit.address))
+    }
     lookup = Lookup(state.engine, watch)
     doubtful = [
         example
@@ -119,22 +131,40 @@ def tidy_examples(state: State, watch: Watch, located: Sequence[tuple[Example, H
     state.delete(Example, [example.key for example in doubtful if example.address not in present])
 
 
+def _set_fields(example: Example, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        setattr(example, name, value)
+
+
 class ExampleTopics:
     """The topics of each example that a fit has learnt from, for tagging."""
 
-    def __init__(self, stored: Iterable[Sequence[object]] = ()) -> None:
-        self._by_id: dict[object, list[Sequence[object]]] = {}
-        for entry in stored:
-            self._by_id.setdefault(entry[1], []).append(entry)
+    def __init__(self, stored: Iterable[Sequence[Any]], exists: Callable[[Address], bool]) -> None:
+        self._exists = exists
+        self._by_id: dict[str, list[tuple[Address, str, list[str]]]] = {}
+        for *place, checksum, topics in stored:
+            address = Address(*place)
+            self._by_id.setdefault(address.id, []).append((address, checksum, topics))
+
+    @classmethod
+    def load(cls, state: State, watch: Watch) -> Self:
+        def exists(address: Address) -> bool:
+            return any(Lookup(state.engine, watch).documents([address]))
+
+        key = watch.topics.examples if watch.topics else None
+        return cls(load_blob(state, key) if key else (), exists)
 
     @staticmethod
     def as_json(located: Iterable[tuple[Example, Hit]]) -> list[list[object]]:
         return [[*hit.address, hit.content.checksum, example.topics] for example, hit in located]
 
     def of(self, content: Content) -> list[str] | None:
-        """None unless the document is an example."""
+        """None unless the document is an example, or was one before a reindex moved it."""
         entries = self._by_id.get(content.address.id, ()) if content.address else ()
-        here = (entry for entry in entries if tuple(entry[:3]) == content.address)
-        moved = (entry for entry in entries if entry[3] == content.checksum)
-        entry = next(here, None) or next(moved, None)
-        return list(entry[4]) if entry else None  # type: ignore[call-overload]
+        here = (topics for address, _, topics in entries if address == content.address)
+        moved = (
+            topics
+            for address, checksum, topics in entries
+            if checksum == content.checksum and not self._exists(address)
+        )
+        return next(chain(here, moved), None)

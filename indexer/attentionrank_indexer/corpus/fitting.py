@@ -64,6 +64,8 @@ class Fit:
     coverage: float | None
     dropped: list[str]
     """The labels of the earlier topics that it lacks."""
+    unread: int = 0
+    """Examples and labelled documents outside the sample, for which there was no time."""
 
 
 class TopicFitter(Protocol):
@@ -84,7 +86,9 @@ def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], Topic
     located, earlier = located_examples(state, watch, lookup), _earlier(state, watch, sampling)
     labelled = count_labelled(state.engine, watch, lookup.parts)
     marked = draw_marked(state.engine, watch, lookup.parts, sampling.snapshot.number)
-    documents = read_sample(state, lookup, sampling.snapshot, located, list(map(Address.of, marked)))
+    documents = read_sample(
+        state, lookup, sampling.snapshot, located, list(map(Address.of, marked))
+    )
     fit = fitter.fit(documents, earlier, labelled)
     if state.get(Sampling, watch.watch_id) is None:
         return  # The watch has ended meanwhile, and nobody would delete the blobs.
@@ -99,7 +103,8 @@ def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], Topic
         labelled=labelled,
         count=len(fit.taxonomy),
         grown_at=_grown_at(watch, fit, task.snapshot),
-        coverage=fit.coverage,
+        coverage=_best_coverage(watch, fit),
+        wants_sample=bool(fit.unread) and labelled <= watch.sample_size,
         languages=fit.languages,
         advice=fit.advice,
         taxonomy=store_blob(state, watch, fit.taxonomy),
@@ -152,6 +157,12 @@ def _earlier(state: State, watch: Watch, sampling: Sampling) -> Earlier | None:
         goes_on=last.version == watch.topics_version and not is_reset,
         has_same_sample=watch.snapshot.number == sampling.snapshot.number,
     )
+
+
+def _best_coverage(watch: Watch, fit: Fit) -> float | None:
+    """A fit that the owner has asked for sets the mark anew."""
+    before = watch.topics.coverage if watch.topics and not watch.owes_refit else None
+    return max(fit.coverage or 0, before) if before else fit.coverage
 
 
 def _grown_at(watch: Watch, fit: Fit, snapshot: int) -> int:

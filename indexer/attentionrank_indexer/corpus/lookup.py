@@ -25,7 +25,9 @@ class Lookup:
         """What can be searched now."""
         try:
             self.counts = self._count()
-        except Unavailable:  # Only now, since a look at the members needs more than a reader's role.
+        except (
+            Unavailable
+        ):  # Only now, since a look at the members needs more than a reader's role.
             self.parts = searchable(watch.name, watch.query, State(engine).members(watch.name))
             self.counts = self._count()
 
@@ -44,7 +46,9 @@ class Lookup:
             yield from (Hit(hit, self._watch) for hit in page)
 
     def _read(self, fields: list[str], addresses: Sequence[Address]) -> list[Json]:
-        ids, indices = ({getattr(address, name) for address in addresses} for name in ("id", "index"))
+        ids, indices = (
+            {getattr(address, name) for address in addresses} for name in ("id", "index")
+        )
         query = all_of({"ids": {"values": sorted(ids)}}, {"terms": {"_index": sorted(indices)}})
         found = {Address.of(hit): hit for hit in self._search(query, _LARGEST_RESULT, fields)}
         return [found[address] for address in addresses if address in found]

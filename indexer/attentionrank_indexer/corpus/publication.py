@@ -48,7 +48,7 @@ def publish(state: State, watch: Watch, sampling: Sampling) -> None:
     # The one before stays for the tasks that have already read its number. One of an earlier
     # release, which has no scope, holds rare phrases and must go.
     before = watch.snapshot if watch.snapshot and watch.snapshot.scope else None
-    kept = list(filter(None, [before, now and now.snapshot]))
+    kept = list(filter(None, [before, now.snapshot if now else None]))
     in_use = {tables_key(watch, snapshot.number) for snapshot in kept}
     state.delete(StoredTables, sorted(set(state.keys(StoredTables, watch.watch_id)) - in_use))
     delete_blobs(state, watch.watch_id, but={key for snapshot in kept for key in snapshot.blobs})
@@ -61,12 +61,14 @@ def _adopt(watch: Watch, sampling: Sampling) -> None:
     had_df, languages = watch.snapshot_in_use != NO_SNAPSHOT, set(watch.topic_languages)
     was_asked, goes_on = watch.refit_answered < sampling.refit.number, watch.topics is not None
     watch.snapshot = snapshot
+    has_grown = bool(snapshot.topics and snapshot.topics.grown_at == snapshot.number)
     dropped = sampling.dropped if goes_on else []
     has_df = watch.snapshot_in_use != NO_SNAPSHOT
     retag = Retag(
         no_snapshot=has_df > had_df or bool(set(watch.topic_languages) - languages),
         old_topics=was_asked or len(dropped) > _MOST_DROPPED,
         topics=dropped[:_MOST_DROPPED],
+        without_topic=goes_on and has_grown,
     )
     if retag != Retag():
         watch.request(retag)

@@ -27,7 +27,7 @@ def is_due(watch: Watch, documents: int, drift: Drift, scope: str | None = None)
     last = watch.snapshot
     if last is None or not watch.has_snapshot:
         return True
-    if scope and last.scope and scope != last.scope:
+    if (scope and last.scope and scope != last.scope) or (last.topics and last.topics.wants_sample):
         return True
     if max(documents, last.population) < MIN_DOCUMENTS and not watch.label_field:
         return False

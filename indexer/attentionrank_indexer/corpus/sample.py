@@ -108,7 +108,9 @@ def population(engine: Engine, parts: list[Searchable]) -> list[int]:
     return [engine.count(part.indices, part.query) for part in parts]
 
 
-def draw_sample(engine: Engine, watch: Watch, parts: list[Searchable], seed: int) -> list[Json]:
+def draw_sample(
+    engine: Engine, watch: Watch, parts: list[Searchable], seed: int, most_marked: int | None = None
+) -> list[Json]:
     """Documents that have text. Those that topics are learnt from come first."""
     size, has_text = watch.sample_size, any_of(*map(_exists, watch.fields))
     # A field that is stored but not indexed seems to be missing everywhere.
@@ -118,7 +120,7 @@ def draw_sample(engine: Engine, watch: Watch, parts: list[Searchable], seed: int
     ]
     others = _draw_from_each(engine, with_text, size, seed)
     random.Random(seed).shuffle(others)  # They come index by index, and only some may be needed.
-    first = draw_marked(engine, watch, parts, seed)
+    first = draw_marked(engine, watch, parts, seed)[:most_marked]
     distinct = list({str(place): place for place in (*first, *others)}.values())[:size]
     return sorted(distinct, key=itemgetter("_index"))
 

@@ -2,11 +2,16 @@
 
 import time
 from collections.abc import Collection
+from itertools import chain
+from operator import itemgetter
 from uuid import uuid4
 
-from attentionrank_indexer.cluster.survey import Member, searchable
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.corpus import renewal
+from attentionrank_indexer.corpus.examples import stored_examples
 from attentionrank_indexer.corpus.fitting import Fitting
+from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.corpus.publication import publish, sum_parts
 from attentionrank_indexer.corpus.sample import (
     Counting,
@@ -16,6 +21,7 @@ from attentionrank_indexer.corpus.sample import (
     draw_sample,
     population,
 )
+from attentionrank_indexer.documents.content import Address
 from attentionrank_indexer.progress.follower import Follower
 from attentionrank_indexer.watches.snapshot import FittedTopics, Snapshot
 from attentionrank_indexer.watches.store import State
@@ -160,7 +166,9 @@ class Snapshotter:
         has_changed = renewal.changes(watch, documents, drift) or (
             last and drift.pretagged != last.drift.pretagged
         )
-        wants_sample = watch.owes_refit and (not can_refit or (watch.refit.new_sample and has_changed))
+        wants_sample = watch.owes_refit and (
+            not can_refit or (watch.refit.new_sample and has_changed)
+        )
         if (
             wants_sample
             or renewal.is_due(watch, documents, drift, scope)
@@ -175,8 +183,8 @@ class Snapshotter:
                 scope=scope,
                 sample=[] if _needs_sketches(watch, sum(counts)) else None,
             )
-            is_read = sum(counts) >= MIN_DOCUMENTS or (sum(counts) and snapshot.sample is not None)
-            addresses = draw_sample(engine, watch, readable, number) if is_read else []
+            is_read = snapshot.population >= (MIN_DOCUMENTS if snapshot.sample is None else 1)
+            addresses = self._draw(watch, readable, number) if is_read else []
             return self._begin(follower, snapshot, addresses)
         if watch.owes_refit or (
             can_refit
@@ -186,8 +194,16 @@ class Snapshotter:
             return self._begin(follower, last, [])
         return None
 
+    def _draw(self, watch: Watch, readable: list[Searchable], seed: int) -> list[Json]:
+        """With the examples, so that no fit has to read them again."""
+        drawn = draw_sample(self._state.engine, watch, readable, seed)
+        examples = stored_examples(self._state, watch) if watch.topics_version else []
+        places = Lookup(self._state.engine, watch).addresses(sorted({e.id for e in examples}))
+        missing = set(chain(*places.values())) - set(map(Address.of, drawn))
+        return sorted([*drawn, *(a.as_place() for a in missing)], key=itemgetter("_index"))
+
     def _begin(
-        self, follower: Follower, snapshot: Snapshot | None, addresses: list[dict[str, str]]
+        self, follower: Follower, snapshot: Snapshot | None, addresses: list[Json]
     ) -> Sampling | None:
         assert snapshot, "Only a watch with a snapshot can be fitted again."
         watch = follower.watch

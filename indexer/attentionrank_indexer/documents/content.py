@@ -14,7 +14,7 @@ _MOST_VALUES = 200
 
 
 class Address(NamedTuple):
-    index: str
+    index: str  # type: ignore[assignment]  # It hides the tuple's method of that name.
     id: str
     routing: str | None = None
 
@@ -22,6 +22,10 @@ class Address(NamedTuple):
     def of(cls, hit: Json) -> Self:
         """Of a hit, or of a place in a sample."""
         return cls(hit["_index"], hit["_id"], hit.get("_routing", hit.get("routing")))
+
+    def as_place(self) -> Json:
+        routing = {"routing": self.routing} if self.routing else {}
+        return {"_index": self.index, "_id": self.id, **routing}
 
 
 @dataclass(frozen=True)

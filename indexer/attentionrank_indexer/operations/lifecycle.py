@@ -87,7 +87,8 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
             take_field(state, watch, member.index)
         for member in ready:
             warnings += _map_fields(state, watch, member)
-        state.put(Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings))
+        recipe = Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings)
+        state.put(recipe.model_copy(update={"topics_version": watch.topics_version}))
         if existing:
             settled = existing.version if _is_retagged(state, existing, members) else None
             change_watch(state, watch.name, lambda stored: _take_settings(stored, watch, settled))
@@ -182,6 +183,13 @@ def start_backfill(state: State, name: str, rate: float | None) -> Watch:
             watch.request(Retag(old_version=True))
 
     return change_watch(state, name, start)
+
+
+def request_refit(
+    state: State, name: str, new_sample: bool = False, new_list: bool = False
+) -> Watch:
+    """Fit the topics again, and then give the documents those of the new fit."""
+    return change_watch(state, name, lambda watch: watch.request_refit(new_sample, new_list))
 
 
 def cancel_backfill(state: State, name: str) -> Watch:

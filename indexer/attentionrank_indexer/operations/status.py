@@ -100,6 +100,8 @@ class WatchProgress:
             return False
         if last is None or not watch.has_snapshot or watch.owes_refit:
             return True
+        if watch.topics and watch.topics.wants_sample:
+            return True
         if last.population >= MIN_DOCUMENTS or self._unreadable:
             return False
         counts = population(self._engine, searchable(watch.name, watch.query, self.members))

@@ -261,7 +261,9 @@ class _Pass:
             return version  # The owner may have written back an old copy.
         retag = self._ledger.retag
         has_old_df = retag.old_snapshot and stamp.get("snapshot") != watch.snapshot_in_use
-        is_asked_for = has_old_df or stamp.get("status") in retag.statuses or self._has_old_topics(hit)
+        is_asked_for = (
+            has_old_df or stamp.get("status") in retag.statuses or self._has_old_topics(hit)
+        )
         return None if is_asked_for else watch.earlier[version]
 
     def _has_old_topics(self, hit: Hit) -> bool:
@@ -270,7 +272,8 @@ class _Pass:
         if self._batch.work != "retag" or not watch.topics or hit.fit == watch.topics.number:
             return False
         stored = strings_in(hit.source, watch.target, "topics")
-        return retag.old_topics or not set(retag.topics).isdisjoint(stored)
+        has_dropped_topic = not set(retag.topics).isdisjoint(stored)
+        return retag.old_topics or has_dropped_topic or (retag.without_topic and not stored)
 
     def _is_needed(self, hit: Hit, update: Update) -> bool:
         """A live write gets its new stamp in any case, so that the next one needs no model."""

@@ -21,5 +21,6 @@ def further_fields(state: State, watch: Watch) -> FurtherFields:
     paths: dict[Group, str] = {
         "topic" if field == "topics" else field: field_path(watch.target, field)
         for field in watch.further
+        if field != "paths"
     }
     return FurtherFields(paths, load_taxonomy(state, watch))

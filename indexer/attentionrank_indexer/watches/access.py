@@ -56,6 +56,17 @@ def hides_documents(engine: Engine, name: str) -> bool:
     return False
 
 
+def may_write_state(state: State) -> bool:
+    try:
+        if state.engine.has_credentials:
+            with _only_refusals():
+                where = path(state.index, "_doc", "trial")
+                state.engine.request("PUT", where, {}, require_alias="true")
+    except Forbidden:
+        return False
+    return True
+
+
 def _try_state_index(state: State) -> None:
     """It may not exist yet, and none of these requests makes it."""
     engine, index = state.engine, state.index

@@ -46,7 +46,9 @@ class FittedTopics(BaseModel):
     grown_at: int = 0
     """The number of the last renewal that added topics."""
     coverage: float | None = None
-    """The share of the sample's documents that got a topic."""
+    """The highest share of a sample's documents that got a topic, under these settings."""
+    wants_sample: bool = False
+    """It had no time to read all examples, which a new sample would hold."""
     languages: list[str] = []
     """Those whose documents can be given topics."""
     advice: list[str] = []

@@ -38,6 +38,8 @@ class Retag(BaseModel):
     """Those whose topics an earlier fit gave."""
     topics: list[str] = []
     """Those that have one of these labels, which have left the list."""
+    without_topic: bool = False
+    """Those to which an earlier fit gave no topic."""
     statuses: list[Status] = []
 
     def __or__(self, other: "Retag") -> "Retag":
@@ -47,6 +49,7 @@ class Retag(BaseModel):
             no_snapshot=self.no_snapshot or other.no_snapshot,
             old_topics=self.old_topics or other.old_topics,
             topics=sorted({*self.topics, *other.topics}),
+            without_topic=self.without_topic or other.without_topic,
             statuses=sorted({*self.statuses, *other.statuses}),
         )
 
@@ -56,6 +59,7 @@ class Recipe(StateRecord):
 
     kind = "recipe"
     settings: dict[str, Any]
+    topics_version: str | None = None
 
 
 class Watch(StateRecord, WatchSettings):
@@ -271,6 +275,10 @@ class Watch(StateRecord, WatchSettings):
             earlier_fit = all_of(tagged, none_of(has_label(target, "fit", self.topics.number)))
             if retag.old_topics:
                 reasons.append(earlier_fit)
+            if retag.without_topic:
+                reasons.append(
+                    all_of(earlier_fit, none_of({"exists": {"field": self.topics_field}}))
+                )
             if retag.topics:
                 reasons.append(all_of(earlier_fit, {"terms": {self.topics_field: retag.topics}}))
         if retag.no_snapshot and self.snapshot_in_use != NO_SNAPSHOT:

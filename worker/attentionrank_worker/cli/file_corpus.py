@@ -9,9 +9,9 @@ from attentionrank.corpus import SAMPLE_SIZE, Corpus
 from attentionrank.corpus_stats import MIN_DOCUMENTS
 from attentionrank.evaluation.datasets import split_keys
 from attentionrank.pipeline import Outcome
+from attentionrank.topics.marks import Marks
 from attentionrank_worker.cli.inputs import SpooledRecords
 from attentionrank_worker.cli.output import complain
-from attentionrank_worker.presentation.topic_advice import topic_advice
 from attentionrank_worker.tagging.tag_settings import TagSettings
 
 
@@ -21,9 +21,11 @@ def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSett
         extractor,
         (record.document for record in texts),
         settings.topic_request(),
-        (split_keys(own.fields["labels"]) for own in labels) if settings.topics_from else None,
+        (Marks(labels=split_keys(r.fields["labels"])) for r in labels)
+        if settings.topics_from
+        else (),
     )
-    for advice in topic_advice(corpus.stats, settings.topics_from):
+    for advice in corpus.stats.topics.advice if corpus.stats.topics else ():
         complain(advice)
     return corpus
 

@@ -34,6 +34,10 @@ def say_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
+def indented(label: str, depth: int) -> str:
+    return "  " * depth + label
+
+
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich import box
     from rich.table import Table

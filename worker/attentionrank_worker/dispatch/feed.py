@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from attentionrank_indexer.cluster.survey import Survey
+from attentionrank_indexer.corpus.fitting import Fitting
 from attentionrank_indexer.corpus.sample import Counting
 from attentionrank_indexer.corpus.snapshots import Snapshotter
 from attentionrank_indexer.errors import Obstacle
@@ -16,7 +17,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.logs import as_obstacle
 from attentionrank_worker.queue.coordination import DF_SAMPLE, WHOLE_WATCH, WatchReport
-from attentionrank_worker.queue.messages import Lane, Message
+from attentionrank_worker.queue.messages import Lane, Message, Task
 
 _RETRY_SECONDS = 1.0
 _EARLY_BATCHES = 2
@@ -84,16 +85,14 @@ class Feed:
         if watch.paused or not self._follower.is_settled or self._sampling.is_resting:
             return
         try:
-            own = (m.task for m in in_flight if m.task.watch == watch.name)
-            parts = [task.part for task in own if isinstance(task, Counting)]
-            self._snapshotter.update(self._follower, parts, excused)
+            tasks = (message.task for message in in_flight if message.task.watch == watch.name)
+            sampling = [task for task in tasks if not isinstance(task, Batch)]
+            self._snapshotter.update(self._follower, sampling, excused)
             self._sampling.obstacle = None
         except Exception as error:
             self._sampling.note(error)
 
-    def next_task(
-        self, lane: Lane, in_flight: list[Message], held: set[str]
-    ) -> Batch | Counting | None:
+    def next_task(self, lane: Lane, in_flight: list[Message], held: set[str]) -> Task | None:
         if self._tagging.obstacle or self._follower.watch.paused or WHOLE_WATCH in held:
             return None
         try:
@@ -106,14 +105,14 @@ class Feed:
             self._tagging.note(error)
         return None
 
-    def _next_in_background(self, batches: list[Batch], held: set[str]) -> Batch | Counting | None:
+    def _next_in_background(self, batches: list[Batch], held: set[str]) -> Task | None:
         """Counting and tagging take turns, so that neither waits for the other to end."""
         task = None if self._counted_last else self._next_counting(held)
         chosen = task or self._next_backfill_batch(batches, held) or self._next_counting(held)
-        self._counted_last = isinstance(chosen, Counting)
+        self._counted_last = isinstance(chosen, Counting | Fitting)
         return chosen
 
-    def _next_counting(self, held: set[str]) -> Counting | None:
+    def _next_counting(self, held: set[str]) -> Counting | Fitting | None:
         return None if DF_SAMPLE in held else self._snapshotter.next_task(self._follower.watch)
 
     def _next_backfill_batch(self, batches: list[Batch], held: set[str]) -> Batch | None:

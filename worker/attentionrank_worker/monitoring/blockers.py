@@ -24,10 +24,14 @@ class Workers:
     processes: list[str]
     report: DispatcherReport | None
     holds: list[Hold]
+    fitting: list[str]
+    """For each process that is fitting topics, the name of their watch."""
 
     @classmethod
     def read(cls, coordination: Coordination) -> Self:
-        return cls(coordination.processes(), coordination.report(), coordination.holds(lately=True))
+        fitting = [message.task.watch for message in coordination.running() if message.fits_topics]
+        holds = coordination.holds(lately=True)
+        return cls(coordination.processes(), coordination.report(), holds, fitting)
 
     def obstacles(self, watch: str) -> dict[str, Obstacle]:
         """By index, or by another part of the watch."""
@@ -74,6 +78,12 @@ class Blockers:
             self.obstacles.append(Obstacle(NO_WORKER))
         elif not watch.has_snapshot and (progress.owes("backfill") or progress.owes("retag")):
             self.obstacles.append(Obstacle(_awaited(watch), needs_person=False))
+        if len(workers.fitting) >= len(workers.processes) > 0 and progress.owes("live"):
+            cause = (
+                f"New writes wait while the workers fit the topics of {', '.join(workers.fitting)}. "
+                "A further process would tag them meanwhile: attentionrank worker"
+            )
+            self.obstacles.append(Obstacle(cause, needs_person=False))
 
     @property
     def causes(self) -> list[str]:

@@ -15,10 +15,14 @@ from attentionrank_indexer.operations.status import Coverage, WatchProgress, cov
 from attentionrank_indexer.progress.ledger import Work
 from attentionrank_indexer.watches.access import hides_documents
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch, all_watches, find_watch
+from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.blockers import Blockers, Workers
+from attentionrank_worker.monitoring.topic_health import (
+    share_without_topic,
+    topic_advice,
+    topics_have_slipped,
+)
 from attentionrank_worker.presentation.reasons import cause_and_cure
-from attentionrank_worker.presentation.topic_advice import too_few_documents
 from attentionrank_worker.queue.coordination import Coordination
 
 _WATCHES_AT_ONCE = 8
@@ -59,6 +63,9 @@ class WatchStatus(Coverage):
     seconds_left: float | None
     df: DfStatus | None
     topics: TopicsStatus | None
+    share_without_topic: float | None
+    topics_have_slipped: bool
+    """That share is well above what it was in a sample."""
     name_fields: dict[str, str]
     blocking: list[str]
     needs_person: bool
@@ -68,7 +75,8 @@ class WatchStatus(Coverage):
     @property
     def needs_attention(self) -> bool:
         curable = any(map(has_cure, self.reasons.get("skipped", {})))
-        return bool(self.needs_person or self.statuses["failed"] or self.set_aside or curable)
+        has_failures = self.statuses["failed"] or self.set_aside
+        return bool(self.needs_person or has_failures or curable or self.topics_have_slipped)
 
     @property
     def health(self) -> str:
@@ -146,11 +154,14 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
             is_outdated=not watch.has_counts,
         ),
         topics=_topics_status(watch),
+        share_without_topic=share_without_topic(covered),
+        topics_have_slipped=topics_have_slipped(watch, covered),
         name_fields=watch.name_fields,
         blocking=blockers.causes,
         needs_person=blockers.need_person,
         advice=language_advice(covered.reasons.get("skipped", {}))
-        + _further_advice(watch, covered)
+        + watch.left_out_notes
+        + topic_advice(state, watch, covered, is_retagging=bool(waiting["retag"]))
         + untagged_advice(state, watch, members, covered.documents - covered.stamped)
         + blockers.notes
         + [HIDDEN_DOCUMENTS] * hides_documents(state.engine, watch.name),
@@ -162,18 +173,3 @@ def _topics_status(watch: Watch) -> TopicsStatus | None:
         return None
     count = watch.topics.count if watch.topics else None
     return TopicsStatus(field=watch.topics_field, origin=watch.topics_origin, count=count)
-
-
-def _further_advice(watch: Watch, covered: Coverage) -> list[str]:
-    advice = watch.topics.advice if watch.topics else []
-    if watch.topics_origin == "found" and not watch.topic_languages:
-        is_all_read = covered.stamped == covered.documents
-        most = max(covered.languages.values(), default=0) if is_all_read else covered.documents
-        advice = [too_few_documents(most)] if most < MIN_DOCUMENTS else advice
-    if covered.before_topics:
-        advice = [
-            *advice,
-            f"Topics were added after {covered.before_topics:,} documents were tagged. "
-            f"To give them those too, run: attentionrank retag {watch.name} --old-df",
-        ]
-    return [*watch.left_out_notes, *advice]

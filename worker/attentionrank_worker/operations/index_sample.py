@@ -1,12 +1,12 @@
-"""Read random documents of a watch here, for a preview or a review."""
+"""Read documents of a watch here, for a preview, a review or a lesson."""
 
 from collections.abc import Iterable, Iterator
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of
+from attentionrank_indexer.cluster.client import Engine, Json
 from attentionrank_indexer.cluster.sizes import json_bytes
-from attentionrank_indexer.cluster.survey import Searchable, searchable
-from attentionrank_indexer.corpus.sample import draw_sample, fetch, population
-from attentionrank_indexer.errors import Unavailable
+from attentionrank_indexer.corpus.fitting import SampledDocument, read_sample
+from attentionrank_indexer.corpus.lookup import Lookup
+from attentionrank_indexer.corpus.sample import draw_sample, fetch
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -14,24 +14,22 @@ from attentionrank_indexer.watches.watch import Watch
 _SAMPLE_BYTES = 100_000_000
 
 
-def read_sample(engine: Engine, watch: Watch, size: int) -> tuple[int, list[Hit]]:
+def random_documents(engine: Engine, watch: Watch, size: int) -> tuple[int, list[Hit]]:
     """How many documents there are, and some of them. Labelled ones get up to half the places."""
-    parts, counts = _readable_parts(engine, watch)
-    if not any(counts):
+    lookup = Lookup(engine, watch)
+    if not any(lookup.counts):
         return 0, []
-    addresses = draw_sample(engine, parts, counts, size, 0, watch.label_field, size // 2)
+    small = watch.model_copy(update={"sample_size": size})
+    addresses = draw_sample(engine, small, lookup.parts, 0, most_marked=size // 2)
     found = _within_memory(fetch(engine, addresses, watch.source_fields))
-    return sum(counts), [Hit(document, watch) for document in found]
+    return sum(lookup.counts), [Hit(document, watch) for document in found]
 
 
-def _readable_parts(engine: Engine, watch: Watch) -> tuple[list[Searchable], list[int]]:
-    """The members are looked at only if a search fails, since that needs further privileges."""
-    parts = [Searchable(watch.name, all_of(watch.query))]
-    try:
-        return parts, population(engine, parts)
-    except Unavailable:
-        parts = searchable(watch.name, watch.query, State(engine).members(watch.name))
-        return parts, population(engine, parts)
+def stored_or_random_sample(state: State, watch: Watch, size: int) -> Iterable[SampledDocument]:
+    """Only a watch with topics stores its sample. Without that, the model has to read one."""
+    if watch.snapshot and watch.snapshot.sample and watch.has_counts:
+        return read_sample(state, Lookup(state.engine, watch), watch.snapshot, most=size)
+    return [SampledDocument(hit, None) for hit in random_documents(state.engine, watch, size)[1]]
 
 
 def _within_memory(documents: Iterable[Json]) -> Iterator[Json]:

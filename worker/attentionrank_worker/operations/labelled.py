@@ -5,7 +5,7 @@ from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.corpus.sample import draw_labelled
 from attentionrank_indexer.documents.content import Content, strings_at
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tagging.watch_extractor import as_document
+from attentionrank_worker.tagging.documents import as_document
 
 
 def labelled_documents(

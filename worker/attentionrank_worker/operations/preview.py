@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
-from attentionrank import CorpusStats, Document
+from attentionrank import CorpusStats, Document, Topic
 from attentionrank.corpus import Corpus
-from attentionrank_indexer.corpus.tables import load_tables
+from attentionrank.taxonomy import Taxonomy
+from attentionrank_indexer.corpus.examples import ExampleTopics
 from attentionrank_indexer.documents.content import Content, strings_at
-from attentionrank_indexer.documents.further import FURTHER, field_path
+from attentionrank_indexer.documents.further import FURTHER, Further, strings_in
 from attentionrank_indexer.documents.stamp import Verdict
 from attentionrank_indexer.errors import Forbidden
 from attentionrank_indexer.operations.lifecycle import check_watch, open_indices
@@ -19,18 +20,15 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.monitoring.status import language_advice
-from attentionrank_worker.operations.index_sample import read_sample
+from attentionrank_worker.operations.index_sample import random_documents
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
-from attentionrank_worker.presentation.topic_advice import topic_advice
-from attentionrank_worker.tagging.verdicts import Verdicts
-from attentionrank_worker.tagging.watch_extractor import (
-    as_document,
-    as_stats,
-    load_topics,
-)
+from attentionrank_worker.tagging.documents import as_document
+from attentionrank_worker.tagging.loading import load_frequencies, load_topics
+from attentionrank_worker.tagging.verdicts import Verdicts, marks_of
 
 _EXAMPLES = 8
 _FACETS = 15
+_TOPICS = 45
 _MOVED = 5
 _TOO_COMMON = 30
 _TAGS = "tags"
@@ -64,6 +62,8 @@ class Preview:
     facets: dict[str, int]
     further: dict[str, dict[str, int]]
     """The facets of topics, and of each kind of name."""
+    tree: list[tuple[int, str, int]]
+    """The commonest topics, each with its depth and its documents, under its parent."""
     changes: dict[str, list[FacetChange]] | None
     """What other settings would do to a tagged index: for `tags` and each further field."""
     too_common: list[str]
@@ -81,6 +81,7 @@ class _Tagged:
     verdicts: list[Verdict] = field(default_factory=list)
     too_common: Counter[str] = field(default_factory=Counter)
     advice: list[str] = field(default_factory=list)
+    taxonomy: Taxonomy = field(default_factory=Taxonomy)
     seconds: float = 0
 
 
@@ -101,7 +102,7 @@ def draft_to_preview(
 
 def make_preview(state: State, draft: Draft, size: int) -> Preview:
     watch = draft.watch
-    total, hits = read_sample(state.engine, watch, size)
+    total, hits = random_documents(state.engine, watch, size)
     tagged = _tag(state, draft, [hit.content for hit in hits])
     verdicts, scale = tagged.verdicts, total / max(len(hits), 1)
     counts = _count(watch, map(_values, verdicts))
@@ -112,7 +113,8 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
         sampled=len(hits),
         examples=[_example(watch, *pair) for pair in zip(hits[:_EXAMPLES], verdicts, strict=False)],
         facets=dict(tags.most_common(_FACETS)),
-        further={name: dict(counts[name].most_common(_FACETS)) for name in watch.further},
+        further={name: dict(counts[name].most_common(_FACETS)) for name in _shown(watch)},
+        tree=_tree(tagged.taxonomy, counts.get("topics", Counter())),
         changes=_changes(draft, hits, verdicts),
         too_common=[tag for tag, _ in tagged.too_common.most_common(_TOO_COMMON)],
         outcomes=dict(Counter(v.status + (f" ({v.reason})" if v.reason else "") for v in verdicts)),
@@ -127,8 +129,8 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
 def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
     """The model reads each text once. The watch's own df and topics serve where they would stay."""
     watch, settings, tagged = draft.watch, draft.settings, _Tagged()
-    stats = as_stats(load_tables(state, watch) if watch.has_counts else {})
-    stats.topics = load_topics(state, watch)
+    stats = CorpusStats(load_frequencies(state, watch) if watch.has_counts else {})
+    stats.topics = load_topics(state, watch, settings, draft.extractor)
 
     def timed_texts() -> Iterator[Document]:
         """Fitting topics is done once, so it must not count for each document."""
@@ -142,19 +144,31 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
             tagged.advice = watch.topics.advice if watch.topics else []
         else:
             request = settings.topic_request() if watch.topics_field else None
-            labels = [content.labels for content in contents]
-            corpus = stack.enter_context(Corpus(draft.extractor, timed_texts(), request, labels))
+            marks = map(marks_of, contents)
+            corpus = stack.enter_context(Corpus(draft.extractor, timed_texts(), request, marks))
             stats = CorpusStats(stats.by_language or corpus.stats.by_language, corpus.stats.topics)
             outcomes = corpus.outcomes(settings.top, stats)
-            tagged.advice = topic_advice(corpus.stats, settings.topics_from)
-        verdicts = Verdicts(settings.top, stats.topics.topics if stats.topics else ())
+            tagged.advice = list(stats.topics.advice) if stats.topics else []
+        if stats.topics:
+            tagged.taxonomy = stats.topics.taxonomy(draft.extractor.rules)
+        verdicts = Verdicts(settings, tagged.taxonomy, ExampleTopics.load(state, watch).of)
         started = time.process_time()
         for outcome, content in zip(outcomes, contents, strict=True):
-            tagged.verdicts.append(verdicts.of(outcome.result, content))
+            tagged.verdicts.append(verdicts.of(outcome.result, content, outcome.earned_topics))
             dropped = outcome.ranked.dropped if outcome.ranked else {}
             tagged.too_common.update(tag for tag, reason in dropped.items() if reason == "df")
         tagged.seconds += time.process_time() - started
     return tagged
+
+
+def _shown(watch: Watch) -> list[Further]:
+    """The paths only repeat the topics."""
+    return [name for name in watch.further if name != "paths"]
+
+
+def _tree(taxonomy: Taxonomy, counts: Counter[str]) -> list[tuple[int, str, int]]:
+    shown = (taxonomy.find(label) or Topic(label) for label, _ in counts.most_common(_TOPICS))
+    return [(depth, topic.label, counts[topic.label]) for depth, topic in taxonomy.as_tree(shown)]
 
 
 def _values(verdict: Verdict) -> _Values:
@@ -162,11 +176,10 @@ def _values(verdict: Verdict) -> _Values:
 
 
 def _stored_values(hit: Hit) -> _Values:
-    target = hit.watch.target
-    ours = {name: field_path(target, name) for name in FURTHER if hit.has_label("field", name)}
-    return {
-        name: list(strings_at(hit.source, path)) for name, path in [(_TAGS, target), *ours.items()]
-    }
+    source, target = hit.source, hit.watch.target
+    ours = (name for name in FURTHER if hit.has_label("field", name))
+    further = {str(name): strings_in(source, target, name) for name in ours}
+    return {_TAGS: list(strings_at(source, target)), **further}
 
 
 def _count(watch: Watch, documents: Iterable[_Values]) -> dict[str, Counter[str]]:
@@ -186,7 +199,7 @@ def _changes(
         return None
     before = _count(draft.watch, (_stored_values(hit) for hit, _ in pairs))
     after = _count(draft.watch, (_values(verdict) for _, verdict in pairs))
-    return {name: _compared(before[name], after[name]) for name in after}
+    return {name: _compared(before[name], after[name]) for name in (*_shown(draft.watch), _TAGS)}
 
 
 def _compared(before: Counter[str], after: Counter[str]) -> list[FacetChange]:
@@ -202,7 +215,7 @@ def _compared(before: Counter[str], after: Counter[str]) -> list[FacetChange]:
 
 def _example(watch: Watch, hit: Hit, verdict: Verdict) -> Example:
     opening = " ".join(" ".join(text for text, _ in hit.content.texts).split())[:70]
-    further = {name: list(verdict.further.get(name, ())) for name in watch.further}
+    further = {name: list(verdict.further.get(name, ())) for name in _shown(watch)}
     topics = further.pop("topics", [])
     names = [name for own in further.values() for name in own]
     return Example(hit.raw["_id"], opening, list(verdict.tags), topics, names)

@@ -1,13 +1,12 @@
 """Look over the facets that a watch has in use, and propose what to merge and block. Only reads."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from attentionrank import Extractor
-from attentionrank.analysis import Analysis
 from attentionrank.topics.review import Proposal, review
 from attentionrank.topics.summary import Summary
 from attentionrank_indexer.operations.facet_counts import facet_counts
@@ -15,10 +14,10 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.operations.index_sample import read_sample
+from attentionrank_worker.operations.index_sample import stored_or_random_sample
+from attentionrank_worker.tagging.documents import SampleReader, as_document
 from attentionrank_worker.tagging.recipes import stored_settings
 from attentionrank_worker.tagging.tag_settings import TagSettings
-from attentionrank_worker.tagging.watch_extractor import as_document
 
 SAMPLE_SIZE = 1500
 _TAGS = 300
@@ -52,7 +51,7 @@ class Review:
 def review_watch(
     state: State, watch: Watch, size: int = SAMPLE_SIZE, extractor: Extractor | None = None
 ) -> Review:
-    """It runs the model on `size` documents. `extractor` must have the watch's settings."""
+    """From `size` documents of the sample. `extractor` must have the watch's settings."""
     settings = stored_settings(state, watch)
     tags = facet_counts(state, watch, watch.target, _TAGS)
     if not tags:
@@ -62,29 +61,24 @@ def review_watch(
     field = watch.topics_field if watch.topics_origin == "found" else None
     facets = tags | (facet_counts(state, watch, field, _TOPICS) if field else {})
     extractor = extractor or settings.extractor(device="cpu")
-    _, hits = read_sample(state.engine, watch, size)
+    by_language: dict[str, list[tuple[Summary, Hit]]] = defaultdict(list)
+    documents = stored_or_random_sample(state, watch, size)
+    for document, (summary, _) in SampleReader(extractor).read(documents):
+        by_language[summary.language].append((summary, document.hit))
     chosen = {entry.casefold() for entry in (*settings.vocabulary, *settings.synonyms.values())}
     findings: dict[str, Finding] = {}
-    for code, pairs in _summaries(extractor, hits).items():
+    for code, pairs in by_language.items():
         sample = [summary for summary, _ in pairs]
-        for proposal in review(facets, sample, extractor.pipelines[code].meanings):
+        for proposal in review(facets, sample, extractor.meanings(code)):
             if proposal.phrase.casefold() not in chosen:
                 group: Literal["tag", "topic"] = "tag" if proposal.phrase in tags else "topic"
                 finding = _finding(proposal, group, sample, pairs[proposal.example][1])
                 findings.setdefault(proposal.phrase.casefold(), finding)
     # Languages are reviewed apart, and one may block or merge what another merges into.
     kept = [own for own in findings.values() if (own.into or "").casefold() not in findings]
-    return Review(sorted(kept, key=lambda own: -own.count), settings, len(hits))
-
-
-def _summaries(extractor: Extractor, hits: list[Hit]) -> dict[str, list[tuple[Summary, Hit]]]:
-    """By language."""
-    found: dict[str, list[tuple[Summary, Hit]]] = {}
-    analysed = extractor.analyse((as_document(hit.content) for hit in hits), for_topics=True)
-    for hit, (_, analysis) in zip(hits, analysed, strict=True):
-        if isinstance(analysis, Analysis) and analysis.summary:
-            found.setdefault(analysis.summary.language, []).append((analysis.summary, hit))
-    return found
+    return Review(
+        sorted(kept, key=lambda own: -own.count), settings, sum(map(len, by_language.values()))
+    )
 
 
 def _finding(

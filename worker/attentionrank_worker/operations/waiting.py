@@ -15,6 +15,7 @@ from attentionrank_worker.queue.coordination import Coordination
 STUCK_SECONDS = 10
 """How long we wait for a member alone. A shard that only changes its node is back by then."""
 _POLL_SECONDS = 0.25
+_RELABELLED = "relabelled"
 
 
 def documents_left(
@@ -69,4 +70,12 @@ def _is_done(progress: WatchProgress, goal: dict[str, int], but: set[str]) -> bo
     if progress.owes("live", up_to=goal, but=but):
         return False
     # What was tagged before the topics were ready is then tagged again.
-    return bool(but) or not progress.awaits_topics
+    return bool(but) or not (progress.awaits_topics or _awaits_labels(progress, goal))
+
+
+def _awaits_labels(progress: WatchProgress, goal: dict[str, int]) -> bool:
+    """The owner has changed labels since the fit. Those that change while we wait do not count."""
+    fitted, relabelled = progress.watch.topics, goal.setdefault(_RELABELLED, progress.relabelled)
+    return bool(
+        progress.watch.label_field and fitted and fitted.model and fitted.relabelled < relabelled
+    )

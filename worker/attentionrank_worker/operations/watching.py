@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import uuid4
 
-from attentionrank import Extractor
+from attentionrank import Extractor, Topic
+from attentionrank.taxonomy import remember_labels
 from attentionrank_indexer.operations.lifecycle import open_indices, save_watch
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tagging.recipes import apply_settings, stored_settings
+from attentionrank_worker.tagging.recipes import apply_settings, fit_version, stored_settings
 from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.topic_list import listed_topics
 
 Change = Callable[[TagSettings], TagSettings]
 """From the stored settings, or the defaults of a new watch, to the wanted ones."""
@@ -25,6 +27,8 @@ class Draft:
     settings: TagSettings
     extractor: Extractor
     stored: Watch | None
+    renamed: dict[str, str]
+    """The new label of each topic that gets one, by its old label."""
 
 
 def draft_watch(
@@ -37,10 +41,25 @@ def draft_watch(
         )
     watch = stored or Watch(key=index, watch_id=uuid4().hex[:12], version="")
     watch = watch.model_copy(update=scope.model_dump(exclude_unset=True))
-    settings = change(stored_settings(state, stored) if stored else TagSettings(topics="auto"))
+    before = stored_settings(state, stored) if stored else TagSettings(topics="auto", paths="on")
+    settings, in_use = change(before), list[Topic]()
+    if stored and settings.owners_list:
+        in_use = listed_topics(state, stored, before)
+        remembered = remember_labels(settings.owners_list, in_use)
+        settings = settings.model_copy(update={"topics": remembered})
     extractor = settings.extractor(device="cpu")
     apply_settings(watch, settings, extractor)
-    return Draft(watch, settings, extractor, stored)
+    if stored and in_use and _means_the_same(stored, before, in_use) == watch.topics_version:
+        watch.topics_version = stored.topics_version
+    labels = {topic.id: topic.label for topic in in_use}
+    given = settings.owners_list or ()
+    renamed = {labels[t.id]: t.label for t in given if t.former_labels and labels[t.id] != t.label}
+    return Draft(watch, settings, extractor, stored, renamed)
+
+
+def _means_the_same(stored: Watch, before: TagSettings, in_use: list[Topic]) -> str:
+    """The version of the topics in use, had the owner given them as a list. It keeps their fit."""
+    return fit_version(stored, before.model_copy(update={"topics": in_use}))
 
 
 def start_watch(

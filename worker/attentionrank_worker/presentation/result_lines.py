@@ -12,7 +12,6 @@ def result_line(
     result: Result,
     document: Document,
     has_fields: bool = False,
-    top: int | None = None,
     kinds: Collection[str] = NAME_KINDS,
 ) -> dict[str, Any]:
     """Spans point into the text, or the title; or, with `has_fields`, into all of them joined."""
@@ -25,7 +24,8 @@ def result_line(
         "language": result.language,
         "keyphrases": keyphrases,
         "topics": [
-            {"label": own.label, "score": round(own.score, 4)} for own in result.topics[:top]
+            {"id": t.id, "label": t.label, "score": round(t.score, 4), "parents": t.parents}
+            for t in result.topics
         ],
         "names": [
             {"text": own.text, "label": own.label, "type": own.type, **_spans(own.spans, offset)}

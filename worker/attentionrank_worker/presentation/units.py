@@ -1,5 +1,9 @@
 """Figures as people read them."""
 
+from collections.abc import Sequence
+
+from attentionrank.taxonomy import Taxonomy, Topic
+
 
 def duration(seconds: float) -> str:
     for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
@@ -16,3 +20,12 @@ def percent(part: int, whole: int) -> str:
 def rate(per_second: float) -> str:
     """A slow rate must not read as none."""
     return f"{per_second:,.0f}" if per_second >= 10 or not per_second else f"{per_second:.2g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def size_of_list(topics: Sequence[Topic]) -> str:
+    roots, levels = sum(not t.parents for t in topics), max(Taxonomy(topics).levels.values())
+    return f"Read {counted(len(topics), 'topic')}: {counted(roots, 'root')}, {counted(levels, 'level')}."

@@ -4,24 +4,30 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
+from attentionrank_indexer.corpus.fitting import Fitting
 from attentionrank_indexer.corpus.sample import Counting
-from attentionrank_indexer.corpus.topics import FITTING
 from attentionrank_indexer.progress.batch import Batch
 from attentionrank_worker.errors import WorkerError
 
 Lane = Literal["live", "backfill"]
 LANES: tuple[Lane, ...] = ("live", "backfill")
+Task = Batch | Counting | Fitting
 TASK_NAME = "attentionrank.run"
 
 
 class Message(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     lane: Lane
-    task: Batch | Counting
+    task: Task
+
+    @classmethod
+    def of(cls, lane: Lane, task: Task) -> Self:
+        """In the oldest format that can hold it."""
+        return cls(format=2 if isinstance(task, Fitting) else 1, lane=lane, task=task)
 
     @property
     def fits_topics(self) -> bool:
-        return isinstance(self.task, Counting) and self.task.part == FITTING
+        return isinstance(self.task, Fitting)
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -1,36 +1,36 @@
-"""Which documents can get other tags after an edit of the lists or of the topics."""
+"""What an edit of the lists or of the topics means for a document that is already tagged."""
 
-from collections.abc import Sequence
+from functools import cache
 
 from attentionrank.candidates.list_change import ListChange
-from attentionrank.candidates.phrase_lists import PhraseLists
 from attentionrank.text.document import Document
-from attentionrank.text.languages import load_language
 from attentionrank.text.prose import cleaned, split
-from attentionrank.topics.index import TopicIndex
+from attentionrank.topics.model import TopicModel
 from attentionrank_worker.tagging.tag_settings import TagSettings
 
 
 class SmallEdit:
-    """For the documents of one language."""
-
     def __init__(
-        self, before: TagSettings, after: TagSettings, topics: TopicIndex | None, language: str
+        self, before: TagSettings, after: TagSettings, topics: TopicModel | None, same_fit: bool
     ) -> None:
-        self._language, self._lists = language, ListChange(before.rules, after.rules, language)
+        self._lists = cache(lambda language: ListChange(before.rules, after.rules, language))
+        self._has_same_rules = before.rules == after.rules
+        old, new = (
+            {
+                topic.id: (topic.label, topic.parents)
+                for topic in topics.listed(s.rules, s.owners_list)
+            }
+            if topics
+            else {}
+            for s in (before, after)
+        )
+        self.changes_list = old != new
+        """A topic has another label or parent, or has gone. The stamp's ids are enough for that."""
         # Topics compete with each other and go by meaning, so no word shows whom a new one suits.
-        self._affects_all = (before.topics, before.topic_count) != (after.topics, after.topic_count)
-        self._labels: set[str] = set()
-        """The found topics that the lists now block or name otherwise, as documents hold them."""
-        if topics and topics.origin == "found":
-            old, new = (PhraseLists(own.rules, load_language(language)) for own in (before, after))
-            for topic in topics.topics:
-                label = topics.listed_label(topic.label, old)
-                if label != topics.listed_label(topic.label, new):
-                    self._affects_all |= label is None  # No document shows a blocked topic.
-                    self._labels.add(label or "")
+        has_new_topic = not new.keys() <= old.keys()
+        self._affects_all = not same_fit or has_new_topic or before.limits != after.limits
 
-    def affects(self, document: Document, stored_topics: Sequence[str]) -> bool:
-        if self._affects_all or not self._labels.isdisjoint(stored_topics):
-            return True
-        return self._lists.affects(split(cleaned(document), self._language).words)
+    def needs_model(self, document: Document, language: str) -> bool:
+        if self._affects_all or self._has_same_rules:
+            return self._affects_all
+        return self._lists(language).affects(split(cleaned(document), language).words)

@@ -1,7 +1,8 @@
 """The settings that shape tags. Each is also a flag, and a watch stores them as its recipe."""
 
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Literal, Self
+from enum import Flag, auto
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -13,71 +14,115 @@ from attentionrank_worker.errors import WrongVersion
 
 if TYPE_CHECKING:
     from attentionrank import Extractor
+    from attentionrank.topics.assignment import Limits
     from attentionrank.topics.fitting import TopicRequest
-    from attentionrank.topics.index import TopicIndex
 
-_FORMAT = 2
+_FORMAT = 3
+_SINCE_FORMAT_3 = {"max_topics", "min_topic_score", "paths"}
 _RULES = {field.name for field in fields(Rules)}
+
+
+class Stale(Flag):
+    """What a change of a setting makes stale. Each setting declares it."""
+
+    COUNTS = auto()
+    """The sample is read again, and then every document."""
+    TAGS = auto()
+    """The model reads every document again."""
+    SOME_TAGS = auto()
+    """Only the documents that `SmallEdit` picks out."""
+    FIT = auto()
+    """The topics are fitted again. Only the documents whose topics then differ are written."""
 
 
 class TagSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    top: int = Field(default=10, ge=1, le=1000, description="The most tags that a document gets.")
-    profile: str | dict[str, Any] = Field(
+    top: Annotated[int, Stale.TAGS] = Field(
+        default=10, ge=1, le=1000, description="The most tags that a document gets."
+    )
+    profile: Annotated[str | dict[str, Any], Stale.COUNTS] = Field(
         default="fast", description="fast, turbo, unfitted, paper, or a file from tune."
     )
     """A name, or a tuned profile itself: workers do not have its file."""
-    model: str | None = Field(default=None, description="Another encoder: a hub name or a folder.")
-    languages: str = Field(default="en", description="auto, or a list such as en,de,fr.")
-    language: str | None = Field(
+    model: Annotated[str | None, Stale.COUNTS] = Field(
+        default=None, description="Another encoder: a hub name or a folder."
+    )
+    languages: Annotated[str, Stale.COUNTS] = Field(
+        default="en", description="auto, or a list such as en,de,fr."
+    )
+    language: Annotated[str | None, Stale.COUNTS] = Field(
         default=None, description="Take every text for this language; auto detects it."
     )
-    block: list[str] = Field(default=[], description="A file of phrases that never become tags.")
-    synonyms: dict[str, str] = Field(
+    block: Annotated[list[str], Stale.SOME_TAGS] = Field(
+        default=[], description="A file of phrases that never become tags."
+    )
+    synonyms: Annotated[dict[str, str], Stale.SOME_TAGS] = Field(
         default={}, description="A file of lines such as: k8s => kubernetes"
     )
-    vocabulary: list[str] = Field(default=[], description="A file of the tags that you want.")
-    vocabulary_mode: Literal["restrict", "prefer"] = Field(
+    vocabulary: Annotated[list[str], Stale.SOME_TAGS] = Field(
+        default=[], description="A file of the tags that you want."
+    )
+    vocabulary_mode: Annotated[Literal["restrict", "prefer"], Stale.SOME_TAGS] = Field(
         default=Rules.vocabulary_mode, description="restrict tags to the vocabulary, or prefer it."
     )
-    min_words: int = Field(default=Rules.min_words, description="The fewest words in a tag.")
-    max_words: int = Field(default=Rules.max_words, description="The most words in a tag.")
-    min_score: float = Field(
+    min_words: Annotated[int, Stale.COUNTS] = Field(
+        default=Rules.min_words, description="The fewest words in a tag."
+    )
+    max_words: Annotated[int, Stale.COUNTS] = Field(
+        default=Rules.max_words, description="The most words in a tag."
+    )
+    min_score: Annotated[float, Stale.TAGS] = Field(
         default=Rules.min_score, description="From 0 to 1: drop tags that score less."
     )
-    diversity: float = Field(
+    diversity: Annotated[float, Stale.TAGS] = Field(
         default=Rules.diversity, description="From 0 to 1: prefer tags that share fewer words."
     )
-    grammar: str | None = Field(
+    grammar: Annotated[str | None, Stale.COUNTS] = Field(
         default=None, description="NLTK chunk rules, such as '{<JJ>*<NN.*>+}'."
     )
 
-    max_df: float = Field(
+    max_df: Annotated[float, Stale.TAGS] = Field(
         default=Rules.max_df,
         ge=0,
         le=1,
         description="Drop a keyphrase that a larger share of the documents hold.",
     )
-    topics: Literal["auto", "off"] | list[Topic] = Field(
+    topics: Annotated[Literal["auto", "off"] | list[Topic], Stale.FIT] = Field(
         default="off",
         description="auto, off, or a file of your topics. A new watch and the demo take auto.",
     )
-    topic_count: int | None = Field(
+    topic_count: Annotated[int | None, Stale.FIT] = Field(
         default=None,
         ge=1,
         le=2000,
         description="How many topics auto finds; else it goes by the size of the sample.",
     )
-    topics_from: str | None = Field(
+    topics_from: Annotated[str | None, Stale.FIT] = Field(
         default=None,
-        description="Learn the topics from the documents that have your labels in this field.",
+        description="Your field with labels, which serve as examples. Alone, it also gives the list.",
     )
-    names: list[NameKind] = Field(
+    max_topics: Annotated[int | None, Stale.SOME_TAGS] = Field(
+        default=None,
+        ge=1,
+        le=1000,
+        description="The most topics that a document gets, before their ancestors; else 5.",
+    )
+    min_topic_score: Annotated[float | None, Stale.SOME_TAGS] = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="The least score of a topic; else 0.3, and a little less for a document's first.",
+    )
+    paths: Annotated[Literal["on", "off"], Stale.TAGS] = Field(
+        default="off",
+        description="Also write each topic's path, for a hierarchical menu. A new watch takes on.",
+    )
+    names: Annotated[list[NameKind], Stale.TAGS] = Field(
         default=list(NAME_KINDS),
         description="The kinds of name to give: all, off, or some of person,place,organization.",
     )
-    drop_names: list[NameKind] = Field(
+    drop_names: Annotated[list[NameKind], Stale.COUNTS | Stale.FIT] = Field(
         default=[],
         description="Kinds of name to keep out of keyphrases, found topics and names, such as person.",
     )
@@ -101,7 +146,17 @@ class TagSettings(BaseModel):
         """Without the defaults, so that only a watch that uses a new setting needs a new worker."""
         changed = self.model_dump(mode="json", exclude_defaults=True)
         rules = {name: changed.pop(name) for name in _RULES & changed.keys()}
-        return changed | {"rules": rules, "format": _FORMAT}
+        is_new = _SINCE_FORMAT_3 & changed.keys() or isinstance(self.topics, list)
+        return changed | {"rules": rules, "format": _FORMAT if is_new else 2}
+
+    def that_make(self, stale: Stale) -> dict[str, Any]:
+        """The values of the settings whose change makes any of that stale."""
+        names = {
+            name
+            for name, field in TagSettings.model_fields.items()
+            if any(isinstance(mark, Stale) and mark & stale for mark in field.metadata)
+        }
+        return self.model_dump(mode="json", include=names)
 
     def _as_format_1_meant_it(self) -> Self:
         """It wrote no names, and its lists gave no meaning to capitals or stars."""
@@ -122,14 +177,23 @@ class TagSettings(BaseModel):
     def has_topics(self) -> bool:
         return bool(self.topics_from) or self.topics != "off"
 
-    def topic_request(self, earlier: "TopicIndex | None" = None) -> "TopicRequest | None":
+    @property
+    def owners_list(self) -> list[Topic] | None:
+        return self.topics if isinstance(self.topics, list) else None
+
+    @property
+    def limits(self) -> "Limits":
+        from attentionrank.topics.assignment import Limits
+
+        return Limits(self.max_topics, self.min_topic_score)
+
+    def topic_request(self) -> "TopicRequest | None":
         from attentionrank.topics.fitting import TopicRequest
 
-        if self.topics_from:
-            return TopicRequest("labels")
-        return (
-            None if self.topics == "off" else TopicRequest(self.topics, self.topic_count, earlier)
-        )
+        if not self.has_topics:
+            return None
+        choice = "labels" if self.topics == "off" else self.topics
+        return TopicRequest(choice, self.topic_count, limits=self.limits)
 
     @property
     def rules(self) -> Rules:

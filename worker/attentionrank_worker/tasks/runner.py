@@ -10,18 +10,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from attentionrank.errors import AttentionRankError
-from attentionrank_indexer.corpus.sample import Counting, run_counting
-from attentionrank_indexer.corpus.topics import FITTING, run_fitting
+from attentionrank_indexer.corpus.fitting import Fitting, run_fitting
+from attentionrank_indexer.corpus.sample import run_counting
 from attentionrank_indexer.errors import IndexerError, Obstacle
 from attentionrank_indexer.progress.batch import Batch, Withdrawn, run_batch
 from attentionrank_worker.errors import BrokerError, WorkerError
 from attentionrank_worker.logs import as_obstacle
 from attentionrank_worker.queue.coordination import DF_SAMPLE, WHOLE_WATCH, Coordination
-from attentionrank_worker.queue.messages import Message
+from attentionrank_worker.queue.messages import Message, Task
 from attentionrank_worker.settings import Settings
 
 if TYPE_CHECKING:
-    from attentionrank_worker.tagging.watch_extractor import WatchExtractors
+    from attentionrank_worker.tagging.loading import WatchExtractors
 
 _HEARTBEAT_SECONDS = 1.0
 
@@ -40,7 +40,7 @@ class Runner:
     @cached_property
     def _extractors(self) -> "WatchExtractors":
         """Imported late: Celery gives up on a pool whose processes die while they start."""
-        from attentionrank_worker.tagging.watch_extractor import WatchExtractors
+        from attentionrank_worker.tagging.loading import WatchExtractors
 
         return WatchExtractors(self._state, self._device, self._threads)
 
@@ -52,7 +52,7 @@ class Runner:
         except WorkerError as error:
             logger.warning("%s", error)
 
-    def _run_taken(self, text: str, task: Batch | Counting) -> None:
+    def _run_taken(self, text: str, task: Task) -> None:
         with self._lock:
             self._running.add(text)
         try:
@@ -63,7 +63,7 @@ class Runner:
                 self._send_excuses()
                 self._coordination.release(text)
 
-    def _attempt(self, text: str, task: Batch | Counting) -> None:
+    def _attempt(self, text: str, task: Task) -> None:
         index = task.index if isinstance(task, Batch) else DF_SAMPLE
         try:
             if isinstance(task, Batch):
@@ -71,8 +71,8 @@ class Runner:
                 run_batch(
                     self._state, task, self._extractors.get, lambda: self._coordination.renew(text)
                 )
-            elif task.part == FITTING:
-                run_fitting(self._state, task, self._extractors.get)
+            elif isinstance(task, Fitting):
+                run_fitting(self._state, task, self._extractors.fitter)
             else:
                 run_counting(self._state, task, self._extractors.get)
         except Withdrawn:
@@ -90,7 +90,7 @@ class Runner:
         else:
             self._coordination.lift_holds(task.watch, index)
 
-    def _hold(self, task: Batch | Counting, index: str, obstacle: Obstacle, back_off: bool) -> None:
+    def _hold(self, task: Task, index: str, obstacle: Obstacle, back_off: bool) -> None:
         logger.warning("%s waits: %s", index or task.watch, obstacle.cause)
         self._coordination.hold(task.watch, index, obstacle, back_off)
 

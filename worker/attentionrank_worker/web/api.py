@@ -15,7 +15,7 @@ from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.monitoring.status import SystemStatus, system_status
 from attentionrank_worker.presentation.result_lines import result_line
-from attentionrank_worker.tagging.watch_extractor import as_document
+from attentionrank_worker.tagging.documents import as_document
 from attentionrank_worker.web.problems import place_in_batch
 from attentionrank_worker.web.replies import MAX_BATCH, Extracted, ExtractedBatch, errors
 from attentionrank_worker.web.responses import Json
@@ -128,16 +128,15 @@ def extract(request: Extraction, services: Shared) -> Json:
     documents, lines = list(map(as_document, contents)), []
     with services.watch_extractor(watch) as tagger:
         top, kinds = request.top or tagger.top, tagger.settings.names
-        asked = stored = list(tagger.extractor.results(documents, top, tagger.stats))
+        asked = stored = list(tagger.extractor.outcomes(documents, top, tagger.stats))
         if watch and top != tagger.top:
             # The stamp vouches for the watch's own `top`, so another one needs a second pass.
-            stored = list(tagger.extractor.results(documents, tagger.top, tagger.stats))
+            stored = list(tagger.extractor.outcomes(documents, tagger.top, tagger.stats))
         for n, (text, content) in enumerate(zip(texts, contents, strict=True)):
-            result = replace(stored[n], keyphrases=asked[n].keyphrases)
-            has_fields, most_topics = text.source is not None, None if watch else top
-            line = result_line(text.id, result, documents[n], has_fields, most_topics, kinds)
+            result = replace(stored[n].result, keyphrases=asked[n].result.keyphrases)
+            line = result_line(text.id, result, documents[n], text.source is not None, kinds)
             if watch:
-                verdict = tagger.verdicts.of(stored[n], content)
+                verdict = tagger.verdict(stored[n], content)
                 line["fields"] = tagged_fields(watch, verdict, content.digest)
             lines.append(line)
     return Json(lines[0] if request.documents is None else {"documents": lines})

@@ -41,6 +41,7 @@ _EXTRACT = (
         "fields": {
             "keyphrases": ["heat pump"],
             "keyphrases_topics": ["Energy", "Heating"],
+            "keyphrases_paths": {"lvl0": ["Energy"], "lvl1": ["Energy > Heating"]},
             "keyphrases_names": {"place": ["Oslo"]},
             "keyphrases_meta": "…",
         },
@@ -97,6 +98,9 @@ _STATUS: tuple[dict[str, Any], object] = (
                 "outdated": 0,
                 "shared": 0,
                 "with_topics": 470,
+                "without_topics": 30,
+                "share_without_topic": 0.06,
+                "topics_have_slipped": False,
                 "before_topics": 0,
                 "statuses": {"tagged": 499, "empty": 1, "skipped": 0, "failed": 0},
                 "reasons": {"empty": {"no_text": 1}},

@@ -17,7 +17,7 @@ from attentionrank_indexer.ingest.protocol import (
 from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.tagging.watch_extractor import WatchExtractors
+from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.web.guards import MAX_BODY_BYTES
 from attentionrank_worker.web.ingest_queue import IngestQueue, Job
 from attentionrank_worker.web.replies import errors

@@ -17,7 +17,7 @@ from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.search.topic_tree import topic_tree
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch, all_watches, find_watch
 from attentionrank_worker.monitoring.status import system_status
-from attentionrank_worker.tagging.watch_extractor import as_document
+from attentionrank_worker.tagging.documents import as_document
 from attentionrank_worker.web import api_docs
 from attentionrank_worker.web.api import Index
 from attentionrank_worker.web.explanations import Why, explained

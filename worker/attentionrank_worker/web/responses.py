@@ -13,7 +13,7 @@ from attentionrank_indexer.search.results import SearchHit
 from attentionrank_indexer.search.searcher import Pairs
 from attentionrank_indexer.search.snippets import Snippet
 from attentionrank_worker.presentation.reasons import cause, cause_and_cure
-from attentionrank_worker.presentation.units import duration, percent, rate
+from attentionrank_worker.presentation.units import counted, duration, percent, rate
 from attentionrank_worker.web.links import link
 from attentionrank_worker.web.search_state import SearchState
 
@@ -61,7 +61,7 @@ _TEMPLATES.filters.update(
     each_once=_each_once,
     cause=cause,
     cause_and_cure=cause_and_cure,
-    counted=lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    counted=counted,
     percent=percent,
     rate=rate,
     duration=duration,

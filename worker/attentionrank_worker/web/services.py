@@ -13,8 +13,9 @@ from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.operations.review import Review, review_watch
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.settings import Settings
+from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.tagging.tag_settings import TagSettings
-from attentionrank_worker.tagging.watch_extractor import WatchExtractor, WatchExtractors
+from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 from attentionrank_worker.web.reviews import Reviews
 
 MAX_EXTRACTIONS = 2

@@ -59,7 +59,7 @@ def evaluate(
     if plot:
         from attentionrank.evaluation.plots import draw
     extractor, request = settings.extractor(**asdict(machine)), settings.topic_request()
-    known = training_labels(dataset.gold) if settings.topics_from else None
+    known = training_labels(dataset.gold) if settings.topics_from else []
     with tracking() as track:
         corpus = Corpus(
             extractor, track(dataset.documents, "Reading"), request, known, detail=bool(plot)
@@ -67,7 +67,9 @@ def evaluate(
     with corpus:
         report = evaluate_corpus(corpus, dataset, scorer)
         clicks = (
-            evaluate_clicks(corpus, dataset, Protocol("standard", stemmer), settings.top)
+            evaluate_clicks(
+                corpus, dataset, Protocol("standard", stemmer), settings.top, bool(known)
+            )
             if request
             else None
         )

@@ -71,9 +71,7 @@ def _lines(
     for record in records:
         if isinstance(record, Record):
             result = next(tagged).result
-            yield result_line(
-                record.id, result, record.document, top=settings.top, kinds=settings.names
-            )
+            yield result_line(record.id, result, record.document, kinds=settings.names)
         else:
             yield {
                 "id": record.id,

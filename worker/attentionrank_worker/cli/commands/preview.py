@@ -6,9 +6,9 @@ from typer import Option
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
-from attentionrank_worker.cli.output import say, say_json, show_table, warn
+from attentionrank_worker.cli.output import complain, indented, say, say_json, show_table, warn
 from attentionrank_worker.presentation.reasons import cause_and_cure
-from attentionrank_worker.presentation.units import duration
+from attentionrank_worker.presentation.units import duration, size_of_list
 
 if TYPE_CHECKING:
     from attentionrank_worker.operations.preview import Preview
@@ -42,6 +42,8 @@ def preview(
     draft, warnings = draft_to_preview(state, index, scope, tags.over)
     for warning in warnings:
         warn(warning)
+    if "topics" in tags.model_fields_set and draft.settings.owners_list:
+        (complain if as_json else say)(size_of_list(draft.settings.owners_list))
     result = make_preview(state, draft, size)
     if as_json:
         say_json(asdict(result))
@@ -90,6 +92,10 @@ def _show_facets(result: "Preview") -> None:
             say()
             rows = ((own.value, own.before, own.after) for own in result.changes[name])
             show_table([_TITLES[name], "Before", "After"], rows)
+        elif name == "topics" and result.tree:
+            say()
+            tree = ((indented(label, depth), count) for depth, label, count in result.tree)
+            show_table([_TITLES[name], "Documents in the sample"], tree)
         elif facets or name == "tags":
             say()
             show_table([_TITLES[name], "Documents in the sample"], facets.items())

@@ -89,6 +89,8 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     if topics := watch.topics:
         known = "being prepared" if topics.count is None else f"{topics.count:,} {topics.origin}"
         yield "topics", f"{known}, in {topics.field} of {watch.with_topics:,} documents"
+        if watch.share_without_topic is not None:
+            yield "", f"{watch.share_without_topic:.0%} of the documents have no topic"
     if watch.name_fields:
         yield "names", ", ".join(watch.name_fields.values())
     for blocker in watch.blocking:

@@ -6,10 +6,12 @@ from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import say, warn
 from attentionrank_worker.errors import BrokerError
+from attentionrank_worker.presentation.units import counted, size_of_list
 
 if TYPE_CHECKING:
     from attentionrank_indexer.watches.store import State
     from attentionrank_indexer.watches.watch import Watch
+    from attentionrank_worker.operations.watching import Draft
 
 _CAUTION = (
     "A tag write is a write: one of yours with if_seq_no fails if ours came in between. "
@@ -41,6 +43,8 @@ def start_watching(
         warn(warning)
     if stored and wanted.query and wanted.query != stored.query:
         warn(_query_replaced(stored))
+    if "topics" in tags.model_fields_set and draft.settings.owners_list:
+        _describe_list(draft)
     written = ", ".join(
         dict.fromkeys([wanted.target, *(top_key(wanted.target, f) for f in wanted.further)])
     )
@@ -63,6 +67,18 @@ def start_watching(
         say(
             f"Bring the ingest pipeline up to date: attentionrank pipeline {index} --install --url …"
         )
+
+
+def _describe_list(draft: "Draft") -> None:
+    say(size_of_list(draft.settings.owners_list or ()))
+    if draft.renamed:
+        some = ", ".join(f"{old} -> {new}" for old, new in list(draft.renamed.items())[:5])
+        say(
+            f"{counted(len(draft.renamed), 'topic')} with a new label ({some}). A topic keeps its "
+            "documents, pins and examples. To make it another subject, give it a new id."
+        )
+    if field := draft.settings.topics_from:
+        say(f"The labels in {field} serve as examples. To end that, give --topics-from off.")
 
 
 def _query_replaced(stored: "Watch") -> str:

@@ -88,14 +88,22 @@ class TagFlags(SettingFlags, TagSettings):
         default=Profile.theta, description="The paper profile's df threshold, as a share."
     )
 
+    def _replaced_source(self, stored: TagSettings) -> dict[str, object]:
+        """A source of topics that is given alone replaces one that stood alone.
+
+        A file keeps the labels as its examples, since it may be the learnt list, handed back.
+        """
+        has_both = stored.topics_from and stored.topics != "off"
+        if self.topics_from and not has_both:
+            return {"topics": "off"}
+        is_off = self.topics == "off" and "topics" in self.model_fields_set
+        return {"topics_from": None} if is_off or (self.topics == "auto" and not has_both) else {}
+
     def over(self, stored: TagSettings | None = None) -> TagSettings:
         given = {name: getattr(self, name) for name in self.model_fields_set}
         tweaks = {name: given.pop(name) for name in sorted(given.keys() - TagSettings.model_fields)}
-        if self.topics_from and self.topics != "off":
-            raise WorkerError("Give --topics or --topics-from, not both.")
-        if "topics" in given or self.topics_from:  # One source of topics replaces the other.
-            given |= {"topics": self.topics, "topics_from": self.topics_from}
-        settings = (stored or TagSettings()).model_copy(update=given)
+        stored = stored or TagSettings()
+        settings = stored.model_copy(update=self._replaced_source(stored) | given)
         if not tweaks:
             return settings
         profile = settings.load_profile()

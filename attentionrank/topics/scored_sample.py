@@ -1,0 +1,94 @@
+"""Documents of one language that are scored once, so that each new example counts at once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from attentionrank.model.encoder import Floats, Ints
+from attentionrank.model.meaning import unit
+from attentionrank.topics.arrays import in_chunks
+from attentionrank.topics.assignment import Limits, ancestor_numbers, pick
+from attentionrank.topics.examples import Example, held_out_log_odds
+from attentionrank.topics.phrases import vectors_of
+from attentionrank.topics.scorer import Scorer
+from attentionrank.topics.summary import Summary
+from attentionrank.topics.weights import chance
+
+_WORDS_WEIGHT = 0.5
+
+
+class ScoredSample:
+    def __init__(self, scorer: Scorer, summaries: Sequence[Summary]) -> None:
+        self.scorer, self.summaries = scorer.untaught(), list(summaries)
+        self.topics, self._prior = self.scorer.score_all(summaries)
+        """A row a document: the numbers of the topics that are weighed for it."""
+        self._above = ancestor_numbers(scorer.topics)
+        self._vectors = vectors_of(summaries)
+        self._tf_idf = scorer.prior.vocabulary.sparse_tf_idf(summaries)
+        self.random = len(summaries)
+        """So many of the documents stand for the corpus. Those that are added later do not."""
+
+    def add(self, summary: Summary) -> int:
+        """Returns its row."""
+        from scipy.sparse import vstack
+
+        other = ScoredSample(self.scorer, [summary])
+        self.summaries.append(summary)
+        self.topics = np.concatenate([self.topics, other.topics])
+        self._prior = np.concatenate([self._prior, other._prior])
+        self._vectors = np.concatenate([self._vectors, other._vectors])
+        self._tf_idf = vstack([self._tf_idf, other._tf_idf], "csr")
+        vars(self).pop("likeness", None)
+        return len(self.summaries) - 1
+
+    @cached_property
+    def likeness(self) -> Floats:
+        """Of each document with each, from 0 to 1."""
+        centred = unit(self._vectors - self.scorer.average)
+        both = centred @ centred.T + _WORDS_WEIGHT * (self._tf_idf @ self._tf_idf.T).toarray()
+        return np.asarray(np.maximum(both, 0) / (1 + _WORDS_WEIGHT), np.float32)
+
+    def taught(self, examples: Mapping[int, Example], limits: Limits) -> "Taught":
+        """`examples` are by row."""
+        if not examples:
+            return Taught(self, examples, chance(self._prior), limits)
+        rows = list(examples)
+        known = self.topics[rows], self._prior[rows]
+        scorer, held_out = self.scorer.taught(list(examples.values()), known)
+        log_odds = np.empty_like(self._prior)
+        for chunk in in_chunks(range(len(log_odds))):
+            some = slice(chunk[0], chunk[-1] + 1)
+            assert scorer.correction
+            errors = scorer.correction.errors(self._vectors[some], self._tf_idf[some])
+            log_odds[some] = scorer.corrected(self.topics[some], self._prior[some], errors)
+        log_odds[rows] = held_out_log_odds(held_out, scorer.blend)
+        return Taught(self, examples, chance(log_odds), limits)
+
+    def with_ancestors(self, topics: Ints) -> frozenset[int]:
+        return frozenset(topics.tolist()).union(*(self._above[topic] for topic in topics))
+
+    def picked(self, row: int, chances: Floats, limits: Limits) -> Ints:
+        """Best first."""
+        return np.asarray(self.topics[row, pick(self.topics[row], chances, self._above, limits)])
+
+
+@dataclass(frozen=True)
+class Taught:
+    sample: ScoredSample
+    examples: Mapping[int, Example]
+    chances: Floats
+    """Of the weighed topics. An example has those that the other examples give it."""
+    limits: Limits
+
+    @cached_property
+    def given(self) -> list[frozenset[int]]:
+        """The numbers of each document's topics, with their ancestors."""
+        sample, rows = self.sample, enumerate(self.chances)
+        return [sample.with_ancestors(sample.picked(*row, self.limits)) for row in rows]
+
+    @property
+    def whole_examples(self) -> list[int]:
+        """The rows of those with all their topics. A pin says nothing of the others."""
+        return [row for row, example in self.examples.items() if example.wrong is None]

@@ -1,0 +1,88 @@
+"""Join a watch to an extractor and its snapshot, once for each process."""
+
+from collections import OrderedDict
+from functools import partial
+
+from attentionrank import CorpusStats, Extractor
+from attentionrank.corpus_stats import Frequencies
+from attentionrank.topics.model import TopicModel
+from attentionrank_indexer.corpus.blobs import load_blob
+from attentionrank_indexer.corpus.examples import ExampleTopics
+from attentionrank_indexer.corpus.tables import load_tables
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.errors import WrongVersion
+from attentionrank_worker.tagging.fitter import Fitter
+from attentionrank_worker.tagging.recipes import stored_recipe, stored_settings, version_of
+from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.watch_extractor import WatchExtractor
+
+_KEPT_BYTES = 256_000_000
+_MOST_UNFITTED_TOPICS = 300
+
+
+def load_frequencies(state: State, watch: Watch) -> dict[str, Frequencies]:
+    tables = load_tables(state, watch)
+    return {code: Frequencies(table.documents, table.frequencies) for code, table in tables.items()}
+
+
+def load_topics(
+    state: State, watch: Watch, settings: TagSettings, extractor: Extractor
+) -> TopicModel | None:
+    """A short list of the owner's serves until it is fitted. A long one takes too long to embed."""
+    given = settings.owners_list
+    if watch.topics and watch.topics.model:
+        model = TopicModel.from_json(load_blob(state, watch.topics.model), extractor.meanings)
+    elif watch.topics_field and given and len(given) <= _MOST_UNFITTED_TOPICS:
+        model = TopicModel(given)
+    else:
+        return None
+    model.owners_list, model.limits = given, settings.limits
+    return model
+
+
+class WatchExtractors:
+    def __init__(self, state: State, device: str, threads: int) -> None:
+        self._state, self._runtime = state, {"device": device, "threads": threads}
+        self._kept: OrderedDict[str, WatchExtractor] = OrderedDict()
+
+    def get(self, watch: Watch) -> WatchExtractor:
+        state, tagger = self._state, self._opened(watch)
+        wanted = watch.snapshot_in_use, watch.topics_version, watch.topics and watch.topics.model
+        if tagger.loaded != wanted:
+            topics = load_topics(state, watch, tagger.settings, tagger.extractor)
+            stats = CorpusStats(load_frequencies(state, watch), topics)
+            tagger.use(stats, ExampleTopics.load(state, watch).of)
+            tagger.loaded = wanted
+        while len(self._kept) > 1 and self._kept_bytes > _KEPT_BYTES:
+            self._kept.popitem(last=False)
+        return tagger
+
+    def fitter(self, watch: Watch) -> Fitter:
+        """It lets go of the topics in use, so that a long list is not in memory twice."""
+        tagger = self._opened(watch)
+        tagger.use(CorpusStats())
+        tagger.loaded = None
+        return Fitter(tagger.extractor, tagger.settings)
+
+    @property
+    def _kept_bytes(self) -> int:
+        return sum(kept.size_in_bytes for kept in self._kept.values())
+
+    def _opened(self, watch: Watch) -> WatchExtractor:
+        tagger = self._kept.pop(watch.recipe_key, None) or self._open(watch)
+        # Nothing goes by the watch's earlier settings any more.
+        for key in [key for key in self._kept if key.startswith(f"{watch.watch_id}:")]:
+            del self._kept[key]
+        self._kept[watch.recipe_key] = tagger
+        return tagger
+
+    def _open(self, watch: Watch) -> WatchExtractor:
+        settings = stored_settings(self._state, watch)
+        extractor = settings.extractor(**self._runtime)
+        if version_of(watch, settings, extractor) != watch.version:
+            raise WrongVersion(
+                f"Its model or release differs from that of version {watch.version}. Install the "
+                f"same, or move the watch to this one: attentionrank watch {watch.name}"
+            )
+        return WatchExtractor(extractor, settings, partial(stored_recipe, self._state, watch))
