@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from attentionrank.candidates.filters import document_frequencies
 from attentionrank.explanation.sentences import sentence, times
 from attentionrank.explanation.signals import centred_parts, signal
 from attentionrank.pipeline import Ranked
@@ -105,13 +106,24 @@ class KeyphraseExplainer:
 
     def _strongest(self, number: int, sign: int) -> list[str]:
         """The signals that help it most, or that hurt it most, in words."""
-        count = len(self._ranked.kept[number].places)
+        candidate = self._ranked.kept[number]
+        count = len(candidate.places)
         sizes = {name: sign * float(values[number]) for name, values in self._parts.items()}
         if (count > 1) != (sign > 0):  # Once is no merit, and more is no fault.
             sizes.pop("count", None)
+        if candidate.words == 1:  # It gets no such bonus, however many documents share it.
+            sizes.pop("facet", None)
         least = max([0, *sizes.values()]) * _WORTH_NAMING
         named = [name for name in sorted(sizes, key=lambda n: -sizes[n]) if sizes[name] > least]
-        return [
-            (signal(name).helps if sign > 0 else signal(name).hurts).format(times=times(count))
-            for name in named
-        ]
+        clauses = (signal(name).helps if sign > 0 else signal(name).hurts for name in named)
+        few_or_many = "many" if "df" in named and self._is_too_common(number) else "few"
+        return [clause.format(times=times(count), few_or_many=few_or_many) for clause in clauses]
+
+    def _is_too_common(self, number: int) -> bool:
+        """Whether more documents have it than have the phrase that df helps most."""
+        kept, frequencies = self._ranked.kept, self._ranked.frequencies
+        if frequencies is None:
+            return False
+        best = kept[int(self._parts["df"].argmax())]
+        its_df, best_df = document_frequencies([kept[number], best], frequencies)
+        return its_df > best_df

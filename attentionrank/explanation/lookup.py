@@ -1,4 +1,4 @@
-"""Find a typed phrase in a text: word for word, whatever its case, apostrophes and hyphens."""
+"""Find a typed phrase in a text: word for word, whatever its case, accents and marks."""
 
 import re
 import unicodedata
@@ -8,12 +8,14 @@ from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.segmentation import Span
 
 _APOSTROPHES = re.compile("[’‘ʼ`´]")
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _PIECE = re.compile(r"\w+|[^\w\s\-‐–]")
 
 
 def pieces(text: str) -> list[str]:
     """Words and marks in one spelling. In Chinese and Japanese each character stands alone."""
-    plain = unicodedata.normalize("NFKC", _APOSTROPHES.sub("'", text)).casefold()
+    apart = unicodedata.normalize("NFKD", _APOSTROPHES.sub("'", text)).casefold()
+    plain = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", apart))
     return _PIECE.findall("".join(f" {c} " if is_unspaced(c) else c for c in plain))
 
 

@@ -23,9 +23,10 @@ class ExplainedName:
 
     @property
     def why(self) -> str:
-        how = "" if {*self.forms} == {self.label} else f", as {quoted_forms(self.forms)}"
-        mentions = f"The text has it {times(len(self.forms))}{how}."
-        return f"The model takes it for {_KINDS[self.type]}. {mentions}"
+        """The count is the model's. The text may have the same word elsewhere, unmarked."""
+        is_as_labelled = {form.casefold() for form in self.forms} == {self.label.casefold()}
+        how = "" if is_as_labelled else f", written {quoted_forms(self.forms)}"
+        return f"The model marks it {times(len(self.forms))} as {_KINDS[self.type]}{how}."
 
 
 def explain_name(name: Name, text: str) -> ExplainedName:

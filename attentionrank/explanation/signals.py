@@ -68,7 +68,7 @@ SIGNALS = {
         "Other documents",
         "How many other documents have it (df). Some are good, and very many are bad.",
         "a good share of other documents have it",
-        "too few or too many other documents have it",
+        "too {few_or_many} other documents have it",
     ),
     "facet": Signal(
         "Shared",

@@ -1,10 +1,12 @@
 import math
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 from attentionrank import Document, Extractor, Rules
+from attentionrank.corpus_stats import CorpusStats, Frequencies
 from attentionrank.explanation import explain
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.assignment import Assignment
@@ -77,6 +79,18 @@ def test_a_frequent_phrase_never_reads_as_losing_by_its_count(extractor, explana
             assert len(keyphrase.spans) < 3 or parts["count"] >= 0
 
 
+def test_what_is_said_of_other_documents_is_true(extractor):
+    def runners_up(word, documents):
+        counts = Counter({"heat pump": 10, word: documents})
+        stats = CorpusStats({"en": Frequencies(1000, counts)})
+        return {p.tag: p.why for p in extractor.explain(TEXT, top=1, stats=stats).runners_up}
+
+    word = next(tag for tag in runners_up("geyser", 1) if " " not in tag)
+    rare, common = (runners_up(word, documents)[word].lower() for documents in (1, 300))
+    assert "too many" not in rare
+    assert "too many other documents" in common and "few documents" not in common
+
+
 def test_any_phrase_can_be_asked_about():
     explanation = Extractor(rules=Rules(block=["large radiators"])).explain(TEXT, top=1)
     (best,), (second, *_) = explanation.result.keyphrases, explanation.runners_up
@@ -127,21 +141,22 @@ def test_a_name_is_explained_under_each_of_its_forms(extractor):
     explanation = extractor.explain(f"{PUMP} Ada Lovelace bought it. Lovelace likes it.", top=1)
     for phrase in ("ada lovelace", "Lovelace"):
         assert explanation.ask(phrase).startswith(
-            "“Ada Lovelace” is a name. The model takes it for a person. "
-            "The text has it twice, as “Ada Lovelace” and “Lovelace”."
+            "“Ada Lovelace” is a name. "
+            "The model marks it twice as a person, written “Ada Lovelace” and “Lovelace”."
         )
 
 
 def test_a_phrase_is_looked_for_as_a_reader_sees_the_text(extractor):
     explanation = extractor.explain(
         "<p>The pharmaceutical firm <b>doesn’t</b> sell <i>very</i> well. It won't pay for R&amp;D. "
-        "It owns a solar inverter.</p><script>var secret = 1;</script>"
+        "It owns a solar inverter and a café.</p><script>var secret = 1;</script>"
     )
     for phrase, answer in {
         "doesn't sell very well": "does not read it as a noun phrase",
         "won’t pay": "does not read it as a noun phrase",
         "well. It": "across the end of a sentence",
         "solar": "only a part of “solar inverter”",
+        "a cafe": "stands in the text",
         "secret": "only in a part that is not prose",
         "arm": "does not stand in the text",
         "firm " * 50: "Ask about a shorter phrase",

@@ -91,8 +91,9 @@ def test_why_these_tags_and_related_documents(page):
 def test_pasted_text_is_explained_once_however_often_the_reader_clicks(open_page, web):
     page = open_page(web, "/explain")
     more = " ".join(row["text"] for row in SAMPLE[:4])
-    text = f"{PUMP} Ada Lovelace lives in Berlin. {more} </textarea>{MARKUP}"
+    text = f"{PUMP} Ada Lovelace leads R&amp;D in Berlin. {more} </textarea>{MARKUP}"
     page.get_by_label("Text", exact=True).fill(text)
+    page.get_by_label("A phrase to ask about").fill("ada lovelace")
     requests = []
     page.on("request", lambda request: requests.append(request.method))
     with held_back(page, "**/explain"):
@@ -101,6 +102,8 @@ def test_pasted_text_is_explained_once_however_often_the_reader_clicks(open_page
     assert requests.count("POST") == 1
     expect(page.get_by_label("Text", exact=True)).to_have_value(text)
     expect(page.locator(".why-names")).to_contain_text("Ada Lovelace")
+    expect(page.locator(".why-answer")).to_contain_text("“Ada Lovelace” is a name.")
+    expect(page.locator(".why")).to_contain_text("leads R&D in Berlin")
     expect(page.get_by_role("heading", name="Runners-up")).to_be_visible()
     expect(page.locator(".why-others th")).to_have_count(5)
 

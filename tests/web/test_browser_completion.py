@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import expect_total, held_back
+from tests.support.browsing import PHONE, expect_total, held_back
 
 
 @pytest.fixture
@@ -49,6 +49,14 @@ def test_the_keys_mean_what_the_reader_sees(page, box):
     page.keyboard.type("t wave")
     box.press("Enter")
     page.wait_for_url("**query=heat+wave")
+
+
+def test_a_phone_gives_the_suggestions_its_whole_width(page, box):
+    page.set_viewport_size(PHONE)
+    box.fill("jord")
+    expect(page.locator("#completions")).to_be_visible()
+    suggestions, form = (page.locator(part).bounding_box() for part in ("#completions", ".search"))
+    assert suggestions["width"] == form["width"]
 
 
 def test_a_long_paste_is_cut_with_a_word(page, box):

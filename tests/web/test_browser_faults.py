@@ -1,4 +1,4 @@
-"""The pages when the reader errs, or when something is busy, gone or dtab."""
+"""The pages when the reader errs, or when something is busy, gone or down."""
 
 from contextlib import ExitStack, contextmanager
 

@@ -104,6 +104,9 @@ def test_a_further_word_narrows_and_small_words_neither_widen_nor_block(idle, ow
             typed
         )
     assert "at least half" in idle("search", index, "tea zzqq").out
+    assert searcher.search(" ".join(f"w{n}" for n in range(200))).total == 0
+    with pytest.raises(IndexerError, match="Shorten it"):
+        searcher.search(" ".join(f"w{n}" for n in range(1000)))
 
 
 def test_a_semantic_text_field_is_searched(watched, idle, index):

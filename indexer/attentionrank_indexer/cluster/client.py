@@ -179,6 +179,8 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
     # The error of one item or one shard comes without a status of its own.
     if status == 403 or (kind == "security_exception" and status != 401):
         return Forbidden(missing_privilege(reason, request))
+    if kind in ("too_many_clauses", "too_many_nested_clauses"):
+        return Refused("The query has more words or clauses than the cluster allows. Shorten it.")
     if status == 429:
         return Unavailable(f"The cluster pushes back ({kind}). Work slows down until it recovers.")
     if status >= 500 or status == 408:

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 _UNSPACED = "\u3041-\u309f\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 """As in the engine's standard analyzer, each Han character and each hiragana is a word."""
+_MOST_WORDS = 32
+"""Each word is a clause for each field, and the engine limits the clauses of a query."""
 
 _BY_LANGUAGE = {
     "en": """a an the and or but if of in on at to for from by with about into as than is are was
@@ -38,4 +40,4 @@ def telling_words(text: str, languages: Sequence[str]) -> list[str]:
         return word.strip(",.;:?!()\"'“”„‘’«»").lower() in small and not is_acronym
 
     telling = [word for word in words if not is_small(word)] or words
-    return list({word.lower(): word for word in telling}.values())
+    return list({word.lower(): word for word in telling}.values())[:_MOST_WORDS]
