@@ -33,6 +33,12 @@ def test_an_application_can_tag_before_it_writes(web, site, owner):
     assert source | reply["fields"] == owner.get(site.articles, "7")["_source"]
 
 
+def test_a_language_beside_a_batch_holds_for_the_documents_that_give_none(web):
+    batch = {"language": "de", "documents": [{"text": PUMP}, {"text": PUMP, "language": "en"}]}
+    replies = web.post("/api/extract", json=batch).json()["documents"]
+    assert [reply["language"] for reply in replies] == ["de", "en"]
+
+
 def test_top_cuts_the_keyphrases_and_leaves_the_names_as_the_fields_have_them(web, site):
     request = {"index": site.articles, "text": "She flew from Berlin to Paris, and on to Tokyo."}
     reply = web.post("/api/extract", json=request | {"top": 1}).json()
@@ -121,9 +127,9 @@ def test_limits_and_bad_requests_are_named(web, site):
         "A batch may have 100 documents. Send fewer at a time.",
     )
     assert post(json={"txet": "x"})[0] == post(json={"text": 5})[0] == 422
-    assert post(json={"documents": [{"text": "x"}], "language": "de"}) == (
+    assert post(json={"documents": [{"text": "x"}], "title": "x"}) == (
         422,
-        "`language` belongs to one text. Put it inside each of `documents`.",
+        "`title` belongs to one text. Put it inside each of `documents`.",
     )
     assert (
         web.get("/api/search", params={"index": site.articles, "offset": 10_000}).status_code == 400

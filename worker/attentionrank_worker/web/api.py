@@ -87,7 +87,9 @@ class TextInBatch(Text):
 
 class Extraction(Text):
     documents: list[TextInBatch] | None = Field(
-        None, description=f"A batch of up to {MAX_BATCH}, each with the fields above."
+        None,
+        description=f"A batch of up to {MAX_BATCH}, each with the fields above. "
+        "A `language` beside it holds for those that give none.",
     )
     index: str | None = Field(
         None, description="Use this watch's settings and df, and also return the `fields` to write."
@@ -102,11 +104,17 @@ class Extraction(Text):
 
     @model_validator(mode="after")
     def _is_one_text_or_a_batch(self) -> Self:
-        for name in ("text", "title", "language", "source"):
+        for name in ("text", "title", "source"):
             if self.documents is not None and getattr(self, name) is not None:
                 raise ValueError(
                     f"`{name}` belongs to one text. Put it inside each of `documents`."
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _give_the_batch_its_language(self) -> Self:
+        for document in self.documents or []:
+            document.language = document.language or self.language
         return self
 
 
