@@ -10,7 +10,8 @@ from attentionrank.model.meaning import Meanings
 from attentionrank.taxonomy import MAX_LABEL_LENGTH, Taxonomy, Topic, check_topics
 from attentionrank.topics.advice import fit_advice
 from attentionrank.topics.assignment import Limits, ancestor_numbers
-from attentionrank.topics.discovery import find_topics, with_homes_of
+from attentionrank.topics.discovery.carrying_over import with_homes_of
+from attentionrank.topics.discovery.finding import find_topics
 from attentionrank.topics.examples import MOST_EXAMPLES, Example
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.marks import Marks, find_all
@@ -67,7 +68,8 @@ def fit_topics(
     if earlier and request.has_same_sample and request.topics != "labels":
         model = replace(earlier, by_language=dict(earlier.by_language))
     elif request.topics == "auto":
-        model = find_topics(summaries, embedders, request.count, earlier)
+        taught = {id_ for sampled in sample for id_ in sampled.marks.ids or ()}
+        model = find_topics(summaries, embedders, request.count, earlier, taught)
     else:
         topics = request.given or [Topic(label) for label, _ in labels.most_common(MOST_LABELS)]
         model = TopicModel(topics)

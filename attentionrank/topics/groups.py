@@ -1,6 +1,5 @@
 """Topics that were found as groups of like documents, and are given by likeness to those."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -15,11 +14,11 @@ from attentionrank.topics.evidence import Evidence
 from attentionrank.topics.tf_idf import typical_words, word_cosines
 from attentionrank.topics.weights import as_log_odds, chance
 
-import os,json
-K=dict(g=3,shift=1,named=0,afar=.15,temp=.07)
 _WORDS_WEIGHT = 0.6
-_TEMPERATURE = 0.07
-_FROM_AFAR = 0.1
+_TEMPERATURE = 0.11
+_OVERLAP = 0.7
+"""In log odds. Found topics are many and overlap, which the prior takes for doubt."""
+_FROM_AFAR = 0.05
 """What is left of a label's odds outside the clusters that it is allowed in."""
 _STRAY = 0.16
 """A text that is less like every cluster than this belongs to none."""
@@ -44,12 +43,15 @@ class Clusters(StoredArrays):
         centres = as_bytes(members @ unit(vectors - average))
         return cls(average, centres, *typical_words(members, tf_idf))
 
+    def likeness(self, vectors: Floats, tf_idf: Floats) -> Floats:
+        by_words = word_cosines(tf_idf, self.words[None], self.word_weights[None])
+        return unit(vectors - self.average) @ self._directions.T + _WORDS_WEIGHT * by_words
+
     def shares(self, vectors: Floats, tf_idf: Floats) -> Floats:
         """How much each text belongs to each cluster. A row adds up to 1 at most."""
-        likeness = unit(vectors - self.average) @ self._directions.T
-        likeness += _WORDS_WEIGHT * word_cosines(tf_idf, self.words[None], self.word_weights[None])
+        likeness = self.likeness(vectors, tf_idf)
         best = likeness.max(axis=1, keepdims=True)
-        weights = np.exp((likeness - best) / K["temp"])
+        weights = np.exp((likeness - best) / _TEMPERATURE)
         return np.asarray(
             weights / weights.sum(axis=1, keepdims=True) * chance((best - _STRAY) * 40)
         )
@@ -77,9 +79,6 @@ class Homes(StoredArrays):
     must_be_named: NDArray[np.bool_]
     """By meaning alone any visa would be a "Schengen visa", and any dress would be "Vogue"."""
 
-    def rows(self, numbers: Sequence[int]) -> "Homes":
-        return Homes(*(array[list(numbers)] for array in vars(self).values()))
-
     def log_odds(self, evidence: Evidence, prior: Floats, shares: Floats) -> Floats:
         topics = evidence.topics
         in_group, nearby = (
@@ -88,7 +87,5 @@ class Homes(StoredArrays):
         )
         nearby[np.asarray(self.allowed_in.all(axis=1))[topics]] = 1
         may_fit = (evidence.signals["named"] > 0) | ~self.must_be_named[topics]
-        by_label = chance(prior + K["shift"] + K["named"] * (evidence.signals["named"] > 0) + np.log(np.minimum(3 * nearby, 1) + K["afar"])) * may_fit
-        is_root = (self.made_of == self.allowed_in).all(axis=1)[topics]
-        by_group = in_group * np.where(is_root, 0.9, 0.9 * chance(prior + K["g"]))
-        return as_log_odds(1 - (1 - by_group) * (1 - by_label))
+        by_label = chance(prior + _OVERLAP + np.log(np.minimum(3 * nearby, 1) + _FROM_AFAR))
+        return as_log_odds(1 - (1 - 0.9 * in_group) * (1 - by_label * may_fit))

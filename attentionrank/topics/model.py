@@ -52,7 +52,7 @@ class TopicModel:
         self, summary: Summary, top: int, meanings: Callable[[str], Meanings], rules: Rules
     ) -> list[Assignment]:
         """The topics that the text earns, best first, as the list in use has them."""
-        scorer = self._scorer(summary.language, meanings)
+        scorer = self.scorer_for(summary.language, meanings)
         if scorer is None:
             return []
         scores, taxonomy, earned = scorer.score([summary]), self.taxonomy(rules), []
@@ -69,7 +69,7 @@ class TopicModel:
                 earned.append(found)
         return earned
 
-    def _scorer(self, language: str, meanings: Callable[[str], Meanings]) -> Scorer | None:
+    def scorer_for(self, language: str, meanings: Callable[[str], Meanings]) -> Scorer | None:
         if language not in self.by_language and self.topics and not self.is_found:
             # The sample had no text in this language.
             embed = Embedder(meanings(language), language)

@@ -48,7 +48,9 @@ class SharedPhrase:
     @property
     def must_be_named(self) -> bool:
         """A name, a code or a number means just itself, however like it another one is."""
-        has_code = any(word.isupper() and len(word) > _LONGEST_ACRONYM for word in self.label.split())
+        has_code = any(
+            word.isupper() and len(word) > _LONGEST_ACRONYM for word in self.label.split()
+        )
         return bool(self.kind) or has_code or any(map(str.isdigit, self.tag))
 
     def is_vague(self, embed: Embedder, log_odds: float = 0.5) -> bool:

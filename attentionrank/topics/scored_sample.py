@@ -27,8 +27,6 @@ class ScoredSample:
         self._above = ancestor_numbers(scorer.topics)
         self._vectors = vectors_of(summaries)
         self._tf_idf = scorer.prior.vocabulary.sparse_tf_idf(summaries)
-        self.random = len(summaries)
-        """So many of the documents stand for the corpus. Those that are added later do not."""
 
     def add(self, summary: Summary) -> int:
         """Returns its row."""
@@ -82,13 +80,10 @@ class Taught:
     """Of the weighed topics. An example has those that the other examples give it."""
     limits: Limits
 
+    def given_to(self, row: int) -> frozenset[int]:
+        """The numbers of a document's topics, with their ancestors."""
+        return self.sample.with_ancestors(self.sample.picked(row, self.chances[row], self.limits))
+
     @cached_property
     def given(self) -> list[frozenset[int]]:
-        """The numbers of each document's topics, with their ancestors."""
-        sample, rows = self.sample, enumerate(self.chances)
-        return [sample.with_ancestors(sample.picked(*row, self.limits)) for row in rows]
-
-    @property
-    def whole_examples(self) -> list[int]:
-        """The rows of those with all their topics. A pin says nothing of the others."""
-        return [row for row, example in self.examples.items() if example.wrong is None]
+        return list(map(self.given_to, range(len(self.chances))))

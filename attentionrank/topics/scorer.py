@@ -57,7 +57,9 @@ class Scorer:
         """The log odds of the weighed topics with the examples. `errors` is of all topics."""
         if self.correction is None or errors is None:
             return before
-        signals = self.correction.signals(topics, before, np.take_along_axis(errors, topics, axis=1))
+        signals = self.correction.signals(
+            topics, before, np.take_along_axis(errors, topics, axis=1)
+        )
         return before + weighted_sum(self.blend, signals)
 
     def score_all(self, summaries: Sequence[Summary]) -> tuple[Ints, Floats]:
@@ -83,7 +85,9 @@ class Scorer:
         summaries = [example.summary for example in examples]
         topics, prior = scored or self.untaught().score_all(summaries)
         tf_idf = self.prior.vocabulary.sparse_tf_idf(summaries)
-        correction, held_out = learn(examples, topics, prior, tf_idf, self.average, len(self.topics))
+        correction, held_out = learn(
+            examples, topics, prior, tf_idf, self.average, len(self.topics)
+        )
         blend = fit_blend(held_out, self.prior.weights.examples)
         return replace(self, correction=correction, blend=blend), held_out
 

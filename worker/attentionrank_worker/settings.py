@@ -12,7 +12,7 @@ from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.watches.store import DEFAULT_STATE_INDEX, State
 from attentionrank_worker.errors import WorkerError
 
-_SECRETS = ("search_url", "broker_url", "password", "api_key", "token")
+_SECRETS = ("search_url", "broker_url", "password", "api_key", "token", "llm_key")
 
 
 class Settings(BaseSettings):
@@ -43,6 +43,8 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] = "text"
     token: SecretStr | None = None
     token_file: Path | None = None
+    llm_key: SecretStr | None = None
+    llm_key_file: Path | None = None
     allowed_hosts: str = ""
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(None, ge=1, le=65535)

@@ -37,9 +37,8 @@ class Clustered:
 
     @cached_property
     def centres(self) -> Floats:
-        """Less half of what all documents share, or "Film" would fit each group of films best."""
-        from attentionrank.topics.discovery.naming import K
-        return unit(self.members @ self.vectors - K["alpha"] * self.vectors.mean(axis=0))
+        """Less most of what all documents share, or "Film" would fit each group of films best."""
+        return unit(self.members @ self.vectors - 0.7 * self.vectors.mean(axis=0))
 
     def share_with(self, stems: Stems) -> float:
         """Of the documents, those that have the rarest of these stems."""
@@ -50,10 +49,10 @@ class Clustered:
         shares = 1 / np.expm1(self.vocabulary.idf)
         return dict(zip(self.vocabulary.stems.tolist(), shares.tolist(), strict=True))
 
-    def smoothed(self, values: Floats, share: float) -> Floats:
+    def smoothed(self, values: Floats) -> Floats:
         """Each cluster's value, moved towards those of the clusters near it."""
         weights = self._nearness
-        return np.asarray(values + share * (weights @ values - weights.sum(axis=1) * values))
+        return np.asarray(values + 0.45 * (weights @ values - weights.sum(axis=1) * values))
 
     @cached_property
     def _nearness(self) -> Floats:

@@ -7,13 +7,13 @@ import numpy as np
 from attentionrank.model.encoder import Ints
 from attentionrank.text.languages import load_language
 from attentionrank.topics.discovery.ideas import Idea
-from attentionrank.topics.discovery.naming import K, MOST_SHARE
+from attentionrank.topics.discovery.naming import MOST_SHARE
 from attentionrank.topics.discovery.tree import MOST_LEVELS, Node
 from attentionrank.topics.stems import phrase_stems
 
-_MOST_CHILDREN = 12
+_MOST_CHILDREN = 16
 _LEAST_LOG_ODDS = -2.5
-_WITHIN_ROOT, _WITHIN_GROUP = 0.45, 0.6
+_WITHIN_ROOT, _WITHIN_GROUP = 0.35, 0.6
 """The share of a leaf's documents that its parent must hold."""
 
 
@@ -73,7 +73,7 @@ def _home(
     homes = [
         line
         for line in [*filter(None, [head]), *(line for line in lines if line[-1].clusters.any())]
-        if len(line) < MOST_LEVELS and len(line[-1].children) < K['kids']
-        if share(line) >= (K['wr'] if len(line) == 1 else K['wg'])
+        if len(line) < MOST_LEVELS and len(line[-1].children) < _MOST_CHILDREN
+        if share(line) >= (_WITHIN_ROOT if len(line) == 1 else _WITHIN_GROUP)
     ]
     return max(homes, key=lambda line: (line == head, len(line), share(line)), default=())

@@ -6,23 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from attentionrank.model.encoder import Floats
+from attentionrank.model.meaning import unit
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.discovery.clustering import Clustered
 from attentionrank.topics.discovery.ideas import Idea
-from attentionrank.topics.discovery.subjects import load_subjects, subject_cosines
+from attentionrank.topics.discovery.subjects import load_subjects, subject_directions
 from attentionrank.topics.labels import Embedder
-from attentionrank.topics.stems import phrase_stems
+from attentionrank.topics.stems import Stems, phrase_stems
 from attentionrank.topics.weights import chance
-import os,json
-K=dict(share=.62,true=.32,bonus=.10,rival=.5,smooth=.3,a=.7,b=.6,alpha=.65,rootsub=1.15,plaus=.26,groups=8,least=.008,gain=.03,narrow=.5,inside=.55,odds=.02,big=6,w=.04,kids=20,wr=.35,wg=.6,far=.3,slack=.12,general=.62,sib=.68,child=.8,root=1.2)|json.loads(os.environ.get("K","{}"))
 
-MOST_SHARE = K["share"]
+MOST_SHARE = 0.62
 """A label that is true of more of the index than this is a word for the whole index."""
-TRUE = K["true"]
+TRUE = 0.32
 """From this fit on, a label is more likely true of a cluster than not."""
-_SUBJECT_BONUS = K["bonus"]
+_SUBJECT_BONUS = 0.1
 """A broad subject has a lower cosine with a text than one of its own phrases has."""
-_ONLY_CHILD = 0.8
+NEARLY_ALL = 0.8
 
 
 @dataclass
@@ -33,6 +32,7 @@ class Name:
     """For each cluster: its cosine with the label, adjusted so that all labels compare."""
     line: tuple[str, ...] = ()
     """Of a general subject: the labels from its root down to itself."""
+    stems: frozenset[int] = frozenset()
 
 
 def truth(fit: Floats) -> Floats:
@@ -41,15 +41,15 @@ def truth(fit: Floats) -> Floats:
 
 
 def possible_names(ideas: Sequence[Idea], clustered: Clustered, embed: Embedder) -> list[Name]:
-    names = {}
+    names: dict[Stems, Name] = {}
     for name in (*_subjects(clustered, embed), *_phrases(ideas, clustered)):
-        name.fit = clustered.smoothed(name.fit, K["smooth"])
+        name.fit = clustered.smoothed(name.fit)
         key = phrase_stems(name.topic.label, embed.language)
         if twin := names.get(key):
             twin.fit = np.maximum(twin.fit, name.fit)
             twin.topic = Topic(twin.topic.label, name.topic.synonyms)
         else:
-            names[key] = name
+            names[key], name.stems = name, frozenset(key)
     sizes = clustered.sizes
     telling = [
         name
@@ -60,27 +60,32 @@ def possible_names(ideas: Sequence[Idea], clustered: Clustered, embed: Embedder)
     # Where some name fits far better, a cosine is only chance: "top-up" is no start-up.
     best = np.max([name.fit for name in telling], axis=0, initial=0)
     for name in telling:
-        name.fit = name.fit - K["far"] * np.maximum(best - name.fit - K["slack"], 0)
+        name.fit = name.fit - 0.3 * np.maximum(best - name.fit - 0.12, 0)
     return [name for name in telling if name.fit.max() > TRUE]
 
 
 def _subjects(clustered: Clustered, embed: Embedder) -> Iterator[Name]:
-    subjects, cosines = load_subjects(), subject_cosines(clustered.centres, embed)
-    sizes, alone = clustered.sizes, cosines + _SUBJECT_BONUS
-    # What is true of the whole index, as "Film" is of film reviews, is no rival to the others.
-    is_general = truth(alone) @ sizes > K["general"] * sizes.sum()
-    alone -= K["rival"] * np.maximum(alone[~is_general].max(axis=0) - alone - 0.05, 0)
+    subjects, directions, sizes = load_subjects(), subject_directions(embed), clustered.sizes
+    alone = directions @ clustered.centres.T + _SUBJECT_BONUS
+    # One that is true of the whole index, as "Film" is of film reviews, is no use, nor its ancestors.
+    as_they_are = directions @ unit(clustered.members @ clustered.vectors).T + _SUBJECT_BONUS
+    general = np.flatnonzero(truth(as_they_are) @ sizes > NEARLY_ALL * sizes.sum()).tolist()
+    general += [parent for number in general for parent in subjects[number].ancestors]
+    alone[general] = 0
+    # Baseball and basketball are both like a report of either, so the runner-up loses more.
+    alone -= 0.5 * np.maximum(alone.max(axis=0) - alone - 0.05, 0)
     fits = alone.copy()
     for number in reversed(range(len(subjects))):
         for parent in subjects[number].ancestors[-1:]:
             fits[parent] = np.maximum(fits[parent], fits[number] - 0.01)
+    fits[general] = 0
     documents = (fits > TRUE) * sizes
     # Where one narrower subject suits nearly all of its documents better, that is the label.
     too_broad = {
         parent
         for number, subject in enumerate(subjects)
         for parent in subject.ancestors
-        if documents[number] @ (fits[number] > alone[parent]) > _ONLY_CHILD * documents[parent].sum()
+        if documents[number] @ (fits[number] > alone[parent]) > NEARLY_ALL * documents[parent].sum()
     }
     for number, subject in enumerate(subjects):
         if number not in too_broad and documents[number].any():
@@ -94,5 +99,7 @@ def _phrases(ideas: Sequence[Idea], clustered: Clustered) -> Iterator[Name]:
     for idea in ideas:
         if not idea.lead.must_be_named:
             held = np.asarray(clustered.members[:, sorted(idea.documents)].sum(axis=1))
-            fit = (clustered.centres @ idea.lead.vector) * (K["a"] + K["b"] * np.sqrt(held))
-            yield Name(idea.topic, idea.lead.vector, fit * (1 - K["w"] * idea.lead.tag.count(" ")) + K["odds"] * min(idea.log_odds, 0))
+            fit = (clustered.centres @ idea.lead.vector) * (0.7 + 0.6 * np.sqrt(held))
+            # A short phrase that people would use as a tag suits a menu best.
+            fit = fit * (1 - 0.04 * idea.lead.tag.count(" ")) + 0.02 * min(idea.log_odds, 0)
+            yield Name(idea.topic, idea.lead.vector, fit)

@@ -17,7 +17,6 @@ from attentionrank.topics.labels import Embedder
 from attentionrank.topics.weights import read_data
 
 
-
 @dataclass(frozen=True)
 class Subject:
     labels: dict[str, str]
@@ -39,9 +38,11 @@ def load_subjects() -> list[Subject]:
     return subjects
 
 
-def subject_cosines(centres: Floats, embed: Embedder) -> Floats:
-    """A row a subject, and a column for each of the centres."""
+def subject_directions(embed: Embedder) -> Floats:
+    """A row a subject."""
     english = Embedder(embed.meanings, ENGLISH)
     described = ((subject.labels[ENGLISH], subject.cues) for subject in load_subjects())
-    directions = np.stack([english(name) + 2 * english(f"{name}: {cues}") for name, cues in described])
-    return np.asarray(unit(directions) @ centres.T)
+    directions = np.stack(
+        [english(name) + 2 * english(f"{name}: {cues}") for name, cues in described]
+    )
+    return unit(directions)

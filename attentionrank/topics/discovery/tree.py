@@ -8,12 +8,17 @@ from numpy.typing import NDArray
 
 from attentionrank.model.encoder import Floats
 from attentionrank.taxonomy import Topic
-from attentionrank.topics.discovery.naming import K, TRUE, Name, truth
 from attentionrank.topics.discovery.clustering import Clustered
+from attentionrank.topics.discovery.naming import NEARLY_ALL, TRUE, Name, truth
 
 MOST_LEVELS = 3
-_SAME_IDEA = 0.75
-"""The cosine of two labels, or the share of its parent that a child takes."""
+_MOST_GROUPS = 8
+"""Under one parent."""
+_PLAUSIBLE = 0.26
+"""A cluster that no root is surely true of still joins one that fits it so well."""
+_LEAST_MEAN_FIT = 0.36
+_SAME_IDEA = 0.68
+"""The cosine of two labels side by side. A child may be more like its parent."""
 
 Mask = NDArray[np.bool_]
 
@@ -28,6 +33,7 @@ class Node:
     must_be_named: bool = False
     is_kept: bool = False
     """An earlier list had it."""
+    has_examples: bool = False
     children: list["Node"] = field(default_factory=list)
 
     def walk(self, above: tuple["Node", ...] = ()) -> Iterator[tuple["Node", ...]]:
@@ -39,9 +45,13 @@ class Node:
 
 class Grower:
     def __init__(self, names: Sequence[Name], clustered: Clustered) -> None:
-        self._names, self._clustered, self._sizes = names, clustered, clustered.sizes
-        self._fits = np.array([name.fit for name in names]).reshape(len(names), len(self._sizes))
-        self._least = max(4, K["least"] * float(self._sizes.sum()))
+        self._names, self._sizes = names, clustered.sizes
+        self._fits = np.array([name.fit for name in names])
+        self._vectors = np.array([name.vector for name in names])
+        # A root need only be true, so the broad names win. Below it, the closer fit wins.
+        liking = np.array([1.15 if name.line else 1 for name in names], np.float32)
+        self._worth_as_root = truth(self._fits) * liking[:, None]
+        self._least = max(4, 0.008 * float(self._sizes.sum()))
 
     def grow(self, top: Node, most_roots: int, room: int) -> None:
         """Add up to `room` groups, level by level, where clusters have none. What is there stays."""
@@ -49,47 +59,50 @@ class Grower:
         for line in parents:  # It grows as it is read.
             parent = line[-1] if line else top
             groups = sum(bool(child.clusters.any()) for child in parent.children)
-            free = (K["groups"] - groups) if line else most_roots - len(top.children)
+            free = (_MOST_GROUPS - groups) if line else most_roots - len(top.children)
             new = self._groups_under(top, line, min(free, room))
             parent.children += new
             room -= len(new)
             if len(line) + 1 < MOST_LEVELS:
-                large = (c for c in parent.children if self._sizes @ c.clusters >= K["big"] * self._least)
+                large = (c for c in parent.children if self._sizes @ c.clusters >= 6 * self._least)
                 parents += [(*line, child) for child in large]
 
     def _groups_under(self, top: Node, line: tuple[Node, ...], count: int) -> list[Node]:
-        """Each next name is the one that adds most to how well the documents are named."""
+        """A group that is too small, or that its name hardly fits, makes way for other names."""
         parent = line[-1] if line else top
         is_open = parent.clusters & ~np.any([c.clusters for c in parent.children], axis=0)
-        sizes, is_free = self._sizes * is_open, self._may_stand_under(top, line)
-        # A root need only be true, so the broad ones win. Below it, the closer fit wins.
-        is_subject = np.array([bool(name.line) for name in self._names])[:, None]
-        worth = self._fits if line else truth(self._fits) * np.where(is_subject, K["rootsub"], 1)
-        true_worth = worth * (self._fits >= TRUE)
-        chosen, best = list[int](), np.zeros(len(sizes))
-        while len(chosen) < count and is_free.any():
-            gains = np.maximum(true_worth - best, 0) @ sizes * is_free
-            if gains.max() < self._least * (K["gain"] if line else K["root"]):
-                break
-            chosen.append(int(gains.argmax()))
-            best = np.maximum(best, true_worth[chosen[-1]])
-            is_free &= self._differ_from(self._names[chosen[-1]].vector, K["sib"])
-        nodes = self._as_nodes(chosen, is_open, worth, TRUE if line else K["plaus"])
-        # A child with nearly all of its parent's documents is only another word for it.
-        most = K["child"] * (self._sizes @ parent.clusters)
-        return [node for node in nodes if not line or self._sizes @ node.clusters <= most]
-
-    def _as_nodes(self, chosen: list[int], is_open: Mask, worth: Floats, least_fit: float) -> list[Node]:
-        """Each cluster goes to the name that fits it best. A group that stays too small is dissolved."""
-        while chosen:
+        is_free = self._may_stand_under(top, line)
+        worth, least_fit = (self._fits, TRUE) if line else (self._worth_as_root, _PLAUSIBLE)
+        least_gain = self._least * (0.03 if line else 2)
+        while chosen := self._choose(worth, is_open, is_free, count, least_gain):
             is_best = worth[chosen].argmax(axis=0) == np.c_[: len(chosen)]
             masks = is_open & is_best & (self._fits[chosen] >= least_fit)
             sizes = masks @ self._sizes
-            if sizes.min() >= self._least:
+            fits = (masks * self._fits[chosen]) @ self._sizes / np.maximum(sizes, 1)
+            # A child with nearly all of its parent's documents is only another word for it.
+            is_synonym = sizes > (NEARLY_ALL if line else 0.7) * (self._sizes @ parent.clusters)
+            is_poor = (sizes < self._least) | (fits < _LEAST_MEAN_FIT) | is_synonym
+            if not is_poor.any():
                 names = (self._names[number] for number in chosen)
                 return [Node(n.topic, n.vector, mask) for n, mask in zip(names, masks, strict=True)]
-            del chosen[sizes.argmin()]
+            is_free[chosen[np.where(is_poor, fits, np.inf).argmin()]] = False
         return []
+
+    def _choose(
+        self, worth: Floats, is_open: Mask, is_free: Mask, count: int, least_gain: float
+    ) -> list[int]:
+        """Each next name is the one that adds most to how well the documents are named."""
+        worth, sizes = (worth * (self._fits >= TRUE))[:, is_open], self._sizes[is_open]
+        chosen, best = list[int](), np.zeros(len(sizes))
+        while len(chosen) < count and is_free.any():
+            gains = np.maximum(worth - best, 0) @ sizes * is_free
+            if gains.max() < least_gain:
+                break
+            chosen.append(int(gains.argmax()))
+            best, name = np.maximum(best, worth[chosen[-1]]), self._names[chosen[-1]]
+            is_free = is_free & self._differ_from(name.vector)
+            is_free &= [not (n.stems <= name.stems or n.stems >= name.stems) for n in self._names]
+        return chosen
 
     def _may_stand_under(self, top: Node, line: tuple[Node, ...]) -> Mask:
         topics = (node.topic for *_, node in top.walk())
@@ -108,8 +121,8 @@ class Grower:
         # Where a name is at its best, it lies mostly within its parent, and leaves a part to others.
         core = documents * (self._fits >= self._fits.max(axis=1, keepdims=True) - 0.15)
         inside = core @ parent.clusters
-        is_inside = inside >= K["inside"] * core.sum(axis=1)
-        return np.asarray(is_free & is_inside & (inside <= _SAME_IDEA * (self._sizes @ parent.clusters)))
+        is_inside = inside >= 0.55 * core.sum(axis=1)
+        return np.asarray(is_free & is_inside & (inside <= 0.75 * (self._sizes @ parent.clusters)))
 
     def _differ_from(self, vector: Floats, most: float = _SAME_IDEA) -> Mask:
-        return np.array([name.vector @ vector < most for name in self._names], bool)
+        return np.asarray(self._vectors @ vector < most)

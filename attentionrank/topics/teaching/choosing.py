@@ -1,29 +1,35 @@
-"""Choose the documents that teach most: each stands for many doubtful ones that none stands for yet."""
+"""Choose the documents that teach most: each stands for many that none stands for yet.
+
+Asking about the most doubtful ones taught no better, and made the estimate of quality too low.
+"""
 
 from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from attentionrank.topics.scored_sample import Taught
-
-_LEAST_DOUBT = 0.1
-"""The model may be sure and wrong."""
+from attentionrank.model.encoder import Floats
 
 
-def choose(taught: Taught, asked: Collection[int], barred: Collection[int]) -> Iterator[int]:
-    """Rows, best first. Those `asked` about count as answered, and those `barred` are passed over.
+def choose(
+    likeness: Floats, taken: Collection[int], barred: Collection[int]
+) -> Iterator[tuple[float, int]]:
+    """Rows, best first, each after its gain: the greedy solution of facility location.
 
-    This is the greedy solution of the facility location problem.
+    Those that are `taken` count as answered, and those that are `barred` are passed over.
     """
-    likeness, chances = taught.sample.likeness, taught.chances
-    doubt = (chances * (1 - chances)).sum(axis=1) + (1 - chances.max(axis=1))
-    doubt = doubt / doubt.mean() + _LEAST_DOUBT
-    taken = [*taught.whole_examples, *asked]
     is_free = np.ones(len(likeness), bool)
     is_free[[*taken, *barred]] = False
-    covered = likeness[taken].max(axis=0, initial=0)
+    covered = likeness[list(taken)].max(axis=0, initial=0)
     while is_free.any():
-        gains = np.maximum(likeness - covered, 0) @ doubt
+        gains = np.maximum(likeness - covered, 0).sum(axis=1)
         row = int(np.where(is_free, gains, -1).argmax())
-        yield row
+        yield float(gains[row]), row
         is_free[row], covered = False, np.maximum(covered, likeness[row])
+
+
+def stands_for(likeness: Floats, rows: list[int]) -> Floats:
+    """For how many documents each of these rows stands. It undoes the bias of a choice."""
+    to_others = likeness[rows]
+    to_others[np.arange(len(rows)), rows] = 0
+    votes = to_others**4 + 1e-9
+    return np.asarray((votes / votes.sum(axis=0)).sum(axis=1))

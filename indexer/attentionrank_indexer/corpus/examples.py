@@ -65,11 +65,16 @@ def stored_examples(state: State, watch: Watch) -> list[Example]:
 
 
 def store_examples(state: State, examples: Sequence[Example]) -> None:
-    """A model's answer never replaces one that is there."""
+    """A model's answer never replaces a person's."""
     state.put_many([example for example in examples if example.by == "person"])
     for example in examples:
-        if example.by == "model":
-            state.create(example)
+        if example.by == "model" and not state.create(example):
+            state.update(Example, example.key, partial(_replace_models_answer, newer=example))
+
+
+def _replace_models_answer(stored: Example, newer: Example) -> None:
+    if stored.by == "model":
+        _set_fields(stored, dict(newer))
 
 
 def forget_examples(state: State, watch: Watch, by: Labeller | None = None) -> int:

@@ -82,7 +82,7 @@ def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], Topic
         return
     if sampling.snapshot.number != task.snapshot:
         return
-    fitter, started, lookup = fitter_for(watch), time.monotonic(), Lookup(state.engine, watch)
+    fitter, started, lookup = fitter_for(watch), time.time(), Lookup(state.engine, watch)
     located, earlier = located_examples(state, watch, lookup), _earlier(state, watch, sampling)
     labelled = count_labelled(state.engine, watch, lookup.parts)
     marked = draw_marked(state.engine, watch, lookup.parts, sampling.snapshot.number)
@@ -97,7 +97,8 @@ def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], Topic
     fitted = FittedTopics(
         version=watch.topics_version,
         number=max(int(time.time()), last.number + 1 if last else 0),
-        seconds=time.monotonic() - started,
+        began=started,
+        seconds=time.time() - started,
         refit=sampling.refit.number,
         relabelled=sampling.relabelled,
         labelled=labelled,

@@ -58,6 +58,8 @@ class FittedTopics(BaseModel):
     """The key of the blob with all that the extractor needs to assign them."""
     examples: str | None = None
     """The key of the blob with the addresses and topics of the examples that it learnt from."""
+    began: float = 0
+    """It knows the examples that were stored before this time."""
 
 
 class Snapshot(BaseModel):

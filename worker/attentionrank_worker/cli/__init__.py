@@ -25,6 +25,7 @@ from attentionrank_worker.cli.commands import (
     search,
     serve,
     status,
+    teach,
     topics,
     unwatch,
     watch,
@@ -47,6 +48,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Use the tags": [search.search, serve.serve],
     "Shape the tags": [
         topics.topics,
+        teach.teach,
         review.review,
         phrases.phrases,
         evaluate.evaluate,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,6 +23,7 @@ SAMPLE_SIZE = 1500
 _TAGS = 300
 _TOPICS = 2000
 _CONTEXT = 40
+Group = Literal["tag", "topic"]
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,16 @@ class Finding:
     phrase: str
     """As a list should have it: an acronym is in capitals, so that "US" does not match "us"."""
     into: str | None
-    group: Literal["tag", "topic"]
+    group: Group
     count: int
     reason: str
     why: str
     example: str
     example_id: str
+    value: str
+    """As the index holds it."""
+    into_value: str | None
+    into_group: Group
 
 
 @dataclass(frozen=True)
@@ -71,8 +76,7 @@ def review_watch(
         sample = [summary for summary, _ in pairs]
         for proposal in review(facets, sample, extractor.meanings(code)):
             if proposal.phrase.casefold() not in chosen:
-                group: Literal["tag", "topic"] = "tag" if proposal.phrase in tags else "topic"
-                finding = _finding(proposal, group, sample, pairs[proposal.example][1])
+                finding = _finding(proposal, tags, sample, pairs[proposal.example][1])
                 findings.setdefault(proposal.phrase.casefold(), finding)
     # Languages are reviewed apart, and one may block or merge what another merges into.
     kept = [own for own in findings.values() if (own.into or "").casefold() not in findings]
@@ -82,19 +86,22 @@ def review_watch(
 
 
 def _finding(
-    proposal: Proposal, group: Literal["tag", "topic"], sample: Sequence[Summary], hit: Hit
+    proposal: Proposal, tags: Collection[str], sample: Sequence[Summary], hit: Hit
 ) -> Finding:
     written = next(_spellings(proposal.phrase, [sample[proposal.example]]), proposal.phrase)
     return Finding(
         "merge" if proposal.into else "block",
         _as_entry(proposal.phrase, sample),
         proposal.into and _as_entry(proposal.into, sample),
-        group,
+        "tag" if proposal.phrase in tags else "topic",
         proposal.count,
         proposal.reason,
         proposal.why,
         _excerpt(as_document(hit.content).text, written),
         hit.raw["_id"],
+        proposal.phrase,
+        proposal.into,
+        "tag" if proposal.into in tags else "topic",
     )
 
 

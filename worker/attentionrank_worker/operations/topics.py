@@ -1,6 +1,10 @@
 """The topics that a watch has in use, with their documents."""
 
+import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank_indexer.operations.facet_counts import MOST_VALUES, facet_counts
@@ -32,11 +36,15 @@ class TopicsInUse:
         return self.counts.get(topic.label, 0)
 
 
-def watch_taxonomy(state: State, watch: Watch) -> Taxonomy:
-    """Raises `WorkerError` where the watch has no topics, or none yet."""
+def require_topics(watch: Watch) -> None:
     if not watch.topics_field:
         cure = f"To find some, run: attentionrank backfill {watch.name} --topics auto"
         raise WorkerError(f"{watch.name} has no topics. {' '.join(watch.left_out_notes) or cure}")
+
+
+def watch_taxonomy(state: State, watch: Watch) -> Taxonomy:
+    """Raises `WorkerError` where the watch has no topics, or none yet."""
+    require_topics(watch)
     if topics := listed_topics(state, watch, stored_settings(state, watch)):
         return Taxonomy(topics)
     raise WorkerError(
@@ -49,3 +57,26 @@ def topics_in_use(state: State, watch: Watch) -> TopicsInUse:
     counts = facet_counts(state, watch, str(watch.topics_field), MOST_VALUES)
     advice = watch.topics.advice if watch.topics else []
     return TopicsInUse(taxonomy, counts, [*advice, *stray_pins(watch, taxonomy, counts)])
+
+
+def topics_named(topics: Sequence[Topic], typed: str) -> list[Topic]:
+    """Those whose label or synonym has what was typed, in any number or accents. Closest first."""
+    wanted = re.compile(r"\w* ".join(re.escape(_singular(word)) for word in _folded(typed).split()))
+
+    def distance(topic: Topic) -> tuple[int, ...] | None:
+        matches = enumerate(wanted.search(_folded(name)) for name in (topic.label, *topic.synonyms))
+        ranks = ((min(n, 1), min(m.start(), 1), len(m.string)) for n, m in matches if m)
+        return min(ranks, default=None)
+
+    found = [(rank, topic) for topic in topics if (rank := distance(topic))]
+    return [topic for _, topic in sorted(found, key=itemgetter(0))]
+
+
+def _singular(word: str) -> str:
+    """The part that the singular and the plural share: "batteries" and "battery" give "batter"."""
+    return re.sub(r"(?i)(?<=\w{3})(ies|es|s|y)$", "", word)
+
+
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", " ".join(text.casefold().split()))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

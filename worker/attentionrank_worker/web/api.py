@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Depends, HTTPException, Query
@@ -73,27 +74,6 @@ class Text(BaseModel):
         None,
         description="With `index`: the document as you would write it, instead of text and title.",
     )
-
-
-class TextInBatch(Text):
-    @model_validator(mode="before")
-    @classmethod
-    def _has_no_setting(cls, given: Any) -> Any:
-        for name in ("top", "index"):
-            if isinstance(given, dict) and given.get(name) is not None:
-                raise ValueError(f"`{name}` holds for the whole batch. Put it beside `documents`.")
-        return given
-
-
-class Extraction(Text):
-    documents: list[TextInBatch] | None = Field(
-        None,
-        description=f"A batch of up to {MAX_BATCH}, each with the fields above. "
-        "A `language` beside it holds for those that give none.",
-    )
-    index: str | None = Field(
-        None, description="Use this watch's settings and df, and also return the `fields` to write."
-    )
     top: int | None = Field(
         None,
         ge=1,
@@ -102,19 +82,22 @@ class Extraction(Text):
         "With `index`, the topics, names and `fields` follow the watch whatever `top` is.",
     )
 
-    @model_validator(mode="after")
-    def _is_one_text_or_a_batch(self) -> Self:
-        for name in ("text", "title", "source"):
-            if self.documents is not None and getattr(self, name) is not None:
-                raise ValueError(
-                    f"`{name}` belongs to one text. Put it inside each of `documents`."
-                )
-        return self
+
+class Extraction(Text):
+    documents: list[Text] | None = Field(
+        None,
+        description=f"A batch of up to {MAX_BATCH}, each with the fields above. "
+        "A `language` or `top` beside it holds for those that give none.",
+    )
+    index: str | None = Field(
+        None, description="Use this watch's settings and df, and also return the `fields` to write."
+    )
 
     @model_validator(mode="after")
-    def _give_the_batch_its_language(self) -> Self:
+    def _give_the_batch_its_defaults(self) -> Self:
         for document in self.documents or []:
             document.language = document.language or self.language
+            document.top = document.top or self.top
         return self
 
 
@@ -135,16 +118,18 @@ def extract(request: Extraction, services: Shared) -> Json:
     contents = [_content(text, watch, place) for text, place in zip(texts, places, strict=True)]
     documents, lines = list(map(as_document, contents)), []
     with services.watch_extractor(watch) as tagger:
-        top, kinds = request.top or tagger.top, tagger.settings.names
-        asked = stored = list(tagger.extractor.outcomes(documents, top, tagger.stats))
-        if watch and top != tagger.top:
-            # The stamp vouches for the watch's own `top`, so another one needs a second pass.
-            stored = list(tagger.extractor.outcomes(documents, tagger.top, tagger.stats))
-        for n, (text, content) in enumerate(zip(texts, contents, strict=True)):
-            result = replace(stored[n].result, keyphrases=asked[n].result.keyphrases)
-            line = result_line(text.id, result, documents[n], text.source is not None, kinds)
+        analysed = tagger.extractor.analyse(documents, for_topics=bool(tagger.stats.topics))
+        for text, content, (document, analysis) in zip(texts, contents, analysed, strict=True):
+            finish = partial(tagger.extractor.finish, document, analysis, stats=tagger.stats)
+            asked = stored = finish(text.top or tagger.top)
+            if watch and text.top:  # The stamp vouches for the watch's own `top`.
+                stored = finish(tagger.top)
+            result = replace(stored.result, keyphrases=asked.result.keyphrases)
+            line = result_line(
+                text.id, result, document, text.source is not None, tagger.settings.names
+            )
             if watch:
-                verdict = tagger.verdict(stored[n], content)
+                verdict = tagger.verdict(stored, content)
                 line["fields"] = tagged_fields(watch, verdict, content.digest)
             lines.append(line)
     return Json(lines[0] if request.documents is None else {"documents": lines})

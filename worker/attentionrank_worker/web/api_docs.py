@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from attentionrank_indexer.watches.watch import Watch
-from attentionrank_worker.web.examples import request_about
+from attentionrank_worker.web.api_samples import request_about
 from attentionrank_worker.web.links import link
 
 Schema = dict[str, Any]

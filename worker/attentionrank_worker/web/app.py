@@ -12,8 +12,8 @@ from fastapi.staticfiles import StaticFiles
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import set_up_logging
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.web import api, ingest, pages, topic_pages
-from attentionrank_worker.web.examples import add_examples
+from attentionrank_worker.web import api, examples_api, ingest, pages, teach_pages, topic_pages
+from attentionrank_worker.web.api_samples import add_samples
 from attentionrank_worker.web.guards import Guards
 from attentionrank_worker.web.problems import EXPECTED, status_and_message
 from attentionrank_worker.web.responses import problem
@@ -27,14 +27,16 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.services = Services(settings)
     app.include_router(api.router)
+    app.include_router(examples_api.router)
     app.include_router(pages.router)
+    app.include_router(teach_pages.router)
     app.include_router(topic_pages.router)
     ingest.add_route(app, settings)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     app.add_middleware(Guards, settings=settings)
     for kind in EXPECTED:
         app.add_exception_handler(kind, _explain_error)
-    add_examples(app.openapi())
+    add_samples(app.openapi())
     return app
 
 

@@ -56,7 +56,7 @@ class ExtractedBatch(BaseModel):
 _ERRORS = {
     400: "The request cannot be served, such as one for hits past the first 10,000.",
     401: "The token is missing or wrong.",
-    403: "A page of another site sent the request.",
+    403: "A page of another site sent the request, or the role may not store examples.",
     404: "The index is not watched.",
     409: "The watch has a query, or reads a field that is not in `keys`.",
     413: f"The body has over {MAX_BODY_BYTES:,} bytes, or the batch over {MAX_BATCH} documents.",

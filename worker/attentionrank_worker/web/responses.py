@@ -81,7 +81,7 @@ def download(name: str, text: str, media_type: str = "text/plain") -> Response:
 
 
 def problem(request: Request, status_code: int, message: str) -> Response:
-    if request.scope["path"].startswith("/api/"):
+    if request.scope["path"].startswith(("/api/", "/teach/")):
         response: Response = Json({"detail": message}, status_code)
     else:
         path, back = request.scope["path"], _way_back(request, status_code)

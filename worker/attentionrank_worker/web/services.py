@@ -11,11 +11,14 @@ from fastapi import Depends, HTTPException, Request
 from attentionrank import Extractor
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.operations.review import Review, review_watch
+from attentionrank_worker.operations.topics import require_topics
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.tagging.tag_settings import TagSettings
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
+from attentionrank_worker.teaching.watch_lesson import WatchLesson
+from attentionrank_worker.web.lessons import Lessons
 from attentionrank_worker.web.reviews import Reviews
 
 MAX_EXTRACTIONS = 2
@@ -28,7 +31,7 @@ class Services:
         self._device, self._threads = settings.device, settings.threads or 1
         self._extractors = WatchExtractors(self.state, self._device, self._threads)
         self._slots, self._loading = threading.Semaphore(MAX_EXTRACTIONS), threading.Lock()
-        self.reviews = Reviews(self._review)
+        self.reviews, self.lessons = Reviews(self._review), Lessons(self._lesson)
 
     @contextmanager
     def watch_extractor(self, watch: Watch | None) -> Iterator[WatchExtractor]:
@@ -49,6 +52,12 @@ class Services:
         with self._loading:
             extractor = self._extractors.get(watch).extractor
         return review_watch(self.state, watch, extractor=extractor)
+
+    def _lesson(self, watch: Watch) -> WatchLesson:
+        require_topics(watch)
+        with self._loading:
+            tagger = self._extractors.get(watch)
+        return WatchLesson(self.state, watch, tagger)
 
     @cached_property
     def _default(self) -> WatchExtractor:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
 from attentionrank.files.topics import topics_csv
-from attentionrank.taxonomy import Topic
+from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank_indexer.search.results import SearchHit
 from attentionrank_indexer.search.searcher import Searcher
 from attentionrank_indexer.watches.watch import Watch, find_watch
@@ -22,7 +22,8 @@ from attentionrank_worker.operations.review_files import (
     block_text,
     synonyms_text,
 )
-from attentionrank_worker.operations.topics import topics_in_use
+from attentionrank_worker.operations.topics import TopicsInUse, topics_in_use, topics_named
+from attentionrank_worker.teaching.report import quality_report
 from attentionrank_worker.web.api import Index
 from attentionrank_worker.web.links import link
 from attentionrank_worker.web.problems import EXPECTED, status_and_message
@@ -30,6 +31,7 @@ from attentionrank_worker.web.responses import download, page
 from attentionrank_worker.web.services import Services, Shared
 
 _PAGE_SIZE = 20
+_ROOTS_SHOWN = 40
 _TOPICS_FILE = "topics.csv"
 
 router = APIRouter(prefix="/topics", include_in_schema=False)
@@ -38,6 +40,7 @@ router = APIRouter(prefix="/topics", include_in_schema=False)
 @dataclass(frozen=True)
 class _Row:
     topic: Topic
+    depth: int
     documents: int
     examples: list[SearchHit]
 
@@ -54,27 +57,35 @@ def topics(
         return page("welcome")
     watch = find_watch(services.state, index or indices[0])
     try:
-        in_use, why_none = [own.topic for own in topics_in_use(services.state, watch)], ""
+        in_use, why_none = topics_in_use(services.state, watch), ""
     except WorkerError as error:
-        in_use, why_none = [], str(error)
-    wanted = [topic for topic in in_use if _is_named(topic, query)]
+        in_use, why_none = TopicsInUse(Taxonomy(), {}, []), str(error)
+    named = set(topics_named(in_use.taxonomy.topics, query))
+    named |= {t for t in in_use.taxonomy.topics if not named.isdisjoint(in_use.taxonomy.parents(t))}
+    wanted = in_use.taxonomy.as_tree(topic for topic in in_use.commonest_first if topic in named)
     pages = max(1, math.ceil(len(wanted) / _PAGE_SIZE))
     shown = min(max(1, int(number[:9])), pages) if number.isdecimal() else 1
     searcher = Searcher(services.state, watch.name)
     rows = [
-        _Row(topic, *searcher.examples(topic.label))
-        for topic in wanted[(shown - 1) * _PAGE_SIZE : shown * _PAGE_SIZE]
+        _Row(topic, depth, *searcher.examples(topic.label))
+        for depth, topic in wanted[(shown - 1) * _PAGE_SIZE : shown * _PAGE_SIZE]
+    ]
+    roots = [
+        (n // _PAGE_SIZE + 1, t, in_use.documents(t))
+        for n, (depth, t) in enumerate(wanted)
+        if not depth
     ]
     return page(
         "topics",
         indices=indices,
         index=watch.name,
         origin=watch.topics_origin,
-        advice=watch.topics.advice if watch.topics else [],
+        advice=in_use.advice if in_use.taxonomy.topics or not watch.topics else watch.topics.advice,
         why_none=why_none,
-        total=len(in_use),
+        total=len(in_use.taxonomy.topics),
         matching=len(wanted),
-        rows=sorted(rows, key=lambda row: -row.documents),
+        rows=rows,
+        roots=roots[:_ROOTS_SHOWN] if len(roots) < len(wanted) and pages > 1 else [],
         query=query,
         number=shown,
         pages=pages,
@@ -83,9 +94,17 @@ def topics(
     )
 
 
-def _is_named(topic: Topic, typed: str) -> bool:
-    names = (topic.label, *topic.synonyms, *topic.parents)
-    return any(typed.strip().casefold() in name.casefold() for name in names)
+@router.get("/quality")
+def quality(services: Shared, index: Index) -> Response:
+    watch, report, why_none = find_watch(services.state, index), None, ""
+    try:
+        in_use = topics_in_use(services.state, watch)
+        with services.lessons.of(watch) as taught:
+            report = quality_report(taught, in_use)
+    except WorkerError as error:
+        why_none = str(error)
+    indices = services.state.keys(Watch)
+    return page("quality", indices=indices, index=watch.name, report=report, why_none=why_none)
 
 
 @router.get("/review")
@@ -130,7 +149,9 @@ def _message(error: Exception) -> str:
 def topics_file(services: Shared, index: Index) -> Response:
     in_use = topics_in_use(services.state, find_watch(services.state, index))
     # Excel needs the byte-order mark to see that it is UTF-8.
-    return download(_TOPICS_FILE, "\ufeff" + topics_csv(own.topic for own in in_use), "text/csv")
+    return download(
+        _TOPICS_FILE, "\ufeff" + topics_csv(topic for _, topic in in_use.tree), "text/csv"
+    )
 
 
 @router.get(f"/{BLOCK_FILE}")

@@ -48,7 +48,7 @@ def backfill(
         start_watching(state, index, scope, tags, will_retag=True)
     check_may_tag(state, index)
     start_backfill(state, index, rate)
-    _see_through(index, servers, wait)
+    see_through(index, servers, wait)
 
 
 def retag(
@@ -77,10 +77,10 @@ def retag(
         request.statuses.append("skipped")
     check_may_tag(servers.state(), index)
     change_watch(servers.state(), index, lambda watch: watch.request(request))
-    _see_through(index, servers, wait)
+    see_through(index, servers, wait)
 
 
-def _see_through(index: str, servers: Servers, wait: bool) -> None:
+def see_through(index: str, servers: Servers, wait: bool) -> None:
     from attentionrank_worker.cli.progress import wait_until_tagged
 
     if wait:

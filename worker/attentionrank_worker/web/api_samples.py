@@ -130,12 +130,21 @@ _STATUS: tuple[dict[str, Any], object] = (
         ],
     },
 )
-_BY_PATH: dict[str, tuple[Any, object]] = {
-    "/api/extract": _EXTRACT,
-    "/api/ingest": _INGEST,
-    "/api/search": _SEARCH,
-    "/api/complete": _COMPLETE,
-    "/api/status": _STATUS,
+_LABELLED = {"id": "7", "member": _INDEX, "routing": "", "topics": ["Heating"], "model": None}
+_TO_LABEL = _LABELLED | {"id": "9", "by": None, "further": ["Energy"], "title": "", "text": _TEXT}
+_EXAMPLES = (
+    {"index": _INDEX, "size": 1},
+    {"examples": [_LABELLED | {"by": "person"}], "documents": [_TO_LABEL]},
+)
+_STORE = ({"index": _INDEX, "examples": [], "apply": False}, {"stored": 0})
+_BY_ROUTE: dict[str, tuple[Any, object]] = {
+    "get /api/examples": _EXAMPLES,
+    "post /api/examples": _STORE,
+    "post /api/extract": _EXTRACT,
+    "post /api/ingest": _INGEST,
+    "get /api/search": _SEARCH,
+    "get /api/complete": _COMPLETE,
+    "get /api/status": _STATUS,
 }
 
 
@@ -147,9 +156,10 @@ def request_about(watch: Watch, request: dict[str, Any]) -> dict[str, Any]:
     return request | {"index": watch.name} if request else request
 
 
-def add_examples(openapi: dict[str, Any]) -> None:
+def add_samples(openapi: dict[str, Any]) -> None:
     """To the finished schema, since FastAPI would drop their nulls."""
-    for path, (request, reply) in _BY_PATH.items():
-        for route in openapi["paths"][path].values():
+    for path, methods in openapi["paths"].items():
+        for method, route in methods.items():
+            request, reply = _BY_ROUTE[f"{method} {path}"]
             route["x-example-request"] = request
             route["responses"]["200"]["content"]["application/json"]["example"] = reply

@@ -1,0 +1,132 @@
+"""How good the topics are, from the examples alone. Each is judged by a model that lacks it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from attentionrank.model.encoder import Floats
+from attentionrank.taxonomy import Topic
+from attentionrank.topics.teaching.choosing import stands_for
+from attentionrank.topics.teaching.lesson import Lesson
+
+LEAST_EXAMPLES = 10
+"""With fewer, an interval would say nothing."""
+_DRAWS = 1000
+_BIAS = 3.0
+"""In points. Weighting leaves some of the bias of a choice, which no resampling can see."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """In percent, with a 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Overall:
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+@dataclass(frozen=True)
+class TopicQuality:
+    """Counts of examples."""
+
+    label: str
+    right: int
+    wrongly_given: int
+    missed: int
+    precision: float | None
+    recall: float | None
+
+
+@dataclass(frozen=True)
+class Confusion:
+    given: str
+    instead_of: str
+    examples: int
+
+
+class Judged(NamedTuple):
+    given: frozenset[Topic]
+    right: frozenset[Topic]
+    weight: float
+
+
+def judged_examples(lesson: Lesson, is_taught: bool = True) -> list[Judged]:
+    """Without `is_taught`, they are judged by the model that has no example at all."""
+    return list(_judged(lesson, is_taught))
+
+
+def _judged(lesson: Lesson, is_taught: bool) -> Iterator[Judged]:
+    for part in lesson.by_language.values():
+        if rows := part.answered:
+            taught, weights = part.taught, stands_for(part.scored.likeness, rows)
+            judge = taught if is_taught else part.scored.taught({}, taught.limits)
+            for row, weight in zip(rows, weights.tolist(), strict=True):
+                sides = judge.given_to(row), taught.examples[row].right
+                given, right = (frozenset(part.listed(side)) for side in sides)
+                yield Judged(given, right, weight)
+
+
+def overall(judged: Sequence[Judged]) -> Overall | None:
+    """Over all clicks together. The interval comes from resampling the examples."""
+    if len(judged) < LEAST_EXAMPLES:
+        return None
+    counts = np.array([[len(j.given & j.right), len(j.given), len(j.right)] for j in judged])
+    counts = counts * np.array([[j.weight] for j in judged])
+    drawn = np.random.default_rng(0).exponential(size=(_DRAWS, len(judged)))
+    right, given, wanted = (np.vstack([np.ones(len(judged)), drawn]) @ counts).T
+    # Few examples may all be right by luck, and then resampling shows no doubt at all.
+    margin = _BIAS + 100 / len(judged)
+
+    def estimate(shares: Floats) -> Estimate:
+        value, (low, high) = 100 * shares[0], np.percentile(100 * shares[1:], [2.5, 97.5])
+        below, above = np.hypot(value - low, margin), np.hypot(high - value, margin)
+        return Estimate(
+            *(round(float(np.clip(x, 0, 100)), 1) for x in (value, value - below, value + above))
+        )
+
+    wholes = (given, wanted, (given + wanted) / 2)
+    return Overall(*(estimate(right / np.maximum(whole, 1e-9)) for whole in wholes))
+
+
+def by_topic(judged: Sequence[Judged]) -> list[TopicQuality]:
+    """Those with the most mistakes come first."""
+    right = Counter(topic.label for j in judged for topic in j.given & j.right)
+    wrong = Counter(topic.label for j in judged for topic in j.given - j.right)
+    missed = Counter(topic.label for j in judged for topic in j.right - j.given)
+
+    def share(label: str, mistakes: Counter[str]) -> float | None:
+        whole = right[label] + mistakes[label]
+        return round(100 * right[label] / whole, 1) if whole else None
+
+    labels = sorted(right + wrong + missed, key=lambda n: (right[n] / 2 - wrong[n] - missed[n], n))
+    return [
+        TopicQuality(n, right[n], wrong[n], missed[n], share(n, wrong), share(n, missed))
+        for n in labels
+    ]
+
+
+def confusions(judged: Sequence[Judged]) -> list[Confusion]:
+    """Commonest first. An ancestor only follows its descendant, and is left out."""
+
+    def narrowest(topics: frozenset[Topic]) -> set[str]:
+        above = {parent for topic in topics for parent in topic.parents}
+        return {topic.label for topic in topics} - above
+
+    pairs = Counter(
+        pair
+        for j in judged
+        for pair in product(narrowest(j.given - j.right), narrowest(j.right - j.given))
+    )
+    ranked = sorted(pairs.items(), key=lambda item: (-item[1], item[0]))
+    return [Confusion(*pair, count) for pair, count in ranked if count > 1]

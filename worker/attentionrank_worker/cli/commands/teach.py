@@ -1,0 +1,109 @@
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from attentionrank_worker.cli.commands.backfill import Wait, see_through
+from attentionrank_worker.cli.flags.common import IndexName, Servers
+from attentionrank_worker.cli.flags.llm import LlmFlags, announce, sum_up
+from attentionrank_worker.cli.output import say
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.presentation.units import counted
+
+if TYPE_CHECKING:
+    from attentionrank_indexer.watches.store import State
+    from attentionrank_indexer.watches.watch import Watch
+    from attentionrank_worker.teaching.language_model import LanguageModel
+
+_USUAL_SIZE, _USUAL_MODEL_SIZE = 30, 100
+
+
+def teach(
+    index: IndexName,
+    servers: Servers,
+    llm: LlmFlags,
+    output: Annotated[
+        Path | None, Option(help="Write the documents most worth labelling next, as CSV.")
+    ] = None,
+    size: Annotated[
+        int | None, Option(min=1, max=1000, help="How many: 30, or 100 for a language model.")
+    ] = None,
+    examples: Annotated[
+        Path | None, Option(help="Store the id and topics of each row, fit, and retag.")
+    ] = None,
+    export: Annotated[Path | None, Option(help="Write the stored examples as CSV.")] = None,
+    forget: Annotated[bool, Option("--forget", help="Drop all examples, fit, and retag.")] = False,
+    forget_model: Annotated[
+        bool, Option("--forget-model", help="Drop only the model-labelled ones.")
+    ] = False,
+    wait: Wait = False,
+) -> None:
+    """Make the topics better with a few examples. The Teach page of `serve` does the same.
+
+    Example: attentionrank teach articles --output examples.csv
+    """
+    from attentionrank_indexer.corpus.examples import forget_examples
+    from attentionrank_indexer.operations.lifecycle import request_refit
+    from attentionrank_indexer.watches.watch import find_watch
+    from attentionrank_worker.teaching.answers import require_write_access, store_answers
+    from attentionrank_worker.teaching.examples_file import read_answers, write_questions
+    from attentionrank_worker.teaching.watch_lesson import stored_questions
+
+    model = llm.model(servers)
+    changes = sum(map(bool, [examples, forget, forget_model, model]))
+    if changes + bool(output) > 1 or not (changes or output or export):
+        raise WorkerError("Give one of --output, --examples, --export, --forget and --llm.")
+    state, stopped = servers.state(), None
+    watch = find_watch(state, index)
+    if changes:
+        require_write_access(state, watch)
+    if export:  # First, so that it can go with --forget.
+        stored = stored_questions(state, watch)
+        write_questions(state, watch, stored, export)
+        say(f"Wrote {counted(len(stored), 'example')} to {export}.")
+    changed = 0
+    if output:
+        _write_next(state, watch, size or _USUAL_SIZE, output)
+    elif examples:
+        changed = store_answers(state, watch, read_answers(state, watch, examples))
+        say(f"Stored {counted(changed, 'example')}.")
+    elif model:
+        changed, stopped = _label_by(model, state, watch, size or _USUAL_MODEL_SIZE)
+    elif changes:
+        changed = forget_examples(state, watch, None if forget else "model")
+        say(f"Forgot {counted(changed, 'example')}.")
+    if changed:
+        request_refit(state, index)
+    if stopped:
+        raise WorkerError(f"{stopped} The answers so far are stored. Run it again to go on.")
+    if changed:
+        see_through(index, servers, wait)
+
+
+def _write_next(state: "State", watch: "Watch", size: int, output: Path) -> None:
+    from attentionrank_worker.teaching.examples_file import write_questions
+    from attentionrank_worker.teaching.watch_lesson import open_lesson
+
+    taught = open_lesson(state, watch)
+    questions = taught.questions(taught.choose(), size)
+    write_questions(state, watch, questions, output)
+    say(f"Wrote {counted(len(questions), 'document')}. Correct the column `topics`, with | between")
+    say("topics and empty for none. Delete the rows that you have not checked, and then run:")
+    say(f"  {shlex.join(['attentionrank', 'teach', watch.name, '--examples', str(output)])}")
+
+
+def _label_by(
+    model: "LanguageModel", state: "State", watch: "Watch", size: int
+) -> tuple[int, str | None]:
+    """How many answers it stored, and why it stopped early."""
+    from attentionrank_worker.teaching.model_labelling import MOST_TOPICS_IN_A_PROMPT, Labelling
+    from attentionrank_worker.teaching.watch_lesson import open_lesson
+
+    taught = open_lesson(state, watch)
+    questions = taught.questions(taught.choose(), size, MOST_TOPICS_IN_A_PROMPT)
+    labelling = Labelling(state, watch, taught.lesson.taxonomy, questions)
+    announce(model, len(questions), labelling.prompts)
+    tally = labelling.run(model)
+    sum_up(tally)
+    return tally.used, tally.stopped

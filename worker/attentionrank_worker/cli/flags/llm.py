@@ -1,0 +1,46 @@
+"""The flags that name a language model, and what a command says when it uses one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from attentionrank_worker.cli.flags.common import Servers, flag
+from attentionrank_worker.cli.output import say
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.presentation.units import counted
+
+if TYPE_CHECKING:
+    from attentionrank_worker.teaching.language_model import LanguageModel, Tally
+
+_PANEL = "Language model"
+
+
+@dataclass(frozen=True)
+class LlmFlags:
+    llm: Annotated[
+        str | None, flag(_PANEL, "The address of an OpenAI-compatible API. Texts are sent there.")
+    ] = None
+    llm_model: Annotated[str | None, flag(_PANEL, "The name of the model there.")] = None
+
+    def model(self, servers: Servers) -> "LanguageModel | None":
+        from attentionrank_worker.teaching.language_model import LanguageModel
+
+        if self.llm is None and self.llm_model is None:
+            return None
+        if not (self.llm and self.llm_model):
+            raise WorkerError("Give both --llm URL and --llm-model NAME.")
+        key = servers.settings().llm_key
+        return LanguageModel(self.llm, self.llm_model, key.get_secret_value() if key else None)
+
+
+def announce(model: "LanguageModel", documents: int, prompts: Sequence[str]) -> None:
+    say(
+        f"Sending text of {counted(documents, 'document')} to {model.name} at {model.host}: "
+        f"{sum(map(len, prompts)):,} characters in {counted(len(prompts), 'call')}. Ctrl-C stops it."
+    )
+
+
+def sum_up(tally: "Tally") -> None:
+    say(
+        f"Replies: {tally.used:,} used, {tally.unusable:,} unusable. Calls that failed: {tally.failed:,}."
+    )

@@ -1,0 +1,145 @@
+"""The table of documents and their topics that `teach` writes and reads back."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from attentionrank.errors import InputError
+from attentionrank.files.list_text import read_list_text
+from attentionrank.files.rows import NoHeader, plain_name, table_rows
+from attentionrank.files.spreadsheet_cells import guard, join_items, split_items, unguard
+from attentionrank_indexer.corpus.examples import stored_examples
+from attentionrank_indexer.corpus.lookup import Lookup
+from attentionrank_indexer.corpus.sample import sketches
+from attentionrank_indexer.documents.content import Address
+from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.teaching.answers import Answer
+from attentionrank_worker.teaching.watch_lesson import Question
+
+_MOST_CHARACTERS = 2000
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_LIKE_A_NUMBER = re.compile(
+    r"(?i)true|false|[\W\de]*\d[\W\de]*|\d+\W[^\W\d]+\.?(\W\d+)?|[^\W\d]+\.?\W\d+"
+)
+"""Such as a spreadsheet makes of "007", "2301.10" and "1-2"."""
+_COMPARED = 200
+
+
+def write_questions(state: State, watch: Watch, questions: Sequence[Question], path: Path) -> None:
+    """`member` and `routing` are there only if an id alone does not name each document."""
+    places = Lookup(state.engine, watch).addresses(sorted({q.address.id for q in questions}))
+    columns = ["id", "topics", "title", "text"]
+    columns += ["member", "routing"] * any(addresses[1:] for addresses in places.values())
+    columns += ["model"] * any(q.example and q.example.model for q in questions)
+    try:
+        # Excel needs the byte-order mark to see that it is UTF-8.
+        with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+            writer = csv.DictWriter(file, columns, extrasaction="ignore", quoting=csv.QUOTE_ALL)
+            writer.writeheader()
+            writer.writerows(map(_row, questions))
+    except OSError as error:
+        raise InputError(f"Cannot write {path} ({error.strerror}). Name another file.") from error
+
+
+def _row(question: Question) -> dict[str, str]:
+    member, id_, routing = question.address
+    cells = {
+        "id": id_,
+        "topics": join_items(topic.label for topic in question.topics),
+        "title": _excerpt(question.title),
+        "text": _excerpt(question.text),
+        "member": member,
+        "routing": routing or "",
+        "model": (question.example and question.example.model) or "",
+    }
+    return {name: guard(cell) for name, cell in cells.items()}
+
+
+def _excerpt(text: str) -> str:
+    return " ".join(_CONTROLS.sub(" ", text[:_MOST_CHARACTERS]).split())
+
+
+def read_answers(state: State, watch: Watch, path: Path) -> list[Answer]:
+    rows = list(_rows(path))
+    mend = _IdMender(state, watch, [row["id"] for _, row in rows])
+    return [
+        mend(
+            Answer(
+                place,
+                row["id"],
+                split_items(row["topics"]),
+                row.get("member") or None,
+                row.get("routing"),
+                row.get("model") or None,
+            ),
+            _opening(row.get("title", ""), row.get("text", "")),
+        )
+        for place, row in rows
+    ]
+
+
+def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    _, text = read_list_text(path, keep_no_break_spaces=True)
+    needs = f"{path}: It needs a header with the columns id and topics, as `teach --output` writes."
+    try:
+        rows = list(table_rows(io.StringIO(text), "topics"))
+    except NoHeader:
+        raise InputError(needs) from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    if not rows:
+        raise InputError(needs)
+    for line, row in rows:
+        if isinstance(row, InputError):
+            raise InputError(f"{path}:{line}: {row}")
+        cells = {plain_name(name): unguard(cell.strip()) for name, cell in row.items()}
+        if "id" not in cells:
+            raise InputError(needs)
+        yield f"{path}:{line}", cells
+
+
+def _opening(title: str, text: str) -> str:
+    """What is left of a text whatever encoding a spreadsheet saved it in."""
+    both = f"{_excerpt(title)} {_excerpt(text)}"
+    return (re.sub(r"[^0-9A-Za-z]", "", both) or "".join(both.split()))[:_COMPARED]
+
+
+class _IdMender:
+    """A spreadsheet rewrites an id that looks like a number. The row's text then finds the document."""
+
+    def __init__(self, state: State, watch: Watch, ids: Iterable[str]) -> None:
+        self._state, self._watch, self._lookup = state, watch, Lookup(state.engine, watch)
+        places = self._lookup.addresses(sorted(set(filter(_LIKE_A_NUMBER.fullmatch, ids))))
+        hits = self._lookup.documents([address for some in places.values() for address in some])
+        self._intact = {(hit.address.id, self._opening(hit)) for hit in hits}
+        self._written: Callable[[], dict[str, list[Address]]] = cache(self._by_opening)
+
+    def __call__(self, answer: Answer, opening: str) -> Answer:
+        if (
+            not (opening and _LIKE_A_NUMBER.fullmatch(answer.id))
+            or (answer.id, opening) in self._intact
+        ):
+            return answer
+        found = [address for address in self._written().get(opening, ()) if answer.fits(address)]
+        return replace(answer, id=found[0].id) if len(found) == 1 else answer
+
+    def _by_opening(self) -> dict[str, list[Address]]:
+        """Of the documents that `teach` may have written."""
+        snapshot, found = self._watch.snapshot, dict[str, list[Address]]()
+        sample = sketches(self._state, (snapshot and snapshot.sample) or ())
+        addresses = {entry.address for entry in sample}
+        addresses |= {example.address for example in stored_examples(self._state, self._watch)}
+        for hit in self._lookup.documents(list(addresses)):
+            found.setdefault(self._opening(hit), []).append(hit.address)
+        return found
+
+    @staticmethod
+    def _opening(hit: Hit) -> str:
+        question = Question.of(hit, [])
+        return _opening(question.title, question.text)

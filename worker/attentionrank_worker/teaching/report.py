@@ -1,0 +1,63 @@
+"""The quality of a watch's topics, for `topics --quality` and the Topics page."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from attentionrank.topics.teaching import gaps, quality
+from attentionrank_worker.operations.topics import TopicsInUse
+from attentionrank_worker.presentation.units import counted
+from attentionrank_worker.teaching.watch_lesson import WatchLesson
+
+
+@dataclass(frozen=True)
+class Report:
+    examples: dict[str, int]
+    """By who labelled them: person, model, or field."""
+    basis: str
+    """Whose labels the estimate rests on, or what is missing for one."""
+    overall: quality.Overall | None
+    topics: list[quality.TopicQuality]
+    """The worst come first."""
+    confused: list[quality.Confusion]
+    overlapping: list[gaps.Overlap]
+    without_documents: list[str]
+    new_topics: list[gaps.NewTopic]
+
+    @property
+    def worst(self) -> list[quality.TopicQuality]:
+        return [topic for topic in self.topics if topic.wrongly_given + topic.missed > topic.right]
+
+
+def quality_report(taught: WatchLesson, in_use: TopicsInUse) -> Report:
+    lesson = taught.lesson
+    judged = quality.judged_examples(lesson)
+    numbers = (part.numbers[row] for part in lesson.by_language.values() for row in part.answered)
+    examples = [taught.examples.get(number) for number in numbers]
+    sources = Counter(example.by if example else "field" for example in examples)
+    models = sorted({example.model for example in examples if example and example.model})
+    return Report(
+        {source: sources[source] for source in ("person", "model", "field")},
+        _basis(taught, sources, models),
+        quality.overall(judged),
+        quality.by_topic(judged),
+        quality.confusions(judged),
+        gaps.overlaps(lesson),
+        [topic.label for topic in in_use.taxonomy.topics if not in_use.documents(topic)],
+        gaps.new_topics(lesson),
+    )
+
+
+def _basis(taught: WatchLesson, sources: Counter[str], models: list[str]) -> str:
+    if sources.total() < quality.LEAST_EXAMPLES:
+        return (
+            f"Precision and recall need {quality.LEAST_EXAMPLES} examples, and there are "
+            f"{sources.total()}. Give some on the Teach page, or with `attentionrank teach`."
+        )
+    kinds = {
+        "person": "labelled by people",
+        "model": f"model-labelled by {', '.join(models)}",
+        "field": f"from the field {taught.watch.label_field}",
+    }
+    parts = ", ".join(f"{sources[name]:,} {kind}" for name, kind in kinds.items() if sources[name])
+    caveat = " A language model's labels show agreement with it, not truth." * bool(models)
+    return f"Estimated from {counted(sources.total(), 'example')}, each held out in turn: {parts}.{caveat}"

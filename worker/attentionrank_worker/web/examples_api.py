@@ -1,0 +1,116 @@
+"""The examples of a watch, for programs and for the Teach page. It is all that `serve` writes."""
+
+from typing import Annotated, Literal, Self
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import BaseModel, Field
+
+from attentionrank_indexer.operations.lifecycle import request_refit
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.teaching.answers import Answer, read_only_reason, store_answers
+from attentionrank_worker.teaching.watch_lesson import Question, stored_questions
+from attentionrank_worker.web.api import Index
+from attentionrank_worker.web.replies import errors
+from attentionrank_worker.web.responses import Json
+from attentionrank_worker.web.services import Shared
+
+_MOST_CHARACTERS = 6000
+
+router = APIRouter(
+    prefix="/api", default_response_class=Json, responses=errors(400, 401, 404, 422, 503)
+)
+
+
+class GivenExample(BaseModel):
+    id: str | int
+    topics: list[str] | None = Field(description="Labels or ids. null forgets the example.")
+    member: str | None = Field(None, description="Its index, where ids repeat.")
+    routing: str | None = Field(None, description='Where ids repeat. "" stands for none.')
+    model: str | None = Field(
+        None, max_length=200, description="The language model that labelled it."
+    )
+
+
+class GivenExamples(BaseModel):
+    index: str = Field(min_length=1, max_length=400, description="The watch.")
+    examples: list[GivenExample] = Field(
+        [],
+        max_length=1000,
+        description="Each with `id` and all its `topics`; null forgets one. Where ids repeat, add "
+        "`member` or `routing`. `model` marks one as model-labelled.",
+    )
+    apply: bool = Field(False, description="Then fit the topics again, and retag.")
+
+
+class Stored(BaseModel):
+    stored: int
+
+
+class Labelled(BaseModel):
+    id: str
+    member: str
+    routing: str
+    topics: list[str]
+    by: Literal["person", "model"] | None = Field(description="null for a proposal of ours.")
+    model: str | None
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        example, (member, id_, routing) = question.example, question.address
+        return cls(
+            id=id_,
+            member=member,
+            routing=routing or "",
+            topics=[topic.label for topic in question.topics],
+            by=example.by if example else None,
+            model=example.model if example else None,
+        )
+
+
+class ToLabel(Labelled):
+    further: list[str] = Field([], description="The next likeliest topics.")
+    title: str = ""
+    text: str = ""
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        made, is_cut = super().of(question), len(question.text) > _MOST_CHARACTERS
+        made.further = [topic.label for topic in question.further]
+        made.title, made.text = question.title, question.text[:_MOST_CHARACTERS] + " …" * is_cut
+        return made
+
+
+class Examples(BaseModel):
+    examples: list[Labelled]
+    documents: list[ToLabel]
+
+
+@router.get("/examples", response_model=Examples)
+def examples(
+    services: Shared,
+    index: Index,
+    size: Annotated[int, Query(ge=0, le=200, description="Documents to propose.")] = 0,
+) -> Json:
+    """The stored `examples`, and in `documents` those most worth labelling next."""
+    watch, questions = find_watch(services.state, index), list[Question]()
+    stored = list(map(Labelled.of, stored_questions(services.state, watch)))
+    if size:
+        with services.lessons.of(watch) as taught:
+            questions = taught.questions(taught.choose(), size)
+    return Json(Examples(examples=stored, documents=list(map(ToLabel.of, questions))).model_dump())
+
+
+@router.post("/examples", response_model=Stored, responses=errors(403, 413))
+def store(given: GivenExamples, services: Shared) -> Json:
+    """Store examples in the state index: all of them, or none."""
+    state, watch = services.state, find_watch(services.state, given.index)
+    if reason := read_only_reason(state, watch):
+        raise HTTPException(403, reason)
+    answers = [
+        Answer(f"examples[{n}]", str(e.id), e.topics, e.member, e.routing, e.model)
+        for n, e in enumerate(given.examples)
+    ]
+    stored = store_answers(state, watch, answers)
+    if given.apply:
+        request_refit(state, watch.name)
+    return Json({"stored": stored})

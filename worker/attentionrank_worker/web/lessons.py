@@ -1,0 +1,66 @@
+"""The lessons that the Teach page and the report on quality share."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from attentionrank_indexer.documents.content import Address
+from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.teaching.watch_lesson import Question, WatchLesson
+
+_LESSONS_KEPT = 2
+_EDITORS_KEPT = 100
+_AT_WORK_SECONDS = 600
+_IN_HAND = 3
+"""A page has one document on show, the next waiting, and perhaps an answer on its way."""
+
+
+@dataclass
+class _Editor:
+    watch_id: str
+    offered: list[Address] = field(default_factory=list)
+    seen_at: float = 0
+
+
+class Lessons:
+    def __init__(self, open_lesson: Callable[[Watch], WatchLesson]) -> None:
+        self._open, self._lock = open_lesson, threading.Lock()
+        self._kept: dict[str, tuple[object, WatchLesson]] = {}
+        self._editors: dict[str, _Editor] = {}
+
+    @contextmanager
+    def of(self, watch: Watch) -> Iterator[WatchLesson]:
+        """For one request at a time. A new one takes seconds, since it reads the sample."""
+        fit = watch.version, watch.topics and watch.topics.model
+        with self._lock:
+            made_for, taught = self._kept.pop(watch.watch_id, (None, None))
+            if taught is None or made_for != fit:
+                taught = self._open(watch)
+            self._kept = dict(
+                [*self._kept.items(), (watch.watch_id, (fit, taught))][-_LESSONS_KEPT:]
+            )
+            taught.catch_up()
+            yield taught
+
+    def next_question(self, taught: WatchLesson, name: str, checks_model: bool) -> Question | None:
+        """One that this editor has not had, and that no other has in hand. Call it within `of`."""
+        watch_id, now = taught.watch.watch_id, time.monotonic()
+        editor = self._editors.pop(f"{watch_id}:{name}", None) or _Editor(watch_id)
+        editor.seen_at = now
+        self._editors = dict(
+            [*self._editors.items(), (f"{watch_id}:{name}", editor)][-_EDITORS_KEPT:]
+        )
+        in_hand = [
+            address
+            for other in self._editors.values()
+            if other.watch_id == watch_id and now - other.seen_at < _AT_WORK_SECONDS
+            for address in other.offered[-_IN_HAND:]
+        ]
+        to_check = (a for a in taught.model_labelled() if a not in {*in_hand, *editor.offered})
+        questions = taught.questions(
+            to_check if checks_model else taught.choose(in_hand, editor.offered), 1
+        )
+        editor.offered += (question.address for question in questions)
+        return next(iter(questions), None)
