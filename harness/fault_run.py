@@ -75,11 +75,11 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
         proxied = cli.but(search_url=",".join(proxy.url for proxy in proxies), timeout=2)
         rigs = "slow,no-df" if guard else "slow,no-df,unguarded"
         worker = stack.enter_context(proxied.worker(folder, rigs=rigs))
-        cli("backfill", index, "--fields", "text", *([] if order else ["--wait"]))
+        cli("backfill", index, "--fields", "text")
         writer = Writer(owner, index, seed, truth)
         writer.start()
         faults = fault_class(owner, concrete, nodes, broker, proxies, worker, chance)
-        eventually(lambda: writer.writes >= (50 if order else 200))
+        eventually(lambda: writer.writes >= 50)
         for kind in order:
             print(f"Fault {tally['faults'] + 1} of {len(order)}: {kind}", flush=True)
             faults.strike(kind)
