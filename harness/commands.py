@@ -15,6 +15,8 @@ from attentionrank_worker.cli import main
 from attentionrank_worker.demo.process import Process
 
 ROOT = Path(__file__).parents[1]
+DISPATCHER = "dispatcher"
+"""The name of a forked one, whose command line is still its worker's."""
 
 
 @dataclass
@@ -33,12 +35,14 @@ class Outcome:
 
 
 class Commands:
+    worker_process = Process
+
     def __init__(self, **settings):
         self.settings = {"env_file": os.devnull, **settings}
         self.env = {f"ATTENTIONRANK_{k.upper()}": str(v) for k, v in self.settings.items()}
 
     def but(self, **settings):
-        return Commands(**self.settings | settings)
+        return type(self)(**self.settings | settings)
 
     def attempt(self, *arguments, stdin=b""):
         """In this process, so an error that is not handled fails the test with its traceback."""
@@ -80,7 +84,7 @@ class Commands:
         command = [sys.executable, "-m", module, "worker", f"--concurrency={concurrency}", *flags]
         folder.mkdir(exist_ok=True)
         env = self.env | {"RIGS": rigs, "RIG_FOLDER": str(folder)}
-        return Process("worker", command, folder / "worker.log", env, cwd=ROOT)
+        return self.worker_process("worker", command, folder / "worker.log", env, cwd=ROOT)
 
 
 def children_of(worker):
@@ -88,7 +92,10 @@ def children_of(worker):
     dispatchers, pool = [], []
     for child in psutil.Process(worker.pid).children():
         try:
-            is_dispatcher = "attentionrank_worker.dispatch.process" in child.cmdline()
+            is_dispatcher = (
+                child.name() == DISPATCHER
+                or "attentionrank_worker.dispatch.process" in child.cmdline()
+            )
         except psutil.Error:
             continue
         (dispatchers if is_dispatcher else pool).append(child)

@@ -99,7 +99,10 @@ def sample(count, start=0):
 
 def eventually(condition, patience=180):
     deadline = time.monotonic() + patience
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
-    return value
+    while True:
+        asked = time.monotonic()
+        if value := condition():
+            return value
+        assert asked < deadline, "it did not happen in time"
+        # A costly question must not take the cores from the work that it waits for.
+        time.sleep(min(0.5, 0.03 + 3 * (time.monotonic() - asked)))

@@ -91,9 +91,6 @@ if "unfit" in RIGS:
 if "brisk" in RIGS:
     coordination.LEASE_SECONDS, runner._HEARTBEAT_SECONDS = 2, 0.2
     supervisor._SILENCE_SECONDS = 4
-if "poison" in RIGS:  # A process that replaces a killed one starts with the model in memory.
-    loaded = Extractor()
-    list(real_analyse(loaded, ["The heat pumps warm the house."], True))
 if "unguarded" in RIGS:
     writes.guarded_address = writes.address
 main()

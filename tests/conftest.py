@@ -14,9 +14,10 @@ from attentionrank_indexer.operations.lifecycle import end_watch
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import all_watches
 from attentionrank_worker.demo import servers
-from harness.commands import ROOT, Commands
+from harness.commands import ROOT
 from harness.engines import ENGINES, modules_of
 from harness.owner import Owner
+from tests.support.commands import QuickCommands
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
@@ -131,13 +132,13 @@ def index(owner):
 @pytest.fixture
 def offline():
     """The command line without servers."""
-    return Commands()
+    return QuickCommands()
 
 
 @pytest.fixture
 def idle(search, broker, index):
     """The command line, with a state index of its own and no worker."""
-    return Commands(search_url=search.url, broker_url=broker.url, state_index=f"{index}.state")
+    return QuickCommands(search_url=search.url, broker_url=broker.url, state_index=f"{index}.state")
 
 
 @pytest.fixture
@@ -148,7 +149,9 @@ def state(search, index):
 
 @pytest.fixture(scope="session")
 def shared_worker(search, broker, tmp_path_factory):
-    commands = Commands(search_url=search.url, broker_url=broker.url, state_index=f"{RUN}.state")
+    commands = QuickCommands(
+        search_url=search.url, broker_url=broker.url, state_index=f"{RUN}.state"
+    )
     with commands.worker(tmp_path_factory.mktemp("worker"), rigs="trace") as process:
         yield SimpleNamespace(commands=commands, process=process, folder=process.log.parent)
 

@@ -6,7 +6,7 @@ from harness.owner import eventually, sample
 def test_poison_documents_are_narrowed_down_and_can_be_retried(idle, owner, index, tmp_path):
     poison = {word: {"text": f"This heat pump {word}."} for word in ("KILLS", "HANGS", "RAISES")}
     owner.fill(index, sample(10) | poison | sample(10, start=10))
-    with idle.but(task_time_limit=5, threads=1).worker(tmp_path, rigs="poison,brisk") as worker:
+    with idle.but(task_time_limit=5).worker(tmp_path, rigs="poison,brisk") as worker:
         idle("backfill", index, "--fields", "text", "--wait")
         failed = {f["id"]: f["reason"] for f in idle("failures", index, "--json").lines}
         assert failed == {"KILLS": "crashed", "HANGS": "crashed", "RAISES": "KeyError"}
@@ -23,7 +23,7 @@ def test_poison_documents_are_narrowed_down_and_can_be_retried(idle, owner, inde
 
 def test_a_poison_document_does_not_stop_the_df_sample(idle, owner, index, tmp_path):
     owner.fill(index, sample(110) | {"bad": {"text": "It KILLS."}})
-    with idle.but(threads=1).worker(tmp_path, rigs="poison,brisk"):
+    with idle.worker(tmp_path, rigs="poison,brisk"):
         idle("watch", index, "--fields", "text")
         assert eventually(lambda: idle.status(index)["df"])["documents"] == 110
 

@@ -9,9 +9,9 @@ from playwright.sync_api import sync_playwright
 
 from attentionrank_indexer import Connection, Searcher
 from attentionrank_indexer.search.further_fields import further_fields
-from harness.commands import Commands
 from harness.owner import sample
 from tests.support import facets
+from tests.support.commands import QuickCommands
 from tests.support.site import MARKUP, Site, serving
 
 
@@ -24,7 +24,7 @@ def site(search, broker, owner, run_name, tmp_path_factory):
         "broker_url": broker.url,
         "state_index": f"{run_name}-web.state",
     }
-    site.cli, folder = Commands(**site.servers), tmp_path_factory.mktemp("site")
+    site.cli, folder = QuickCommands(**site.servers), tmp_path_factory.mktemp("site")
     owner.create(site.articles, shards=3)
     owner.fill(site.articles, sample(150))
     mixed = {

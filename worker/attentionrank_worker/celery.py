@@ -59,10 +59,10 @@ def run_until_told_to_stop(settings: Settings, concurrency: int | None) -> bool:
     set_up_logging(settings.log_format)
     if settings.log_format == "json":  # Celery prints its shutdown notices past the logger.
         celery_worker.safe_say = lambda *_, **__: None
+    # Mingling waits a second for other workers, which do not answer without remote control.
+    flags = ["--without-mingle", *([f"--concurrency={concurrency}"] if concurrency else [])]
     with suppress(SystemExit):
-        app.worker_main(
-            ["--quiet", "worker", *([f"--concurrency={concurrency}"] if concurrency else [])]
-        )
+        app.worker_main(["--quiet", "worker", *flags])
     return bool(signalled)
 
 

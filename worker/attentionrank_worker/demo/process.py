@@ -47,8 +47,18 @@ class Process:
         return self._running[0].pid
 
     def start(self) -> None:
+        child = self._spawn()
+        watchdog = subprocess.Popen(
+            ["sh", "-c", _WATCHDOG, "watchdog", str(child.pid)],
+            stdin=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._running = child, watchdog
+
+    def _spawn(self) -> "subprocess.Popen[bytes]":
         with self.log.open("ab") as log:
-            child = subprocess.Popen(
+            return subprocess.Popen(
                 self._command,
                 env={**os.environ, **self._env},
                 stdin=subprocess.DEVNULL,
@@ -57,13 +67,6 @@ class Process:
                 start_new_session=True,
                 **self._options,
             )
-        watchdog = subprocess.Popen(
-            ["sh", "-c", _WATCHDOG, "watchdog", str(child.pid)],
-            stdin=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        self._running = child, watchdog
 
     def stop(self, sign: signal.Signals = signal.SIGTERM, patience: float = 20) -> None:
         """Signal the parent alone, so that it can finish its work; then kill what is left."""

@@ -22,6 +22,13 @@ _SILENCE_SECONDS = 2 * LEASE_SECONDS
 logger = logging.getLogger(__name__)
 
 
+def _spawn() -> "subprocess.Popen[bytes]":
+    # Without -P, a file in the working folder would be imported in place of a package.
+    module = "attentionrank_worker.dispatch.process"
+    command = [sys.executable, "-P", "-m", module, str(os.getpid())]
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+
+
 class SuperviseDispatcher(bootsteps.StartStopStep):  # type: ignore[misc]
     requires = ("celery.worker.components:Timer",)
     _process: "subprocess.Popen[bytes] | None" = None
@@ -51,10 +58,7 @@ class SuperviseDispatcher(bootsteps.StartStopStep):  # type: ignore[misc]
                 return
             logger.warning("The dispatcher hangs, and is replaced.")
         self._end()
-        # Without -P, a file in the working folder would be imported in place of a package.
-        module = "attentionrank_worker.dispatch.process"
-        command = [sys.executable, "-P", "-m", module, str(os.getpid())]
-        self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        self._process = _spawn()
         assert self._process.stdout
         os.set_blocking(self._process.stdout.fileno(), False)
         self._deadline = time.monotonic() + _START_SECONDS
