@@ -290,6 +290,12 @@ def install_as_the_earlier_release(owner, printed):
         ids.update(owner.call(method, path, body or None))
 
 
+def keeping_connectors(request, forward):
+    """As the plugin does when it takes a connector for another model's."""
+    is_refused = request.method == "DELETE" and "/connectors/" in request.path
+    return error(409, "status_exception") if is_refused else forward()
+
+
 def test_what_the_earlier_release_installed_is_removed_or_replaced(
     model_access_control, cli, search, owner, state, index
 ):
@@ -304,6 +310,11 @@ def test_what_the_earlier_release_installed_is_removed_or_replaced(
 
     with tagger(cli) as url:
         install_earlier(url)
+        with Proxy(search.url) as proxy:
+            proxy.rule = keeping_connectors
+            said = cli.but(search_url=proxy.url).refusal("pipeline", index, "--remove")
+        assert "All is removed but the connector" in said and "from the proxy" in said
+        eventually(lambda: count_parts(owner, index) == {"connectors": 1})
         assert not cli("pipeline", index, "--remove").err
         eventually(lambda: everything(owner, index) == before)
 

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from attentionrank_indexer.cluster.client import ML, Engine, Json, path
-from attentionrank_indexer.errors import Forbidden, IndexerError, Missing
+from attentionrank_indexer.errors import Forbidden, IndexerError, Missing, Refused
 from attentionrank_indexer.ingest.cluster_settings import controls_model_access
 from attentionrank_indexer.ingest.definitions import Definitions
 
@@ -78,7 +78,15 @@ def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
 def delete_old_connectors(engine: Engine, name: str) -> None:
     """An earlier release made each model a connector apart. Call this once those models are gone."""
     for connector in _find(engine, "connectors", name):
-        engine.request("DELETE", ML + path("connectors", connector))
+        try:
+            engine.request("DELETE", ML + path("connectors", connector))
+        except Refused as error:
+            # The plugin looks for a connector's models with a text search for its id, which also
+            # finds a model whose connector's id merely shares a piece between two hyphens.
+            raise Refused(
+                f"All is removed but the connector {connector}, which an earlier release made and "
+                f"we no longer use. {error} Each --remove tries again."
+            ) from None
 
 
 def _find(engine: Engine, kind: str, name: str) -> dict[str, Json]:
