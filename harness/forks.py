@@ -24,15 +24,13 @@ import psutil
 from attentionrank_worker.demo.process import Process
 from harness.commands import DISPATCHER, ROOT
 
+# The dispatcher's tick stays as it is: a shorter one costs more CPU than it saves in waiting.
 _SECONDS = {
-    "attentionrank_indexer.cluster.survey._LAYOUT_SECONDS": 0.4,
-    "attentionrank_indexer.corpus.snapshots._CHECK_SECONDS": 0.4,
+    "attentionrank_indexer.cluster.survey._LAYOUT_SECONDS": 0.6,
+    "attentionrank_indexer.corpus.snapshots._CHECK_SECONDS": 0.5,
     "attentionrank_indexer.progress.admission._REFUSAL_SECONDS": 1.0,
     "attentionrank_indexer.progress.follower._RETRY_SECONDS": 0.3,
     "attentionrank_worker.dispatch.feed._RETRY_SECONDS": 0.3,
-    "attentionrank_worker.dispatch.scheduler._BUSY_POLL_SECONDS": 0.15,
-    "attentionrank_worker.dispatch.scheduler._IDLE_POLL_SECONDS": 0.4,
-    "attentionrank_worker.dispatch.process._TICK_SECONDS": 0.1,
 }
 _IMPORTED_AHEAD = (
     "attentionrank_worker.tagging.watch_extractor",

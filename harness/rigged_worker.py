@@ -8,7 +8,7 @@ slow       take a while over each document
 slow-count take a while over each document of the df sample, until $RIG_FOLDER/cured exists
 unfit      raise when topics are fitted, until $RIG_FOLDER/cured exists
 no-df      ignore df, so that a text's tags can be worked out from the text alone
-no-model   tag a text with its longest words, to measure all but the model
+no-model   tag a text with its longest words, where the tags do not matter
 unguarded  write without the sequence-number guard
 """
 
@@ -45,14 +45,18 @@ def strike(text):
             raise KeyError(text)
 
 
+def observe(text):
+    if "trace" in RIGS:
+        with (FOLDER / "model-runs").open("a") as file:
+            print(repr(text), file=file)
+    if "slow" in RIGS:
+        time.sleep(0.04)
+
+
 def results(extractor, documents, top, stats):
     documents = list(documents)
     for document in documents:
-        if "trace" in RIGS:
-            with (FOLDER / "model-runs").open("a") as file:
-                print(repr(document.text), file=file)
-        if "slow" in RIGS:
-            time.sleep(0.04)
+        observe(document.text)
     return real_results(extractor, documents, top, None if "no-df" in RIGS else stats)
 
 
@@ -72,6 +76,12 @@ def until_cured(fault, method):
     return rigged
 
 
+def extract_without_model(_, contents):
+    for content in contents:
+        observe(content.texts)
+    return [Verdict("tagged", longest_words(content)) for content in contents]
+
+
 def longest_words(content):
     return sorted({word for text, _ in content.texts for word in text.lower().split()}, key=len)[
         -10:
@@ -80,7 +90,7 @@ def longest_words(content):
 
 Extractor.results, Extractor.analyse = results, analyse
 if "no-model" in RIGS:
-    WatchExtractor.extract = lambda _, all_: [Verdict("tagged", longest_words(t)) for t in all_]
+    WatchExtractor.extract = extract_without_model
     WatchExtractor.count = lambda _, texts, for_topics: Counted(
         {"en": Table(1, Counter(longest_words(texts)))}
     )

@@ -166,6 +166,13 @@ def cli(shared_worker, search, index):
 
 
 @pytest.fixture
+def no_model(idle, tmp_path):
+    """The command line, with a worker that runs no model. For many documents, whatever their tags."""
+    with idle.worker(tmp_path, rigs="no-model", concurrency=1):
+        yield idle
+
+
+@pytest.fixture
 def model_runs(shared_worker):
     """Counts the texts that the shared worker has given to the model."""
     trace = shared_worker.folder / "model-runs"

@@ -25,7 +25,7 @@ def alert(cli):
     return gauges["attentionrank_blocked"].samples[0].value
 
 
-def test_healthy_members_go_on_and_the_others_are_named(cli, owner, index):
+def test_healthy_members_go_on_and_the_others_are_named(no_model, owner, index):
     pattern, healthy, unassigned = f"{index}-*", f"{index}-healthy", f"{index}-unassigned"
     owner.fill(healthy, sample(110))
     nowhere = {"index.routing.allocation.require._name": "nowhere"}
@@ -35,23 +35,25 @@ def test_healthy_members_go_on_and_the_others_are_named(cli, owner, index):
             owner.fill(f"{index}-{block}", sample(3))
             blocks.enter_context(owner.blocked(f"{index}-{block}", block))
         assert (
-            cli("preview", pattern, "--fields", "text", "--size", 5, "--json").json["documents"]
+            no_model("preview", pattern, "--fields", "text", "--size", 5, "--json").json[
+                "documents"
+            ]
             == 116
         )
-        outcome = cli.attempt("backfill", pattern, "--fields", "text", "--wait")
+        outcome = no_model.attempt("backfill", pattern, "--fields", "text", "--wait")
         assert outcome.code == 1
         assert all(
             f"{index}-{name}:" in outcome.err.splitlines()[-1] for name in (*BLOCKS, "unassigned")
         )
         assert all(stamp["snapshot"] for stamp in owner.stamps(healthy).values())
-        status = cli.status(pattern)
+        status = no_model.status(pattern)
         causes = dict(cause.split(": ", 1) for cause in status["blocking"])
         for block in ("write", "read_only", "read"):
             assert f"blocks.{block})" in causes[f"{index}-{block}"]
             assert "up to 3." in causes[f"{index}-{block}"]
         assert "not running" in causes[unassigned] and "not known" in causes[f"{index}-metadata"]
-        assert (status["stamped"], alert(cli)) == (110, 1)
-        assert cli("failures", pattern, "--json").lines == []
+        assert (status["stamped"], alert(no_model)) == (110, 1)
+        assert no_model("failures", pattern, "--json").lines == []
         owner.put(healthy, "live", {"text": BREAD})
         eventually(lambda: owner.tags(healthy, "live"))
     owner.call("DELETE", f"/{unassigned}")

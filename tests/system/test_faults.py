@@ -13,7 +13,10 @@ def test_an_outage_backs_off_and_never_becomes_a_failed_stamp(idle, owner, index
         return sum(request.body.startswith(b'{"update"') for request in proxy.requests)
 
     owner.fill(index, {"1": {"text": PUMP}})
-    with Proxy(search.url) as proxy, idle.but(search_url=proxy.url).worker(tmp_path):
+    with (
+        Proxy(search.url) as proxy,
+        idle.but(search_url=proxy.url).worker(tmp_path, rigs="no-model"),
+    ):
         proxy.rule = full_write_queue
         idle("backfill", index, "--fields", "text")
         eventually(bulks)
@@ -47,7 +50,7 @@ def test_a_worker_without_the_watchs_model_says_so_and_writes_nothing(idle, owne
 def test_sigterm_finishes_the_batch_in_hand(idle, owner, index, tmp_path):
     owner.fill(index, sample(99))
     trace = tmp_path / "model-runs"
-    with idle.worker(tmp_path, rigs="slow,trace", concurrency=1) as worker:
+    with idle.worker(tmp_path, rigs="no-model,slow,trace", concurrency=1) as worker:
         idle("backfill", index, "--fields", "text")
         eventually(trace.exists)
         worker.stop(signal.SIGTERM)
@@ -70,11 +73,14 @@ def test_a_lone_worker_replaces_a_hung_dispatcher(idle, owner, index, tmp_path):
     assert "The dispatcher hangs" in worker.log.read_text()
 
 
-def test_a_state_index_deleted_during_the_sample_can_be_started_again(cli, owner, index):
-    state_index = cli.settings["state_index"]
+def test_a_state_index_deleted_during_the_sample_can_be_started_again(
+    idle, owner, state, index, tmp_path
+):
     owner.fill(index, sample(130))
-    cli("backfill", index, "--fields", "text")
-    eventually(lambda: owner.call("GET", f"/{state_index}/_count", q="kind:sampling")["count"])
-    owner.call("DELETE", f"/{state_index}")
-    assert "is not watched" in cli.refusal("backfill", index)
-    assert "130 of 130" in cli("backfill", index, "--fields", "text", "--wait").out
+    with idle.worker(tmp_path, rigs="no-model,slow-count"):
+        idle("backfill", index, "--fields", "text")
+        eventually(lambda: owner.call("GET", f"/{state.index}/_count", q="kind:sampling")["count"])
+        owner.call("DELETE", f"/{state.index}")
+        (tmp_path / "cured").touch()
+        assert "is not watched" in idle.refusal("backfill", index)
+        assert "130 of 130" in idle("backfill", index, "--fields", "text", "--wait").out

@@ -18,7 +18,7 @@ def stamped(owner, index):
 
 def test_pause_returns_once_writes_have_drained(idle, owner, index, tmp_path):
     owner.fill(index, sample(99))
-    with idle.worker(tmp_path, rigs="slow", concurrency=1):
+    with idle.worker(tmp_path, rigs="no-model,slow", concurrency=1):
         idle("backfill", index, "--fields", "text")
         eventually(lambda: stamped(owner, index))
         idle("pause", index)
@@ -59,7 +59,7 @@ def test_live_documents_and_small_watches_pass_a_large_backfill_or_mass_update(
     owner.fill(large, sample(2500))
     owner.fill(small, sample(10))
     owner.create(mass)
-    with idle.worker(tmp_path, rigs="slow"):
+    with idle.worker(tmp_path, rigs="no-model,slow"):
         idle("backfill", large, "--fields", "text", "--sample-size", "100")
         idle("watch", mass, "--fields", "text", "--sample-size", "100")
         owner.fill(mass, sample(3500))
@@ -85,13 +85,13 @@ def test_new_settings_retag_on_request_and_only_what_is_stale(cli, owner, index,
 
 
 @pytest.mark.needs("lang-painless")
-def test_removing_tags_restores_every_source_even_during_a_backfill(cli, owner, index):
+def test_removing_tags_restores_every_source_even_during_a_backfill(no_model, owner, index):
     sources = {id_: s | {"deep": {"x": [1.5, None], "y": {}}} for id_, s in sample(1500).items()}
     owner.create(index, shards=2)
     owner.fill(index, sources)
-    cli("backfill", index, "--fields", "text", "--sample-size", "100")
+    no_model("backfill", index, "--fields", "text", "--sample-size", "100")
     eventually(lambda: owner.facets(index))
-    cli("unwatch", index, "--remove-tags")
+    no_model("unwatch", index, "--remove-tags")
     time.sleep(1)
     assert owner.sources(index) == sources
     assert "keyphrases" in owner.call("GET", f"/{index}/_mapping")[index]["mappings"]["properties"]

@@ -125,7 +125,7 @@ def test_a_search_of_all_fields_does_not_find_the_stamp(cli, owner, index):
 def test_df_follows_the_index(cli, owner, index):
     footer = " Subscribe to the Zebra Gazette for weekly crossword puzzles."
     owner.fill(index, sample(100))
-    cli("backfill", index, "--fields", "text", "--wait")
+    cli("backfill", index, "--fields", "text", "--topics", "off", "--names", "off", "--wait")
 
     def tags_once_the_snapshot_has(documents):
         eventually(lambda: cli.status(index)["df"]["documents"] in range(documents, documents + 5))
@@ -144,18 +144,18 @@ def test_df_follows_the_index(cli, owner, index):
     assert "crossword" in tags_once_the_snapshot_has(100)
 
 
-def test_documents_tagged_without_df_are_tagged_again_once(cli, owner, index):
+def test_documents_tagged_without_df_are_tagged_again_once(no_model, owner, index):
     owner.fill(index, sample(20))
-    cli("backfill", index, "--fields", "text", "--wait")
+    no_model("backfill", index, "--fields", "text", "--wait")
     assert {stamp["snapshot"] for stamp in owner.stamps(index).values()} == {0}
     owner.fill(index, sample(100, start=20))
     eventually(lambda: all(stamp.get("snapshot") for stamp in owner.stamps(index).values()))
-    first, early = cli.status(index)["df"]["snapshot"], owner.get(index, "0")
+    first, early = no_model.status(index)["df"]["snapshot"], owner.get(index, "0")
     owner.fill(index, sample(40, start=120))
-    eventually(lambda: cli.status(index)["df"]["documents"] == 160)
-    cli("backfill", index, "--wait")
+    eventually(lambda: no_model.status(index)["df"]["documents"] == 160)
+    no_model("backfill", index, "--wait")
     assert owner.get(index, "0") == early
-    cli("retag", index, "--old-df", "--wait")
+    no_model("retag", index, "--old-df", "--wait")
     assert min(stamp["snapshot"] for stamp in owner.stamps(index).values()) > first
 
 

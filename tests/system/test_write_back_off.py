@@ -11,24 +11,24 @@ def df_documents(cli, index):
     return (cli.status(index)["df"] or {}).get("documents")
 
 
-def test_it_keeps_df_for_an_index_that_we_must_not_update(cli, owner, index):
+def test_it_keeps_df_for_an_index_that_we_must_not_update(no_model, owner, index):
     owner.create(index, mappings={"_source": {"excludes": ["vector"]}})
     owner.put(index, "x", {"text": PUMP}, version=1_700_000, version_type="external")
     owner.fill(index, sample(100))
-    assert "--write-back off" in cli.refusal("watch", index, "--fields", "text")
-    cli("watch", index, *OFF)
-    eventually(lambda: df_documents(cli, index) == 101)
+    assert "--write-back off" in no_model.refusal("watch", index, "--fields", "text")
+    no_model("watch", index, *OFF)
+    eventually(lambda: df_documents(no_model, index) == 101)
     owner.fill(index, sample(20, start=100))
-    eventually(lambda: df_documents(cli, index) == 121)
+    eventually(lambda: df_documents(no_model, index) == 121)
 
     for command in (["backfill"], ["retag"], ["unwatch", "--remove-tags"]):
-        assert "Write-back is off" in cli.refusal(*command, index)
-    assert "filters its `_source`" in cli.refusal("watch", index, "--write-back", "on")
-    status = cli.status(index)
+        assert "Write-back is off" in no_model.refusal(*command, index)
+    assert "filters its `_source`" in no_model.refusal("watch", index, "--write-back", "on")
+    status = no_model.status(index)
     assert (status["write_back"], status["paused"], status["blocking"]) == (False, False, [])
     assert not any(status["waiting"].values())
-    assert "write-back off" in cli("status", index).out
-    cli("unwatch", index)
+    assert "write-back off" in no_model("status", index).out
+    no_model("unwatch", index)
     assert owner.writes(index) == 121
 
 
