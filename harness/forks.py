@@ -46,6 +46,9 @@ _IMPORTED_AHEAD = (
 class ForkedProcess(Process):
     """Its command is `python -m MODULE ARGUMENTS…`."""
 
+    def __exit__(self, *_):
+        self.stop(signal.SIGKILL)  # Celery takes two seconds to end in good order.
+
     def _spawn(self):
         order = [self._command, {**os.environ, **self._env}, str(self.log)]
         self.log.touch()

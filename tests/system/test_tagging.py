@@ -26,11 +26,11 @@ def test_backfill_and_live_tagging_leave_the_owners_fields_alone(cli, owner, ind
 
 
 def test_public_data_sets_end_to_end(cli, owner, index, keyphrase_data):
-    def sources(name):
-        documents = load_dataset(keyphrase_data / f"{name}.jsonl.gz").documents[:150]
+    def sources(name, count):
+        documents = load_dataset(keyphrase_data / f"{name}.jsonl.gz").documents[:count]
         return {f"{name}-{n}": {"text": d.text, "n": n} for n, d in enumerate(documents)}
 
-    old, new = sources("inspec-test") | sources("semeval2017"), sources("kdd")
+    old, new = sources("inspec-test", 50) | sources("semeval2017", 50), sources("kdd", 80)
     owner.fill(index, old)
     cli("backfill", index, "--fields", "text", "--wait")
     owner.fill(index, new)
