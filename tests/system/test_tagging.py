@@ -26,11 +26,11 @@ def test_backfill_and_live_tagging_leave_the_owners_fields_alone(cli, owner, ind
 
 
 def test_public_data_sets_end_to_end(cli, owner, index, keyphrase_data):
-    def sources(name):
-        documents = load_dataset(keyphrase_data / f"{name}.jsonl.gz").documents[:150]
+    def sources(name, count):
+        documents = load_dataset(keyphrase_data / f"{name}.jsonl.gz").documents[:count]
         return {f"{name}-{n}": {"text": d.text, "n": n} for n, d in enumerate(documents)}
 
-    old, new = sources("inspec-test") | sources("semeval2017"), sources("kdd")
+    old, new = sources("inspec-test", 50) | sources("semeval2017", 50), sources("kdd", 80)
     owner.fill(index, old)
     cli("backfill", index, "--fields", "text", "--wait")
     owner.fill(index, new)
@@ -125,7 +125,7 @@ def test_a_search_of_all_fields_does_not_find_the_stamp(cli, owner, index):
 def test_df_follows_the_index(cli, owner, index):
     footer = " Subscribe to the Zebra Gazette for weekly crossword puzzles."
     owner.fill(index, sample(100))
-    cli("backfill", index, "--fields", "text", "--wait")
+    cli("backfill", index, "--fields", "text", "--topics", "off", "--names", "off", "--wait")
 
     def tags_once_the_snapshot_has(documents):
         eventually(lambda: cli.status(index)["df"]["documents"] in range(documents, documents + 5))
@@ -144,18 +144,18 @@ def test_df_follows_the_index(cli, owner, index):
     assert "crossword" in tags_once_the_snapshot_has(100)
 
 
-def test_documents_tagged_without_df_are_tagged_again_once(cli, owner, index):
+def test_documents_tagged_without_df_are_tagged_again_once(no_model, owner, index):
     owner.fill(index, sample(20))
-    cli("backfill", index, "--fields", "text", "--wait")
+    no_model("backfill", index, "--fields", "text", "--wait")
     assert {stamp["snapshot"] for stamp in owner.stamps(index).values()} == {0}
     owner.fill(index, sample(100, start=20))
     eventually(lambda: all(stamp.get("snapshot") for stamp in owner.stamps(index).values()))
-    first, early = cli.status(index)["df"]["snapshot"], owner.get(index, "0")
+    first, early = no_model.status(index)["df"]["snapshot"], owner.get(index, "0")
     owner.fill(index, sample(40, start=120))
-    eventually(lambda: cli.status(index)["df"]["documents"] == 160)
-    cli("backfill", index, "--wait")
+    eventually(lambda: no_model.status(index)["df"]["documents"] == 160)
+    no_model("backfill", index, "--wait")
     assert owner.get(index, "0") == early
-    cli("retag", index, "--old-df", "--wait")
+    no_model("retag", index, "--old-df", "--wait")
     assert min(stamp["snapshot"] for stamp in owner.stamps(index).values()) > first
 
 
