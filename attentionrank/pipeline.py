@@ -1,6 +1,5 @@
 """From prose to keyphrases with one model: read, select, weigh, choose."""
 
-from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -24,7 +23,7 @@ from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
-from attentionrank.ranking.names import as_name, spelling_keys
+from attentionrank.ranking.names import as_names, spelling_keys
 from attentionrank.ranking.scoring import Scored, Scorer
 from attentionrank.ranking.selection import Choice, choose
 from attentionrank.results import Keyphrase, Name, Result
@@ -64,13 +63,8 @@ class Ranked:
     def spelled_names(self, text: str) -> list[Name]:
         prose = self.analysis.prose
         written = self.pipeline.lists[prose.language].written
-        owners = {
-            own.tag: written[own.tag]
-            for own in self.names
-            if not written.get(own.tag, "a").islower()
-        }
-        spellings = ChainMap(owners, self.frequencies.name_spellings if self.frequencies else {})
-        return [as_name(candidate, prose, text, spellings) for candidate in self.names]
+        names = as_names(self.names, prose, text, written, self.frequencies)
+        return [name for name in names if name.type not in self.pipeline.rules.drop_names]
 
     def boosted_scores(self) -> list[float]:
         """Of all that compete, as `choose` got them."""

@@ -50,8 +50,8 @@ def chinese(folder: Path) -> None:
         "attentionrank": baselines.ours("fast", language="zh"),
         "TF-IDF": tf_idf,
         "YAKE": lambda texts: [
-            [phrase.replace(" ", "") for phrase in own]
-            for own in baselines.yake([" ".join(cut(text)) for text in texts], "zh")
+            [phrase.replace(" ", "") for phrase in phrases]
+            for phrases in baselines.yake([" ".join(cut(text)) for text in texts], "zh")
         ],
     }
     print_header(["csl-zh", "F1@5 / 10 / 15"])

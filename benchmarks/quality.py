@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from attentionrank import Document, Extractor
+from attentionrank.corpus import Corpus
 from benchmarks import baselines, graph_baselines
 from benchmarks.common import dataset, f1_at_ranks, parser, print_header, print_row
 
@@ -10,10 +12,8 @@ def one_by_one(method: Callable[[str], list[str]]) -> baselines.Method:
     return lambda texts: list(map(method, texts))
 
 
+PROFILES = ("fast", "turbo", "unfitted", "paper")
 METHODS: dict[str, baselines.Method] = {
-    "fast": baselines.ours("fast"),
-    "turbo": baselines.ours("turbo"),
-    "unfitted": baselines.ours("unfitted"),
     "TF-IDF": baselines.tf_idf,
     "YAKE": baselines.yake,
     "RAKE": baselines.rake,
@@ -26,13 +26,23 @@ METHODS: dict[str, baselines.Method] = {
     "EmbedRank-style": baselines.embedrank,
     "KeyBERT, noun phrases": baselines.keybert_noun_phrases,
     "KeyBERT, n-grams": baselines.keybert_ngrams,
-    "paper": baselines.ours("paper"),
 }
+
+
+def predict(name: str, documents: list[Document]) -> list[list[str]]:
+    """Our profiles get the title as a field of its own, as a watch reads it."""
+    if name not in PROFILES:
+        return METHODS[name]([document.text for document in documents])
+    with Corpus(Extractor(name), documents) as corpus:
+        outcomes = corpus.outcomes(baselines.TOP)
+        return [[phrase.text for phrase in outcome.result.keyphrases] for outcome in outcomes]
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS)[:-1])
+    options.add_argument(
+        "--methods", nargs="+", choices=[*PROFILES, *METHODS], default=[*PROFILES[:-1], *METHODS]
+    )
     options.add_argument("--abstracts", type=int, help="only the first so many of each set")
     options.add_argument("--papers", type=int, default=121, help="the same for semeval2010")
     options.add_argument("--all-papers", action="store_true", help="its odd lines too")
@@ -49,7 +59,7 @@ def main() -> None:
     for name in arguments.methods:
         cells = []
         for labelled in sets.values():
-            predictions = METHODS[name]([document.text for document in labelled.documents])
+            predictions = predict(name, labelled.documents)
             cells.append(f1_at_ranks(predictions, labelled.gold))
         if arguments.all_papers:
             cells.append(f1_at_ranks(predictions[1::2], labelled.gold[1::2]))

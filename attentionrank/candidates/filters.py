@@ -69,12 +69,10 @@ def _needs_df(candidate: Candidate, phrases: Phrases) -> bool:
 
 def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
     """ "Solar" is no phrase of its own where it is always followed by "inverter"."""
-    pos, words = phrases.pos, phrases.words
-    before = [start - 1 for start, _ in candidate.places]
-    after = [end for _, end in candidate.places]
-    for neighbours in (before, after):
-        is_inside = all(0 <= n < len(pos) and pos[n][:2] in ("NN", "JJ") for n in neighbours)
-        if is_inside and len({singular_word(words[n]) for n in neighbours}) == 1:
+    around = [phrases.wording.neighbours(*place) for place in candidate.places]
+    for side in zip(*around, strict=True):
+        is_inside = all(pos[:2] in ("NN", "JJ") for _, pos in side)
+        if is_inside and len({singular_word(word) for word, _ in side}) == 1:
             return False
     return True
 
@@ -82,10 +80,10 @@ def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
 def document_frequencies(candidates: Sequence[Candidate], frequencies: Frequencies) -> list[int]:
     count = frequencies.counts.get
     return [
-        max(count(form, 1) for form in (own.tag, *own.renamed_from))
-        if own.renamed_from
-        else count(own.tag, 1)
-        for own in candidates
+        max(count(form, 1) for form in (candidate.tag, *candidate.renamed_from))
+        if candidate.renamed_from
+        else count(candidate.tag, 1)
+        for candidate in candidates
     ]
 
 

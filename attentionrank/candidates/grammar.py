@@ -66,10 +66,10 @@ class Grammar:
         }
         parts: set[Span] = set()
         for start, end in list(whole):
-            own = self._parts(pos, start, end)
-            parts.update(own)
+            inner = self._parts(pos, start, end)
+            parts.update(inner)
             if end - start > self._max_words:
-                whole.update(own.intersection(self._stand_ins(pos, start, end)))
+                whole.update(inner.intersection(self._stand_ins(pos, start, end)))
         return [
             (start, end, (start, end) in whole)
             for start, end in sorted(whole | parts)

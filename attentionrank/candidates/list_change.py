@@ -50,7 +50,7 @@ class ListChange:
         return [_split(form, self._language) for form in _forms(longest, self._language)]
 
     def _is_in(self, pieces: set[str] | frozenset[str]) -> bool:
-        if any(own <= pieces for piece in pieces for own in self._phrases.get(piece, ())):
+        if any(phrase <= pieces for piece in pieces for phrase in self._phrases.get(piece, ())):
             return True
         if self._language != ENGLISH:  # Only the openings of its words are known.
             return bool(self._patterns)
@@ -82,7 +82,7 @@ def _split(form: str, code: str) -> list[str]:
         for unspaced, letters in groupby(run, key=is_unspaced):
             text = "".join(letters)
             pieces += list(text) if unspaced else [text]
-    return pieces if code == ENGLISH else [_without_accents(own)[:_OPENING] for own in pieces]
+    return pieces if code == ENGLISH else [_without_accents(piece)[:_OPENING] for piece in pieces]
 
 
 def _without_accents(word: str) -> str:

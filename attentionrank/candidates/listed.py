@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from attentionrank.candidates.candidate import Candidate
-from attentionrank.candidates.phrase_lists import PhraseLists
+from attentionrank.candidates.phrase_lists import PhraseLists, in_capitals
 from attentionrank.candidates.phrases import Phrases
 from attentionrank.text.languages.english.normal_form import singular_word
 from attentionrank.text.segmentation import Span
@@ -39,7 +39,7 @@ def _listed_places(phrases: Phrases, lists: PhraseLists) -> Iterator[tuple[Span,
                 if end - 1 in phrases.hidden:
                     break
                 form = phrases.wording.normal_form(start, end)
-                tag = lists.tag_for(form, _in_capitals(phrases, (start, end)))
+                tag = lists.tag_for(form, in_capitals("".join(phrases.words[start:end])))
                 if tag and phrases.plain[end - 1] != "'s":
                     yield (start, end), form, tag
 
@@ -48,7 +48,7 @@ def _block(phrases: Phrases, lists: PhraseLists) -> None:
     """A blocked phrase takes its words along, so that its fragments do not rise in its place."""
     covered: set[Span] = set()
     for candidate in phrases.by_tag.values():
-        if lists.is_blocked(candidate.tag, _in_capitals(phrases, candidate.shown)):
+        if lists.is_blocked(candidate.tag, " ".join(phrases.words[slice(*candidate.shown)])):
             candidate.blocked = True
             covered.update(
                 (a, b)
@@ -64,7 +64,3 @@ def _block(phrases: Phrases, lists: PhraseLists) -> None:
             candidate.whole = [place for place in candidate.whole if place not in covered]
         else:
             candidate.blocked = True
-
-
-def _in_capitals(phrases: Phrases, span: Span) -> bool:
-    return "".join(phrases.words[slice(*span)]).removesuffix("s").isupper()

@@ -1,58 +1,135 @@
 """From the word head's names to phrases: a name is one candidate from end to end."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from attentionrank.text.countries import is_country
+from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.languages.wording import Wording
 from attentionrank.text.pos import BESIDE_NAME, NOUNS, NameSpan
 from attentionrank.text.token_filter import looks_like_a_word
 
 _MAX_WORDS = 12
 _MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{3,5}")
-_INNER_MARKS = ("&", "'s", ".", "-")
+_INNER_MARKS = ("&", "'s", ".", "-", "・", "·", "=")
 _NEVER_AT_EDGE = ("DT", "IN", "TO", "CC", "OF", "POS", "PRP", BESIDE_NAME)
+_REDACTED = re.compile(r"XX+|([^\W\d])\1{3,}")
 
 
-def usable_names(found: Sequence[NameSpan], wording: Wording) -> Iterator[NameSpan]:
-    """Without stray words at their edges, and without those that hold a key or an address."""
-    words, pos = wording.words, wording.pos
-    openings = {start for start, _ in wording.sentences} if found else set()
-    for start, end, kind, is_sure in _with_pairs_joined(_with_initials_joined(found, words), words):
-        if kind in ("organization", "other") and end not in openings:
-            end += _is_model_number(words, pos, end)
-        while start < end and not _may_stand_at_edge(words[start], pos[start]):
-            start += 1
-        while start < end and not (
-            _may_stand_at_edge(words[end - 1], pos[end - 1]) or words[end - 1].isdigit()
-        ):
-            end -= 1
-        is_clean = all(
-            looks_like_a_word(word) or word in _INNER_MARKS or (word.isdigit() and len(word) < 6)
-            for word in words[start:end]
+def usable_names(found: Sequence[NameSpan], wording: Wording, language: str) -> list[NameSpan]:
+    """The rules see one sentence at a time, so none of them can read across its end."""
+    openings = [start for start, _ in wording.sentences]
+    usable: list[NameSpan] = []
+    for number, names in groupby(found, lambda name: bisect_right(openings, name.start) - 1):
+        at, stop = wording.sentences[number]
+        sentence = _Sentence(wording.words[at:stop], wording.pos[at:stop], language)
+        tidy = sentence.tidy([_moved(name, -at) for name in names])
+        usable += (_moved(name, at) for name in tidy)
+    return _with_pairs_joined(usable, wording.words, set(openings))
+
+
+def _moved(name: NameSpan, by: int) -> NameSpan:
+    return name._replace(start=name.start + by, end=name.end + by)
+
+
+class _Sentence:
+    def __init__(self, words: list[str], pos: list[str], language: str) -> None:
+        self._words, self._pos, self._language = words, pos, language
+
+    def tidy(self, names: Sequence[NameSpan]) -> Iterator[NameSpan]:
+        """Without stray words at their edges, and without those that hold a key or an address."""
+        words, pos = self._words, self._pos
+        for start, end, kind, is_sure in self._apart_at_commas(self._joined(names)):
+            is_thing = kind in ("organization", "other")
+            end += is_thing and self._is_model_number(end)
+            while start < end and not self._may_stand_at_edge(start):
+                start += 1
+            while start < end and not (
+                self._may_stand_at_edge(end - 1) or words[end - 1].isdigit()
+            ):
+                end -= 1
+            # "French" is a word with a capital, and no name.
+            is_adjective = kind == "other" and NOUNS.isdisjoint(pos[start:end])
+            is_clean = all(map(_may_stand_in_name, words[start:end]))
+            if is_clean and not is_adjective and 0 < end - start <= _MAX_WORDS:
+                yield NameSpan(
+                    start, end + (is_thing and self._ends_a_name(start, end)), kind, is_sure
+                )
+
+    def _joined(self, names: Sequence[NameSpan]) -> list[NameSpan]:
+        """The stop of "John F. Kennedy" ends no name, nor does the "and" in that of a country."""
+        words, joined = self._words, list(names[:1])
+        for name in names[1:]:
+            last = joined[-1]
+            word, between = words[last.end - 1], words[last.end : name.start]
+            is_initial = (len(word) == 1 and word.isupper()) or word in ("St", "Mt")
+            if is_initial and between == ["."]:
+                joined[-1] = name._replace(start=last.start)
+            elif len(between) == 1 and is_country(
+                " ".join(words[last.start : name.end]), self._language
+            ):
+                joined[-1] = NameSpan(last.start, name.end, "place")
+            else:
+                joined.append(name)
+        return joined
+
+    def _apart_at_commas(self, names: Sequence[NameSpan]) -> Iterator[NameSpan]:
+        """Only "Surname, Given name" is one name."""
+        for name in names:
+            commas = [n for n in range(name.start, name.end) if self._words[n] == ","]
+            if (
+                name.kind == "person"
+                and len(commas) == 1
+                and BESIDE_NAME not in self._pos[commas[0] : name.end]
+            ):
+                commas = []
+            for before, end in pairwise([name.start - 1, *commas, name.end]):
+                yield name._replace(start=before + 1, end=end)
+
+    def _is_model_number(self, place: int) -> bool:
+        """As in "ISO 9001". A year, a count and a score are no part of a name."""
+        number, after, *_ = *self._words[place : place + 2], "", ""
+        is_count = after in ("%", "-", "million", "billion") or self._pos[
+            place + 1 : place + 2
+        ] == ["NNS"]
+        return bool(_MODEL_NUMBER.fullmatch(number)) and not is_count
+
+    def _ends_a_name(self, start: int, end: int) -> bool:
+        """Whether an 's follows that owns nothing: "Macy's has closed", "lunch at Wendy's."."""
+        if self._words[end : end + 1] != ["'s"] or self._pos[end] != "POS":
+            return False
+        after = "".join(self._pos[end + 1 : end + 2])
+        is_object = (
+            start > 0 and self._words[start - 1] != "than" and self._pos[start - 1] in ("IN", "TO")
         )
-        is_clean &= openings.isdisjoint(range(start + 1, end))
-        # "French" is a word with a capital, and no name.
-        is_adjective = kind == "other" and NOUNS.isdisjoint(pos[start:end])
-        if is_clean and not is_adjective and 0 < end - start <= _MAX_WORDS:
-            yield NameSpan(start, end, kind, is_sure)
+        is_last = "".join(self._words[end + 1 : end + 2]) in ("", ".", ",", "!", "?")
+        return after in ("MD", "VBZ", "VBD", "VBP") or (
+            is_object and (is_last or after in ("IN", "TO"))
+        )
+
+    def _may_stand_at_edge(self, place: int) -> bool:
+        word, pos = self._words[place], self._pos[place]
+        if not looks_like_a_word(word):
+            return False
+        if is_unspaced(word[0]):
+            return True
+        if pos in _NEVER_AT_EDGE:  # "El Salvador" keeps its article, and "The Times" does not.
+            return self._language != "en" and word[0].isupper() and place > 0
+        return pos != "X" or (word[0].isupper() and word.lower() not in ("mr", "mrs", "ms"))
 
 
-def _with_initials_joined(names: Sequence[NameSpan], words: list[str]) -> list[NameSpan]:
-    """The stop of an initial, as in "John F. Kennedy" or "St. Ives", does not end a name."""
-    joined = list(names[:1])
-    for name in names[1:]:
-        last = joined[-1]
-        is_initial = len(words[last.end - 1]) == 1 or words[last.end - 1] in ("St", "Mt")
-        if is_initial and words[last.end : name.start] == ["."]:
-            joined[-1] = name._replace(start=last.start)
-        else:
-            joined.append(name)
-    return joined
+def _may_stand_in_name(word: str) -> bool:
+    if looks_like_a_word(word.removesuffix("'")):  # "Gazzetta dell'Emilia"
+        return not _REDACTED.fullmatch(word)
+    return word in _INNER_MARKS or word == "," or (word.isdigit() and len(word) < 6)
 
 
-def _with_pairs_joined(names: Sequence[NameSpan], words: list[str]) -> list[NameSpan]:
+def _with_pairs_joined(
+    names: list[NameSpan], words: list[str], openings: set[int]
+) -> list[NameSpan]:
     """Two names that come up again and again with "and" between them, and never apart, are one."""
     written = [" ".join(words[start:end]) for start, end, *_ in names]
     pairs = {
@@ -60,6 +137,8 @@ def _with_pairs_joined(names: Sequence[NameSpan], words: list[str]) -> list[Name
         for n, (first, second) in enumerate(pairwise(names))
         if first.kind == second.kind != "person"
         and words[first.end : second.start] in (["and"], ["&"])
+        and openings.isdisjoint((first.end, second.start))
+        and second.end - first.start <= _MAX_WORDS
     }
     together, joined = Counter(pairs.values()), list(names)
     mentions = Counter(written) if pairs else Counter[str]()
@@ -67,27 +146,6 @@ def _with_pairs_joined(names: Sequence[NameSpan], words: list[str]) -> list[Name
         if 1 < together[pair] == mentions[pair[0]] == mentions[pair[1]]:
             joined[n : n + 2] = [joined[n]._replace(end=joined[n + 1].end)]
     return joined
-
-
-def _is_model_number(words: list[str], pos: list[str], place: int) -> bool:
-    """As in "ISO 9001". A year, a count and a score are no part of a name."""
-    number, after = " ".join(words[place : place + 1]), " ".join(words[place + 1 : place + 2])
-    is_count = after in ("%", "-", "million", "billion") or pos[place + 1 : place + 2] == ["NNS"]
-    return bool(_MODEL_NUMBER.fullmatch(number)) and not is_count
-
-
-def _may_stand_at_edge(word: str, pos: str) -> bool:
-    if pos in _NEVER_AT_EDGE or not looks_like_a_word(word):
-        return False
-    return pos != "X" or (word[0].isupper() and word.lower() not in ("mr", "mrs", "ms"))
-
-
-def mark_names(names: Sequence[NameSpan], wording: Wording) -> None:
-    """A name of several words stands apart from its neighbours. Others may go on as a phrase."""
-    for start, end, kind, _ in names:
-        stands_apart = end - start > 1 and kind != "other"
-        wording.pos[start:end] = ["NAME" if stands_apart else "NNP"] * (end - start)
-        wording.in_names.update(range(start, end))
 
 
 def short_forms(people: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -23,19 +23,21 @@ class PhraseLists:
         def forms(entry: str) -> list[str]:
             return [form.upper() if entry.isupper() else form for form in spellings(entry) if form]
 
-        own = [*rules.vocabulary, *rules.synonyms.values()]
-        tag_by_form = {spellings(entry)[0]: _as_tag(entry) for entry in own}
-        self._renamed = {form: _as_tag(entry) for entry in own for form in forms(entry)}
+        listed = [*rules.vocabulary, *rules.synonyms.values()]
+        tag_by_form = {spellings(entry)[0]: _as_tag(entry) for entry in listed}
+        self._renamed = {form: _as_tag(entry) for entry in listed for form in forms(entry)}
         for entry, target in rules.synonyms.items():
             if tag := tag_by_form[spellings(target)[0]]:
                 self._renamed |= dict.fromkeys(forms(entry), tag)
-        self.written = {_as_tag(entry): " ".join(without_controls(entry).split()) for entry in own}
+        self.written = {
+            _as_tag(entry): " ".join(without_controls(entry).split()) for entry in listed
+        }
         """From the tag of a listed phrase to the way that the owner wrote it."""
         self.terms = {
             self._renamed[form] for entry in rules.vocabulary for form in forms(entry)[:1]
         }
         self._blocked = {form for entry in rules.block if "*" not in entry for form in forms(entry)}
-        self._blocked |= {_as_tag(e) for e in own if not self._blocked.isdisjoint(forms(e)[:1])}
+        self._blocked |= {_as_tag(e) for e in listed if not self._blocked.isdisjoint(forms(e)[:1])}
         patterns = [_pattern(entry, forms) for entry in rules.block if "*" in entry]
         self._patterns = re.compile("|".join(filter(None, patterns)) or "(?!)")
         self.blocks, self.renames = bool(rules.block), bool(self._renamed)
@@ -44,19 +46,33 @@ class PhraseLists:
             words = len(form) if is_unspaced(form[-1]) else len(form.replace("-", " ").split()) + 1
             self._longest[_opening(form)] = min(max(self.longest(form), words), _MAX_WORDS)
 
-    def tag_for(self, form: str, in_capitals: bool) -> str | None:
+    def tag_for(self, form: str, is_upper: bool) -> str | None:
         """The owner's tag for a phrase in normal form, if it is listed."""
-        return (self._renamed.get(form.upper()) if in_capitals else None) or self._renamed.get(form)
+        return (self._renamed.get(form.upper()) if is_upper else None) or self._renamed.get(form)
 
-    def is_blocked(self, form: str, in_capitals: bool) -> bool:
-        forms = (form, form.upper()) if in_capitals else (form,)
-        return any(own in self._blocked or self._patterns.fullmatch(own) for own in forms)
+    def is_blocked(self, form: str, written: str) -> bool:
+        """A pattern in capitals matches a phrase that has just those words in capitals, too."""
+        forms = [form]
+        if not written.islower():
+            words = re.findall(r"\w+", written)
+            capitals = {word.lower().removesuffix("s") for word in words if in_capitals(word)}
+            forms.append(
+                re.sub(
+                    r"\w+",
+                    lambda word: (
+                        word[0].upper() if word[0].removesuffix("s") in capitals else word[0]
+                    ),
+                    form,
+                )
+            )
+            forms += [form.upper()] * in_capitals(written)
+        return any(form in self._blocked or self._patterns.fullmatch(form) for form in forms)
 
     def label_for(self, label: str) -> str | None:
         """A label as the lists would have it. None if they block it."""
-        forms, in_capitals = self._spellings(label), label.isupper()
-        tag = next(filter(None, (self.tag_for(form, in_capitals) for form in forms)), None)
-        if any(self.is_blocked(form, in_capitals) for form in ([tag] if tag else forms)):
+        forms = self._spellings(label)
+        tag = next(filter(None, (self.tag_for(form, label.isupper()) for form in forms)), None)
+        if any(self.is_blocked(form, label) for form in ([tag] if tag else forms)):
             return None
         if tag is None or tag in forms:
             return label
@@ -68,6 +84,10 @@ class PhraseLists:
         return self._longest.get(_opening(word), 0)
 
 
+def in_capitals(written: str) -> bool:
+    return written.removesuffix("s").isupper()
+
+
 def _pattern(entry: str, forms: Spellings) -> str:
     """A star stands for any letters or words. Stars alone would block all, so they block nothing."""
     pieces = re.split(r"\*+", entry.strip())
@@ -75,9 +95,9 @@ def _pattern(entry: str, forms: Spellings) -> str:
         return ""
 
     def literal(piece: str) -> str:
-        if not (own := forms(piece) if piece.strip() else []):
+        if not (found := forms(piece) if piece.strip() else []):
             return " " if piece else ""
-        choice = "|".join(map(re.escape, dict.fromkeys(own)))
+        choice = "|".join(map(re.escape, dict.fromkeys(found)))
         return f"{' ' * piece[0].isspace()}(?:{choice}){' ' * piece[-1].isspace()}"
 
     first, *inner, last = map(literal, pieces)

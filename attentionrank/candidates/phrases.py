@@ -1,13 +1,14 @@
 """Select: the phrases of a text that could be tags, with every place where they stand."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.grammar import Grammar, Place
-from attentionrank.candidates.names import mark_names, short_forms, usable_names
+from attentionrank.candidates.names import short_forms, usable_names
 from attentionrank.results import NameKind
 from attentionrank.text.acronyms import definitions
+from attentionrank.text.countries import initials
 from attentionrank.text.languages import load_language
 from attentionrank.text.pos import NUMBER_IN_NAME, NameSpan
 from attentionrank.text.prose import Prose
@@ -25,8 +26,8 @@ class Phrases:
         self.prose, self.words, self.sentences = prose, prose.words, prose.sentences
         self.wording = language.wording(language, prose.words, prose.sentences, pos)
         self.pos, self.plain = self.wording.pos, self.wording.plain
-        self.names = list(usable_names(names, self.wording))
-        mark_names(self.names, self.wording)
+        self.names = usable_names(names, self.wording, prose.language)
+        self.wording.mark_names(self.names)
         self.by_tag: dict[str, Candidate] = {}
         self.hidden: set[int] = set()
         """The places of the words that no tag may hold."""
@@ -42,12 +43,7 @@ class Phrases:
         tag_of = self.wording.normal_form
         for place, form in acronyms:
             self._merge(tag_of(place, place + 1), tag_of(*form), defined=True)
-        people = [
-            tag
-            for tag, own in self.by_tag.items()
-            if own.kind == "person" or (own.kind and " " not in tag)
-        ]
-        for short, full in short_forms(people[:_MOST_PEOPLE]):
+        for short, full in [*self._short_names(), *self._initials()]:
             self._merge(short, full, defined=True)
         for tag, candidate in list(self.by_tag.items()):
             if other := self.wording.other_form(tag, candidate.places[0]):
@@ -103,6 +99,30 @@ class Phrases:
         votes = Counter((tag_of(*name[:2]), name.kind) for name in self.names if name.is_sure)
         for (tag, kind), _ in reversed(votes.most_common()):
             self.by_tag[tag].kind = kind
+
+    def _short_names(self) -> Iterator[tuple[str, str]]:
+        """A word that is surely a place or an organisation is not short for a person."""
+        people = [
+            tag
+            for tag, name in self.by_tag.items()
+            if name.kind == "person" or (name.kind == "other" and " " not in tag)
+        ]
+        return short_forms(people[:_MOST_PEOPLE])
+
+    def _initials(self) -> Iterator[tuple[str, str]]:
+        """Pairs such as "eu" and "european union", where only one name of the text can be meant."""
+        written = {
+            tag: self.prose.written(*name.shown)
+            for tag, name in self.by_tag.items()
+            if name.kind and name.kind != "person"
+        }
+        long_forms = defaultdict(list)
+        for tag, name in written.items():
+            if " " in name:
+                long_forms[initials(name)].append(tag)
+        for tag, name in written.items():
+            if name.isupper() and len(tag) > 1 and len(long_forms[tag.replace(".", "")]) == 1:
+                yield tag, long_forms[tag.replace(".", "")][0]
 
     def _merge(self, source: str, target: str, defined: bool = False) -> None:
         if source != target and target in self.by_tag:

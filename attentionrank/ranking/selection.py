@@ -65,8 +65,10 @@ def _halves_of_terms(candidates: Sequence[Candidate]) -> set[int]:
     }
     return {
         number
-        for number, own in enumerate(candidates if covered else ())
-        if own.words == 1 and not own.listed and all(start in covered for start, _ in own.places)
+        for number, candidate in enumerate(candidates if covered else ())
+        if candidate.words == 1
+        and not candidate.listed
+        and all(start in covered for start, _ in candidate.places)
     }
 
 
@@ -83,14 +85,14 @@ class _Taken:
     def has_twin_of(self, candidate: Candidate) -> bool:
         clues = _clues(candidate.tag)
         return any(
-            not clues.isdisjoint(own) and are_twins(candidate, other, self._frequencies)
-            for other, own in self._taken
+            not clues.isdisjoint(its_clues) and are_twins(candidate, other, self._frequencies)
+            for other, its_clues in self._taken
         )
 
     def share_of(self, candidate: Candidate) -> float:
         """How many of its words the chosen phrases have already."""
         words = _stems(candidate.tag)
-        return sum(any(word in own for _, own in self._taken) for word in words) / max(
+        return sum(any(word in its_clues for _, its_clues in self._taken) for word in words) / max(
             len(words), 1
         )
 

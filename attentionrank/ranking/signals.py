@@ -96,8 +96,12 @@ def _shape(phrases: Phrases, places: Occurrences, is_defined: Ints, long: float)
     classes = _CLASS_ROWS[[*map(_word_class, phrases.pos), -1]]
     starts, ends = places.starts, places.ends
     within = np.minimum(places.word_sums(classes), 1)
-    before, first, last, after = (
-        places.mean(classes[place]) for place in (starts - 1, starts, ends - 1, ends)
+    # Past an end of the sentence stands no word, which is the last row.
+    is_edge = np.zeros(len(classes), bool)
+    is_edge[[start for start, _ in phrases.sentences]] = True
+    outside = np.where(is_edge[starts], -1, starts - 1), np.where(is_edge[ends], -1, ends)
+    before, after, first, last = (
+        places.mean(classes[place]) for place in (*outside, starts, ends - 1)
     )
     around = np.concatenate([before, first, places.mean(within), last, after], axis=1)
     heads = [phrases.words[end - 1] for end in ends[places.last].tolist()]

@@ -35,6 +35,10 @@ _SENTENCE_END = re.compile(
     """,
     re.VERBOSE,
 )
+_SHORT_WORD = re.compile(r"(?P<mark>[,;(\[] ?)?\b(?P<word>[A-Za-z][a-z]{0,4})\.\Z")
+_NUMBER = re.compile(r" \d++(?P<stop>[.)]\s)?")
+_ANOTHER_SHORT_WORD = re.compile(r" [a-z]{1,4}\.")
+_BRACKETS_REACH = 100
 _LINE_START = re.compile(r"[^\S\n]*+(.?)", re.DOTALL)
 _SHORT_LINE = 20
 _WRAPPED_LINE = range(45, 130)
@@ -47,6 +51,8 @@ def words(text: str, sentence: Span) -> list[Span]:
 def sentences(text: str, excerpt: Span) -> Iterator[Span]:
     start = line_start = excerpt[0]
     for match in _SENTENCE_END.finditer(text, *excerpt):
+        if match.group() == "." and _is_shortened(text, start, match.end()):
+            continue
         if match.group() == "\n":
             line_length, line_start = match.start() - line_start, match.end()
             if _is_soft_wrap(text, line_start, line_length):
@@ -54,6 +60,19 @@ def sentences(text: str, excerpt: Span) -> Iterator[Span]:
         yield start, match.end()
         start = match.end()
     yield start, excerpt[1]
+
+
+def _is_shortened(text: str, sentence: int, end: int) -> bool:
+    """Whether a stop belongs to a short word: "see vol. 3", ", op. cit.", "(trans. Lane"."""
+    if not (short := _SHORT_WORD.search(text, max(sentence, end - 8), end)):
+        return False
+    if number := _NUMBER.match(text, end):
+        return bool(short["mark"]) or not number["stop"]  # Else a list's next step begins.
+    if not short["mark"]:
+        return False
+    before = text[max(sentence, end - _BRACKETS_REACH) : end]
+    is_in_brackets = before.rfind("(") > before.rfind(")") and short["word"].islower()
+    return is_in_brackets or bool(_ANOTHER_SHORT_WORD.match(text, end))
 
 
 def _is_soft_wrap(text: str, next_line: int, line_length: int) -> bool:

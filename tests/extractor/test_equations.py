@@ -54,11 +54,11 @@ def loop_attention(sentence, candidate):
 
 
 def loop_relevance(sentences, candidate):
-    document, own = (
+    document, phrase = (
         loop_pool([loop_pool(loop_attention(s, candidate)[3]) for s in sentences]),
         loop_pool(candidate),
     )
-    return dot(document, own) / math.sqrt(dot(document, document) * dot(own, own))
+    return dot(document, phrase) / math.sqrt(dot(document, document) * dot(phrase, phrase))
 
 
 def test_each_step_of_cross_attention_matches_loops():

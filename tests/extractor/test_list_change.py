@@ -24,7 +24,7 @@ def test_a_text_is_affected_by_blocking_any_of_its_phrases(code):
     for text in texts:
         ((_, analysis),) = extractor.analyse([text])
         assert analysis.candidates
-        for tag in (own.tag for own in analysis.candidates):
+        for tag in (candidate.tag for candidate in analysis.candidates):
             for entry in (tag, tag.upper(), f"{tag} *", f"*{tag[1:]}"):
                 change = ListChange(Rules(), Rules(block=[entry]), code)
                 assert change.affects(analysis.prose.words), entry

@@ -3,6 +3,8 @@
 import pytest
 
 from attentionrank import Extractor, Rules
+from attentionrank.candidates.phrase_lists import PhraseLists
+from attentionrank.text.languages import load_language
 
 PAGE = "The response body field holds the cluster name. Each response header has a checksum."
 
@@ -54,3 +56,9 @@ def test_the_df_ceiling_is_a_setting(extractor):
     assert [k.tag for k in Extractor(rules=Rules(max_df=1)).extract(texts[0], stats=stats)] == [
         "visa"
     ]
+
+
+def test_a_pattern_in_capitals_blocks_a_label_that_has_such_a_word():
+    lists = PhraseLists(Rules(block=["*XXXX*", "IT *"]), load_language("en"))
+    labels = ["Account number XXXX", "IT jobs", "It girl", "Account number"]
+    assert list(map(lists.label_for, labels)) == [None, None, "It girl", "Account number"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from attentionrank.text import segmentation
 from attentionrank.text.dictionary import lemma
 from attentionrank.text.languages.language import Language, word_set
-from attentionrank.text.languages.word_rules import Word
+from attentionrank.text.languages.word_rules import Mention, Word
 from attentionrank.text.segmentation import Span
 
 _ENDING = re.compile(r"(?<=...e)[mnrs]$")
@@ -53,6 +53,29 @@ def _normal_form(words: Sequence[Word]) -> list[str]:
     return [*(form + ending * form.endswith("e") for form in forms), noun]
 
 
+def _name_form(name: Mention) -> list[str]:
+    """The nominative: "Merkel" for "Merkels", "Deutscher Bundestag" for "des Deutschen Bundestages"."""
+    *words, last = map(str.lower, name.words)
+    base = lemma(name.words[-1], "de")
+    owns_a_noun = name.after[1] in ("NN", "JJ") and name.before[1] != "DT"
+    # After a noun, "Julia Roberts" is likelier an apposition than a genitive.
+    is_genitive = name.before[0] == "des" or (
+        name.before[1] == "NN" and not words and name.kind == "person"
+    )
+    if base and last in (f"{base}s", f"{base}es"):
+        last = base if name.kind == "place" or owns_a_noun or is_genitive else last
+    elif base is None and owns_a_noun and name.kind != "other" and not name.words[-1].isupper():
+        last = re.sub(r"(?<=..[^s])s$", "", last)
+    for n, word in enumerate(words):
+        if (
+            name.kind != "person"
+            and re.search("e[mn]?$", word)
+            and lemma(word, "de") not in (None, word)
+        ):
+            words[n] = word.rstrip("mn") + _adjective_ending(last)
+    return [*words, last]
+
+
 def _correct_pos(word: str, pos: str) -> str:
     """An adjective before its noun has an ending; one without is an adverb."""
     return "RB" if pos == "JJ" and word.islower() and not re.search(r"e[mnrs]?$", word) else pos
@@ -78,6 +101,7 @@ LANGUAGE = Language(
         mensch person ergebnis beispiel problem frage grund punkt prozent million neue große erste"""
     ),
     normal_form=_normal_form,
+    name_form=_name_form,
     correct_pos=_correct_pos,
     sentences=_sentences,
 )

@@ -1,18 +1,19 @@
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from pymorphy3 import MorphAnalyzer
 
 from attentionrank.text.languages.language import Language, word_set
-from attentionrank.text.languages.word_rules import Word
+from attentionrank.text.languages.word_rules import Mention, Word
 
-_ANALYZER = MorphAnalyzer()
+ANALYZER = MorphAnalyzer()
 
 
 @lru_cache(20_000)
 def _readings(word: str, *classes: str) -> list[Any]:
-    return [reading for reading in _ANALYZER.parse(word) if reading.tag.POS in classes]
+    return [reading for reading in ANALYZER.parse(word) if reading.tag.POS in classes]
 
 
 def _correct_pos(word: str, pos: str) -> str:
@@ -43,6 +44,47 @@ def _normal_form(words: Sequence[Word]) -> list[str]:
     return [form.replace("ё", "е") for form in forms]
 
 
+def _name_form(name: Mention) -> list[str]:
+    """The nominative, in the name's own number. An acronym has no endings."""
+    words = [word.lower() for word in name.words]
+    if name.kind == "person":
+        readings = [_name_readings(word, {"Name", "Surn", "Patr"}) for word in words]
+        readings = [[r for r in found if r.tag.number == "sing"] for found in readings]
+    else:
+        adjectives = list(
+            takewhile(lambda word: ANALYZER.tag(word)[0].POS in ("ADJF", "PRTF"), words[:-1])
+        )
+        readings = [_readings(word, "ADJF", "PRTF") for word in adjectives]
+        readings.append(_name_readings(words[len(adjectives)], {"Geox", "Orgn"}))
+    # The words agree, which tells "Анны Ивановой" from other readings of each alone.
+    forms = [_form(reading) for found in readings for reading in found]
+    if forms:
+        best = max(
+            forms,
+            key=lambda form: sum(
+                1 + r.score for found in readings for r in _in_form(found, form)[:1]
+            ),
+        )
+        for n, found in enumerate(readings):
+            if not name.words[n].isupper() and (fitting := _in_form(found, best)):
+                words[n] = (fitting[0].inflect({"nomn"}) or fitting[0]).word
+    return [word.replace("ё", "е") for word in words]
+
+
+def _name_readings(word: str, marks: set[str]) -> list[Any]:
+    nouns = _readings(word, "NOUN")
+    return [reading for reading in nouns if marks & reading.tag.grammemes] or nouns
+
+
+def _form(reading: Any) -> tuple[str, str, str]:
+    tag = reading.tag
+    return str(tag.case), str(tag.number), str(tag.gender) if tag.number == "sing" else ""
+
+
+def _in_form(readings: list[Any], form: tuple[str, str, str]) -> list[Any]:
+    return [reading for reading in readings if _form(reading) == form]
+
+
 LANGUAGE = Language(
     grammar="{<JJ>*<NN|NNG>(<JJ>*<NNG>)?(<JJ>*<NNG>)?}\n{<JJ>?<NNP>+}",
     stop_words=word_set(
@@ -54,6 +96,7 @@ LANGUAGE = Language(
         часть человек результат пример проблема вопрос причина место вид процент новый большой первый"""
     ),
     normal_form=_normal_form,
+    name_form=_name_form,
     correct_pos=_correct_pos,
     libraries=("pymorphy3", "pymorphy3-dicts-ru"),
 )

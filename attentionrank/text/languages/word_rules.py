@@ -3,11 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from attentionrank.results import NameKind
 from attentionrank.text import segmentation
 from attentionrank.text.segmentation import Span
 
 Word = tuple[str, str]
 """In lower case, with its part of speech: NN, NNP for a name, JJ, or OF for a link such as "de"."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A name in its sentence."""
+
+    words: list[str]
+    """As written."""
+    kind: NameKind
+    before: Word
+    after: Word
+    """Empty at an end of the sentence."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +30,8 @@ class WordRules:
     vague: frozenset[str]
     """In normal form. A phrase of these alone makes no facet."""
     normal_form: Callable[[Sequence[Word]], list[str]] = lambda words: [word for word, _ in words]
+    name_form: Callable[[Mention], list[str]] = lambda name: [word.lower() for word in name.words]
+    """A name's words in their base form and in lower case."""
     links: frozenset[str] = frozenset()
     """Words that join a head noun to what follows it. With any, phrases begin with their head."""
     correct_pos: Callable[[str, str], str] = lambda word, pos: pos

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from attentionrank.text.cleanup.cleaning import clean
 from attentionrank.text.languages.unspaced import is_unspaced
-from attentionrank.text.languages.word_rules import WordRules
-from attentionrank.text.pos import LINKS, NOUNS
+from attentionrank.text.languages.word_rules import Mention, Word, WordRules
+from attentionrank.text.pos import LINKS, NOUNS, NameSpan
 from attentionrank.text.segmentation import Span
 from attentionrank.text.token_filter import looks_like_a_word
 
@@ -16,7 +16,12 @@ class Wording:
     ) -> None:
         self.language, self.words, self.sentences = language, words, sentences
         self.plain = list(map(self.plain_word, words))
-        self.pos = self._for_grammar(pos)
+        # One sentence at a time, so that no rule can read across its end.
+        self.pos = [
+            label for a, b in sentences for label in self._for_grammar(words[a:b], pos[a:b])
+        ]
+        self.openings = {start for start, _ in sentences} | {len(words)}
+        self.name_tags: dict[Span, str] = {}
         self.in_names: set[int] = set()
         """The places of the words that are part of a name."""
 
@@ -25,8 +30,26 @@ class Wording:
         """As it stands inside a tag."""
         return word.lower()
 
+    def mark_names(self, names: Sequence[NameSpan]) -> None:
+        """A name of several words stands apart from its neighbours. Others may go on as a phrase."""
+        self.name_tags = {name[:2]: tag for name in names if (tag := self._name_tag(name))}
+        for start, end, kind, _ in names:
+            stands_apart = end - start > 1 and kind != "other"
+            self.pos[start:end] = ["NAME" if stands_apart else "NNP"] * (end - start)
+            self.in_names.update(range(start, end))
+
+    def neighbours(self, start: int, end: int) -> tuple[Word, Word]:
+        """The words before and after these. At an end of the sentence there is an empty one."""
+        before, after = (
+            ("", "") if edge in self.openings else (self.plain[n], self.pos[n])
+            for edge, n in ((start, start - 1), (end, end))
+        )
+        return before, after
+
     def normal_form(self, start: int, end: int) -> str:
         """What all the ways to write these words share."""
+        if tag := self.name_tags.get((start, end)):
+            return tag
         lower = map(str.lower, self.words[start:end])
         return _join(self.language.normal_form(list(zip(lower, self.pos[start:end], strict=True))))
 
@@ -59,9 +82,17 @@ class Wording:
 
         return list(map(_join, [*map(with_head_at, range(len(words))), words])) if words else [""]
 
-    def _for_grammar(self, pos: list[str]) -> list[str]:
+    def _name_tag(self, name: NameSpan) -> str | None:
+        words = [
+            word for word in given_name_first(self.words[name.start : name.end]) if word != "."
+        ]
+        return _join(
+            self.language.name_form(Mention(words, name.kind, *self.neighbours(*name[:2])))
+        )
+
+    def _for_grammar(self, words: list[str], pos: list[str]) -> list[str]:
         """Hide from the grammar what must not stand in a tag, and mark the links."""
-        return list(map(self._word_for_grammar, self.words, pos))
+        return list(map(self._word_for_grammar, words, pos))
 
     def _word_for_grammar(self, word: str, pos: str) -> str:
         lower = word.lower()
@@ -71,6 +102,11 @@ class Wording:
         if is_initial or lower in self.language.stop_words or not looks_like_a_word(word):
             return "X" if pos in NOUNS or pos == "JJ" else pos
         return self.language.correct_pos(word, pos)
+
+
+def given_name_first(words: list[str]) -> list[str]:
+    comma = words.index(",") if "," in words else len(words)
+    return words[comma + 1 :] + words[:comma]
 
 
 def _join(words: Sequence[str]) -> str:

@@ -8,16 +8,16 @@ from attentionrank.cache import cached_file
 
 
 def is_known(word: str) -> bool:
-    return word in _nouns()
+    return word in lemmas_by_word()
 
 
 def noun_lemmas(word: str) -> list[str]:
     """Of a word in lower case."""
-    return _nouns().get(word, "").split()
+    return lemmas_by_word().get(word, "").split()
 
 
 @cache
-def _nouns() -> dict[str, str]:
+def lemmas_by_word() -> dict[str, str]:
     """From every word to its lemmas as a noun, if it can be one."""
     path = cached_file(f"lexicon/english-2-{version('lemminflect')}.json", _copy_table)
     return dict(json.loads(path.read_bytes()))

@@ -18,7 +18,11 @@ _BESIDE_NAME = _SUFFIXES.union(TITLES.split())
 
 
 def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
+    """Of one sentence."""
     pos = [*map(_word_pos, words, found), "X", "X"]
+    for n in [n for n, word in enumerate(words[1:]) if word == "."]:
+        if _is_shortened(words, n):
+            pos[n] = "X"
     for n in [n for n, label in enumerate(pos) if label in ("CD", "LETTER", "STOP", "CAPITALS")]:
         if pos[n] == "CAPITALS":  # A pronoun takes no article: "the WHO", "an IT job".
             pos[n] = "NNP" if pos[n - 1] == "DT" and not words[n - 1][1:].isupper() else "X"
@@ -61,6 +65,20 @@ def _word_pos(word: str, pos: str) -> str:
         return "JJ"
     is_technical = not word.replace("-", "").isalpha() and word != lower and "'" not in word
     return "NNP" if is_technical and pos not in NOUNS and pos != "JJ" else pos
+
+
+def _is_shortened(words: list[str], n: int) -> bool:
+    """Whether the stop after a short word is its own, as in a citation: "op. cit., ch. 3"."""
+    word, before, after = words[n], words[n - 1] if n else "", "".join(words[n + 2 : n + 3])
+    if len(word) > 5 or not word.isalpha() or not (word.islower() or (n == 0 and word.istitle())):
+        return False
+    is_set_off, is_word = before in ("", "(", "[", ",", ";", "."), is_known(word.lower())
+    if after[:1].isdigit() or (before, after) == ("(", ")"):
+        is_step = words[n + 3 : n + 4] in (["."], [")"]) and before != "("
+        return (is_set_off and not is_step) or not is_word
+    if after in ("", ")", '"', "”", "'"):  # The stop may be the sentence's.
+        return before in ("", ".", ";") and len(word) < 5 and not is_word
+    return not is_word
 
 
 def _is_title_or_suffix(words: list[str], n: int) -> bool:

@@ -12,7 +12,8 @@ from attentionrank.text.languages.english.normal_form import (
 from attentionrank.text.languages.english.parts_of_speech import pos_for_grammar
 from attentionrank.text.languages.english.words import ACRONYM_PLURAL, is_vague
 from attentionrank.text.languages.word_rules import WordRules
-from attentionrank.text.languages.wording import Wording
+from attentionrank.text.languages.wording import Wording, given_name_first
+from attentionrank.text.pos import NameSpan
 from attentionrank.text.segmentation import Span
 
 
@@ -27,6 +28,8 @@ class EnglishWording(Wording):
         self._join = " ".join if JOINED_WORDS.isdisjoint(self.plain) else join_tag
 
     def normal_form(self, start: int, end: int) -> str:
+        if self.name_tags and (tag := self.name_tags.get((start, end))):
+            return tag
         head = self._heads[end - 1] or self._head(end - 1)
         if end - start == 1:
             return head
@@ -54,8 +57,12 @@ class EnglishWording(Wording):
     def spellings(cls, language: WordRules, phrase: str) -> Sequence[str]:
         return spellings(phrase)
 
-    def _for_grammar(self, pos: list[str]) -> list[str]:
-        return pos_for_grammar(self.words, pos)
+    def _name_tag(self, name: NameSpan) -> str | None:
+        plain = self.plain[name.start : name.end]
+        return join_tag(given_name_first(plain)) if "," in plain or plain[-1] == "'s" else None
+
+    def _for_grammar(self, words: list[str], pos: list[str]) -> list[str]:
+        return pos_for_grammar(words, pos)
 
     def _head(self, place: int) -> str:
         """The word as the head of a phrase."""

@@ -3,6 +3,7 @@
 import calendar
 import re
 from functools import lru_cache
+from importlib.resources import files
 
 from attentionrank.text.languages.english.lexicon import noun_lemmas
 from attentionrank.text.languages.language import word_set
@@ -13,7 +14,7 @@ STOP_WORDS = word_set(
     few fewer less some any all both each every same own various certain former latter last next
     previous following whole entire enough something anything nothing everything someone anyone
     everyone somebody anybody nobody everybody none one ones today tomorrow yesterday tonight etc
-    e.g. i.e. eg ie et al vs via cf ibid vol eds figs eq eqs ref refs pp mr mrs ms hi hello hey re
+    e.g. i.e. eg ie et al vs via figs eq eqs ref refs pp mr mrs ms hi hello hey re
     fwd forth using based including"""
 )
 """They can pass for nouns or adjectives, yet a phrase neither begins nor ends with one."""
@@ -35,10 +36,11 @@ VAGUE = word_set(
 PREFIXES = word_set("anti inter intra multi non pre semi ultra")
 """No words by themselves."""
 _TERMS_OF_VAGUE_WORDS = ("time series", "real time", "case study", "new year")
-_PLURAL_ONLY = word_set(
-    "goods sales arms customs aids pants glasses premises proceedings media dice bacteria statistics"
-)
-"""Their singular is rare, or means something else."""
+_PLURAL_ONLY = word_set((files("attentionrank") / "data" / "plurals.txt").read_text("utf-8"))
+"""Their singular is rare, or means something else. `training.find_plurals` finds them."""
+_PLURAL_ONLY |= word_set(
+    "goods sales arms customs aids pants premises bacteria"
+)  # It misses these.
 _PLURAL_OF_NEW_WORD = re.compile(
     r".{3}(?:er|or|ion|ing|ment|ist|ism|ide|ase|ite|ol|it)s|^(?:ad|app|blog|[a-z]p[iu])s$"
 )
