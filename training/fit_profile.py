@@ -72,14 +72,18 @@ def measure_sets(
 
 
 def training_cases(measured: Measured, importance: dict[str, float]) -> list[tuple[Case, float]]:
-    return [(own.case, weight) for name, weight in importance.items() for own in measured[name]]
+    return [
+        (example.case, weight) for name, weight in importance.items() for example in measured[name]
+    ]
 
 
 def fit_gate(measured: Measured) -> list[float]:
     """Tells the forum's posts from all other texts."""
     from sklearn.linear_model import LogisticRegression
 
-    vectors = np.stack([own.mean_vector for examples in measured.values() for own in examples])
+    vectors = np.stack(
+        [example.mean_vector for examples in measured.values() for example in examples]
+    )
     is_post = [name == "se-mixed" for name, examples in measured.items() for _ in examples]
     fitted = LogisticRegression(C=0.5, max_iter=500).fit(vectors, is_post)
     return [round(float(weight), 4) for weight in (*fitted.coef_[0], *fitted.intercept_)]
@@ -102,7 +106,8 @@ def main() -> None:
     else:
         measured = measure_sets(extractor, arguments.data, PARTS, ATTENTION_HEADS.get(name))
         usual, forum = (
-            fit(training_cases(measured, own), SIGNALS) for own in (IMPORTANCE, FORUM_IMPORTANCE)
+            fit(training_cases(measured, importance), SIGNALS)
+            for importance in (IMPORTANCE, FORUM_IMPORTANCE)
         )
         profile = replace(
             profile,

@@ -11,7 +11,7 @@ from attentionrank.text.segmentation import words as split_words
 from training.treebanks import as_we_split, read_treebank
 
 _KINDS = {
-    "PER": "person", "LOC": "place", "ORG": "organization", "MISC": "other",
+    "PER": "person", "LOC": "place", "ORG": "organization", "MISC": "other", "OTH": "other",
     "person": "person", "location": "place", "corporation": "organization", "group": "organization",
     "product": "other", "creative-work": "other",
 }  # fmt: skip
@@ -48,7 +48,7 @@ def name_spans(sentence: LabelledSentence) -> list[tuple[int, int, str]]:
             spans[-1] = (spans[-1][0], n + 1, label[2:])
         elif label != "O":
             spans.append((n, n + 1, label[2:]))
-    if sentence.source in ("uner", "wnut"):
+    if sentence.source in ("uner", "wnut") or not sentence.pos:
         return spans
     return [
         span for span in spans if any(pos[:2] == "NN" for pos in sentence.pos[span[0] : span[1]])
@@ -58,9 +58,9 @@ def name_spans(sentence: LabelledSentence) -> list[tuple[int, int, str]]:
 def treebank(data: Path, part: str) -> list[LabelledSentence]:
     sentences = map(as_we_split, read_treebank(data / "treebanks" / f"en_ewt-ud-{part}.conllu.gz"))
     return [
-        LabelledSentence("ewt", [word for word, _ in own], [pos for _, pos in own], [])
-        for own in sentences
-        if own
+        LabelledSentence("ewt", [word for word, _ in pairs], [pos for _, pos in pairs], [])
+        for pairs in sentences
+        if pairs
     ]
 
 
@@ -68,7 +68,7 @@ def uner(data: Path, part: str) -> list[LabelledSentence]:
     """The treebank's sentences with the names that people marked in them."""
     pos = {tuple(sentence.words): sentence.pos for sentence in treebank(data, part)}
     sentences = []
-    for block in _blocks(data / "names" / f"uner_en_ewt.{part}.iob2.gz"):
+    for block in blocks(data / "names" / f"uner_en_ewt.{part}.iob2.gz"):
         text = next(line for line in block if line.startswith("# text = ")).removeprefix(
             "# text = "
         )
@@ -81,7 +81,7 @@ def uner(data: Path, part: str) -> list[LabelledSentence]:
 def wnut(data: Path, part: str) -> list[LabelledSentence]:
     """Posts. Handles, links and hashtags are left out, as cleaning leaves them out."""
     sentences = []
-    for block in _blocks(data / "names" / f"wnut17.{part}.conll.gz"):
+    for block in blocks(data / "names" / f"wnut17.{part}.conll.gz"):
         pairs = (line.split() for line in block)
         rows = [
             (p[0], p[1])
@@ -94,7 +94,7 @@ def wnut(data: Path, part: str) -> list[LabelledSentence]:
     return [sentence for sentence in sentences if sentence.words]
 
 
-def _blocks(path: Path) -> Iterator[list[str]]:
+def blocks(path: Path) -> Iterator[list[str]]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
         lines = "\n".join(line.strip() for line in file)
     return (block.split("\n") for block in lines.strip().split("\n\n"))

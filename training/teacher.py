@@ -37,6 +37,7 @@ UNLABELLED = {
     "keyphrases/18f-blog": (20_000, 70),
     "opensearch-docs": (25_000, 60),
     "keyphrases/inspec-train": (30_000, 60),
+    "wikipedia": (45_000, 45),
 }
 """How many words to take from each set, and from each of its documents."""
 
@@ -57,7 +58,7 @@ class Teacher:
 
     def read(self, sentences: list[LabelledSentence]) -> Floats:
         """Fills in the names that are missing, and returns each word's features for its part of speech."""
-        window = self._tokenizer.window([word for own in sentences for word in in_usual_case(own)])
+        window = self._tokenizer.window([word for s in sentences for word in in_usual_case(s)])
         pieces = np.arange(len(window.ids))
         hidden = self._lower.encode([Window(window.ids, pieces, pieces)])[0].vectors
         if not all(sentence.names for sentence in sentences):
@@ -82,8 +83,8 @@ def in_usual_case(sentence: LabelledSentence) -> list[str]:
 
 def windows(sentences: list[LabelledSentence]) -> Iterator[list[LabelledSentence]]:
     window: list[LabelledSentence] = []
-    for sentence in (own for own in sentences if len(own.words) <= WINDOW_WORDS):
-        if sum(len(own.words) for own in [*window, sentence]) > WINDOW_WORDS:
+    for sentence in (s for s in sentences if len(s.words) <= WINDOW_WORDS):
+        if sum(len(other.words) for other in [*window, sentence]) > WINDOW_WORDS:
             yield window
             window = []
         window.append(sentence)

@@ -17,7 +17,7 @@ _IN_A_NOUN_PHRASE = ("NN", "JJ")
 
 def in_other_styles(sentences: list[LabelledSentence]) -> list[LabelledSentence]:
     chance = random.Random(0)
-    texts = [list(zip(own.words, own.pos, own.names, strict=True)) for own in sentences]
+    texts = [list(zip(s.words, s.pos, s.names, strict=True)) for s in sentences]
     phrases = [phrase for text in texts for phrase in _noun_phrases(text)]
     long_phrases, verbs = [phrase for phrase in phrases if len(phrase) > 1], _verbs(texts)
     styles = {
@@ -40,7 +40,7 @@ def in_letter_case(words: list[str], pos: list[str], case: str) -> list[str]:
         return [word.lower() for word in words]
     if case == "upper":
         return [word.upper() for word in words]
-    is_small = [case == "title" and own in ("DT", "IN", "TO", "CC", "POS") for own in pos]
+    is_small = [case == "title" and label in ("DT", "IN", "TO", "CC", "POS") for label in pos]
     last = 1 if case == "sentence" else len(words)
     return [
         word[0].upper() + word[1:] if n < last and not (n and is_small[n]) else word

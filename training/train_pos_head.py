@@ -7,14 +7,13 @@ import argparse
 import random
 from dataclasses import dataclass
 from itertools import accumulate
-from math import ceil
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from attentionrank.model.encoder import Depth, Floats, Window
-from attentionrank.model.runtime import Runtime
+from attentionrank.model.encoder import Floats
+from attentionrank.model.onnx_encoder import HiddenLayers
 from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.subwords import SubwordTokenizer
 from training.treebanks import Sentence, as_given, as_written, read_treebank
@@ -28,6 +27,8 @@ class Design:
     neighbours: bool = False
     dropout: float = 0.1
     epochs: int = 8
+    rate: float = 3e-3
+    """The highest learning rate of a head with context layers."""
 
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -55,19 +56,14 @@ class HiddenStates:
 
     def __init__(self, source: ModelSource, design: Design) -> None:
         self._tokenizer, self._neighbours = SubwordTokenizer(source), design.neighbours
-        self._encoders = [
-            Runtime("onnx").open(source, Depth(layer, max(1, ceil(layer))))
-            for layer in design.layers
-        ]
+        self._layers = HiddenLayers(source, design.layers)
 
     def of(self, texts: list[Sentence]) -> Floats:
         return np.vstack([self._of_text(text) for text in texts])
 
     def _of_text(self, text: Sentence) -> Floats:
         window = self._tokenizer.window([word for word, _ in text])
-        places = np.arange(len(window.ids))
-        whole = Window(window.ids, places, places)
-        layers = [encoder.encode([whole])[0].vectors for encoder in self._encoders]
+        layers = self._layers.run(window.ids)
         ends = [vectors[end] for vectors in layers for end in (window.first, window.last)]
         if self._neighbours:
             ends += [layers[0][window.first - 1], layers[0][window.last + 1]]

@@ -7,7 +7,7 @@ labelled.jsonl comes from training.teacher.
 
 import argparse
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
@@ -46,49 +46,56 @@ class Example:
     sentences: list[LabelledSentence]
     features: torch.Tensor
 
+    @classmethod
+    def of(cls, window: list[LabelledSentence], states: HiddenStates) -> "Example":
+        text = [(word, "") for sentence in window for word in sentence.words]
+        return cls(window, torch.from_numpy(states.of([text])).half())
+
     @property
     def spans(self) -> list[tuple[int, int]]:
-        return list(pairwise([0, *accumulate(len(own.words) for own in self.sentences)]))
+        return list(pairwise([0, *accumulate(len(sentence.words) for sentence in self.sentences)]))
 
     def cases(self, chance: random.Random | None = None) -> torch.Tensor:
         words: list[str] = []
         shared = chance.choices(list(CASES), list(CASES.values()))[0] if chance else ""
-        for own in self.sentences:
+        for sentence in self.sentences:
             case = shared
-            if chance and case != "lower" and own.source in ("headline", "heading", "product"):
+            if chance and case != "lower" and sentence.source in ("headline", "heading", "product"):
                 case = chance.choices(list(TITLE_CASES), list(TITLE_CASES.values()))[0]
-            elif own.source == "command":
+            elif sentence.source == "command":
                 case = case or "sentence"
-            words += in_letter_case(own.words, own.pos, case) if case else own.words
+            words += in_letter_case(sentence.words, sentence.pos, case) if case else sentence.words
         return torch.from_numpy(letter_cases(words, self.spans))
 
     def targets(self, classes: list[str]) -> torch.Tensor:
         """A row a word: its part of speech, its place in a name, and that name's kind."""
         rows = []
-        for own in self.sentences:
+        for sentence in self.sentences:
             # People marked fewer kinds than we find, so their silence on a proper noun proves little.
             unknown = {"uner": [IGNORED, NAME_KINDS.index("other")], "wnut": [IGNORED, IGNORED]}
-            proper = unknown.get(own.source, [0, IGNORED])
-            marks = [proper if pos.startswith("NNP") else [0, IGNORED] for pos in own.pos]
-            for start, end, kind in name_spans(own):
+            proper = unknown.get(sentence.source, [0, IGNORED])
+            marks = [proper if pos.startswith("NNP") else [0, IGNORED] for pos in sentence.pos]
+            for start, end, kind in name_spans(sentence):
                 marks[start:end] = [
                     [1 + (n > start), NAME_KINDS.index(kind)] for n in range(start, end)
                 ]
-            rows += [[classes.index(pos), *mark] for pos, mark in zip(own.pos, marks, strict=True)]
+            rows += [
+                [classes.index(pos), *mark] for pos, mark in zip(sentence.pos, marks, strict=True)
+            ]
         return torch.tensor(rows)
 
 
 def windows(sentences: list[LabelledSentence]) -> Iterator[list[LabelledSentence]]:
     """Of all the lengths that the head will meet. A title often leads other text."""
     chance = random.Random(0)
-    is_title = [own.source in ("headline", "heading", "product") for own in sentences]
-    titles = [own for own, title in zip(sentences, is_title, strict=True) if title]
-    others = [own for own, title in zip(sentences, is_title, strict=True) if not title]
+    is_title = [sentence.source in ("headline", "heading", "product") for sentence in sentences]
+    titles = [sentence for sentence, title in zip(sentences, is_title, strict=True) if title]
+    others = [sentence for sentence, title in zip(sentences, is_title, strict=True) if not title]
     chance.shuffle(titles)
-    for _, same_source in groupby(others, lambda own: own.source):
+    for _, same_source in groupby(others, lambda sentence: sentence.source):
         window: list[LabelledSentence] = []
         for sentence in same_source:
-            words = sum(len(own.words) for own in [*window, sentence])
+            words = sum(len(sentence.words) for sentence in [*window, sentence])
             if window and words > chance.choice((0, 20, 60, 110, 110, 110)):
                 yield window
                 window = [titles.pop()] if titles and chance.random() < 0.4 else []
@@ -98,17 +105,17 @@ def windows(sentences: list[LabelledSentence]) -> Iterator[list[LabelledSentence
 
 
 def examples(states: HiddenStates, sentences: list[LabelledSentence]) -> list[Example]:
-    def example(window: list[LabelledSentence]) -> Example:
-        text = [(word, "") for own in window for word in own.words]
-        return Example(window, torch.from_numpy(states.of([text])).half())
-
-    return list(map(example, windows(sentences)))
+    return [Example.of(window, states) for window in windows(sentences)]
 
 
-def batches(train: list[Example], chance: random.Random) -> list[list[int]]:
+def batches(
+    train: list[Example], showings: dict[str, int], chance: random.Random
+) -> list[list[int]]:
     """Windows of like length, so that little is padding."""
     shown = [
-        n for n, own in enumerate(train) for _ in range(SHOWINGS.get(own.sentences[-1].source, 1))
+        n
+        for n, example in enumerate(train)
+        for _ in range(showings.get(example.sentences[-1].source, 1))
     ]
     found: list[list[int]] = [[]]
     for number in sorted(shown, key=lambda n: len(train[n].features) + 3 * chance.random()):
@@ -122,16 +129,19 @@ def padded(rows: list[torch.Tensor], value: int = 0) -> torch.Tensor:
     return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=value)
 
 
-def fit(train: list[Example], classes: list[str], design: Design) -> WordNetwork:
-    torch.manual_seed(0)
+def train_on(
+    network: WordNetwork,
+    train: list[Example],
+    loss: Callable[[list[int], torch.Tensor], torch.Tensor],
+    design: Design,
+    showings: dict[str, int],
+) -> WordNetwork:
+    """`loss` takes a batch's numbers and features, and sums over its words."""
     chance, width = random.Random(0), train[0].features.shape[1]
-    network = WordNetwork(width, design.units, CONTEXT_LAYERS, len(classes) + NAME_COLUMNS)
-    network.letter_case.data.normal_(0, 0.3)
-    targets = [own.targets(classes) for own in train]
-    plan = [batch for _ in range(design.epochs) for batch in batches(train, chance)]
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    plan = [batch for _ in range(design.epochs) for batch in batches(train, showings, chance)]
+    optimizer = torch.optim.AdamW(network.train().parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, 3e-3, total_steps=len(plan), pct_start=0.1
+        optimizer, design.rate, total_steps=len(plan), pct_start=0.1
     )
     # Dropout on the inputs. Drawing a new mask for each batch would take most of the time.
     masks = torch.nn.functional.dropout(torch.ones(8 * BATCH_WORDS, width), design.dropout)
@@ -139,6 +149,22 @@ def fit(train: list[Example], classes: list[str], design: Design) -> WordNetwork
         features = padded([train[n].features for n in batch]).float()
         start, words = chance.randrange(4 * BATCH_WORDS), features.shape[0] * features.shape[1]
         features *= masks[start : start + words].view(features.shape)
+        optimizer.zero_grad()
+        (loss(batch, features) / words).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        schedule.step()
+    return network.eval()
+
+
+def fit(train: list[Example], classes: list[str], design: Design) -> WordNetwork:
+    torch.manual_seed(0)
+    chance, width = random.Random(0), train[0].features.shape[1]
+    network = WordNetwork(width, design.units, CONTEXT_LAYERS, len(classes) + NAME_COLUMNS)
+    network.letter_case.data.normal_(0, 0.3)
+    targets = [example.targets(classes) for example in train]
+
+    def loss(batch: list[int], features: torch.Tensor) -> torch.Tensor:
         wanted = padded([targets[n] for n in batch], IGNORED)
         cases = padded([train[n].cases(chance) for n in batch])
         scores = network(features, cases, wanted[..., 0] != IGNORED).flatten(0, 1)
@@ -148,15 +174,12 @@ def fit(train: list[Example], classes: list[str], design: Design) -> WordNetwork
             strict=True,
         )
         pos, place, kind = (cross_entropy(part, right, reduction="sum") for part, right in parts)
-        optimizer.zero_grad()
-        ((pos + 2 * place + 2 * kind) / words).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-    return network.eval()
+        return pos + 2 * place + 2 * kind
+
+    return train_on(network, train, loss, design, SHOWINGS)
 
 
-def save(name: str, classes: list[str], network: WordNetwork) -> None:
+def save(name: str, design: Design, classes: list[str], network: WordNetwork) -> None:
     layers = {"hidden": network.hidden, "output": network.output}
     layers |= {f"context{n}": layer for n, layer in enumerate(network.context, 1)}
     weights = {"letter_case": network.letter_case} | {
@@ -166,9 +189,9 @@ def save(name: str, classes: list[str], network: WordNetwork) -> None:
     }
     np.savez_compressed(
         DATA / f"tagger-{name}.npz",
-        model=MODEL,
-        fingerprint=locate(MODEL).fingerprint,
-        layers=HEADS[name].layers,
+        model=design.model,
+        fingerprint=locate(design.model).fingerprint,
+        layers=design.layers,
         tags=classes,
         **{key: value.detach().half().numpy() for key, value in weights.items()},
     )
@@ -183,9 +206,11 @@ def scores_of(network: WordNetwork, example: Example) -> np.ndarray:
 
 def pos_accuracy(network: WordNetwork, classes: list[str], test: list[Example]) -> str:
     guesses = [
-        classes[n] for own in test for n in scores_of(network, own)[:, : len(classes)].argmax(1)
+        classes[n]
+        for example in test
+        for n in scores_of(network, example)[:, : len(classes)].argmax(1)
     ]
-    gold = [pos for own in test for sentence in own.sentences for pos in sentence.pos]
+    gold = [pos for example in test for sentence in example.sentences for pos in sentence.pos]
     pairs = list(zip(guesses, gold, strict=True))
     exact = np.mean([guess == right for guess, right in pairs])
     coarse = np.mean([word_class(guess) == word_class(right) for guess, right in pairs])
@@ -194,10 +219,10 @@ def pos_accuracy(network: WordNetwork, classes: list[str], test: list[Example]) 
 
 def name_f1(network: WordNetwork, test: list[Example]) -> str:
     found, gold = set(), set()
-    for number, own in enumerate(test):
-        names = decode_names(scores_of(network, own)[:, -NAME_COLUMNS:], own.spans)
+    for number, example in enumerate(test):
+        names = decode_names(scores_of(network, example)[:, -NAME_COLUMNS:], example.spans)
         found |= {(number, *name[:3]) for name in names if name.is_sure and name.kind != "other"}
-        for (at, _), sentence in zip(own.spans, own.sentences, strict=True):
+        for (at, _), sentence in zip(example.spans, example.sentences, strict=True):
             gold |= {(number, at + a, at + b, kind) for a, b, kind in name_spans(sentence)}
     right = len(found & gold)
     return (
@@ -213,13 +238,14 @@ def main() -> None:
     parser.add_argument("name", choices=HEADS)
     arguments = parser.parse_args()
     torch.set_num_threads(1)  # For weights that repeat.
-    design, labelled = HEADS[arguments.name], read_lines(arguments.labelled)
-    edited = [own for own in labelled if own.source not in ("wnut", "uner")]
+    design = HEADS[arguments.name]
+    labelled = [s for s in read_lines(arguments.labelled) if s.source != "wikipedia"]
+    edited = [sentence for sentence in labelled if sentence.source not in ("wnut", "uner")]
     labelled += in_other_styles(random.Random(0).sample(edited, len(edited)))
-    classes = sorted({pos for own in labelled for pos in own.pos})
+    classes = sorted({pos for sentence in labelled for pos in sentence.pos})
     states = HiddenStates(locate(MODEL), design)
     network = fit(examples(states, labelled), classes, design)
-    save(arguments.name, classes, network)
+    save(arguments.name, design, classes, network)
     print(pos_accuracy(network, classes, examples(states, treebank(arguments.data, "test"))))
     print(name_f1(network, examples(states, uner(arguments.data, "test"))))
 

@@ -4,6 +4,8 @@ The graph is written from the weights, not traced. That takes a second and no to
 stop early, sum the attention and run the word head in the same call.
 """
 
+from collections.abc import Sequence
+from math import ceil
 from typing import Any, cast
 
 import numpy as np
@@ -31,6 +33,13 @@ def export_upper_layers(source: ModelSource, done: float) -> bytes:
     return _BertGraph(source).build_upper_layers(done)
 
 
+def export_hidden_layers(source: ModelSource, layers: Sequence[float]) -> bytes:
+    graph, deepest = _BertGraph(source), max(layers)
+    hidden, _ = graph.run_layers(Depth(deepest, ceil(deepest)))
+    states = {f"after{layer}": hidden[layer] for layer in layers}
+    return graph.serialize({"ids": TensorProto.INT64}, states)
+
+
 class _BertGraph(Graph):
     def __init__(self, source: ModelSource) -> None:
         super().__init__()
@@ -40,7 +49,8 @@ class _BertGraph(Graph):
         self._file = cast(Any, safe_open(source.folder / "model.safetensors", "numpy"))
         self._names = {_plain_name(name): name for name in self._file.keys()}  # noqa: SIM118
 
-    def build(self, depth: Depth, word_head: WordHead | None) -> bytes:
+    def run_layers(self, depth: Depth) -> tuple[dict[float, str], list[str]]:
+        """The hidden states after each half layer, and the attention received in each layer."""
         hidden: dict[float, str] = {0: self._embeddings()}
         # A product with ones sums the attention over the attending pieces faster than ReduceSum.
         ones, received = self.op("Expand", np.ones(1, np.float32), self.op("Shape", "ids")), []
@@ -52,6 +62,10 @@ class _BertGraph(Graph):
                 hidden[layer + 0.5] = self._attend(hidden[layer], attention, name)
             if layer + 1 <= depth.layers:
                 hidden[layer + 1] = self._feed_forward(hidden[layer + 0.5], name)
+        return hidden, received
+
+    def build(self, depth: Depth, word_head: WordHead | None) -> bytes:
+        hidden, received = self.run_layers(depth)
         members = self._pieces_of_words()
         shares = self.op("Div", members, self.op("ReduceSum", members, [1]))
         floats = {
@@ -60,8 +74,9 @@ class _BertGraph(Graph):
         }
         inputs = ["ids", "first", "last"]
         if word_head:
-            floats["scores"] = self._word_scores(hidden, word_head)
-            inputs += ["letter_cases"] * (word_head.letter_case is not None)
+            scores = [self._word_scores(hidden, head) for head in word_head.networks]
+            floats["scores"] = self.op("Concat", *scores, axis=1)
+            inputs += ["letter_cases"] * word_head.takes_letter_cases
         return self.serialize(dict.fromkeys(inputs, TensorProto.INT64), floats)
 
     def build_upper_layers(self, done: float) -> bytes:

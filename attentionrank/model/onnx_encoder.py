@@ -7,7 +7,7 @@ import onnxruntime
 
 from attentionrank.cache import cached_file
 from attentionrank.errors import ModelError
-from attentionrank.model.encoder import Depth, Encoding, Floats, Window
+from attentionrank.model.encoder import Depth, Encoding, Floats, Ints, Window
 from attentionrank.model.source import ModelSource
 from attentionrank.model.word_head import WordHead
 
@@ -36,7 +36,7 @@ class OnnxEncoder:
         head = word_head.digest if word_head else "plain"
         name = f"{source.fingerprint}-{depth.layers}-{depth.attention_layers}-{head}"
         self._session = _open_session(name, build, threads)
-        self._takes_letter_cases = word_head is not None and word_head.letter_case is not None
+        self._takes_letter_cases = word_head is not None and word_head.takes_letter_cases
 
     def encode(self, windows: Sequence[Window]) -> list[Encoding]:
         # Activations are scaled to int8 per run, so a batch would change its members' results.
@@ -64,6 +64,22 @@ class UpperLayers:
     def run(self, hidden: Floats) -> Floats:
         last: Floats = self._session.run(None, {"hidden": hidden})[0]
         return last
+
+
+class HiddenLayers:
+    """Each piece's state after each of some layers, from one pass, to train a head on."""
+
+    def __init__(self, source: ModelSource, layers: Sequence[float]) -> None:
+        def build() -> bytes:
+            from attentionrank.model.export import export_hidden_layers
+
+            return export_hidden_layers(source, layers)
+
+        name = f"{source.fingerprint}-states-{'-'.join(map(str, layers))}"
+        self._session = _open_session(name, build, threads=1)
+
+    def run(self, ids: Ints) -> list[Floats]:
+        return list(self._session.run(None, {"ids": ids}))
 
 
 def _open_session(name: str, build: Callable[[], bytes], threads: int) -> Any:

@@ -52,13 +52,13 @@ class Reader:
         spans = [list(self._windows(prose)) for prose in texts]
         windows = (
             window
-            for prose, own in zip(texts, spans, strict=True)
-            for window in self._cut(prose, own)
+            for prose, its_spans in zip(texts, spans, strict=True)
+            for window in self._cut(prose, its_spans)
         )
         by_word = self._encode(windows)
         return [
-            self._join(prose, list(islice(by_word, len(own))))
-            for prose, own in zip(texts, spans, strict=True)
+            self._join(prose, list(islice(by_word, len(its_spans))))
+            for prose, its_spans in zip(texts, spans, strict=True)
         ]
 
     def embed(self, phrases: Sequence[Sequence[str]]) -> list[Floats]:

@@ -27,12 +27,13 @@ class TorchEncoder:
         device: str,
     ) -> None:
         torch.set_num_threads(threads)
-        self._depth, self._word_head, self._device = depth, word_head, torch.device(device)
+        self._depth, self._device = depth, torch.device(device)
         on_gpu = self._device.type == "cuda"
         self._model = _load(source, depth).to(
             self._device, torch.float16 if on_gpu else torch.float32
         )
-        self._head = WordNetwork.of(word_head).to(self._device) if word_head else None
+        heads = word_head.networks if word_head else []
+        self._heads = [(head, WordNetwork.of(head).to(self._device)) for head in heads]
         # A CPU gains nothing from batches, and without them its results repeat exactly.
         self.token_budget = _GPU_TOKEN_BUDGET if on_gpu else 1
 
@@ -87,20 +88,17 @@ class TorchEncoder:
         first: torch.Tensor,
         last: torch.Tensor,
     ) -> torch.Tensor:
-        if self._word_head is None or self._head is None:
-            return first[:, :, None][:, :, :0].float()
         rows = torch.arange(len(first), device=self._device)[:, None]
-        features = [
-            hidden[ceil(layer)][rows, end]
-            for layer in self._word_head.layers
-            for end in (first, last)
-        ]
-        if self._word_head.neighbours:
-            lowest = hidden[ceil(self._word_head.layers[0])]
-            features += [lowest[rows, first - 1], lowest[rows, (last + 1) % lowest.shape[1]]]
         cases = self._padded([window.cases() for window in windows])
         is_word = self._padded([np.ones_like(window.first) for window in windows])
-        return self._head(torch.cat(features, dim=2).float(), cases, is_word)
+        scores = [first[:, :, None][:, :, :0].float()]
+        for head, network in self._heads:
+            features = [hidden[ceil(n)][rows, end] for n in head.layers for end in (first, last)]
+            if head.neighbours:
+                lowest = hidden[ceil(head.layers[0])]
+                features += [lowest[rows, first - 1], lowest[rows, (last + 1) % lowest.shape[1]]]
+            scores.append(network(torch.cat(features, dim=2).float(), cases, is_word))
+        return torch.cat(scores, dim=2)
 
     def _padded(self, rows: list[Any]) -> torch.Tensor:
         tensors = [torch.from_numpy(row) for row in rows]

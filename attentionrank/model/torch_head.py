@@ -27,7 +27,7 @@ class WordNetwork(torch.nn.Module):  # type: ignore[misc]
         for layer, stored in zip(layers, [head.hidden, *head.context, head.output], strict=True):
             layer.load_state_dict({k: torch.from_numpy(v) for k, v in stored._asdict().items()})
         if head.letter_case is not None:
-            network.letter_case.data = torch.from_numpy(head.letter_case)
+            network.letter_case.data = torch.tensor(head.letter_case)
         return network.eval()
 
     def forward(self, features: Any, letter_cases: Any, is_word: Any) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from io import BytesIO
 from typing import NamedTuple
 
@@ -47,6 +48,16 @@ class WordHead:
     context: tuple[Dense, ...]
     """The nth of these, counting from 1, mixes in the words n places before and after."""
     output: Dense
+    name_head: "WordHead | None" = None
+    """A second network on the same pass, where this one finds no names. Its columns follow."""
+
+    @property
+    def networks(self) -> list["WordHead"]:
+        return [self, self.name_head] if self.name_head else [self]
+
+    @property
+    def takes_letter_cases(self) -> bool:
+        return any(head.letter_case is not None for head in self.networks)
 
     def can_run_at(self, depth: Depth) -> bool:
         """A half layer's result is at hand only where the pass ends there."""
@@ -82,15 +93,21 @@ def _kind(scores: Floats) -> tuple[NameKind, bool]:
     return NAME_KINDS[kinds.argmax()], bool(chance >= _LEAST_CHANCE)
 
 
+def _path(name: str) -> Traversable:
+    return files("attentionrank") / "data" / f"tagger-{name}.npz"
+
+
 @cache
 def load_word_head(name: str) -> WordHead:
-    path = files("attentionrank") / "data" / f"tagger-{name}.npz"
+    path = _path(name)
     if not path.is_file():
         raise SettingsError(
             f"The profile names a part-of-speech head, {name}, that this release does not have."
         )
     content = path.read_bytes()
     stored = np.load(BytesIO(content))
+    name_head = load_word_head(f"{name}-names") if _path(f"{name}-names").is_file() else None
+    content += name_head.digest.encode() if name_head else b""
 
     def dense(layer: str) -> Dense:
         return Dense(*(stored[f"{layer}_{part}"].astype(np.float32) for part in Dense._fields))
@@ -107,4 +124,5 @@ def load_word_head(name: str) -> WordHead:
         letter_case=stored["letter_case"].astype(np.float32) if "letter_case" in stored else None,
         context=tuple(map(dense, context)),
         output=dense("output"),
+        name_head=name_head,
     )
