@@ -2,13 +2,13 @@
 
 python -m training.find_plurals
 
-The lexicon also gives "games" and "movies" an entry. So the encoder must agree: it has no piece
-for the singular, which is then rare, or the two are further apart than most such pairs.
+The lexicon gives them an entry, but it does so for "games" and "movies" too. So the encoder must
+agree: it has no piece for the singular, which is then rare, or the two are further apart in meaning
+than most such pairs, both alone and after an article.
 """
 
 import numpy as np
 
-from attentionrank.model.encoder import Floats
 from attentionrank.model.onnx_encoder import HiddenLayers
 from attentionrank.model.source import locate
 from attentionrank.model.subwords import SubwordTokenizer
@@ -22,25 +22,30 @@ def main() -> None:
     source = locate(MODEL)
     tokenizer, encoder = SubwordTokenizer(source), HiddenLayers(source, [source.shape[0]])
 
-    def vector(word: str) -> Floats:
-        mean: Floats = encoder.run(tokenizer.window([word]).ids)[0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+    def likeness(*phrases: list[str]) -> float:
+        first, second = (encoder.run(tokenizer.window(words).ids)[0].mean(0) for words in phrases)
+        return float(first @ second / np.linalg.norm(first) / np.linalg.norm(second))
+
+    def is_common(word: str) -> bool:
+        return len(tokenizer.cut(word)) == 1
 
     lexicon = {word: lemmas.split() for word, lemmas in lemmas_by_word().items() if word.isalpha()}
     singulars = {w: lemmas[0] for w, lemmas in lexicon.items() if lemmas and lemmas[0] != w}
-    likeness = {
-        plural: float(vector(plural) @ vector(singular))
+    pairs = {
+        plural: [likeness([plural], [singular]), likeness(["the", plural], ["the", singular])]
         for plural, singular in singulars.items()
-        if len(tokenizer.cut(plural)) == len(tokenizer.cut(singular)) == 1
+        if is_common(plural) and is_common(singular)
     }
-    usual = np.percentile(list(likeness.values()), 25)
-    found = [
-        plural
-        for plural, singular in sorted(singulars.items())
-        if plural in lexicon[plural]
-        and singular not in VAGUE
-        and (len(tokenizer.cut(singular)) > 1 or likeness.get(plural, 1) < usual)
-    ]
+    usual = np.percentile(list(pairs.values()), 25, axis=0)
+
+    def stands_apart(plural: str) -> bool:
+        if plural in pairs:  # "things" must stay as vague as "thing".
+            limits = usual / 1.5 if singulars[plural] in VAGUE else usual
+            return bool((pairs[plural] < limits).all())
+        # Without an s, a rare word with two lemmas is a second spelling.
+        return not is_common(singulars[plural]) and (plural.endswith("s") or is_common(plural))
+
+    found = [word for word in sorted(singulars) if word in lexicon[word] and stands_apart(word)]
     (DATA / "plurals.txt").write_text("".join(f"{plural}\n" for plural in found))
 
 

@@ -37,7 +37,7 @@ UNLABELLED = {
     "keyphrases/18f-blog": (20_000, 70),
     "opensearch-docs": (25_000, 60),
     "keyphrases/inspec-train": (30_000, 60),
-    "wikipedia": (45_000, 45),
+    "wikipedia": (60_000, 45),
 }
 """How many words to take from each set, and from each of its documents."""
 

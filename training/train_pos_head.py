@@ -29,6 +29,8 @@ class Design:
     epochs: int = 8
     rate: float = 3e-3
     """The highest learning rate of a head with context layers."""
+    in_bfloat16: bool = False
+    """Halves the time of training on a CPU that has instructions for it."""
 
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

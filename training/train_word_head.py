@@ -150,7 +150,9 @@ def train_on(
         start, words = chance.randrange(4 * BATCH_WORDS), features.shape[0] * features.shape[1]
         features *= masks[start : start + words].view(features.shape)
         optimizer.zero_grad()
-        (loss(batch, features) / words).backward()
+        with torch.autocast("cpu", enabled=design.in_bfloat16):
+            total = loss(batch, features)
+        (total / words).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         schedule.step()

@@ -54,6 +54,25 @@ def test_a_tag_stays_grammatical(polyglot, tag, text):
 
 
 @pytest.mark.parametrize(
+    ("text", "person", "place"),
+    [
+        ("Merkels Besuch im Norden Deutschlands dauerte nur zwei Tage.", "Merkel", "Deutschland"),
+        ("Вчера мы говорили с Анной Ивановой о жизни в Нижнем Новгороде.", "Анна Иванова", "Нижний Новгород"),
+        ("La ministre Claire Dubois est arrivée hier à Marseille.", "Claire Dubois", "Marseille"),
+        ("El alcalde Pedro Navarro viajó ayer a Buenos Aires con su equipo.", "Pedro Navarro", "Buenos Aires"),
+        ("Il sindaco Marco Bianchi è arrivato ieri a Torino per la fiera.", "Marco Bianchi", "Torino"),
+        ("Minister Jan de Vries bracht gisteren een bezoek aan Rotterdam.", "Jan de Vries", "Rotterdam"),
+        ("A ministra Ana Ribeiro chegou ontem ao Rio de Janeiro.", "Ana Ribeiro", "Rio de Janeiro"),
+        ("作家王小明昨天在上海发表了演讲。", "王小明", "上海"),
+        ("作家の山田太郎は昨日、京都で講演を行った。", "山田太郎", "京都"),
+    ],
+)  # fmt: skip
+def test_names_come_in_their_base_form(polyglot, text, person, place):
+    (result,) = polyglot.results([text])
+    assert {name.label: name.type for name in result.names} == {person: "person", place: "place"}
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Invoice",
@@ -104,7 +123,10 @@ def test_an_english_user_loads_no_other_language():
 
 def test_df_is_counted_for_each_language(polyglot):
     stats = polyglot.corpus_stats(TEXTS["de"][1] + TEXTS["nl"][1][:2])
-    assert {code: own.documents for code, own in stats.by_language.items()} == {"de": 3, "nl": 2}
+    assert {code: counted.documents for code, counted in stats.by_language.items()} == {
+        "de": 3,
+        "nl": 2,
+    }
     assert stats.by_language["de"].counts["wärmepumpe"] == 3
 
 
@@ -114,11 +136,11 @@ def test_the_owners_lists_hold_in_every_language(code):
 
     def tags(**rules):
         found = Extractor(language=code, rules=Rules(**rules)).extract_many(texts)
-        return [[k.tag for k in own] for own in found]
+        return [[k.tag for k in keyphrases] for keyphrases in found]
 
     assert tags(vocabulary=[tag]) == [[tag]] * 3
-    assert all(own and tag not in own for own in tags(block=[tag]))
-    assert all("other" in own for own in tags(synonyms={tag: "other"}))
+    assert all(found and tag not in found for found in tags(block=[tag]))
+    assert all("other" in found for found in tags(synonyms={tag: "other"}))
 
 
 def test_a_list_may_hold_an_inflected_phrase():

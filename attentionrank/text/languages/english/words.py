@@ -38,9 +38,8 @@ PREFIXES = word_set("anti inter intra multi non pre semi ultra")
 _TERMS_OF_VAGUE_WORDS = ("time series", "real time", "case study", "new year")
 _PLURAL_ONLY = word_set((files("attentionrank") / "data" / "plurals.txt").read_text("utf-8"))
 """Their singular is rare, or means something else. `training.find_plurals` finds them."""
-_PLURAL_ONLY |= word_set(
-    "goods sales arms customs aids pants premises bacteria"
-)  # It misses these.
+# It misses these, most of which have no entry in the lexicon.
+_PLURAL_ONLY |= word_set("sales arms customs aids pants premises proceedings bacteria")
 _PLURAL_OF_NEW_WORD = re.compile(
     r".{3}(?:er|or|ion|ing|ment|ist|ism|ide|ase|ite|ol|it)s|^(?:ad|app|blog|[a-z]p[iu])s$"
 )
