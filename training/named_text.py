@@ -95,6 +95,8 @@ def treebank_texts(path: Path, capitalise_nouns: bool = False) -> Iterator[Named
             tokens = list(map(_as_in_german, tokens))
         words, text = as_written(tokens), sentence_text(tokens).replace("’", "'")
         labels = _proper_noun_labels(words, capitalise_nouns or language == "de")
+        if language in ("de", "ru"):
+            labels = _with_adjectives(words, labels)
         if language == "ru":
             labels = [_with_russian_kind(w, x) for (w, _), x in zip(words, labels, strict=True)]
         pairs = [(word, label) for (word, _), label in zip(words, labels, strict=True)]
@@ -152,6 +154,19 @@ def _proper_noun_labels(words: list[tuple[str, str]], nouns_have_capitals: bool)
             is_link = any(before) and any(after) and (pos in ("IN", "DT") or word in "-.&")
             is_head = pos == "NN" and word[0].isupper() and after[:1] == [True]
             labels.append("?" if is_link or is_head else "O")
+    return labels
+
+
+def _with_adjectives(words: list[tuple[str, str]], labels: list[str]) -> list[str]:
+    """Inside a sentence, an adjective's capital opens a name: "Чёрное море", "der Nahe Osten"."""
+    labels = list(labels)
+    for n, (word, pos) in enumerate(words[1:], 1):
+        # "Berliner" has its capital anywhere.
+        if pos == "JJ" and word.istitle() and words[n - 1][0].isalpha() and word[-2:] != "er":
+            noun = next((m for m in range(n, len(words)) if words[m][1] != "JJ"), n)
+            if words[noun][1] in ("NN", "NNP"):
+                opening = "B-?" if labels[n - 1] == "O" else "?-?"
+                labels[n : noun + 1] = [opening, *["I-?"] * (noun - n)]
     return labels
 
 

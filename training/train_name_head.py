@@ -29,7 +29,7 @@ from training.train_pos_head import MULTILINGUAL, Design, HiddenStates
 from training.train_word_head import CONTEXT_LAYERS, Example, padded, save, train_on
 
 HEAD = Design(MULTILINGUAL, [2, 4, 6], units=192, dropout=0.25, epochs=6, in_bfloat16=True)
-SHOWINGS = {"de": 3, "ru": 3, "nl": 2}
+SHOWINGS = {"de": 3, "ru": 4, "nl": 2}
 """These have little text."""
 _WITHOUT_NAMES = 0.3
 """The share of the sentences without a name that are kept, in the large sets."""

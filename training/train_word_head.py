@@ -241,7 +241,8 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.set_num_threads(1)  # For weights that repeat.
     design = HEADS[arguments.name]
-    labelled = [s for s in read_lines(arguments.labelled) if s.source != "wikipedia"]
+    # The other sources are for training.refine_word_head.
+    labelled = [s for s in read_lines(arguments.labelled) if s.source not in ("wikipedia", "web")]
     edited = [sentence for sentence in labelled if sentence.source not in ("wnut", "uner")]
     labelled += in_other_styles(random.Random(0).sample(edited, len(edited)))
     classes = sorted({pos for sentence in labelled for pos in sentence.pos})
