@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from attentionrank.text.countries import is_country
+from attentionrank.text.languages import ENGLISH
 from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.languages.wording import Wording
 from attentionrank.text.pos import BESIDE_NAME, NOUNS, NameSpan
@@ -54,6 +55,7 @@ class _Sentence:
             # "French" is a word with a capital, and no name.
             is_adjective = kind == "other" and NOUNS.isdisjoint(pos[start:end])
             is_clean = all(map(_may_stand_in_name, words[start:end]))
+            is_clean &= not self._lacks_its_capital(start, end)
             if is_clean and not is_adjective and 0 < end - start <= _MAX_WORDS:
                 yield NameSpan(
                     start, end + (is_thing and self._ends_a_name(start, end)), kind, is_sure
@@ -89,6 +91,12 @@ class _Sentence:
             for before, end in pairwise([name.start - 1, *commas, name.end]):
                 yield name._replace(start=before + 1, end=end)
 
+    def _lacks_its_capital(self, start: int, end: int) -> bool:
+        """The other languages' head has seen little careless text, so there capitals decide."""
+        if self._language == ENGLISH or not all(map(str.islower, self._words[start:end])):
+            return False
+        return any(word[0].isupper() for word in self._words)
+
     def _is_model_number(self, place: int) -> bool:
         """As in "ISO 9001". A year, a count and a score are no part of a name."""
         number, after, *_ = *self._words[place : place + 2], "", ""
@@ -117,7 +125,7 @@ class _Sentence:
         if is_unspaced(word[0]):
             return True
         if pos in _NEVER_AT_EDGE:  # "El Salvador" keeps its article, and "The Times" does not.
-            return self._language != "en" and word[0].isupper() and place > 0
+            return self._language != ENGLISH and word[0].isupper() and place > 0
         return pos != "X" or (word[0].isupper() and word.lower() not in ("mr", "mrs", "ms"))
 
 

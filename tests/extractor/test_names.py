@@ -3,6 +3,7 @@
 import pytest
 
 from attentionrank import Extractor, Rules
+from attentionrank.text.countries import country
 
 MATCH = (
     "Andy Roddick won the final in Paris on Sunday. Roddick thanked the crowd, "
@@ -53,8 +54,8 @@ def test_lists_rename_and_block_names():
 
 def test_the_stop_of_an_initial_is_in_the_name_and_not_in_the_tag(extractor):
     (result,) = extractor.results(["John F. Kennedy flew to St. Louis."])
-    assert {own.tag for own in result.keyphrases} == {"john f kennedy", "st louis"}
-    assert {own.label for own in result.names} == {"John F. Kennedy", "St. Louis"}
+    assert {phrase.tag for phrase in result.keyphrases} == {"john f kennedy", "st louis"}
+    assert {name.label for name in result.names} == {"John F. Kennedy", "St. Louis"}
 
 
 @pytest.mark.parametrize(
@@ -68,12 +69,68 @@ def test_the_stop_of_an_initial_is_in_the_name_and_not_in_the_tag(extractor):
 )
 def test_a_title_or_a_suffix_is_no_tag_and_costs_no_name(extractor, text, names, other_tags):
     found = result(extractor, text)
-    assert {own.label for own in found.names} == names
-    assert {own.tag for own in found.keyphrases} == {name.lower() for name in names} | other_tags
+    assert {name.label for name in found.names} == names
+    assert {phrase.tag for phrase in found.keyphrases} == {
+        name.lower() for name in names
+    } | other_tags
 
 
 def test_the_same_letters_without_their_mark_are_a_term(extractor):
     tags = {
-        own.tag for own in extractor.extract("The core writes to the LLC. Gen Z buys the chip.")
+        phrase.tag
+        for phrase in extractor.extract("The core writes to the LLC. Gen Z buys the chip.")
     }
     assert {"llc", "gen z"} <= tags
+
+
+def values(extractor, text, stats=None):
+    return {name.label: name.type for name in result(extractor, text, stats).names}
+
+
+@pytest.mark.parametrize(
+    ("text", "people", "places", "organizations"),
+    [
+        ("Denzel Washington gave a speech in Washington.", ["Denzel Washington"], ["Washington"], []),
+        ("The shoe shop Clark's will close in Leeds.", [], ["Leeds"], ["Clark's"]),
+        ("Google's new phone is bigger than Samsung's.", [], [], ["Google", "Samsung"]),
+        ("The London–Edinburgh sleeper was late.", [], ["London", "Edinburgh"], []),
+        ("US-China talks resumed in Guinea-Bissau.", [], ["United States", "China", "Guinea-Bissau"], []),
+        ("We sailed to Trinidad and Tobago, then France and Spain.", [], ["Trinidad and Tobago", "France", "Spain"], []),
+        ("The European Union fined Intel. The EU said that the fine stands.", [], [], ["European Union", "Intel"]),
+        ("Attendee: Tomasz Wieczorek\nHome town: Gdansk", ["Tomasz Wieczorek"], ["Gdansk"], []),
+        ("Claimant: Okonkwo, Daniel. The hearing is set for May.", ["Daniel Okonkwo"], [], []),
+        ("I met John, Mary and Peter in Paris, France.", ["John", "Mary", "Peter"], ["Paris", "France"], []),
+        ("I spoke to XXXX XXXX, and XXXX told me to wait.", [], [], []),
+    ],
+)  # fmt: skip
+def test_names_in_harder_places(extractor, text, people, places, organizations):
+    wanted = {"person": people, "place": places, "organization": organizations}
+    assert values(extractor, text) == {name: kind for kind in wanted for name in wanted[kind]}
+
+
+@pytest.mark.parametrize("written", ["US", "U.S.", "U.S", "USA", "United States of America"])
+def test_a_country_has_one_value(extractor, written):
+    assert values(extractor, f"We moved to the {written} last year.") == {"United States": "place"}
+
+
+def test_initials_that_mean_other_places_too_are_no_country():
+    assert [country(name, "en") for name in ("CA", "NC", "SA", "Us")] == [None] * 4
+
+
+def test_a_corpus_settles_kinds_acronyms_and_plain_words(extractor):
+    sample = [
+        *(f"The oil company Yukos sold {n} wells to a rival firm." for n in range(20)),
+        *(f"The World Health Organization (WHO) sent {n} doctors." for n in range(20)),
+        *(f"I sent an email {n} times." for n in range(60)),
+    ]
+    stats = extractor.corpus_stats(sample)
+    for text, alone, together in [
+        ("Mr Yukos smiled and thanked his wife.", {"Yukos": "person"}, {"Yukos": "organization"}),
+        (
+            "She works at the WHO.",
+            {"WHO": "organization"},
+            {"World Health Organization": "organization"},
+        ),
+        ("He resigned as chairman of Email last week.", {"Email": "organization"}, {}),
+    ]:
+        assert (values(extractor, text), values(extractor, text, stats)) == (alone, together)

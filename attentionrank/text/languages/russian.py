@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
@@ -9,6 +10,8 @@ from attentionrank.text.languages.language import Language, word_set
 from attentionrank.text.languages.word_rules import Mention, Word
 
 ANALYZER = MorphAnalyzer()
+_MALE_ENDINGS = {"gent": "а", "accs": "а", "datv": "у", "ablt": "ом|ым"}
+"""For a surname that the dictionary lacks, where the given name shows the case."""
 
 
 @lru_cache(20_000)
@@ -49,7 +52,11 @@ def _name_form(name: Mention) -> list[str]:
     words = [word.lower() for word in name.words]
     if name.kind == "person":
         readings = [_name_readings(word, {"Name", "Surn", "Patr"}) for word in words]
-        readings = [[r for r in found if r.tag.number == "sing"] for found in readings]
+        # Any name that ends in a consonant could be a plural or a familiar call.
+        readings = [
+            [r for r in found if r.tag.number == "sing" and r.tag.case != "voct"]
+            for found in readings
+        ]
     else:
         adjectives = list(
             takewhile(lambda word: ANALYZER.tag(word)[0].POS in ("ADJF", "PRTF"), words[:-1])
@@ -66,8 +73,12 @@ def _name_form(name: Mention) -> list[str]:
             ),
         )
         for n, found in enumerate(readings):
-            if not name.words[n].isupper() and (fitting := _in_form(found, best)):
+            if name.words[n].isupper():
+                continue
+            if fitting := _in_form(found, best):
                 words[n] = (fitting[0].inflect({"nomn"}) or fitting[0]).word
+            elif name.kind == "person" and best[2] == "masc" and best[0] in _MALE_ENDINGS:
+                words[n] = re.sub(rf"(?<=...)(?:{_MALE_ENDINGS[best[0]]})$", "", words[n])
     return [word.replace("ё", "е") for word in words]
 
 
