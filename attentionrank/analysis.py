@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from attentionrank.candidates.candidate import Candidate, DropReason
 from attentionrank.candidates.phrases import Phrases
-from attentionrank.corpus_stats import CorpusStats, Frequencies
+from attentionrank.corpus_stats import CorpusStats
+from attentionrank.frequencies import Frequencies
 from attentionrank.model.reader import Reading
 from attentionrank.ranking.scoring import Measured
 from attentionrank.results import Result

@@ -1,60 +1,17 @@
-"""Document frequencies: how many documents of a corpus hold each phrase."""
+"""What a corpus says of each text in it."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
-from zlib import crc32
 
-if TYPE_CHECKING:
-    from attentionrank.topics.model import TopicModel
-
-MIN_DOCUMENTS = 100
-"""Below this, frequencies say too little and are ignored."""
-_SENTENCE_MARK = "¶"
-_NAME_MARK = "§"
-
-
-@dataclass
-class Frequencies:
-    documents: int = 0
-    counts: Counter[str] = field(default_factory=Counter)
-    """By tag. Also counted: checksums of sentences, for boilerplate, and the spellings of names."""
-
-    def add(self, keys: Iterable[str]) -> None:
-        self.documents += 1
-        self.counts.update(keys)
-        vars(self).pop("name_spellings", None)
-
-    @cached_property
-    def name_spellings(self) -> dict[str, str]:
-        """From a name's tag to the way that most documents write it."""
-        names = sorted((n, key) for key, n in self.counts.items() if key[0] == _NAME_MARK and n > 1)
-        return {tag: written for _, key in names for tag, _, written in [key[1:].partition("\t")]}
-
-    @property
-    def widely_used(self) -> float:
-        """From this count on, a phrase is one of the corpus's own terms."""
-        return max(3, 0.002 * self.documents)
-
-    def commonest(self, count: int, min_words: int) -> list[tuple[str, int]]:
-        tags = (
-            key
-            for key in self.counts
-            if key[0] not in (_SENTENCE_MARK, _NAME_MARK) and key.count(" ") + 1 >= min_words
-        )
-        return sorted(
-            ((tag, self.counts[tag]) for tag in tags), key=lambda item: (-item[1], item[0])
-        )[:count]
+from attentionrank.frequencies import MIN_DOCUMENTS, Frequencies
+from attentionrank.topics.model import TopicModel
 
 
 @dataclass
 class CorpusStats:
-    """What a corpus says of each text in it: document frequencies by language, and its topics."""
+    """Document frequencies by language, and topics."""
 
     by_language: dict[str, Frequencies] = field(default_factory=dict)
-    topics: "TopicModel | None" = None
+    topics: TopicModel | None = None
 
     @property
     def documents(self) -> int:
@@ -63,11 +20,3 @@ class CorpusStats:
     def usable(self, language: str) -> Frequencies | None:
         frequencies = self.by_language.get(language)
         return frequencies if frequencies and frequencies.documents >= MIN_DOCUMENTS else None
-
-
-def sentence_key(words: Iterable[str]) -> str:
-    return f"{_SENTENCE_MARK}{crc32(' '.join(words).encode()):x}"
-
-
-def name_key(tag: str, written: str) -> str:
-    return f"{_NAME_MARK}{tag}\t{written}"

@@ -14,8 +14,8 @@ from attentionrank.candidates.grammar import Grammar
 from attentionrank.candidates.listed import apply_lists
 from attentionrank.candidates.phrase_lists import PhraseLists
 from attentionrank.candidates.phrases import Phrases
-from attentionrank.corpus_stats import Frequencies, sentence_key
 from attentionrank.errors import ModelError
+from attentionrank.frequencies import Frequencies, sentence_key
 from attentionrank.model.encoder import Depth
 from attentionrank.model.meaning import Meanings
 from attentionrank.model.reader import Reader, Reading
@@ -72,7 +72,7 @@ class Ranked:
         return self.pipeline._apply_boosts(self.analysis.prose, self.kept, scores) if scores else []
 
     def candidate_texts(self, text: str) -> list[str]:
-        return [text[slice(*self.analysis.prose.span(*own.shown))] for own in self.kept]
+        return [text[slice(*self.analysis.prose.span(*candidate.shown))] for candidate in self.kept]
 
     def _keyphrase(self, candidate: Candidate, score: float, text: str) -> Keyphrase:
         span = self.analysis.prose.span
@@ -168,7 +168,10 @@ class Pipeline:
     def analyse(self, reading: Reading, for_topics: bool = False, detail: bool = False) -> Analysis:
         prose, phrases = reading.prose, self.phrases(reading)
         if self.profile.as_published:
-            sentence_keys, df_keys = [], [tag for tag, own in phrases.by_tag.items() if own.whole]
+            sentence_keys, df_keys = (
+                [],
+                [tag for tag, phrase in phrases.by_tag.items() if phrase.whole],
+            )
         else:
             sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in prose.sentences]
             spellings = spelling_keys(list(phrases.by_tag.values()), prose)
@@ -199,7 +202,7 @@ class Pipeline:
         kept = [candidates[number] for number in numbers]
         scored, choice = Scored(np.empty(0, np.float32), {}), Choice([], {})
         if kept:
-            rows, words = np.array(numbers), np.array([own.words for own in kept])
+            rows, words = np.array(numbers), np.array([candidate.words for candidate in kept])
             scored = self.scorer.score(
                 analysis.measured, rows, words, np.array(df)[rows], frequencies
             )
@@ -220,15 +223,15 @@ class Pipeline:
             (frequencies.widely_used, self._df_limit(frequencies)) if frequencies else (2, 1)
         )
         numbers, dropped = [], dict(analysis.dropped)
-        for number, own in enumerate(analysis.candidates):
-            if own.needs_df and df[number] < least:
-                dropped.pop(own.tag, None)
-            elif own.tag in dropped:
+        for number, candidate in enumerate(analysis.candidates):
+            if candidate.needs_df and df[number] < least:
+                dropped.pop(candidate.tag, None)
+            elif candidate.tag in dropped:
                 continue
-            elif df[number] > most and not own.listed:
-                dropped[own.tag] = "df"
-            elif boilerplate and all(start in boilerplate for start, _ in own.places):
-                dropped[own.tag] = "boilerplate"
+            elif df[number] > most and not candidate.listed:
+                dropped[candidate.tag] = "df"
+            elif boilerplate and all(start in boilerplate for start, _ in candidate.places):
+                dropped[candidate.tag] = "boilerplate"
             else:
                 numbers.append(number)
         return numbers, dropped
@@ -241,12 +244,12 @@ class Pipeline:
     def _best_names(self, analysis: Analysis, boilerplate: set[int]) -> list[Candidate]:
         """A name that many documents share is a good facet, so df plays no part."""
         named = [
-            (number, own)
-            for number, own in enumerate(analysis.candidates)
-            if own.kind and not all(start in boilerplate for start, _ in own.places)
+            (number, candidate)
+            for number, candidate in enumerate(analysis.candidates)
+            if candidate.kind and not all(start in boilerplate for start, _ in candidate.places)
         ]
         odds = self.scorer.odds_alone(analysis.measured).tolist() if named else []
-        return [own for _, own in sorted(named, key=lambda pair: -odds[pair[0]])]
+        return [candidate for _, candidate in sorted(named, key=lambda pair: -odds[pair[0]])]
 
     def _grammar(self, language: Language) -> Grammar:
         chunk_rules = language.grammar or self.rules.grammar or self.profile.grammar

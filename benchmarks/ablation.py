@@ -15,10 +15,13 @@ def held_out_f1(pipeline: Pipeline, measured: Measured, signals: Sequence[str]) 
     weights, scores = [fit(training_cases(half, _SETS), signals) for half in halves], []
     for examples in measured.values():
         predictions = [
-            own.case.predict(pipeline, weights[1 - n % 2], 10) for n, own in enumerate(examples)
+            example.case.predict(pipeline, weights[1 - n % 2], 10)
+            for n, example in enumerate(examples)
         ]
         scores.append(
-            STANDARD.score(STANDARD.counts(predictions, [own.keys for own in examples], 10)).f1
+            STANDARD.score(
+                STANDARD.counts(predictions, [example.keys for example in examples], 10)
+            ).f1
         )
     return scores
 

@@ -184,6 +184,6 @@ def lsa(texts: list[str]) -> list[list[str]]:
 def ours(profile: str, **options: Any) -> Method:
     def method(texts: list[str]) -> list[list[str]]:
         with Corpus(Extractor(profile, **options), texts) as corpus:
-            return [[k.text for k in own.result.keyphrases] for own in corpus.outcomes(TOP)]
+            return [[k.text for k in outcome.result.keyphrases] for outcome in corpus.outcomes(TOP)]
 
     return method

@@ -47,7 +47,7 @@ def main() -> None:
                 len(gold),
                 f1_at_ranks(predictions, gold, protocol),
                 interval,
-                f1_at_ranks([[k.tag for k in own] for own in found], gold, protocol),
+                f1_at_ranks([[k.tag for k in keyphrases] for keyphrases in found], gold, protocol),
                 published,
                 seconds,
             ]

@@ -59,9 +59,12 @@ def library_seconds(checkouts: list[Path], texts: list[str]) -> list[float]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     runs = [
         subprocess.Popen(
-            [sys.executable, "-c", _ONE_AT_A_TIME], cwd=own, env=release_environment(own), **pipes
+            [sys.executable, "-c", _ONE_AT_A_TIME],
+            cwd=checkout,
+            env=release_environment(checkout),
+            **pipes,
         )
-        for own in checkouts
+        for checkout in checkouts
     ]
     seconds = [0.0] * len(runs)
     for start in range(0, len(texts), _TURN):
@@ -89,11 +92,15 @@ def main() -> None:
         runs = [(release,), (HERE,), (HERE, "--topics", "auto")]
         for checkout, *flags in runs:  # Exporting the models is not timed.
             extract_seconds(checkout, one, *flags)
-        before, plain, with_topics = (extract_seconds(own, records, *flags) for own, *flags in runs)
+        before, plain, with_topics = (
+            extract_seconds(tree, records, *flags) for tree, *flags in runs
+        )
     rows = {
         "`extract` over the corpus": (before, plain),
         "The same with `--topics auto`": (before, with_topics),
-        "One text at a time": library_seconds([release, HERE], [own["text"] for own in sources]),
+        "One text at a time": library_seconds(
+            [release, HERE], [source["text"] for source in sources]
+        ),
     }
     print_header(["Abstracts a CPU second", "The release", "Now", "Times the release"])
     for name, (old, new) in rows.items():

@@ -19,14 +19,16 @@ def compare(cli: Commands, owner: Owner, folder: Path, index: str, file: Path) -
     cli("load", index, file)
     cli("backfill", index, "--fields", "title,text", "--wait")
     before = top_facets()
-    for own in cli("review", index, "--output", folder, "--json").lines:
-        print(f"{own['action']} {own['phrase']}: {own['into'] or own['reason']} ({own['count']})")
+    for finding in cli("review", index, "--output", folder, "--json").lines:
+        print(
+            f"{finding['action']} {finding['phrase']}: {finding['into'] or finding['reason']} ({finding['count']})"
+        )
     lists = ["--block", folder / "block.txt", "--synonyms", folder / "synonyms.txt"]
     cli("backfill", index, *lists, "--wait")
     for field, after in top_facets().items():
         print(f"\n{field} before: {', '.join(before[field])}")
         print(f"\n{field} after: {', '.join(after)}")
-        print(f"\nGone: {', '.join(own for own in before[field] if own not in after)}")
+        print(f"\nGone: {', '.join(facet for facet in before[field] if facet not in after)}")
 
 
 def main() -> None:

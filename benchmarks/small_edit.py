@@ -18,7 +18,9 @@ def measure(cli: Commands, owner: Owner, folder: Path, index: str, texts: list[s
     """A worker with the rig `trace` must be running in `folder`."""
 
     def values() -> dict[str, list[object]]:
-        return {id_: [own[name] for name in FIELDS] for id_, own in owner.sources(index).items()}
+        return {
+            id_: [source[name] for name in FIELDS] for id_, source in owner.sources(index).items()
+        }
 
     def model_runs() -> int:
         return len((folder / "model-runs").read_text().splitlines())
@@ -32,14 +34,14 @@ def measure(cli: Commands, owner: Owner, folder: Path, index: str, texts: list[s
     owner.fill(index, {str(n): {"text": text} for n, text in enumerate(texts)})
     cli("backfill", index, "--fields", "text", "--wait")
     phrases = cli("phrases", index, "--min-words", 2, "--limit", 500, "--json").lines
-    chosen = min(phrases, key=lambda own: abs(own["share"] - SHARE))
+    chosen = min(phrases, key=lambda row: abs(row["share"] - SHARE))
     (folder / "block.txt").write_text(chosen["phrase"])
     print(f"Of {len(texts):,} documents, {chosen['share']:.1%} hold “{chosen['phrase']}”.")
     print_header(["Change", "Model runs", "Share", "Writes", "Seconds"])
     timed("Block the phrase", "--block", folder / "block.txt")
     cheap = values()
     timed("A full retag", "--max-df", 0.400001)  # No small edit, though it changes no tag.
-    differing = sum(own != cheap[id_] for id_, own in values().items())
+    differing = sum(tags != cheap[id_] for id_, tags in values().items())
     print(f"\nDocuments whose tags differ from the full retag's: {differing}")
 
 
@@ -47,7 +49,9 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--documents", type=int, default=5000)
     given = arguments.parse_args()
-    texts = [own.text for own in dataset(given.data, "se-cooking").documents[: given.documents]]
+    texts = [
+        document.text for document in dataset(given.data, "se-cooking").documents[: given.documents]
+    ]
     with local_stack() as stack, stack.cli.worker(stack.folder, rigs="trace"):
         measure(stack.cli, stack.owner, stack.folder, "small-edit", texts)
 

@@ -37,7 +37,10 @@ def _extractor(profile: str, backend: str) -> Extractor:
 
 
 def _ours(profile: str, backend: str, texts: list[str]) -> list[list[str]]:
-    return [[k.text for k in own] for own in _extractor(profile, backend).extract_many(texts)]
+    return [
+        [k.text for k in keyphrases]
+        for keyphrases in _extractor(profile, backend).extract_many(texts)
+    ]
 
 
 METHODS: dict[str, baselines.Method] = {

@@ -76,7 +76,7 @@ def disk(stack: Stack, data: Path) -> None:
 
 
 def ten_languages(stack: Stack, worker: Process) -> None:
-    texts = [text for _, own in TEXTS.values() for text in own] * 30
+    texts = [text for _, some in TEXTS.values() for text in some] * 30
     stack.owner.fill("ten", {str(n): {"text": text} for n, text in enumerate(texts)})
     watch_and_count(stack, "ten", "--languages", "auto", "--sample-size", "900")
     run = timed_backfill(stack, worker, "ten")

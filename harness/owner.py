@@ -7,7 +7,13 @@ from pathlib import Path
 
 from opensearchpy import OpenSearch, helpers
 
-OURS = ("keyphrases", "keyphrases_meta", "keyphrases_topics", "keyphrases_names")
+OURS = (
+    "keyphrases",
+    "keyphrases_meta",
+    "keyphrases_topics",
+    "keyphrases_paths",
+    "keyphrases_names",
+)
 SAMPLE = list(map(json.loads, Path(__file__).with_name("sample.jsonl").read_text().splitlines()))
 """150 short, model-written texts."""
 PUMP = "The heat pump warms the house in winter."

@@ -125,8 +125,8 @@ def index(owner):
     """A name for this test's indices to start with."""
     name = f"{RUN}-{uuid4().hex[:6]}"
     yield name
-    for own in owner.call("GET", f"/{name}*/_alias", expand_wildcards="all"):
-        owner.call("DELETE", f"/{own}")
+    for made in owner.call("GET", f"/{name}*/_alias", expand_wildcards="all"):
+        owner.call("DELETE", f"/{made}")
 
 
 @pytest.fixture
@@ -157,12 +157,17 @@ def shared_worker(search, broker, tmp_path_factory):
 
 
 @pytest.fixture
-def cli(shared_worker, search, index):
+def shared_state(search):
+    """The state index of `cli`."""
+    return State(Engine(Connection(search.url)), f"{RUN}.state")
+
+
+@pytest.fixture
+def cli(shared_worker, shared_state, index):
     """The command line, with a worker running."""
     yield shared_worker.commands
-    state = State(Engine(Connection(search.url)), f"{RUN}.state")
-    for watch in all_watches(state):
-        end_watch(state, watch)
+    for watch in all_watches(shared_state):
+        end_watch(shared_state, watch)
 
 
 @pytest.fixture

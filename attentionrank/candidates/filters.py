@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attentionrank.candidates.candidate import Candidate, DropReason
 from attentionrank.candidates.grammar import Grammar
 from attentionrank.candidates.phrases import Phrases
-from attentionrank.corpus_stats import Frequencies
+from attentionrank.frequencies import Frequencies
 from attentionrank.profile import Profile
 from attentionrank.rules import Rules
 from attentionrank.text.languages.english.normal_form import singular_word

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.filters import document_frequencies
-from attentionrank.corpus_stats import Frequencies
 from attentionrank.evaluation.scoring import Protocol
+from attentionrank.frequencies import Frequencies
 from attentionrank.model.encoder import Floats
 from attentionrank.pipeline import Outcome, Pipeline
 from attentionrank.ranking.scoring import facet_bonus, fitted_score, weigh
@@ -61,7 +61,7 @@ def measure_case(outcome: Outcome, keys: Sequence[str], protocol: Protocol) -> C
     if ranked is None or not ranked.kept:
         return Case([], [], {}, np.empty(0, np.float32), None)
     candidates, texts = ranked.kept, ranked.candidate_texts(outcome.document.text)
-    frequencies, words = ranked.frequencies, np.array([own.words for own in candidates])
+    frequencies, words = ranked.frequencies, np.array([candidate.words for candidate in candidates])
     df = np.array(document_frequencies(candidates, frequencies or Frequencies()))
     signals = ranked.pipeline.scorer.signals(
         ranked.detail.reading, ranked.detail.phrases, candidates

@@ -71,7 +71,7 @@ def tune(
 
     folds = np.random.default_rng(0).permutation(len(cases)) % _FOLDS
     by_fold = [
-        fitted([c for c, own in zip(cases, folds, strict=True) if own != fold])
+        fitted([c for c, its_fold in zip(cases, folds, strict=True) if its_fold != fold])
         for fold in range(_FOLDS)
     ]
     after = [

@@ -5,7 +5,7 @@ It is counted with the document frequencies, under keys that no phrase can have.
 
 from collections.abc import Iterator
 
-from attentionrank.corpus_stats import Frequencies, name_key
+from attentionrank.frequencies import Frequencies, name_key
 from attentionrank.results import NAME_KINDS, NameKind
 
 _SHARED = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from attentionrank.candidates.candidate import Candidate
-from attentionrank.corpus_stats import Frequencies
+from attentionrank.frequencies import Frequencies
 from attentionrank.ranking.name_table import NameTable, keys_of
 from attentionrank.results import Name, NameKind
 from attentionrank.text.countries import country

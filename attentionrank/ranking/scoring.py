@@ -8,8 +8,8 @@ import numpy as np
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.phrases import Phrases
-from attentionrank.corpus_stats import Frequencies
 from attentionrank.errors import SettingsError
+from attentionrank.frequencies import Frequencies
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.reader import Reading
 from attentionrank.profile import Profile

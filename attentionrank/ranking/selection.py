@@ -9,7 +9,7 @@ from functools import lru_cache
 from breame.spelling import get_american_spelling
 
 from attentionrank.candidates.candidate import Candidate, DropReason
-from attentionrank.corpus_stats import Frequencies
+from attentionrank.frequencies import Frequencies
 from attentionrank.rules import Rules
 from attentionrank.text.languages.unspaced import is_unspaced
 

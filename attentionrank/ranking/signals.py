@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.phrases import Phrases
-from attentionrank.corpus_stats import Frequencies
+from attentionrank.frequencies import Frequencies
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.ranking.occurrences import Occurrences
 from attentionrank.results import NAME_KINDS

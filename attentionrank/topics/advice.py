@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from attentionrank.corpus_stats import MIN_DOCUMENTS
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.weights import is_fitted_for

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from attentionrank.corpus_stats import MIN_DOCUMENTS
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.model.encoder import Floats
 from attentionrank.topics.arrays import in_chunks
 from attentionrank.topics.calibration import Calibration

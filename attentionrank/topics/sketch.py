@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from attentionrank.corpus_stats import sentence_key
+from attentionrank.frequencies import sentence_key
 from attentionrank.text.document import Document
 from attentionrank.text.languages import load_language
 from attentionrank.text.prose import cleaned, split

@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 from attentionrank import Document, Extractor, Rules
-from attentionrank.corpus_stats import CorpusStats, Frequencies
+from attentionrank.corpus_stats import CorpusStats
 from attentionrank.explanation import explain
+from attentionrank.frequencies import Frequencies
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.assignment import Assignment
 from harness.owner import PUMP, SAMPLE

@@ -1,21 +1,23 @@
-"""Topics that are found, given and learnt. The texts are model-written."""
+"""A list of topics, and examples. The texts are model-written."""
 
 import json
+from dataclasses import replace
 
 import pytest
-from attentionrank.topics.index import TopicIndex
 
-from attentionrank import AttentionRankError, CorpusStats, Extractor, Rules, Topic
+from attentionrank import AttentionRankError, CorpusStats, Topic
 from attentionrank.corpus import Corpus
-from attentionrank.topics import labels
-from attentionrank.topics.fitting import TopicRequest
-from attentionrank.topics.review import review
-from attentionrank.topics.summary import Summary
+from attentionrank.topics import labels, weights
+from attentionrank.topics.assignment import Limits
+from attentionrank.topics.fitting import Sampled, TopicRequest
+from attentionrank.topics.marks import Marks
+from attentionrank.topics.model import TopicModel
 from tests.support.forum import forum
 
 POSTS = forum()
 TEXTS = [text for text, _ in POSTS]
 MATCH = "The striker scored twice in the second half, and the goalkeeper saved a late penalty in the cup final."
+LOAF = "Knead the dough and bake the loaf in a hot oven."
 SUBJECTS = [
     Topic("Sport"),
     Topic("Football", ("soccer",), parents=("Sport",)),
@@ -25,152 +27,75 @@ SUBJECTS = [
 ]
 
 
-def topics_of(extractor, text, stats):
-    return [topic.label for topic in next(extractor.results([text], stats=stats)).topics]
+def topics_of(extractor, text, stats, top=10):
+    return [topic.label for topic in next(extractor.results([text], top, stats)).topics]
 
 
 @pytest.fixture(scope="module")
-def corpus(extractor):
-    with Corpus(extractor, TEXTS, TopicRequest("auto")) as read:
-        yield read
+def sample(extractor):
+    return extractor.read_sample(TEXTS, TopicRequest(["Visa"])).sample
 
 
-def test_found_topics_are_the_subjects_once_each(corpus):
-    found = {topic.label: topic for topic in corpus.stats.topics.topics}
-    assert {"Visa", "France", "Germany", "Luggage"} <= set(found)
-    assert found["Schengen visa"].parents == ("Visa",)
-    (cooler,) = {"Fridge", "Refrigerator"} & set(found)
-    assert {cooler, *found[cooler].synonyms} == {"Fridge", "Refrigerator"}
-    assert not [label for label in found if "response" in label.lower() or "Reuters" in label]
+def fitted(extractor, topics, sample=(), **options):
+    return CorpusStats(topics=extractor.fit_topics(TopicRequest(topics, **options), sample))
 
 
-def test_the_main_subject_is_a_topic_though_it_is_in_half_of_the_documents(corpus):
-    results = [outcome.result for outcome in corpus.outcomes(10)]
-    with_visa = ["Visa" in [topic.label for topic in result.topics] for result in results]
-    assert with_visa == [subject == "visa" for _, subject in POSTS]
-
-
-def test_a_narrow_topic_is_only_on_texts_that_name_it(corpus):
-    for outcome in corpus.outcomes(10):
-        labels = [topic.label for topic in outcome.result.topics]
-        assert ("Schengen visa" in labels) == ("Schengen" in outcome.document.text)
-
-
-def test_a_found_name_is_only_on_texts_that_name_it(extractor, corpus):
-    paris = "What should I see in Paris? We tour the French Riviera and Normandy by car."
-    assert "France" not in topics_of(extractor, paris, corpus.stats)
-    assert "Luggage" in topics_of(extractor, "The airline lost my suitcase and bags.", corpus.stats)
-
-
-def test_a_word_is_vague_only_where_its_documents_are_not_about_it(extractor):
-    texts = [
-        *(f"The eruption of volcano {n} threw lava and ash." for n in "ABCD"),
-        *(
-            f"The difference between {n} flour and rye flour is gluten."
-            for n in ("oat", "soy", "nut")
-        ),
-    ]
-    with Corpus(extractor, texts, TopicRequest("auto")) as read:
-        proposals = review(
-            {"eruption": 4, "difference": 3}, read.summaries, extractor.pipeline.meanings
-        )
-    assert [(own.phrase, own.reason) for own in proposals] == [("difference", "no subject")]
-
-
-def test_review_keeps_a_tool_apart_from_its_product(extractor):
-    texts = [
-        f"How does a {thing} treat {what}?"
-        for thing in ("token", "tokenizer")
-        for what in ("spaces", "commas", "digits")
-    ]
-    with Corpus(extractor, texts, TopicRequest("auto")) as read:
-        assert not review({"token": 3, "tokenizer": 3}, read.summaries, extractor.pipeline.meanings)
-
-
-def test_review_keeps_a_subject_that_a_repeated_sentence_names(extractor):
-    texts = [
-        f"Analysis of {name} text\n\nThis is one of the language analyzers. It stems {name} words."
-        for name in ("Danish", "Greek", "Hindi", "Polish")
-    ]
-    with Corpus(extractor, texts, TopicRequest("auto")) as read:
-        assert not review({"language analyzer": 4}, read.summaries, extractor.pipeline.meanings)
-
-
-def test_a_verb_that_fits_any_question_is_no_tag_however_many_use_it(extractor):
-    texts = [
-        f"I am wondering about {text[0].lower()}{text[1:]} I keep trying." for text in TEXTS[:40]
-    ]
-    with Corpus(extractor, texts + TEXTS) as read:
-        tags = {own.tag for outcome in read.outcomes(30) for own in outcome.result.keyphrases}
-    assert "consulate" in tags and not tags & {"wondering", "trying"}
-
-
-def test_a_word_that_begins_with_a_phrases_initials_is_no_acronym(extractor):
-    texts = [
-        f"Is {food} bad for {whom}?"
-        for food in ("ice", "ice cream")
-        for whom in ("dogs", "cats", "teeth")
-    ]
-    with Corpus(extractor, texts, TopicRequest("auto")) as read:
-        assert not review({"ice": 3, "ice cream": 3}, read.summaries, extractor.pipeline.meanings)
-
-
-def test_topics_depend_on_the_text_and_the_stored_index_alone(extractor, corpus):
-    stored = TopicIndex.from_json(json.loads(json.dumps(corpus.stats.topics.as_json())))
-    stats = CorpusStats(corpus.stats.by_language, stored)
-    first = [outcome.result for outcome, _ in zip(corpus.outcomes(10), range(8), strict=False)]
-    assert list(extractor.results(TEXTS[7::-1], stats=stats)) == first[::-1]
-
-
-def test_stored_summaries_give_the_same_topics(extractor, corpus):
-    stored = [Summary.from_json(json.loads(json.dumps(own.as_json()))) for own in corpus.summaries]
-    assert extractor.fit_topics(TopicRequest("auto"), stored).topics == corpus.stats.topics.topics
-
-
-def test_a_renewal_keeps_the_labels_in_use(extractor, corpus):
-    few = extractor.fit_topics(TopicRequest("auto", 3), corpus.summaries)
-    without_visas = corpus.summaries[::2] * 2
-    renewed = extractor.fit_topics(TopicRequest("auto", 5, few), without_visas)
-    assert len(few.topics) == 3 and len(renewed.topics) == 5
-    assert [own.label for own in renewed.topics[:3]] == [own.label for own in few.topics]
-
-
-def test_lists_block_and_merge_found_topics(corpus):
-    listed = Extractor(rules=Rules(block=["luggage"], synonyms={"germany": "france"}))
-    assert "Luggage" not in topics_of(
-        listed, "Where is my luggage? I lost my luggage.", corpus.stats
-    )
-    merged = topics_of(listed, "What should I see in Germany?", corpus.stats)
-    assert "France" in merged and "Germany" not in merged
-
-
-def test_auto_waits_for_a_hundred_documents(extractor):
-    assert extractor.corpus_stats(TEXTS[:99], "auto").topics.topics == []
-
-
-@pytest.mark.parametrize("sample", [[], TEXTS[:5], TEXTS], ids=["no sample", "small", "large"])
-def test_a_taxonomy_is_assigned_by_meaning(extractor, sample):
-    stats = extractor.corpus_stats(sample, SUBJECTS)
+@pytest.mark.parametrize("size", [0, 5, len(TEXTS)])
+def test_a_list_is_assigned_by_meaning_whatever_the_sample(extractor, sample, size):
+    stats = fitted(extractor, SUBJECTS, sample[:size])
     assert topics_of(extractor, MATCH, stats) == ["Sport", "Football"]
-    assert topics_of(extractor, "Knead the dough and bake the loaf in a hot oven.", stats) == [
-        "cooking & BAKING"
-    ]
-    assert topics_of(extractor, "The payroll software got the tax on my salary wrong.", stats) == [
-        "Project Heron"
-    ]
+    assert topics_of(extractor, LOAF, stats) == ["cooking & BAKING"]
+    payroll = "The payroll software got the tax on my salary wrong."
+    assert topics_of(extractor, payroll, stats) == ["Project Heron"]
     assert topics_of(extractor, "The comet's tail points away from the sun.", stats) == []
 
 
-def test_the_sample_shows_which_words_go_with_a_label(extractor, corpus):
-    scorer = (
-        extractor.fit_topics(TopicRequest(["Visa", "Luggage"]), corpus.summaries)
-        .by_language["en"]
-        .scorer
-    )
-    texts = ["The consulate and the embassy refused me.", "The airline lost my big suitcase."]
-    with Corpus(extractor, texts, TopicRequest(["Visa"])) as unnamed:
-        likeness = [scorer.learnt[1].word_likeness(own, [0, 1]) for own in unnamed.summaries]
-    assert likeness[0][0] > likeness[1][0] and likeness[1][1] > 0 > likeness[0][1]
+def test_a_topic_comes_with_its_id_and_all_its_ancestors(extractor):
+    (result,) = extractor.results([MATCH], 1, fitted(extractor, SUBJECTS))
+    found = [(topic.id, topic.parents) for topic in result.topics]
+    assert found == [("sport", ()), ("football", ("Sport",))]
+
+
+def test_limits_count_before_ancestors(extractor):
+    def topics(**limits):
+        stats = fitted(extractor, SUBJECTS, limits=Limits(**limits))
+        return topics_of(extractor, "Football and tennis: we play soccer, then tennis.", stats)
+
+    assert set(topics()) == {"Sport", "Football", "Tennis"}
+    assert topics(most=1) in (["Sport", "Football"], ["Sport", "Tennis"])
+    assert topics(least_score=1) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("Oranges are rich in vitamin C. A lack of vitamin C causes scurvy.", ["Vitamin C"], ["Vitamin A", "Vitamin K"]),
+        ("Type 2 diabetes often starts late in life, and diet helps.", ["Type 2 diabetes"], ["Type 1 diabetes"]),
+        ("The World War II memorial lists those who fell in 1944.", ["World War II"], ["World War I"]),
+        ("Our non-smoking rooms have fresh air and a view.", ["Non-smoking rooms"], ["Smoking rooms"]),
+        ("A non-profit runs the shelter, and lives on gifts.", ["Charity"], ["Profit"]),
+        ("The shepherd keeps one ram with his sheep on the hill farm.", ["Farming"], ["RAM"]),
+        ("This laptop has 16 GB of RAM, and the RAM can be upgraded.", ["RAM"], ["Farming"]),
+        ("A python swallowed a goat. The snake lives in the jungle.", ["Wildlife"], ["Python (programming language)"]),
+        ("The script is written in Python, and calls a library function.", ["Python (programming language)"], ["Python (snake)"]),
+        ("Red wine goes well with steak, and this red wine is dry.", ["Red wine"], ["White wine"]),
+    ],
+)  # fmt: skip
+def test_a_label_does_not_bring_its_lookalike(extractor, text, right, wrong):
+    stats = fitted(extractor, [*right, *wrong, "Opera", "Taxes"])
+    assert topics_of(extractor, text, stats) == right
+
+
+def test_the_sample_shows_which_words_go_with_a_label(extractor, sample):
+    listed, text = ["Visa", "Luggage", "Train", "Fridge"], "The consulate kept my form for weeks."
+
+    def score(sample):
+        stats = fitted(extractor, listed, sample, limits=Limits(1, 0))
+        (best,) = next(extractor.results([text], stats=stats)).topics
+        assert best.label == "Visa"
+        return best.score
+
+    assert score(sample) > score(())
 
 
 def test_the_owners_labels_are_learnt(extractor):
@@ -181,16 +106,86 @@ def test_the_owners_labels_are_learnt(extractor):
     stats = extractor.corpus_stats(TEXTS, labels=given)
     found = [topics_of(extractor, text, stats) for text in TEXTS[110:]]
     assert found == [[codes.get(subject, "K3")] for _, subject in POSTS[110:]]
-    assert stats.topics.too_few_examples == ["Rare"]
+    assert "with each: Rare." in " ".join(stats.topics.advice)
 
 
-def test_a_large_taxonomy_is_embedded_once(extractor, monkeypatch, tmp_path):
-    meanings = extractor.pipeline.meanings
+def test_a_list_and_a_few_examples_work_together(extractor):
+    """The examples put fridges under Hotels. They do not mention France, which keeps its posts."""
+    listed, meant = ["Visa", "Hotels", "France", "Food"], {"visa": "Visa", "fridge": "Hotels"}
+    taught = [[meant[s]] if s in meant and n < 42 else [] for n, (_, s) in enumerate(POSTS)]
+    fridge = "Can I rent a refrigerator? My food must stay cold in a refrigerator."
+    assert "Food" in topics_of(extractor, fridge, extractor.corpus_stats(TEXTS, listed))
+    stats = extractor.corpus_stats(TEXTS, listed, labels=taught)
+    assert topics_of(extractor, fridge, stats) == ["Hotels"]
+    assert topics_of(extractor, "What should I see in France?", stats) == ["France"]
+
+
+def test_a_pin_teaches_only_its_own_topic(extractor, sample):
+    listed = ["Visa", "Luggage", "Desk 7"]
+    pinned = [
+        Sampled(sampled.summary, Marks(pinned=["desk 7"] * (subject == "luggage" and n < 120)))
+        for n, (sampled, (_, subject)) in enumerate(zip(sample, POSTS, strict=True))
+    ]
+    text = next(text for text, subject in POSTS[120:] if subject == "luggage")
+    assert topics_of(extractor, text, fitted(extractor, listed, sample)) == ["Luggage"]
+    stats = fitted(extractor, listed, pinned)
+    assert set(topics_of(extractor, text, stats)) == {"Luggage", "Desk 7"}
+    assert topics_of(extractor, TEXTS[1], stats) == ["Visa"]
+
+
+def test_thousands_of_labels_are_learnt(extractor, sample):
+    labelled = [
+        Sampled(sampled.summary, Marks(labels=[f"{n}-{m}" for m in range(32)]))
+        for n, sampled in enumerate(sample)
+    ]
+    assert len(extractor.fit_topics(TopicRequest("labels"), labelled).topics) == 5120
+
+
+def test_a_new_label_or_parent_moves_no_document(extractor, sample):
+    model = fitted(extractor, ["Visa", "Luggage", "Train"], sample).topics
+    renamed = [
+        Topic("Papers", id="visa"),
+        Topic("Luggage", parents=("Train",)),
+        Topic("Train"),
+    ]
+    stats = CorpusStats(topics=replace(model, owners_list=renamed))
+    assert topics_of(extractor, TEXTS[1], stats) == ["Papers"]
+    assert topics_of(extractor, "The airline lost my luggage.", stats) == ["Train", "Luggage"]
+
+
+def test_topics_depend_on_the_text_and_the_stored_model_alone(extractor):
+    marks = [Marks(labels=[subject] * (n < 30)) for n, (_, subject) in enumerate(POSTS)]
+    with Corpus(extractor, TEXTS, TopicRequest(["Visa", "Train", "Luggage"]), marks) as corpus:
+        first = [outcome.result for outcome in corpus.outcomes(10)][40:48]
+    stored = json.loads(json.dumps(corpus.stats.topics.as_json()))
+    stats = CorpusStats(corpus.stats.by_language, TopicModel.from_json(stored, extractor.meanings))
+    assert list(extractor.results(TEXTS[47:39:-1], stats=stats)) == first[::-1]
+
+
+def test_another_encoder_gets_a_method_without_fitted_weights(extractor, sample, monkeypatch):
+    stored = weights._stored() | {"fitted_for": []}
+    monkeypatch.setattr(weights, "_stored", lambda: stored)
+    weights.weights_for.cache_clear()
+    try:
+        stats = fitted(extractor, ["Visa", "Luggage", "Train", "Fridge"], sample)
+    finally:
+        weights.weights_for.cache_clear()
+    assert "not fitted for this encoder" in " ".join(stats.topics.advice)
+    assert topics_of(extractor, TEXTS[1], stats) == ["Visa"]
+
+
+def test_weights_for_other_signals_are_refused():
+    with pytest.raises(AttentionRankError, match=r"other signals \(gone\)"):
+        weights.weighted_sum({"gone": 1.0}, {})
+
+
+def test_a_long_list_is_embedded_once(extractor, monkeypatch, tmp_path):
+    embed = labels.Embedder(extractor.meanings("en"), "en")
     monkeypatch.setenv("ATTENTIONRANK_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(labels, "_CACHED_FROM", 3)
-    first = labels.embed_topics(SUBJECTS, meanings, "en")
-    monkeypatch.setattr(meanings, "of_label", lambda _: pytest.fail("It was embedded again."))
-    assert (labels.embed_topics(SUBJECTS, meanings, "en") == first).all()
+    monkeypatch.setattr(labels, "_CACHED_FROM", len(SUBJECTS))
+    first = labels.embed_topics(SUBJECTS, embed)
+    monkeypatch.setattr(embed.meanings, "of_label", lambda _: pytest.fail("Embedded again."))
+    assert (labels.embed_topics(SUBJECTS, embed) == first).all()
 
 
 @pytest.mark.parametrize(
@@ -202,34 +197,16 @@ def test_bad_topics_are_refused_before_any_text_is_read(extractor, topics, messa
         extractor.corpus_stats(map(pytest.fail, ["A text was read."]), topics)
 
 
-def test_review_merges_synonyms_and_blocks_templates_and_credits(extractor, corpus):
-    facets = {
-        "visa": 80,
-        "example response": 54,
-        "reuters": 54,
-        "france": 16,
-        "germany": 16,
-        "fridge": 9,
-        "refrigerator": 7,
-    }
-    proposals = review(facets, corpus.summaries, extractor.pipeline.meanings)
-    assert {(own.phrase, own.into, own.reason) for own in proposals} == {
-        ("example response", None, "template"),
-        ("reuters", None, "credit"),
-        ("refrigerator", "fridge", "meaning"),
-    }
-    assert all(own.phrase in TEXTS[own.example].lower() for own in proposals)
-
-
 def test_extract_and_evaluate_take_topics(offline, tmp_path):
     posts, listed = tmp_path / "posts.jsonl", tmp_path / "topics.txt"
     posts.write_text(
         "".join(json.dumps({"text": text, "keyphrases": [key]}) + "\n" for text, key in POSTS[:30])
     )
     listed.write_text("Visa\nTrain\nLuggage\nFrance\nGermany\nFridge\n")
-    lines = offline("extract", posts, "--json", "--topics", listed).lines
-    assert lines[1]["topics"][0]["label"] == "Visa"
+    topic = offline("extract", posts, "--json", "--topics", listed).lines[1]["topics"][0]
+    assert (topic["label"], topic["id"], topic["parents"]) == ("Visa", "visa", [])
     assert "wait for 100 documents" in offline("extract", posts, "--topics", "auto").err
-    for flags in (("--topics", listed), ("--topics-from", "keyphrases")):
+    examples = ("--topics-from", "keyphrases")
+    for flags in (("--topics", listed), examples, ("--topics", listed, *examples)):
         clicks = json.loads(offline("evaluate", posts, "--json", *flags).out)["clicks"]
         assert clicks["topics"]["f1"] > 85 and clicks["word_match"]["precision"] == 100

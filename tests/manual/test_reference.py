@@ -53,8 +53,8 @@ def test_commands_and_their_flags():
     for group, flags, *_ in rows("Flags"):
         groups.setdefault(group, set()).update(quoted(flags))
     listed = {
-        quoted(usage)[0].split()[0]: set(quoted(own)).union(*map(groups.get, shared.split(", ")))
-        for usage, _, own, shared in rows("Commands")
+        quoted(usage)[0].split()[0]: set(quoted(flags)).union(*map(groups.get, shared.split(", ")))
+        for usage, _, flags, shared in rows("Commands")
     }
     assert listed == {
         name: {flag for p in command.params for flag in p.opts if flag[:2] == "--" and not p.hidden}

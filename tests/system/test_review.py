@@ -21,20 +21,20 @@ def test_a_review_accepted_unedited_removes_a_credit_and_a_duplicate(cli, owner,
     assert "has tags yet" in cli.refusal("review", index)
     cli("backfill", index, "--wait")
     assert {"zebra press", "us"} <= {
-        own["phrase"] for own in cli("phrases", index, "--in-use", "--json").lines
+        row["phrase"] for row in cli("phrases", index, "--in-use", "--json").lines
     }
     longer = cli("phrases", index, "--in-use", "--min-words", 2, "--json").lines
-    assert longer and all(" " in own["phrase"] for own in longer)
+    assert longer and all(" " in row["phrase"] for row in longer)
 
     writes, lists = owner.writes(index), tmp_path / "lists"
-    found = {own["phrase"]: own for own in cli("review", index, "--output", lists, "--json").lines}
+    found = {row["phrase"]: row for row in cli("review", index, "--output", lists, "--json").lines}
     credit, twin = found["zebra press"], found["US"]
     assert (credit["action"], credit["reason"]) == ("block", "credit")
     assert (
         "(Zebra Press)" in credit["example"]
         and credit["count"] == owner.facets(index)["zebra press"]
     )
-    words = {word for own in documents.values() for word in own["text"].split()}
+    words = {word for source in documents.values() for word in source["text"].split()}
     assert set(credit["example"].strip("…").split()) <= words
     assert (twin["into"], twin["reason"]) == ("united states", "acronym")
     assert owner.writes(index) == writes and "zeppelin" in read_phrases(lists / "block.txt")

@@ -68,8 +68,8 @@ def test_an_old_copy_that_the_owner_writes_back_is_tagged_again(cli, owner, inde
 
 def test_pins_and_exclusions_outlast_an_edit_of_the_text(cli, owner, index, tmp_path):
     (tmp_path / "topics.csv").write_text("label,parent\nHome,\nHeating,\nKitchen,Home\n")
-    own = {"pins": ["kitchen", "Editors' choice"], "never": "Heat-Pumps; heating"}
-    owner.fill(index, {"1": {"text": PUMP, **own}, "2": {"text": PUMP}})
+    edited = {"pins": ["kitchen", "Editors' choice"], "never": "Heat-Pumps; heating"}
+    owner.fill(index, {"1": {"text": PUMP, **edited}, "2": {"text": PUMP}})
     flags = ["--pin-field", "pins", "--exclude-field", "never", "--topics", tmp_path / "topics.csv"]
     cli("backfill", index, "--fields", "text", *flags, "--wait")
     assert owner.tags(index, "1")[:2] == ["kitchen", "editors' choice"]
@@ -81,6 +81,6 @@ def test_pins_and_exclusions_outlast_an_edit_of_the_text(cli, owner, index, tmp_
     eventually(lambda: "sourdough starter" in owner.tags(index, "1"))
     eventually(lambda: "heat pump" not in owner.tags(index, "2"))
     assert "kitchen" in owner.tags(index, "1") and "heat pump" not in owner.tags(index, "1")
-    assert owner.sources(index)["1"].items() >= own.items()
+    assert owner.sources(index)["1"].items() >= edited.items()
     assert "cannot be a source" in cli.refusal("watch", index, "--pin-field", "keyphrases_topics")
     assert "pinz yet" in cli("watch", index, "--pin-field", "pinz").err

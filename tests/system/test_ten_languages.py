@@ -2,7 +2,7 @@ from harness.languages import POLISH, TEXTS
 
 
 def test_one_index_in_ten_languages(cli, owner, index, tmp_path):
-    texts = {f"{code}{n}": text for code, (_, own) in TEXTS.items() for n, text in enumerate(own)}
+    texts = {f"{code}{n}": text for code, (_, some) in TEXTS.items() for n, text in enumerate(some)}
     owner.fill(index, {id_: {"text": text} for id_, text in (texts | {"pl0": POLISH}).items()})
     assert "--languages auto" in cli("preview", index, "--fields", "text").out
     cli("backfill", index, "--fields", "text", "--wait")

@@ -38,7 +38,7 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
     status, sources = cli.status(index), owner.sources(index)
     assert status["with_topics"] > 100
     assert sum(bool(sources[str(n)][TOPICS]) for n in range(20)) > 10
-    listed = {own["label"]: own["count"] for own in cli("topics", index, "--json").lines}
+    listed = {row["label"]: row["count"] for row in cli("topics", index, "--json").lines}
     assert {label: n for label, n in listed.items() if n} == owner.facets(index, 1000, TOPICS)
 
     # The API, the ingest pipeline and a worker agree, whatever else is in the batch.
@@ -53,7 +53,7 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
         index, {f"ball-{n}": {"text": f"The football match ended {n} to 1."} for n in range(20)}
     )
     eventually(lambda: cli.status(index)["df"]["snapshot"] != status["df"]["snapshot"])
-    assert listed.keys() <= {own["label"] for own in cli("topics", index, "--json").lines}
+    assert listed.keys() <= {row["label"] for row in cli("topics", index, "--json").lines}
     assert cli.status(index)["before_topics"] > 0 and "--old-df" in cli("status", index).out
 
     # The list is handed back without a topic, and df is not counted again.
@@ -119,7 +119,7 @@ def test_a_watch_gains_its_fields_only_when_asked(cli, owner, index, taxonomy):
 
 
 @pytest.mark.parametrize(
-    ("definition", "own", "lost"),
+    ("definition", "owners", "lost"),
     [
         ({}, {TOPICS: "Mine"}, TOPICS),
         ({"mappings": {"properties": {TOPICS: {"type": "keyword"}}}}, {TOPICS: ["Mine"]}, TOPICS),
@@ -130,15 +130,15 @@ def test_a_watch_gains_its_fields_only_when_asked(cli, owner, index, taxonomy):
 )
 @pytest.mark.needs("lang-painless")
 def test_a_field_that_cannot_be_ours_is_left_out(
-    cli, owner, index, taxonomy, definition, own, lost
+    cli, owner, index, taxonomy, definition, owners, lost
 ):
     owner.create(index, **definition)
-    documents = FEW | {"own": {"text": NEWS, **own}}
+    documents = FEW | {"own": {"text": NEWS, **owners}}
     owner.fill(index, documents)
     warned = cli("backfill", index, "--fields", "text", "--topics", taxonomy, "--wait").err
     assert f"goes on without {lost}" in warned and f"without {lost}" in cli("status", index).out
     sources = owner.sources(index)
-    assert lost not in sources["news"] and sources["own"].get(lost) == own.get(lost)
+    assert lost not in sources["news"] and sources["own"].get(lost) == owners.get(lost)
     assert sources["news"]["keyphrases"] and sources["news"][TOPICS if lost == NAMES else NAMES]
     assert searcher(cli, index).search().total == 4
     cli("unwatch", index, "--remove-tags")
@@ -258,4 +258,4 @@ def test_the_pipeline_removes_a_further_field_only_where_it_is_ours(cli, owner, 
     sources = [owner.sources(index)["news"], {"text": PUMP, TOPICS: "Mine"}]
     body = {"pipeline": {"processors": [first, last]}, "docs": [{"_source": s} for s in sources]}
     reply = owner.call("POST", "/_ingest/pipeline/_simulate", body)
-    assert [own["doc"]["_source"] for own in reply["docs"]] == [FEW["news"], sources[1]]
+    assert [simulated["doc"]["_source"] for simulated in reply["docs"]] == [FEW["news"], sources[1]]

@@ -23,7 +23,8 @@ def downloaded(page, name, folder):
 
 def test_found_topics_are_paged_and_lead_to_their_documents(page, site, tmp_path):
     listed = {
-        own["label"]: own["count"] for own in site.cli("topics", site.articles, "--json").lines
+        topic["label"]: topic["count"]
+        for topic in site.cli("topics", site.articles, "--json").lines
     }
     page.get_by_role("navigation", name="Pages").get_by_role("link", name="Topics").click()
     expect(page.locator("#total")).to_have_text(f"{len(listed)} topics, found in the documents")
@@ -32,7 +33,7 @@ def test_found_topics_are_paged_and_lead_to_their_documents(page, site, tmp_path
         page.goto(following.get_attribute("href"))
         shown += page.locator(".rows .name").all_inner_texts()
     assert shown == list(listed) and "page=" in page.url
-    assert [own.label for own in read_topics(downloaded(page, "topics.csv", tmp_path))] == shown
+    assert [topic.label for topic in read_topics(downloaded(page, "topics.csv", tmp_path))] == shown
 
     page.get_by_label("Find a topic").fill(shown[0].upper())
     page.keyboard.press("Enter")
@@ -62,9 +63,9 @@ def test_each_tenant_sees_its_own_topics_and_proposals(cli, owner, index, open_p
     a, b = f"{index}-a", f"{index}-b"
     owner.create(index, aliases={n: {"filter": {"term": {"tenant": n[-1]}}} for n in (a, b)})
     documents = {"both": {"text": PUMP, "tenant": ["a", "b"]}, "b": {"text": BREAD, "tenant": "b"}}
-    for n, own in enumerate(sample(16).values()):
+    for n, source in enumerate(sample(16).values()):
         tenant, credit = [("a", "Zebra Press"), ("b", "Okapi News")][n % 2]
-        documents[str(n)] = {"text": f"BERLIN ({credit}) - {own['text']}", "tenant": tenant}
+        documents[str(n)] = {"text": f"BERLIN ({credit}) - {source['text']}", "tenant": tenant}
     owner.fill(index, documents)
     quoted = MARKUP.replace('"', '""')
     taxonomies = {a: "Zebra heating,heat pump,\n", b: f'Food,,\nBaking,"{quoted}|bread",Food\n'}

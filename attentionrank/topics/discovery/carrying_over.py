@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from attentionrank.corpus_stats import MIN_DOCUMENTS
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.discovery.clustering import Clustered
 from attentionrank.topics.discovery.tree import Node

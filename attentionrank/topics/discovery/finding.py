@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from attentionrank.corpus_stats import MIN_DOCUMENTS
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.assignment import Limits
 from attentionrank.topics.discovery.carrying_over import living_topics

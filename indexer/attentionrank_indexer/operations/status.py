@@ -117,8 +117,8 @@ class WatchProgress:
         return {work: sum(self._waiting(ledger, work) for ledger in self.ledgers) for work in WORK}
 
     def waiting_in(self, index: str) -> int:
-        own = [ledger for ledger in self.ledgers if ledger.index == index]
-        return sum(self._waiting(ledger, work) for ledger in own for work in WORK)
+        of_index = [ledger for ledger in self.ledgers if ledger.index == index]
+        return sum(self._waiting(ledger, work) for ledger in of_index for work in WORK)
 
     def _waiting(self, ledger: Ledger, work: Work) -> int:
         owed = ledger.owed(work, self.watch, self.checkpoints[ledger.key])
@@ -148,16 +148,16 @@ class WatchProgress:
             return Holdup(cause, None)
         waiting = self.waiting_in(index.name)
         if waiting and not (member.read_obstacle or index.refresh_obstacle):
-            own = (ledger for ledger in self.ledgers if ledger.index == index.name)
-            if not any(ledger.needs_writes for ledger in own):
+            of_index = (ledger for ledger in self.ledgers if ledger.index == index.name)
+            if not any(ledger.needs_writes for ledger in of_index):
                 return None  # The workers are still reading it, and may find all of it current.
         return Holdup(cause, waiting)
 
     def _was_finished(self, closed: Member) -> bool:
         """As far as its ledgers had seen when it was closed."""
         keys = self._state.keys(Ledger, self.watch.watch_id)
-        own = [key for key in keys if f":{closed.index.uuid}:" in key]
-        ledgers = self._state.get_many(Ledger, own).values()
+        of_index = [key for key in keys if f":{closed.index.uuid}:" in key]
+        ledgers = self._state.get_many(Ledger, of_index).values()
         return bool(ledgers) and not any(
             ledger.owed(work, self.watch, max([ledger.origin, *(high for _, high in ledger.done)]))
             for ledger in ledgers

@@ -33,7 +33,7 @@ class Admission:
             if time.monotonic() < retry_at and watch == refused_watch:
                 return obstacle
         try:
-            if all(own.is_checked for own in ledgers) and owns_field(
+            if all(ledger.is_checked for ledger in ledgers) and owns_field(
                 self._state, watch, index.uuid
             ):
                 owned = ledgers[0].further  # The watch has only gained a further field.

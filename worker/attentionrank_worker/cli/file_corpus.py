@@ -6,8 +6,8 @@ from operator import not_
 
 from attentionrank import Extractor
 from attentionrank.corpus import SAMPLE_SIZE, Corpus
-from attentionrank.corpus_stats import MIN_DOCUMENTS
 from attentionrank.evaluation.datasets import split_keys
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.pipeline import Outcome
 from attentionrank.topics.marks import Marks
 from attentionrank_worker.cli.inputs import SpooledRecords

@@ -61,8 +61,8 @@ class Feed:
 
     @property
     def report(self) -> WatchReport:
-        own = {WHOLE_WATCH: self._tagging.obstacle, DF_SAMPLE: self._sampling.obstacle}
-        obstacles = self._follower.obstacles | {part: o for part, o in own.items() if o}
+        of_parts = {WHOLE_WATCH: self._tagging.obstacle, DF_SAMPLE: self._sampling.obstacle}
+        obstacles = self._follower.obstacles | {part: o for part, o in of_parts.items() if o}
         return WatchReport.of(obstacles, self._follower.lag)
 
     def update(

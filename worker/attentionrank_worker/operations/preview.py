@@ -106,7 +106,9 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
     tagged = _tag(state, draft, [hit.content for hit in hits])
     verdicts, scale = tagged.verdicts, total / max(len(hits), 1)
     counts = _count(watch, map(_values, verdicts))
-    value_bytes = sum(len(v.encode()) * n for own in counts.values() for v, n in own.items())
+    value_bytes = sum(
+        len(v.encode()) * n for by_value in counts.values() for v, n in by_value.items()
+    )
     tags = counts[_TAGS]
     return Preview(
         documents=total,
@@ -172,7 +174,7 @@ def _tree(taxonomy: Taxonomy, counts: Counter[str]) -> list[tuple[int, str, int]
 
 
 def _values(verdict: Verdict) -> _Values:
-    return {_TAGS: verdict.tags, **{str(name): own for name, own in verdict.further.items()}}
+    return {_TAGS: verdict.tags, **{str(name): values for name, values in verdict.further.items()}}
 
 
 def _stored_values(hit: Hit) -> _Values:
@@ -185,8 +187,8 @@ def _stored_values(hit: Hit) -> _Values:
 def _count(watch: Watch, documents: Iterable[_Values]) -> dict[str, Counter[str]]:
     counts = {name: Counter[str]() for name in (*watch.further, _TAGS)}
     for values in documents:
-        for name, own in counts.items():
-            own.update(values.get(name, ()))
+        for name, by_value in counts.items():
+            by_value.update(values.get(name, ()))
     return counts
 
 
@@ -217,5 +219,5 @@ def _example(watch: Watch, hit: Hit, verdict: Verdict) -> Example:
     opening = " ".join(" ".join(text for text, _ in hit.content.texts).split())[:70]
     further = {name: list(verdict.further.get(name, ())) for name in _shown(watch)}
     topics = further.pop("topics", [])
-    names = [name for own in further.values() for name in own]
+    names = [name for values in further.values() for name in values]
     return Example(hit.raw["_id"], opening, list(verdict.tags), topics, names)

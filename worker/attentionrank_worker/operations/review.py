@@ -79,9 +79,13 @@ def review_watch(
                 finding = _finding(proposal, tags, sample, pairs[proposal.example][1])
                 findings.setdefault(proposal.phrase.casefold(), finding)
     # Languages are reviewed apart, and one may block or merge what another merges into.
-    kept = [own for own in findings.values() if (own.into or "").casefold() not in findings]
+    kept = [
+        finding for finding in findings.values() if (finding.into or "").casefold() not in findings
+    ]
     return Review(
-        sorted(kept, key=lambda own: -own.count), settings, sum(map(len, by_language.values()))
+        sorted(kept, key=lambda finding: -finding.count),
+        settings,
+        sum(map(len, by_language.values())),
     )
 
 
@@ -106,12 +110,21 @@ def _finding(
 
 
 def _spellings(facet: str, sample: Sequence[Summary]) -> Iterator[str]:
-    wanted, mentions = facet.casefold(), (own for summary in sample for own in summary.mentions)
-    return (own.written for own in mentions if wanted in (own.tag, own.written.casefold()))
+    wanted, mentions = (
+        facet.casefold(),
+        (mention for summary in sample for mention in summary.mentions),
+    )
+    return (
+        mention.written
+        for mention in mentions
+        if wanted in (mention.tag, mention.written.casefold())
+    )
 
 
 def _as_entry(facet: str, sample: Sequence[Summary]) -> str:
-    in_capitals = Counter(own.removesuffix("s").isupper() for own in _spellings(facet, sample))
+    in_capitals = Counter(
+        written.removesuffix("s").isupper() for written in _spellings(facet, sample)
+    )
     return facet.upper() if in_capitals[True] > in_capitals[False] else facet
 
 

@@ -10,13 +10,21 @@ BLOCK_FILE, SYNONYMS_FILE = "block.txt", "synonyms.txt"
 
 
 def block_text(review: Review) -> str:
-    proposed = ((own, _entry(own.phrase)) for own in review.findings if own.action == "block")
+    proposed = (
+        (finding, _entry(finding.phrase))
+        for finding in review.findings
+        if finding.action == "block"
+    )
     return _text("Phrases that never become tags.", map(_entry, review.settings.block), proposed)
 
 
 def synonyms_text(review: Review) -> str:
     present = (_rule(*pair) for pair in review.settings.synonyms.items())
-    proposed = ((own, _rule(own.phrase, own.into)) for own in review.findings if own.into)
+    proposed = (
+        (finding, _rule(finding.phrase, finding.into))
+        for finding in review.findings
+        if finding.into
+    )
     return _text("Each line gives a phrase, and the tag that it gets.", present, proposed)
 
 

@@ -28,9 +28,14 @@ def result_line(
             for t in result.topics
         ],
         "names": [
-            {"text": own.text, "label": own.label, "type": own.type, **_spans(own.spans, offset)}
-            for own in result.names
-            if own.type in kinds
+            {
+                "text": name.text,
+                "label": name.label,
+                "type": name.type,
+                **_spans(name.spans, offset),
+            }
+            for name in result.names
+            if name.type in kinds
         ],
     }
 

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from functools import partial
 
 from attentionrank import CorpusStats, Extractor
-from attentionrank.corpus_stats import Frequencies
+from attentionrank.frequencies import Frequencies
 from attentionrank.topics.model import TopicModel
 from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.examples import ExampleTopics

@@ -26,7 +26,7 @@ class Reviews:
     def start(self, watch: Watch) -> None:
         """One runs at a time, so that search stays quick."""
         with self._lock:
-            running = {key for key, own in self._kept.items() if not own.done()}
+            running = {key for key, future in self._kept.items() if not future.done()}
             if watch.recipe_key in running:
                 return
             if running:

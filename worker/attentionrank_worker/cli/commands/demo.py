@@ -92,7 +92,10 @@ def _show(servers: Servers, records: list["Record"], tags: TagFlags) -> None:
     state, first = servers.state(), len(records) - int(len(records) * _LIVE_SHARE)
     keep = [tags.topics_from] if tags.topics_from else []
     for name in keep:
-        records = [replace(own, fields={name: split_keys(own.fields["labels"])}) for own in records]
+        records = [
+            replace(record, fields={name: split_keys(record.fields["labels"])})
+            for record in records
+        ]
     _step("Backfill an index that already holds documents")
     load_records(state, INDEX, records[:first], keep)
     backfill(INDEX, WatchFlags(fields={"title": 1, "text": 1}), tags, servers, wait=True)

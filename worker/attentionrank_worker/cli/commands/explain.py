@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from attentionrank.corpus_stats import MIN_DOCUMENTS
 from attentionrank.errors import InputError
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank_worker.cli.flags.common import FileFields, Machine
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.output import say

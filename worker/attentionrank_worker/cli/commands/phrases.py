@@ -25,7 +25,7 @@ def phrases(
 
     Example: attentionrank phrases articles --min-words 2
     """
-    from attentionrank.corpus_stats import Frequencies
+    from attentionrank.frequencies import Frequencies
     from attentionrank_indexer.corpus.tables import load_tables
     from attentionrank_indexer.watches.watch import find_watch
 

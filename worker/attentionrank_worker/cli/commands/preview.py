@@ -82,7 +82,8 @@ def _show_examples(result: "Preview") -> None:
     shown["Tags"] = [example.tags for example in examples]
     rows = zip(examples, *shown.values(), strict=True)
     show_table(
-        ["Document", *shown], ((own.opening, *map(", ".join, lists)) for own, *lists in rows)
+        ["Document", *shown],
+        ((document.opening, *map(", ".join, lists)) for document, *lists in rows),
     )
 
 
@@ -90,7 +91,7 @@ def _show_facets(result: "Preview") -> None:
     for name, facets in {**result.further, "tags": result.facets}.items():
         if result.changes and result.changes[name]:
             say()
-            rows = ((own.value, own.before, own.after) for own in result.changes[name])
+            rows = ((change.value, change.before, change.after) for change in result.changes[name])
             show_table([_TITLES[name], "Before", "After"], rows)
         elif name == "topics" and result.tree:
             say()

@@ -37,12 +37,12 @@ def review(
         return
     rows = [
         (
-            f"{own.phrase} => {own.into}" if own.into else f"block {own.phrase}",
-            own.count,
-            own.why,
-            own.example,
+            f"{finding.phrase} => {finding.into}" if finding.into else f"block {finding.phrase}",
+            finding.count,
+            finding.why,
+            finding.example,
         )
-        for own in result.findings
+        for finding in result.findings
     ]
     if rows:
         show_table(["Proposal", "Documents", "Reason", "Example"], rows)

@@ -69,7 +69,11 @@ def _flag(name: str) -> str:
 
 def _bounds(rule: object) -> dict[str, Any]:
     names = {"min": "ge", "max": "le"}
-    return {typers: getattr(rule, own) for typers, own in names.items() if hasattr(rule, own)}
+    return {
+        typers: getattr(rule, pydantics)
+        for typers, pydantics in names.items()
+        if hasattr(rule, pydantics)
+    }
 
 
 def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
