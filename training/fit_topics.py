@@ -257,7 +257,8 @@ def fit_vagueness(embed: Embedder, sets: Mapping[str, ReadSet]) -> list[float]:
     """
     from sklearn.linear_model import LogisticRegression
 
-    usual = {key for name in TAGGED_SETS for key in commonest_keys(sets[name].gold, STANDARD, 120)}
+    tagged = (sets[name] for name in TAGGED_SETS if name in sets)
+    usual = {key for read in tagged for key in commonest_keys(read.gold, STANDARD, 120)}
     vague = set(STANDARD.distinct(NO_SUBJECT))
     keys = sorted(key for key in usual if STANDARD.normalize(key) not in vague)
     vectors = list(map(embed, (*NO_SUBJECT, *SUBJECT, *keys)))

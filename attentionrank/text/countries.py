@@ -59,7 +59,7 @@ def _by_initials() -> dict[str, str]:
 
     english = {code: initials(name) for code, name in _names(ENGLISH).items()}
     meanings, aliases = Counter(english.values()), get_global("territory_aliases")
-    found = {}
+    found: dict[str, str] = {}
     for code, letters in english.items():
         has_currency = any(money.startswith(code) for money in get_territory_currencies(code))
         if len(letters) > 1 and meanings[letters] == 1 and has_currency:

@@ -1,6 +1,6 @@
 """Stop a release in the middle of a backfill, and save all that it has stored.
 
-    python -m tests.formats.record CHECKOUT FOLDER
+    python -m tests.formats.record CHECKOUT FOLDER [found|given|learnt]
 
 CHECKOUT holds the release's source, and FOLDER a profile.json that the release tuned. It uses only
 the release's commands, so it serves for every release. TEST_SEARCH_URL names a disposable cluster.
@@ -23,7 +23,20 @@ from attentionrank_worker.demo.process import Process
 from harness.owner import PUMP, Owner, eventually, sample
 
 INDEX, STATE_INDEX = "recorded-articles", "recorded-state"
-FILE = "mid_backfill.json.gz"
+TAXONOMY = "label,synonyms,parent\nHome,,\nHeating,heat pump,Home\nBaking,bread,\nHealth,,\n"
+TOPIC_FLAGS = {
+    None: [],
+    "found": ["--topics", "auto"],
+    "given": ["--topics", "{folder}/topics.csv"],
+    "learnt": ["--topics-from", "desk"],
+}
+
+
+def documents(topics):
+    sources = sample(110)
+    for source in list(sources.values())[:80] if topics == "learnt" else ():
+        source["desk"] = "Warmth" if "heat" in source["text"].lower() else "Other"
+    return sources
 
 
 def shard_identity(owner, index):
@@ -32,17 +45,19 @@ def shard_identity(owner, index):
     return [stats["uuid"], stats["shards"]["0"][0]["commit"]["user_data"]["history_uuid"]]
 
 
-def stop_midway(checkout, profile, owner, broker, env, folder):
+def stop_midway(checkout, profile, topics, owner, broker, env, folder):
     program = [sys.executable, "-m", "attentionrank_worker"]
     (folder / "synonyms").write_text("heat pump => hp\n")
     flags = ["--fields", "title^2,text", "--rate", "20", "--top", "6", "--profile", profile]
     flags += ["--synonyms", folder / "synonyms"]
+    (folder / "topics.csv").write_text(TAXONOMY)
+    flags += [flag.format(folder=folder) for flag in TOPIC_FLAGS[topics]]
     owner.create(INDEX)
-    owner.fill(INDEX, sample(110))
+    owner.fill(INDEX, documents(topics))
     subprocess.run([*program, "backfill", INDEX, *flags], env=env, cwd=checkout, check=True)
     command = [*program, "worker", "--concurrency=1"]
     with Process("worker", command, folder / "log", env, cwd=checkout) as worker:
-        eventually(lambda: sum(map(bool, owner.stamps(INDEX).values())) >= 30, patience=200)
+        eventually(lambda: sum(bool(s.get("snapshot")) for s in owner.stamps(INDEX).values()) >= 30)
         # The dispatcher goes on queueing, and nobody takes its tasks.
         parent = psutil.Process(worker.pid)
         for process in (parent, *(c for c in parent.children() if c.cmdline() == parent.cmdline())):
@@ -66,7 +81,7 @@ def definition(owner, index):
     return {"mappings": found["mappings"], "settings": kept}
 
 
-def main(checkout, target):
+def main(checkout, target, topics=None):
     url = os.environ["TEST_SEARCH_URL"]
     owner = Owner(url)
     with servers.redis() as server, tempfile.TemporaryDirectory() as folder:
@@ -81,7 +96,7 @@ def main(checkout, target):
             "ATTENTIONRANK_STATE_INDEX": STATE_INDEX,
         }
         try:
-            stop_midway(checkout, target / "profile.json", owner, broker, env, Path(folder))
+            stop_midway(checkout, target / "profile.json", topics, owner, broker, env, Path(folder))
             stored = {
                 "identity": shard_identity(owner, INDEX),
                 "index": definition(owner, INDEX),
@@ -95,8 +110,9 @@ def main(checkout, target):
             owner.call("DELETE", f"/{INDEX},{STATE_INDEX}", ignore_unavailable="true")
     for envelopes in stored["queues"].values():  # They name the machine that sent them.
         envelopes[:] = [text.replace(f"@{os.uname().nodename}", "@host") for text in envelopes]
-    (target / FILE).write_bytes(gzip.compress(json.dumps(stored).encode(), mtime=0))
+    name = f"mid_backfill_{topics}" if topics else "mid_backfill"
+    (target / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode(), mtime=0))
 
 
 if __name__ == "__main__":
-    main(*(Path(argument).resolve() for argument in sys.argv[1:]))
+    main(*(Path(argument).resolve() for argument in sys.argv[1:3]), *sys.argv[3:])

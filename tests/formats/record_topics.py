@@ -36,6 +36,8 @@ def main(target):
             with cli.worker(folder, concurrency=1):
                 cli("backfill", INDEX, "--fields", "title,text", "--pin-field", "pins", "--wait")
                 cli("backfill", INDEX, "--block", folder / "block.txt", "--wait")
+                (folder / "examples.csv").write_text(f"id,topics\n0,{owner.topics(INDEX, '0')[0]}")
+                cli("teach", INDEX, "--examples", folder / "examples.csv", "--wait")
             stored = {
                 "index": definition(owner, INDEX),
                 "documents": {hit["_id"]: hit["_source"] for hit in hits(owner, INDEX)[:8]},

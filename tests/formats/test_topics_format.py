@@ -6,11 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from attentionrank_indexer.corpus.blobs import Piece, load_blob
-from attentionrank_indexer.corpus.topics import load_taxonomy
-from attentionrank_indexer.watches.watch import find_watch
-from attentionrank_worker.tagging.recipes import stored_settings
-from attentionrank_worker.tagging.watch_extractor import WatchExtractor
+from attentionrank_indexer.corpus.blobs import Piece
+from attentionrank_indexer.corpus.examples import Example
 from harness.owner import own_fields
 from tests.formats.record_topics import FILE
 from tests.formats.test_formats import MODELS, holds, put_record
@@ -28,17 +25,11 @@ def stored(request, owner, state, index):
     return stored
 
 
-def test_its_records_open_whole_and_a_renewal_keeps_its_topics(stored, state, index, extractor):
+def test_its_records_open_whole(stored, state):
     for record in stored["records"]:
-        model = (MODELS | {Piece.kind: Piece})[record["kind"]]
+        model = (MODELS | {Piece.kind: Piece, Example.kind: Example})[record["kind"]]
         opened = state.get(model, record["key"]).model_dump(mode="json")
         assert holds(opened, {k: v for k, v in record.items() if k not in ("kind", "format")})
-    watch = find_watch(state, index)
-    labels = {topic["label"] for topic in load_taxonomy(state, watch)}
-    summaries = (own for key in watch.snapshot.summaries for own in load_blob(state, key))
-    fitter = WatchExtractor(extractor, stored_settings(state, watch))
-    renewed = fitter.fit(summaries, load_blob(state, watch.topics.model))
-    assert labels and labels <= {topic["label"] for topic in renewed.taxonomy}
 
 
 @pytest.mark.needs("lang-painless")

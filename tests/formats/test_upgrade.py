@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 import redis
 
+from attentionrank_indexer.corpus.blobs import Piece
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.tagging.recipes import stored_settings
 from harness.owner import BREAD, eventually, own_fields
-from tests.formats.record import FILE, INDEX, STATE_INDEX, shard_identity
+from tests.formats.record import INDEX, STATE_INDEX, shard_identity
 
 
 def restore(path, owner, broker, index, state_index):
@@ -48,7 +49,9 @@ def restore(path, owner, broker, index, state_index):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parent.glob(f"*/{FILE}")), ids=lambda path: path.parent.name
+    "path",
+    sorted(Path(__file__).parent.glob("*/mid_backfill*")),
+    ids=lambda path: f"{path.parent.name}/{path.name}",
 )
 def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
     path, idle, owner, broker, state, index, tmp_path
@@ -58,6 +61,9 @@ def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
     before, status = owner.sources(index), idle.status(index)
     assert 0 < status["stamped"] < status["documents"] == 111
     assert status["waiting"]["backfill"] and status["df"]["in_use"] and len(stored["queues"]) == 2
+
+    had_topics = "keyphrases_topics" in stored["index"]["mappings"]["properties"]
+    topics = idle("topics", index, "--json").lines if had_topics else []
 
     # As the manual says: the workers, then `watch`, then `retag`.
     with idle.worker(tmp_path, concurrency=1) as worker:
@@ -76,6 +82,19 @@ def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
     tuned = json.loads((path.parent / "profile.json").read_text())
     assert stored_settings(state, find_watch(state, index)).profile["weights"] == tuned["weights"]
     assert " ERROR " not in worker.log.read_text()
+    assert not any("keyphrases_paths" in source for source in after.values())
+    if had_topics:
+        now = {topic["label"]: topic["count"] for topic in idle("topics", index, "--json").lines}
+        assert {topic["label"] for topic in topics if topic["count"]} <= now.keys()
+        assert after["live"]["keyphrases_topics"] and all(
+            s["keyphrases_names"] for s in after.values()
+        )
+        # Those blobs held each sampled document's words.
+        watch = next(
+            hit["_source"] for hit in stored["records"] if hit["_source"]["kind"] == "watch"
+        )
+        removed = (*watch["snapshot"]["summaries"], watch["snapshot"]["topics"]["model"])
+        assert not [key for key in state.keys(Piece) if key.startswith(removed)]
 
 
 @pytest.mark.needs("lang-painless")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from attentionrank_indexer.cluster.client import judge
 from attentionrank_indexer.cluster.dialect import Dialect, unsupported_setting
-from attentionrank_indexer.corpus.snapshots import is_due
+from attentionrank_indexer.corpus.renewal import is_due
 from attentionrank_indexer.errors import Blocked, Forbidden, Refused, Unavailable
 from attentionrank_indexer.ingest.logstash import logstash_filter
 from attentionrank_indexer.progress.seq_ranges import coarsened, merged, width, within, without

@@ -31,7 +31,7 @@ _LIVE_SHARE = 0.08
 def demo(
     tags: TagFlags,
     files: FileFields,
-    paths: Annotated[
+    inputs: Annotated[
         list[Path] | None,
         Argument(metavar="[PATH…]", help="Your files; else a model-written sample."),
     ] = None,
@@ -45,7 +45,7 @@ def demo(
     from attentionrank_worker.cli.inputs import spooled_records
 
     sample = Path(str(package_files("attentionrank_worker.demo") / "sample.jsonl"))
-    with spooled_records(paths or [sample], files.columns(), tags.topics_from) as given:
+    with spooled_records(inputs or [sample], files.columns(), tags.topics_from) as given:
         given.report_bad()
         records = list(given.readable())
     for sign in (signal.SIGTERM, signal.SIGHUP):

@@ -26,7 +26,7 @@ def extract(
     tags: TagFlags,
     files: FileFields,
     machine: Machine,
-    paths: Annotated[
+    inputs: Annotated[
         list[Path] | None,
         Argument(metavar="[PATH…]", help="Files or folders; else standard input."),
     ] = None,
@@ -43,7 +43,7 @@ def extract(
         raise WorkerError("Choose one of --json and --csv.")
     show = say_json if as_json else _show_csv if as_csv else _show_text
     settings, skipped = tags.over(), set()
-    with spooled_records(paths or [], files.columns(), settings.topics_from) as records:
+    with spooled_records(inputs or [], files.columns(), settings.topics_from) as records:
         if as_csv:
             say("id,status,reason,tag,text,score")
         # Where no record can be read, no model need be loaded to say so.

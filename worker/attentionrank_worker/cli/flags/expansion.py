@@ -69,11 +69,7 @@ def _flag(name: str) -> str:
 
 def _bounds(rule: object) -> dict[str, Any]:
     names = {"min": "ge", "max": "le"}
-    return {
-        typers: getattr(rule, pydantics)
-        for typers, pydantics in names.items()
-        if hasattr(rule, pydantics)
-    }
+    return {option: getattr(rule, bound) for option, bound in names.items() if hasattr(rule, bound)}
 
 
 def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
