@@ -21,6 +21,8 @@ _RULED_OUT = 5.0
 """What a lookalike loses, in log odds. Examples can still win that back."""
 _CHANCE_COSINE = 0.1
 """Unrelated texts come this close to a label, and one label is always the closest."""
+_FAR = 0.7
+"""In log odds below the threshold. Such a label is not even a text's first topic."""
 _LOWEST_CUT = -2.4
 """In log odds. A list that does not suit the corpus must not be forced on it."""
 
@@ -59,7 +61,7 @@ class Prior:
         threshold = as_log_odds(np.array(THRESHOLD, np.float32))
         log_odds = self._sum(evidence, tf_idf) - self.cut + threshold
         is_far = (evidence.signals["cosine"] < _CHANCE_COSINE) & (evidence.signals["named"] == 0)
-        return np.where(is_far, np.minimum(log_odds, threshold - 0.5), log_odds)
+        return np.where(is_far, np.minimum(log_odds, threshold - _FAR), log_odds)
 
     def _sum(self, evidence: Evidence, tf_idf: Floats | None) -> Floats:
         is_alone = self.calibration is None or tf_idf is None

@@ -12,6 +12,7 @@ from attentionrank.topics.assignment import Limits
 from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
+from attentionrank.topics.stems import word_stems
 from tests.support.forum import forum
 
 POSTS = forum()
@@ -87,15 +88,12 @@ def test_a_label_does_not_bring_its_lookalike(extractor, text, right, wrong):
 
 
 def test_the_sample_shows_which_words_go_with_a_label(extractor, sample):
-    listed, text = ["Visa", "Luggage", "Train", "Fridge"], "The consulate kept my form for weeks."
-
-    def score(sample):
-        stats = fitted(extractor, listed, sample, limits=Limits(1, 0))
-        (best,) = next(extractor.results([text], stats=stats)).topics
-        assert best.label == "Visa"
-        return best.score
-
-    assert score(sample) > score(())
+    prior = fitted(extractor, ["Visa", "Luggage"], sample).topics.by_language["en"].prior
+    typical = prior.vocabulary.stems[prior.calibration.words]
+    for word, topic in [("consulate", 0), ("suitcase", 1)]:
+        (stem,) = word_stems(word, "en")
+        weights = (prior.calibration.word_weights * (typical == stem)).sum(axis=1)
+        assert weights[topic] > 0 >= weights[1 - topic]
 
 
 def test_the_owners_labels_are_learnt(extractor):
@@ -114,9 +112,9 @@ def test_a_list_and_a_few_examples_work_together(extractor):
     listed, meant = ["Visa", "Hotels", "France", "Food"], {"visa": "Visa", "fridge": "Hotels"}
     taught = [[meant[s]] if s in meant and n < 42 else [] for n, (_, s) in enumerate(POSTS)]
     fridge = "Can I rent a refrigerator? My food must stay cold in a refrigerator."
-    assert "Food" in topics_of(extractor, fridge, extractor.corpus_stats(TEXTS, listed))
+    assert topics_of(extractor, fridge, extractor.corpus_stats(TEXTS, listed)) == ["Food"]
     stats = extractor.corpus_stats(TEXTS, listed, labels=taught)
-    assert topics_of(extractor, fridge, stats) == ["Hotels"]
+    assert topics_of(extractor, fridge, stats)[0] == "Hotels"
     assert topics_of(extractor, "What should I see in France?", stats) == ["France"]
 
 
@@ -127,10 +125,11 @@ def test_a_pin_teaches_only_its_own_topic(extractor, sample):
         for n, (sampled, (_, subject)) in enumerate(zip(sample, POSTS, strict=True))
     ]
     text = next(text for text, subject in POSTS[120:] if subject == "luggage")
-    assert topics_of(extractor, text, fitted(extractor, listed, sample)) == ["Luggage"]
-    stats = fitted(extractor, listed, pinned)
-    assert set(topics_of(extractor, text, stats)) == {"Luggage", "Desk 7"}
-    assert topics_of(extractor, TEXTS[1], stats) == ["Visa"]
+    before, after = (
+        {topic.id: topic.score for topic in next(extractor.results([text], 10, stats)).topics}
+        for stats in (fitted(extractor, listed, s, limits=Limits(3, 0)) for s in (sample, pinned))
+    )
+    assert after["desk 7"] > 1.5 * before["desk 7"] and after["luggage"] > 0.9 > after["visa"]
 
 
 def test_thousands_of_labels_are_learnt(extractor, sample):

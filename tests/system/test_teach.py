@@ -8,13 +8,13 @@ from harness.owner import eventually
 from tests.support import news
 from tests.support.site import serving
 
-LIST = "Football\nTennis\nMarkets\nHealth\nCooking\nDesk 7\n"
-"""Nothing says that Desk 7 covers space."""
+LIST = "Football\nTennis\nMarkets\nHealth\nCooking\nOpera\n"
+"""Nothing says that the owner files space under Opera."""
 TOPICS = "keyphrases_topics"
 
 
 def right_topics(id_):
-    return news.section_of(id_).replace("space", "Desk 7").capitalize()
+    return news.section_of(id_).replace("space", "Opera").capitalize()
 
 
 def read_rows(path):
@@ -52,7 +52,7 @@ def test_a_few_answers_lift_the_whole_index(cli, owner, index, watch, exported, 
     before, file = owner.sources(index), tmp_path / "examples.csv"
     report = cli("topics", index, "--quality").out
     assert (
-        "need 10 examples, and there are 0" in report and "without documents (1): Desk 7" in report
+        "need 10 examples, and there are 0" in report and "without documents (1): Opera" in report
     )
 
     cli("teach", index, "--output", file, "--size", 24)
@@ -62,7 +62,7 @@ def test_a_few_answers_lift_the_whole_index(cli, owner, index, watch, exported, 
     rows[-1]["topics"], rows[-2]["topics"] = "", "cooking | TENNIS"
     write_rows(file, rows, "utf-16", delimiter="\t")  # As Excel saves Unicode text.
     assert "Stored 24 examples" in cli("teach", index, "--examples", file, "--wait").out
-    assert owner.facets(index, field=TOPICS)["Desk 7"] >= 15
+    assert owner.facets(index, field=TOPICS)["Opera"] >= 15
     assert owner.topics(index, rows[-1]["id"]) == []
     assert sorted(owner.topics(index, rows[-2]["id"])) == ["Cooking", "Tennis"]
     report = cli("topics", index, "--quality", "--json").json
@@ -76,7 +76,7 @@ def test_a_few_answers_lift_the_whole_index(cli, owner, index, watch, exported, 
     assert {row["id"] for row in exported(index)} == {row["id"] for row in rows[1:]}
 
     assert "Forgot 23 examples" in cli("teach", index, "--forget", "--wait").out
-    assert "Desk 7" not in owner.facets(index, field=TOPICS) and not exported(index)
+    assert "Opera" not in owner.facets(index, field=TOPICS) and not exported(index)
 
 
 def test_a_file_with_a_mistake_stores_nothing(cli, owner, index, watch, exported, tmp_path):
@@ -129,11 +129,11 @@ def test_examples_outlast_a_rename_and_a_reindex(cli, owner, index, watch, expor
     owner.create(old, aliases={alias: {}})
     owner.fill(old, documents := news.sources(2))
     watch(alias)
-    file.write_text("id,topics\nspace-0-5,Desk 7\n")
+    file.write_text("id,topics\nspace-0-5,Opera\n")
     cli("teach", alias, "--examples", file, "--wait")
     file.write_text(
         "id,label\n"
-        + "".join(f"{n.lower()},{n.replace('Desk 7', 'Sky')}\n" for n in LIST.splitlines())
+        + "".join(f"{n.lower()},{n.replace('Opera', 'Sky')}\n" for n in LIST.splitlines())
     )
     cli("backfill", alias, "--topics", file, "--wait")
     assert owner.topics(old, "space-0-5") == ["Sky"]
@@ -152,7 +152,7 @@ def test_the_api_keeps_tenants_apart_and_refuses_other_origins(cli, owner, index
     owner.fill(index, {n: {"text": "The rocket left for the moon.", "tenant": n} for n in "ab"})
     watch(a)
     watch(b)
-    given = {"index": a, "examples": [{"id": "a", "topics": ["Desk 7"]}], "apply": True}
+    given = {"index": a, "examples": [{"id": "a", "topics": ["Opera"]}], "apply": True}
     with serving(**cli.settings) as web:
 
         def stored(name):
@@ -165,9 +165,9 @@ def test_the_api_keeps_tenants_apart_and_refuses_other_origins(cli, owner, index
             in web.post("/api/examples", json=given | {"index": b}).json()["detail"]
         )
         assert web.post("/api/examples", json=given).json() == {"stored": 1}
-        assert [(e["id"], e["topics"], e["by"]) for e in stored(a)] == [("a", ["Desk 7"], "person")]
+        assert [(e["id"], e["topics"], e["by"]) for e in stored(a)] == [("a", ["Opera"], "person")]
         assert not stored(b)
         proposed = web.get("/api/examples", params={"index": b, "size": 5}).json()["documents"]
         assert [document["id"] for document in proposed] == ["b"]
-    eventually(lambda: owner.topics(index, "a") == ["Desk 7"])
-    assert "Desk 7" not in owner.topics(index, "b")
+    eventually(lambda: owner.topics(index, "a") == ["Opera"])
+    assert "Opera" not in owner.topics(index, "b")

@@ -18,14 +18,14 @@ LISTED = [
     "Cooking",
     "Opera",
     "Gardens",
-    "Desk 7",
+    "Knitting",
     MARKUP,
 ]
 
 
 @pytest.fixture
 def taught(cli, owner, index, tmp_path):
-    """A server for a watch whose list does not say that Desk 7 covers space."""
+    """A server for a watch whose list does not say that the owner files space under Knitting."""
     quoted = (label.replace('"', '""') for label in LISTED)
     (tmp_path / "topics.csv").write_text("label\n" + "".join(f'"{label}"\n' for label in quoted))
     owner.fill(index, news.sources(6) | {"odd": {"text": f"Simmer the soup. {MARKUP}"}})
@@ -88,11 +88,11 @@ def test_answers_move_the_estimate_and_apply_retags(open_page, taught, owner, in
     page = open_page(taught, f"/teach?index={index}")
     for _ in range(18):
         section = news.section_of(shown(page))
-        tick_only(page, {"space": "Desk 7", "odd": "Cooking"}.get(section, section.capitalize()))
+        tick_only(page, {"space": "Knitting", "odd": "Cooking"}.get(section, section.capitalize()))
         press(page, "Enter")
     expect(page.locator("#quality")).to_contain_text("with them")
     page.get_by_role("button", name="Apply").click()
-    eventually(lambda: owner.facets(index, field="keyphrases_topics").get("Desk 7", 0) >= 5)
+    eventually(lambda: owner.facets(index, field="keyphrases_topics").get("Knitting", 0) >= 5)
     expect(page.locator("#pending")).to_have_text("Nothing waits to be applied.")
     page.get_by_role("link", name="Quality by topic").click()
     expect(page.locator("#overall")).to_contain_text("18 labelled by people")
