@@ -1,5 +1,6 @@
 """Why a text has no tags, or only some: the cause and the cure, in sentences."""
 
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.text.languages import NAMES
 
 _CAUSES_AND_CURES = {
@@ -37,3 +38,11 @@ def language_name(code: str) -> str:
     from babel import Locale
 
     return str(Locale("en").languages.get(code, f"the language “{code}”"))
+
+
+def too_few_documents(most: int) -> str:
+    """`most` counts the documents in the commonest language."""
+    return (
+        f"Topics wait for {MIN_DOCUMENTS} documents in one language, and there are {most}. "
+        "Your own list works at any size: --topics FILE."
+    )

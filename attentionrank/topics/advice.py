@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from attentionrank.frequencies import MIN_DOCUMENTS
+from attentionrank.reasons import too_few_documents
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.weights import is_fitted_for
@@ -52,14 +53,6 @@ def fit_advice(
             f"with each: {_some_of(few)}."
         )
     return advice
-
-
-def too_few_documents(most: int) -> str:
-    """`most` counts the documents in the commonest language."""
-    return (
-        f"Topics wait for {MIN_DOCUMENTS} documents in one language, and there are {most}. "
-        "Your own list works at any size: --topics FILE."
-    )
 
 
 def _some_of(labels: Sequence[str]) -> str:

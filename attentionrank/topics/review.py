@@ -83,7 +83,8 @@ def _proposals(
 
 
 def _reason_to_block(phrase: SharedPhrase, embed: Embedder) -> BlockReason | None:
+    if 2 * sum(mention.in_brackets for mention in phrase.mentions) > len(phrase.mentions):
+        return "credit"
     if phrase.is_template and phrase.closeness < _ABOUT_IT:
-        bracketed = sum(mention.in_brackets for mention in phrase.mentions)
-        return "credit" if 2 * bracketed > phrase.in_template else "template"
+        return "template"
     return "no subject" if phrase.is_vague(embed, _SURELY_VAGUE) else None

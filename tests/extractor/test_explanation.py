@@ -122,7 +122,7 @@ def explained_with(extractor, text, topic):
 
 def test_a_named_topic_shows_the_words_that_were_counted(extractor):
     title, body = "A tumor shrinks", "Doctors treat tumors with a new drug."
-    cancer = Assignment("Cancer", 0.9, times=2, in_title=True, name="tumor")
+    cancer = Assignment(Topic("Cancer"), 0.9, times=2, in_title=True, name="tumor")
     named = "“Cancer” is a topic. The text names it twice, as “tumor” and “tumors”"
     assert explained_with(extractor, f"{title}. {body}", cancer) == f"{named}."
     titled = Document([title, body])
@@ -134,7 +134,9 @@ def test_a_named_topic_shows_the_words_that_were_counted(extractor):
 def test_a_topic_that_is_not_named_shows_its_passage(extractor, by_examples, cause):
     passage = "The striker scored two goals in the second half."
     text = f"Shares fell on Monday. {passage} It rained all week."
-    answer = explained_with(extractor, text, Assignment("Football", 0.5, by_examples=by_examples))
+    answer = explained_with(
+        extractor, text, Assignment(Topic("Football"), 0.5, by_examples=by_examples)
+    )
     assert cause in answer and answer.endswith(f"“{passage}”")
 
 

@@ -12,8 +12,8 @@ from attentionrank.topics.teaching.lesson import Lesson
 from tests.support.news import SENTENCES, stories
 
 NEWS = stories(25)
-LISTED = ["Football", "Tennis", "Markets", "Health", "Cooking", "Opera"]
-"""It lacks Space, and no story is about opera."""
+LISTED = ["Football", "Tennis", "Markets", "Health", "Cooking", "Knitting"]
+"""It lacks Space, and no story is about knitting."""
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +45,8 @@ def test_answers_count_in_the_next_proposal_and_can_be_taken_back(lesson):
     last, others = len(NEWS) - 1, range(5, 36, 6)
     assert {NEWS[number][1] for number in (last, *others)} == {"space"}
     before = lesson.proposal(last)
-    answer(lesson, others, space=["opera"])
-    assert [topic.label for topic in lesson.proposal(last).topics] == ["Opera"]
+    answer(lesson, others, space=["knitting"])
+    assert [topic.label for topic in lesson.proposal(last).topics] == ["Knitting"]
     for number in others:
         lesson.mark(number, Marks())
     assert lesson.proposal(last) == before != lesson.proposal(0)
@@ -71,7 +71,7 @@ def test_an_example_is_not_judged_by_itself(lesson):
 
 def test_the_report_names_what_is_confused_and_what_is_missing(lesson):
     assert gaps.new_topics(lesson)[0].label.lower() in " ".join(SENTENCES["space"]).lower()
-    answer(lesson, range(18), tennis=["opera"])
+    answer(lesson, range(18), tennis=["knitting"])
     untaught = quality.judged_examples(lesson, is_taught=False)
-    assert quality.confusions(untaught)[0] == quality.Confusion("Tennis", "Opera", 3)
-    assert {topic.label for topic in quality.by_topic(untaught)[:2]} == {"Tennis", "Opera"}
+    assert quality.confusions(untaught)[0] == quality.Confusion("Tennis", "Knitting", 3)
+    assert {topic.label for topic in quality.by_topic(untaught)[:2]} == {"Tennis", "Knitting"}

@@ -57,7 +57,13 @@ class ModelShard:
 
     def search(self, index, body, shard):
         hits = [
-            {"_id": id_, "_seq_no": stored.seq_no, "_version": 1, "_source": stored.source}
+            {
+                "_index": "index",
+                "_id": id_,
+                "_seq_no": stored.seq_no,
+                "_version": 1,
+                "_source": stored.source,
+            }
             for id_, stored in self.searchable.items()
             if matches(body["query"], id_, stored.seq_no)
         ]

@@ -27,9 +27,10 @@ def test_a_change_of_subject_brings_new_topics_and_drops_the_old(cli, owner, ind
         index=index,
     )
     owner.fill(index, news.sources(25, "football", "tennis"))
-    # Nobody asks for it, and the documents that came before the new topics get them too.
-    eventually(lambda: owner.facets(index, 100, "keyphrases_topics").get("Sport", 0) >= 45)
+    # Nobody asks for it, and the documents that had no topic get the new ones too.
+    eventually(lambda: owner.facets(index, 100, "keyphrases_topics").get("Sport", 0) >= 25)
     cli("topics", index, "--refit", "--wait")
+    assert owner.facets(index, 100, "keyphrases_topics")["Sport"] >= 45
     now = listed(cli, index)
     assert {id_: now[id_]["label"] for id_ in roots if id_ in now} == {
         id_: label for id_, label in roots.items() if label != gone

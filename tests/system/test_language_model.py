@@ -11,7 +11,6 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from huggingface_hub import snapshot_download
 
 from attentionrank import read_topics
 from attentionrank_worker.demo.process import Process, free_port
@@ -127,12 +126,19 @@ def test_a_proposed_label_is_short_plain_text_and_keeps_its_id(
 
 def test_a_real_server_is_understood(cli, index, taught, tmp_path):
     """The model is too small to label well, so any reply will do."""
-    model, port = (
-        snapshot_download(SMALL_MODEL, allow_patterns=["*.json", "*.txt", "*.safetensors"]),
-        free_port(),
-    )
+    port = free_port()
     program = Path(sys.executable).with_name("transformers")
-    command = [program, "serve", model, "--host", "127.0.0.1", "--port", port, "--device", "cpu"]
+    command = [
+        program,
+        "serve",
+        SMALL_MODEL,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--device",
+        "cpu",
+    ]
     with Process("llm", list(map(str, command)), tmp_path / "llm.log", {}) as process:
 
         def is_up():
@@ -142,7 +148,7 @@ def test_a_real_server_is_understood(cli, index, taught, tmp_path):
                 return False
 
         process.wait_until(is_up)
-        flags = ["--llm", f"http://127.0.0.1:{port}/v1", "--llm-model", model]
+        flags = ["--llm", f"http://127.0.0.1:{port}/v1", "--llm-model", SMALL_MODEL]
         said = cli("teach", index, *flags, "--size", 1).out
     used = len(taught())
     assert f"Replies: {used} used, {1 - used} unusable. Calls that failed: 0." in said

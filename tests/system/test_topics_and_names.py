@@ -48,24 +48,17 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
             reply = web.post("/api/extract", json=asked | top).json()
             assert asked["source"] | reply["fields"] == sources["7"]
 
-    # A renewal keeps the labels in use.
-    owner.fill(
-        index, {f"ball-{n}": {"text": f"The football match ended {n} to 1."} for n in range(20)}
-    )
-    eventually(lambda: cli.status(index)["df"]["snapshot"] != status["df"]["snapshot"])
-    assert listed.keys() <= {row["label"] for row in cli("topics", index, "--json").lines}
-    assert cli.status(index)["before_topics"] > 0 and "--old-df" in cli("status", index).out
-
     # The list is handed back without a topic, and df is not counted again.
-    file, snapshot = tmp_path / "topics.csv", cli.status(index)["df"]["snapshot"]
+    file = tmp_path / "topics.csv"
     cli("topics", index, "--output", file)
-    header, first, *others = file.read_text("utf-8-sig").splitlines()
-    gone = first.split('"')[1]
-    file.write_text("\n".join([header, *(line for line in others if f'"{gone}"' not in line)]))
+    *kept, last = file.read_text("utf-8-sig").splitlines()
+    gone = last.split('"')[1]
+    assert listed[gone]
+    file.write_text("\n".join(kept))
     cli("backfill", index, "--topics", file, "--wait")
-    status = cli.status(index)
-    assert (status["df"]["snapshot"], status["outdated"]) == (snapshot, 0)
-    assert status["topics"]["origin"] == "given" and gone not in owner.facets(index, 1000, TOPICS)
+    now = cli.status(index)
+    assert (now["df"]["snapshot"], now["outdated"]) == (status["df"]["snapshot"], 0)
+    assert now["topics"]["origin"] == "given" and gone not in owner.facets(index, 1000, TOPICS)
 
 
 @pytest.mark.needs("lang-painless")

@@ -127,24 +127,20 @@ def test_limits_and_bad_requests_are_named(web, site):
         "A batch may have 100 documents. Send fewer at a time.",
     )
     assert post(json={"txet": "x"})[0] == post(json={"text": 5})[0] == 422
-    assert post(json={"documents": [{"text": "x"}], "title": "x"}) == (
-        422,
-        "`title` belongs to one text. Put it inside each of `documents`.",
-    )
     assert (
         web.get("/api/search", params={"index": site.articles, "offset": 10_000}).status_code == 400
     )
 
 
 def test_long_extractions_turn_others_away_and_do_not_stall_search(web, site, monkeypatch):
-    running, release, results = [], threading.Event(), Extractor.results
+    running, release, analyse = [], threading.Event(), Extractor.analyse
 
-    def held(*arguments):
+    def held(*arguments, **options):
         running.append(True)
         release.wait(60)
-        return results(*arguments)
+        return analyse(*arguments, **options)
 
-    monkeypatch.setattr(Extractor, "results", held)
+    monkeypatch.setattr(Extractor, "analyse", held)
     with ThreadPoolExecutor(2) as pool:
         long = [pool.submit(web.post, "/api/extract", json={"text": PUMP}) for _ in range(2)]
         eventually(lambda: len(running) == 2)

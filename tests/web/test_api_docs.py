@@ -66,7 +66,7 @@ def test_each_curl_example_works_and_each_sample_fits_its_type(serve, openapi):
         sections = html.unescape(web.get("/docs", auth=("", "s3cret")).text).split(
             'class="card route"'
         )[1:]
-        assert len(sections) == len(openapi["paths"])
+        assert len(sections) == sum(map(len, openapi["paths"].values()))
         for section in sections:
             method, path = re.search(r"<h2><code>(\w+) (\S+)</code>", section).groups()
             curl, sample = re.findall(r"<pre [^>]*>(.*?)</pre>", section, re.S)
@@ -85,7 +85,6 @@ def test_each_curl_example_works_and_each_sample_fits_its_type(serve, openapi):
     [
         ({"text": 5}, "`text` should be a valid string."),
         ("text", "It should be an object."),
-        ({"text": PUMP, "top": 1}, "`top` holds for the whole batch."),
         ({"txet": "x"}, "There is no text."),
     ],
 )

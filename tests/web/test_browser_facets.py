@@ -81,7 +81,7 @@ def test_a_hit_shows_a_word_once_and_as_it_was_chosen(tab, faceted):
 def test_a_watch_without_topics_and_names_shows_keyphrases_alone(tab, web, site):
     tab.goto(f"/?index={site.alias}")
     expect(tab.locator("aside h2")).to_have_text(["Keyphrases"])
-    assert "/teach?" not in web.get(f"/document?index={site.alias}&id=open").text
+    assert "Correct these topics" not in web.get(f"/document?index={site.alias}&id=open").text
 
 
 def test_unfinished_tagging_is_said_above_the_facets(page, faceted):

@@ -2,9 +2,10 @@
 
 from tests.support.browsing import PHONE
 
-# A link within a sentence is as tall as its line.
+# A link within a sentence is as tall as its line, and a checkbox is as large as its label.
 SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select, summary")]
     .filter(e => e.checkVisibility() && !e.matches("p a, .skip"))
+    .map(e => e.type === "checkbox" ? e.closest("label") : e)
     .filter(e => Math.min(e.getBoundingClientRect().width, e.getBoundingClientRect().height) < 43.9)
     .map(e => e.outerHTML)"""
 FAINT_TEXTS = """() => {
@@ -15,7 +16,7 @@ FAINT_TEXTS = """() => {
     const light = colour => colour.map(v => v / 255).map(v => v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4)
         .reduce((sum, v, n) => sum + v * [0.2126, 0.7152, 0.0722][n], 0.05);
     return [...document.querySelectorAll("body *")]
-        .filter(e => e.checkVisibility() && [...e.childNodes].some(node => node.data?.trim()))
+        .filter(e => e.checkVisibility() && !e.closest(":disabled") && [...e.childNodes].some(node => node.data?.trim()))
         .filter(e => {
             const text = over([...parse(getComputedStyle(e).color).slice(0, 3), opacity(e)], behind(e));
             const ratio = light(text) / light(behind(e));

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from attentionrank.files.lists import read_phrases, read_synonyms
 from attentionrank.files.topics import read_topics
+from attentionrank.taxonomy import Taxonomy
 from attentionrank_worker.web import services
 from harness.owner import BREAD, PUMP, sample
 from tests.support.browsing import expect_total
@@ -32,8 +33,10 @@ def test_found_topics_are_paged_and_lead_to_their_documents(page, site, tmp_path
     while (following := page.get_by_role("link", name="Next", exact=True)).count():
         page.goto(following.get_attribute("href"))
         shown += page.locator(".rows .name").all_inner_texts()
-    assert shown == list(listed) and "page=" in page.url
-    assert [topic.label for topic in read_topics(downloaded(page, "topics.csv", tmp_path))] == shown
+    assert sorted(shown) == sorted(listed) and "page=" in page.url
+    topics = read_topics(downloaded(page, "topics.csv", tmp_path))
+    assert [topic.label for _, topic in Taxonomy(topics).as_tree(topics)] == shown
+    assert any(topic.parents for topic in topics)
 
     page.get_by_label("Find a topic").fill(shown[0].upper())
     page.keyboard.press("Enter")

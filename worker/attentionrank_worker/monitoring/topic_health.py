@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 
+from attentionrank.reasons import too_few_documents
 from attentionrank.taxonomy import Taxonomy
-from attentionrank.topics.advice import too_few_documents
 from attentionrank_indexer.operations.facet_counts import MOST_VALUES, facet_counts
 from attentionrank_indexer.operations.status import Coverage
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
 from attentionrank_worker.presentation.units import counted
 from attentionrank_worker.tagging.recipes import stored_settings
-from attentionrank_worker.tagging.topic_list import listed_topics
 
 _NOTICEABLE_GROWTH = 0.12
 _LEAST_WITHOUT = 20
@@ -49,6 +48,8 @@ def topic_advice(state: State, watch: Watch, covered: Coverage, is_retagging: bo
             f"To give them those too, run: attentionrank retag {watch.name} --old-df"
         )
     if fitted and watch.topics_field and watch.pin_field and not is_retagging:
+        from attentionrank_worker.tagging.topic_list import listed_topics  # It is slow to import.
+
         taxonomy = Taxonomy(listed_topics(state, watch, stored_settings(state, watch)))
         counts = facet_counts(state, watch, watch.topics_field, MOST_VALUES)
         advice += stray_pins(watch, taxonomy, counts)
