@@ -11,7 +11,6 @@ from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.prior import THRESHOLD
 
-_USUAL_MOST = 5
 _FIRST_TOPIC_SHARE = 0.6
 """Of the threshold. A text's best topic is likelier than its score says, if it has no other."""
 
@@ -48,7 +47,7 @@ class Assignment:
 
 
 def pick(
-    topics: Ints, scores: Floats, above: Sequence[frozenset[int]], limits: Limits, top: int = 10
+    topics: Ints, scores: Floats, above: Sequence[frozenset[int]], limits: Limits, usual_most: int
 ) -> list[int]:
     """The columns of one text's topics, best first. `above` has each topic's ancestors.
 
@@ -60,7 +59,7 @@ def pick(
     ]
     if not len(passed) and limits.least_score is None:
         passed = order[:1][scores[order[:1]] >= _FIRST_TOPIC_SHARE * THRESHOLD]
-    most, narrowest, line = limits.most or min(top, _USUAL_MOST), list[int](), set[int]()
+    most, narrowest, line = limits.most or usual_most, list[int](), set[int]()
     for topic in topics[passed].tolist():
         refined = [other for other in narrowest if other in above[topic]]
         if topic not in line and (refined or len(narrowest) < most):

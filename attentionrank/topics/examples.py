@@ -66,6 +66,10 @@ class Correction(StoredArrays):
         """`prior` and `errors` are those of the `topics` that were weighed."""
         return blend_signals(prior, errors, self.counts[topics], self.expected[topics], self.size)
 
+    @property
+    def topics_each(self) -> float:
+        return float(self.counts.sum() / max(self.size.item(), 1))
+
     @cached_property
     def _centred(self) -> Floats:
         return unit(from_bytes(self.directions) - self.average)
@@ -89,7 +93,9 @@ class HeldOut:
     prior: Floats
     signals: dict[str, Floats]
     is_right: NDArray[np.bool_]
-    is_known: NDArray[np.bool_]
+    is_telling: NDArray[np.bool_]
+    """Pins are all right and exclusions all wrong, whatever the signals. So is the only example of
+    a topic, in a list that was made of the examples' labels."""
 
 
 def learn(
@@ -134,7 +140,8 @@ def learn(
     )
     counts = correction.counts[topics] - is_right
     signals = blend_signals(prior, held_out, counts, correction.expected[topics], correction.size)
-    return correction, HeldOut(prior, signals, is_right, is_known)
+    is_telling = is_known.all(axis=1, keepdims=True) & ((counts > 0) | ~correction.counts.all())
+    return correction, HeldOut(prior, signals, is_right, is_telling)
 
 
 def blend_signals(
@@ -164,14 +171,11 @@ def blend_signals(
 
 
 def fit_blend(held_out: HeldOut, shipped: Linear) -> dict[str, float]:
-    """Move the shipped weights towards what suits these examples.
-
-    Only whole examples count. Pins are all right and exclusions all wrong, whatever the signals.
-    """
-    is_whole = held_out.is_known.all(axis=1)
-    rows = np.stack([held_out.signals[name][is_whole].ravel() for name in shipped], axis=1)
+    """Move the shipped weights towards what suits these examples."""
+    telling = held_out.is_telling
+    rows = np.stack([held_out.signals[name][telling] for name in shipped], axis=1)
     start = np.array(list(shipped.values()), np.float32)
-    wanted, prior = held_out.is_right[is_whole].ravel(), held_out.prior[is_whole].ravel()
+    wanted, prior = held_out.is_right[telling], held_out.prior[telling]
     fitted = logistic_regression(rows, wanted, prior, start, _BLEND_INERTIA)
     return dict(zip(shipped, fitted.tolist(), strict=True))
 

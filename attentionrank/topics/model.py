@@ -58,7 +58,8 @@ class TopicModel:
         scores, taxonomy, earned = scorer.score([summary]), self.taxonomy(rules), []
         topics, matches = scores.evidence.topics[0], scores.evidence.matches[0]
         after, before = chance(scores.log_odds[0]), chance(scores.before_examples[0])
-        for column in pick(topics, after, self._above(summary.language), self.limits, top):
+        above, most = self._above(summary.language), scorer.most_topics(top)
+        for column in pick(topics, after, above, self.limits, most):
             if topic := taxonomy.successor(scorer.topics[topics[column]]):
                 tipped = bool(before[column] < THRESHOLD <= after[column])
                 found = Assignment(topic, float(after[column]), by_examples=tipped)

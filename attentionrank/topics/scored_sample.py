@@ -24,7 +24,7 @@ class ScoredSample:
         self.scorer, self.summaries = scorer.untaught(), list(summaries)
         self.topics, self._prior = self.scorer.score_all(summaries)
         """A row a document: the numbers of the topics that are weighed for it."""
-        self._above = ancestor_numbers(scorer.topics)
+        self.above = ancestor_numbers(scorer.topics)
         self._vectors = vectors_of(summaries)
         self._tf_idf = scorer.prior.vocabulary.sparse_tf_idf(summaries)
 
@@ -51,7 +51,7 @@ class ScoredSample:
     def taught(self, examples: Mapping[int, Example], limits: Limits) -> "Taught":
         """`examples` are by row."""
         if not examples:
-            return Taught(self, examples, chance(self._prior), limits)
+            return Taught(self, examples, chance(self._prior), limits, self.scorer.most_topics())
         rows = list(examples)
         known = self.topics[rows], self._prior[rows]
         scorer, held_out = self.scorer.taught(list(examples.values()), known)
@@ -62,14 +62,10 @@ class ScoredSample:
             errors = scorer.correction.errors(self._vectors[some], self._tf_idf[some])
             log_odds[some] = scorer.corrected(self.topics[some], self._prior[some], errors)
         log_odds[rows] = held_out_log_odds(held_out, scorer.blend)
-        return Taught(self, examples, chance(log_odds), limits)
+        return Taught(self, examples, chance(log_odds), limits, scorer.most_topics())
 
     def with_ancestors(self, topics: Ints) -> frozenset[int]:
-        return frozenset(topics.tolist()).union(*(self._above[topic] for topic in topics))
-
-    def picked(self, row: int, chances: Floats, limits: Limits) -> Ints:
-        """Best first."""
-        return np.asarray(self.topics[row, pick(self.topics[row], chances, self._above, limits)])
+        return frozenset(topics.tolist()).union(*(self.above[topic] for topic in topics))
 
 
 @dataclass(frozen=True)
@@ -79,10 +75,16 @@ class Taught:
     chances: Floats
     """Of the weighed topics. An example has those that the other examples give it."""
     limits: Limits
+    usual_most: int
+
+    def picked(self, row: int) -> Ints:
+        """Best first."""
+        topics, above = self.sample.topics[row], self.sample.above
+        return np.asarray(topics[pick(topics, self.chances[row], above, self.limits, self.usual_most)])
 
     def given_to(self, row: int) -> frozenset[int]:
         """The numbers of a document's topics, with their ancestors."""
-        return self.sample.with_ancestors(self.sample.picked(row, self.chances[row], self.limits))
+        return self.sample.with_ancestors(self.picked(row))
 
     @cached_property
     def given(self) -> list[frozenset[int]]:

@@ -19,6 +19,8 @@ from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import Linear, weighted_sum, weights_for
 
+_USUAL_MOST = 5
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -74,6 +76,11 @@ class Scorer:
         """The mean vector of the sample, if there was one."""
         calibration, width = self.prior.calibration, self.prior.reader.labels.shape[1]
         return calibration.average if calibration else np.zeros(width, np.float32)
+
+    def most_topics(self, top: int = 10) -> int:
+        """For one text, unless the owner says otherwise. Examples with many topics raise it."""
+        taught = round(2 * self.correction.topics_each) if self.correction else 0
+        return min(top, max(_USUAL_MOST, taught))
 
     def untaught(self) -> Self:
         return replace(self, correction=None, blend={})

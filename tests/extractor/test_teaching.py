@@ -69,8 +69,11 @@ def test_an_example_is_not_judged_by_itself(lesson):
     assert quality.overall(quality.judged_examples(lesson)).f1.value < 35
 
 
-def test_the_report_names_what_is_confused_and_what_is_missing(lesson):
-    assert gaps.new_topics(lesson)[0].label.lower() in " ".join(SENTENCES["space"]).lower()
+def test_the_report_names_what_is_confused_and_what_is_missing(extractor, lesson):
+    eruptions = [f"The volcano threw lava and ash {n} metres high." for n in range(5)]
+    for sampled in extractor.read_sample(eruptions, TopicRequest(LISTED)).sample:
+        lesson.add(sampled)
+    assert gaps.new_topics(lesson)[0] in [gaps.NewTopic(label, 5) for label in ("Volcano", "Lava")]
     answer(lesson, range(18), tennis=["knitting"])
     untaught = quality.judged_examples(lesson, is_taught=False)
     assert quality.confusions(untaught)[0] == quality.Confusion("Tennis", "Knitting", 3)

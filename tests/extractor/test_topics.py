@@ -209,3 +209,13 @@ def test_extract_and_evaluate_take_topics(offline, tmp_path):
     for flags in (("--topics", listed), examples, ("--topics", listed, *examples)):
         clicks = json.loads(offline("evaluate", posts, "--json", *flags).out)["clicks"]
         assert clicks["topics"]["f1"] > 85 and clicks["word_match"]["precision"] == 100
+
+
+def test_a_long_tail_of_rare_labels_takes_nothing_from_the_common_ones(extractor, sample):
+    """Each post has a label that no other has. Those are in the list only because of that post."""
+    labelled = [
+        Sampled(sampled.summary, Marks(labels=[subject, f"{subject} {n}"] * (n < 120)))
+        for n, (sampled, (_, subject)) in enumerate(zip(sample, POSTS, strict=True))
+    ]
+    stats = fitted(extractor, "labels", labelled)
+    assert [topics_of(extractor, text, stats) for text in TEXTS[120:]] == [[s] for _, s in POSTS[120:]]

@@ -11,9 +11,9 @@ from attentionrank.topics.discovery.naming import MOST_SHARE
 from attentionrank.topics.discovery.tree import MOST_LEVELS, Node
 from attentionrank.topics.stems import phrase_stems
 
-_MOST_CHILDREN = 16
+_MOST_CHILDREN = 20
 _LEAST_LOG_ODDS = -2.5
-_WITHIN_ROOT, _WITHIN_GROUP = 0.35, 0.6
+_WITHIN_ROOT, _WITHIN_GROUP = 0.25, 0.6
 """The share of a leaf's documents that its parent must hold."""
 
 

@@ -21,6 +21,8 @@ TRUE = 0.32
 """From this fit on, a label is more likely true of a cluster than not."""
 _SUBJECT_BONUS = 0.1
 """A broad subject has a lower cosine with a text than one of its own phrases has."""
+_LEADS_ALL = 0.15
+"""A phrase that leads all documents of a cluster is true of it, whatever its cosine."""
 NEARLY_ALL = 0.8
 
 
@@ -102,4 +104,4 @@ def _phrases(ideas: Sequence[Idea], clustered: Clustered) -> Iterator[Name]:
             fit = (clustered.centres @ idea.lead.vector) * (0.7 + 0.6 * np.sqrt(held))
             # A short phrase that people would use as a tag suits a menu best.
             fit = fit * (1 - 0.04 * idea.lead.tag.count(" ")) + 0.02 * min(idea.log_odds, 0)
-            yield Name(idea.topic, idea.lead.vector, fit)
+            yield Name(idea.topic, idea.lead.vector, fit + _LEADS_ALL * held**4)

@@ -114,7 +114,7 @@ class Lesson:
             return Proposal([], [])
         row = part.numbers.index(number)
         chances = part.taught.chances[row]
-        given = part.listed(part.scored.picked(row, chances, self.model.limits))
+        given = part.listed(part.taught.picked(row))
         above = {ancestor for topic in given for ancestor in self.taxonomy.lineage(topic)[:-1]}
         ranked = part.listed(part.scored.topics[row, np.argsort(-chances, kind="stable")])
         others = [topic for topic in ranked if topic not in given and topic not in above]
