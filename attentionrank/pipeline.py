@@ -182,8 +182,8 @@ class Pipeline:
         measured = self.scorer.measure(reading, phrases, candidates)
         summary = None
         if for_topics:
-            odds = self.scorer.odds_alone(measured).tolist()
-            ranking = sorted(zip(candidates, odds, strict=True), key=lambda pair: -pair[1])
+            order = np.argsort(-self.scorer.odds_alone(measured), kind="stable")
+            ranking = [candidates[number] for number in order]
             summary = summarise(reading, phrases, ranking, sentence_keys, self.meanings)
         kept_detail = Detail(reading, phrases) if detail else None
         return Analysis(

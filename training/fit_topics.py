@@ -52,14 +52,10 @@ TAGGED_SETS = (
 LISTS = {50: 1.0, 8: 0.3}
 """The importance of a list of each size."""
 EXAMPLE_COUNTS = (3, 10, 30, 100, 1000)
-ALONE = (
-    *("named", "times named", "in title", "earliness", "keyphrase", "one word"),
-    *("cosine", "cosine lead", "centrality"),
-)
+ALONE = ("named", "earliness", "one word", "cosine", "cosine lead", "centrality")
 IN_SAMPLE = (
     *ALONE,
-    *("usual cosine", "label spread", "named share", "named and common"),
-    *("centre cosine", "centre lead", "centre rank", "word cosine"),
+    *("usual cosine", "label spread", "centre cosine", "centre lead", "centre rank", "word cosine"),
 )
 STANDARD = Protocol()
 
@@ -226,7 +222,7 @@ class Trainer:
         tagged = [name for name in TAGGED_SETS if name in sets]
         self._phrases = {name: phrase_rows(name, sets[name], embed) for name in tagged}
 
-    def fit(self, left_out: str | None = None, in_sample: Sequence[str] = IN_SAMPLE) -> Weights:
+    def fit(self, left_out: str | None = None) -> Weights:
         tasks = [task for task in self.tasks if task.name != left_out]
         alone = fit_linear([list_rows(task, task.evidence.signals) for task in tasks], ALONE, 0.02)
         # In this order, since each set of weights shapes the signals of the next.
@@ -234,7 +230,7 @@ class Trainer:
         priors = [task.prior(weights) for task in tasks]
         pairs = list(zip(tasks, priors, strict=True))
         rows = [list_rows(task, prior.signals(task.evidence, task.tf_idf)) for task, prior in pairs]
-        weights = replace(weights, in_sample=fit_linear(rows, in_sample, 0.02))
+        weights = replace(weights, in_sample=fit_linear(rows, IN_SAMPLE, 0.02))
         weights = replace(weights, leeway=fit_leeway(tasks, priors, weights.in_sample))
         long_lists = [task for task in tasks if task.importance == IMPORTANCE[task.name]]
         rows = [rows for task in long_lists for rows in example_rows(task, task.prior(weights))]

@@ -32,8 +32,6 @@ class Calibration(StoredArrays):
     """
     label_spread: Floats
     """The standard deviation of the label's cosine with a document."""
-    named_share: Floats
-    """Of the documents that name it."""
     centres: NDArray[np.int8]
     """From the average document towards those that are about the topic."""
     centre_spread: Floats
@@ -65,7 +63,6 @@ class Calibration(StoredArrays):
             average,
             np.array([contrast], np.float32),
             label_spread,
-            by_topic(topics, is_named, len(labels)).sum(axis=1) / len(vectors),
             centres,
             _spread_along(from_bytes(centres), vectors),
             words,
@@ -78,13 +75,10 @@ class Calibration(StoredArrays):
         usual = labels[topics] @ self.average
         to_centre = np.einsum("ntd,nd->nt", from_bytes(self.centres[topics]), centred)
         to_words = word_cosines(tf_idf, self.words[topics], self.word_weights[topics])
-        named_share = np.log(self.named_share[topics] + 0.005)
         return {
             "usual cosine": usual,
             "label spread": self.label_spread[topics],
             "label likeness": (evidence.signals["cosine"] - usual) / self.label_spread[topics],
-            "named share": named_share,
-            "named and common": evidence.signals["named"] * named_share,
             "centre cosine": to_centre,
             "centre likeness": to_centre / self.centre_spread[topics],
             "centre lead": lead(to_centre),

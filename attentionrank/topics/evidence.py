@@ -16,7 +16,7 @@ from attentionrank.topics.summary import Summary
 
 SHORTLIST = 80
 """Of a longer list, only so many topics are weighed for a text: the named and the most alike."""
-_NO_MATCH = Match(0, False, 10_000, 0, "")
+_NO_MATCH = Match(0, False, 10_000, "")
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,13 @@ class ListReader:
 
     def _word_signals(self, topics: Ints, matches: list[dict[int, Match]]) -> dict[str, Floats]:
         found = [
-            [of_text.get(topic, _NO_MATCH)[:-1] for topic in weighed]
+            [of_text.get(topic, _NO_MATCH) for topic in weighed]
             for of_text, weighed in zip(matches, topics.tolist(), strict=True)
         ]
-        times, in_title, first_place, odds = np.moveaxis(np.array(found, np.float32), -1, 0)
+        places = np.array([[match.first_place for match in row] for row in found], np.float32)
         return {
-            "named": np.sign(times),
-            "times named": np.log1p(times),
-            "in title": in_title,
-            "earliness": 20 / (20 + first_place),
-            "keyphrase": np.sqrt(odds),
+            "named": np.array([[match.times > 0 for match in row] for row in found], np.float32),
+            "earliness": 20 / (20 + places),
             "one word": self._is_one_word[topics],
         }
 

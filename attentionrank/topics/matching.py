@@ -16,8 +16,6 @@ class Match(NamedTuple):
     in_title: bool
     first_place: int
     """The stem by which all its words have occurred."""
-    odds: float
-    """Of the best phrase of the text that is this topic's name."""
     name: str
     """The label or synonym that the text has most often."""
 
@@ -42,10 +40,6 @@ class Matcher:
         for place, stem in enumerate(text):
             places.setdefault(stem, []).append(place)
         present = set(places)
-        odds = {
-            phrase_stems(mention.written, self._language): mention.odds
-            for mention in reversed(summary.mentions)
-        }
         found: dict[int, Match] = {}
         for stem in sorted(present.intersection(self._by_rarest_stem)):
             for form, number, name in self._by_rarest_stem[stem]:
@@ -57,7 +51,6 @@ class Matcher:
                     len(starts),
                     first_place < summary.words.title_stems,
                     first_place,
-                    odds.get(form, 0),
                     name,
                 )
                 found[number] = _joined(found[number], match) if number in found else match
@@ -78,6 +71,5 @@ def _joined(first: Match, second: Match) -> Match:
         first.times + second.times,
         first.in_title or second.in_title,
         min(first.first_place, second.first_place),
-        max(first.odds, second.odds),
         first.name if first.times >= second.times else second.name,
     )

@@ -37,8 +37,6 @@ class Mention(NamedTuple):
     place: Span
     """The words that give `written`."""
     kind: NameKind | None
-    odds: float
-    """From 0 to 1, as a share of the best phrase's."""
     times: int
     is_whole: bool
     in_title: bool
@@ -73,12 +71,12 @@ class Summary:
 def summarise(
     reading: Reading,
     phrases: Phrases,
-    ranking: Sequence[tuple[Candidate, float]],
+    ranking: Sequence[Candidate],
     sentence_keys: Sequence[str],
     meanings: Meanings,
 ) -> Summary:
-    """`ranking` has the candidates with their odds, best first."""
-    plain = (pair for pair in ranking[_BEST_PHRASES:] if pair[0].words == 1 and not pair[0].kind)
+    """`ranking` has the candidates, best first."""
+    plain = (phrase for phrase in ranking[_BEST_PHRASES:] if phrase.words == 1 and not phrase.kind)
     leading = [*ranking[:_BEST_PHRASES], *islice(plain, _FURTHER_WORDS)]
     if len(phrases.words) <= _MEANING_WORDS:
         vector = meanings.of_short_text(phrases.words)
@@ -88,7 +86,7 @@ def summarise(
         reading.prose.language,
         as_bytes(vector),
         words_of(reading.prose),
-        [_mention(*pair, phrases) for pair in leading],
+        [_mention(candidate, phrases) for candidate in leading],
         sentence_keys,
     )
 
@@ -110,7 +108,7 @@ def words_of(prose: Prose) -> Words:
     )
 
 
-def _telling_words(phrases: Phrases, ranking: Sequence[tuple[Candidate, float]]) -> list[int]:
+def _telling_words(phrases: Phrases, ranking: Sequence[Candidate]) -> list[int]:
     """The places of the first nouns, adjectives and verbs, each word once, and of the best phrases."""
     opening: dict[str, int] = {}
     for place, pos in enumerate(phrases.pos):
@@ -119,14 +117,14 @@ def _telling_words(phrases: Phrases, ranking: Sequence[tuple[Candidate, float]])
             if len(opening) == _MEANING_WORDS // 2:
                 break
     places = set(opening.values())
-    for candidate, _ in ranking:
+    for candidate in ranking:
         if len(places) >= _MEANING_WORDS:
             break
         places.update(range(*candidate.places[0]))
     return sorted(places) or [0]
 
 
-def _mention(candidate: Candidate, odds: float, phrases: Phrases) -> Mention:
+def _mention(candidate: Candidate, phrases: Phrases) -> Mention:
     words, places = phrases.words, candidate.places[:_PLACES_LOOKED_AT]
     sentences = [bisect_right(phrases.sentences, (start, len(words))) - 1 for start, _ in places]
     # The first word of a sentence has a capital whatever it is.
@@ -141,7 +139,6 @@ def _mention(candidate: Candidate, odds: float, phrases: Phrases) -> Mention:
         phrases.prose.written(*shown),
         shown,
         candidate.kind,
-        round(odds, 3),
         len(candidate.places),
         bool(candidate.whole),
         places[0][0] < title_end(phrases.sentences),

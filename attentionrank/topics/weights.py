@@ -74,6 +74,7 @@ def weights_for(encoder: str) -> Weights:
 
 
 def is_fitted_for(encoder: str) -> bool:
+    """The multilingual encoder counts too: the English weights suit it better than round ones."""
     return encoder in _stored()["fitted_for"]
 
 
