@@ -16,7 +16,7 @@ from attentionrank.topics.weights import as_log_odds, chance
 
 _WORDS_WEIGHT = 0.6
 _TEMPERATURE = 0.11
-_OVERLAP = 1.5
+_OVERLAP = 1.3
 """In log odds. Found topics are many and overlap, which the prior takes for doubt."""
 _FROM_AFAR = 0.03
 """What is left of a label's odds outside the clusters that it is allowed in."""

@@ -11,9 +11,9 @@ from attentionrank.topics.discovery.naming import MOST_SHARE
 from attentionrank.topics.discovery.tree import MOST_LEVELS, Node
 from attentionrank.topics.stems import phrase_stems
 
-_MOST_CHILDREN = 20
+_MOST_CHILDREN = 16
 _LEAST_LOG_ODDS = -2.5
-_WITHIN_ROOT, _WITHIN_GROUP = 0.25, 0.6
+_WITHIN_ROOT, _WITHIN_GROUP = 0.4, 0.6
 """The share of a leaf's documents that its parent must hold."""
 
 
@@ -55,8 +55,11 @@ def _repeats(idea: Idea, node: Node, held: set[int]) -> bool:
         return False
     overlap = len(idea.documents & held) / len(idea.documents | held)
     cosine = float(idea.lead.vector @ node.vector)
-    is_narrower = node.topic.label.lower() in idea.topic.label.lower()
-    return overlap > 0.65 if is_narrower else cosine > 0.5 and overlap > 2 * (0.75 - cosine)
+    label, other = idea.topic.label.lower(), node.topic.label.lower()
+    if other in label:
+        return overlap > 0.65
+    # "Top" is only a piece of "Top-up".
+    return (label in other and overlap > 0.4) or (cosine > 0.5 and overlap > 2 * (0.75 - cosine))
 
 
 def _home(

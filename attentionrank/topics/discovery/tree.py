@@ -15,7 +15,8 @@ MOST_LEVELS = 3
 _MOST_GROUPS = 8
 """Under one parent."""
 _PLAUSIBLE = 0.26
-"""A cluster that no root is surely true of still joins one that fits it so well."""
+"""No cluster joins a root that fits it less."""
+_LEFT_OUT = 0.07
 _LEAST_MEAN_FIT = 0.36
 _SAME_IDEA = 0.68
 """The cosine of two labels side by side. A child may be more like its parent."""
@@ -72,10 +73,11 @@ class Grower:
         parent = line[-1] if line else top
         is_open = parent.clusters & ~np.any([c.clusters for c in parent.children], axis=0)
         is_free = self._may_stand_under(top, line)
-        worth, least_fit = (self._fits, TRUE) if line else (self._worth_as_root, _PLAUSIBLE)
+        worth = self._fits if line else self._worth_as_root
         least_gain = self._least * (0.03 if line else 2)
         while chosen := self._choose(worth, is_open, is_free, count, least_gain):
             is_best = worth[chosen].argmax(axis=0) == np.c_[: len(chosen)]
+            least_fit = TRUE if line else self._least_fit_of_root(chosen, is_open)
             masks = is_open & is_best & (self._fits[chosen] >= least_fit)
             sizes = masks @ self._sizes
             fits = (masks * self._fits[chosen]) @ self._sizes / np.maximum(sizes, 1)
@@ -87,6 +89,12 @@ class Grower:
                 return [Node(n.topic, n.vector, mask) for n, mask in zip(names, masks, strict=True)]
             is_free[chosen[np.where(is_poor, fits, np.inf).argmin()]] = False
         return []
+
+    def _least_fit_of_root(self, chosen: list[int], is_open: Mask) -> float:
+        """The clusters that fit worst stay without a root, as long as few documents are left out."""
+        best, sizes = self._fits[chosen].max(axis=0)[is_open], self._sizes[is_open]
+        worst = np.quantile(best, _LEFT_OUT, weights=sizes, method="inverted_cdf")
+        return float(np.clip(worst, _PLAUSIBLE, _LEAST_MEAN_FIT))
 
     def _choose(
         self, worth: Floats, is_open: Mask, is_free: Mask, count: int, least_gain: float
