@@ -20,6 +20,7 @@ def main() -> None:
     options.add_argument("--faults", type=int, help="this many faults, instead of whole rounds")
     options.add_argument("--kinds", nargs="+", choices=ClusterFaults.kinds(), help="only these")
     options.add_argument("--no-guard", action="store_true", help="show that the check can fail")
+    options.add_argument("--folder", type=Path, help="keep the worker's log and the fits here")
     arguments = options.parse_args()
     possible = (ClusterFaults if arguments.nodes > 1 else NodeFaults).kinds()
     kinds = arguments.kinds or possible
@@ -37,7 +38,7 @@ def main() -> None:
             cli,
             nodes,
             broker,
-            Path(folder),
+            arguments.folder or Path(folder),
             "faults",
             arguments.seed,
             count,

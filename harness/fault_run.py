@@ -1,36 +1,62 @@
-"""A writer works on a three-shard index while faults strike; then every document is checked."""
+"""A writer and an editor work on an index while faults strike; then every document is checked."""
 
 import random
 import threading
 import time
 from collections import Counter
-from contextlib import ExitStack
-from functools import cache
+from contextlib import ExitStack, contextmanager
 from itertools import islice, repeat
 
 from opensearchpy import TransportError
 
-from attentionrank import Document, Extractor
-from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.cluster.client import Engine
+from attentionrank_indexer.cluster.connection import Connection
+from attentionrank_indexer.watches.store import DEFAULT_STATE_INDEX, State
+from harness.archive import Archive
+from harness.editor import Editor
+from harness.fault_check import Check
 from harness.faults import faults_for
-from harness.owner import SAMPLE, Owner, eventually, own_fields, sample
+from harness.owner import SAMPLE, Owner, eventually, sample
 from harness.proxy import Proxy
 
+_ENDINGS = ("", "", " Anna Berger of Siemens said so in Hamburg.", " We heard it in Lisbon.")
+_SECONDS_A_WRITE = 0.15
+_SAMPLE_SIZE = 300
+_SHARE_WITH_FOUND_TOPICS = 0.6
+_FAULTS_A_CHECK = 20
+"""A refit tags every document again, so one check at the end would miss what went wrong before."""
 
-class Writer(threading.Thread):
+
+class Writer:
     """It repeats each write until it is acknowledged, so `truth` is what the index must hold."""
 
-    def __init__(self, owner, index, seed, truth):
-        super().__init__(daemon=True)
+    def __init__(self, owner, index, seed, truth, examples):
         self.owner, self.index, self.chance, self.truth = owner, index, random.Random(seed), truth
-        self.stopping, self.writes = threading.Event(), 0
+        self.examples, self.writes = examples, 0
 
-    def run(self):
-        while not self.stopping.wait(0.03):
+    @contextmanager
+    def writing(self):
+        stopping = threading.Event()
+        thread = threading.Thread(target=self._write, args=[stopping], daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stopping.set()
+        thread.join()
+
+    def _choose(self):
+        """Mostly recent documents, whose tag writes are still under way, and at times an example."""
+        examples = [id_ for id_ in list(self.examples) if id_ in self.truth]
+        if examples and self.chance.random() < 0.03:
+            return self.chance.choice(examples)
+        return self.chance.choice(list(self.truth)[-self.chance.choice((10, 30, 10**9)) :])
+
+    def _write(self, stopping):
+        while not stopping.wait(_SECONDS_A_WRITE):
             self.writes += 1
-            # Mostly recent documents, whose tag writes are still under way.
-            id_ = self.chance.choice(list(self.truth)[-self.chance.choice((10, 30, 10**9)) :])
-            text = self.chance.choice(SAMPLE)["text"]
+            id_ = self._choose()
+            text = self.chance.choice(SAMPLE)["text"] + self.chance.choice(_ENDINGS)
             kind = self.chance.choices(
                 ["create", "index", "text", "other", "delete"], [8, 3, 3, 2, 2]
             )[0]
@@ -63,9 +89,10 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
     `count` faults strike, in seeded rounds that have each of the `kinds` once. By default that is
     one round of all the kinds that these nodes allow.
     """
-    chance, truth, tally = random.Random(seed), sample(120), Counter()
-    owner, fault_class = Owner(",".join(node.url for node in nodes)), faults_for(nodes)
-    kinds = kinds or fault_class.kinds()
+    chance, truth, wrong = random.Random(seed), sample(120), []
+    urls, fault_class = ",".join(node.url for node in nodes), faults_for(nodes)
+    owner, archive, kinds = Owner(urls), Archive(folder), kinds or fault_class.kinds()
+    state = State(Engine(Connection(urls)), cli.settings.get("state_index", DEFAULT_STATE_INDEX))
     rounds = (kind for _ in repeat(None) for kind in chance.sample(kinds, len(kinds)))
     order = list(islice(rounds, len(kinds) if count is None else count))
     concrete = fault_class.create_index(owner, index)
@@ -73,42 +100,30 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
     with ExitStack() as stack:
         proxies = [stack.enter_context(Proxy(node.url)) for node in nodes]
         proxied = cli.but(search_url=",".join(proxy.url for proxy in proxies), timeout=2)
-        rigs = "slow,no-df" if guard else "slow,no-df,unguarded"
+        rigs = "slow,archive" if guard else "slow,archive,unguarded"
         worker = stack.enter_context(proxied.worker(folder, rigs=rigs))
-        cli("backfill", index, "--fields", "text")
-        writer = Writer(owner, index, seed, truth)
-        writer.start()
-        faults = fault_class(owner, concrete, nodes, broker, proxies, worker, chance)
-        eventually(lambda: writer.writes >= 50)
-        for kind in order:
-            print(f"Fault {tally['faults'] + 1} of {len(order)}: {kind}", flush=True)
-            faults.strike(kind)
-            tally["faults"] += 1
-            time.sleep(chance.uniform(0.3, 1.5))
-            for proxy in proxies:
-                proxy.requests.clear()
-        writer.stopping.set()
-        writer.join()
-        cli("backfill", index, "--wait")
-    tally.update(writes=writer.writes, documents=len(truth))
-    return problems(owner.sources(index), truth, cli.status(index)["version"]), tally
-
-
-def problems(found, truth, version):
-    extractor = Extractor()
-    tags_of = cache(lambda text: [k.tag for k in extractor.extract(Document([text]))])
-    wrong = [f"{id_} is back" for id_ in found.keys() - truth.keys()]
-    for id_, source in truth.items():
-        stored = found.get(id_, {})
-        stamp = stored.get("keyphrases_meta", {})
-        if own_fields(stored) != source:
-            wrong.append(f"{id_} is harmed")
-        elif [stamp.get(key) for key in ("status", "version", "digest")] != [
-            "tagged",
-            version,
-            Content([(source["text"], 1.0)]).digest,
-        ]:
-            wrong.append(f"{id_} has a wrong stamp")
-        elif stored["keyphrases"] != tags_of(source["text"]):
-            wrong.append(f"{id_} has wrong tags")
-    return wrong
+        cli("backfill", index, "--fields", "text", "--sample-size", _SAMPLE_SIZE)
+        editor = Editor(proxied, index, folder, random.Random(seed), truth)
+        writer = Writer(owner, index, seed, truth, editor.examples)
+        faults = fault_class(owner, concrete, nodes, broker, proxies, worker, chance, editor)
+        for start in range(0, len(order), _FAULTS_A_CHECK):
+            with writer.writing():
+                eventually(lambda: cli.attempt("topics", index).code == 0)
+                for number, kind in enumerate(order[start : start + _FAULTS_A_CHECK], start):
+                    print(f"Fault {number + 1} of {len(order)}: {kind}", flush=True)
+                    editor.hands_back = number >= _SHARE_WITH_FOUND_TOPICS * len(order)
+                    editor.begin()
+                    faults.strike(kind)
+                    editor.finish()
+                    time.sleep(chance.uniform(0.3, 1.5))
+                    for proxy in proxies:
+                        proxy.requests.clear()
+            cli("backfill", index, "--wait")
+            found, check = owner.sources(index), Check(state, index, archive)
+            problems = check.problems(found, truth, editor.examples, editor.labels)
+            print(f"{len(problems)} problems in {len(truth)} documents", *problems[:10], sep="\n")
+            wrong += problems
+    tally = Counter(editor.tally, faults=len(order), writes=writer.writes, documents=len(truth))
+    tally.update({f"{kind}s": len(archive.numbers(kind)) for kind in ("snapshot", "fit")})
+    tally.update(examples=len(editor.examples.keys() & truth.keys()))
+    return wrong, tally

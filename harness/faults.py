@@ -15,14 +15,15 @@ from harness.proxy import error, full_write_queue, partial_results
 
 SHARDS = 3
 _SECONDS = 2
+_OF_PROXIES = ("circuit_breaker", "full_write_queue", "partial_results", "time_outs")
 
 
 class Faults:
     """Those that need no power over the cluster's nodes."""
 
-    def __init__(self, owner, index, nodes, broker, proxies, worker, chance):
+    def __init__(self, owner, index, nodes, broker, proxies, worker, chance, editor):
         self.owner, self.index, self.nodes, self.broker = owner, index, nodes, broker
-        self.proxies, self.worker, self.chance = proxies, worker, chance
+        self.proxies, self.worker, self.chance, self.editor = proxies, worker, chance, editor
 
     @classmethod
     def create_index(cls, owner, name):
@@ -35,6 +36,10 @@ class Faults:
         return [name.removeprefix("strike_") for name in dir(cls) if name.startswith("strike_")]
 
     def strike(self, kind):
+        """The editor's step comes just before it, or meets the fault where that is a proxy's."""
+        if kind not in _OF_PROXIES:
+            self.editor.attempt()
+            time.sleep(self.chance.uniform(0, 1.5))
         getattr(self, f"strike_{kind}")()
 
     def strike_kill_pool_process(self):
@@ -98,7 +103,9 @@ class Faults:
     def _for_a_while(self, rule):
         for proxy in self.proxies:
             proxy.rule = rule
-        time.sleep(_SECONDS)
+        end = time.monotonic() + _SECONDS
+        self.editor.attempt()
+        time.sleep(max(0, end - time.monotonic()))
         for proxy in self.proxies:
             proxy.rule = None
 

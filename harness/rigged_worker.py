@@ -7,7 +7,7 @@ brisk      give up sooner on a dead pool process or a silent dispatcher
 slow       take a while over each document
 slow-count take a while over each document of the df sample, until $RIG_FOLDER/cured exists
 unfit      raise when topics are fitted, until $RIG_FOLDER/cured exists
-no-df      ignore df, so that a text's tags can be worked out from the text alone
+archive    keep a copy of each df snapshot and each fit in $RIG_FOLDER
 no-model   tag a text with its longest words, where the tags do not matter
 unguarded  write without the sequence-number guard
 """
@@ -27,11 +27,14 @@ from attentionrank_worker.cli import main
 from attentionrank_worker.dispatch import supervisor
 from attentionrank_worker.queue import coordination
 from attentionrank_worker.tagging.fitter import Fitter
+from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 from attentionrank_worker.tasks import runner
+from harness.archive import Archive
 
 RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
 real_results, real_analyse = Extractor.outcomes, Extractor.analyse
+real_get = WatchExtractors.get
 
 
 def strike(text):
@@ -58,7 +61,7 @@ def results(extractor, documents, top, stats):
     documents = list(documents)
     for document in documents:
         observe(document.text)
-    return real_results(extractor, documents, top, None if "no-df" in RIGS else stats)
+    return real_results(extractor, documents, top, stats)
 
 
 def analyse(extractor, documents, *flags):
@@ -66,6 +69,11 @@ def analyse(extractor, documents, *flags):
     for document in documents:
         strike(document.text)
     return real_analyse(extractor, documents, *flags)
+
+
+def get_and_archive(extractors, watch):
+    Archive(FOLDER).keep(extractors._state, watch)
+    return real_get(extractors, watch)
 
 
 def until_cured(fault, method):
@@ -95,6 +103,8 @@ if "no-model" in RIGS:
     WatchExtractor.count = lambda _, texts, for_topics: Counted(
         {"en": Table(1, Counter(longest_words(texts)))}
     )
+if "archive" in RIGS:
+    WatchExtractors.get = get_and_archive
 if "slow-count" in RIGS:
     WatchExtractor.count = until_cured(lambda: time.sleep(0.2), WatchExtractor.count)
 if "unfit" in RIGS:
