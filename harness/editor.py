@@ -19,7 +19,7 @@ class Editor:
         self._cli, self._index, self._chance, self._truth = cli, index, chance, truth
         self._file, self._synonyms_file = folder / "editor.csv", folder / "synonyms.txt"
         self._kinds = cycle(["teach", "rename", None, "refit", "rename", "teach", None])
-        self._step, self._synonyms = None, {}
+        self._step, self._synonyms, self._last_error = None, {}, None
         self.hands_back = False
         """From now on it renames in a list of its own. Until then, by synonyms of found topics."""
         self.examples = {}
@@ -51,8 +51,9 @@ class Editor:
     def _run(self, command, *flags):
         outcome = self._cli.attempt(command, self._index, *flags)
         self.tally["failed commands"] += outcome.code != 0
-        if outcome.code:
+        if outcome.code and outcome.err != self._last_error:
             print(f"  {command}: {outcome.err.strip()}", flush=True)
+        self._last_error = outcome.err
         return outcome.code == 0
 
     def _topics(self):

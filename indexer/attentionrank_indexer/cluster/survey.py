@@ -1,7 +1,7 @@
 """Look at the indices and shards of many names with a few shared requests."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +9,7 @@ from attentionrank_indexer.cluster.client import Engine, Json, all_of
 from attentionrank_indexer.cluster.indices import Index, Metadata, read_metadata, resolve
 from attentionrank_indexer.cluster.shards import Shard, started_shards
 from attentionrank_indexer.cluster.sizes import name_groups
-from attentionrank_indexer.errors import Blocked, IndexerError, Missing, Refused
+from attentionrank_indexer.errors import Blocked, IndexerError, Missing, Refused, Unavailable
 
 SHARD_DOWN = "A primary shard is not running. Check the cluster's health."
 _LAYOUT_SECONDS = 2.0
@@ -29,6 +29,23 @@ class Member:
         """Why a search of the whole index would fail."""
         is_whole = len(self.shards) == len(self.index.terms)
         return self.index.read_obstacle or self.error or (None if is_whole else SHARD_DOWN)
+
+
+def heir_of(gone: str, members: Sequence[Member]) -> Index | None:
+    """The member that has taken the place of an index: its resized copy, or the only one left."""
+    indices = [member.index for member in members]
+    copies = (index for index in indices if index.settings.get("index.resize.source.name") == gone)
+    return indices[0] if len(indices) == 1 else next(copies, None)
+
+
+def require_unbroken(before: Sequence[Member], now: Sequence[Member]) -> None:
+    """After a read, since a search passes over a closed index as if it were empty.
+
+    An index that was closed and opened again has new primary terms.
+    """
+    readable = {m.index.uuid: m.index.terms for m in now if not m.read_obstacle}
+    if any(readable.get(m.index.uuid) != m.index.terms for m in before if not m.read_obstacle):
+        raise Unavailable("An index was closed or replaced while it was read. It is read again.")
 
 
 class Survey:

@@ -6,10 +6,12 @@ from functools import partial
 from itertools import chain
 from typing import Any, Literal, Self
 
+from attentionrank_indexer.cluster.survey import Member, require_unbroken
 from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address, Content, short_hash
 from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.snapshot import FittedTopics
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
@@ -92,22 +94,26 @@ def located_examples(state: State, watch: Watch, lookup: Lookup) -> list[tuple[E
     located: dict[Address, tuple[Example, Hit]] = {}
     for example in sorted(examples, key=lambda example: example.by == "person"):
         candidates = [hits[address] for address in places.get(example.id, ()) if address in hits]
-        if hit := hits.get(example.address) or _moved(example, candidates):
+        if hit := hits.get(example.address) or _moved(example, candidates, lookup):
             located[hit.address] = example, hit
     return sorted(located.values(), key=lambda pair: pair[0].at)
 
 
-def _moved(example: Example, candidates: list[Hit]) -> Hit | None:
-    """Another document may have the same id, so its text must be the same too."""
-    return next((hit for hit in candidates if hit.content.checksum == example.checksum), None)
+def _moved(example: Example, candidates: list[Hit], lookup: Lookup) -> Hit | None:
+    """Another document may have the same id, so it must have the same text, or be a copy."""
+    same = (hit for hit in candidates if hit.content.checksum == example.checksum)
+    copies = (hit for hit in candidates if lookup.is_copy(hit.address, of=example.address))
+    return next(chain(same, copies), None)
 
 
-def tidy_examples(state: State, watch: Watch, located: Sequence[tuple[Example, Hit]]) -> None:
+def tidy_examples(
+    state: State, watch: Watch, located: Sequence[tuple[Example, Hit]], members: list[Member]
+) -> list[Example]:
     """Note where each document is now, and forget the examples of those that were deleted.
 
     One whose whole index has gone waits, since a reindex may not have reached its document yet.
+    So does one in a closed index. Returns those that wait.
     """
-    members = state.members(watch.name)
     uuids = {member.index.name: member.index.uuid for member in members if not member.read_obstacle}
     for example, hit in located:
         now = {
@@ -125,15 +131,17 @@ def tidy_examples(state: State, watch: Watch, located: Sequence[tuple[Example, H
         key for example, hit in located for key in (example.key, example_key(watch, hit.address))
     }
     lookup = Lookup(state.engine, watch)
-    doubtful = [
-        example
-        for example in stored_examples(state, watch)
-        if example.key not in living and example.index in uuids
-        if example.index_uuid in (None, uuids[example.index])
-    ]
+    others = [example for example in stored_examples(state, watch) if example.key not in living]
+    doubtful = {
+        example.key: example.address
+        for example in others
+        if example.index in uuids and example.index_uuid in (None, uuids[example.index])
+    }
     # An editor may have added one since they were located.
-    present = {hit.address for hit in lookup.documents([example.address for example in doubtful])}
-    state.delete(Example, [example.key for example in doubtful if example.address not in present])
+    present = {hit.address for hit in lookup.documents(list(doubtful.values()))}
+    require_unbroken(members, state.members(watch.name))
+    state.delete(Example, [key for key, address in doubtful.items() if address not in present])
+    return [example for example in others if example.key not in doubtful]
 
 
 def _set_fields(example: Example, values: dict[str, Any]) -> None:
@@ -144,8 +152,8 @@ def _set_fields(example: Example, values: dict[str, Any]) -> None:
 class ExampleTopics:
     """The topics of each example that a fit has learnt from, for tagging."""
 
-    def __init__(self, stored: Iterable[Sequence[Any]], exists: Callable[[Address], bool]) -> None:
-        self._exists = exists
+    def __init__(self, stored: Iterable[Sequence[Any]], lookup: Callable[[], Lookup]) -> None:
+        self._lookup = lookup
         self._by_id: dict[str, list[tuple[Address, str, list[str]]]] = {}
         for *place, checksum, topics in stored:
             address = Address(*place)
@@ -153,15 +161,17 @@ class ExampleTopics:
 
     @classmethod
     def load(cls, state: State, watch: Watch) -> Self:
-        def exists(address: Address) -> bool:
-            return any(Lookup(state.engine, watch).documents([address]))
-
         key = watch.topics.examples if watch.topics else None
-        return cls(load_blob(state, key) if key else (), exists)
+        return cls(load_blob(state, key) if key else (), partial(Lookup, state.engine, watch))
 
     @staticmethod
-    def as_json(located: Iterable[tuple[Example, Hit]]) -> list[list[object]]:
-        return [[*hit.address, hit.content.checksum, example.topics] for example, hit in located]
+    def as_json(
+        located: Iterable[tuple[Example, Hit]], waiting: Sequence[Example]
+    ) -> list[list[object]]:
+        return [
+            *([*hit.address, hit.content.checksum, example.topics] for example, hit in located),
+            *([*example.address, example.checksum, example.topics] for example in waiting[::-1]),
+        ]
 
     def of(self, content: Content) -> list[str] | None:
         """None unless the document is an example, or was one before a reindex moved it."""
@@ -170,6 +180,19 @@ class ExampleTopics:
         moved = (
             topics
             for address, checksum, topics in entries
-            if checksum == content.checksum and not self._exists(address)
+            if self._has_moved(address, checksum, content)
         )
         return next(chain(here, moved), None)
+
+    def _has_moved(self, address: Address, checksum: str, to: Content) -> bool:
+        if checksum == to.checksum:
+            return not any(self._lookup().documents([address]))
+        return to.address is not None and self._lookup().is_copy(to.address, of=address)
+
+
+def drops_a_new_examples_topic(state: State, watch: Watch, fitted: FittedTopics) -> bool:
+    """A topic with examples stays in the list, but the fit may have begun before they came."""
+    listed = {topic["id"] for topic in load_blob(state, fitted.taxonomy)} if fitted.taxonomy else ()
+    learnt = load_blob(state, fitted.examples) if fitted.examples else ()
+    known = {id_ for *_, ids in learnt for id_ in ids}.union(listed)
+    return not all(known.issuperset(example.topics) for example in stored_examples(state, watch))

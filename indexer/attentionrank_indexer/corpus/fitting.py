@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Protocol
 
 from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.cluster.survey import Member, require_unbroken
 from attentionrank_indexer.corpus.blobs import load_blob, store_blob
 from attentionrank_indexer.corpus.examples import (
     Example,
@@ -19,6 +20,7 @@ from attentionrank_indexer.corpus.examples import (
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.corpus.sample import Sampling, count_labelled, draw_marked, sketches
 from attentionrank_indexer.documents.content import Address
+from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.snapshot import FittedTopics, Snapshot
 from attentionrank_indexer.watches.store import State
@@ -82,17 +84,22 @@ def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], Topic
         return
     if sampling.snapshot.number != task.snapshot:
         return
-    fitter, started, lookup = fitter_for(watch), time.time(), Lookup(state.engine, watch)
+    fitter, started, members = fitter_for(watch), time.time(), state.members(watch.name)
+    readable = {member.index.uuid for member in members if not member.read_obstacle}
+    if (members and not readable) or not readable.issuperset(sampling.drawn_from):
+        raise Unavailable("The topics wait for an index that cannot be read now.")
+    lookup = Lookup(state.engine, watch)
     located, earlier = located_examples(state, watch, lookup), _earlier(state, watch, sampling)
     labelled = count_labelled(state.engine, watch, lookup.parts)
     marked = draw_marked(state.engine, watch, lookup.parts, sampling.snapshot.number)
     documents = read_sample(
         state, lookup, sampling.snapshot, located, list(map(Address.of, marked))
     )
-    fit = fitter.fit(documents, earlier, labelled)
-    if state.get(Sampling, watch.watch_id) is None:
-        return  # The watch has ended meanwhile, and nobody would delete the blobs.
-    tidy_examples(state, watch, located)
+    waiting = tidy_examples(state, watch, located, members)
+    fit = fitter.fit(_unbroken(documents, state, watch, members), earlier, labelled)
+    if state.get(Sampling, watch.watch_id) != sampling:
+        return  # The watch has ended, or a twin of this task was faster.
+    examples = ExampleTopics.as_json(located, waiting)
     last = watch.snapshot.topics if watch.snapshot else None
     fitted = FittedTopics(
         version=watch.topics_version,
@@ -110,14 +117,22 @@ def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], Topic
         advice=fit.advice,
         taxonomy=store_blob(state, watch, fit.taxonomy),
         model=store_blob(state, watch, fit.model),
-        examples=store_blob(state, watch, ExampleTopics.as_json(located)) if located else None,
+        examples=store_blob(state, watch, examples) if examples else None,
     )
 
     def attach(now: Sampling) -> None:
-        if now.snapshot.number == task.snapshot:
+        if now == sampling:  # Since a later one began, these blobs may have been deleted.
             now.snapshot.topics, now.dropped = fitted, fit.dropped
 
     state.update(Sampling, watch.watch_id, attach)
+
+
+def _unbroken(
+    documents: Iterable[SampledDocument], state: State, watch: Watch, members: list[Member]
+) -> Iterator[SampledDocument]:
+    """A fit on what is left of a sample would drop the topics of the rest for good."""
+    yield from documents
+    require_unbroken(members, state.members(watch.name))
 
 
 def read_sample(
@@ -130,20 +145,35 @@ def read_sample(
 ) -> Iterator[SampledDocument]:
     """The examples, the `marked` documents, and those of the sample whose text is as it was."""
     stored = {entry.address: entry for entry in sketches(state, snapshot.sample or ())}
+    by_text = {(address.id, entry.checksum): entry.sketch for address, entry in stored.items()}
 
     def sketch_of(hit: Hit) -> Any | None:
-        entry = stored.get(hit.address)
-        return entry.sketch if entry and entry.checksum == hit.content.checksum else None
+        return by_text.get((hit.address.id, hit.content.checksum))
 
     yield from (SampledDocument(hit, sketch_of(hit), example) for example, hit in located)
     taken, wanted = {hit.address for _, hit in located}, set(marked)
     # By checksum, which is as good as at random, and the same at each fit.
     shuffled = sorted(stored, key=lambda address: stored[address].checksum)
     addresses = (address for address in dict.fromkeys([*marked, *shuffled]) if address not in taken)
-    for hit in lookup.documents(list(islice(addresses, max(most, len(marked))))):
+    chosen = list(islice(addresses, max(most, len(marked))))
+    for hit in _wherever_they_are(lookup, chosen, but=taken):
         sketch = sketch_of(hit)
         if sketch is not None or hit.address in wanted:
             yield SampledDocument(hit, sketch)
+
+
+def _wherever_they_are(
+    lookup: Lookup, addresses: list[Address], but: set[Address]
+) -> Iterator[Hit]:
+    """After a reindex or a resize, only the ids are as they were."""
+    seen = set(but)
+    for hit in lookup.documents(addresses):
+        seen.add(hit.address)
+        yield hit
+    missing = list(dict.fromkeys(address.id for address in addresses if address not in seen))
+    places = lookup.addresses(missing)
+    elsewhere = chain.from_iterable(places.get(id_, ()) for id_ in missing)
+    yield from lookup.documents([address for address in elsewhere if address not in seen])
 
 
 def _earlier(state: State, watch: Watch, sampling: Sampling) -> Earlier | None:

@@ -206,8 +206,8 @@ def _fetch_page(engine: Engine, fields: list[str], addresses: Sequence[Json]) ->
         found += engine.request("POST", path(index, "_mget"), {"docs": wanted})["docs"]
     for document in found:
         raise_if_forbidden(document.get("error", {}), f"reading a document of {document['_index']}")
-    gone = ("index_not_found_exception", "index_closed_exception")
-    if any("error" in document and document["error"].get("type") not in gone for document in found):
+    gone = "index_not_found_exception"
+    if any("error" in document and document["error"].get("type") != gone for document in found):
         raise Unavailable(
             "Some documents of the df sample cannot be read now. Check the cluster's health."
         )

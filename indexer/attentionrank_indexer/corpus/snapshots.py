@@ -7,9 +7,9 @@ from operator import itemgetter
 from uuid import uuid4
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
+from attentionrank_indexer.cluster.survey import Member, Searchable, require_unbroken, searchable
 from attentionrank_indexer.corpus import renewal
-from attentionrank_indexer.corpus.examples import stored_examples
+from attentionrank_indexer.corpus.examples import drops_a_new_examples_topic, stored_examples
 from attentionrank_indexer.corpus.fitting import Fitting
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.corpus.publication import publish, sum_parts
@@ -128,6 +128,9 @@ class Snapshotter:
         sampling = self._state.get(Sampling, known.key)
         if sampling and sampling.parts:
             sampling = sum_parts(self._state, watch, sampling)
+        fitted = sampling.snapshot.topics if sampling and sampling.dropped else None
+        if fitted and drops_a_new_examples_topic(self._state, watch, fitted):
+            sampling, self._failed_fits = self._state.update(Sampling, known.key, _unfit), 0
         if sampling is None:
             self._discard(known)
             return
@@ -185,6 +188,7 @@ class Snapshotter:
             )
             is_read = snapshot.population >= (MIN_DOCUMENTS if snapshot.sample is None else 1)
             addresses = self._draw(watch, readable, number) if is_read else []
+            require_unbroken(follower.members, self._state.members(watch.name))
             return self._begin(follower, snapshot, addresses)
         if watch.owes_refit or (
             can_refit
@@ -232,6 +236,10 @@ class Snapshotter:
         self._state.delete(Sampling, [sampling.key])
         self._sampling, self._uncounted, self._needs_fit = None, [], False
         self._state.delete(Part, sampling.parts)
+
+
+def _unfit(sampling: Sampling) -> None:
+    sampling.snapshot.topics, sampling.dropped = None, []
 
 
 def _readable_uuids(members: list[Member]) -> list[str]:

@@ -67,8 +67,8 @@ class ContentExtractor(Protocol):
     def revise(self, hit: Hit, since: str) -> Verdict | None:
         """What those edits make of its stored tags. None if the model must read it again."""
 
-    def contradicts_example(self, hit: Hit) -> bool:
-        """Whether the document is an example, and has other topics than it was given."""
+    def contradicts_fit(self, hit: Hit) -> bool:
+        """Whether it has a topic that has left the list, or as an example other than its own."""
 
 
 def run_batch(
@@ -243,12 +243,16 @@ class _Pass:
         if self._tenants.keep(hit):
             return False
         if since := self._last_good_version(hit):
-            return extractor.is_affected(hit, since)
+            return extractor.is_affected(hit, since) or self._contradicts_fit(hit, extractor)
         if self._batch.work == "retag" or not hit.is_current:
             return True
         if self._batch.work == "live":  # It came with its tags, as from the ingest pipeline.
             self._progress.drift += Drift(new=1) if hit.raw["_version"] == 1 else Drift(pretagged=1)
-        return self._watch.has_examples and extractor.contradicts_example(hit)
+        return self._contradicts_fit(hit, extractor)
+
+    def _contradicts_fit(self, hit: Hit, extractor: ContentExtractor) -> bool:
+        """A retag misses an old copy that is written back after it, and a late batch's write."""
+        return self._watch.topics is not None and extractor.contradicts_fit(hit)
 
     def _last_good_version(self, hit: Hit) -> str | None:
         """The version whose tags the document has, if only small edits have been made since."""

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
-from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.cluster.survey import Member, heir_of
 from attentionrank_indexer.documents.writes import BY_QUERY_JOB
 from attentionrank_indexer.errors import IndexerError, Obstacle
 from attentionrank_indexer.progress.admission import Admission
@@ -242,9 +242,26 @@ class Follower:
             _, uuid, number, history = key.split(":")
             if uuid not in uuids:
                 release_field(self._state, self.watch, uuid)
-            if uuid not in uuids or histories.get((uuid, number), history) != history:
+            is_gone = uuid not in uuids or histories.get((uuid, number), history) != history
+            if is_gone and self._hand_on_retag(key):
                 self._state.delete(Ledger, [key])
                 self._known.discard(key)
+
+    def _hand_on_retag(self, key: str) -> bool:
+        """The index that takes another's place has its documents, and so owes its retag.
+
+        False while that index is not there yet.
+        """
+        ledger = self._state.get(Ledger, key)
+        if ledger and (retag := ledger.unfinished_retag(self.watch)):
+            heir = heir_of(ledger.index, self.members)
+            tracks = [t for t in self._tracks.values() if heir and t.index.uuid == heir.uuid]
+            if not self.members or (heir and len(tracks) < len(heir.terms)):
+                return False
+            for track in tracks:
+                inherit = partial(Ledger.inherit, retag=retag, checkpoint=track.shard.checkpoint)
+                track.ledger = self._state.update(Ledger, track.ledger.key, inherit) or track.ledger
+        return True
 
     def _reload(self, in_flight: set[str]) -> None:
         busy = [key for key, track in self._tracks.items() if track.is_busy or key in in_flight]

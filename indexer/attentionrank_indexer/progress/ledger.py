@@ -172,6 +172,16 @@ class Ledger(StateRecord):
             if ranges
         }
 
+    def unfinished_retag(self, watch: Watch) -> Retag | None:
+        retag = self.retag if self.redo else Retag()
+        for number in sorted(number for number in watch.retags if number > self.last_retag):
+            retag = Retag() if watch.retags[number] == Retag() else retag | watch.retags[number]
+        return None if retag == Retag() else retag
+
+    def inherit(self, retag: Retag, checkpoint: int) -> None:
+        self._begin_retag(retag, checkpoint)
+        self.generation += 1
+
     def _begin_retag(self, retag: Retag, checkpoint: int) -> None:
         if retag == Retag():
             self.redo = []

@@ -215,10 +215,6 @@ class Watch(StateRecord, WatchSettings):
         return fitted if fitted and fitted.version == self.topics_version else None
 
     @property
-    def has_examples(self) -> bool:
-        return self.topics is not None and self.topics.examples is not None
-
-    @property
     def refit_answered(self) -> int:
         return self.snapshot.topics.refit if self.snapshot and self.snapshot.topics else 0
 

@@ -59,8 +59,11 @@ class WatchExtractor:
     def revise(self, hit: Hit, since: str) -> Verdict | None:
         return None if self._needs_model(hit, since) else self._verdicts.revised(hit)
 
-    def contradicts_example(self, hit: Hit) -> bool:
-        return self._verdicts.contradicts_example(hit)
+    def contradicts_fit(self, hit: Hit) -> bool:
+        fitted = hit.watch.topics
+        is_of_earlier_fit = fitted and fitted.model and hit.fit != fitted.number
+        has_lost_topic = is_of_earlier_fit and not all(map(self.taxonomy.resolve, hit.topic_ids))
+        return bool(has_lost_topic) or self._verdicts.contradicts_example(hit)
 
     def verdict(self, outcome: Outcome, content: Content) -> Verdict:
         return self._verdicts.of(outcome.result, content, outcome.earned_topics)

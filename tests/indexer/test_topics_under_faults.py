@@ -1,0 +1,215 @@
+"""Snapshots, fits and examples, one step at a time, while their index is closed or replaced."""
+
+import pytest
+
+from attentionrank_indexer.corpus import fitting, snapshots
+from attentionrank_indexer.corpus.examples import forget_examples, stored_examples
+from attentionrank_indexer.corpus.fitting import Fitting, run_fitting
+from attentionrank_indexer.corpus.lookup import Lookup
+from attentionrank_indexer.corpus.sample import Counting, Sampling, run_counting
+from attentionrank_indexer.corpus.snapshots import Snapshotter
+from attentionrank_indexer.corpus.topics import load_taxonomy
+from attentionrank_indexer.errors import Unavailable
+from attentionrank_indexer.operations.lifecycle import request_refit
+from attentionrank_indexer.progress.batch import run_batch
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.tagging.loading import WatchExtractors
+from attentionrank_worker.teaching.answers import Answer, store_answers
+from tests.support import news
+from tests.support.steps import Steps
+
+SECTIONS = ("markets", "health", "cooking", "space")
+EXAMPLE, TOPICS = "space-0-3", "keyphrases_topics"
+
+
+class Work(Steps):
+    """With the real model, on an alias of one index."""
+
+    def __init__(self, state, owner, alias):
+        super().__init__(state, alias)
+        self.owner, self.member = owner, f"{alias}-1"
+        self.extractors, self.snapshotter = WatchExtractors(state, "cpu", 1), None
+
+    @property
+    def watch(self):
+        return find_watch(self.state, self.index)
+
+    @property
+    def listed(self):
+        return {topic["id"] for topic in load_taxonomy(self.state, self.watch)}
+
+    def run(self, task):
+        if isinstance(task, Fitting):
+            run_fitting(self.state, task, self.extractors.fitter)
+        elif isinstance(task, Counting):
+            run_counting(self.state, task, self.extractors.get)
+        else:
+            run_batch(self.state, task, self.extractors.get, lambda: None)
+
+    def next_task(self):
+        """Of the sampling. None once it is published."""
+        self.snapshotter = self.snapshotter or Snapshotter(self.state)
+        self.snapshotter.update(self.follower(), [], [])
+        task = self.snapshotter.next_task(self.watch)
+        self.snapshotter = task and self.snapshotter
+        return task
+
+    def next_fitting(self):
+        while isinstance(task := self.next_task(), Counting):
+            self.run(task)
+        return task
+
+    def publish(self):
+        while task := self.next_task():
+            self.run(task)
+
+    def teach(self, id_, *topics):
+        store_answers(self.state, self.watch, [Answer("", id_, topics)])
+        request_refit(self.state, self.index)
+
+    def close(self):
+        self.owner.call("POST", f"/{self.member}/_close")
+
+    def open(self):
+        self.owner.call("POST", f"/{self.member}/_open", wait_for_active_shards="1")
+
+    def split(self):
+        source, self.member = self.member, f"{self.member}1"
+        self.owner.resize("split", source, self.member, shards=2)
+        self.move_alias(source)
+
+    def move_alias(self, source):
+        swap = [{"add": {"index": self.member, "alias": self.index}}]
+        swap += [{"remove_index": {"index": source}}]
+        self.owner.call("POST", "/_aliases", {"actions": swap})
+
+    def swap_cooking_for_sport(self):
+        """Returns a topic that the next renewal drops."""
+        topic = self.owner.stamp(self.index, "cooking-0-2")["topics"][0]
+        gone = [{"delete": {"_id": id_}} for id_ in news.sources(28, *SECTIONS) if "cooking" in id_]
+        self.owner.client.bulk(body=gone, index=self.index)
+        self.owner.fill(self.index, news.sources(28, "football"))
+        self.run_all()
+        return topic
+
+
+@pytest.fixture
+def work(idle, owner, state, index):
+    """The topics are found, and every document is tagged."""
+    owner.create(f"{index}-1", aliases={index: {}})
+    owner.fill(index, news.sources(28, *SECTIONS))
+    idle("backfill", index, "--fields", "text")
+    work = Work(state, owner, index)
+    work.publish()
+    work.run_all()
+    return work
+
+
+def test_an_index_that_is_closed_for_a_moment_does_not_pass_for_an_empty_one(work, monkeypatch):
+    listed, state = work.listed, work.state
+    work.teach(EXAMPLE, min(listed))
+
+    def closed_during(function):
+        def rigged(*arguments):
+            work.close()
+            try:
+                result = function(*arguments)
+                return result if isinstance(result, list) else list(result)
+            finally:
+                work.open()
+
+        return rigged
+
+    def assert_waits(step, *place):
+        with monkeypatch.context() as patch, pytest.raises(Unavailable):
+            patch.setattr(*place, closed_during(getattr(*place)))
+            step()
+
+    task = work.next_fitting()
+    assert_waits(lambda: work.run(task), Lookup, "documents")
+    assert len(stored_examples(state, work.watch)) == 1
+    assert_waits(lambda: work.run(task), fitting, "read_sample")
+    work.close()
+    with pytest.raises(Unavailable):
+        work.run(task)
+    work.open()
+    work.publish()
+
+    assert_waits(work.next_task, snapshots, "population")
+    work.owner.fill(work.index, news.sources(4, *SECTIONS, seed=1))
+    task = work.next_task()
+    work.close()
+    with pytest.raises(Unavailable):
+        work.run(task)
+    work.open()
+    work.run(task)
+    work.publish()
+    assert work.watch.snapshot.documents == 128 and len(work.listed & listed) > len(listed) / 2
+
+
+def test_a_resized_copy_keeps_the_sample_an_edited_example_and_an_unfinished_retag(work):
+    owner, index, topic = work.owner, work.index, work.owner.stamp(work.index, "health-0-1")
+    work.teach(EXAMPLE, *topic["topics"])
+    work.publish()
+    work.follower()  # The retag begins.
+    work.split()
+    owner.put(index, EXAMPLE, {"text": "A comet is passing close to the sun."}, refresh="true")
+    work.run_all()
+    assert set(owner.stamp(index, EXAMPLE)["topics"]) == set(topic["topics"])
+    assert work.ledger().retag.old_topics and not work.ledger().redo
+
+    watch = work.watch
+    assert (
+        len(list(fitting.read_sample(work.state, Lookup(work.state.engine, watch), watch.snapshot)))
+        == 111
+    )
+    request_refit(work.state, index)
+    work.publish()
+    assert [e.index for e in stored_examples(work.state, work.watch)] == [work.member]
+
+
+def test_a_stranger_with_an_examples_id_does_not_become_one(work):
+    work.teach(EXAMPLE)
+    work.publish()
+    source, work.member = work.member, f"{work.index}-2"
+    work.owner.fill(work.member, {EXAMPLE: {"text": " ".join(news.SENTENCES["health"])}})
+    work.move_alias(source)
+    work.run_all()
+    assert work.owner.topics(work.index, EXAMPLE)
+
+
+def test_a_renewal_keeps_a_topic_that_gets_an_example_meanwhile(work):
+    old_copy = work.owner.get(work.index, "cooking-0-2")["_source"]
+    topic = work.swap_cooking_for_sport()
+    work.run(work.next_fitting())
+    assert work.state.get(Sampling, work.watch.watch_id).dropped
+    work.teach(EXAMPLE, topic)
+    work.publish()  # The renewal, and then the fit that was asked for.
+    work.publish()
+    work.run_all()
+    assert work.owner.stamp(work.index, EXAMPLE)["topics"] == [topic]
+
+    # Once the topic has gone, no old copy of a document brings it back.
+    forget_examples(work.state, work.watch)
+    work.owner.fill(work.index, news.sources(20, "tennis"))
+    work.publish()
+    work.run_all()
+    assert topic not in work.listed
+    work.owner.put(work.index, "old", old_copy)
+    work.run_all()
+    assert topic not in work.owner.stamp(work.index, "old")["topics"]
+
+
+def test_a_late_twin_of_a_fit_does_not_answer_the_next_request(work):
+    request_refit(work.state, work.index)
+    task = work.next_fitting()
+
+    def overtaken(watch):
+        work.run(task)
+        work.publish()
+        work.teach(EXAMPLE)
+        work.next_fitting()
+        return work.extractors.fitter(watch)
+
+    run_fitting(work.state, task, overtaken)
+    assert work.state.get(Sampling, work.watch.watch_id).snapshot.topics is None
