@@ -91,6 +91,25 @@ def assert_untouched(owner, index, writes):
     assert not owner.call("GET", f"/{index}.state*/_alias", expand_wildcards="all")
 
 
+def assert_only_the_teacher_teaches(reader, teacher, owner, alias):
+    topic = next(t["label"] for t in reader("topics", alias, "--json").lines if not t["parents"])
+    given = {"index": alias, "examples": [{"id": "bread", "topics": [topic]}], "apply": True}
+    with serving(**reader.settings) as reading, serving(**teacher.settings) as teaching:
+
+        def stored():
+            reply = reading.get("/api/examples", params={"index": alias}).json()
+            return [(example["id"], example["topics"]) for example in reply["examples"]]
+
+        refusal = reading.post("/api/examples", json=given)
+        assert refusal.status_code == 403 and "--for teacher" in refusal.text and not stored()
+        assert "This page is read-only" in reading.get("/teach").text
+        assert reading.get("/teach/next", params={"index": alias, "editor": "a"}).json()["document"]
+        assert 'id="read-only"' not in teaching.get("/teach").text
+        assert teaching.post("/api/examples", json=given).json() == {"stored": 1}
+        assert stored() == [("bread", [topic])]
+    eventually(lambda: owner.topics(f"{alias}-000001", "bread") == [topic])
+
+
 def test_the_printed_roles_do_the_whole_job(idle, holder, owner, alias, is_opensearch, tmp_path):
     owner.fill(alias, sample(110))
     before = owner.sources(alias)
@@ -112,6 +131,8 @@ def test_the_printed_roles_do_the_whole_job(idle, holder, owner, alias, is_opens
         with serving(**reader.settings) as web:
             assert "heat pump" in web.get("/", params={"query": "pump"}).text
             assert 'class="examples"' in web.get("/topics").text
+        teacher = holder(idle("privileges", alias, "--for", "teacher").json)
+        assert_only_the_teacher_teaches(reader, teacher, owner, alias)
         # The manual warns of this: a role must hide our fields along with their source.
         blinkered = holder(hiding_text(reader_role, is_opensearch))
         assert "sourdough starter" in blinkered("search", alias, "--tag", "sourdough starter").out

@@ -45,7 +45,7 @@ def tagger(cli):
 
 
 def is_current(state, index, source):
-    return Hit({"_source": source}, find_watch(state, index)).is_current
+    return Hit({"_index": index, "_id": "any", "_source": source}, find_watch(state, index)).is_current
 
 
 def everything(owner, index):
@@ -71,7 +71,7 @@ def count_parts(owner, index):
 
 def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, index, tmp_path):
     twin, topics = f"{index}-twin", tmp_path / "topics.txt"
-    topics.write_text("Heating\nBaking\nMedicine\nSoftware\n")
+    topics.write_text("Home > Heating\nHome > Baking\nMedicine\nSoftware\n")
     sources = sample(60) | {"pump": {"text": f"{PUMP} Heating is cheap in Berlin."}}
     with cli.worker(tmp_path, concurrency=1):
         for name in (index, twin):
@@ -86,10 +86,12 @@ def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, ind
         assert "heat pump" in owner.facets(index, 1000)
         assert "Heating" in owner.facets(index, 1000, "keyphrases_topics")
         assert "Berlin" in owner.facets(index, 1000, "keyphrases_names.place")
+        assert tagged["pump"]["keyphrases_paths"] == {"lvl0": ["Home"], "lvl1": ["Home > Heating"]}
 
         owner.fill(twin, sample(10) | {"pump": sources["pump"]})
         cli("pause", index)
-        owner.put(index, "late", {"text": PUMP})  # `serve` is down now.
+        # `serve` is down now, and no tag or path of the older text may stay.
+        owner.put(index, "late", tagged["pump"] | {"text": PUMP})
         assert owner.get(index, "late")["_source"] == {"text": PUMP}
         cli("resume", index)
         cli("backfill", twin, "--wait")
@@ -260,7 +262,8 @@ def test_an_ordinary_writer_needs_the_printed_role_and_status_says_so(
 
         # As after a restart of the cluster: the writer's own call must deploy the model again.
         (model,), _, (group,) = everything(owner, index)[0].values()
-        assert model["_source"]["model_state"] == "DEPLOYED" and TOKEN not in json.dumps(model)
+        now = owner.call("GET", f"/_plugins/_ml/models/{model['_id']}")  # A search lags behind.
+        assert now["model_state"] == "DEPLOYED" and TOKEN not in json.dumps([model, now])
         owner.call("POST", f"/_plugins/_ml/models/{model['_id']}/_undeploy")
         allowed.put(index, "2", {"text": PUMP})
         assert "heat pump" in owner.tags(index, "2")
