@@ -23,7 +23,8 @@ from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
-from attentionrank.ranking.names import as_names, spelling_keys
+from attentionrank.ranking.name_table import NameTable
+from attentionrank.ranking.names import as_names, kind_of, spelling_keys
 from attentionrank.ranking.scoring import Scored, Scorer
 from attentionrank.ranking.selection import Choice, choose
 from attentionrank.results import Keyphrase, Name, Result
@@ -208,7 +209,7 @@ class Pipeline:
             )
             scores = self._apply_boosts(prose, kept, scored.scores.tolist())
             choice = choose(kept, scores, top, self.rules, frequencies, self.profile.as_published)
-        names = self._best_names(analysis, boilerplate)[:top]
+        names = self._best_names(analysis, NameTable(frequencies), boilerplate)[:top]
         return Ranked(self, analysis, frequencies, kept, dropped, scored, choice, names)
 
     def _competitors(
@@ -241,12 +242,15 @@ class Pipeline:
             return self.profile.df_threshold(frequencies.documents)
         return max(1, self.rules.max_df * frequencies.documents)
 
-    def _best_names(self, analysis: Analysis, boilerplate: set[int]) -> list[Candidate]:
+    def _best_names(
+        self, analysis: Analysis, table: NameTable, boilerplate: set[int]
+    ) -> list[Candidate]:
         """A name that many documents share is a good facet, so df plays no part."""
         named = [
-            (number, candidate)
+            (number, candidate if candidate.kind else replace(candidate, kind=kind))
             for number, candidate in enumerate(analysis.candidates)
-            if candidate.kind and not all(start in boilerplate for start, _ in candidate.places)
+            if (kind := kind_of(candidate, analysis.prose, table))
+            and not all(start in boilerplate for start, _ in candidate.places)
         ]
         odds = self.scorer.odds_alone(analysis.measured).tolist() if named else []
         return [candidate for _, candidate in sorted(named, key=lambda pair: -odds[pair[0]])]

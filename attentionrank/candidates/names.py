@@ -43,7 +43,10 @@ class _Sentence:
     def tidy(self, names: Sequence[NameSpan]) -> Iterator[NameSpan]:
         """Without stray words at their edges, and without those that hold a key or an address."""
         words, pos = self._words, self._pos
+        openings = {name.start for name in names}
         for start, end, kind, is_sure in self._apart_at_commas(self._joined(names)):
+            if end in openings and self._is_common_noun(start, end):
+                continue
             is_thing = kind in ("organization", "other")
             end += is_thing and self._is_model_number(end)
             while start < end and not self._may_stand_at_edge(start):
@@ -96,6 +99,10 @@ class _Sentence:
         if self._language == ENGLISH or not all(map(str.islower, self._words[start:end])):
             return False
         return any(word[0].isupper() for word in self._words)
+
+    def _is_common_noun(self, start: int, end: int) -> bool:
+        """A German noun has a capital, so before a name it passes for one: "Häfen Deutschlands"."""
+        return self._language == "de" and self._pos[start:end] == ["NN"]
 
     def _is_model_number(self, place: int) -> bool:
         """As in "ISO 9001". A year, a count and a score are no part of a name."""

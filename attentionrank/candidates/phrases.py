@@ -35,7 +35,10 @@ class Phrases:
     def collect(self, grammar: Grammar, join_acronyms: bool) -> None:
         acronyms = list(self._acronyms()) if join_acronyms else []
         places = self._uncut(grammar.places(self.pos, self.sentences))
-        if extra := {*(form for _, form in acronyms), *(name[:2] for name in self.names)}:
+        extra = {*(form for _, form in acronyms), *(name[:2] for name in self.names)}
+        # One that is spelt like a stop word, as "WHO" is, is no match of the grammar.
+        extra.update((place, place + 1) for place, _ in acronyms if self.pos[place] == "X")
+        if extra:
             others = [place for place in places if place[:2] not in extra]
             places = sorted([*others, *((start, end, True) for start, end in extra)])
         self._add(places)

@@ -27,6 +27,14 @@ def spelling_keys(candidates: Sequence[Candidate], prose: Prose) -> list[str]:
     ]
 
 
+def kind_of(candidate: Candidate, prose: Prose, table: NameTable) -> NameKind | None:
+    """An acronym that the corpus defines as a name is one, also where the word head missed it."""
+    if candidate.kind or not prose.words[candidate.shown[0]].isupper():
+        return candidate.kind
+    long = table.long_form(candidate.tag)
+    return table.kind(long) if long != candidate.tag else None
+
+
 def as_names(
     candidates: Sequence[Candidate],
     prose: Prose,
@@ -71,7 +79,7 @@ def _settled(name: Name, language: str) -> Name:
     is_acronym = name.label.isupper() and " " not in name.label
     kind: NameKind = "other" if name.type == "person" and is_acronym else name.type
     may_be_country = kind in ("place", "organization") or is_acronym or " " in name.label
-    if may_be_country and (label := country(name.label, language)):
+    if may_be_country and (label := country(name.label, language, kind == "place")):
         return replace(name, label=label, type="place")
     return replace(name, type=kind)
 

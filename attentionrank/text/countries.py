@@ -11,15 +11,25 @@ def is_country(name: str, language: str) -> bool:
     return _letters(name) in _by_name(language)
 
 
-def country(name: str, language: str) -> str | None:
-    """The one spelling of "US", "U.S.A." or "United States of America", in that language."""
+def country(name: str, language: str, is_place: bool = True) -> str | None:
+    """The one spelling of "US", "U.S.A." or "United States of America", in that language.
+
+    Most initials have other meanings too, as "CV" and "SS" do, so they count only for a place.
+    """
     letters, names = _letters(name), _by_name(language)
     code = names.get(letters)
-    if code is None and (name.isupper() or "." in name):
-        code = _by_initials().get(letters)
+    if code is None and (code := _by_initials().get(letters)):
+        in_capitals = name.isupper() or "." in name
+        holds = (is_place or in_capitals) if _goes_by_initials(code) else (is_place and in_capitals)
+        code = code if holds else None
     if code is None and (code := _by_initials().get(initials(name))):
         code = code if letters.startswith(_letters(_names(ENGLISH)[code])) else None
     return _names(language)[code] if code else None
+
+
+def _goes_by_initials(code: str) -> bool:
+    """A union's name is a description, which people shorten as a rule."""
+    return _names(ENGLISH)[code].startswith("United ")
 
 
 def initials(name: str) -> str:
@@ -65,5 +75,7 @@ def _by_initials() -> dict[str, str]:
         if len(letters) > 1 and meanings[letters] == 1 and has_currency:
             codes = [code, *(alias for alias, meant in aliases.items() if meant == [code])]
             fitting = [alias.lower() for alias in codes if alias.lower().startswith(letters)]
+            # "USA" is in use, but the other codes of three letters are not: "SSD" is a disk.
+            fitting = [alias for alias in fitting if alias == letters or _goes_by_initials(code)]
             found |= dict.fromkeys(fitting + [letters] * (len(letters) > 2), code)
     return found

@@ -57,6 +57,7 @@ def test_a_tag_stays_grammatical(polyglot, tag, text):
     ("text", "person", "place"),
     [
         ("Merkels Besuch im Norden Deutschlands dauerte nur zwei Tage.", "Merkel", "Deutschland"),
+        ("Kanzler Scholz besuchte gestern die Häfen Spaniens.", "Scholz", "Spanien"),
         ("Вчера мы говорили с Анной Ивановой о жизни в Нижнем Новгороде.", "Анна Иванова", "Нижний Новгород"),
         ("La ministre Claire Dubois est arrivée hier à Marseille.", "Claire Dubois", "Marseille"),
         ("El alcalde Pedro Navarro viajó ayer a Buenos Aires con su equipo.", "Pedro Navarro", "Buenos Aires"),

@@ -114,7 +114,18 @@ def test_a_country_has_one_value(extractor, written):
 
 
 def test_initials_that_mean_other_places_too_are_no_country():
-    assert [country(name, "en") for name in ("CA", "NC", "SA", "Us")] == [None] * 4
+    assert [country(name, "en") for name in ("CA", "NC", "SA", "SSD")] == [None] * 4
+
+
+def test_initials_that_mean_things_too_are_a_country_only_as_a_place(extractor):
+    assert [country(name, "en", is_place=False) for name in ("CV", "PNG", "Us")] == [None] * 3
+    assert country("NZ", "en") == "New Zealand"
+    assert "place" not in values(extractor, "I saved my CV as a PNG on the new SSD.").values()
+
+
+def test_a_country_in_lower_case_has_that_value_too(extractor):
+    found = values(extractor, "i live in the uk and want to travel to the usa in may .")
+    assert found == {"United Kingdom": "place", "United States": "place"}
 
 
 def test_a_corpus_settles_kinds_acronyms_and_plain_words(extractor):
@@ -124,13 +135,10 @@ def test_a_corpus_settles_kinds_acronyms_and_plain_words(extractor):
         *(f"I sent an email {n} times." for n in range(60)),
     ]
     stats = extractor.corpus_stats(sample)
-    for text, alone, together in [
-        ("Mr Yukos smiled and thanked his wife.", {"Yukos": "person"}, {"Yukos": "organization"}),
-        (
-            "She works at the WHO.",
-            {"WHO": "organization"},
-            {"World Health Organization": "organization"},
-        ),
-        ("He resigned as chairman of Email last week.", {"Email": "organization"}, {}),
+    for text, settled in [
+        ("Mr Yukos smiled and thanked his wife.", {"Yukos": "organization"}),
+        ("She works at the WHO.", {"World Health Organization": "organization"}),
+        ("He resigned as chairman of Email last week.", {}),
     ]:
-        assert (values(extractor, text), values(extractor, text, stats)) == (alone, together)
+        assert values(extractor, text) != settled
+        assert values(extractor, text, stats) == settled

@@ -56,6 +56,8 @@ def test_two_passages_give_what_each_gives_alone(title, text, code):
     [
         ("Plumbing", "A ball valve stops the leak.", {"plumbing", "ball valve"}),
         ("Garden", "2 hedge trimmers are for sale.", {"garden", "hedge trimmer"}),
+        ("Door locks", "A brass cylinder resists drilling.", {"door lock", "brass cylinder"}),
+        ("Train delays", "The signal failed at noon.", {"train delay", "signal"}),
         ("Top 10", "Kitchen knife sets for a small budget.", {"kitchen knife set"}),
     ],
 )

@@ -34,6 +34,10 @@ _PATH = re.compile(
     re.VERBOSE,
 )
 _LONG_RUN = re.compile(r"(?<![!-~])[!-~]{48,}+")
+_BASE64_END = re.compile(
+    r"(?<=[A-Za-z\d+/]{60}\n)(?=\S{0,47}?(?:[\d+/=]|[a-z][A-Z]))(?:[A-Za-z\d+/=]{4}){1,11}+(?!\S)"
+)
+"""The short last line of a block, which `_LONG_RUN` would leave."""
 _SECRET = re.compile(
     r"""\b(?:pass(?:word|wd|phrase|code)|secret|token|api[_\ -]?key)
         (?: \ ?[:=]\ ?\S++
@@ -90,6 +94,8 @@ def _plain_form(characters: str) -> str:
 
 
 def _drop_machine_text(text: EditedText) -> None:
+    if "\n" in text.text:
+        text.replace(_BASE64_END, GAP)
     text.replace(_LONG_RUN, GAP)
     if "@" in text.text or ":" in text.text or "www." in text.text:
         text.replace(_ADDRESS, GAP)

@@ -7,6 +7,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from attentionrank.errors import SettingsError
 from attentionrank.reasons import has_cure
 from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
 from attentionrank_indexer.cluster.survey import Survey
@@ -16,6 +17,7 @@ from attentionrank_indexer.progress.ledger import Work
 from attentionrank_indexer.watches.access import hides_documents
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
+from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.monitoring.blockers import Blockers, Workers
 from attentionrank_worker.monitoring.topic_health import (
     share_without_topic,
@@ -24,6 +26,7 @@ from attentionrank_worker.monitoring.topic_health import (
 )
 from attentionrank_worker.presentation.reasons import cause_and_cure
 from attentionrank_worker.queue.coordination import Coordination
+from attentionrank_worker.tagging.recipes import stored_settings
 
 _WATCHES_AT_ONCE = 8
 
@@ -161,11 +164,28 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         needs_person=blockers.need_person,
         advice=language_advice(covered.reasons.get("skipped", {}))
         + watch.left_out_notes
+        + _name_advice(state, watch)
         + topic_advice(state, watch, covered, is_retagging=bool(waiting["retag"]))
         + untagged_advice(state, watch, members, covered.documents - covered.stamped)
         + blockers.notes
         + [HIDDEN_DOCUMENTS] * hides_documents(state.engine, watch.name),
     )
+
+
+def _name_advice(state: State, watch: Watch) -> list[str]:
+    """Every language has a name head, so only the profile can leave the name fields empty."""
+    try:
+        lacks_names = (
+            watch.name_fields and stored_settings(state, watch).load_profile().as_published
+        )
+    except (WorkerError, SettingsError):
+        return []  # A worker reports settings that it cannot use.
+    if not lacks_names:
+        return []
+    return [
+        "English documents get no names, because the paper's method finds none. "
+        "Use --profile fast, or --names off."
+    ]
 
 
 def _topics_status(watch: Watch) -> TopicsStatus | None:

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from attentionrank.text.languages.english.lexicon import is_known
+from attentionrank.text.languages.english.lexicon import is_known, noun_lemmas
+from attentionrank.text.languages.english.normal_form import singular_word
 from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS
 from attentionrank.text.pos import BESIDE_NAME, NOUNS, NUMBER_IN_NAME
 from attentionrank.text.segmentation import TITLES
@@ -20,6 +21,11 @@ _BESIDE_NAME = _SUFFIXES.union(TITLES.split())
 def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
     """Of one sentence."""
     pos = [*map(_word_pos, words, found), "X", "X"]
+    if _is_heading_with_plural(words, pos):
+        pos[len(words) - 1] = "NNS"
+    for n in [n for n, label in enumerate(pos) if label == "VBG"]:
+        if _is_noun_after_of(words, found, pos, n):
+            pos[n] = "NN"
     for n in [n for n, word in enumerate(words[1:]) if word == "."]:
         if _is_shortened(words, n):
             pos[n] = "X"
@@ -65,6 +71,28 @@ def _word_pos(word: str, pos: str) -> str:
         return "JJ"
     is_technical = not word.replace("-", "").isalpha() and word != lower and "'" not in word
     return "NNP" if is_technical and pos not in NOUNS and pos != "JJ" else pos
+
+
+def _is_heading_with_plural(words: list[str], pos: list[str]) -> bool:
+    """The encoder runs on from "Door locks" into the text, which then passes for an object."""
+    *opening, last = pos[: len(words)] or ["X"]
+    return (
+        last == "VBZ"
+        and NOUNS.issuperset(label for label in opening if label != "JJ")
+        and opening[-1:] in (["NN"], ["NNP"])
+        and bool(noun_lemmas(singular_word(words[-1])))
+    )
+
+
+def _is_noun_after_of(words: list[str], found: list[str], pos: list[str], n: int) -> bool:
+    """As in "cost of living", unless an object or the like follows: "way of making bread"."""
+    is_last = n + 1 == len(words) or words[n + 1] in (".", ",", ";", "?", "!")
+    return (
+        pos[n - 1] == "OF"
+        and pos[n - 2] in NOUNS
+        and (is_last or found[n + 1] in ("RB", "MD", "VBZ", "VBD", "VBP"))
+        and words[n].lower() in noun_lemmas(words[n].lower())
+    )
 
 
 def _is_shortened(words: list[str], n: int) -> bool:
