@@ -23,7 +23,9 @@ class Omikuji:
         print(json.dumps([labels, examples, texts]), file=self._process.stdin)
         # Omikuji's own log comes on the same stream.
         scores = json.loads(next(line for line in self._process.stdout if line.startswith("[[")))
-        return [[[n for n, score in of_text if score >= t] for of_text in scores] for t in _THRESHOLDS]
+        return [
+            [[n for n, score in of_text if score >= t] for of_text in scores] for t in _THRESHOLDS
+        ]
 
 
 def _suggest(folder: Path, labels: list[str], examples: list[list], texts: list[str]) -> list[list]:

@@ -43,7 +43,9 @@ class Labelled:
     def right(self) -> list[list[str]]:
         """Each document's gold labels that the list has, as the list spells them."""
         listed = {STANDARD.normalize(label): label for label in self.labels}
-        return [[listed[k] for k in STANDARD.distinct(keys) if k in listed] for keys in self.read.gold]
+        return [
+            [listed[k] for k in STANDARD.distinct(keys) if k in listed] for keys in self.read.gold
+        ]
 
     def marks(self, row: int) -> Marks:
         return Marks(ids=[label.casefold() for label in self.right[row]])

@@ -66,7 +66,10 @@ def category_figures(labelled: Labelled, annif: Omikuji | None) -> dict[str, flo
 def tag_figures(labelled: Labelled) -> dict[str, float]:
     """The learnt list has all labels, not only the 50 that are clicked. `evaluate` does the same."""
     sample = list(map(Sampled, labelled.read.summaries, training_labels(labelled.read.gold)))
-    learnt, held_out = labelled.extractor.fit_topics(TopicRequest("labels"), sample), labelled.rows[2::3]
+    learnt, held_out = (
+        labelled.extractor.fit_topics(TopicRequest("labels"), sample),
+        labelled.rows[2::3],
+    )
     return {
         "A plain word search": word_search_f1(labelled),
         "Found topics": found_f1(labelled),
@@ -85,7 +88,10 @@ def plot(columns: dict[str, dict[str, float]], path: Path) -> None:
     axes, ticks = figure.add_subplot(), [0, *COUNTS]
     ours = means("The list alone", *(f"With {n} that `teach` chose" for n in COUNTS))
     theirs = means(*(f"Omikuji, those {n}" for n in COUNTS))
-    for counts, values, name in [(ticks, ours, "attentionrank"), (COUNTS, theirs, "Annif's Omikuji")]:
+    for counts, values, name in [
+        (ticks, ours, "attentionrank"),
+        (COUNTS, theirs, "Annif's Omikuji"),
+    ]:
         axes.plot(counts, values, marker="o", label=name)
         for count, value in zip(counts, values, strict=True):
             axes.annotate(f"{value:.0f}", (count, value), (-6, 7), textcoords="offset points")

@@ -49,7 +49,9 @@ def bertopic_figures(labelled: Labelled) -> dict[str, float]:
     from sentence_transformers import SentenceTransformer
 
     texts = [document.text for document in labelled.read.documents]
-    vectors = SentenceTransformer(labelled.extractor.pipeline.profile.model, device="cpu").encode(texts)
+    vectors = SentenceTransformer(labelled.extractor.pipeline.profile.model, device="cpu").encode(
+        texts
+    )
     BERTopic().fit(texts[:200], vectors[:200])  # UMAP compiles its code on first use.
     started, model = time.process_time(), BERTopic()
     numbers = model.fit_transform(texts, vectors)[0]
@@ -60,7 +62,9 @@ def bertopic_figures(labelled: Labelled) -> dict[str, float]:
     found, all_placed = ([[str(n)] * (n >= 0) for n in some] for some in (numbers, placed))
     return {
         "BERTopic: browse F1": browse_f1(found, labelled.read.gold, STANDARD),
-        "BERTopic: the same with its outliers placed": browse_f1(all_placed, labelled.read.gold, STANDARD),
+        "BERTopic: the same with its outliers placed": browse_f1(
+            all_placed, labelled.read.gold, STANDARD
+        ),
         "BERTopic: % with a topic": 100 * sum(map(bool, found)) / len(found),
         "BERTopic: CPU seconds": seconds,
     }
@@ -84,7 +88,9 @@ def print_cost(extractor: Extractor, data: Path) -> None:
     read = time.process_time()
     extractor.fit_topics(TopicRequest("auto"), sample)
     finding, reading = time.process_time() - read, read - started
-    print(f"\n{len(sample):,} posts take {reading:.0f} CPU seconds to read, and {finding:.0f} for the tree.")
+    print(
+        f"\n{len(sample):,} posts take {reading:.0f} CPU seconds to read, and {finding:.0f} for the tree."
+    )
 
 
 def main() -> None:
