@@ -1,58 +1,98 @@
-"""What topics cost: the rate on abstracts, and a worker process with a large taxonomy.
+"""What topics cost: the rate on abstracts, and a worker with a list of 30,000 topics.
 
 python -m benchmarks.topics_cost DATA/keyphrases DATA/taxonomies/stw.ttl.gz
 """
 
 import time
+from itertools import chain, islice
 from pathlib import Path
+from threading import Event, Thread
 
-from attentionrank import CorpusStats, Extractor
-from attentionrank.corpus import Corpus
-from attentionrank.files.topics import read_topics
-from attentionrank.topics.fitting import TopicRequest
-from benchmarks.common import abstracts, local_stack, parser, print_header, print_row
+from attentionrank import CorpusStats, Extractor, read_topics
+from attentionrank.topics.fitting import TopicChoice
+from benchmarks.common import Stack, abstracts, local_stack, parser, print_header, print_row
 from benchmarks.watching import timed_backfill, watch_and_count
+from harness.commands import children_of
+from harness.owner import PUMP, eventually
 
 _SAMPLE = 500
 _TURN = 20
+_LONG_LIST = 30_000
 
 
 def rates(texts: list[str], taxonomy: Path) -> None:
     """The lists take turns, so that a change in the machine's speed hits all alike."""
     extractor, topics = Extractor(), read_topics(taxonomy)
-    lists = {"auto": "auto", "50 given": topics[:: len(topics) // 50][:50], "All given": topics}
-    lists["50 given"] = [own.label for own in lists["50 given"]]
-    with Corpus(extractor, texts[:_SAMPLE], TopicRequest("auto")) as corpus:
-        stats = {"None": CorpusStats(corpus.stats.by_language)}
-        for name, own in lists.items():
-            fitted = extractor.fit_topics(TopicRequest(own), corpus.summaries)
-            stats[name] = CorpusStats(corpus.stats.by_language, topics=fitted)
+    lists: dict[str, TopicChoice | None] = {
+        "None": None,
+        "Found": "auto",
+        "50 given": [topic.label for topic in topics[:: len(topics) // 50][:50]],
+        f"{len(topics):,} given": topics,
+    }
+    stats: dict[str, CorpusStats] = {
+        name: extractor.corpus_stats(texts[:_SAMPLE], choice) for name, choice in lists.items()
+    }
     seconds, timed = dict.fromkeys(stats, 0.0), texts[_SAMPLE:]
     for start in range(0, len(timed), _TURN):
-        for name, own in stats.items():
+        for name, corpus in stats.items():
             started = time.process_time()
-            list(extractor.results(timed[start : start + _TURN], stats=own))
+            list(extractor.results(timed[start : start + _TURN], stats=corpus))
             seconds[name] += time.process_time() - started
-    print_header(["Topics", "Abstracts a CPU second", "Of the rate without", "Of that with 50"])
-    for name, own in seconds.items():
-        shares = (f"{seconds[other] / own:.0%}" for other in ("None", "50 given"))
-        print_row([name, len(timed) / own, *shares])
+    print_header(["Topics", "Abstracts a CPU second", "Of the rate without"])
+    for name, spent in seconds.items():
+        print_row([name, len(timed) / spent, f"{seconds['None'] / spent:.0%}"])
 
 
-def worker_memory(data: Path, taxonomy: Path) -> None:
-    with local_stack() as stack, stack.cli.worker(stack.folder, concurrency=1) as worker:
+def long_list(taxonomy: Path) -> str:
+    """The taxonomy's labels, and then those with a few endings, until there are enough."""
+    labels = [topic.label for topic in read_topics(taxonomy)]
+    endings = ("", " policy", " research", " in Europe", " statistics", " history")
+    distinct = {f"{label}{end}".casefold(): f"{label}{end}" for end in endings for label in labels}
+    quoted = ('"{}"'.format(label.replace('"', "")) for label in distinct.values())
+    return "\n".join(chain(["label"], islice(quoted, _LONG_LIST)))
+
+
+def write_live(stack: Stack, done: Event, waits: list[tuple[float, bool]]) -> None:
+    """How long each write to another watch waits, and whether `status` then names a reason."""
+    while not done.wait(1):
+        id_, started, is_explained = str(len(waits)), time.monotonic(), False
+        stack.owner.put("live", id_, {"text": PUMP})
+        while not stack.owner.tags("live", id_):
+            time.sleep(0.2)
+            if time.monotonic() - started > 5 and not is_explained:
+                is_explained = "topics" in str(stack.cli.status("live")["blockers"])
+        waits.append((time.monotonic() - started, is_explained))
+
+
+def with_a_long_list(data: Path, taxonomy: Path, processes: int) -> None:
+    with local_stack() as stack, stack.cli.worker(stack.folder, concurrency=processes) as worker:
+        (stack.folder / "topics.csv").write_text(long_list(taxonomy))
         stack.owner.fill("large", abstracts(data, _SAMPLE))
-        watch_and_count(stack, "large", "--topics", str(taxonomy))
-        peak = max(timed_backfill(stack, worker, "large").pool_mb)
-    print(f"\nA worker process that has fitted and assigned the whole taxonomy: {peak:.0f} MB")
+        stack.owner.fill("live", {"first": {"text": PUMP}})
+        stack.cli("backfill", "live", "--fields", "text", "--topics", "off", "--wait")
+        done, waits, sizes = Event(), list[tuple[float, bool]](), list[int]()
+        writer = Thread(target=write_live, args=(stack, done, waits), daemon=True)
+        writer.start()
+        watch_and_count(stack, "large", "--topics", str(stack.folder / "topics.csv"))
+        eventually(lambda: stack.cli.status("large")["topics"]["count"], patience=1200)
+        done.set()
+        writer.join()
+        timed_backfill(stack, worker, "large")
+        for process in children_of(worker)[1]:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            sizes.append(int(status.partition("VmHWM:")[2].split()[0]))
+    wait, is_explained = max(waits)
+    print_row([processes, round(max(sizes) * 1024 / 1e6), wait, is_explained])
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("taxonomy", type=Path)
     arguments = options.parse_args()
-    rates([own["text"] for own in abstracts(arguments.data, 800).values()], arguments.taxonomy)
-    worker_memory(arguments.data, arguments.taxonomy)
+    rates([source["text"] for source in abstracts(arguments.data, 800).values()], arguments.taxonomy)
+    print_header(["Processes", "Peak MB of one", "Longest wait of a live write", "`status` says why"])
+    for processes in (1, 2):
+        with_a_long_list(arguments.data, arguments.taxonomy, processes)
 
 
 if __name__ == "__main__":
