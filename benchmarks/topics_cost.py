@@ -60,7 +60,7 @@ def write_live(stack: Stack, done: Event, waits: list[tuple[float, bool]]) -> No
         while not stack.owner.tags("live", id_):
             time.sleep(0.2)
             if time.monotonic() - started > 5 and not is_explained:
-                is_explained = "topics" in str(stack.cli.status("live")["blockers"])
+                is_explained = "topics" in str(stack.cli.status("live")["blocking"])
         waits.append((time.monotonic() - started, is_explained))
 
 
@@ -89,8 +89,12 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("taxonomy", type=Path)
     arguments = options.parse_args()
-    rates([source["text"] for source in abstracts(arguments.data, 800).values()], arguments.taxonomy)
-    print_header(["Processes", "Peak MB of one", "Longest wait of a live write", "`status` says why"])
+    rates(
+        [source["text"] for source in abstracts(arguments.data, 800).values()], arguments.taxonomy
+    )
+    print_header(
+        ["Processes", "Peak MB of one", "Longest wait of a live write", "`status` says why"]
+    )
     for processes in (1, 2):
         with_a_long_list(arguments.data, arguments.taxonomy, processes)
 

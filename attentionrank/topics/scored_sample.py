@@ -80,7 +80,9 @@ class Taught:
     def picked(self, row: int) -> Ints:
         """Best first."""
         topics, above = self.sample.topics[row], self.sample.above
-        return np.asarray(topics[pick(topics, self.chances[row], above, self.limits, self.usual_most)])
+        return np.asarray(
+            topics[pick(topics, self.chances[row], above, self.limits, self.usual_most)]
+        )
 
     def given_to(self, row: int) -> frozenset[int]:
         """The numbers of a document's topics, with their ancestors."""

@@ -45,7 +45,9 @@ def tagger(cli):
 
 
 def is_current(state, index, source):
-    return Hit({"_index": index, "_id": "any", "_source": source}, find_watch(state, index)).is_current
+    return Hit(
+        {"_index": index, "_id": "any", "_source": source}, find_watch(state, index)
+    ).is_current
 
 
 def everything(owner, index):

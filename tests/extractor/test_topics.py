@@ -218,4 +218,6 @@ def test_a_long_tail_of_rare_labels_takes_nothing_from_the_common_ones(extractor
         for n, (sampled, (_, subject)) in enumerate(zip(sample, POSTS, strict=True))
     ]
     stats = fitted(extractor, "labels", labelled)
-    assert [topics_of(extractor, text, stats) for text in TEXTS[120:]] == [[s] for _, s in POSTS[120:]]
+    assert [topics_of(extractor, text, stats) for text in TEXTS[120:]] == [
+        [s] for _, s in POSTS[120:]
+    ]
