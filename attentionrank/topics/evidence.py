@@ -68,7 +68,7 @@ class ListReader:
         places = np.array([[match.first_place for match in row] for row in found], np.float32)
         return {
             "named": np.array([[match.times > 0 for match in row] for row in found], np.float32),
-            "earliness": 20 / (20 + places),
+            "earliness": np.asarray(20 / (20 + places), np.float32),
             "one word": self._is_one_word[topics],
         }
 

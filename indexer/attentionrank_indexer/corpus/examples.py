@@ -167,7 +167,7 @@ class ExampleTopics:
     @staticmethod
     def as_json(
         located: Iterable[tuple[Example, Hit]], waiting: Sequence[Example]
-    ) -> list[list[object]]:
+    ) -> list[list[Any]]:
         return [
             *([*hit.address, hit.content.checksum, example.topics] for example, hit in located),
             *([*example.address, example.checksum, example.topics] for example in waiting[::-1]),

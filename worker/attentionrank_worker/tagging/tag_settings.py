@@ -106,7 +106,8 @@ class TagSettings(BaseModel):
         default=None,
         ge=1,
         le=1000,
-        description="The most topics that a document gets, before their ancestors; else 5, or more where examples have many.",
+        description="The most topics that a document gets, before their ancestors; "
+        "else 5, or more where examples have many.",
     )
     min_topic_score: Annotated[float | None, Stale.SOME_TAGS] = Field(
         default=None,
