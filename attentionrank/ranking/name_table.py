@@ -36,9 +36,13 @@ class NameTable:
         return long if long and self._count(name_key(f"={tag}", long)) else tag
 
     def kind(self, tag: str) -> NameKind | None:
-        """The kind in most documents. "other" counts half, since it also stands for a doubt."""
+        """The kind in most documents. A kind that is the head's guess when in doubt counts half.
+
+        That is "other", and "person" for a name of one word, since people mostly come with two.
+        """
+        guesses = ("other",) if " " in tag else ("other", "person")
         votes = {
-            kind: self._count(_kind_key(tag, kind)) / (2 if kind == "other" else 1)
+            kind: self._count(_kind_key(tag, kind)) / (2 if kind in guesses else 1)
             for kind in NAME_KINDS
         }
         return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -100,10 +100,11 @@ def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, ind
         cli("backfill", index, "--wait")
     assert "heat pump" in owner.tags(index, "late")
     assert owner.writes(index) == len(sources) + 2
-    marks = find_watch(state, twin).mark, find_watch(state, index).mark
+    both = find_watch(state, twin), find_watch(state, index)
+    marks, fits = [watch.mark for watch in both], [f"fit_{watch.topics.number}" for watch in both]
     for id_, by_worker in owner.sources(twin).items():
         as_json = json.dumps(by_worker, sort_keys=True).replace(*marks)  # 1.0 is not 1 here.
-        assert as_json == json.dumps(tagged[id_], sort_keys=True)
+        assert as_json.replace(*fits) == json.dumps(tagged[id_], sort_keys=True)
 
 
 def test_text_stays_text_and_old_tags_never_stay(cli, owner, state, index, tmp_path):

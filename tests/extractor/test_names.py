@@ -130,13 +130,14 @@ def test_a_country_in_lower_case_has_that_value_too(extractor):
 
 def test_a_corpus_settles_kinds_acronyms_and_plain_words(extractor):
     sample = [
-        *(f"The oil company Yukos sold {n} wells to a rival firm." for n in range(20)),
+        *(f"The software firm Zentrix hired {n} people." for n in range(2, 12)),
+        *(f"Mr Zentrix thanked his {n} friends." for n in range(2, 14)),
         *(f"The World Health Organization (WHO) sent {n} doctors." for n in range(20)),
         *(f"I sent an email {n} times." for n in range(60)),
     ]
     stats = extractor.corpus_stats(sample)
     for text, settled in [
-        ("Mr Yukos smiled and thanked his wife.", {"Yukos": "organization"}),
+        ("Mr Zentrix smiled and thanked his wife.", {"Zentrix": "organization"}),
         ("She works at the WHO.", {"World Health Organization": "organization"}),
         ("He resigned as chairman of Email last week.", {}),
     ]:

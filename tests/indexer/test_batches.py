@@ -123,6 +123,7 @@ def test_a_shard_that_does_not_exist_is_no_empty_shard(steps, state, index):
 
 
 def test_ledgers_of_deleted_indices_are_dropped(steps, state, owner, index):
+    steps.run_all()  # A ledger with an unfinished retag waits for the index that takes its place.
     owner.call("DELETE", f"/{index}")
     steps.cut()
     assert state.keys(Ledger) == []

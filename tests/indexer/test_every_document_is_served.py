@@ -188,7 +188,7 @@ def test_every_document_is_served(
     assert system.ledger.done == ([(0, shard.checkpoint)] if shard.checkpoint >= 0 else [])
     for stored in shard.documents.values():
         text, status = stored.source["text"], stored.source["keyphrases_meta"]["status"]
-        assert Hit({"_source": stored.source}, WATCH).is_current
+        assert Hit({"_index": "index", "_id": "", "_source": stored.source}, WATCH).is_current
         if text == "poison":
             assert status == "failed"
         else:

@@ -34,17 +34,15 @@ def test_handing_back_and_renaming_run_no_model_and_write_only_what_changes(
     cli, owner, index, model_runs, tmp_path
 ):
     documents, file = news.sources(20), tmp_path / "topics.csv"
-    documents["pinned"] = {"text": "Simmer the soup.", "pins": ["Sport", "Fotball"]}
+    documents["pinned"] = {"text": "Simmer the soup.", "pins": ["Sport", "Sprot"]}
     documents["excluded"] = {"text": news.SENTENCES["football"][0], "never": ["Sport"]}
     owner.fill(index, documents)
     editors = ["--pin-field", "pins", "--exclude-field", "never"]
     cli("backfill", index, "--fields", "text", *editors, "--wait")
-    typo = (
-        "“Fotball” is pinned on 1 document, and is no topic of the list. The nearest is “Football”."
-    )
+    typo = "“Sprot” is pinned on 1 document, and is no topic of the list. The nearest is “Sport”."
     assert typo in cli("topics", index).err and typo in " ".join(cli.status(index)["advice"])
     before, runs, writes = topics_by_id(owner, index), model_runs(), owner.writes(index)
-    assert "Fotball" in before["pinned"] and "Sport" not in before["excluded"]
+    assert "Sprot" in before["pinned"] and "Sport" not in before["excluded"]
 
     cli("topics", index, "--output", file)
     cli("backfill", index, "--topics", file, "--wait")
@@ -59,7 +57,7 @@ def test_handing_back_and_renaming_run_no_model_and_write_only_what_changes(
     assert after == {id_: list(map(renamed, topics)) for id_, topics in before.items()}
     concerned = sum("Sport" in topics for topics in before.values())
     assert (owner.writes(index) - writes, model_runs()) == (concerned, runs) and concerned > 35
-    assert owner.facets(index, field=f"{PATHS}.lvl1")["Games people play > Football"] >= 18
+    assert owner.facets(index, field=f"{PATHS}.lvl1")["Games people play > Tennis"] >= 18
 
     # The owner's list goes on giving what the found one gave, under its new names.
     for id_ in ("football-0-0", "space-0-5", "excluded"):
@@ -68,9 +66,9 @@ def test_handing_back_and_renaming_run_no_model_and_write_only_what_changes(
         assert owner.topics(index, f"again-{id_}") == after[id_]
 
     runs = model_runs()
-    edit_table(file, lambda row: {"parent": ""} if row["label"] == "Football" else {})
+    edit_table(file, lambda row: {"parent": ""} if row["label"] == "Tennis" else {})
     cli("backfill", index, "--topics", file, "--wait")
-    assert owner.facets(index, 20, f"{PATHS}.lvl0")["Football"] >= 18 and model_runs() == runs
+    assert owner.facets(index, 20, f"{PATHS}.lvl0")["Tennis"] >= 18 and model_runs() == runs
 
 
 @pytest.mark.needs("lang-painless")

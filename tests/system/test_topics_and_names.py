@@ -35,6 +35,9 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
 
     owner.fill(index, sample(130, start=20))
     cli("backfill", index, "--wait")
+    assert cli.status(index)["topics"]["count"]
+    # The sample may have been drawn amid those writes, and a renewal would then follow by itself.
+    cli("topics", index, "--refit", "--wait")
     status, sources = cli.status(index), owner.sources(index)
     assert status["with_topics"] > 100
     assert sum(bool(sources[str(n)][TOPICS]) for n in range(20)) > 10

@@ -1,12 +1,16 @@
 """A watch's stored tag settings, and the versions that they amount to."""
 
-from attentionrank import Extractor
+from typing import TYPE_CHECKING
+
 from attentionrank_indexer.documents.content import short_hash
 from attentionrank_indexer.documents.further import NAME_FIELDS
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Recipe, Watch, recipe_key
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.tagging.tag_settings import Stale, TagSettings
+
+if TYPE_CHECKING:  # `status` must start without the model's libraries.
+    from attentionrank import Extractor
 
 
 def stored_recipe(state: State, watch: Watch, version: str | None = None) -> Recipe:
@@ -21,7 +25,7 @@ def stored_settings(state: State, watch: Watch) -> TagSettings:
     return TagSettings.from_recipe(stored_recipe(state, watch).settings)
 
 
-def version_of(watch: Watch, settings: TagSettings, extractor: Extractor) -> str:
+def version_of(watch: Watch, settings: TagSettings, extractor: "Extractor") -> str:
     """Covers all that a document's tags depend on, apart from its text and the snapshot."""
     # The extractor's version covers the other settings, and knows a model by its weights, not by its folder.
     others = settings.that_make(Stale.TAGS | Stale.SOME_TAGS | Stale.FIT)
@@ -37,7 +41,7 @@ def fit_version(watch: Watch, settings: TagSettings) -> str:
     return short_hash([values, watch.query])
 
 
-def apply_settings(watch: Watch, settings: TagSettings, extractor: Extractor) -> None:
+def apply_settings(watch: Watch, settings: TagSettings, extractor: "Extractor") -> None:
     """Note in a watch what follows from its tag settings."""
     watch.version, watch.label_field = version_of(watch, settings, extractor), settings.topics_from
     watch.further = [field for field in NAME_FIELDS if field in settings.names]
