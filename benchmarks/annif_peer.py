@@ -28,11 +28,23 @@ class Omikuji:
         ]
 
 
+def _use_untrained_sentence_splitter(folder: Path) -> None:
+    """Annif would fetch NLTK's. It only takes the stop off a sentence's last word."""
+    import nltk
+
+    english = folder / "tokenizers" / "punkt_tab" / "english"
+    english.mkdir(parents=True)
+    for name in ("collocations.tab", "sent_starters.txt", "abbrev_types.txt", "ortho_context.tab"):
+        (english / name).touch()
+    nltk.data.path.append(str(folder))
+
+
 def _suggest(folder: Path, labels: list[str], examples: list[list], texts: list[str]) -> list[list]:
     from annif.corpus import Document, DocumentList, SubjectSet
     from annif.registry import AnnifRegistry
     from annif.vocab import VocabFileTSV
 
+    _use_untrained_sentence_splitter(folder)
     (folder / "projects.cfg").write_text(_PROJECT)
     (folder / "v.tsv").write_text("".join(f"<urn:{n}>\t{x}\n" for n, x in enumerate(labels)))
     project = AnnifRegistry(str(folder / "projects.cfg"), str(folder), False).get_projects()["p"]
