@@ -17,7 +17,7 @@ from attentionrank.candidates.phrases import Phrases
 from attentionrank.errors import ModelError
 from attentionrank.frequencies import Frequencies, sentence_key
 from attentionrank.model.encoder import Depth
-from attentionrank.model.meaning import Meanings
+from attentionrank.model.meaning import Meanings, open_meanings
 from attentionrank.model.reader import Reader, Reading
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
@@ -278,7 +278,7 @@ class Pipeline:
 def _open_meanings(
     source: ModelSource, fingerprint: str, reader: Reader, layers: float, threads: int
 ) -> Meanings:
-    return Meanings(source, reader, layers, threads)
+    return open_meanings(source, reader, layers, threads)
 
 
 def _depth(profile: Profile, layers: int, heads: int) -> Depth:

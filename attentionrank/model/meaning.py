@@ -1,16 +1,25 @@
 """What a text or a label means, as one vector of length 1. Their product says how alike two are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
+from typing import Any, Protocol, cast
 
 import numpy as np
+from safetensors import safe_open
 
 from attentionrank.model.encoder import Floats, Window
-from attentionrank.model.reader import Reader
+from attentionrank.model.reader import Reader, Reading
 from attentionrank.model.source import ModelSource
 
 _MOST_LABEL_PIECES = 128
 _REMEMBERED_LABELS = 2000
+_TELLING_WORDS = 44
+"""The upper layers read this many words of a longer text. Their cost grows with it."""
+_MOST_SUMMED_WORDS = 1000
+
+WordChooser = Callable[[int], list[int]]
+"""Gives the places of about so many words that tell most about a text."""
 
 
 def unit(vectors: Floats) -> Floats:
@@ -18,7 +27,24 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(lengths, 1e-6), np.float32)
 
 
-class Meanings:
+class Meanings(Protocol):
+    model: str
+    """The encoder's fingerprint."""
+    name: str
+    """Differs between any two that give other vectors."""
+
+    def of_text(self, reading: Reading, telling: WordChooser) -> Floats: ...
+
+    def of_label(self, words: Sequence[str]) -> Floats: ...
+
+
+def open_meanings(source: ModelSource, reader: Reader, layers_run: float, threads: int) -> Meanings:
+    if source.config.get("has_meaning_head"):
+        return SummedMeanings(source, reader)
+    return UpperLayerMeanings(source, reader, layers_run, threads)
+
+
+class UpperLayerMeanings:
     """The reader stops early, and the later layers are those that compare meanings well."""
 
     def __init__(
@@ -34,7 +60,12 @@ class Meanings:
         marks = self._states(self._ids(["This", "is", "a", "text", "."]))
         self._opening, self._closing = marks[:1], marks[-1:]
         # Finding topics asks for most labels several times, in one letter case or another.
-        self._of_ids = lru_cache(_REMEMBERED_LABELS)(lambda ids: self._finish(self._states(ids)))
+        self._of_label = lru_cache(_REMEMBERED_LABELS)(self.of_ids)
+
+    def of_text(self, reading: Reading, telling: WordChooser) -> Floats:
+        if len(reading.prose.words) <= _TELLING_WORDS:
+            return self.of_short_text(reading.prose.words)
+        return self.of_words(reading.vectors[telling(_TELLING_WORDS)])
 
     def of_words(self, vectors: Floats) -> Floats:
         """From the reader's vectors of some words of a text."""
@@ -42,10 +73,13 @@ class Meanings:
 
     def of_short_text(self, words: Sequence[str]) -> Floats:
         """Read again through all layers, since the reader has already joined each word's pieces."""
-        return self._finish(self._states(self._ids(words)))
+        return self.of_ids(self._ids(words))
 
     def of_label(self, words: Sequence[str]) -> Floats:
-        return self._of_ids(self._ids(words))
+        return self._of_label(self._ids(words))
+
+    def of_ids(self, ids: tuple[int, ...]) -> Floats:
+        return self._finish(self._states(ids))
 
     def _ids(self, words: Sequence[str]) -> tuple[int, ...]:
         *ids, closing = self._reader.tokenizer.window(words).ids.tolist()
@@ -57,3 +91,37 @@ class Meanings:
 
     def _finish(self, hidden: Floats) -> Floats:
         return unit((self._upper.run(hidden) if self._upper else hidden).mean(axis=0))
+
+
+class SummedMeanings:
+    """The student's way: a vector for each word piece, summed with a weight from its context."""
+
+    def __init__(self, source: ModelSource, reader: Reader) -> None:
+        file = cast(Any, safe_open(source.folder / "model.safetensors", "numpy"))
+        self._reader, self._pieces = reader, file.get_tensor("meaning.pieces")
+        self._scales, self._weight, self._weight_bias, self._output, self._output_bias = (
+            file.get_tensor(f"meaning.{name}").astype(np.float32)
+            for name in ("scales", "weight.weight", "weight.bias", "output.weight", "output.bias")
+        )
+        self.model = self.name = source.fingerprint
+        self._of_label = lru_cache(_REMEMBERED_LABELS)(self._read_label)
+
+    def of_text(self, reading: Reading, telling: WordChooser) -> Floats:
+        words = reading.prose.words[:_MOST_SUMMED_WORDS]
+        return self._sum(words, reading.vectors[: len(words)])
+
+    def of_label(self, words: Sequence[str]) -> Floats:
+        return self._of_label(tuple(map(str.lower, words)))
+
+    def _read_label(self, words: Sequence[str]) -> Floats:
+        ends = self._reader.tokenizer.window(words).last
+        words = words[: np.searchsorted(ends, _MOST_LABEL_PIECES)]
+        return self._sum(words, self._reader.embed([words])[0])
+
+    def _sum(self, words: Sequence[str], vectors: Floats) -> Floats:
+        pieces = list(map(self._reader.tokenizer.cut, words))
+        ids = np.fromiter(chain.from_iterable(pieces), np.int64)
+        weights = np.logaddexp(0, vectors @ self._weight[0] + self._weight_bias)
+        by_piece = np.repeat(weights, list(map(len, pieces))) * self._scales[ids]
+        sums = np.concatenate([by_piece @ self._pieces[ids].astype(np.float32), weights @ vectors])
+        return unit(self._output @ (sums / weights.sum()) + self._output_bias)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 import numpy as np
 
@@ -49,17 +49,16 @@ class Reader:
 
     def read(self, texts: Sequence[Prose]) -> list[Reading]:
         """Each text must have words."""
-        spans = [list(self._windows(prose)) for prose in texts]
-        windows = (
-            window
-            for prose, its_spans in zip(texts, spans, strict=True)
-            for window in self._cut(prose, its_spans)
-        )
+        spans = [list(self._spans(prose)) for prose in texts]
+        windows = chain.from_iterable(map(self._cut, texts, spans))
         by_word = self._encode(windows)
         return [
             self._join(prose, list(islice(by_word, len(its_spans))))
             for prose, its_spans in zip(texts, spans, strict=True)
         ]
+
+    def windows(self, prose: Prose) -> Iterator[Window]:
+        return self._cut(prose, list(self._spans(prose)))
 
     def embed(self, phrases: Sequence[Sequence[str]]) -> list[Floats]:
         """The word vectors of phrases that are each read alone."""
@@ -69,7 +68,7 @@ class Reader:
         cases = letter_cases(prose.words, prose.sentences)
         return (self.tokenizer.window(prose.words[a:b], cases[a:b]) for a, b in spans)
 
-    def _windows(self, prose: Prose) -> Iterator[Span]:
+    def _spans(self, prose: Prose) -> Iterator[Span]:
         before = [0, *accumulate(map(len, map(self.tokenizer.cut, prose.words)))]
         # Windows of like size leave no short last one, whose words would lack context.
         target = before[-1] / -(-before[-1] // self._window) if self._window else 0

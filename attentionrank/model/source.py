@@ -14,6 +14,9 @@ _SMALL_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 _VOCABULARY_FILES = ["tokenizer.json", "vocab.*", "*.model"]
 _FINGERPRINT_SAMPLES = 64
+_STUDENT_FOLDER = Path(__file__).parent.parent / "data" / "student"
+STUDENT = "attentionrank:student"
+"""Our own small encoder, which comes with the package."""
 
 
 class Pin(NamedTuple):
@@ -75,7 +78,7 @@ class ModelSource:
 
 def locate(name: str) -> ModelSource:
     """Resolve a folder or a hub name. The network is used only when the cache lacks the model."""
-    folder = Path(name).expanduser()
+    folder = _STUDENT_FOLDER if name == STUDENT else Path(name).expanduser()
     if not folder.is_dir():
         if name.startswith((".", "/", "~")):
             raise ModelError(f"Model folder {name} does not exist. Check the path.")

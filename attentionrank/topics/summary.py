@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,8 +21,6 @@ from attentionrank.text.segmentation import Span
 from attentionrank.topics.arrays import as_bytes
 from attentionrank.topics.stems import SENTENCE_END, sentence_stems, word_stems
 
-_MEANING_WORDS = 44
-"""The upper layers read this many words of a longer text. Their cost grows with it."""
 _BEST_PHRASES = 18
 _FURTHER_WORDS = 12
 """Names and long terms lead a text, but a plain word such as "football" may be its topic."""
@@ -78,13 +77,9 @@ def summarise(
     """`ranking` has the candidates, best first."""
     plain = (phrase for phrase in ranking[_BEST_PHRASES:] if phrase.words == 1 and not phrase.kind)
     leading = [*ranking[:_BEST_PHRASES], *islice(plain, _FURTHER_WORDS)]
-    if len(phrases.words) <= _MEANING_WORDS:
-        vector = meanings.of_short_text(phrases.words)
-    else:
-        vector = meanings.of_words(reading.vectors[_telling_words(phrases, ranking)])
     return Summary(
         reading.prose.language,
-        as_bytes(vector),
+        as_bytes(meanings.of_text(reading, partial(_telling_words, phrases, ranking))),
         words_of(reading.prose),
         [_mention(candidate, phrases) for candidate in leading],
         sentence_keys,
@@ -108,17 +103,17 @@ def words_of(prose: Prose) -> Words:
     )
 
 
-def _telling_words(phrases: Phrases, ranking: Sequence[Candidate]) -> list[int]:
+def _telling_words(phrases: Phrases, ranking: Sequence[Candidate], count: int) -> list[int]:
     """The places of the first nouns, adjectives and verbs, each word once, and of the best phrases."""
     opening: dict[str, int] = {}
     for place, pos in enumerate(phrases.pos):
         if pos[:2] in ("NN", "JJ", "NA", "VB"):
             opening.setdefault(phrases.plain[place], place)
-            if len(opening) == _MEANING_WORDS // 2:
+            if len(opening) == count // 2:
                 break
     places = set(opening.values())
     for candidate in ranking:
-        if len(places) >= _MEANING_WORDS:
+        if len(places) >= count:
             break
         places.update(range(*candidate.places[0]))
     return sorted(places) or [0]
