@@ -1,28 +1,45 @@
-"""This tree's speed beside a release's, in CPU time on one thread. They take turns."""
+"""This tree's speed beside a release's and YAKE's, with found topics and names, on one thread.
+
+python -m benchmarks.release DATA/keyphrases CHECKOUT
+
+Each has a process of its own. They take turns, so that a change in the machine's speed hits all alike.
+"""
 
 import json
 import os
-import resource
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from benchmarks.common import abstracts, parser, print_header, print_row
 
 HERE = Path(__file__).parent.parent
-_ONE_AT_A_TIME = """
+RELEASE, YAKE = "The release's default", "YAKE"
+# Only public names, so that a release can run it too. The first line is the sample.
+_OURS = """
 import json, sys, time
 from attentionrank import Extractor
-extractor = Extractor()
+extractor = Extractor(sys.argv[1])
 extractor.extract("Die Wärmepumpe heizt das Haus.")
+extractor.corpus_stats(["A heat pump warms the house."], ["Heating"])
+sample, started = json.loads(input()), time.process_time()
+stats = extractor.corpus_stats(sample, "auto")
+print(time.process_time() - started, flush=True)
 for line in sys.stdin:
     texts, started = json.loads(line), time.process_time()
-    for text in texts:
-        extractor.extract(text)
+    assert any(result.topics for result in list(extractor.results(texts, stats=stats)))
     print(time.process_time() - started, flush=True)
 """
-_TURN = 20
+_YAKE = """
+import json, sys, time
+from yake import KeywordExtractor
+extractor = KeywordExtractor(top=10)
+for line in sys.stdin:
+    texts, started = json.loads(line), time.process_time()
+    list(map(extractor.extract_keywords, texts))
+    print(time.process_time() - started, flush=True)
+"""
+_SAMPLE, _TURN = 500, 50
 
 
 def release_environment(checkout: Path) -> dict[str, str]:
@@ -30,81 +47,39 @@ def release_environment(checkout: Path) -> dict[str, str]:
     return os.environ | {"PYTHONPATH": folders, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def extract_seconds(checkout: Path, records: Path, *flags: str) -> float:
-    """The whole command, with its start."""
-    command = [
-        sys.executable,
-        "-m",
-        "attentionrank_worker",
-        "extract",
-        str(records),
-        "--json",
-        "--threads",
-        "1",
-        *flags,
-    ]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(
-        command,
-        cwd=checkout,
-        env=release_environment(checkout),
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def library_seconds(checkouts: list[Path], texts: list[str]) -> list[float]:
+def start(checkout: Path, *arguments: str) -> subprocess.Popen[str]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-    runs = [
-        subprocess.Popen(
-            [sys.executable, "-c", _ONE_AT_A_TIME],
-            cwd=checkout,
-            env=release_environment(checkout),
-            **pipes,
-        )
-        for checkout in checkouts
-    ]
-    seconds = [0.0] * len(runs)
-    for start in range(0, len(texts), _TURN):
-        for number, run in enumerate(runs):
-            print(json.dumps(texts[start : start + _TURN]), file=run.stdin)
-            seconds[number] += float(run.stdout.readline())
-    for run in runs:
-        run.communicate()
-    return seconds
+    command = [sys.executable, "-c", *arguments]
+    return subprocess.Popen(command, cwd=checkout, env=release_environment(checkout), **pipes)
+
+
+def seconds_for(process: subprocess.Popen[str], texts: list[str]) -> float:
+    print(json.dumps(texts), file=process.stdin)
+    return float(process.stdout.readline())
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("release", type=Path, help="a checkout of the release")
-    options.add_argument("--abstracts", type=int, default=1000)
     arguments = options.parse_args()
-    sources, release = (
-        list(abstracts(arguments.data, arguments.abstracts).values()),
-        arguments.release,
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        one, records = Path(folder) / "one.jsonl", Path(folder) / "records.jsonl"
-        one.write_text(json.dumps(sources[0]))
-        records.write_text("".join(json.dumps(source) + "\n" for source in sources))
-        runs = [(release,), (HERE,), (HERE, "--topics", "auto")]
-        for checkout, *flags in runs:  # Exporting the models is not timed.
-            extract_seconds(checkout, one, *flags)
-        before, plain, with_topics = (
-            extract_seconds(tree, records, *flags) for tree, *flags in runs
-        )
-    rows = {
-        "`extract` over the corpus": (before, plain),
-        "The same with `--topics auto`": (before, with_topics),
-        "One text at a time": library_seconds(
-            [release, HERE], [source["text"] for source in sources]
-        ),
+    texts = [source["text"] for source in abstracts(arguments.data, 1500).values()]
+    runs = {
+        RELEASE: start(arguments.release, _OURS, "fast"),
+        YAKE: start(HERE, _YAKE),
+        "fast": start(HERE, _OURS, "fast"),
+        "turbo": start(HERE, _OURS, "turbo"),
     }
-    print_header(["Abstracts a CPU second", "The release", "Now", "Times the release"])
-    for name, (old, new) in rows.items():
-        print_row([name, len(sources) / old, len(sources) / new, f"{old / new:.2f}"])
+    sampling = {name: seconds_for(process, texts[:_SAMPLE]) for name, process in runs.items()}
+    seconds = dict.fromkeys(runs, 0.0)
+    for first in range(_SAMPLE, len(texts), _TURN):
+        for name, process in runs.items():
+            seconds[name] += seconds_for(process, texts[first : first + _TURN])
+    columns = ["Abstracts a CPU second", "Times the release", "Times YAKE"]
+    print_header(["", *columns, f"CPU seconds for the sample of {_SAMPLE}"])
+    for name, process in runs.items():
+        process.communicate()
+        ratios = (f"{seconds[other] / seconds[name]:.2f}" for other in (RELEASE, YAKE))
+        print_row([name, (len(texts) - _SAMPLE) / seconds[name], *ratios, sampling[name]])
 
 
 if __name__ == "__main__":
