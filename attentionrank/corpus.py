@@ -9,7 +9,7 @@ from typing import Self
 from attentionrank.analysis import Analysis
 from attentionrank.corpus_stats import CorpusStats
 from attentionrank.errors import InputError
-from attentionrank.extractor import Extractor
+from attentionrank.extractor import Analysed, Extractor
 from attentionrank.pipeline import Outcome
 from attentionrank.results import Result
 from attentionrank.text.document import Document
@@ -40,19 +40,25 @@ class Corpus:
 
     def outcomes(self, top: int, stats: CorpusStats | None = None) -> Iterator[Outcome]:
         """For each text of the sample, in order."""
-        position = 0
-        for _ in range(self._size):
-            self._spool.seek(position)
-            document, analysis = pickle.load(self._spool)
-            position = self._spool.tell()
-            yield self._extractor.finish(document, analysis, top, stats or self.stats)
+        extractor = self._extractor
+        for batch in extractor.batch_size.split(self._kept(), lambda pair: pair[0].length):
+            yield from extractor.finish_all(batch, top, stats or self.stats)
 
     def outcomes_among(
         self, others: Iterable[str | Document], in_sample: Iterable[bool], top: int
     ) -> Iterator[Outcome]:
         """For the sample and the `others` together, in the order that `in_sample` gives."""
-        kept, fresh = self.outcomes(top), self._extractor.outcomes(others, top, self.stats)
+        kept = self.outcomes(top)
+        fresh = self._extractor.outcomes(others, top, self.stats, read_ahead=True)
         return (next(kept if is_sampled else fresh) for is_sampled in in_sample)
+
+    def _kept(self) -> Iterator[Analysed]:
+        position = 0
+        for _ in range(self._size):
+            self._spool.seek(position)
+            analysed = pickle.load(self._spool)
+            position = self._spool.tell()
+            yield analysed
 
     def _keep(self, document: Document, analysis: Analysis | Result) -> None:
         if isinstance(analysis, Analysis):

@@ -6,11 +6,12 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import version as installed_version
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Literal
 
 from attentionrank.analysis import Analysis, Tally
+from attentionrank.batching import ON_A_CPU, ON_A_GPU, ONE_TEXT
 from attentionrank.corpus_stats import CorpusStats
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
@@ -27,7 +28,7 @@ from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.enabled import EnabledLanguages
 from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
 from attentionrank.topics import stems
-from attentionrank.topics.assignment import with_ancestors
+from attentionrank.topics.assignment import Assignment, with_ancestors
 from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest, fit_topics
 from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
@@ -35,6 +36,8 @@ from attentionrank.topics.weights import data_digest
 
 _REVISION = 3
 """Part of every version. Raise it with any change of code that changes tags."""
+
+Analysed = tuple[Document, Analysis | Result]
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +70,7 @@ class Extractor:
         for name, codes in self._enabled.by_profile().items():
             used = (Profile.load(name), None) if name else (chosen, encoder)
             self.pipelines |= dict.fromkeys(codes, Pipeline(*used, self.rules, runtime, codes))
-        self.texts_at_once = 64 if runtime.resolved_device() != "cpu" else 1
+        self.batch_size = ON_A_CPU if runtime.resolved_device() == "cpu" else ON_A_GPU
 
     @property
     def version(self) -> str:
@@ -135,7 +138,7 @@ class Extractor:
         detail: bool = False,
     ) -> Tally:
         """Count a sample, and fit its topics. `keep` is given each text's analysis."""
-        tally, analysed = Tally(), self.analyse(texts, request is not None, detail)
+        tally, analysed = Tally(), self.analyse(texts, request is not None, detail, read_ahead=True)
         for (document, analysis), said in zip(
             analysed, chain(marks, repeat(Marks())), strict=False
         ):
@@ -163,36 +166,64 @@ class Extractor:
         top: int,
         stats: CorpusStats | None = None,
         detail: bool = False,
+        read_ahead: bool = False,
     ) -> Iterator[Outcome]:
         """Results with the stages behind them, for evaluation and explanation."""
         if top < 1:
             raise SettingsError("top must be at least 1.")
         known = stats or CorpusStats()
-        analysed = self.analyse(texts, bool(known.topics and known.topics.topics), detail)
-        return (self.finish(document, analysis, top, known) for document, analysis in analysed)
+        for_topics = bool(known.topics and known.topics.topics)
+        return chain.from_iterable(
+            self.finish_all(self._analyse(batch, for_topics, detail), top, known)
+            for batch in self._batches(texts, read_ahead)
+        )
 
     def analyse(
-        self, texts: Iterable[str | Document], for_topics: bool = False, detail: bool = False
-    ) -> Iterator[tuple[Document, Analysis | Result]]:
+        self,
+        texts: Iterable[str | Document],
+        for_topics: bool = False,
+        detail: bool = False,
+        read_ahead: bool = False,
+    ) -> Iterator[Analysed]:
         """All the work that needs the model. A text that no model need read gets its result."""
-        return (
-            pair
-            for batch in self._batches(texts)
-            for pair in zip(batch, self._analyse(batch, for_topics, detail), strict=True)
+        return chain.from_iterable(
+            self._analyse(batch, for_topics, detail) for batch in self._batches(texts, read_ahead)
         )
 
     def finish(
         self, document: Document, analysis: Analysis | Result, top: int, stats: CorpusStats
     ) -> Outcome:
         """All the work that needs the corpus."""
-        if isinstance(analysis, Result):
-            return Outcome(document, analysis)
+        return self.finish_all([(document, analysis)], top, stats)[0]
+
+    def finish_all(self, batch: Sequence[Analysed], top: int, stats: CorpusStats) -> list[Outcome]:
+        summaries = {
+            number: analysis.summary
+            for number, (_, analysis) in enumerate(batch)
+            if isinstance(analysis, Analysis) and analysis.summary
+        }
+        topics: dict[int, list[Assignment]] = {}
+        if model := stats.topics:
+            earned = model.assign_all(list(summaries.values()), top, self.meanings, self.rules)
+            for number, some in zip(summaries, earned, strict=True):
+                topics[number] = with_ancestors(some, model.taxonomy(self.rules))
+        return [
+            Outcome(document, analysis)
+            if isinstance(analysis, Result)
+            else self._outcome(document, analysis, top, stats, topics.get(number, []))
+            for number, (document, analysis) in enumerate(batch)
+        ]
+
+    def _outcome(
+        self,
+        document: Document,
+        analysis: Analysis,
+        top: int,
+        stats: CorpusStats,
+        topics: list[Assignment],
+    ) -> Outcome:
         code, text = analysis.prose.language, document.text
-        pipeline, topics = self.pipelines[code], []
-        ranked = pipeline.rank(analysis, stats.usable(code), top)
-        if stats.topics and analysis.summary:
-            earned = stats.topics.assign(analysis.summary, top, self.meanings, self.rules)
-            topics = with_ancestors(earned, stats.topics.taxonomy(self.rules))
+        ranked = self.pipelines[code].rank(analysis, stats.usable(code), top)
         keyphrases = ranked.keyphrases(text)
         result = Result(
             "tagged" if keyphrases else "empty",
@@ -204,11 +235,15 @@ class Extractor:
         )
         return Outcome(document, result, ranked, topics)
 
-    def _batches(self, texts: Iterable[str | Document]) -> Iterator[list[Document]]:
+    def _batches(
+        self, texts: Iterable[str | Document], read_ahead: bool
+    ) -> Iterator[list[Document]]:
+        """A stream may wait for its next text, so a CPU reads ahead only if the caller allows it."""
         if isinstance(texts, str):
             raise InputError("This takes a list of texts. For one text, use extract.")
-        documents = map(as_document, texts)
-        return iter(lambda: list(islice(documents, self.texts_at_once)), [])
+        may_wait = not (read_ahead or isinstance(texts, Sequence))
+        size = ONE_TEXT if may_wait and self.batch_size == ON_A_CPU else self.batch_size
+        return size.split(map(as_document, texts), lambda document: document.length)
 
     def _prepare(self, document: Document) -> Prose | Result:
         """Its prose, or the result of a text that no model needs to read."""
@@ -225,20 +260,16 @@ class Extractor:
         prose = split(passages, code)
         return prose if prose.words else Result("empty", [], "no_text")
 
-    def _analyse(
-        self, documents: list[Document], for_topics: bool, detail: bool
-    ) -> Iterator[Analysis | Result]:
+    def _analyse(self, documents: list[Document], for_topics: bool, detail: bool) -> list[Analysed]:
         prepared = list(map(self._prepare, documents))
-        readings = {
-            code: iter(self.pipelines[code].read(texts))
+        analyses = {
+            code: iter(self.pipelines[code].analyse(texts, for_topics, detail))
             for code, texts in _by_language(prepared).items()
         }
-        for prose in prepared:
-            if isinstance(prose, Result):
-                yield prose
-            else:
-                reading = next(readings[prose.language])
-                yield self.pipelines[prose.language].analyse(reading, for_topics, detail)
+        return [
+            (document, prose if isinstance(prose, Result) else next(analyses[prose.language]))
+            for document, prose in zip(documents, prepared, strict=True)
+        ]
 
 
 def _as_marks(labels: Sequence[str]) -> Marks:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import repeat
 from math import ceil
 
 import numpy as np
@@ -34,7 +35,7 @@ from attentionrank.text.languages import load_language
 from attentionrank.text.languages.language import Language
 from attentionrank.text.prose import Prose
 from attentionrank.topics.assignment import Assignment
-from attentionrank.topics.summary import summarise
+from attentionrank.topics.summary import Summary, summarise
 
 _PREFERENCE = 10.0
 
@@ -166,13 +167,20 @@ class Pipeline:
             phrases.hide(reading.names, self.rules.drop_names)
         return phrases
 
-    def analyse(self, reading: Reading, for_topics: bool = False, detail: bool = False) -> Analysis:
-        prose, phrases = reading.prose, self.phrases(reading)
+    def analyse(self, texts: Sequence[Prose], for_topics: bool, detail: bool) -> list[Analysis]:
+        details = [Detail(reading, self.phrases(reading)) for reading in self.read(texts)]
+        analyses = list(map(self._measure, details))
+        summaries = list(map(self._summarise, details, analyses)) if for_topics else repeat(None)
+        return [
+            replace(analysis, summary=summary, detail=its_detail if detail else None)
+            for analysis, summary, its_detail in zip(analyses, summaries, details, strict=False)
+        ]
+
+    def _measure(self, detail: Detail) -> Analysis:
+        prose, phrases = detail.reading.prose, detail.phrases
         if self.profile.as_published:
-            sentence_keys, df_keys = (
-                [],
-                [tag for tag, phrase in phrases.by_tag.items() if phrase.whole],
-            )
+            sentence_keys = []
+            df_keys = [tag for tag, phrase in phrases.by_tag.items() if phrase.whole]
         else:
             sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in prose.sentences]
             spellings = spelling_keys(list(phrases.by_tag.values()), prose)
@@ -180,15 +188,14 @@ class Pipeline:
         apply_lists(phrases, self.lists[prose.language])
         grammar = self._grammars[prose.language]
         candidates, dropped = select(phrases, self.profile, self.rules, grammar)
-        measured = self.scorer.measure(reading, phrases, candidates)
-        summary = None
-        if for_topics:
-            order = np.argsort(-self.scorer.odds_alone(measured), kind="stable")
-            ranking = [candidates[number] for number in order]
-            summary = summarise(reading, phrases, ranking, sentence_keys, self.meanings)
-        kept_detail = Detail(reading, phrases) if detail else None
-        return Analysis(
-            prose, candidates, dropped, measured, sentence_keys, df_keys, summary, kept_detail
+        measured = self.scorer.measure(detail.reading, phrases, candidates)
+        return Analysis(prose, candidates, dropped, measured, sentence_keys, df_keys, None, None)
+
+    def _summarise(self, detail: Detail, analysis: Analysis) -> Summary:
+        order = np.argsort(-self.scorer.odds_alone(analysis.measured), kind="stable")
+        ranking = [analysis.candidates[number] for number in order.tolist()]
+        return summarise(
+            detail.reading, detail.phrases, ranking, analysis.sentence_keys, self.meanings
         )
 
     def rank(self, analysis: Analysis, frequencies: Frequencies | None, top: int) -> Ranked:

@@ -61,14 +61,15 @@ def results(extractor, documents, top, stats):
     documents = list(documents)
     for document in documents:
         observe(document.text)
+        strike(document.text)
     return real_results(extractor, documents, top, stats)
 
 
-def analyse(extractor, documents, *flags):
+def analyse(extractor, documents, *flags, **named):
     documents = list(documents)
     for document in documents:
         strike(document.text)
-    return real_analyse(extractor, documents, *flags)
+    return real_analyse(extractor, documents, *flags, **named)
 
 
 def get_and_archive(extractors, watch):

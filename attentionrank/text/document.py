@@ -40,6 +40,10 @@ class Document:
     def text(self) -> str:
         return _SEPARATOR.join(passage.text for passage in self.passages)
 
+    @property
+    def length(self) -> int:
+        return sum(len(passage.text) for passage in self.passages)
+
     def offsets(self) -> Iterator[int]:
         offset = 0
         for passage in self.passages:

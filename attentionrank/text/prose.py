@@ -69,7 +69,7 @@ class Prose:
 
 
 def cleaned(document: Document) -> list[CleanPassage]:
-    if sum(len(passage.text) for passage in document.passages) > MAX_CHARACTERS:
+    if document.length > MAX_CHARACTERS:
         raise TextTooLong(f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts.")
     return [
         CleanPassage(clean(passage.text), offset, passage.weight)

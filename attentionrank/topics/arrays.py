@@ -53,6 +53,12 @@ def from_bytes(vectors: NDArray[np.int8]) -> Floats:
     return unit(vectors.astype(np.float32))
 
 
+def by_row(rows: Floats, matrix: Any) -> Floats:
+    """`rows @ matrix`, with each row rounded as it would be alone, so that no batch changes a score."""
+    is_sparse = not isinstance(matrix, np.ndarray)  # Its sums have one order anyway.
+    return np.asarray(rows @ matrix if is_sparse else (rows[:, None] @ matrix)[:, 0])
+
+
 def by_topic(topics: Ints, values: Floats, count: int) -> Any:
     """A sparse matrix with a row for each of `count` topics, and a column a text.
 

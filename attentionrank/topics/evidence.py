@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Topic
-from attentionrank.topics.arrays import from_bytes
+from attentionrank.topics.arrays import by_row, from_bytes
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.lookalikes import Lookalikes
 from attentionrank.topics.matching import Match, Matcher, forms_of
@@ -16,7 +16,8 @@ from attentionrank.topics.summary import Summary
 
 SHORTLIST = 80
 """Of a longer list, only so many topics are weighed for a text: the named and the most alike."""
-_NO_MATCH = Match(0, False, 10_000, "")
+_NOWHERE = 10_000
+"""The place of a label that the text lacks."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class ListReader:
         """`favoured` adds to the cosines by which the shortlist is chosen."""
         vectors = from_bytes(np.stack([summary.direction for summary in summaries]))
         matches = list(map(self._matcher.matches, summaries))
-        cosines = vectors @ self.labels.T
+        cosines = by_row(vectors, self.labels.T)
         topics = _shortlist(cosines if favoured is None else cosines + favoured, matches)
         is_ruled_out = np.zeros(topics.shape, bool)
         for row, summary in enumerate(summaries):
@@ -61,13 +62,14 @@ class ListReader:
         return Evidence(summaries, vectors, topics, matches, is_ruled_out, signals)
 
     def _word_signals(self, topics: Ints, matches: list[dict[int, Match]]) -> dict[str, Floats]:
-        found = [
-            [of_text.get(topic, _NO_MATCH) for topic in weighed]
-            for of_text, weighed in zip(matches, topics.tolist(), strict=True)
-        ]
-        places = np.array([[match.first_place for match in row] for row in found], np.float32)
+        is_named = np.zeros(topics.shape, np.float32)
+        places = np.full(topics.shape, _NOWHERE, np.float32)
+        for row, (of_text, weighed) in enumerate(zip(matches, topics.tolist(), strict=True)):
+            for topic in of_text.keys() & weighed:
+                column, match = weighed.index(topic), of_text[topic]
+                is_named[row, column], places[row, column] = match.times > 0, match.first_place
         return {
-            "named": np.array([[match.times > 0 for match in row] for row in found], np.float32),
+            "named": is_named,
             "earliness": np.asarray(20 / (20 + places), np.float32),
             "one word": self._is_one_word[topics],
         }

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.meaning import unit
-from attentionrank.topics.arrays import StoredArrays, by_topic, from_bytes, in_chunks
+from attentionrank.topics.arrays import StoredArrays, by_row, by_topic, from_bytes, in_chunks
 from attentionrank.topics.evidence import lead
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.weights import Linear, chance, weighted_sum
@@ -58,9 +58,8 @@ class Correction(StoredArrays):
     def errors(self, vectors: Floats, tf_idf: Any) -> Floats:
         """For each text and every topic, by how much the prior's chance is too low."""
         by_example, by_stem = self._weights
-        errors = _kernel(unit(vectors - self.average) @ self._centred.T) @ by_example
-        errors += tf_idf @ by_stem
-        return np.asarray(errors)
+        likeness = _kernel(by_row(unit(vectors - self.average), self._centred.T))
+        return by_row(likeness, by_example) + by_row(tf_idf, by_stem)
 
     def signals(self, topics: Ints, prior: Floats, errors: Floats) -> dict[str, Floats]:
         """`prior` and `errors` are those of the `topics` that were weighed."""

@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.meaning import unit
-from attentionrank.topics.arrays import StoredArrays, as_bytes, by_topic, from_bytes, in_chunks
+from attentionrank.topics.arrays import (
+    StoredArrays,
+    as_bytes,
+    by_row,
+    by_topic,
+    from_bytes,
+    in_chunks,
+)
 from attentionrank.topics.evidence import Evidence
 from attentionrank.topics.tf_idf import typical_words, word_cosines
 from attentionrank.topics.weights import as_log_odds, chance
@@ -45,7 +52,7 @@ class Clusters(StoredArrays):
 
     def likeness(self, vectors: Floats, tf_idf: Floats) -> Floats:
         by_words = word_cosines(tf_idf, self.words[None], self.word_weights[None])
-        return unit(vectors - self.average) @ self._directions.T + _WORDS_WEIGHT * by_words
+        return by_row(unit(vectors - self.average), self._directions.T) + _WORDS_WEIGHT * by_words
 
     def shares(self, vectors: Floats, tf_idf: Floats) -> Floats:
         """How much each text belongs to each cluster. A row adds up to 1 at most."""
@@ -82,7 +89,7 @@ class Homes(StoredArrays):
     def log_odds(self, evidence: Evidence, prior: Floats, shares: Floats) -> Floats:
         topics = evidence.topics
         in_group, nearby = (
-            np.take_along_axis(shares @ clusters.T, topics, axis=1)
+            np.take_along_axis(by_row(shares, clusters.T), topics, axis=1)
             for clusters in (self.made_of, self.allowed_in)
         )
         nearby[np.asarray(self.allowed_in.all(axis=1))[topics]] = 1

@@ -13,7 +13,7 @@ from attentionrank.topics.assignment import Assignment, Limits, ancestor_numbers
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.listing import as_listed
 from attentionrank.topics.prior import THRESHOLD
-from attentionrank.topics.scorer import Scorer, list_scorer
+from attentionrank.topics.scorer import Scorer, Scores, list_scorer
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import chance
@@ -52,13 +52,32 @@ class TopicModel:
         self, summary: Summary, top: int, meanings: Callable[[str], Meanings], rules: Rules
     ) -> list[Assignment]:
         """The topics that the text earns, best first, as the list in use has them."""
-        scorer = self.scorer_for(summary.language, meanings)
-        if scorer is None:
-            return []
-        scores, taxonomy, earned = scorer.score([summary]), self.taxonomy(rules), []
-        topics, matches = scores.evidence.topics[0], scores.evidence.matches[0]
-        after, before = chance(scores.log_odds[0]), chance(scores.before_examples[0])
-        above, most = self._above(summary.language), scorer.most_topics(top)
+        return self.assign_all([summary], top, meanings, rules)[0]
+
+    def assign_all(
+        self,
+        summaries: Sequence[Summary],
+        top: int,
+        meanings: Callable[[str], Meanings],
+        rules: Rules,
+    ) -> list[list[Assignment]]:
+        """Faster than one at a time, with the same result."""
+        earned: list[list[Assignment]] = [[] for _ in summaries]
+        for language in {summary.language for summary in summaries}:
+            if scorer := self.scorer_for(language, meanings):
+                numbers = [n for n, summary in enumerate(summaries) if summary.language == language]
+                scores = scorer.score([summaries[number] for number in numbers])
+                for row, number in enumerate(numbers):
+                    earned[number] = self._earned(language, scores, row, top, rules)
+        return earned
+
+    def _earned(
+        self, language: str, scores: Scores, row: int, top: int, rules: Rules
+    ) -> list[Assignment]:
+        scorer, taxonomy, earned = self.by_language[language], self.taxonomy(rules), []
+        topics, matches = scores.evidence.topics[row], scores.evidence.matches[row]
+        after, before = chance(scores.log_odds[row]), chance(scores.before_examples[row])
+        above, most = self._above(language), scorer.most_topics(top)
         for column in pick(topics, after, above, self.limits, most):
             if topic := taxonomy.successor(scorer.topics[topics[column]]):
                 tipped = bool(before[column] < THRESHOLD <= after[column])

@@ -8,7 +8,7 @@ import numpy as np
 
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Topic
-from attentionrank.topics.arrays import from_bytes, in_chunks, pack_array, unpack_array
+from attentionrank.topics.arrays import by_row, from_bytes, in_chunks, pack_array, unpack_array
 from attentionrank.topics.calibration import Calibration
 from attentionrank.topics.evidence import Evidence, ListReader
 from attentionrank.topics.examples import Correction, Example, HeldOut, fit_blend, learn
@@ -47,7 +47,7 @@ class Scorer:
         tf_idf = self.prior.vocabulary.tf_idf(summaries)
         shares = self.clusters.shares(vectors, tf_idf) if self.clusters else vectors[:, :0]
         errors = self.correction.errors(vectors, tf_idf) if self.correction else None
-        favoured = [shares @ self.homes.made_of.T] if self.homes else []
+        favoured = [by_row(shares, self.homes.made_of.T)] if self.homes else []
         favoured += [] if errors is None else [errors]
         evidence = self.prior.reader.read(summaries, np.sum(favoured, axis=0) if favoured else None)
         before = self.prior.log_odds(evidence, tf_idf)

@@ -93,7 +93,8 @@ def matches(query, id_, number):
 class System:
     """Stands for the state index and the extractor too."""
 
-    chunk = 1
+    def chunks(self, hits):
+        return ([hit] for hit in hits)
 
     def __init__(self, shard, is_new_history, page, seconds_a_batch):
         self.engine, self.in_flight = shard, []

@@ -20,7 +20,8 @@ def watch(state, name, backfill=False, **settings):
 
 
 class Steps:
-    chunk = 1
+    def chunks(self, hits):
+        return ([hit] for hit in hits)
 
     def __init__(self, state, index):
         self.state, self.index, self.tags, self.seen = state, index, ["tag"], 0

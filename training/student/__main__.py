@@ -22,7 +22,7 @@ from training.student import network
 from training.student.encoder import train_encoder
 from training.student.meaning import MeaningHead, train_meaning, word_vectors
 from training.student.network import Student
-from training.student.targets import Lesson, load_lessons, make_lessons
+from training.student.targets import PARTS, Lesson, load_lessons, make_lessons
 from training.train_pos_head import Design
 from training.train_word_head import MODEL, save
 from training.tuning_sets import DATA
@@ -68,11 +68,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--parts", type=int, default=PARTS, help=f"of the text, up to {PARTS}")
     arguments = parser.parse_args()
     torch.set_num_threads(1)  # For weights that repeat.
     torch.manual_seed(0)
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    make_lessons(arguments.data, arguments.folder)
+    make_lessons(arguments.data, arguments.folder, arguments.parts)
     parts, (table, alone) = load_lessons(arguments.folder), piece_vectors(arguments.folder)
     features = torch.cat([(x - x.mean(dim=0)) / x.std() for x in (table, alone)], dim=1)
     shown: list[Lesson] = [x for name, part in parts.items() for x in part * _SHOWINGS.get(name, 1)]

@@ -29,12 +29,12 @@ class Batch:
             padded([w.first for w in windows]),
             padded([w.last for w in windows]),
         )
-        self.is_piece, self.is_word = (self.ids > 0).bfloat16(), (self.first > 0).bfloat16()
+        self.is_piece, self.is_word = (self.ids > 0).float(), (self.first > 0).float()
 
     def members(self) -> Tensor:
         """Words by pieces: 1 where the piece belongs to the word."""
         places = torch.arange(self.ids.shape[1])
-        return ((places >= self.first[..., None]) & (places <= self.last[..., None])).bfloat16()
+        return ((places >= self.first[..., None]) & (places <= self.last[..., None])).float()
 
     def wanted(self, name: str) -> Tensor:
         return padded([getattr(lesson, name) for lesson in self.lessons]).float()

@@ -9,21 +9,20 @@ from torch import Tensor
 
 from attentionrank.model.word_head import NAME_COLUMNS
 from training.student.batches import Batch, plan
+from training.student.muon import Muon
 from training.student.network import Student
 from training.student.targets import Lesson
 
-_BATCH_PIECES = 3000
-_REPORT_EVERY = 500
+_BATCH_PIECES = 2000
+_REPORT_EVERY = 250
 _TEMPERATURE = 1.5
 _IMPORTANCE = {"pos": 1, "place": 4, "kind": 4, "attention": 1, "wording": 1, "states": 1.5}
 
 
 def losses(student: Student, batch: Batch) -> dict[str, Tensor]:
     """Each is a mean over the words."""
-    with torch.autocast("cpu"):
-        scores, vectors, attention = student(batch)
-        read_off = student.from_vectors(vectors)
-    is_word = batch.is_word.float()
+    scores, vectors, attention = student(batch)
+    read_off, is_word = student.from_vectors(vectors), batch.is_word
 
     def mean(by_word: Tensor) -> Tensor:
         return (by_word * is_word).sum() / is_word.sum()
@@ -33,18 +32,16 @@ def losses(student: Student, batch: Batch) -> dict[str, Tensor]:
         return _TEMPERATURE**2 * (theirs.exp() * (theirs - ours)).sum(-1)
 
     def squared_error(ours: Tensor, name: str) -> Tensor:
-        return mean((ours.float() - batch.wanted(name)).square().mean(-1))
+        return mean((ours - batch.wanted(name)).square().mean(-1))
 
     columns = [scores.shape[-1] - NAME_COLUMNS, 3, NAME_COLUMNS - 3]
-    ours, theirs = scores.float().split(columns, -1), batch.wanted("scores").split(columns, -1)
+    ours, theirs = scores.split(columns, -1), batch.wanted("scores").split(columns, -1)
     pos, place, kind = map(divergence, ours, theirs)
     return {
         "pos": mean(pos),
         "place": mean(place),
         "kind": mean(kind * (1 - theirs[1].softmax(-1)[..., 0])),
-        "attention": squared_error(
-            student.from_attention((attention.float() + 0.05).log()), "attention"
-        ),
+        "attention": squared_error(student.from_attention((attention + 0.05).log()), "attention"),
         "wording": squared_error(read_off[..., :4], "wording"),
         "states": squared_error(read_off[..., 4:], "states"),
     }
@@ -57,7 +54,7 @@ def optimizers(student: Student) -> list[torch.optim.Optimizer]:
     taken = set(map(id, [*matrices, student.pieces.rest]))
     others = [p for p in student.parameters() if id(p) not in taken]
     return [
-        torch.optim.Muon(matrices, 2e-3, 0.02, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, 3e-3),
         torch.optim.AdamW(others, 2e-3, (0.9, 0.98), weight_decay=0, fused=True),
         torch.optim.SparseAdam([student.pieces.rest], 4e-3),
     ]
@@ -78,7 +75,7 @@ def train_encoder(student: Student, lessons: list[Lesson], epochs: int, checkpoi
         found = losses(student, Batch([lessons[number] for number in numbers]))
         sum(_IMPORTANCE[name] * loss for name, loss in found.items()).backward()
         torch.nn.utils.clip_grad_norm_(dense, 1.0)
-        share = min(step / 200, 1, (1 - step / len(batches)) / 0.6 + 0.01)
+        share = min(step / 100, 1, (1 - step / len(batches)) / 0.6 + 0.01)
         for optimizer, rate in zip(parts[1:], rates, strict=True):
             optimizer.param_groups[0]["lr"] = rate * share
             optimizer.step()

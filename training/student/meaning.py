@@ -47,7 +47,7 @@ class MeaningHead(nn.Module):
 def word_vectors(student: Student, lessons: Sequence[Lesson]) -> list[Tensor]:
     found = {}
     for numbers in plan(lessons, _BATCH_PIECES // 4, 0):
-        with torch.no_grad(), torch.autocast("cpu"):
+        with torch.no_grad():
             vectors = student(Batch([lessons[number] for number in numbers]))[1].half().numpy()
         found |= {n: v[: len(lessons[n].scores)] for n, v in zip(numbers, vectors, strict=True)}
     return [found[number] for number in range(len(lessons))]
@@ -62,9 +62,8 @@ def train_meaning(
     adam = torch.optim.Adam(dense, fused=True), torch.optim.SparseAdam([head.pieces.rest])
     for step, numbers in enumerate(batches):
         batch = Batch([lessons[number] for number in numbers])
-        with torch.autocast("cpu"):
-            found = head(batch, padded([vectors[number] for number in numbers]).bfloat16())
-        cosine = cosine_similarity(found.float(), batch.wanted("meaning")).mean()
+        found = head(batch, padded([vectors[number] for number in numbers]).float())
+        cosine = cosine_similarity(found, batch.wanted("meaning")).mean()
         (-cosine).backward()
         for optimizer, rate in zip(adam, (1.5e-3, 2e-2), strict=True):
             optimizer.param_groups[0]["lr"] = rate * min(step / 50, 1 - step / len(batches))

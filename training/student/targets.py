@@ -24,7 +24,8 @@ STATE_COLUMNS = 96
 """The teacher's word vectors are kept in so many principal components."""
 MOST_PIECES = 194
 _READ_WHOLE = 12
-_PARTS = 4
+PARTS = 8
+"""The documents are dealt into so many parts, and a run may take only some."""
 
 
 class Lesson(NamedTuple):
@@ -58,21 +59,21 @@ class Teacher:
         spreads = sizes[:STATE_COLUMNS] / np.sqrt(len(vectors))
         self._components = axes[:STATE_COLUMNS].T / np.sqrt(spreads * spreads.mean())
 
-    def parts(self) -> dict[str, Callable[[], Iterator[Lesson]]]:
+    def parts(self, count: int) -> dict[str, Callable[[], Iterator[Lesson]]]:
         """Each is made and stored on its own, so that a run can go on where it stopped."""
         return {
             "hard": lambda: self._of_sentences(texts.hard_cases(self.data, self.extractor)),
             "phrases": lambda: self._of_sentences(texts.phrases(self.data, self.extractor)),
         } | {
             f"{Path(name).name}-{part}": partial(self._of_documents, name, part)
-            for part in range(_PARTS)
+            for part in range(count)
             for name in texts.DOCUMENTS
         }
 
     def _of_documents(self, name: str, part: int) -> Iterator[Lesson]:
         """Most are cut as the reader cuts them, and some into short texts."""
         chance = random.Random(part)
-        for prose in texts.documents(self.data, name, slice(part, None, _PARTS)):
+        for prose in texts.documents(self.data, name, slice(part, None, PARTS)):
             if chance.random() < 0.2:
                 sentences = (prose.words[start:end] for start, end in prose.sentences)
                 plain = [LabelledSentence(name, words, [], []) for words in sentences]
@@ -125,9 +126,9 @@ def _corrected(scores: Floats, names: list[str]) -> Floats:
     return corrected
 
 
-def make_lessons(data: Path, folder: Path) -> None:
+def make_lessons(data: Path, folder: Path, parts: int) -> None:
     """Several processes may run this at once: each takes the parts that no other has begun."""
-    for name, make in Teacher(data).parts().items():
+    for name, make in Teacher(data).parts(parts).items():
         path, begun = folder / f"{name}.lessons", folder / f"{name}.begun"
         if not (path.exists() or begun.exists()):
             begun.touch()

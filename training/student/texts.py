@@ -91,11 +91,11 @@ def phrases(data: Path, teacher: Extractor) -> list[list[LabelledSentence]]:
     """Such as the label of a topic, or a query."""
     found: set[str] = set()
     for name in DOCUMENTS:
-        for reading in teacher.pipeline.read([*documents(data, name, slice(None, None, 14))]):
+        for reading in teacher.pipeline.read([*documents(data, name, slice(None, None, 28))]):
             candidates = teacher.pipeline.phrases(reading).by_tag.values()
             found.update(c.tag for c in candidates if c.whole and c.words <= 4)
     chance, ordered = random.Random(0), sorted(found)
-    joined = (f"{chance.choice(ordered)} and {chance.choice(ordered)}" for _ in range(5000))
+    joined = (f"{chance.choice(ordered)} and {chance.choice(ordered)}" for _ in range(2500))
     return [[LabelledSentence("phrase", p.split(), [], [])] for p in chain(ordered, joined)]
 
 

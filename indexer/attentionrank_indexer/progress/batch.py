@@ -56,8 +56,8 @@ class Batch(BaseModel):
 
 
 class ContentExtractor(Protocol):
-    chunk: int
-    """How many documents it likes to get at once."""
+    def chunks(self, hits: list[Hit]) -> Iterator[list[Hit]]:
+        """As it likes to get them at once."""
 
     def extract(self, documents: list[Content]) -> list[Verdict]: ...
 
@@ -164,7 +164,7 @@ class _Pass:
             return []
         updates: list[Update] = []
         seen, last_number = 0, None
-        for chunk in self._chunks(listed, extractor.chunk):
+        for chunk in self._chunks(listed, extractor):
             number = chunk[0].seq_no
             # Documents that share a number stay in one batch, since the ledger cannot part them.
             if last_number not in (None, number) and self._elapsed > 2 * BATCH_SECONDS:
@@ -216,11 +216,10 @@ class _Pass:
             self._stop_before(page.hits[-1]["_seq_no"] + (1 if batch.oldest_first else -1))
         return page.hits
 
-    def _chunks(self, listed: list[Json], size: int) -> Iterator[list[Hit]]:
+    def _chunks(self, listed: list[Json], extractor: ContentExtractor) -> Iterator[list[Hit]]:
         fields = self._watch.source_fields
         for page in self._reader.with_sources(listed, fields, self._batch.document_bytes):
-            for start in range(0, len(page), size):
-                yield [Hit(hit, self._watch) for hit in page[start : start + size]]
+            yield from extractor.chunks([Hit(hit, self._watch) for hit in page])
 
     def _stop_before(self, number: int) -> None:
         """The rest of the range stays owed, and the dispatcher cuts it anew."""

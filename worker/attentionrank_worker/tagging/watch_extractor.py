@@ -1,7 +1,7 @@
 """What the indexer's tasks ask of a watch's extractor: count, tag, and revise."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from attentionrank import CorpusStats, Extractor
 from attentionrank.analysis import Tally
@@ -41,7 +41,6 @@ class WatchExtractor:
         """`recipe_at` gives that of an earlier version of the watch."""
         self._recipe_at = recipe_at
         self.extractor, self.settings, self.top = extractor, settings, settings.top
-        self.chunk = extractor.texts_at_once
         self.loaded: object = None
         """Names the snapshot and the topics in `stats`."""
         self.use(CorpusStats())
@@ -52,6 +51,11 @@ class WatchExtractor:
         self.taxonomy = topics.taxonomy(self.extractor.rules) if topics else Taxonomy(given)
         self._verdicts = Verdicts(self.settings, self.taxonomy, taught)
         self._edits: dict[str, SmallEdit] = {}
+
+    def chunks(self, hits: list[Hit]) -> Iterator[list[Hit]]:
+        return self.extractor.batch_size.split(
+            hits, lambda hit: sum(len(text) for text, _ in hit.content.texts)
+        )
 
     def is_affected(self, hit: Hit, since: str) -> bool:
         return self._needs_model(hit, since) or self._edits[since].changes_list
@@ -84,9 +88,8 @@ class WatchExtractor:
 
     def extract(self, documents: list[Content]) -> list[Verdict]:
         try:
-            outcomes = list(
-                self.extractor.outcomes(map(as_document, documents), self.top, self.stats)
-            )
+            texts = list(map(as_document, documents))
+            outcomes = list(self.extractor.outcomes(texts, self.top, self.stats))
         except AttentionRankError:
             raise
         except Exception as error:  # One odd document must not cost the others their tags.

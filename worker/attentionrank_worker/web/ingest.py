@@ -95,8 +95,7 @@ class _Tagger:
                 409, f"The watch {watch.name} has changed. Run `attentionrank pipeline` again."
             )
         extractor = self._extractors.get(watch)
-        for start in range(0, len(jobs), extractor.chunk):
-            chunk = jobs[start : start + extractor.chunk]
+        for chunk in extractor.extractor.batch_size.split(jobs, lambda job: job.size_in_bytes):
             wanted = [job for job in chunk if job.fields.set_running_or_notify_cancel()]
             contents = [watch.content(job.source) for job in wanted]
             verdicts = extractor.extract(contents)

@@ -1,0 +1,26 @@
+"""Group texts into batches. Each step then runs over many, with its code in the CPU's cache."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class BatchSize(NamedTuple):
+    texts: int
+    characters: int
+    """A batch ends when it has so many, so that long texts are not in memory together."""
+
+    def split(self, items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
+        batch, filled = list[T](), 0
+        for item in items:
+            batch.append(item)
+            filled += length(item)
+            if len(batch) == self.texts or filled >= self.characters:
+                yield batch
+                batch, filled = [], 0
+        if batch:
+            yield batch
+
+
+ONE_TEXT, ON_A_CPU, ON_A_GPU = BatchSize(1, 1), BatchSize(32, 50_000), BatchSize(64, 10_000_000)
