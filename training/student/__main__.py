@@ -22,12 +22,10 @@ from training.student import network
 from training.student.encoder import train_encoder
 from training.student.meaning import MeaningHead, train_meaning, word_vectors
 from training.student.network import Student
-from training.student.targets import PARTS, Lesson, load_lessons, make_lessons
+from training.student.targets import PARTS, load_lessons, make_lessons
 from training.train_pos_head import Design
 from training.train_word_head import MODEL, save
 from training.tuning_sets import DATA
-
-_SHOWINGS = {"hard": 2}
 
 
 def piece_vectors(folder: Path) -> tuple[Tensor, Tensor]:
@@ -59,6 +57,7 @@ def write(student: Student, head: MeaningHead) -> None:
     (folder / "config.json").write_text(json.dumps(config, indent=2) + "\n")
     shutil.copyfile(locate(MODEL).folder / "tokenizer.json", folder / "tokenizer.json")
     save_file(student.as_bert() | head.as_stored(), folder / "model.safetensors", {"format": "pt"})
+    (folder / "model.safetensors").chmod(0o644)  # The library makes it private.
     design = Design(STUDENT, list(network.HEAD_LAYERS), network.HEAD_UNITS, epochs=0)
     save("english-student", design, list(load_word_head("english").classes), student.head)
 
@@ -76,7 +75,7 @@ def main() -> None:
     make_lessons(arguments.data, arguments.folder, arguments.parts)
     parts, (table, alone) = load_lessons(arguments.folder), piece_vectors(arguments.folder)
     features = torch.cat([(x - x.mean(dim=0)) / x.std() for x in (table, alone)], dim=1)
-    shown: list[Lesson] = [x for name, part in parts.items() for x in part * _SHOWINGS.get(name, 1)]
+    shown = [lesson for part in parts.values() for lesson in part]
     student = Student(features, shown[0].scores.shape[1])
     train_encoder(student, shown, arguments.epochs, arguments.folder / "encoder.pt")
     lessons = [lesson for name, part in parts.items() if name != "hard" for lesson in part]

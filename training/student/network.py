@@ -9,7 +9,7 @@ from torch.nn.functional import embedding, gelu
 from attentionrank.model.torch_head import WordNetwork
 from training.student.targets import MOST_PIECES, STATE_COLUMNS
 
-WIDTH, LAYERS, HEADS, INNER = 128, 3, 4, 512
+WIDTH, LAYERS, HEADS, INNER = 128, 2, 4, 512
 POSITIONS = MOST_PIECES + 2
 HEAD_LAYERS, HEAD_UNITS = (0, LAYERS), 128
 
