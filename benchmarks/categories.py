@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from statistics import mean
 from unittest import mock
@@ -19,7 +19,7 @@ from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
 from benchmarks.common import STANDARD, parser, print_header, print_row
 from training.fit_topics import IMPORTANCE, Trainer, fit_vagueness, read_tuning_sets
-from training.topic_sets import ReadSet, read_set
+from training.topic_sets import ReadSet, kept_in, read_set
 
 CATEGORY_SETS = ("arxiv-cs", "aws-datasets", "banking77", "cfpb-complaints", "movies", "selfhosted")
 
@@ -27,6 +27,7 @@ CATEGORY_SETS = ("arxiv-cs", "aws-datasets", "banking77", "cfpb-complaints", "mo
 def category_parser(description: str | None) -> argparse.ArgumentParser:
     options = parser(description)
     options.add_argument("--cache", type=Path, help="a folder that keeps the encoded sets")
+    options.add_argument("--profile", choices=("fast", "turbo"), default="fast")
     return options
 
 
@@ -73,13 +74,20 @@ class Labelled:
 
 
 class Sets:
+    """The topic weights are fitted with the default profile, whichever one is scored."""
+
     def __init__(self, arguments: argparse.Namespace) -> None:
-        self.extractor, self._arguments = Extractor(language="en"), arguments
-        self._embed = Embedder(self.extractor.meanings("en"), "en")
-        self._without = cache(self._fit_without)
+        self._data, self._cache, self._profile = arguments.data, arguments.cache, arguments.profile
+        self.extractor, self._default = (
+            Extractor(self._profile, language="en"),
+            Extractor(language="en"),
+        )
 
     def read(self, name: str) -> ReadSet:
-        return read_set(self.extractor, self._arguments.data, name, self._arguments.cache)
+        folder = self._cache and (
+            self._cache if self._profile == "fast" else self._cache / self._profile
+        )
+        return read_set(self.extractor, self._data, name, folder)
 
     def each(self, names: Sequence[str] = CATEGORY_SETS) -> Iterator[tuple[str, Labelled]]:
         """While a set is in hand, the topic weights are those that were fitted without it."""
@@ -87,18 +95,22 @@ class Sets:
             with _weights(self._without(name) if name in IMPORTANCE else {}):
                 yield name, Labelled(self.extractor, self.read(name))
 
-    def _fit_without(self, name: str) -> dict[str, object]:
+    def _without(self, name: str) -> dict[str, object]:
+        embed = Embedder(self.extractor.meanings("en"), "en")
         others = {other: read for other, read in self._tuning.items() if other != name}
-        vagueness = {self._embed.meanings.model: fit_vagueness(self._embed, others)}
-        return {"weights": asdict(self._trainer.fit(name)), "vagueness": vagueness}
+        fitted = kept_in(self._cache, f"without-{name}", lambda: asdict(self._trainer.fit(name)))
+        return {
+            "weights": fitted,
+            "vagueness": {embed.meanings.model: fit_vagueness(embed, others)},
+        }
 
     @cached_property
     def _tuning(self) -> dict[str, ReadSet]:
-        return read_tuning_sets(self.extractor, self._arguments.data, self._arguments.cache)
+        return read_tuning_sets(self._default, self._data, self._cache)
 
     @cached_property
     def _trainer(self) -> Trainer:
-        return Trainer(self._tuning, self._embed)
+        return Trainer(self._tuning, Embedder(self._default.meanings("en"), "en"))
 
 
 @contextmanager

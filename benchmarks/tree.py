@@ -7,8 +7,11 @@ import random
 import time
 from pathlib import Path
 
+import numpy as np
+
 from attentionrank import Extractor
 from attentionrank.evaluation.clicks import browse_f1
+from attentionrank.topics.arrays import from_bytes
 from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.model import TopicModel
 from benchmarks.categories import Labelled, Sets, category_parser, print_table
@@ -44,14 +47,11 @@ def stability(labelled: Labelled) -> dict[str, float]:
 
 
 def bertopic_figures(labelled: Labelled) -> dict[str, float]:
-    """With its defaults. It reads the whole text with our encoder, and that is not timed."""
+    """With its defaults, on the same vectors as our tree. Neither time includes the encoder."""
     from bertopic import BERTopic
-    from sentence_transformers import SentenceTransformer
 
     texts = [document.text for document in labelled.read.documents]
-    vectors = SentenceTransformer(labelled.extractor.pipeline.profile.model, device="cpu").encode(
-        texts
-    )
+    vectors = from_bytes(np.stack([summary.direction for summary in labelled.read.summaries]))
     BERTopic().fit(texts[:200], vectors[:200])  # UMAP compiles its code on first use.
     started, model = time.process_time(), BERTopic()
     numbers = model.fit_transform(texts, vectors)[0]

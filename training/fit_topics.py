@@ -277,8 +277,10 @@ def main() -> None:
     sets = read_tuning_sets(extractor, arguments.data, arguments.cache)
     english = extractor.pipeline.meanings
     if arguments.vagueness:
-        both = (english, Extractor(language="de").pipeline.meanings)
-        save(vagueness={m.model: fit_vagueness(Embedder(m, "en"), sets) for m in both})
+        others = Extractor(language="de"), Extractor("turbo")
+        each = english, *(other.pipeline.meanings for other in others)
+        vagueness = {m.model: fit_vagueness(Embedder(m, "en"), sets) for m in each}
+        save(vagueness=vagueness, fitted_for=list(vagueness))
     else:
         save(weights=asdict(Trainer(sets, Embedder(english, "en")).fit()))
 

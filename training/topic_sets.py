@@ -1,14 +1,17 @@
 """The labelled sets that topics are fitted and scored on, as the encoder reads them."""
 
 import pickle
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar, cast
 
 from attentionrank import Document, Extractor
 from attentionrank.analysis import Analysis
 from attentionrank.evaluation.datasets import load_dataset
 from attentionrank.topics.summary import Summary
 
+T = TypeVar("T")
 _NEWS_SECTIONS = {
     "politics_us": "US politics",
     "politics_world": "World politics",
@@ -51,23 +54,30 @@ class ReadSet:
     gold: list[list[str]]
 
 
+def kept_in(cache: Path | None, name: str, make: Callable[[], T]) -> T:
+    """With `cache`, it is made once. Empty that folder after a change of the code or the weights."""
+    if cache is None:
+        return make()
+    if not (path := cache / f"{name}.pickle").exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps(make()))
+    return cast(T, pickle.loads(path.read_bytes()))
+
+
 def read_set(extractor: Extractor, folder: Path, name: str, cache: Path | None) -> ReadSet:
-    """With `cache`, a set is encoded once. Empty that folder after a change of the extractor."""
-    kept = cache / f"{name}.pickle" if cache else None
-    if kept and kept.exists():
-        return pickle.loads(kept.read_bytes())
+    return kept_in(cache, name, lambda: _read(extractor, folder, name))
+
+
+def _read(extractor: Extractor, folder: Path, name: str) -> ReadSet:
     source, found = SOURCES[name], ReadSet([], [], [])
     examples = load_dataset(folder / f"{source.file}.jsonl.gz", [source.field]).examples
     examples = examples[source.rows]
-    analysed = extractor.analyse((example.document for example in examples), for_topics=True)
+    analysed = extractor.analyse([example.document for example in examples], for_topics=True)
     for example, (document, analysis) in zip(examples, analysed, strict=True):
         if isinstance(analysis, Analysis):
             found.documents.append(document)
             found.summaries.append(analysis.summary)
             found.gold.append([_as_label(key, source.field) for key in example.keys])
-    if kept:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(pickle.dumps(found))
     return found
 
 

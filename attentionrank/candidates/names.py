@@ -33,7 +33,7 @@ def usable_names(found: Sequence[NameSpan], wording: Wording, language: str) -> 
 
 
 def _moved(name: NameSpan, by: int) -> NameSpan:
-    return name._replace(start=name.start + by, end=name.end + by)
+    return NameSpan(name.start + by, name.end + by, name.kind, name.is_sure)
 
 
 class _Sentence:

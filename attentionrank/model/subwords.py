@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -35,7 +35,7 @@ class SubwordTokenizer:
     def window(self, words: Sequence[str], letter_cases: Ints | None = None) -> Window:
         pieces = list(map(self.cut, words))
         ids = np.array([*self._opening, *chain.from_iterable(pieces), *self._closing], np.int64)
-        bounds = np.cumsum([len(self._opening), *map(len, pieces)], dtype=np.int64)
+        bounds = np.array([*accumulate(map(len, pieces), initial=len(self._opening))], np.int64)
         return Window(ids, first=bounds[:-1], last=bounds[1:] - 1, letter_cases=letter_cases)
 
     def _cut(self, word: str) -> tuple[int, ...]:

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from io import BytesIO
+from math import exp
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -74,7 +76,8 @@ class WordHead:
 def decode_names(scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
     """Runs of words that are likelier in a name than not. A name's words vote on its kind."""
     outside, beginning, inside = scores[:, :3].T
-    in_a_name = np.flatnonzero(np.logaddexp(beginning, inside) > outside).tolist()
+    either = np.logaddexp(beginning, inside)
+    in_a_name = np.flatnonzero(either > outside).tolist()
     openings = {start for start, _ in sentences}
     spans: list[list[int]] = []
     for word in in_a_name:
@@ -83,14 +86,15 @@ def decode_names(scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
             spans[-1][1] += 1
         else:
             spans.append([word, word + 1])
-    return [NameSpan(start, end, *_kind(scores[start:end])) for start, end in spans]
+    in_name = 1 - np.exp(outside - np.logaddexp(outside, either))
+    return [NameSpan(a, b, *_kind(in_name[a:b].tolist(), scores[a:b, 3:])) for a, b in spans]
 
 
-def _kind(scores: Floats) -> tuple[NameKind, bool]:
-    """The likeliest, and whether it is sure."""
-    places, kinds = np.exp(scores[:, :3].astype(np.float64)), np.exp(scores[:, 3:].mean(axis=0))
-    chance = (1 - places[:, 0] / places.sum(axis=1)).mean() * kinds.max() / kinds.sum()
-    return NAME_KINDS[kinds.argmax()], bool(chance >= _LEAST_CHANCE)
+def _kind(in_name: list[float], scores: Floats) -> tuple[NameKind, bool]:
+    """The likeliest, and whether it is sure. `in_name` has each word's chance to be in a name."""
+    odds = [exp(fmean(column)) for column in scores.T.tolist()]
+    chance = fmean(in_name) * max(odds) / sum(odds)
+    return NAME_KINDS[odds.index(max(odds))], chance >= _LEAST_CHANCE
 
 
 def _path(name: str) -> Traversable:

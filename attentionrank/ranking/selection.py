@@ -78,13 +78,15 @@ class _Taken:
     def __init__(self, frequencies: Frequencies | None) -> None:
         self._frequencies = frequencies
         self._taken: list[tuple[Candidate, frozenset[str]]] = []
+        self._all_clues: set[str] = set()
 
     def add(self, candidate: Candidate) -> None:
         self._taken.append((candidate, _clues(candidate.tag)))
+        self._all_clues |= _clues(candidate.tag)
 
     def has_twin_of(self, candidate: Candidate) -> bool:
         clues = _clues(candidate.tag)
-        return any(
+        return not self._all_clues.isdisjoint(clues) and any(
             not clues.isdisjoint(its_clues) and are_twins(candidate, other, self._frequencies)
             for other, its_clues in self._taken
         )
@@ -92,9 +94,7 @@ class _Taken:
     def share_of(self, candidate: Candidate) -> float:
         """How many of its words the chosen phrases have already."""
         words = _stems(candidate.tag)
-        return sum(any(word in its_clues for _, its_clues in self._taken) for word in words) / max(
-            len(words), 1
-        )
+        return len(words & self._all_clues) / max(len(words), 1)
 
 
 def are_twins(first: Candidate, second: Candidate, frequencies: Frequencies | None) -> bool:
@@ -128,6 +128,7 @@ def _contains(outer: str, inner: str) -> bool:
     return any(f" {inner}{ending} ".replace("'", "' ") in spaced for ending in ("", "s"))
 
 
+@lru_cache(10_000)
 def _clues(tag: str) -> frozenset[str]:
     """Twins share at least one."""
     return _stems(tag) | {_letters(tag)}

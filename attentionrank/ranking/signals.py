@@ -100,10 +100,8 @@ def _shape(phrases: Phrases, places: Occurrences, is_defined: Ints, long: float)
     is_edge = np.zeros(len(classes), bool)
     is_edge[[start for start, _ in phrases.sentences]] = True
     outside = np.where(is_edge[starts], -1, starts - 1), np.where(is_edge[ends], -1, ends)
-    before, after, first, last = (
-        places.mean(classes[place]) for place in (*outside, starts, ends - 1)
-    )
-    around = np.concatenate([before, first, places.mean(within), last, after], axis=1)
+    before, after, first, last = (classes[place] for place in (*outside, starts, ends - 1))
+    around = places.mean(np.concatenate([before, first, within, last, after], axis=1))
     heads = [phrases.words[end - 1] for end in ends[places.last].tolist()]
     writing = [
         [w[0].isupper() for w in heads],

@@ -8,7 +8,8 @@ Span = tuple[int, int]
 _LETTER = r"[^\W_][\w\u0300-\u036f]*(?<!_)"
 _WORD = re.compile(
     rf"""
-      (?:[^\W\d_]\.){{2,}}+(?!\w)                  # U.S.  e.g.
+      [A-Za-z]++(?=[ ])                            # Most words end here.
+    | (?:[^\W\d_]\.){{2,}}+(?!\w)                  # U.S.  e.g.
     | {_LETTER}
       (?: [-&]{_LETTER}                            # IL-6  AT&T
         | '(?![sS]\b){_LETTER}                     # don't, but not a possessive
@@ -45,7 +46,7 @@ _WRAPPED_LINE = range(45, 130)
 
 
 def words(text: str, sentence: Span) -> list[Span]:
-    return [match.span() for match in _WORD.finditer(text, *sentence)]
+    return list(map(re.Match.span, _WORD.finditer(text, *sentence)))
 
 
 def sentences(text: str, excerpt: Span) -> Iterator[Span]:

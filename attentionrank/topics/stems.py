@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain, pairwise, repeat
 from zlib import crc32
 
 from breame.spelling import get_american_spelling
@@ -23,6 +24,7 @@ NEGATED = 1 << 31
 MARKER = 1 << 30
 """The bit of a letter or a number, such as tells "vitamin D" from "vitamin A"."""
 _MARKER = re.compile(r"[a-z]|[ivx]{2,5}|.*\d.*")
+_NON = frozenset(["non", "Non", "NON"])
 _NEGATION = re.compile(r"(?:non-?|nicht-|не-)(?=...)(.+)|(.+)-(?:free|frei|vrij)")
 
 
@@ -40,15 +42,14 @@ def phrase_stems(phrase: str, language: str) -> Stems:
 
 
 def sentence_stems(words: Sequence[str], language: str) -> list[int]:
-    found: list[int] = []
-    previous = ""
-    for word in words:
-        if previous.lower() == "non" and language == "en":
-            found[-1:] = word_stems(f"non-{word}", language)
-        elif previous or word not in ("A", "I"):  # These two begin a sentence as plain words.
-            found += word_stems(word, language)
-        previous = word
-    return found
+    if words and words[0] in ("A", "I"):  # These two begin a sentence as plain words.
+        words = words[1:]
+    stems = list(map(word_stems, words, repeat(language)))
+    if language == "en" and not _NON.isdisjoint(words):
+        for place, (first, second) in enumerate(pairwise(words)):
+            if first in _NON:
+                stems[place : place + 2] = (), word_stems(f"non-{second}", language)
+    return list(chain.from_iterable(stems))
 
 
 @lru_cache(50_000)

@@ -77,11 +77,12 @@ def summarise(
     """`ranking` has the candidates, best first."""
     plain = (phrase for phrase in ranking[_BEST_PHRASES:] if phrase.words == 1 and not phrase.kind)
     leading = [*ranking[:_BEST_PHRASES], *islice(plain, _FURTHER_WORDS)]
+    openings = [start for start, _ in phrases.sentences]
     return Summary(
         reading.prose.language,
         as_bytes(meanings.of_text(reading, partial(_telling_words, phrases, ranking))),
         words_of(reading.prose),
-        [_mention(candidate, phrases) for candidate in leading],
+        [_mention(candidate, phrases, openings) for candidate in leading],
         sentence_keys,
     )
 
@@ -119,16 +120,18 @@ def _telling_words(phrases: Phrases, ranking: Sequence[Candidate], count: int) -
     return sorted(places) or [0]
 
 
-def _mention(candidate: Candidate, phrases: Phrases) -> Mention:
+def _mention(candidate: Candidate, phrases: Phrases, openings: Sequence[int]) -> Mention:
+    """`openings` has the first word of each sentence."""
     words, places = phrases.words, candidate.places[:_PLACES_LOOKED_AT]
-    sentences = [bisect_right(phrases.sentences, (start, len(words))) - 1 for start, _ in places]
-    # The first word of a sentence has a capital whatever it is.
-    inner = (
-        place
-        for place, sentence in zip(places, sentences, strict=True)
-        if sentence and place[0] > phrases.sentences[sentence][0]
-    )
-    shown = candidate.shown if candidate.defined else next(inner, places[0])
+    sentences, shown, in_brackets = [], None, True
+    for start, end in places:
+        sentence = bisect_right(openings, start) - 1
+        sentences.append(sentence)
+        # The first word of a sentence has a capital whatever it is.
+        if not shown and sentence and start > openings[sentence]:
+            shown = start, end
+        in_brackets = in_brackets and words[start - 1 : start] + words[end : end + 1] == ["(", ")"]
+    shown = candidate.shown if candidate.defined else shown or places[0]
     return Mention(
         candidate.tag,
         phrases.prose.written(*shown),
@@ -137,9 +140,6 @@ def _mention(candidate: Candidate, phrases: Phrases) -> Mention:
         len(candidate.places),
         bool(candidate.whole),
         places[0][0] < title_end(phrases.sentences),
-        all(
-            words[start - 1 : start] == ["("] and words[end : end + 1] == [")"]
-            for start, end in places
-        ),
+        in_brackets,
         sentences,
     )

@@ -74,7 +74,7 @@ def weights_for(encoder: str) -> Weights:
 
 
 def is_fitted_for(encoder: str) -> bool:
-    """The multilingual encoder counts too: the English weights suit it better than round ones."""
+    """All built-in encoders count: the default's weights suit them better than round ones."""
     return encoder in _stored()["fitted_for"]
 
 

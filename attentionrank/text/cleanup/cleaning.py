@@ -33,7 +33,9 @@ _PATH = re.compile(
         )""",
     re.VERBOSE,
 )
-_LONG_RUN = re.compile(r"(?<![!-~])[!-~]{48,}+")
+_SCHEME_END = re.compile(r":\S")
+_LONG_RUN_LENGTH = 48
+_LONG_RUN = re.compile(rf"(?<![!-~])[!-~]{{{_LONG_RUN_LENGTH},}}+")
 _BASE64_END = re.compile(
     r"(?<=[A-Za-z\d+/]{60}\n)(?=\S{0,47}?(?:[\d+/=]|[a-z][A-Z]))(?:[A-Za-z\d+/=]{4}){1,11}+(?!\S)"
 )
@@ -96,13 +98,14 @@ def _plain_form(characters: str) -> str:
 def _drop_machine_text(text: EditedText) -> None:
     if "\n" in text.text:
         text.replace(_BASE64_END, GAP)
-    text.replace(_LONG_RUN, GAP)
-    if "@" in text.text or ":" in text.text or "www." in text.text:
+    if max(map(len, text.text.split()), default=0) >= _LONG_RUN_LENGTH:
+        text.replace(_LONG_RUN, GAP)
+    if "@" in text.text or "www." in text.text or _SCHEME_END.search(text.text):
         text.replace(_ADDRESS, GAP)
     if "/" in text.text or "\\" in text.text:
         text.replace(_PATH, GAP)
     lower = text.text.lower()
-    if any(word in lower for word in ("pass", "secret", "token", "key")):
+    if any(word in lower for word in ("pass", "secret", "token", "api")):
         text.replace(_SECRET, GAP)
 
 

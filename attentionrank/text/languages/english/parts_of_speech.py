@@ -1,6 +1,7 @@
 """The parts of speech that the grammar sees: the head's, with what no tag may hold hidden."""
 
 import re
+from collections.abc import Set
 from functools import lru_cache
 
 from attentionrank.text.languages.english.lexicon import is_known, noun_lemmas
@@ -23,13 +24,13 @@ def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
     pos = [*map(_word_pos, words, found), "X", "X"]
     if _is_heading_with_plural(words, pos):
         pos[len(words) - 1] = "NNS"
-    for n in [n for n, label in enumerate(pos) if label == "VBG"]:
+    for n in _places(pos, {"VBG"}):
         if _is_noun_after_of(words, found, pos, n):
             pos[n] = "NN"
-    for n in [n for n, word in enumerate(words[1:]) if word == "."]:
+    for n in _places(words[1:], {"."}):
         if _is_shortened(words, n):
             pos[n] = "X"
-    for n in [n for n, label in enumerate(pos) if label in ("CD", "LETTER", "STOP", "CAPITALS")]:
+    for n in _places(pos, {"CD", "LETTER", "STOP", "CAPITALS"}):
         if pos[n] == "CAPITALS":  # A pronoun takes no article: "the WHO", "an IT job".
             pos[n] = "NNP" if pos[n - 1] == "DT" and not words[n - 1][1:].isupper() else "X"
         elif pos[n] == "STOP":
@@ -44,10 +45,14 @@ def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
             pos[n] = found[n] if is_noun else "X"
         elif pos[n + 1] in ("NN", "NNS", "NNP", "JJ") and _is_unit(words, pos, n + 1):
             pos[n + 1] = "X"
-    for n in (n for n, word in enumerate(words) if word in _BESIDE_NAME):
+    for n in _places(words, _BESIDE_NAME):
         if _is_title_or_suffix(words, n):
             pos[n] = BESIDE_NAME
     return pos[:-2]
+
+
+def _places(items: list[str], wanted: Set[str]) -> list[int]:
+    return [] if wanted.isdisjoint(items) else [n for n, item in enumerate(items) if item in wanted]
 
 
 @lru_cache(100_000)

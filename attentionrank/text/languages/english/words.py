@@ -4,6 +4,7 @@ import calendar
 import re
 from functools import lru_cache
 from importlib.resources import files
+from itertools import filterfalse
 
 from attentionrank.text.languages.english.lexicon import noun_lemmas
 from attentionrank.text.languages.language import word_set
@@ -48,7 +49,7 @@ ACRONYM_PLURAL = re.compile(r"[A-Z](?!\ds)[A-Z\d]+s")
 
 
 def is_vague(tag: str) -> bool:
-    words = (word for word in tag.split() if not word.isdigit())
+    words = filterfalse(str.isdigit, tag.split())
     return VAGUE.issuperset(words) and tag not in _TERMS_OF_VAGUE_WORDS
 
 
