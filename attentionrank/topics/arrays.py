@@ -53,10 +53,13 @@ def from_bytes(vectors: NDArray[np.int8]) -> Floats:
     return unit(vectors.astype(np.float32))
 
 
-def by_row(rows: Floats, matrix: Any) -> Floats:
-    """`rows @ matrix`, with each row rounded as it would be alone, so that no batch changes a score."""
-    is_sparse = not isinstance(matrix, np.ndarray)  # Its sums have one order anyway.
-    return np.asarray(rows @ matrix if is_sparse else (rows[:, None] @ matrix)[:, 0])
+def by_row(rows: Any, matrix: Any) -> Floats:
+    """`rows @ matrix`, with each row rounded as it would be alone, so that no batch changes a score.
+
+    A sparse product is so by itself.
+    """
+    is_dense = isinstance(rows, np.ndarray) and isinstance(matrix, np.ndarray)
+    return np.asarray((rows[:, None] @ matrix)[:, 0] if is_dense else rows @ matrix)
 
 
 def by_topic(topics: Ints, values: Floats, count: int) -> Any:
