@@ -138,3 +138,8 @@ def test_a_watch_can_use_the_paper_profile(cli, owner, index):
 def test_quality_floor(extractor, keyphrase_data, name, floor):
     report = evaluate(extractor, load_dataset(keyphrase_data / f"{name}.jsonl.gz"), Protocol())
     assert report.scores[10].f1 >= floor
+
+
+def test_quality_floor_of_turbo(keyphrase_data):
+    labelled = load_dataset(keyphrase_data / "inspec-test.jsonl.gz")
+    assert evaluate(Extractor("turbo"), labelled, Protocol()).scores[10].f1 >= 43

@@ -26,7 +26,7 @@ def test_a_new_lemmatiser_changes_the_version(extractor, monkeypatch):
 
 def test_each_built_in_model_is_pinned():
     names = ("fast", "turbo", "unfitted", "paper", "multilingual")
-    assert {Profile.load(name).model for name in names} == set(source.PINS)
+    assert {Profile.load(name).model for name in names} == {*source.PINS, source.STUDENT}
 
 
 def test_a_cached_model_loads_by_its_fingerprint_and_other_weights_do_not(extractor, monkeypatch):
