@@ -23,4 +23,5 @@ class BatchSize(NamedTuple):
             yield batch
 
 
-ONE_TEXT, ON_A_CPU, ON_A_GPU = BatchSize(1, 1), BatchSize(32, 50_000), BatchSize(64, 10_000_000)
+ONE_TEXT, ON_A_CPU, ON_A_GPU = BatchSize(1, 1), BatchSize(8, 50_000), BatchSize(64, 10_000_000)
+"""More texts would gain nothing on a CPU, since the garbage collector then has more to walk."""

@@ -59,7 +59,7 @@ def bertopic_figures(labelled: Labelled) -> dict[str, float]:
     placed = numbers
     if -1 in numbers:
         placed = model.reduce_outliers(texts, numbers, strategy="embeddings", embeddings=vectors)
-    found, all_placed = ([[str(n)] * (n >= 0) for n in some] for some in (numbers, placed))
+    found, all_placed = ([[str(n)] if n >= 0 else [] for n in some] for some in (numbers, placed))
     return {
         "BERTopic: browse F1": browse_f1(found, labelled.read.gold, STANDARD),
         "BERTopic: the same with its outliers placed": browse_f1(
