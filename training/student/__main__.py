@@ -81,7 +81,7 @@ def main() -> None:
     lessons = [lesson for name, part in parts.items() if name != "hard" for lesson in part]
     texts = torch.from_numpy(np.stack([lesson.meaning for lesson in lessons[::10]])).float()
     head = MeaningHead(features, alone, texts)
-    train_meaning(head, lessons, word_vectors(student, lessons), epochs=3)
+    train_meaning(head, lessons, word_vectors(student, lessons), epochs=6)
     write(student, head)
 
 

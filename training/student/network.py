@@ -9,9 +9,9 @@ from torch.nn.functional import embedding, gelu
 from attentionrank.model.torch_head import WordNetwork
 from training.student.targets import MOST_PIECES, STATE_COLUMNS
 
-WIDTH, LAYERS, HEADS, INNER = 128, 2, 4, 512
+WIDTH, LAYERS, HEADS, INNER = 128, 2, 4, 256
 POSITIONS = MOST_PIECES + 2
-HEAD_LAYERS, HEAD_UNITS = (0, LAYERS), 128
+HEAD_LAYERS, HEAD_UNITS = (0, LAYERS), 96
 
 
 class PieceTable(nn.Module):
