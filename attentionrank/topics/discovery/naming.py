@@ -21,6 +21,8 @@ TRUE = 0.32
 """From this fit on, a label is more likely true of a cluster than not."""
 _SUBJECT_BONUS = 0.1
 """A broad subject has a lower cosine with a text than one of its own phrases has."""
+_CHILD_LEAD = 0.1
+"""By so much a narrower subject may fit a cluster better than its parent does, and vouch for it."""
 _LEADS_ALL = 0.15
 """A phrase that leads all documents of a cluster is true of it, whatever its cosine."""
 NEARLY_ALL = 0.8
@@ -74,12 +76,15 @@ def _subjects(clustered: Clustered, embed: Embedder) -> Iterator[Name]:
     general = np.flatnonzero(truth(as_they_are) @ sizes > NEARLY_ALL * sizes.sum()).tolist()
     general += [parent for number in general for parent in subjects[number].ancestors]
     alone[general] = 0
+    as_parent = alone + _CHILD_LEAD
     # Baseball and basketball are both like a report of either, so the runner-up loses more.
     alone -= 0.5 * np.maximum(alone.max(axis=0) - alone - 0.05, 0)
     fits = alone.copy()
     for number in reversed(range(len(subjects))):
         for parent in subjects[number].ancestors[-1:]:
-            fits[parent] = np.maximum(fits[parent], fits[number] - 0.01)
+            # Bank fraud is like "Security and privacy", and still no "Technology".
+            doubt = 0.01 + 0.5 * np.maximum(fits[number] - as_parent[parent], 0)
+            fits[parent] = np.maximum(fits[parent], fits[number] - doubt)
     fits[general] = 0
     documents = (fits > TRUE) * sizes
     # Where one narrower subject suits nearly all of its documents better, that is the label.
