@@ -97,10 +97,11 @@ def plot(columns: dict[str, dict[str, float]], path: Path) -> None:
             axes.annotate(f"{value:.0f}", (count, value), (-6, 7), textcoords="offset points")
     axes.axhline(*means("A plain word search"), color="grey", ls=":", label="A plain word search")
     axes.set_xscale("symlog", linthresh=10, linscale=0.5)
+    axes.set_xlim(-1, 380)
     axes.set_xticks(ticks, map(str, ticks))
     axes.set(xlabel="Examples, chosen by teach", ylabel="Click F1, mean of six sets", ylim=(0, 80))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
+    axes.legend(loc="upper left", frameon=False)
     figure.savefig(path, dpi=100)
 
 
