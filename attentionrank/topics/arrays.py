@@ -53,6 +53,15 @@ def from_bytes(vectors: NDArray[np.int8]) -> Floats:
     return unit(vectors.astype(np.float32))
 
 
+def by_row(rows: Any, matrix: Any) -> Floats:
+    """`rows @ matrix`, with each row rounded as it would be alone, so that no batch changes a score.
+
+    A sparse product is so by itself.
+    """
+    is_dense = isinstance(rows, np.ndarray) and isinstance(matrix, np.ndarray)
+    return np.asarray((rows[:, None] @ matrix)[:, 0] if is_dense else rows @ matrix)
+
+
 def by_topic(topics: Ints, values: Floats, count: int) -> Any:
     """A sparse matrix with a row for each of `count` topics, and a column a text.
 

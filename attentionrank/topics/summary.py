@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,8 +21,6 @@ from attentionrank.text.segmentation import Span
 from attentionrank.topics.arrays import as_bytes
 from attentionrank.topics.stems import SENTENCE_END, sentence_stems, word_stems
 
-_MEANING_WORDS = 44
-"""The upper layers read this many words of a longer text. Their cost grows with it."""
 _BEST_PHRASES = 18
 _FURTHER_WORDS = 12
 """Names and long terms lead a text, but a plain word such as "football" may be its topic."""
@@ -78,15 +77,12 @@ def summarise(
     """`ranking` has the candidates, best first."""
     plain = (phrase for phrase in ranking[_BEST_PHRASES:] if phrase.words == 1 and not phrase.kind)
     leading = [*ranking[:_BEST_PHRASES], *islice(plain, _FURTHER_WORDS)]
-    if len(phrases.words) <= _MEANING_WORDS:
-        vector = meanings.of_short_text(phrases.words)
-    else:
-        vector = meanings.of_words(reading.vectors[_telling_words(phrases, ranking)])
+    openings = [start for start, _ in phrases.sentences]
     return Summary(
         reading.prose.language,
-        as_bytes(vector),
+        as_bytes(meanings.of_text(reading, partial(_telling_words, phrases, ranking))),
         words_of(reading.prose),
-        [_mention(candidate, phrases) for candidate in leading],
+        [_mention(candidate, phrases, openings) for candidate in leading],
         sentence_keys,
     )
 
@@ -108,32 +104,34 @@ def words_of(prose: Prose) -> Words:
     )
 
 
-def _telling_words(phrases: Phrases, ranking: Sequence[Candidate]) -> list[int]:
+def _telling_words(phrases: Phrases, ranking: Sequence[Candidate], count: int) -> list[int]:
     """The places of the first nouns, adjectives and verbs, each word once, and of the best phrases."""
     opening: dict[str, int] = {}
     for place, pos in enumerate(phrases.pos):
         if pos[:2] in ("NN", "JJ", "NA", "VB"):
             opening.setdefault(phrases.plain[place], place)
-            if len(opening) == _MEANING_WORDS // 2:
+            if len(opening) == count // 2:
                 break
     places = set(opening.values())
     for candidate in ranking:
-        if len(places) >= _MEANING_WORDS:
+        if len(places) >= count:
             break
         places.update(range(*candidate.places[0]))
     return sorted(places) or [0]
 
 
-def _mention(candidate: Candidate, phrases: Phrases) -> Mention:
+def _mention(candidate: Candidate, phrases: Phrases, openings: Sequence[int]) -> Mention:
+    """`openings` has the first word of each sentence."""
     words, places = phrases.words, candidate.places[:_PLACES_LOOKED_AT]
-    sentences = [bisect_right(phrases.sentences, (start, len(words))) - 1 for start, _ in places]
-    # The first word of a sentence has a capital whatever it is.
-    inner = (
-        place
-        for place, sentence in zip(places, sentences, strict=True)
-        if sentence and place[0] > phrases.sentences[sentence][0]
-    )
-    shown = candidate.shown if candidate.defined else next(inner, places[0])
+    sentences, shown, in_brackets = [], None, True
+    for start, end in places:
+        sentence = bisect_right(openings, start) - 1
+        sentences.append(sentence)
+        # The first word of a sentence has a capital whatever it is.
+        if not shown and sentence and start > openings[sentence]:
+            shown = start, end
+        in_brackets = in_brackets and words[start - 1 : start] + words[end : end + 1] == ["(", ")"]
+    shown = candidate.shown if candidate.defined else shown or places[0]
     return Mention(
         candidate.tag,
         phrases.prose.written(*shown),
@@ -142,9 +140,6 @@ def _mention(candidate: Candidate, phrases: Phrases) -> Mention:
         len(candidate.places),
         bool(candidate.whole),
         places[0][0] < title_end(phrases.sentences),
-        all(
-            words[start - 1 : start] == ["("] and words[end : end + 1] == [")"]
-            for start, end in places
-        ),
+        in_brackets,
         sentences,
     )
