@@ -115,7 +115,7 @@ class SummedMeanings:
 
     def _read_label(self, words: Sequence[str]) -> Floats:
         ends = self._reader.tokenizer.window(words).last
-        words = words[: np.searchsorted(ends, _MOST_LABEL_PIECES)]
+        words = words[: int(ends.searchsorted(_MOST_LABEL_PIECES))]
         return self._sum(words, self._reader.embed([words])[0])
 
     def _sum(self, words: Sequence[str], vectors: Floats) -> Floats:
