@@ -14,6 +14,7 @@ from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.stems import word_stems
 from tests.support.forum import forum
+from tests.support.news import SENTENCES
 
 POSTS = forum()
 TEXTS = [text for text, _ in POSTS]
@@ -49,6 +50,12 @@ def test_a_list_is_assigned_by_meaning_whatever_the_sample(extractor, sample, si
     payroll = "The payroll software got the tax on my salary wrong."
     assert topics_of(extractor, payroll, stats) == ["Project Heron"]
     assert topics_of(extractor, "The comet's tail points away from the sun.", stats) == []
+
+
+def test_a_broad_label_needs_no_sample(extractor):
+    stats = fitted(extractor, ["Business", "Sport", "Entertainment", "Science", "Politics"])
+    report = " ".join(SENTENCES["football"][:5])
+    assert topics_of(extractor, report, stats) == ["Sport"]
 
 
 def test_a_topic_comes_with_its_id_and_all_its_ancestors(extractor):
