@@ -33,9 +33,8 @@ class Prior:
     weights: Weights
     vocabulary: Vocabulary
     calibration: Calibration | None = None
-    cut: float = -1.9
-    """The weighted sum that gets the score `THRESHOLD`. A sample sets it. Without one, -1.5 to -1.9
-    do equally well on the tuning sets, and the lower one is kinder to broad labels."""
+    cut: float = -1.5
+    """The weighted sum that gets the score `THRESHOLD`."""
 
     def calibrated(self, sample: Sequence[Summary], parts: Sequence[Evidence] = ()) -> Self:
         """From now on, judge a text beside the documents of this sample. `parts` has it read."""

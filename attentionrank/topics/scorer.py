@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import by_row, from_bytes, in_chunks, pack_array, unpack_array
@@ -15,6 +16,7 @@ from attentionrank.topics.examples import Correction, Example, HeldOut, fit_blen
 from attentionrank.topics.groups import Clusters, Homes
 from attentionrank.topics.labels import Embedder, embed_topics
 from attentionrank.topics.prior import Prior
+from attentionrank.topics.subjects import with_cues
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import Linear, weighted_sum, weights_for
@@ -136,6 +138,8 @@ def list_scorer(
     topics: Sequence[Topic], embed: Embedder, vocabulary: Vocabulary, sample: Sequence[Summary] = ()
 ) -> Scorer:
     """From the labels alone, calibrated on the sample if that is large enough."""
-    reader = ListReader(topics, embed, embed_topics(topics, embed))
+    # A broad label such as "Sport" is little like any text, until a sample shows its words.
+    described = with_cues(topics, embed.language) if len(sample) < MIN_DOCUMENTS else topics
+    reader = ListReader(topics, embed, embed_topics(described, embed))
     prior = Prior(reader, weights_for(embed.meanings.model), vocabulary)
     return Scorer(topics, embed.meanings.model, prior.calibrated(sample))

@@ -9,10 +9,10 @@ from attentionrank import CorpusStats, Document, Extractor, Rules
 from attentionrank.corpus import Corpus
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.text.languages import NAMES
-from attentionrank.topics.discovery.subjects import load_subjects
 from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.marks import Marks
 from attentionrank.topics.sketch import restore, sketch_of
+from attentionrank.topics.subjects import load_subjects
 from tests.support.forum import forum
 from tests.support.news import stories
 
@@ -139,10 +139,10 @@ def test_names_that_are_alike_stay_apart(extractor):
 
 
 def test_lists_block_and_merge_found_topics(posts):
-    listed = Extractor(rules=Rules(block=["*gage*"], synonyms={"germany": "france"}))
-    lost = "Where is my luggage? I lost my luggage."
-    assert "Luggage" in topics_of(Extractor(), lost, posts.stats)
-    assert "Luggage" not in topics_of(listed, lost, posts.stats)
+    listed = Extractor(rules=Rules(block=["*itcas*"], synonyms={"germany": "france"}))
+    lost = "Where is my suitcase? I lost my suitcase."
+    assert "Suitcase" in topics_of(Extractor(), lost, posts.stats)
+    assert "Suitcase" not in topics_of(listed, lost, posts.stats)
     merged = topics_of(listed, "What should I see in Germany?", posts.stats)
     assert "France" in merged and "Germany" not in merged
 

@@ -45,6 +45,9 @@ def test_a_new_watch_finds_topics_once_it_has_enough_documents(cli, owner, index
     assert {label: n for label, n in listed.items() if n} == owner.facets(index, 1000, TOPICS)
 
     # The API, the ingest pipeline and a worker agree, whatever else is in the batch.
+    owner.put(index, "7", own_fields(sources["7"]))  # A refit leaves an unchanged document's stamp.
+    eventually(lambda: owner.tags(index, "7"))
+    sources["7"] = owner.get(index, "7")["_source"]
     with serving(**cli.settings) as web:
         asked = {"index": index, "source": own_fields(sources["7"])}
         for top in ({}, {"top": 1}):

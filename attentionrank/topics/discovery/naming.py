@@ -10,9 +10,9 @@ from attentionrank.model.meaning import unit
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.discovery.clustering import Clustered
 from attentionrank.topics.discovery.ideas import Idea
-from attentionrank.topics.discovery.subjects import load_subjects, subject_directions
 from attentionrank.topics.labels import Embedder
 from attentionrank.topics.stems import Stems, phrase_stems
+from attentionrank.topics.subjects import load_subjects, subject_directions
 from attentionrank.topics.weights import chance
 
 MOST_SHARE = 0.62

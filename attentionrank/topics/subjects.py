@@ -5,15 +5,18 @@ absurd.
 """
 
 import csv
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from attentionrank.model.encoder import Floats
 from attentionrank.model.meaning import unit
+from attentionrank.taxonomy import Topic
 from attentionrank.text.languages import ENGLISH
 from attentionrank.topics.labels import Embedder
+from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.weights import read_data
 
 
@@ -46,3 +49,14 @@ def subject_directions(embed: Embedder) -> Floats:
         [english(name) + 2 * english(f"{name}: {cues}") for name, cues in described]
     )
     return unit(directions)
+
+
+def with_cues(topics: Sequence[Topic], language: str) -> list[Topic]:
+    """A topic that is one of the subjects, and has no description, gets the subject's cues as one."""
+    cues = {phrase_stems(s.labels[language], language): s.cues for s in load_subjects()}
+    return [
+        topic
+        if topic.description
+        else replace(topic, description=cues.get(phrase_stems(topic.first_label, language), ""))
+        for topic in topics
+    ]
