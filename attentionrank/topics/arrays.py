@@ -46,7 +46,9 @@ class StoredArrays:
 def as_bytes(vectors: Floats) -> NDArray[np.int8]:
     """A byte for each number. Only a vector's direction is kept."""
     largest = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
-    return np.asarray(np.round(127 * vectors / largest), np.int8)
+    scaled = 127 * vectors
+    scaled /= largest  # In place, since a long list has tens of megabytes.
+    return np.asarray(scaled.round(out=scaled), np.int8)
 
 
 def from_bytes(vectors: NDArray[np.int8]) -> Floats:

@@ -61,9 +61,10 @@ def typical_words(members: Any, tf_idf: Any) -> tuple[NDArray[np.uint16], NDArra
     for rows in in_chunks(range(members.shape[0])):
         some = members[rows[0] : rows[-1] + 1]
         excess = np.maximum((some @ tf_idf).toarray() - some.sum(axis=1)[:, None] * average, 0)
-        places.append(np.argpartition(-excess, count - 1, axis=1)[:, :count] if count else excess)
-        weights.append(unit(np.take_along_axis(excess, places[-1].astype(np.int64), axis=1)))
-    return np.concatenate(places).astype(np.uint16), np.concatenate(weights).astype(np.float16)
+        best = np.argpartition(-excess, count - 1, axis=1)[:, :count] if count else excess
+        places.append(best.astype(np.uint16))  # A copy, since a slice keeps all its array alive.
+        weights.append(unit(np.take_along_axis(excess, places[-1], axis=1)))
+    return np.concatenate(places), np.concatenate(weights).astype(np.float16)
 
 
 def word_cosines(
