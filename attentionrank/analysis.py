@@ -10,8 +10,8 @@ from attentionrank.model.reader import Reading
 from attentionrank.ranking.scoring import Measured
 from attentionrank.results import Result
 from attentionrank.text.prose import Prose
+from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.fitting import Sampled
-from attentionrank.topics.marks import Marks
 from attentionrank.topics.summary import Summary
 
 _MOST_SUMMARIES = 20_000
@@ -46,9 +46,9 @@ class Tally:
         self.stats = CorpusStats()
         self.sample: list[Sampled] = []
 
-    def add(self, analysis: Analysis | Result, marks: Marks | None = None) -> None:
+    def add(self, analysis: Analysis | Result, annotations: Annotations | None = None) -> None:
         if isinstance(analysis, Analysis):
             language = analysis.prose.language
             self.stats.by_language.setdefault(language, Frequencies()).add(analysis.df_keys)
             if analysis.summary and len(self.sample) < _MOST_SUMMARIES:
-                self.sample.append(Sampled(analysis.summary, marks or Marks()))
+                self.sample.append(Sampled(analysis.summary, annotations or Annotations()))

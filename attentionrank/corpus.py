@@ -13,8 +13,8 @@ from attentionrank.extractor import Analysed, Extractor
 from attentionrank.pipeline import Outcome
 from attentionrank.results import Result
 from attentionrank.text.document import Document
+from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.fitting import TopicRequest
-from attentionrank.topics.marks import Marks
 
 SAMPLE_SIZE = 5000
 _BYTES_IN_MEMORY = 16_000_000
@@ -28,14 +28,14 @@ class Corpus:
         extractor: Extractor,
         texts: Iterable[str | Document],
         topics: TopicRequest | None = None,
-        marks: Iterable[Marks] = (),
+        annotations: Iterable[Annotations] = (),
         detail: bool = False,
     ) -> None:
-        """`texts` is the sample. `marks` has what people have said of each."""
+        """`texts` is the sample. `annotations` has what people have said of each."""
         self._extractor = extractor
         self._spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         self._size = 0
-        tally = extractor.read_sample(texts, topics, marks, self._keep, detail)
+        tally = extractor.read_sample(texts, topics, annotations, self._keep, detail)
         self.stats, self.sample = tally.stats, tally.sample
 
     def outcomes(self, top: int, stats: CorpusStats | None = None) -> Iterator[Outcome]:

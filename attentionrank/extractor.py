@@ -15,7 +15,7 @@ from attentionrank.batching import ON_A_CPU, ON_A_GPU, ONE_TEXT
 from attentionrank.corpus_stats import CorpusStats
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
-from attentionrank.model.meaning import Meanings
+from attentionrank.model.embedder import Embedder
 from attentionrank.model.runtime import Backend, Runtime
 from attentionrank.pipeline import Outcome, Pipeline
 from attentionrank.profile import Profile
@@ -28,13 +28,13 @@ from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.enabled import EnabledLanguages
 from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
 from attentionrank.topics import stems
+from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.assignment import Assignment, with_ancestors
 from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest, fit_topics
-from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.weights import data_digest
 
-_REVISION = 3
+_REVISION = 4
 """Part of every version. Raise it with any change of code that changes tags."""
 
 Analysed = tuple[Document, Analysis | Result]
@@ -127,20 +127,20 @@ class Extractor:
         """
         choice: TopicChoice | None = "labels" if topics is None and labels is not None else topics
         request = None if choice is None else TopicRequest(choice, topic_count)
-        return self.read_sample(texts, request, map(_as_marks, labels or ())).stats
+        return self.read_sample(texts, request, map(_as_annotations, labels or ())).stats
 
     def read_sample(
         self,
         texts: Iterable[str | Document],
         request: TopicRequest | None,
-        marks: Iterable[Marks] = (),
+        annotations: Iterable[Annotations] = (),
         keep: Callable[[Document, Analysis | Result], None] | None = None,
         detail: bool = False,
     ) -> Tally:
         """Count a sample, and fit its topics. `keep` is given each text's analysis."""
         tally, analysed = Tally(), self.analyse(texts, request is not None, detail, read_ahead=True)
         for (document, analysis), said in zip(
-            analysed, chain(marks, repeat(Marks())), strict=False
+            analysed, chain(annotations, repeat(Annotations())), strict=False
         ):
             tally.add(analysis, said)
             if keep:
@@ -150,10 +150,10 @@ class Extractor:
         return tally
 
     def fit_topics(self, request: TopicRequest, sample: Sequence[Sampled]) -> TopicModel:
-        return fit_topics(request, sample, self.meanings)
+        return fit_topics(request, sample, self.embedder)
 
-    def meanings(self, language: str) -> Meanings:
-        return self.pipelines[language].meanings
+    def embedder(self, language: str) -> Embedder:
+        return self.pipelines[language].embedder
 
     @property
     def encoders(self) -> dict[str, str]:
@@ -204,7 +204,7 @@ class Extractor:
         }
         topics: dict[int, list[Assignment]] = {}
         if model := stats.topics:
-            earned = model.assign_all(list(summaries.values()), top, self.meanings, self.rules)
+            earned = model.assign_all(list(summaries.values()), top, self.embedder, self.rules)
             for number, some in zip(summaries, earned, strict=True):
                 topics[number] = with_ancestors(some, model.taxonomy(self.rules))
         return [
@@ -272,8 +272,8 @@ class Extractor:
         ]
 
 
-def _as_marks(labels: Sequence[str]) -> Marks:
-    return Marks(labels=[labels] if isinstance(labels, str) else labels)
+def _as_annotations(labels: Sequence[str]) -> Annotations:
+    return Annotations(labels=[labels] if isinstance(labels, str) else labels)
 
 
 def _by_language(prepared: list[Prose | Result]) -> dict[str, list[Prose]]:

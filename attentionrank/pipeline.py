@@ -17,8 +17,8 @@ from attentionrank.candidates.phrase_lists import PhraseLists
 from attentionrank.candidates.phrases import Phrases
 from attentionrank.errors import ModelError
 from attentionrank.frequencies import Frequencies, sentence_key
+from attentionrank.model.embedder import Embedder, open_embedder
 from attentionrank.model.encoder import Depth
-from attentionrank.model.meaning import Meanings, open_meanings
 from attentionrank.model.reader import Reader, Reading
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
@@ -26,7 +26,7 @@ from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
 from attentionrank.ranking.name_table import NameTable
 from attentionrank.ranking.names import as_names, kind_of, spelling_keys
-from attentionrank.ranking.scoring import Scored, Scorer
+from attentionrank.ranking.scoring import PhraseScorer, Scored
 from attentionrank.ranking.selection import Choice, choose
 from attentionrank.results import Keyphrase, Name, Result
 from attentionrank.rules import Rules
@@ -138,7 +138,7 @@ class Pipeline:
             profile.window,
         )
         self._pos_reader = self.reader if own_head else _borrow_word_head(profile.tagger, runtime)
-        self.scorer = Scorer(profile, heads, self.reader.embed)
+        self.scorer = PhraseScorer(profile, heads, self.reader.embed)
         self.scorer.check_fit(
             depth.attention_layers * heads,
             source.config.get("hidden_size") or source.config.get("dim", 0),
@@ -146,9 +146,9 @@ class Pipeline:
         self.identity = [replace(profile, model="").changes(), source.fingerprint, word_head.digest]
 
     @cached_property
-    def meanings(self) -> Meanings:
+    def embedder(self) -> Embedder:
         """Only topics need the model's upper layers, so they are loaded on first use."""
-        return _open_meanings(
+        return _open_embedder(
             self._source, self.fingerprint, self.reader, self._depth.layers, self._threads
         )
 
@@ -195,7 +195,7 @@ class Pipeline:
         order = np.argsort(-self.scorer.odds_alone(analysis.measured), kind="stable")
         ranking = [analysis.candidates[number] for number in order.tolist()]
         return summarise(
-            detail.reading, detail.phrases, ranking, analysis.sentence_keys, self.meanings
+            detail.reading, detail.phrases, ranking, analysis.sentence_keys, self.embedder
         )
 
     def rank(self, analysis: Analysis, frequencies: Frequencies | None, top: int) -> Ranked:
@@ -282,10 +282,10 @@ class Pipeline:
 
 
 @lru_cache(4)
-def _open_meanings(
+def _open_embedder(
     source: ModelSource, fingerprint: str, reader: Reader, layers: float, threads: int
-) -> Meanings:
-    return open_meanings(source, reader, layers, threads)
+) -> Embedder:
+    return open_embedder(source, reader, layers, threads)
 
 
 def _depth(profile: Profile, layers: int, heads: int) -> Depth:

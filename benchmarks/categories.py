@@ -12,10 +12,10 @@ from unittest import mock
 from attentionrank import Extractor
 from attentionrank.evaluation.clicks import click_score, commonest_keys
 from attentionrank.topics import weights
+from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.assignment import with_ancestors
 from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest
-from attentionrank.topics.labels import Embedder
-from attentionrank.topics.marks import Marks
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
 from benchmarks.common import STANDARD, parser, print_header, print_row
 from training.fit_topics import IMPORTANCE, Trainer, fit_vagueness, read_tuning_sets
@@ -48,20 +48,23 @@ class Labelled:
             [listed[k] for k in STANDARD.distinct(keys) if k in listed] for keys in self.read.gold
         ]
 
-    def marks(self, row: int) -> Marks:
-        return Marks(ids=[label.casefold() for label in self.right[row]])
+    def annotations(self, row: int) -> Annotations:
+        return Annotations(ids=[label.casefold() for label in self.right[row]])
 
     def sample(self, examples: Sequence[int] = ()) -> list[Sampled]:
-        marks = {row: self.marks(row) for row in examples}
-        return [Sampled(s, marks.get(row, Marks())) for row, s in enumerate(self.read.summaries)]
+        annotations = {row: self.annotations(row) for row in examples}
+        return [
+            Sampled(s, annotations.get(row, Annotations()))
+            for row, s in enumerate(self.read.summaries)
+        ]
 
     def fit(self, topics: TopicChoice, examples: Sequence[int] = ()) -> TopicModel:
         return self.extractor.fit_topics(TopicRequest(topics), self.sample(examples))
 
     def topics(self, model: TopicModel, rows: Sequence[int]) -> list[list[str]]:
         """As a watch writes them."""
-        meanings, rules = self.extractor.meanings, self.extractor.rules
-        earned = (model.assign(self.read.summaries[row], 10, meanings, rules) for row in rows)
+        embedder, rules = self.extractor.embedder, self.extractor.rules
+        earned = (model.assign(self.read.summaries[row], 10, embedder, rules) for row in rows)
         return [[a.label for a in with_ancestors(some, model.taxonomy(rules))] for some in earned]
 
     def click_f1(self, found: Sequence[Sequence[str]], rows: Sequence[int]) -> float:
@@ -96,12 +99,12 @@ class Sets:
                 yield name, Labelled(self.extractor, self.read(name))
 
     def _without(self, name: str) -> dict[str, object]:
-        embed = Embedder(self.extractor.meanings("en"), "en")
+        embed = LabelEmbedder(self.extractor.embedder("en"), "en")
         others = {other: read for other, read in self._tuning.items() if other != name}
         fitted = kept_in(self._cache, f"without-{name}", lambda: asdict(self._trainer.fit(name)))
         return {
             "weights": fitted,
-            "vagueness": {embed.meanings.model: fit_vagueness(embed, others)},
+            "vagueness": {embed.embedder.model: fit_vagueness(embed, others)},
         }
 
     @cached_property
@@ -110,7 +113,7 @@ class Sets:
 
     @cached_property
     def _trainer(self) -> Trainer:
-        return Trainer(self._tuning, Embedder(self._default.meanings("en"), "en"))
+        return Trainer(self._tuning, LabelEmbedder(self._default.embedder("en"), "en"))
 
 
 @contextmanager

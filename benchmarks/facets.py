@@ -11,8 +11,8 @@ from statistics import mean
 from attentionrank.evaluation.clicks import training_labels, word_matches
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.topics.fitting import Sampled, TopicRequest
-from attentionrank.topics.teaching.lesson import Lesson
 from attentionrank.topics.teaching.quality import judged_examples, overall
+from attentionrank.topics.teaching.queue import TeachingQueue
 from benchmarks.annif_peer import Omikuji
 from benchmarks.categories import Labelled, Sets, category_parser, print_table
 from benchmarks.common import STANDARD
@@ -46,16 +46,18 @@ def category_figures(labelled: Labelled, annif: Omikuji | None) -> dict[str, flo
         "The list alone": labelled.f1_with(()),
         **{f"With the first {n} examples": labelled.f1_with(others[:n]) for n in (30, 100)},
     }
-    lesson = Lesson(model, Taxonomy(model.topics), labelled.sample(), labelled.extractor.meanings)
-    chosen = list(islice(lesson.choose(barred=labelled.scored), max(COUNTS)))
+    queue = TeachingQueue(
+        model, Taxonomy(model.topics), labelled.sample(), labelled.extractor.embedder
+    )
+    chosen = list(islice(queue.choose(barred=labelled.scored), max(COUNTS)))
     figures |= {f"With {n} that `teach` chose": labelled.f1_with(chosen[:n]) for n in COUNTS}
     figures["With two thirds labelled"] = labelled.f1_with(others)
     if annif:
         figures |= {f"Omikuji, those {n}": annif_f1(annif, labelled, chosen[:n]) for n in COUNTS}
         figures["Omikuji, two thirds"] = annif_f1(annif, labelled, others)
     for row in chosen[:100]:
-        lesson.mark(row, labelled.marks(row))
-    estimate = overall(judged_examples(lesson)).f1
+        queue.annotate(row, labelled.annotations(row))
+    estimate = overall(judged_examples(queue)).f1
     true = figures["With 100 that `teach` chose"]
     return figures | {
         "Error of the estimate after 100": estimate.value - true,

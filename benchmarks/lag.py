@@ -32,14 +32,14 @@ class SteadyWriter(threading.Thread):
         self._owner, self._texts, self._rate, self._seconds = owner, cycle(texts), rate, seconds
 
     def run(self) -> None:
-        chance, started = random.Random(0), time.monotonic()
+        rng, started = random.Random(0), time.monotonic()
         while (elapsed := time.monotonic() - started) < self._seconds:
             due = islice(self._texts, int(elapsed * self._rate) - self.written)
             sources = {f"live-{n}": source for n, source in enumerate(due, self.written)}
             if sources:
                 lines = [x for id_, s in sources.items() for x in ({"index": {"_id": id_}}, s)]
                 assert not self._owner.client.bulk(body=lines, index=INDEX)["errors"]
-            timed = [id_ for id_ in sources if chance.random() < _TIMED_A_SECOND / self._rate]
+            timed = [id_ for id_ in sources if rng.random() < _TIMED_A_SECOND / self._rate]
             self.acknowledged.update(dict.fromkeys(timed, time.monotonic()))
             self.written += len(sources)
             time.sleep(_STEP_SECONDS)

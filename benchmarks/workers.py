@@ -38,9 +38,9 @@ def prepare(stack: Stack, data: Path, index: str, size: int) -> None:
 
 def live_lag(stack: Stack, index: str, label: str, count: int = 40) -> None:
     """From the acknowledged write until its tags can be read."""
-    lags, chance = [], np.random.default_rng(0)
+    lags, rng = [], np.random.default_rng(0)
     for number in range(count):
-        time.sleep(chance.uniform(0, 0.5))
+        time.sleep(rng.uniform(0, 0.5))
         stack.owner.put(index, f"{label}{number}", {"text": PUMP})
         started = time.monotonic()
         eventually(lambda n=number: stack.owner.tags(index, f"{label}{n}"))

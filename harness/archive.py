@@ -25,7 +25,7 @@ class Archive:
         tables = unpack(self._read(f"snapshot-{snapshot}"))
         return CorpusStats(
             {code: Frequencies(t.documents, t.frequencies) for code, t in tables.items()},
-            TopicModel.from_json(self._read(f"fit-{fit}"), extractor.meanings),
+            TopicModel.from_json(self._read(f"fit-{fit}"), extractor.embedder),
         )
 
     def numbers(self, kind):

@@ -15,8 +15,8 @@ _EXAMPLES_AT_ONCE = 3
 class Editor:
     """It repeats a step until it succeeds, so `examples` and `labels` are what must hold."""
 
-    def __init__(self, cli, index, folder, chance, truth):
-        self._cli, self._index, self._chance, self._truth = cli, index, chance, truth
+    def __init__(self, cli, index, folder, rng, truth):
+        self._cli, self._index, self._chance, self._truth = cli, index, rng, truth
         self._file, self._synonyms_file = folder / "editor.csv", folder / "synonyms.txt"
         self._kinds = cycle(["teach", "rename", None, "refit", "rename", "teach", None])
         self._step, self._synonyms, self._last_error = None, {}, None

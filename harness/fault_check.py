@@ -8,7 +8,7 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.operations.topics import watch_taxonomy
 from attentionrank_worker.tagging.recipes import stored_settings
-from attentionrank_worker.teaching.watch_lesson import stored_questions
+from attentionrank_worker.teaching.watch_queue import stored_questions
 from harness.owner import own_fields
 
 

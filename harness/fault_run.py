@@ -31,7 +31,7 @@ class Writer:
     """It repeats each write until it is acknowledged, so `truth` is what the index must hold."""
 
     def __init__(self, owner, index, seed, truth, examples):
-        self.owner, self.index, self.chance, self.truth = owner, index, random.Random(seed), truth
+        self.owner, self.index, self.rng, self.truth = owner, index, random.Random(seed), truth
         self.examples, self.writes = examples, 0
 
     @contextmanager
@@ -48,16 +48,16 @@ class Writer:
     def _choose(self):
         """Mostly recent documents, whose tag writes are still under way, and at times an example."""
         examples = [id_ for id_ in list(self.examples) if id_ in self.truth]
-        if examples and self.chance.random() < 0.03:
-            return self.chance.choice(examples)
-        return self.chance.choice(list(self.truth)[-self.chance.choice((10, 30, 10**9)) :])
+        if examples and self.rng.random() < 0.03:
+            return self.rng.choice(examples)
+        return self.rng.choice(list(self.truth)[-self.rng.choice((10, 30, 10**9)) :])
 
     def _write(self, stopping):
         while not stopping.wait(_SECONDS_A_WRITE):
             self.writes += 1
             id_ = self._choose()
-            text = self.chance.choice(SAMPLE)["text"] + self.chance.choice(_ENDINGS)
-            kind = self.chance.choices(
+            text = self.rng.choice(SAMPLE)["text"] + self.rng.choice(_ENDINGS)
+            kind = self.rng.choices(
                 ["create", "index", "text", "other", "delete"], [8, 3, 3, 2, 2]
             )[0]
             if kind == "delete":
@@ -89,11 +89,11 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
     `count` faults strike, in seeded rounds that have each of the `kinds` once. By default that is
     one round of all the kinds that these nodes allow.
     """
-    chance, truth, wrong = random.Random(seed), sample(120), []
+    rng, truth, wrong = random.Random(seed), sample(120), []
     urls, fault_class = ",".join(node.url for node in nodes), faults_for(nodes)
     owner, archive, kinds = Owner(urls), Archive(folder), kinds or fault_class.kinds()
     state = State(Engine(Connection(urls)), cli.settings.get("state_index", DEFAULT_STATE_INDEX))
-    rounds = (kind for _ in repeat(None) for kind in chance.sample(kinds, len(kinds)))
+    rounds = (kind for _ in repeat(None) for kind in rng.sample(kinds, len(kinds)))
     order = list(islice(rounds, len(kinds) if count is None else count))
     concrete = fault_class.create_index(owner, index)
     owner.fill(index, truth)
@@ -105,7 +105,7 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
         cli("backfill", index, "--fields", "text", "--sample-size", _SAMPLE_SIZE)
         editor = Editor(proxied, index, folder, random.Random(seed), truth)
         writer = Writer(owner, index, seed, truth, editor.examples)
-        faults = fault_class(owner, concrete, nodes, broker, proxies, worker, chance, editor)
+        faults = fault_class(owner, concrete, nodes, broker, proxies, worker, rng, editor)
         for start in range(0, len(order), _FAULTS_A_CHECK):
             with writer.writing():
                 eventually(lambda: cli.attempt("topics", index).code == 0)
@@ -115,7 +115,7 @@ def fault_run(cli, nodes, broker, folder, index, seed, count=None, kinds=None, g
                     editor.begin()
                     faults.strike(kind)
                     editor.finish()
-                    time.sleep(chance.uniform(0.3, 1.5))
+                    time.sleep(rng.uniform(0.3, 1.5))
                     for proxy in proxies:
                         proxy.requests.clear()
             cli("backfill", index, "--wait")

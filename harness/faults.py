@@ -21,9 +21,9 @@ _OF_PROXIES = ("circuit_breaker", "full_write_queue", "partial_results", "time_o
 class Faults:
     """Those that need no power over the cluster's nodes."""
 
-    def __init__(self, owner, index, nodes, broker, proxies, worker, chance, editor):
+    def __init__(self, owner, index, nodes, broker, proxies, worker, rng, editor):
         self.owner, self.index, self.nodes, self.broker = owner, index, nodes, broker
-        self.proxies, self.worker, self.chance, self.editor = proxies, worker, chance, editor
+        self.proxies, self.worker, self.rng, self.editor = proxies, worker, rng, editor
 
     @classmethod
     def create_index(cls, owner, name):
@@ -39,7 +39,7 @@ class Faults:
         """The editor's step comes just before it, or meets the fault where that is a proxy's."""
         if kind not in _OF_PROXIES:
             self.editor.attempt()
-            time.sleep(self.chance.uniform(0, 1.5))
+            time.sleep(self.rng.uniform(0, 1.5))
         getattr(self, f"strike_{kind}")()
 
     def strike_kill_pool_process(self):
@@ -88,17 +88,15 @@ class Faults:
 
     def _kill(self, processes):
         with suppress(psutil.NoSuchProcess):
-            self.chance.choice(processes).kill()
+            self.rng.choice(processes).kill()
 
     def _restart(self, process, sign=signal.SIGKILL):
         process.stop(sign)
         process.start()
 
     def _sometimes(self, rule):
-        chance = random.Random(self.chance.random())
-        return lambda request, forward: (
-            rule(request, forward) if chance.random() < 0.2 else forward()
-        )
+        rng = random.Random(self.rng.random())
+        return lambda request, forward: rule(request, forward) if rng.random() < 0.2 else forward()
 
     def _for_a_while(self, rule):
         for proxy in self.proxies:
@@ -114,7 +112,7 @@ class NodeFaults(Faults):
     """For a cluster that the run has started itself."""
 
     def strike_kill_node(self):
-        self._restart(self.chance.choice(self.nodes).process)
+        self._restart(self.rng.choice(self.nodes).process)
         self._wait_for_all_copies()
 
     def _wait_for_all_copies(self):
@@ -148,7 +146,7 @@ class ClusterFaults(NodeFaults):
 
     def strike_relocation(self):
         held = {copy["node"] for copy in self._copies() if copy["prirep"] == "p"}
-        self._allocate("exclude", self.chance.choice(sorted(held)))
+        self._allocate("exclude", self.rng.choice(sorted(held)))
         self._allocate("exclude", None)
 
     def strike_shrink(self):

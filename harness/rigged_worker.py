@@ -20,9 +20,9 @@ from pathlib import Path
 
 from attentionrank import Extractor
 from attentionrank_indexer.corpus.sample import Counted
-from attentionrank_indexer.corpus.tables import Table
+from attentionrank_indexer.corpus.tables import FrequencyTable
 from attentionrank_indexer.documents import writes
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_worker.cli import main
 from attentionrank_worker.dispatch import supervisor
 from attentionrank_worker.queue import coordination
@@ -89,7 +89,7 @@ def until_cured(fault, method):
 def extract_without_model(_, contents):
     for content in contents:
         observe(content.texts)
-    return [Verdict("tagged", longest_words(content)) for content in contents]
+    return [DocumentResult("tagged", longest_words(content)) for content in contents]
 
 
 def longest_words(content):
@@ -102,7 +102,7 @@ Extractor.outcomes, Extractor.analyse = results, analyse
 if "no-model" in RIGS:
     WatchExtractor.extract = extract_without_model
     WatchExtractor.count = lambda _, texts, for_topics: Counted(
-        {"en": Table(1, Counter(longest_words(texts)))}
+        {"en": FrequencyTable(1, Counter(longest_words(texts)))}
     )
 if "archive" in RIGS:
     WatchExtractors.get = get_and_archive

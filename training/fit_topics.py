@@ -17,12 +17,12 @@ from attentionrank.evaluation.clicks import commonest_keys
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.model.encoder import Floats
 from attentionrank.topics.evidence import Evidence, ListReader, ranks
-from attentionrank.topics.examples import Example, learn, logistic_regression
-from attentionrank.topics.labels import Embedder, embed_topics
+from attentionrank.topics.examples import TrainingExample, learn, logistic_regression
+from attentionrank.topics.labels import LabelEmbedder, embed_topics
 from attentionrank.topics.phrases import considered_phrases, phrase_signals
 from attentionrank.topics.prior import Prior
 from attentionrank.topics.tf_idf import Vocabulary
-from attentionrank.topics.weights import BIAS, Linear, Signals, Weights, chance, weighted_sum
+from attentionrank.topics.weights import BIAS, Linear, Signals, Weights, sigmoid, weighted_sum
 from training.subject_words import NO_SUBJECT, SUBJECT
 from training.topic_sets import ReadSet, read_set
 from training.tuning_sets import DATA
@@ -85,7 +85,7 @@ class Rows:
     importance: Floats
 
 
-def tasks_of(name: str, read: ReadSet, embed: Embedder) -> Iterator[Task]:
+def tasks_of(name: str, read: ReadSet, embed: LabelEmbedder) -> Iterator[Task]:
     gold = [set(STANDARD.distinct(keys)) for keys in read.gold]
     vocabulary = Vocabulary.of(read.summaries)
     for size, share in LISTS.items():
@@ -189,7 +189,7 @@ def example_rows(task: Task, prior: Prior) -> Iterator[Rows]:
         summaries = evidence.summaries[:count]
         rights = (frozenset(np.flatnonzero(row).tolist()) for row in task.wanted)
         correction, _ = learn(
-            list(map(Example, summaries, rights)),
+            list(map(TrainingExample, summaries, rights)),
             evidence.topics[:count],
             before[:count],
             task.vocabulary.sparse_tf_idf(summaries),
@@ -198,11 +198,11 @@ def example_rows(task: Task, prior: Prior) -> Iterator[Rows]:
         )
         errors = correction.errors(evidence.vectors[scored], task.tf_idf[scored])
         signals = correction.signals(evidence.topics[scored], before[scored], errors)
-        doubt = chance(before[scored]) + np.maximum(errors, 0)
+        doubt = sigmoid(before[scored]) + np.maximum(errors, 0)
         yield some_rows(signals, task.wanted[scored], doubt, task.importance, before[scored])
 
 
-def phrase_rows(name: str, read: ReadSet, embed: Embedder) -> Rows:
+def phrase_rows(name: str, read: ReadSet, embed: LabelEmbedder) -> Rows:
     """A phrase is good if people gave it as a key to a fair part of the documents that it leads."""
     phrases = considered_phrases(read.summaries, embed)
     uses = Counter(key for keys in read.gold for key in STANDARD.distinct(keys))
@@ -217,7 +217,7 @@ def phrase_rows(name: str, read: ReadSet, embed: Embedder) -> Rows:
 class Trainer:
     """Reads the tuning sets once, and fits weights on all of them, or on all but one."""
 
-    def __init__(self, sets: Mapping[str, ReadSet], embed: Embedder) -> None:
+    def __init__(self, sets: Mapping[str, ReadSet], embed: LabelEmbedder) -> None:
         self.tasks = [task for name, read in sets.items() for task in tasks_of(name, read, embed)]
         tagged = [name for name in TAGGED_SETS if name in sets]
         self._phrases = {name: phrase_rows(name, sets[name], embed) for name in tagged}
@@ -246,7 +246,7 @@ def read_tuning_sets(extractor: Extractor, folder: Path, cache: Path | None) -> 
     return {name: read_set(extractor, folder, name, cache) for name in IMPORTANCE}
 
 
-def fit_vagueness(embed: Embedder, sets: Mapping[str, ReadSet]) -> list[float]:
+def fit_vagueness(embed: LabelEmbedder, sets: Mapping[str, ReadSet]) -> list[float]:
     """English examples serve the multilingual model too, since it gives a translation a like vector.
 
     What people often gave as a key is a subject, unless it is a listed example of none.
@@ -275,14 +275,14 @@ def main() -> None:
     parser.add_argument("--vagueness", action="store_true", help="fit that head, and nothing else")
     arguments, extractor = parser.parse_args(), Extractor(language="en")
     sets = read_tuning_sets(extractor, arguments.data, arguments.cache)
-    english = extractor.pipeline.meanings
+    english = extractor.pipeline.embedder
     if arguments.vagueness:
         others = Extractor(language="de"), Extractor("turbo")
-        each = english, *(other.pipeline.meanings for other in others)
-        vagueness = {m.model: fit_vagueness(Embedder(m, "en"), sets) for m in each}
+        each = english, *(other.pipeline.embedder for other in others)
+        vagueness = {m.model: fit_vagueness(LabelEmbedder(m, "en"), sets) for m in each}
         save(vagueness=vagueness, fitted_for=list(vagueness))
     else:
-        save(weights=asdict(Trainer(sets, Embedder(english, "en")).fit()))
+        save(weights=asdict(Trainer(sets, LabelEmbedder(english, "en")).fit()))
 
 
 if __name__ == "__main__":

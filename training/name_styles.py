@@ -89,7 +89,7 @@ class Names:
     """Names to fill in, from labelled text and from Unicode's countries and cities."""
 
     def __init__(self, sentences: list[LabelledSentence], people: list[str]) -> None:
-        self.chance, found = random.Random(0), defaultdict(set)
+        self.rng, found = random.Random(0), defaultdict(set)
         for sentence in sentences:
             for start, end, kind in name_spans(sentence):
                 words = sentence.words[start:end]
@@ -110,7 +110,7 @@ class Names:
         self._people = [name.split() for name in self.by_kind["person"] if name.count(" ") == 1]
 
     def slots(self) -> dict[str, str]:
-        pick = self.chance.choice
+        pick = self.rng.choice
         given, surname, other = pick(self._people)[0], pick(self._people)[1], pick(self._people)[1]
         place = pick(self.by_kind["place"])
         return {
@@ -143,8 +143,8 @@ def written_texts(names: Names, rounds: int) -> Iterator[NamedText]:
     for _ in range(rounds):
         yield from map(names.filled, _FRAMES)
         for _ in range(24):
-            prose = names.chance.choice(["", "", f". {names.chance.choice(_FRAMES)}"])
-            yield names.filled(_form(names.chance) + prose)
+            prose = names.rng.choice(["", "", f". {names.chance.choice(_FRAMES)}"])
+            yield names.filled(_form(names.rng) + prose)
 
 
 def with_other_names(sentence: LabelledSentence, names: Names) -> LabelledSentence:
@@ -152,28 +152,28 @@ def with_other_names(sentence: LabelledSentence, names: Names) -> LabelledSenten
     words, labels = list(sentence.words), list(sentence.names)
     for start, end, kind in reversed(name_spans(sentence)):
         if kind != "other":
-            new = names.chance.choice(names.by_kind[kind]).split()
-            new = [names.chance.choice(new)] if kind == "person" and end - start == 1 else new
+            new = names.rng.choice(names.by_kind[kind]).split()
+            new = [names.rng.choice(new)] if kind == "person" and end - start == 1 else new
             words[start:end] = new
             labels[start:end] = [f"B-{kind}", *[f"I-{kind}"] * (len(new) - 1)]
     return LabelledSentence(sentence.source, words, [], labels)
 
 
-def _form(chance: random.Random) -> str:
+def _form(rng: random.Random) -> str:
     """A form, or a table with two rows."""
     person, inverted, *others = _FIELDS.items()
     fields = [
-        chance.choice([person, person, inverted]),
-        *chance.sample(others, chance.randint(0, 3)),
+        rng.choice([person, person, inverted]),
+        *rng.sample(others, rng.randint(0, 3)),
     ]
-    if chance.random() < 0.4:
-        chance.shuffle(fields)
-    captions = [chance.choice(captions.split("|")) for _, captions in fields]
-    values = [chance.choice(values.split("|")) for values, _ in fields]
-    if chance.random() < 0.65:
-        mark = chance.choice([": ", ": ", ": ", " - ", "\t"])
-        return chance.choice(["\n", "\n", ". ", "; "]).join(
+    if rng.random() < 0.4:
+        rng.shuffle(fields)
+    captions = [rng.choice(captions.split("|")) for _, captions in fields]
+    values = [rng.choice(values.split("|")) for values, _ in fields]
+    if rng.random() < 0.65:
+        mark = rng.choice([": ", ": ", ": ", " - ", "\t"])
+        return rng.choice(["\n", "\n", ". ", "; "]).join(
             map(mark.join, zip(captions, values, strict=True))
         )
     rows = [captions, values, [value.replace("}", "2}") for value in values]]
-    return "\n".join(map(chance.choice([" | ", "\t"]).join, rows))
+    return "\n".join(map(rng.choice([" | ", "\t"]).join, rows))

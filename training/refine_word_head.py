@@ -30,7 +30,7 @@ _KEEP_POS, _KEEP_NAMES = 4.0, 0.25
 
 
 def training_windows(data: Path, labelled: Path) -> list[list[LabelledSentence]]:
-    chance = random.Random(0)
+    rng = random.Random(0)
     lines = read_lines(labelled)
     taught = [from_teacher(s) for s in lines if s.source == "wikipedia"]
     web = [_without_silence(s) for s in lines if s.source == "web"]
@@ -46,12 +46,12 @@ def training_windows(data: Path, labelled: Path) -> list[list[LabelledSentence]]
     names = Names(taught + uner(data, "dev"), people)
     swapped = [
         replace(with_other_names(s, names), source="swapped")
-        for s in uner(data, "dev") * 3 + chance.sample(taught, 500)
+        for s in uner(data, "dev") * 3 + rng.sample(taught, 500)
         if any(label[2:] in ("person", "place", "organization") for label in s.names)
     ]
     # Text without labels holds the head to what it did before.
     plain = [replace(s, names=["O"] * len(s.words)) for s in treebank(data, "train")]
-    styled = [s for s in in_other_styles(plain) if chance.random() < 0.2]
+    styled = [s for s in in_other_styles(plain) if rng.random() < 0.2]
     kept = [replace(s, names=["?"] * len(s.words)) for s in plain[::6] + styled]
     sentences = [
         s
@@ -72,7 +72,7 @@ def _without_silence(sentence: LabelledSentence) -> LabelledSentence:
 
 def refine(name: str, train: list[Example]) -> WordNetwork:
     torch.manual_seed(0)
-    head, chance = load_word_head(name), random.Random(0)
+    head, rng = load_word_head(name), random.Random(0)
     earlier, network = WordNetwork.of(head), WordNetwork.of(head)
     for example in train:  # To change a sentence's letter case takes its parts of speech.
         pos = head.parts_of_speech(scores_of(earlier, example))
@@ -84,7 +84,7 @@ def refine(name: str, train: list[Example]) -> WordNetwork:
     ]
 
     def loss(batch: list[int], features: torch.Tensor) -> torch.Tensor:
-        cases = padded([train[n].cases(chance) for n in batch])
+        cases = padded([train[n].cases(rng) for n in batch])
         is_word = padded([torch.ones(len(targets[n])) for n in batch])
         wanted = padded([targets[n] for n in batch], 1)
         scores = network(features, cases, is_word).float()

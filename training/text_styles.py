@@ -16,22 +16,22 @@ _IN_A_NOUN_PHRASE = ("NN", "JJ")
 
 
 def in_other_styles(sentences: list[LabelledSentence]) -> list[LabelledSentence]:
-    chance = random.Random(0)
+    rng = random.Random(0)
     texts = [list(zip(s.words, s.pos, s.names, strict=True)) for s in sentences]
     phrases = [phrase for text in texts for phrase in _noun_phrases(text)]
     long_phrases, verbs = [phrase for phrase in phrases if len(phrase) > 1], _verbs(texts)
     styles = {
         "headline": [line for text in texts if (line := _headline(text))][:7000],
-        "command": [line for text in texts for line in _commands(text, verbs, chance)][:6000],
-        "heading": chance.sample(long_phrases, 6000) + chance.sample(phrases, 1500),
+        "command": [line for text in texts for line in _commands(text, verbs, rng)][:6000],
+        "heading": rng.sample(long_phrases, 6000) + rng.sample(phrases, 1500),
         "product": [
-            list(chain(*chance.sample(long_phrases, chance.choice((2, 3, 4))))) for _ in range(800)
+            list(chain(*rng.sample(long_phrases, rng.choice((2, 3, 4))))) for _ in range(800)
         ],
     }
     return [
         LabelledSentence(style, *map(list, zip(*line, strict=True)))
         for style, lines in styles.items()
-        for line in chance.sample(lines, len(lines))
+        for line in rng.sample(lines, len(lines))
     ]
 
 
@@ -87,20 +87,18 @@ def _verbs(texts: list[list[Word]]) -> list[str]:
     return sorted(lemma for lemma in lemmas if nouns[lemma] < 4)
 
 
-def _commands(text: list[Word], verbs: list[str], chance: random.Random) -> Iterator[list[Word]]:
+def _commands(text: list[Word], verbs: list[str], rng: random.Random) -> Iterator[list[Word]]:
     """A verb with its object, as in a recipe: "Melt butter in pan." """
     for n, (word, pos, _) in enumerate(text[:-2]):
         if not pos.startswith("VB") or word.lower() in _AUXILIARIES or not word.isalpha():
             continue
         rest: list[Word] = []
-        for other in text[n + 1 : n + chance.choice((3, 4, 8))]:
+        for other in text[n + 1 : n + rng.choice((3, 4, 8))]:
             if other[1] not in ("NN", "NNS", "JJ", "DT", "IN") or other[2] != "O":
                 break
-            rest += [other] if other[1] != "DT" or chance.random() < 0.2 else []
+            rest += [other] if other[1] != "DT" or rng.random() < 0.2 else []
         while rest and not rest[-1][1].startswith("NN"):
             rest.pop()
         if rest and rest[0][1] != "IN":
-            verb = (
-                chance.choice(verbs) if chance.random() < 0.5 else getLemma(word.lower(), "VERB")[0]
-            )
+            verb = rng.choice(verbs) if rng.random() < 0.5 else getLemma(word.lower(), "VERB")[0]
             yield [(verb, "VB", "O"), *rest, (".", "X", "O")]

@@ -37,13 +37,13 @@ _LOWER_CASE = 0.03
 
 
 def training_sets(data: Path, labelled: Path) -> Iterator[list[LabelledSentence]]:
-    chance = random.Random(0)
+    rng = random.Random(0)
 
     def thinned(sentences: list[LabelledSentence]) -> list[LabelledSentence]:
         return [
             sentence
             for sentence in sentences
-            if any("-" in label for label in sentence.names) or chance.random() < _WITHOUT_NAMES
+            if any("-" in label for label in sentence.names) or rng.random() < _WITHOUT_NAMES
         ]
 
     portuguese = thinned([text.as_we_split() for text in uner_texts(data, "pt", "train")])
@@ -62,14 +62,14 @@ def training_sets(data: Path, labelled: Path) -> Iterator[list[LabelledSentence]
 
 
 def examples(states: HiddenStates, sentences: list[LabelledSentence]) -> Iterator[Example]:
-    chance, windows = random.Random(0), list[list[LabelledSentence]]()
+    rng, windows = random.Random(0), list[list[LabelledSentence]]()
     for sentence in (sentence for sentence in sentences if 0 < len(sentence.words) < 120):
-        longest = chance.choice((0, 0, 50, 90, 90))
+        longest = rng.choice((0, 0, 50, 90, 90))
         if not windows or sum(len(s.words) for s in [*windows[-1], sentence]) > longest:
             windows.append([])
         windows[-1].append(sentence)
     for window in windows:
-        if chance.random() < _LOWER_CASE:  # This encoder sees capitals.
+        if rng.random() < _LOWER_CASE:  # This encoder sees capitals.
             window = [replace(s, words=[word.lower() for word in s.words]) for s in window]
         yield Example.of(window, states)
 

@@ -44,10 +44,10 @@ MASKS = 8192
 
 def windows(sentences: list[Sentence], seed: int) -> list[Sentence]:
     """Join sentences to windows of all the lengths that the head will meet."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     joined: list[Sentence] = [[]]
     for sentence in sentences:
-        if joined[-1] and len(joined[-1]) + len(sentence) > chance.choice((0, 60, 140, 140, 140)):
+        if joined[-1] and len(joined[-1]) + len(sentence) > rng.choice((0, 60, 140, 140, 140)):
             joined.append([])
         joined[-1] += sentence
     return joined

@@ -55,13 +55,13 @@ class Example:
     def spans(self) -> list[tuple[int, int]]:
         return list(pairwise([0, *accumulate(len(sentence.words) for sentence in self.sentences)]))
 
-    def cases(self, chance: random.Random | None = None) -> torch.Tensor:
+    def cases(self, rng: random.Random | None = None) -> torch.Tensor:
         words: list[str] = []
-        shared = chance.choices(list(CASES), list(CASES.values()))[0] if chance else ""
+        shared = rng.choices(list(CASES), list(CASES.values()))[0] if rng else ""
         for sentence in self.sentences:
             case = shared
-            if chance and case != "lower" and sentence.source in ("headline", "heading", "product"):
-                case = chance.choices(list(TITLE_CASES), list(TITLE_CASES.values()))[0]
+            if rng and case != "lower" and sentence.source in ("headline", "heading", "product"):
+                case = rng.choices(list(TITLE_CASES), list(TITLE_CASES.values()))[0]
             elif sentence.source == "command":
                 case = case or "sentence"
             words += in_letter_case(sentence.words, sentence.pos, case) if case else sentence.words
@@ -87,18 +87,18 @@ class Example:
 
 def windows(sentences: list[LabelledSentence]) -> Iterator[list[LabelledSentence]]:
     """Of all the lengths that the head will meet. A title often leads other text."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     is_title = [sentence.source in ("headline", "heading", "product") for sentence in sentences]
     titles = [sentence for sentence, title in zip(sentences, is_title, strict=True) if title]
     others = [sentence for sentence, title in zip(sentences, is_title, strict=True) if not title]
-    chance.shuffle(titles)
+    rng.shuffle(titles)
     for _, same_source in groupby(others, lambda sentence: sentence.source):
         window: list[LabelledSentence] = []
         for sentence in same_source:
             words = sum(len(sentence.words) for sentence in [*window, sentence])
-            if window and words > chance.choice((0, 20, 60, 110, 110, 110)):
+            if window and words > rng.choice((0, 20, 60, 110, 110, 110)):
                 yield window
-                window = [titles.pop()] if titles and chance.random() < 0.4 else []
+                window = [titles.pop()] if titles and rng.random() < 0.4 else []
             window.append(sentence)
         yield window
     yield from ([title] for title in titles)
@@ -108,9 +108,7 @@ def examples(states: HiddenStates, sentences: list[LabelledSentence]) -> list[Ex
     return [Example.of(window, states) for window in windows(sentences)]
 
 
-def batches(
-    train: list[Example], showings: dict[str, int], chance: random.Random
-) -> list[list[int]]:
+def batches(train: list[Example], showings: dict[str, int], rng: random.Random) -> list[list[int]]:
     """Windows of like length, so that little is padding."""
     shown = [
         n
@@ -118,11 +116,11 @@ def batches(
         for _ in range(showings.get(example.sentences[-1].source, 1))
     ]
     found: list[list[int]] = [[]]
-    for number in sorted(shown, key=lambda n: len(train[n].features) + 3 * chance.random()):
+    for number in sorted(shown, key=lambda n: len(train[n].features) + 3 * rng.random()):
         if len(found[-1]) * len(train[number].features) > BATCH_WORDS:
             found.append([])
         found[-1].append(number)
-    return chance.sample(found, len(found))
+    return rng.sample(found, len(found))
 
 
 def padded(rows: list[torch.Tensor], value: int = 0) -> torch.Tensor:
@@ -137,8 +135,8 @@ def train_on(
     showings: dict[str, int],
 ) -> WordNetwork:
     """`loss` takes a batch's numbers and features, and sums over its words."""
-    chance, width = random.Random(0), train[0].features.shape[1]
-    plan = [batch for _ in range(design.epochs) for batch in batches(train, showings, chance)]
+    rng, width = random.Random(0), train[0].features.shape[1]
+    plan = [batch for _ in range(design.epochs) for batch in batches(train, showings, rng)]
     optimizer = torch.optim.AdamW(network.train().parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, design.rate, total_steps=len(plan), pct_start=0.1
@@ -147,7 +145,7 @@ def train_on(
     masks = torch.nn.functional.dropout(torch.ones(8 * BATCH_WORDS, width), design.dropout)
     for batch in plan:
         features = padded([train[n].features for n in batch]).float()
-        start, words = chance.randrange(4 * BATCH_WORDS), features.shape[0] * features.shape[1]
+        start, words = rng.randrange(4 * BATCH_WORDS), features.shape[0] * features.shape[1]
         features *= masks[start : start + words].view(features.shape)
         optimizer.zero_grad()
         with torch.autocast("cpu", enabled=design.in_bfloat16):
@@ -161,14 +159,14 @@ def train_on(
 
 def fit(train: list[Example], classes: list[str], design: Design) -> WordNetwork:
     torch.manual_seed(0)
-    chance, width = random.Random(0), train[0].features.shape[1]
+    rng, width = random.Random(0), train[0].features.shape[1]
     network = WordNetwork(width, design.units, CONTEXT_LAYERS, len(classes) + NAME_COLUMNS)
     network.letter_case.data.normal_(0, 0.3)
     targets = [example.targets(classes) for example in train]
 
     def loss(batch: list[int], features: torch.Tensor) -> torch.Tensor:
         wanted = padded([targets[n] for n in batch], IGNORED)
-        cases = padded([train[n].cases(chance) for n in batch])
+        cases = padded([train[n].cases(rng) for n in batch])
         scores = network(features, cases, wanted[..., 0] != IGNORED).flatten(0, 1)
         parts = zip(
             scores.split([len(classes), 3, len(NAME_KINDS)], dim=1),

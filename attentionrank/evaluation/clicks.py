@@ -10,7 +10,7 @@ from attentionrank.corpus import Corpus
 from attentionrank.errors import InputError
 from attentionrank.evaluation.datasets import Dataset
 from attentionrank.evaluation.scoring import Protocol, Score
-from attentionrank.topics.marks import Marks
+from attentionrank.topics.annotations import Annotations
 
 CLICKED_KEYS = 50
 Values = Sequence[Sequence[str]]
@@ -30,9 +30,11 @@ class ClickReport:
     """Before ancestors."""
 
 
-def training_labels(gold: Values) -> list[Marks]:
+def training_labels(gold: Values) -> list[Annotations]:
     """To score learnt topics, every third document keeps its labels back."""
-    return [Marks(labels=() if _is_held_out(number) else keys) for number, keys in enumerate(gold)]
+    return [
+        Annotations(labels=() if _is_held_out(number) else keys) for number, keys in enumerate(gold)
+    ]
 
 
 def _is_held_out(number: int) -> bool:

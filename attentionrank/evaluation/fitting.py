@@ -88,10 +88,10 @@ class _Choice:
 
     def newton_terms(self, weights: Doubles) -> tuple[Floats, Floats]:
         """The gradient, and rows whose product is the curvature."""
-        chance = _sigmoid(self._log_odds(weights))
-        spread = chance * (1 - chance) + 1e-9
+        probability = _sigmoid(self._log_odds(weights))
+        spread = probability * (1 - probability) + 1e-9
         centred = self.rows - spread @ self.rows / spread.sum()
-        return self.importance * (chance - self._is_key) @ centred, centred * np.sqrt(
+        return self.importance * (probability - self._is_key) @ centred, centred * np.sqrt(
             self.importance * spread
         )[:, None]
 
@@ -100,8 +100,11 @@ class _Choice:
         log_odds = self.rows @ weights.astype(np.float32)
         log_odds -= np.partition(log_odds, -int(self.keys))[-int(self.keys)] + 1
         for _ in range(4):
-            chance = _sigmoid(log_odds)
-            log_odds += min(1, max(-1, (self.keys - chance.sum()) / (chance @ (1 - chance) + 1e-9)))
+            probability = _sigmoid(log_odds)
+            log_odds += min(
+                1,
+                max(-1, (self.keys - probability.sum()) / (probability @ (1 - probability) + 1e-9)),
+            )
         return np.asarray(log_odds)
 
 

@@ -43,7 +43,7 @@ class TopicExplainer:
         return f"The text names it {times(topic.times)}, {how} {forms}{in_title}."
 
     def _closest_passage(self, label: str) -> str:
-        meaning = self._pipeline.meanings.of_label(label_words(label, self._prose.language))
+        meaning = self._pipeline.embedder.of_label(label_words(label, self._prose.language))
         start, end = self._prose.sentences[int(np.argmax(self._sentence_meanings @ meaning))]
         shown = min(end, start + _WORDS_QUOTED)
         return self._prose.written(start, shown) + " …" * (shown < end)
@@ -71,6 +71,6 @@ class TopicExplainer:
 
     @cached_property
     def _sentence_meanings(self) -> Floats:
-        meaning_of, words = self._pipeline.meanings.of_label, self._prose.words
+        meaning_of, words = self._pipeline.embedder.of_label, self._prose.words
         sentences = self._prose.sentences[:_SENTENCES_COMPARED]
         return np.array([meaning_of(words[start:end]) for start, end in sentences])

@@ -21,7 +21,7 @@ from attentionrank.text.segmentation import Span
 
 NAME_COLUMNS = 3 + len(NAME_KINDS)
 """Outside a name, at its beginning, inside it; and then each kind."""
-_LEAST_CHANCE = 0.6
+_LEAST_PROBABILITY = 0.6
 """It did best on WNUT's dev and test files, which the head is not trained on."""
 
 
@@ -93,8 +93,8 @@ def decode_names(scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
 def _kind(in_name: list[float], scores: Floats) -> tuple[NameKind, bool]:
     """The likeliest, and whether it is sure. `in_name` has each word's chance to be in a name."""
     odds = [exp(fmean(column)) for column in scores.T.tolist()]
-    chance = fmean(in_name) * max(odds) / sum(odds)
-    return NAME_KINDS[odds.index(max(odds))], chance >= _LEAST_CHANCE
+    probability = fmean(in_name) * max(odds) / sum(odds)
+    return NAME_KINDS[odds.index(max(odds))], probability >= _LEAST_PROBABILITY
 
 
 def _path(name: str) -> Traversable:

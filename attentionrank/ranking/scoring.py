@@ -74,7 +74,7 @@ def facet_bonus(words: Ints, df: Ints, frequencies: Frequencies | None) -> Float
     return (is_shared * _FACET_BONUS).astype(np.float32)
 
 
-class Scorer:
+class PhraseScorer:
     """Weighs candidates as one profile says: first by their text, and then by the corpus."""
 
     def __init__(self, profile: Profile, heads: int, embed: Embed) -> None:

@@ -35,9 +35,9 @@ def fit_advice(
             "The topic weights were not fitted for this encoder, so a plainer method assigns "
             "topics. Examples make up for that: see `attentionrank teach`."
         )
-    homes = (scorer.homes for scorer in model.by_language.values())
+    membership = (scorer.membership for scorer in model.by_language.values())
     if model.is_found and not any(
-        of_language and of_language.made_of.any() for of_language in homes
+        of_language and of_language.made_of.any() for of_language in membership
     ):
         advice.append(
             "The topics are a flat list. For a tree, run: attentionrank topics INDEX --reset"

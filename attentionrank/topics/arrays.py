@@ -9,8 +9,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.model.meaning import unit
 
 _CHUNK = 128
 T = TypeVar("T")

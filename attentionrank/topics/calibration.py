@@ -51,10 +51,10 @@ class Calibration(StoredArrays):
         is_named = np.concatenate([part.signals["named"] for part in sample])
         cosines = np.concatenate([part.signals["cosine"] for part in sample])
         label_spread = _spread_along(labels, vectors)
-        likeness = (cosines - (labels @ average)[topics]) / label_spread[topics]
+        similarity = (cosines - (labels @ average)[topics]) / label_spread[topics]
         # Where few documents name a label, the best guess of some stands in.
-        best = np.take_along_axis(likeness, guesses.argmax(axis=1)[:, None], axis=1).mean()
-        contrast = ((likeness * is_named).sum() + 10 * best) / (is_named.sum() + 10)
+        best = np.take_along_axis(similarity, guesses.argmax(axis=1)[:, None], axis=1).mean()
+        contrast = ((similarity * is_named).sum() + 10 * best) / (is_named.sum() + 10)
         members = by_topic(topics, guesses**_SHARPNESS * (guesses > 0.01), len(labels))
         # The label itself counts as a tenth of a sure document.
         centres = as_bytes(members @ vectors + 0.1 * labels)

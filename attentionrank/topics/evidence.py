@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import by_row, from_bytes
-from attentionrank.topics.labels import Embedder
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.lookalikes import Lookalikes
 from attentionrank.topics.matching import Match, Matcher, forms_of
 from attentionrank.topics.summary import Summary
@@ -36,7 +36,9 @@ class Evidence:
 class ListReader:
     """One list of topics, for texts in one language."""
 
-    def __init__(self, topics: Sequence[Topic], embed: Embedder, vectors: NDArray[np.int8]) -> None:
+    def __init__(
+        self, topics: Sequence[Topic], embed: LabelEmbedder, vectors: NDArray[np.int8]
+    ) -> None:
         language = embed.language
         self.vectors, self.labels = vectors, from_bytes(vectors)
         self._matcher = Matcher(topics, language)
@@ -44,8 +46,8 @@ class ListReader:
         forms = (next(iter(forms_of(topic, language)), ()) for topic in topics)
         self._is_one_word = np.array([len(form) == 1 for form in forms], np.float32)
         # A label that is like many others tends to be a broad one.
-        likeness = self.labels @ self.labels.mean(axis=0)
-        self._centrality = (likeness - likeness.mean()) / (likeness.std() + 0.02)
+        similarity = self.labels @ self.labels.mean(axis=0)
+        self._centrality = (similarity - similarity.mean()) / (similarity.std() + 0.02)
 
     def read(self, summaries: Sequence[Summary], favoured: Floats | None = None) -> Evidence:
         """`favoured` adds to the cosines by which the shortlist is chosen."""
@@ -98,10 +100,10 @@ def ranks(values: Floats) -> Floats:
     return np.asarray(np.argsort(np.argsort(-values, axis=1), axis=1), np.float32)
 
 
-def _shortlist(likeness: Floats, matches: list[dict[int, Match]]) -> Ints:
-    if likeness.shape[1] <= SHORTLIST:
-        return np.tile(np.arange(likeness.shape[1]), (len(likeness), 1))
-    likeness = likeness.copy()
-    for row, found in zip(likeness, matches, strict=True):
+def _shortlist(similarity: Floats, matches: list[dict[int, Match]]) -> Ints:
+    if similarity.shape[1] <= SHORTLIST:
+        return np.tile(np.arange(similarity.shape[1]), (len(similarity), 1))
+    similarity = similarity.copy()
+    for row, found in zip(similarity, matches, strict=True):
         row[[topic for topic, match in found.items() if match.times]] += 0.5
-    return np.sort(np.argpartition(-likeness, SHORTLIST, axis=1)[:, :SHORTLIST], axis=1)
+    return np.sort(np.argpartition(-similarity, SHORTLIST, axis=1)[:, :SHORTLIST], axis=1)

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.model.meaning import unit
 from attentionrank.topics.arrays import StoredArrays, by_row, by_topic, from_bytes, in_chunks
 from attentionrank.topics.evidence import lead
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.weights import Linear, chance, weighted_sum
+from attentionrank.topics.weights import Linear, sigmoid, weighted_sum
 
 MOST_EXAMPLES = 5000
 _WORDS_WEIGHT = 1.4
@@ -29,7 +29,7 @@ _BLEND_INERTIA = 15.0
 """How firmly the blend holds to the shipped weights."""
 
 
-class Example(NamedTuple):
+class TrainingExample(NamedTuple):
     summary: Summary
     right: frozenset[int]
     """The numbers of its topics."""
@@ -58,8 +58,8 @@ class Correction(StoredArrays):
     def errors(self, vectors: Floats, tf_idf: Any) -> Floats:
         """For each text and every topic, by how much the prior's chance is too low."""
         by_example, by_stem = self._weights
-        likeness = _kernel(by_row(unit(vectors - self.average), self._centred.T))
-        return by_row(likeness, by_example) + by_row(tf_idf, by_stem)
+        similarity = _kernel(by_row(unit(vectors - self.average), self._centred.T))
+        return by_row(similarity, by_example) + by_row(tf_idf, by_stem)
 
     def signals(self, topics: Ints, prior: Floats, errors: Floats) -> dict[str, Floats]:
         """`prior` and `errors` are those of the `topics` that were weighed."""
@@ -98,7 +98,7 @@ class HeldOut:
 
 
 def learn(
-    examples: Sequence[Example],
+    examples: Sequence[TrainingExample],
     topics: Ints,
     prior: Floats,
     tf_idf: Any,
@@ -107,7 +107,7 @@ def learn(
 ) -> tuple[Correction, HeldOut]:
     """`topics` and `prior` have a row an example: the topics that were weighed, and their log odds."""
     is_right, is_known = _answers(examples, topics)
-    expected = by_topic(topics, chance(prior) * is_known, topic_count)
+    expected = by_topic(topics, sigmoid(prior) * is_known, topic_count)
     right = _right_by_topic(examples, topic_count)
     directions = np.stack([example.summary.direction for example in examples])
     inverse = _inverse_kernel(unit(from_bytes(directions) - average), tf_idf)
@@ -147,13 +147,13 @@ def blend_signals(
     prior: Floats, errors: Floats, counts: Floats, expected: Floats, size: Floats
 ) -> dict[str, Floats]:
     """Each comes twice: as it counts after a few examples, and after hundreds."""
-    bounded, corrected = np.maximum(prior, -6), chance(prior) + errors
+    bounded, corrected = np.maximum(prior, -6), sigmoid(prior) + errors
     is_taught = counts / (counts + 3)
     signals = {
         "constant": np.ones_like(prior),
         "prior": bounded,
         "prior lead": np.maximum(lead(bounded), -5),
-        "prior chance": chance(prior),
+        "prior chance": sigmoid(prior),
         "error": errors,
         "corrected": np.log(np.maximum(corrected, 0) + 0.05),
         "corrected lead": lead(corrected),
@@ -171,10 +171,10 @@ def blend_signals(
 
 def fit_blend(held_out: HeldOut, shipped: Linear) -> dict[str, float]:
     """Move the shipped weights towards what suits these examples."""
-    telling = held_out.is_telling
-    rows = np.stack([held_out.signals[name][telling] for name in shipped], axis=1)
+    salient = held_out.is_telling
+    rows = np.stack([held_out.signals[name][salient] for name in shipped], axis=1)
     start = np.array(list(shipped.values()), np.float32)
-    wanted, prior = held_out.is_right[telling], held_out.prior[telling]
+    wanted, prior = held_out.is_right[salient], held_out.prior[salient]
     fitted = logistic_regression(rows, wanted, prior, start, _BLEND_INERTIA)
     return dict(zip(shipped, fitted.tolist(), strict=True))
 
@@ -194,9 +194,11 @@ def logistic_regression(
     """Newton's method. Libraries have no offset, nor a penalty that pulls towards `start`."""
     weights, penalties = start.astype(np.float32), np.broadcast_to(penalty, start.shape)
     for _ in range(12 if len(rows) else 0):
-        chances = chance(offsets + rows @ weights)
-        curvature = (rows.T * (importance * chances * (1 - chances))) @ rows + np.diag(penalties)
-        slope = (importance * (chances - wanted)) @ rows + penalties * (weights - start)
+        probabilities = sigmoid(offsets + rows @ weights)
+        curvature = (rows.T * (importance * probabilities * (1 - probabilities))) @ rows + np.diag(
+            penalties
+        )
+        slope = (importance * (probabilities - wanted)) @ rows + penalties * (weights - start)
         step = np.linalg.solve(curvature, slope).astype(np.float32)
         shift = float(np.abs(rows @ step).mean())
         weights -= step / max(1, shift)  # A long step would overshoot.
@@ -221,7 +223,7 @@ def _inverse_kernel(vectors: Floats, tf_idf: Any) -> Floats:
     return np.ascontiguousarray(inv(kernel.T, overwrite_a=True, check_finite=False).T)
 
 
-def _answers(examples: Sequence[Example], topics: Ints) -> tuple[NDArray[np.bool_], ...]:
+def _answers(examples: Sequence[TrainingExample], topics: Ints) -> tuple[NDArray[np.bool_], ...]:
     """Whether each weighed topic is right, and whether the example says so either way."""
     is_right, is_known = np.zeros(topics.shape, bool), np.ones(topics.shape, bool)
     for row, example in enumerate(examples):
@@ -231,7 +233,7 @@ def _answers(examples: Sequence[Example], topics: Ints) -> tuple[NDArray[np.bool
     return is_right, is_known
 
 
-def _right_by_topic(examples: Sequence[Example], topic_count: int) -> Any:
+def _right_by_topic(examples: Sequence[TrainingExample], topic_count: int) -> Any:
     from scipy.sparse import csr_array
 
     pairs = [(topic, row) for row, example in enumerate(examples) for topic in example.right]

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from attentionrank.errors import SettingsError
-from attentionrank.model.meaning import Meanings
+from attentionrank.model.embedder import Embedder
 from attentionrank.taxonomy import MAX_LABEL_LENGTH, Taxonomy, Topic, check_topics
 from attentionrank.topics.advice import fit_advice
+from attentionrank.topics.annotations import Annotations, find_all
 from attentionrank.topics.assignment import Limits, ancestor_numbers
-from attentionrank.topics.discovery.carrying_over import with_homes_of
+from attentionrank.topics.discovery.carrying_over import with_membership_of
 from attentionrank.topics.discovery.finding import find_topics
-from attentionrank.topics.examples import MOST_EXAMPLES, Example
-from attentionrank.topics.labels import Embedder
-from attentionrank.topics.marks import Marks, find_all
+from attentionrank.topics.examples import MOST_EXAMPLES, TrainingExample
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.scorer import Scorer, list_scorer
 from attentionrank.topics.summary import Summary
@@ -27,7 +27,7 @@ TopicChoice = Literal["auto", "labels"] | Sequence[Topic | str]
 
 class Sampled(NamedTuple):
     summary: Summary
-    marks: Marks = Marks()
+    annotations: Annotations = Annotations()
 
 
 @dataclass(frozen=True)
@@ -56,19 +56,19 @@ class TopicRequest:
 
 
 def fit_topics(
-    request: TopicRequest, sample: Sequence[Sampled], meanings: Callable[[str], Meanings]
+    request: TopicRequest, sample: Sequence[Sampled], embedder: Callable[[str], Embedder]
 ) -> TopicModel:
-    """`meanings` gives the encoder of a language."""
+    """`embedder` gives the encoder of a language."""
     by_language: dict[str, list[Sampled]] = defaultdict(list)
     for sampled in sample:
         by_language[sampled.summary.language].append(sampled)
     summaries = {code: [s.summary for s in some] for code, some in by_language.items()}
-    embedders = {code: Embedder(meanings(code), code) for code in by_language}
+    embedders = {code: LabelEmbedder(embedder(code), code) for code in by_language}
     earlier, labels = request.earlier, label_counts(sample)
     if earlier and request.has_same_sample and request.topics != "labels":
         model = replace(earlier, by_language=dict(earlier.by_language))
     elif request.topics == "auto":
-        taught = {id_ for sampled in sample for id_ in sampled.marks.ids or ()}
+        taught = {id_ for sampled in sample for id_ in sampled.annotations.ids or ()}
         model = find_topics(summaries, embedders, request.count, earlier, taught)
     else:
         topics = request.given or [Topic(label) for label, _ in labels.most_common(MOST_LABELS)]
@@ -76,7 +76,7 @@ def fit_topics(
         for code, embed in embedders.items() if topics else ():
             scorer = list_scorer(topics, embed, Vocabulary.of(summaries[code]), summaries[code])
             in_use = earlier.by_language.get(code) if earlier else None
-            model.by_language[code] = with_homes_of(in_use, scorer, summaries[code])
+            model.by_language[code] = with_membership_of(in_use, scorer, summaries[code])
     named = Taxonomy(request.given or model.topics)
     for code, scorer in model.by_language.items():
         examples = examples_among(
@@ -91,7 +91,7 @@ def fit_topics(
 
 def label_counts(sample: Sequence[Sampled]) -> Counter[str]:
     """Labels that differ only in letter case get their usual spelling."""
-    written = Counter(label for sampled in sample for label in set(sampled.marks.labels))
+    written = Counter(label for sampled in sample for label in set(sampled.annotations.labels))
     usual: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for label, count in sorted(written.items(), key=lambda item: (-item[1], item[0])):
@@ -102,7 +102,7 @@ def label_counts(sample: Sequence[Sampled]) -> Counter[str]:
 
 def examples_among(
     sample: Sequence[Sampled], scorer: Scorer, named: Taxonomy, labels_are_whole: bool
-) -> list[Example]:
+) -> list[TrainingExample]:
     """`named` is the list by whose names people know the scorer's topics."""
     to_example = ExampleMaker(scorer, named, labels_are_whole)
     examples = list(filter(None, map(to_example, sample)))
@@ -125,16 +125,16 @@ class ExampleMaker:
             if successor := named.successor(topic):
                 self._numbers[successor.id].append(number)
 
-    def __call__(self, sampled: Sampled) -> Example | None:
+    def __call__(self, sampled: Sampled) -> TrainingExample | None:
         """None for a document of which nobody has said anything that the list knows."""
-        summary, marks = sampled
-        stated, is_whole = marks.stated(self._named, self._labels_are_whole)
-        wrong = self._numbers_of(find_all(self._named, marks.excluded))
-        right = self._numbers_of([*stated, *find_all(self._named, marks.pinned)]) - wrong
+        summary, annotations = sampled
+        stated, is_whole = annotations.stated(self._named, self._labels_are_whole)
+        wrong = self._numbers_of(find_all(self._named, annotations.excluded))
+        right = self._numbers_of([*stated, *find_all(self._named, annotations.pinned)]) - wrong
         right = right.union(*(self._above[number] for number in right)) - wrong
         if is_whole:
-            return Example(summary, right)
-        return Example(summary, right, wrong) if right or wrong else None
+            return TrainingExample(summary, right)
+        return TrainingExample(summary, right, wrong) if right or wrong else None
 
     def _numbers_of(self, topics: Sequence[Topic]) -> frozenset[int]:
         return frozenset(number for topic in topics for number in self._numbers.get(topic.id, ()))

@@ -1,4 +1,4 @@
-"""Topics that were found as groups of like documents, and are given by likeness to those."""
+"""Topics that were found as groups of like documents, and are given by similarity to those."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.model.meaning import unit
 from attentionrank.topics.arrays import (
     StoredArrays,
     as_bytes,
@@ -19,7 +19,7 @@ from attentionrank.topics.arrays import (
 )
 from attentionrank.topics.evidence import Evidence
 from attentionrank.topics.tf_idf import typical_words, word_cosines
-from attentionrank.topics.weights import as_log_odds, chance
+from attentionrank.topics.weights import as_log_odds, sigmoid
 
 _WORDS_WEIGHT = 0.6
 _TEMPERATURE = 0.11
@@ -50,17 +50,17 @@ class Clusters(StoredArrays):
         centres = as_bytes(members @ unit(vectors - average))
         return cls(average, centres, *typical_words(members, tf_idf))
 
-    def likeness(self, vectors: Floats, tf_idf: Floats) -> Floats:
+    def similarity(self, vectors: Floats, tf_idf: Floats) -> Floats:
         by_words = word_cosines(tf_idf, self.words[None], self.word_weights[None])
         return by_row(unit(vectors - self.average), self._directions.T) + _WORDS_WEIGHT * by_words
 
     def shares(self, vectors: Floats, tf_idf: Floats) -> Floats:
         """How much each text belongs to each cluster. A row adds up to 1 at most."""
-        likeness = self.likeness(vectors, tf_idf)
-        best = likeness.max(axis=1, keepdims=True)
-        weights = np.exp((likeness - best) / _TEMPERATURE)
+        similarity = self.similarity(vectors, tf_idf)
+        best = similarity.max(axis=1, keepdims=True)
+        weights = np.exp((similarity - best) / _TEMPERATURE)
         return np.asarray(
-            weights / weights.sum(axis=1, keepdims=True) * chance((best - _STRAY) * 40)
+            weights / weights.sum(axis=1, keepdims=True) * sigmoid((best - _STRAY) * 40)
         )
 
     def shares_of_sample(self, vectors: Floats, tf_idf: Any) -> Floats:
@@ -73,7 +73,7 @@ class Clusters(StoredArrays):
 
 
 @dataclass(frozen=True)
-class Homes(StoredArrays):
+class ClusterMembership(StoredArrays):
     """Where each topic lives. The arrays have a row a topic, and the first two a column a cluster.
 
     They say nothing of parents, so that the owner can move a topic without moving a document.
@@ -94,5 +94,5 @@ class Homes(StoredArrays):
         )
         nearby[np.asarray(self.allowed_in.all(axis=1))[topics]] = 1
         may_fit = (evidence.signals["named"] > 0) | ~self.must_be_named[topics]
-        by_label = chance(prior + _OVERLAP + np.log(np.minimum(3 * nearby, 1) + _FROM_AFAR))
+        by_label = sigmoid(prior + _OVERLAP + np.log(np.minimum(3 * nearby, 1) + _FROM_AFAR))
         return as_log_odds(1 - (1 - 0.9 * in_group) * (1 - by_label * may_fit))

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attentionrank.cache import cached_file
+from attentionrank.model.embedder import Embedder, unit
 from attentionrank.model.encoder import Floats
-from attentionrank.model.meaning import Meanings, unit
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import as_bytes
 from attentionrank.topics.stems import label_words
@@ -27,30 +27,30 @@ def split_qualifier(label: str) -> tuple[str, str]:
     return (parts[1], parts[2]) if parts else (label, "")
 
 
-class Embedder:
+class LabelEmbedder:
     """Labels in one language."""
 
-    def __init__(self, meanings: Meanings, language: str) -> None:
-        self.meanings, self.language = meanings, language
+    def __init__(self, embedder: Embedder, language: str) -> None:
+        self.embedder, self.language = embedder, language
 
     def __call__(self, label: str) -> Floats:
-        return self.meanings.of_label(label_words(label.replace("-", " "), self.language) or ["?"])
+        return self.embedder.of_label(label_words(label.replace("-", " "), self.language) or ["?"])
 
     def vagueness(self, label: str) -> float:
         """The log odds that it says nothing of a subject, as "difference" or "best way" does.
 
         They are divided among its words, since a second word nearly always narrows a label.
         """
-        return float(vagueness(self(label), self.meanings.model)) / len(label.split())
+        return float(vagueness(self(label), self.embedder.model)) / len(label.split())
 
 
-def embed_topics(topics: Sequence[Topic], embed: Embedder) -> NDArray[np.int8]:
+def embed_topics(topics: Sequence[Topic], embed: LabelEmbedder) -> NDArray[np.int8]:
     """In slices, so that a fit that is cut short, or a list that has grown, starts where it was."""
     slices = (topics[n : n + _CACHED_FROM] for n in range(0, len(topics), _CACHED_FROM))
     return np.concatenate([_embed_slice(some, embed) for some in slices])
 
 
-def _embed_slice(topics: Sequence[Topic], embed: Embedder) -> NDArray[np.int8]:
+def _embed_slice(topics: Sequence[Topic], embed: LabelEmbedder) -> NDArray[np.int8]:
     def vectors() -> NDArray[np.int8]:
         return as_bytes(np.stack([_embed_topic(topic, embed) for topic in topics]))
 
@@ -61,12 +61,12 @@ def _embed_slice(topics: Sequence[Topic], embed: Embedder) -> NDArray[np.int8]:
 
     if len(topics) < _CACHED_FROM:
         return vectors()
-    key = ascii([embed.meanings.name, embed.language, [topic.meaning for topic in topics]])
+    key = ascii([embed.embedder.name, embed.language, [topic.meaning for topic in topics]])
     name = hashlib.sha256(key.encode()).hexdigest()[:24]
     return np.asarray(np.load(cached_file(f"topics/{name}.npy", as_file)))
 
 
-def _embed_topic(topic: Topic, embed: Embedder) -> Floats:
+def _embed_topic(topic: Topic, embed: LabelEmbedder) -> Floats:
     """The label counts as much as all that is said about it."""
     names = topic.names_in(embed.language)[: 1 + MOST_SYNONYMS] or [topic.first_label]
     if len(names) == 1 and not topic.description:

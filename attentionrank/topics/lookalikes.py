@@ -11,7 +11,7 @@ from itertools import pairwise
 from attentionrank.taxonomy import Topic
 from attentionrank.text.dictionary import lemma
 from attentionrank.text.languages import load_language
-from attentionrank.topics.labels import Embedder, split_qualifier
+from attentionrank.topics.labels import LabelEmbedder, split_qualifier
 from attentionrank.topics.matching import Match, forms_of
 from attentionrank.topics.stems import MARKER, NEGATED, Stems, phrase_stems
 from attentionrank.topics.summary import Summary
@@ -23,7 +23,7 @@ _ANY = -1
 
 
 class Lookalikes:
-    def __init__(self, topics: Sequence[Topic], embed: Embedder) -> None:
+    def __init__(self, topics: Sequence[Topic], embed: LabelEmbedder) -> None:
         self._topics, self._embed, self._language = topics, embed, embed.language
         self._forms = [next(iter(forms_of(topic, embed.language)), ()) for topic in topics]
         self._is_all_capitals = all(topic.first_label.isupper() for topic in topics)

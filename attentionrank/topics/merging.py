@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
-from attentionrank.topics.labels import Embedder
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.phrases import SharedPhrase
 from attentionrank.topics.stems import phrase_stems
 
@@ -16,7 +16,7 @@ _SAME_CONTEXT = 0.2
 
 
 def same_thing(
-    first: SharedPhrase, second: SharedPhrase, embed: Embedder, is_strict: bool = False
+    first: SharedPhrase, second: SharedPhrase, embed: LabelEmbedder, is_strict: bool = False
 ) -> MergeReason | None:
     """Why two phrases are one, or None.
 

@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import Any, Self
 
 from attentionrank.errors import SettingsError
-from attentionrank.model.meaning import Meanings
+from attentionrank.model.embedder import Embedder
 from attentionrank.rules import Rules
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.assignment import Assignment, Limits, ancestor_numbers, pick
-from attentionrank.topics.labels import Embedder
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.listing import as_listed
 from attentionrank.topics.prior import THRESHOLD
 from attentionrank.topics.scorer import Scorer, Scores, list_scorer
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
-from attentionrank.topics.weights import chance
+from attentionrank.topics.weights import sigmoid
 
 FORMAT = 2
 """Of format 1 only the list is read. It is then fitted again."""
@@ -49,22 +49,22 @@ class TopicModel:
         return as_listed(self.topics, rules, self.by_language) if self.is_found else self.topics
 
     def assign(
-        self, summary: Summary, top: int, meanings: Callable[[str], Meanings], rules: Rules
+        self, summary: Summary, top: int, embedder: Callable[[str], Embedder], rules: Rules
     ) -> list[Assignment]:
         """The topics that the text earns, best first, as the list in use has them."""
-        return self.assign_all([summary], top, meanings, rules)[0]
+        return self.assign_all([summary], top, embedder, rules)[0]
 
     def assign_all(
         self,
         summaries: Sequence[Summary],
         top: int,
-        meanings: Callable[[str], Meanings],
+        embedder: Callable[[str], Embedder],
         rules: Rules,
     ) -> list[list[Assignment]]:
         """Faster than one at a time, with the same result."""
         earned: list[list[Assignment]] = [[] for _ in summaries]
         for language in {summary.language for summary in summaries}:
-            if scorer := self.scorer_for(language, meanings):
+            if scorer := self.scorer_for(language, embedder):
                 numbers = [n for n, summary in enumerate(summaries) if summary.language == language]
                 scores = scorer.score([summaries[number] for number in numbers])
                 for row, number in enumerate(numbers):
@@ -76,7 +76,7 @@ class TopicModel:
     ) -> list[Assignment]:
         scorer, taxonomy, earned = self.by_language[language], self.taxonomy(rules), []
         topics, matches = scores.evidence.topics[row], scores.evidence.matches[row]
-        after, before = chance(scores.log_odds[row]), chance(scores.before_examples[row])
+        after, before = sigmoid(scores.log_odds[row]), sigmoid(scores.before_examples[row])
         above, most = self._above(language), scorer.most_topics(top)
         for column in pick(topics, after, above, self.limits, most):
             if topic := taxonomy.successor(scorer.topics[topics[column]]):
@@ -89,10 +89,10 @@ class TopicModel:
                 earned.append(found)
         return earned
 
-    def scorer_for(self, language: str, meanings: Callable[[str], Meanings]) -> Scorer | None:
+    def scorer_for(self, language: str, embedder: Callable[[str], Embedder]) -> Scorer | None:
         if language not in self.by_language and self.topics and not self.is_found:
             # The sample had no text in this language.
-            embed = Embedder(meanings(language), language)
+            embed = LabelEmbedder(embedder(language), language)
             self.by_language[language] = list_scorer(self.topics, embed, Vocabulary.of([]))
         return self.by_language.get(language)
 
@@ -124,8 +124,8 @@ class TopicModel:
         return bool(scorers) and all(encoders.get(code) == s["encoder"] for code, s in scorers)
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], meanings: Callable[[str], Meanings]) -> Self:
-        """`meanings` gives the encoder of a language."""
+    def from_json(cls, stored: Mapping[str, Any], embedder: Callable[[str], Embedder]) -> Self:
+        """`embedder` gives the encoder of a language."""
         if stored["format"] > FORMAT:
             raise SettingsError(
                 "The topics were stored by a newer attentionrank. Upgrade this one."
@@ -134,7 +134,7 @@ class TopicModel:
         if stored["format"] < FORMAT:
             return cls(topics, is_found=stored["origin"] == "found")
         scorers = {
-            code: Scorer.from_json(scorer, topics, Embedder(meanings(code), code))
+            code: Scorer.from_json(scorer, topics, LabelEmbedder(embedder(code), code))
             for code, scorer in stored["languages"].items()
         }
         return cls(topics, scorers, stored["is_found"])

@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats
-from attentionrank.model.meaning import unit
 from attentionrank.results import NameKind
 from attentionrank.taxonomy import MAX_LABEL_LENGTH
 from attentionrank.text.languages import ENGLISH
 from attentionrank.topics.arrays import from_bytes
-from attentionrank.topics.labels import Embedder
-from attentionrank.topics.summary import Mention, Summary
+from attentionrank.topics.labels import LabelEmbedder
+from attentionrank.topics.summary import LeadingPhrase, Summary
 from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
-from attentionrank.topics.weights import chance
+from attentionrank.topics.weights import sigmoid
 
 _CONSIDERED = 700
 _LONGEST_ACRONYM = 4
@@ -29,7 +29,7 @@ class SharedPhrase:
     tag: str
     language: str
     documents: list[int]
-    mentions: list[Mention]
+    mentions: list[LeadingPhrase]
     """One for each of those documents."""
     in_template: int = 0
     """In how many of them it stands only in a credit, or in sentences that other documents have too."""
@@ -53,10 +53,10 @@ class SharedPhrase:
         )
         return bool(self.kind) or has_code or any(map(str.isdigit, self.tag))
 
-    def is_vague(self, embed: Embedder, log_odds: float = 0.5) -> bool:
+    def is_vague(self, embed: LabelEmbedder, log_odds: float = 0.5) -> bool:
         """A word that looks vague is a subject after all where its documents are about it."""
-        excuse = 20 * max(0, self.closeness - 0.15)
-        return not self.kind and embed.vagueness(self.tag) - excuse > log_odds
+        allowance = 20 * max(0, self.closeness - 0.15)
+        return not self.kind and embed.vagueness(self.tag) - allowance > log_odds
 
     @cached_property
     def kind(self) -> NameKind | None:
@@ -96,7 +96,7 @@ def _with_capitals_of(written: str, tag: str) -> str:
 def shared_phrases(sample: Sequence[Summary]) -> list[SharedPhrase]:
     """Weightiest first. The sample is in one language."""
     sentences = Counter(key for summary in sample for key in set(summary.sentence_keys))
-    uses: dict[str, list[tuple[int, int, Mention]]] = defaultdict(list)
+    uses: dict[str, list[tuple[int, int, LeadingPhrase]]] = defaultdict(list)
     for number, summary in enumerate(sample):
         for rank, mention in enumerate(summary.mentions):
             uses[mention.tag].append((number, rank, mention))
@@ -120,7 +120,7 @@ def shared_phrases(sample: Sequence[Summary]) -> list[SharedPhrase]:
 
 
 def considered_phrases(
-    sample: Sequence[Summary], embed: Embedder, count: int = 0
+    sample: Sequence[Summary], embed: LabelEmbedder, count: int = 0
 ) -> list[SharedPhrase]:
     """The weightiest that could be a label: enough to choose `count` topics from."""
     usable = [
@@ -136,7 +136,7 @@ def considered_phrases(
 
 
 def add_vectors(
-    phrases: Iterable[SharedPhrase], sample: Sequence[Summary], embed: Embedder
+    phrases: Iterable[SharedPhrase], sample: Sequence[Summary], embed: LabelEmbedder
 ) -> None:
     vectors = vectors_of(sample)
     average = vectors.mean(axis=0)
@@ -164,7 +164,7 @@ def phrase_signals(phrases: Sequence[SharedPhrase], sample: Sequence[Summary]) -
         "one word": [" " not in phrase.tag for phrase in phrases],
         "closeness": closeness,
         "contrast": (closeness - cosines.mean(axis=0)) / (cosines.std(axis=0) + 1e-3),
-        "reach": np.log(chance((cosines - 0.3) * 20).mean(axis=0) + 0.002),
+        "reach": np.log(sigmoid((cosines - 0.3) * 20).mean(axis=0) + 0.002),
         "centrality": labels
         @ unit(labels.mean(axis=0)),  # Words that fit anything lie in the middle.
     }

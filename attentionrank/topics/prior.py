@@ -13,13 +13,13 @@ from attentionrank.topics.calibration import Calibration
 from attentionrank.topics.evidence import Evidence, ListReader
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
-from attentionrank.topics.weights import Weights, as_log_odds, chance, weighted_sum
+from attentionrank.topics.weights import Weights, as_log_odds, sigmoid, weighted_sum
 
 THRESHOLD = 0.3
 """The least score of a topic. F1 is highest where the chance is about half of F1."""
 _RULED_OUT = 5.0
 """What a lookalike loses, in log odds. Examples can still win that back."""
-_CHANCE_COSINE = 0.1
+_UNRELATED_COSINE = 0.1
 """Unrelated texts come this close to a label, and one label is always the closest."""
 _FAR = 0.7
 """In log odds below the threshold. Such a label is not even a text's first topic."""
@@ -43,7 +43,7 @@ class Prior:
         parts = parts or [self.reader.read(chunk) for chunk in in_chunks(sample)]
         first = np.concatenate([self._sum(part, None) for part in parts])
         # By the first guess, half of the documents are about as likely as not to have a topic.
-        guesses = chance(first - np.median(first.max(axis=1)) - 0.3)
+        guesses = sigmoid(first - np.median(first.max(axis=1)) - 0.3)
         tf_idf = self.vocabulary.sparse_tf_idf(sample)
         calibration = Calibration.of(self.reader.labels, parts, guesses, tf_idf)
         prior = replace(self, calibration=calibration)
@@ -60,7 +60,7 @@ class Prior:
     def log_odds(self, evidence: Evidence, tf_idf: Floats) -> Floats:
         threshold = as_log_odds(np.array(THRESHOLD, np.float32))
         log_odds = self._sum(evidence, tf_idf) - self.cut + threshold
-        is_far = (evidence.signals["cosine"] < _CHANCE_COSINE) & (evidence.signals["named"] == 0)
+        is_far = (evidence.signals["cosine"] < _UNRELATED_COSINE) & (evidence.signals["named"] == 0)
         return np.where(is_far, np.minimum(log_odds, threshold - _FAR), log_odds)
 
     def _sum(self, evidence: Evidence, tf_idf: Floats | None) -> Floats:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from attentionrank.model.meaning import Meanings
-from attentionrank.topics.labels import Embedder
+from attentionrank.model.embedder import Embedder
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.merging import MergeReason, same_thing
 from attentionrank.topics.phrases import SharedPhrase, add_vectors, shared_phrases
 from attentionrank.topics.summary import Summary
@@ -45,7 +45,7 @@ class Proposal:
 
 
 def review(
-    facets: Mapping[str, int], sample: Sequence[Summary], meanings: Meanings
+    facets: Mapping[str, int], sample: Sequence[Summary], embedder: Embedder
 ) -> list[Proposal]:
     """Commonest first. `facets` has the tags and found topics with their counts.
 
@@ -53,7 +53,7 @@ def review(
     """
     if not sample:
         return []
-    embed = Embedder(meanings, sample[0].language)
+    embed = LabelEmbedder(embedder, sample[0].language)
     shared = shared_phrases(sample)
     known = {p.label.casefold(): p for p in shared} | {p.tag: p for p in shared}
     in_use: dict[str, tuple[str, SharedPhrase]] = {}
@@ -68,7 +68,7 @@ def review(
 def _proposals(
     in_use: Sequence[tuple[str, SharedPhrase]],
     facets: Mapping[str, int],
-    embed: Embedder,
+    embed: LabelEmbedder,
 ) -> Iterator[Proposal]:
     kept: list[tuple[str, SharedPhrase]] = []
     for facet, phrase in in_use:
@@ -82,7 +82,7 @@ def _proposals(
             kept.append((facet, phrase))
 
 
-def _reason_to_block(phrase: SharedPhrase, embed: Embedder) -> BlockReason | None:
+def _reason_to_block(phrase: SharedPhrase, embed: LabelEmbedder) -> BlockReason | None:
     if 2 * sum(mention.in_brackets for mention in phrase.mentions) > len(phrase.mentions):
         return "credit"
     if phrase.is_template and phrase.closeness < _ABOUT_IT:

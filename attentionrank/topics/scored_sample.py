@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.model.meaning import unit
 from attentionrank.topics.arrays import in_chunks
 from attentionrank.topics.assignment import Limits, ancestor_numbers, pick
-from attentionrank.topics.examples import Example, held_out_log_odds
+from attentionrank.topics.examples import TrainingExample, held_out_log_odds
 from attentionrank.topics.phrases import vectors_of
 from attentionrank.topics.scorer import Scorer
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.weights import chance
+from attentionrank.topics.weights import sigmoid
 
 _WORDS_WEIGHT = 0.5
 
@@ -38,20 +38,20 @@ class ScoredSample:
         self._prior = np.concatenate([self._prior, other._prior])
         self._vectors = np.concatenate([self._vectors, other._vectors])
         self._tf_idf = vstack([self._tf_idf, other._tf_idf], "csr")
-        vars(self).pop("likeness", None)
+        vars(self).pop("similarity", None)
         return len(self.summaries) - 1
 
     @cached_property
-    def likeness(self) -> Floats:
+    def similarity(self) -> Floats:
         """Of each document with each, from 0 to 1."""
         centred = unit(self._vectors - self.scorer.average)
         both = centred @ centred.T + _WORDS_WEIGHT * (self._tf_idf @ self._tf_idf.T).toarray()
         return np.asarray(np.maximum(both, 0) / (1 + _WORDS_WEIGHT), np.float32)
 
-    def taught(self, examples: Mapping[int, Example], limits: Limits) -> "Taught":
+    def taught(self, examples: Mapping[int, TrainingExample], limits: Limits) -> "Taught":
         """`examples` are by row."""
         if not examples:
-            return Taught(self, examples, chance(self._prior), limits, self.scorer.most_topics())
+            return Taught(self, examples, sigmoid(self._prior), limits, self.scorer.most_topics())
         rows = list(examples)
         known = self.topics[rows], self._prior[rows]
         scorer, held_out = self.scorer.taught(list(examples.values()), known)
@@ -62,7 +62,7 @@ class ScoredSample:
             errors = scorer.correction.errors(self._vectors[some], self._tf_idf[some])
             log_odds[some] = scorer.corrected(self.topics[some], self._prior[some], errors)
         log_odds[rows] = held_out_log_odds(held_out, scorer.blend)
-        return Taught(self, examples, chance(log_odds), limits, scorer.most_topics())
+        return Taught(self, examples, sigmoid(log_odds), limits, scorer.most_topics())
 
     def with_ancestors(self, topics: Ints) -> frozenset[int]:
         return frozenset(topics.tolist()).union(*(self.above[topic] for topic in topics))
@@ -71,8 +71,8 @@ class ScoredSample:
 @dataclass(frozen=True)
 class Taught:
     sample: ScoredSample
-    examples: Mapping[int, Example]
-    chances: Floats
+    examples: Mapping[int, TrainingExample]
+    probabilities: Floats
     """Of the weighed topics. An example has those that the other examples give it."""
     limits: Limits
     usual_most: int
@@ -81,7 +81,7 @@ class Taught:
         """Best first."""
         topics, above = self.sample.topics[row], self.sample.above
         return np.asarray(
-            topics[pick(topics, self.chances[row], above, self.limits, self.usual_most)]
+            topics[pick(topics, self.probabilities[row], above, self.limits, self.usual_most)]
         )
 
     def given_to(self, row: int) -> frozenset[int]:
@@ -90,4 +90,4 @@ class Taught:
 
     @cached_property
     def given(self) -> list[frozenset[int]]:
-        return list(map(self.given_to, range(len(self.chances))))
+        return list(map(self.given_to, range(len(self.probabilities))))

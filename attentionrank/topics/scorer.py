@@ -12,9 +12,9 @@ from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import by_row, from_bytes, in_chunks, pack_array, unpack_array
 from attentionrank.topics.calibration import Calibration
 from attentionrank.topics.evidence import Evidence, ListReader
-from attentionrank.topics.examples import Correction, Example, HeldOut, fit_blend, learn
-from attentionrank.topics.groups import Clusters, Homes
-from attentionrank.topics.labels import Embedder, embed_topics
+from attentionrank.topics.examples import Correction, HeldOut, TrainingExample, fit_blend, learn
+from attentionrank.topics.groups import ClusterMembership, Clusters
+from attentionrank.topics.labels import LabelEmbedder, embed_topics
 from attentionrank.topics.prior import Prior
 from attentionrank.topics.subjects import with_cues
 from attentionrank.topics.summary import Summary
@@ -40,7 +40,7 @@ class Scorer:
     """Its fingerprint."""
     prior: Prior
     clusters: Clusters | None = None
-    homes: Homes | None = None
+    membership: ClusterMembership | None = None
     correction: Correction | None = None
     blend: Linear = field(default_factory=dict)
 
@@ -49,12 +49,12 @@ class Scorer:
         tf_idf = self.prior.vocabulary.tf_idf(summaries)
         shares = self.clusters.shares(vectors, tf_idf) if self.clusters else vectors[:, :0]
         errors = self.correction.errors(vectors, tf_idf) if self.correction else None
-        favoured = [by_row(shares, self.homes.made_of.T)] if self.homes else []
+        favoured = [by_row(shares, self.membership.made_of.T)] if self.membership else []
         favoured += [] if errors is None else [errors]
         evidence = self.prior.reader.read(summaries, np.sum(favoured, axis=0) if favoured else None)
         before = self.prior.log_odds(evidence, tf_idf)
-        if self.homes:
-            before = self.homes.log_odds(evidence, before, shares)
+        if self.membership:
+            before = self.membership.log_odds(evidence, before, shares)
         return Scores(evidence, before, self.corrected(evidence.topics, before, errors))
 
     def corrected(self, topics: Ints, before: Floats, errors: Floats | None) -> Floats:
@@ -88,7 +88,7 @@ class Scorer:
         return replace(self, correction=None, blend={})
 
     def taught(
-        self, examples: Sequence[Example], scored: tuple[Ints, Floats] | None = None
+        self, examples: Sequence[TrainingExample], scored: tuple[Ints, Floats] | None = None
     ) -> tuple[Self, HeldOut]:
         """`scored` is what `untaught().score_all` gives for the examples, if that is known."""
         summaries = [example.summary for example in examples]
@@ -106,7 +106,7 @@ class Scorer:
             "vocabulary": self.prior.vocabulary,
             "calibration": self.prior.calibration,
             "clusters": self.clusters,
-            "homes": self.homes,
+            "homes": self.membership,
             "correction": self.correction,
         }
         plain = {"topics": list(numbers), "encoder": self.encoder, "cut": self.prior.cut}
@@ -114,7 +114,9 @@ class Scorer:
         return plain | {name: part and part.as_json() for name, part in parts.items()}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any], listed: Sequence[Topic], embed: Embedder) -> Self:
+    def from_json(
+        cls, stored: dict[str, Any], listed: Sequence[Topic], embed: LabelEmbedder
+    ) -> Self:
         topics = [listed[number] for number in stored["topics"]]
         prior = Prior(
             ListReader(topics, embed, unpack_array(stored["labels"])),
@@ -128,18 +130,21 @@ class Scorer:
             stored["encoder"],
             prior,
             stored["clusters"] and Clusters.from_json(stored["clusters"]),
-            stored["homes"] and Homes.from_json(stored["homes"]),
+            stored["homes"] and ClusterMembership.from_json(stored["homes"]),
             stored["correction"] and Correction.from_json(stored["correction"]),
             stored["blend"],
         )
 
 
 def list_scorer(
-    topics: Sequence[Topic], embed: Embedder, vocabulary: Vocabulary, sample: Sequence[Summary] = ()
+    topics: Sequence[Topic],
+    embed: LabelEmbedder,
+    vocabulary: Vocabulary,
+    sample: Sequence[Summary] = (),
 ) -> Scorer:
     """From the labels alone, calibrated on the sample if that is large enough."""
     # A broad label such as "Sport" is little like any text, until a sample shows its words.
     described = with_cues(topics, embed.language) if len(sample) < MIN_DOCUMENTS else topics
     reader = ListReader(topics, embed, embed_topics(described, embed))
-    prior = Prior(reader, weights_for(embed.meanings.model), vocabulary)
-    return Scorer(topics, embed.meanings.model, prior.calibrated(sample))
+    prior = Prior(reader, weights_for(embed.embedder.model), vocabulary)
+    return Scorer(topics, embed.embedder.model, prior.calibrated(sample))

@@ -9,14 +9,14 @@ from attentionrank.text.document import Document
 from attentionrank.text.languages import load_language
 from attentionrank.text.prose import cleaned, split
 from attentionrank.topics.arrays import pack_array, unpack_array
-from attentionrank.topics.summary import Mention, Summary, words_of
+from attentionrank.topics.summary import LeadingPhrase, Summary, words_of
 
 Sketch = Sequence[Any]
 """A language code, a vector, and numbers for each leading phrase."""
 
 
 def sketch_of(summary: Summary) -> Sketch:
-    def numbers(mention: Mention) -> list[Any]:
+    def numbers(mention: LeadingPhrase) -> list[Any]:
         forms = _tags(mention.written, summary.language)
         return [forms.index(mention.tag) if mention.tag in forms else 0, *mention[2:]]
 
@@ -29,7 +29,7 @@ def restore(sketch: Sketch, document: Document) -> Summary:
     prose, mentions = split(cleaned(document), language), []
     for form, (start, end), *rest in stored:
         written = prose.written(start, end)
-        mentions.append(Mention(_tags(written, language)[form], written, (start, end), *rest))
+        mentions.append(LeadingPhrase(_tags(written, language)[form], written, (start, end), *rest))
     keys = [sentence_key(map(str.lower, prose.words[a:b])) for a, b in prose.sentences]
     return Summary(language, unpack_array(direction), words_of(prose), mentions, keys)
 

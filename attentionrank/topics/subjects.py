@@ -11,11 +11,11 @@ from functools import cache
 
 import numpy as np
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats
-from attentionrank.model.meaning import unit
 from attentionrank.taxonomy import Topic
 from attentionrank.text.languages import ENGLISH
-from attentionrank.topics.labels import Embedder
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.weights import read_data
 
@@ -41,9 +41,9 @@ def load_subjects() -> list[Subject]:
     return subjects
 
 
-def subject_directions(embed: Embedder) -> Floats:
+def subject_directions(embed: LabelEmbedder) -> Floats:
     """A row a subject."""
-    english = Embedder(embed.meanings, ENGLISH)
+    english = LabelEmbedder(embed.embedder, ENGLISH)
     described = ((subject.labels[ENGLISH], subject.cues) for subject in load_subjects())
     directions = np.stack(
         [english(name) + 2 * english(f"{name}: {cues}") for name, cues in described]

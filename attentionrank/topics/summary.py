@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.phrases import Phrases
-from attentionrank.model.meaning import Meanings
+from attentionrank.model.embedder import Embedder
 from attentionrank.model.reader import Reading
 from attentionrank.ranking.signals import title_end
 from attentionrank.results import NameKind
@@ -28,7 +28,7 @@ _MOST_STEMMED_WORDS = 2500
 _PLACES_LOOKED_AT = 4
 
 
-class Mention(NamedTuple):
+class LeadingPhrase(NamedTuple):
     """One of a text's leading phrases."""
 
     tag: str
@@ -62,7 +62,7 @@ class Summary:
     direction: NDArray[np.int8]
     """Its vector, with a byte for each number."""
     words: Words
-    mentions: list[Mention]
+    mentions: list[LeadingPhrase]
     """Best first."""
     sentence_keys: Sequence[str]
 
@@ -72,7 +72,7 @@ def summarise(
     phrases: Phrases,
     ranking: Sequence[Candidate],
     sentence_keys: Sequence[str],
-    meanings: Meanings,
+    embedder: Embedder,
 ) -> Summary:
     """`ranking` has the candidates, best first."""
     plain = (phrase for phrase in ranking[_BEST_PHRASES:] if phrase.words == 1 and not phrase.kind)
@@ -80,7 +80,7 @@ def summarise(
     openings = [start for start, _ in phrases.sentences]
     return Summary(
         reading.prose.language,
-        as_bytes(meanings.of_text(reading, partial(_telling_words, phrases, ranking))),
+        as_bytes(embedder.of_text(reading, partial(_salient_words, phrases, ranking))),
         words_of(reading.prose),
         [_mention(candidate, phrases, openings) for candidate in leading],
         sentence_keys,
@@ -104,7 +104,7 @@ def words_of(prose: Prose) -> Words:
     )
 
 
-def _telling_words(phrases: Phrases, ranking: Sequence[Candidate], count: int) -> list[int]:
+def _salient_words(phrases: Phrases, ranking: Sequence[Candidate], count: int) -> list[int]:
     """The places of the first nouns, adjectives and verbs, each word once, and of the best phrases."""
     opening: dict[str, int] = {}
     for place, pos in enumerate(phrases.pos):
@@ -120,7 +120,7 @@ def _telling_words(phrases: Phrases, ranking: Sequence[Candidate], count: int) -
     return sorted(places) or [0]
 
 
-def _mention(candidate: Candidate, phrases: Phrases, openings: Sequence[int]) -> Mention:
+def _mention(candidate: Candidate, phrases: Phrases, openings: Sequence[int]) -> LeadingPhrase:
     """`openings` has the first word of each sentence."""
     words, places = phrases.words, candidate.places[:_PLACES_LOOKED_AT]
     sentences, shown, in_brackets = [], None, True
@@ -132,7 +132,7 @@ def _mention(candidate: Candidate, phrases: Phrases, openings: Sequence[int]) ->
             shown = start, end
         in_brackets = in_brackets and words[start - 1 : start] + words[end : end + 1] == ["(", ")"]
     shown = candidate.shown if candidate.defined else shown or places[0]
-    return Mention(
+    return LeadingPhrase(
         candidate.tag,
         phrases.prose.written(*shown),
         shown,

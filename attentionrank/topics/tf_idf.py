@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats
-from attentionrank.model.meaning import unit
 from attentionrank.topics.arrays import StoredArrays, in_chunks
 from attentionrank.topics.stems import SENTENCE_END
 from attentionrank.topics.summary import Summary

@@ -44,12 +44,12 @@ def weighted_sum(weights: Linear, signals: Signals) -> Floats:
     return np.asarray(sum(terms, weights.get(BIAS, 0.0)), np.float32)
 
 
-def chance(log_odds: Floats) -> Floats:
+def sigmoid(log_odds: Floats) -> Floats:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
-def as_log_odds(chances: Floats) -> Floats:
-    bounded = np.clip(chances, 1e-4, 1 - 1e-4)
+def as_log_odds(probabilities: Floats) -> Floats:
+    bounded = np.clip(probabilities, 1e-4, 1 - 1e-4)
     return np.asarray(np.log(bounded / (1 - bounded)))
 
 

@@ -13,11 +13,11 @@ from attentionrank.ranking.scoring import min_max, published_score
 from attentionrank.ranking.self_attention import accumulated_attention, candidate_attention
 from harness.owner import PUMP
 
-chance = np.random.default_rng(0)
+rng = np.random.default_rng(0)
 
 
 def matrix(rows, width=5):
-    return chance.normal(size=(rows, width)).astype(np.float32)
+    return rng.normal(size=(rows, width)).astype(np.float32)
 
 
 def dot(first, second):

@@ -9,8 +9,8 @@ from attentionrank import CorpusStats, Document, Extractor, Rules
 from attentionrank.corpus import Corpus
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.text.languages import NAMES
+from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.fitting import Sampled, TopicRequest
-from attentionrank.topics.marks import Marks
 from attentionrank.topics.sketch import restore, sketch_of
 from attentionrank.topics.subjects import load_subjects
 from tests.support.forum import forum
@@ -82,7 +82,7 @@ def test_a_renewal_drops_topics_without_documents_unless_they_have_examples(extr
     ids = {topic.id for topic in extractor.fit_topics(request, sample).topics}
     roots = {topic.id for topic in news.stats.topics.topics if not topic.parents}
     assert roots - ids == {"sport"} and "football" not in ids
-    sample[0] = Sampled(sample[0].summary, Marks(ids=["football"]))
+    sample[0] = Sampled(sample[0].summary, Annotations(ids=["football"]))
     assert {"sport", "football"} <= {t.id for t in extractor.fit_topics(request, sample).topics}
 
 

@@ -16,7 +16,7 @@ def proposals(extractor):
     def proposals(texts, facets):
         sample = [s.summary for s in extractor.read_sample(texts, TopicRequest("auto")).sample]
         assert facets.keys() <= {phrase.tag for phrase in shared_phrases(sample)}, "not reviewed"
-        found = review(facets, sample, extractor.pipeline.meanings)
+        found = review(facets, sample, extractor.pipeline.embedder)
         assert all(proposal.phrase in texts[proposal.example].lower() for proposal in found)
         return {(proposal.phrase, proposal.into, proposal.reason) for proposal in found}
 

@@ -28,9 +28,9 @@ PASSAGES = st.lists(st.sampled_from(list(MEANINGS)), min_size=1, max_size=4, uni
 def decisions(passages, code):
     """What the rules make of each word, and the phrases that they find."""
     prose = split(cleaned(Document([" ".join(words) for words in passages])), code)
-    meanings = [MEANINGS.get(word, ("X", None)) for word in prose.words]
-    names = [NameSpan(n, n + 1, kind) for n, (_, kind) in enumerate(meanings) if kind]
-    phrases = Phrases(prose, [pos for pos, _ in meanings], names)
+    embedder = [MEANINGS.get(word, ("X", None)) for word in prose.words]
+    names = [NameSpan(n, n + 1, kind) for n, (_, kind) in enumerate(embedder) if kind]
+    phrases = Phrases(prose, [pos for pos, _ in embedder], names)
     grammar = Grammar(load_language(code).grammar or Profile.load("fast").grammar, 4)
     spans = [place[:2] for place in [*grammar.places(phrases.pos, prose.sentences), *phrases.names]]
     found = [(phrases.wording.normal_form(*s), phrases.wording.neighbours(*s)) for s in spans]

@@ -8,9 +8,9 @@ import pytest
 from attentionrank import AttentionRankError, CorpusStats, Topic
 from attentionrank.corpus import Corpus
 from attentionrank.topics import labels, weights
+from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.assignment import Limits
 from attentionrank.topics.fitting import Sampled, TopicRequest
-from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.stems import word_stems
 from tests.support.forum import forum
@@ -128,7 +128,9 @@ def test_a_list_and_a_few_examples_work_together(extractor):
 def test_a_pin_teaches_only_its_own_topic(extractor, sample):
     listed = ["Visa", "Luggage", "Desk 7"]
     pinned = [
-        Sampled(sampled.summary, Marks(pinned=["desk 7"] * (subject == "luggage" and n < 120)))
+        Sampled(
+            sampled.summary, Annotations(pinned=["desk 7"] * (subject == "luggage" and n < 120))
+        )
         for n, (sampled, (_, subject)) in enumerate(zip(sample, POSTS, strict=True))
     ]
     text = next(text for text, subject in POSTS[120:] if subject == "luggage")
@@ -141,7 +143,7 @@ def test_a_pin_teaches_only_its_own_topic(extractor, sample):
 
 def test_thousands_of_labels_are_learnt(extractor, sample):
     labelled = [
-        Sampled(sampled.summary, Marks(labels=[f"{n}-{m}" for m in range(32)]))
+        Sampled(sampled.summary, Annotations(labels=[f"{n}-{m}" for m in range(32)]))
         for n, sampled in enumerate(sample)
     ]
     assert len(extractor.fit_topics(TopicRequest("labels"), labelled).topics) == 5120
@@ -160,11 +162,13 @@ def test_a_new_label_or_parent_moves_no_document(extractor, sample):
 
 
 def test_topics_depend_on_the_text_and_the_stored_model_alone(extractor):
-    marks = [Marks(labels=[subject] * (n < 30)) for n, (_, subject) in enumerate(POSTS)]
-    with Corpus(extractor, TEXTS, TopicRequest(["Visa", "Train", "Luggage"]), marks) as corpus:
+    annotations = [Annotations(labels=[subject] * (n < 30)) for n, (_, subject) in enumerate(POSTS)]
+    with Corpus(
+        extractor, TEXTS, TopicRequest(["Visa", "Train", "Luggage"]), annotations
+    ) as corpus:
         first = [outcome.result for outcome in corpus.outcomes(10)][40:48]
     stored = json.loads(json.dumps(corpus.stats.topics.as_json()))
-    stats = CorpusStats(corpus.stats.by_language, TopicModel.from_json(stored, extractor.meanings))
+    stats = CorpusStats(corpus.stats.by_language, TopicModel.from_json(stored, extractor.embedder))
     assert list(extractor.results(TEXTS[47:39:-1], stats=stats)) == first[::-1]
 
 
@@ -186,11 +190,11 @@ def test_weights_for_other_signals_are_refused():
 
 
 def test_a_long_list_is_embedded_once(extractor, monkeypatch, tmp_path):
-    embed = labels.Embedder(extractor.meanings("en"), "en")
+    embed = labels.LabelEmbedder(extractor.embedder("en"), "en")
     monkeypatch.setenv("ATTENTIONRANK_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(labels, "_CACHED_FROM", len(SUBJECTS))
     first = labels.embed_topics(SUBJECTS, embed)
-    monkeypatch.setattr(embed.meanings, "of_label", lambda _: pytest.fail("Embedded again."))
+    monkeypatch.setattr(embed.embedder, "of_label", lambda _: pytest.fail("Embedded again."))
     assert (labels.embed_topics(SUBJECTS, embed) == first).all()
 
 
@@ -221,7 +225,7 @@ def test_extract_and_evaluate_take_topics(offline, tmp_path):
 def test_a_long_tail_of_rare_labels_takes_nothing_from_the_common_ones(extractor, sample):
     """Each post has a label that no other has. Those are in the list only because of that post."""
     labelled = [
-        Sampled(sampled.summary, Marks(labels=[subject, f"{subject} {n}"] * (n < 120)))
+        Sampled(sampled.summary, Annotations(labels=[subject, f"{subject} {n}"] * (n < 120)))
         for n, (sampled, (_, subject)) in enumerate(zip(sample, POSTS, strict=True))
     ]
     stats = fitted(extractor, "labels", labelled)

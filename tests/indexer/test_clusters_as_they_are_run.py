@@ -11,8 +11,8 @@ from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.cluster.loading import load
 from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
 from attentionrank_indexer.corpus import sample as sampling
-from attentionrank_indexer.corpus.tables import Table, pack, unpack
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.corpus.tables import FrequencyTable, pack, unpack
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.errors import Refused, Unavailable
 from attentionrank_indexer.operations.lifecycle import end_watch
 from attentionrank_indexer.progress.ledger import Ledger
@@ -165,7 +165,7 @@ def test_a_failure_keeps_the_tags_that_a_document_has(idle, owner, state, index)
     steps = Steps(state, index)
     steps.run_all()
     owner.call("POST", f"/{index}/_update/1", {"doc": {"text": BREAD}})
-    steps.extract = lambda _: [Verdict("failed", reason="MemoryError")]
+    steps.extract = lambda _: [DocumentResult("failed", reason="MemoryError")]
     steps.run_all()
     assert (owner.tags(index, "1"), owner.stamp(index, "1")["status"]) == (["tag"], "failed")
 
@@ -271,9 +271,9 @@ def test_large_documents_are_read_and_written_a_few_at_a_time(owner, proxy, prox
 
 
 def test_a_df_table_is_stored_within_one_request():
-    chance = random.Random(0)
-    counts = Counter({chance.randbytes(100).hex(): 2 for _ in range(40_000)}, common=9)
-    packed = pack({"en": Table(9, counts)})
+    rng = random.Random(0)
+    counts = Counter({rng.randbytes(100).hex(): 2 for _ in range(40_000)}, common=9)
+    packed = pack({"en": FrequencyTable(9, counts)})
     assert REQUEST_BYTES / 4 < len(packed) <= REQUEST_BYTES
     assert unpack(packed)["en"].frequencies["common"] == 9
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from attentionrank_indexer.documents.reads import ShardReader
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.documents.writes import Written
 from attentionrank_indexer.progress import batch as batches
 from attentionrank_indexer.progress.batch_planner import MAX_BATCH, Planner
@@ -121,7 +121,7 @@ class System:
     def extract(self, documents):
         if any(document.texts[0][0] == "poison" for document in documents):
             raise Killed
-        return [Verdict("tagged", [document.texts[0][0]]) for document in documents]
+        return [DocumentResult("tagged", [document.texts[0][0]]) for document in documents]
 
     def plan(self, work, oldest_first, most):
         planner = Planner(self.engine, WATCH, self.ledger, work, oldest_first)

@@ -50,7 +50,7 @@ def test_a_snapshot_is_renewed_when_a_tenth_is_new_gone_or_edited(documents, new
 
 
 @pytest.mark.parametrize(
-    ("status", "kind", "verdict"),
+    ("status", "kind", "result"),
     [
         (403, "cluster_block_exception", Blocked),
         (429, "cluster_block_exception", Blocked),
@@ -61,9 +61,9 @@ def test_a_snapshot_is_renewed_when_a_tenth_is_new_gone_or_edited(documents, new
         (400, "mapper_parsing_exception", Refused),
     ],
 )
-def test_errors_are_judged_and_quote_no_document(status, kind, verdict):
+def test_errors_are_judged_and_quote_no_document(status, kind, result):
     error = judge(status, {"type": kind, "reason": "Preview of value: 'private'"}, "a write")
-    assert type(error) is verdict
+    assert type(error) is result
     assert "private" not in str(error)
 
 

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from attentionrank_indexer.corpus import sample as sampling
-from attentionrank_indexer.corpus.tables import Table, trim
+from attentionrank_indexer.corpus.tables import FrequencyTable, trim
 from harness.owner import eventually, sample
 
 
@@ -26,6 +26,12 @@ def test_an_index_larger_than_its_sample(cli, owner, index):
 
 
 def test_a_table_is_trimmed_to_its_commonest_phrases():
-    tables = {"en": Table(9, Counter(rare=1, pump=7, roof=3)), "de": Table(2, Counter(dach=1))}
+    tables = {
+        "en": FrequencyTable(9, Counter(rare=1, pump=7, roof=3)),
+        "de": FrequencyTable(2, Counter(dach=1)),
+    }
     trim(tables, 2)
-    assert tables == {"en": Table(9, Counter(pump=7, roof=3)), "de": Table(2, Counter(dach=1))}
+    assert tables == {
+        "en": FrequencyTable(9, Counter(pump=7, roof=3)),
+        "de": FrequencyTable(2, Counter(dach=1)),
+    }

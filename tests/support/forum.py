@@ -23,11 +23,11 @@ _FILLERS = "tiring calm odd cheap early slow quick fine long short busy quiet ra
 
 def forum(count=160):
     """Each post's text and subject. Half of them are about visas, and all end in one template."""
-    chance, posts = random.Random(0), []
+    rng, posts = random.Random(0), []
     for number in range(count):
         subject = "visa" if number % 2 else list(QUESTIONS)[1 + number // 2 % 5]
-        title, body = chance.choice(QUESTIONS[subject]).split("? ")
-        mood = " and ".join(chance.sample(_FILLERS, 3))
+        title, body = rng.choice(QUESTIONS[subject]).split("? ")
+        mood = " and ".join(rng.sample(_FILLERS, 3))
         footer = "\n\nExample response\n\n(Reuters)" * (number % 3 == 0)
         posts.append((f"{title}?\n\n{body[:-1]}, which was {mood}.{footer}", subject))
     return posts

@@ -57,11 +57,11 @@ _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Su
 
 def stories(each, *sections, seed=0):
     """Each story's text and section. The sections take turns, and no two texts are the same."""
-    chance, found = random.Random(seed), []
+    rng, found = random.Random(seed), []
     for number in range(each):
         for section in sections or SENTENCES:
-            sentences = " ".join(chance.sample(SENTENCES[section], 3))
-            found.append((f"{sentences} That was on {chance.choice(_DAYS)} at {number}.", section))
+            sentences = " ".join(rng.sample(SENTENCES[section], 3))
+            found.append((f"{sentences} That was on {rng.choice(_DAYS)} at {number}.", section))
     return found
 
 

@@ -1,6 +1,6 @@
 """A dispatcher and a worker that a test moves one step at a time, with a stand-in for the model."""
 
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.operations.lifecycle import save_watch, start_backfill
 from attentionrank_indexer.operations.status import WatchProgress
 from attentionrank_indexer.progress.batch import run_batch
@@ -48,7 +48,7 @@ class Steps:
 
     def extract(self, documents):
         self.seen += len(documents)
-        return [Verdict("tagged", self.tags) for _ in documents]
+        return [DocumentResult("tagged", self.tags) for _ in documents]
 
     def ledger(self):
         return WatchProgress(self.state, find_watch(self.state, self.index)).ledgers[0]

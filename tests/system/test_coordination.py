@@ -97,13 +97,13 @@ def test_holds_double_to_a_limit_and_start_again_after_a_success(shared, wait):
     assert [next_hold(), next_hold(back_off=False), next_hold(back_off=False)] == [0.5, 2, 2]
 
 
-def test_excuses_and_reports_arrive_and_a_flush_only_forgets(shared, client, request):
+def test_uncounted_attempts_and_reports_arrive_and_a_flush_only_forgets(shared, client, request):
     obstacles = {"a": Obstacle("Closed."), "b": Obstacle("Busy.", needs_person=False)}
-    shared.excuse("1")
+    shared.uncount("1")
     shared.publish(DispatcherReport(watches={"w": WatchReport.of(obstacles)}))
-    assert (shared.excused(), shared.report().watches["w"].as_obstacles()) == ({"1"}, obstacles)
+    assert (shared.uncounted(), shared.report().watches["w"].as_obstacles()) == ({"1"}, obstacles)
     client.delete(*client.keys(f"{request.node.name}:*"))
-    assert (shared.excused(), shared.report(), shared.lead("a")) == (set(), None, True)
+    assert (shared.uncounted(), shared.report(), shared.lead("a")) == (set(), None, True)
 
 
 def test_the_heartbeat_falls_silent_when_the_dispatcher_stops_moving():

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.operations.lifecycle import set_paused
 from attentionrank_worker.demo import servers
 from harness.owner import BREAD, PUMP
@@ -14,7 +14,10 @@ from tests.support.steps import Steps, watch
 
 class FailingOnBread(Steps):
     def extract(self, documents):
-        failed, tagged = Verdict("failed", reason="crashed"), Verdict("tagged", ["tag"])
+        failed, tagged = (
+            DocumentResult("failed", reason="crashed"),
+            DocumentResult("tagged", ["tag"]),
+        )
         return [failed if BREAD in str(document.texts) else tagged for document in documents]
 
 

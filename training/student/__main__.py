@@ -34,8 +34,8 @@ def piece_vectors(folder: Path) -> tuple[Tensor, Tensor]:
         "embeddings.word_embeddings.weight"
     ]
     if not (path := folder / "pieces.npy").exists():
-        meanings = Extractor(language="en", device="cpu").meanings("en")
-        np.save(path, [meanings.of_ids((101, piece, 102)) for piece in range(len(table))])
+        embedder = Extractor(language="en", device="cpu").embedder("en")
+        np.save(path, [embedder.of_ids((101, piece, 102)) for piece in range(len(table))])
     return table, torch.from_numpy(np.load(path))
 
 

@@ -42,10 +42,10 @@ class Batch:
 
 def plan(lessons: Sequence[Lesson], pieces: int, epoch: int) -> list[list[int]]:
     """One epoch, in batches of so many pieces. Windows of like length need little padding."""
-    chance, lengths = random.Random(epoch), [len(lesson.window.ids) for lesson in lessons]
+    rng, lengths = random.Random(epoch), [len(lesson.window.ids) for lesson in lessons]
     batches: list[list[int]] = [[]]
-    for number in sorted(range(len(lessons)), key=lambda n: lengths[n] + 6 * chance.random()):
+    for number in sorted(range(len(lessons)), key=lambda n: lengths[n] + 6 * rng.random()):
         if len(batches[-1]) * lengths[number] > pieces:
             batches.append([])
         batches[-1].append(number)
-    return chance.sample(batches, len(batches))
+    return rng.sample(batches, len(batches))

@@ -16,7 +16,7 @@ _BATCH_PIECES = 12_000
 
 
 class MeaningHead(nn.Module):
-    """`attentionrank.model.meaning.SummedMeanings` runs it."""
+    """`attentionrank.model.embedder.SummedMeanings` runs it."""
 
     def __init__(self, features: Tensor, alone: Tensor, texts: Tensor) -> None:
         """`alone` has the teacher's vector of each piece, and `texts` those of some texts."""

@@ -46,7 +46,7 @@ class Teacher:
     def __init__(self, data: Path) -> None:
         self.data, self.extractor = data, Extractor(language="en", device="cpu")
         pipeline = self.extractor.pipeline
-        self._reader, self._meanings = pipeline.reader, pipeline.meanings
+        self._reader, self._embedder = pipeline.reader, pipeline.embedder
         both = [pipeline.scorer.weights_at(share) for share in (0, 1)]
         self._attention = np.stack([weights["attention"] for weights in both], axis=1)
         self._wording = np.concatenate([weights["wording"].reshape(2, -1) for weights in both]).T
@@ -72,9 +72,9 @@ class Teacher:
 
     def _of_documents(self, name: str, part: int) -> Iterator[Lesson]:
         """Most are cut as the reader cuts them, and some into short texts."""
-        chance = random.Random(part)
+        rng = random.Random(part)
         for prose in texts.documents(self.data, name, slice(part, None, PARTS)):
-            if chance.random() < 0.2:
+            if rng.random() < 0.2:
                 sentences = (prose.words[start:end] for start, end in prose.sentences)
                 plain = [LabelledSentence(name, words, [], []) for words in sentences]
                 yield from self._of_sentences(list(windows(plain)))
@@ -105,9 +105,9 @@ class Teacher:
             np.log(encoding.attention + 0.05) @ self._attention,
             centred @ self._wording,
             centred @ self._components,
-            self._meanings.of_short_text(words)
+            self._embedder.of_short_text(words)
             if len(words) <= _READ_WHOLE
-            else self._meanings.of_words(encoding.vectors),
+            else self._embedder.of_words(encoding.vectors),
         )
         return Lesson(window, *(array.astype(np.float16) for array in arrays))
 

@@ -39,11 +39,11 @@ _SWAP_ROUNDS = 4
 
 def documents(data: Path, name: str, rows: slice = _ALL) -> Iterator[Prose]:
     """Some are in lower case, as much text on the web is."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     path = data / "keyphrases" / f"{name}.jsonl.gz"
     for example in load_dataset(path, ["id"]).examples[DOCUMENTS[name]][rows]:
         text = example.document.text[:_MOST_CHARACTERS]
-        text = text.lower() if chance.random() < 0.08 else text
+        text = text.lower() if rng.random() < 0.08 else text
         if (prose := split(cleaned(Document(text.split("\n\n", 1))), "en")).words:
             yield prose
 
@@ -62,7 +62,7 @@ def hard_cases(data: Path, teacher: Extractor) -> list[list[LabelledSentence]]:
 
     Names that are known to be right stay with their sentence. The others are left to the teacher.
     """
-    chance, reader = random.Random(0), teacher.pipeline.reader
+    rng, reader = random.Random(0), teacher.pipeline.reader
 
     def taught(texts: list[Prose], source: str) -> list[LabelledSentence]:
         return [s for text in texts for s in sentences_of(reader.read([text])[0], source)]
@@ -77,9 +77,7 @@ def hard_cases(data: Path, teacher: Extractor) -> list[list[LabelledSentence]]:
     with_names = [s for s in web + marked * 2 + edited[::6] if set(s.names) != {"O"}]
     swapped = [with_other_names(s, names) for s in with_names * _SWAP_ROUNDS]
     mixed = edited + web
-    styled = [
-        _in_a_title_case(s, chance) for s in in_other_styles(chance.sample(mixed, len(mixed)))
-    ]
+    styled = [_in_a_title_case(s, rng) for s in in_other_styles(rng.sample(mixed, len(mixed)))]
     lower = [replace(s, words=[word.lower() for word in s.words], source="lower") for s in web[::2]]
     unmarked = [replace(s, names=[]) for s in web + lower + styled]
     known = [_silence_proves_nothing(s) for s in marked * 2 + swapped]
@@ -94,13 +92,13 @@ def phrases(data: Path, teacher: Extractor) -> list[list[LabelledSentence]]:
         for reading in teacher.pipeline.read([*documents(data, name, slice(None, None, 28))]):
             candidates = teacher.pipeline.phrases(reading).by_tag.values()
             found.update(c.tag for c in candidates if c.whole and c.words <= 4)
-    chance, ordered = random.Random(0), sorted(found)
-    joined = (f"{chance.choice(ordered)} and {chance.choice(ordered)}" for _ in range(2500))
+    rng, ordered = random.Random(0), sorted(found)
+    joined = (f"{rng.choice(ordered)} and {rng.choice(ordered)}" for _ in range(2500))
     return [[LabelledSentence("phrase", p.split(), [], [])] for p in chain(ordered, joined)]
 
 
-def _in_a_title_case(sentence: LabelledSentence, chance: random.Random) -> LabelledSentence:
-    drawn = chance.choices(list(TITLE_CASES), list(TITLE_CASES.values()))[0]
+def _in_a_title_case(sentence: LabelledSentence, rng: random.Random) -> LabelledSentence:
+    drawn = rng.choices(list(TITLE_CASES), list(TITLE_CASES.values()))[0]
     case = "sentence" if sentence.source == "command" else drawn
     return replace(sentence, words=in_letter_case(sentence.words, sentence.pos, case))
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.model.meaning import unit
 from attentionrank.topics.arrays import by_topic, in_chunks
 from attentionrank.topics.groups import Clusters
 from attentionrank.topics.phrases import vectors_of

@@ -11,12 +11,12 @@ from attentionrank.taxonomy import Topic
 from attentionrank.topics.assignment import Limits
 from attentionrank.topics.discovery.carrying_over import living_topics
 from attentionrank.topics.discovery.clustering import Clustered
-from attentionrank.topics.discovery.ideas import find_ideas
 from attentionrank.topics.discovery.leaves import hang_leaves
 from attentionrank.topics.discovery.naming import possible_names
+from attentionrank.topics.discovery.phrase_groups import find_phrase_groups
 from attentionrank.topics.discovery.tree import Grower, Mask, Node
-from attentionrank.topics.groups import Homes
-from attentionrank.topics.labels import Embedder
+from attentionrank.topics.groups import ClusterMembership
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.scored_sample import ScoredSample
 from attentionrank.topics.scorer import Scorer, list_scorer
@@ -33,7 +33,7 @@ def usual_count(documents: int) -> int:
 
 def find_topics(
     samples: Mapping[str, Sequence[Summary]],
-    embedders: Mapping[str, Embedder],
+    embedders: Mapping[str, LabelEmbedder],
     count: int | None,
     earlier: TopicModel | None,
     taught: Collection[str] = (),
@@ -58,16 +58,16 @@ def find_topics(
 
 
 def _scorer_of(
-    top: Node, clustered: Clustered, embed: Embedder, listed: dict[str, Topic]
+    top: Node, clustered: Clustered, embed: LabelEmbedder, listed: dict[str, Topic]
 ) -> Scorer:
     lines = list(top.walk())
     scorer = list_scorer(_as_topics(lines, listed), embed, clustered.vocabulary, clustered.sample)
-    homes = Homes(
+    membership = ClusterMembership(
         np.array([line[-1].clusters for line in lines]),
         np.array([_allowed_in(line) for line in lines]),
         np.array([line[-1].must_be_named for line in lines]),
     )
-    return replace(scorer, clusters=clustered.clusters, homes=homes)
+    return replace(scorer, clusters=clustered.clusters, membership=membership)
 
 
 def _prune(top: Node, scorer: Scorer, sample: Sequence[Summary]) -> None:
@@ -86,13 +86,13 @@ def _is_flat(top: Node) -> bool:
     return bool(top.children) and not any(root.clusters.any() for root in top.children)
 
 
-def _grow(top: Node, clustered: Clustered, embed: Embedder, roots: int, count: int) -> None:
-    ideas = find_ideas(clustered.sample, embed, count)
+def _grow(top: Node, clustered: Clustered, embed: LabelEmbedder, roots: int, count: int) -> None:
+    phrase_groups = find_phrase_groups(clustered.sample, embed, count)
     kept = len(list(top.walk()))
     is_flat = _is_flat(top)
     # A full list still has room for a new subject.
     count = max(count, min(kept + count // 10, 2 * count))
-    if not is_flat and (names := possible_names(ideas, clustered, embed)):
+    if not is_flat and (names := possible_names(phrase_groups, clustered, embed)):
         grower = Grower(names, clustered)
         grower.grow(top, roots + 3 * bool(kept), count - kept)
         # The smallest roots give way to a new subject that is larger.
@@ -100,7 +100,7 @@ def _grow(top: Node, clustered: Clustered, embed: Embedder, roots: int, count: i
             key=lambda root: (not root.has_examples, -(clustered.sizes @ root.clusters))
         )
         del top.children[roots:]
-    hang_leaves(top, ideas, clustered.numbers, count - len(list(top.walk())), is_flat)
+    hang_leaves(top, phrase_groups, clustered.numbers, count - len(list(top.walk())), is_flat)
 
 
 def _allowed_in(line: tuple[Node, ...]) -> Mask:

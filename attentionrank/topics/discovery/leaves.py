@@ -6,8 +6,8 @@ import numpy as np
 
 from attentionrank.model.encoder import Ints
 from attentionrank.text.languages import load_language
-from attentionrank.topics.discovery.ideas import Idea
 from attentionrank.topics.discovery.naming import MOST_SHARE
+from attentionrank.topics.discovery.phrase_groups import PhraseGroup
 from attentionrank.topics.discovery.tree import MOST_LEVELS, Node
 from attentionrank.topics.stems import phrase_stems
 
@@ -17,11 +17,13 @@ _WITHIN_ROOT, _WITHIN_GROUP = 0.4, 0.6
 """The share of a leaf's documents that its parent must hold."""
 
 
-def hang_leaves(top: Node, ideas: Sequence[Idea], numbers: Ints, room: int, is_flat: bool) -> None:
+def hang_leaves(
+    top: Node, phrase_groups: Sequence[PhraseGroup], numbers: Ints, room: int, is_flat: bool
+) -> None:
     """`numbers` has each document's cluster. In a list that `is_flat`, a leaf needs no parent."""
-    if not ideas:
+    if not phrase_groups:
         return
-    language, lines = ideas[0].lead.language, list(top.walk())
+    language, lines = phrase_groups[0].lead.language, list(top.walk())
     documents = {
         line[-1]: set(np.flatnonzero(line[-1].clusters[numbers]).tolist()) for line in lines
     }
@@ -30,32 +32,41 @@ def hang_leaves(top: Node, ideas: Sequence[Idea], numbers: Ints, room: int, is_f
         for line in lines
         for name in (line[-1].topic.label, *line[-1].topic.synonyms)
     }
-    for idea in ideas:
-        stems = phrase_stems(idea.topic.label, language)
+    for phrase_group in phrase_groups:
+        stems = phrase_stems(phrase_group.topic.label, language)
         if known := by_stems.get(stems):
-            documents[known[-1]] = documents[known[-1]] or idea.documents
+            documents[known[-1]] = documents[known[-1]] or phrase_group.documents
             continue
-        is_poor = idea.log_odds < _LEAST_LOG_ODDS or len(idea.documents) > MOST_SHARE * len(numbers)
-        if room <= 0 or is_poor or any(_repeats(idea, n, held) for n, held in documents.items()):
+        is_poor = phrase_group.log_odds < _LEAST_LOG_ODDS or len(
+            phrase_group.documents
+        ) > MOST_SHARE * len(numbers)
+        if (
+            room <= 0
+            or is_poor
+            or any(_repeats(phrase_group, n, held) for n, held in documents.items())
+        ):
             continue
         head = by_stems.get(stems[:1] if load_language(language).links else stems[-1:])
-        line = _home(idea, lines, documents, head if len(stems) > 1 else None)
+        line = _home(phrase_group, lines, documents, head if len(stems) > 1 else None)
         if line or is_flat:
             is_narrower = any(set(other) < set(stems) for other in by_stems if other)
             leaf = Node(
-                idea.topic, idea.lead.vector, ~top.clusters, idea.lead.must_be_named or is_narrower
+                phrase_group.topic,
+                phrase_group.lead.vector,
+                ~top.clusters,
+                phrase_group.lead.must_be_named or is_narrower,
             )
             (line[-1] if line else top).children.append(leaf)
-            documents[leaf], by_stems[stems], room = idea.documents, (*line, leaf), room - 1
+            documents[leaf], by_stems[stems], room = phrase_group.documents, (*line, leaf), room - 1
 
 
-def _repeats(idea: Idea, node: Node, held: set[int]) -> bool:
+def _repeats(phrase_group: PhraseGroup, node: Node, held: set[int]) -> bool:
     """Whether a click on either would find much the same documents, for much the same reason."""
-    if node.clusters.any() and idea.lead.must_be_named:
+    if node.clusters.any() and phrase_group.lead.must_be_named:
         return False
-    overlap = len(idea.documents & held) / len(idea.documents | held)
-    cosine = float(idea.lead.vector @ node.vector)
-    label, other = idea.topic.label.lower(), node.topic.label.lower()
+    overlap = len(phrase_group.documents & held) / len(phrase_group.documents | held)
+    cosine = float(phrase_group.lead.vector @ node.vector)
+    label, other = phrase_group.topic.label.lower(), node.topic.label.lower()
     if other in label:
         return overlap > 0.65
     # "Top" is only a piece of "Top-up".
@@ -63,7 +74,7 @@ def _repeats(idea: Idea, node: Node, held: set[int]) -> bool:
 
 
 def _home(
-    idea: Idea,
+    phrase_group: PhraseGroup,
     lines: Sequence[tuple[Node, ...]],
     documents: dict[Node, set[int]],
     head: tuple[Node, ...] | None,
@@ -71,12 +82,12 @@ def _home(
     """The deepest group that holds most of its documents. "Schengen visa" goes under "Visa"."""
 
     def share(line: tuple[Node, ...]) -> float:
-        return len(idea.documents & documents[line[-1]]) / len(idea.documents)
+        return len(phrase_group.documents & documents[line[-1]]) / len(phrase_group.documents)
 
-    homes = [
+    membership = [
         line
         for line in [*filter(None, [head]), *(line for line in lines if line[-1].clusters.any())]
         if len(line) < MOST_LEVELS and len(line[-1].children) < _MOST_CHILDREN
         if share(line) >= (_WITHIN_ROOT if len(line) == 1 else _WITHIN_GROUP)
     ]
-    return max(homes, key=lambda line: (line == head, len(line), share(line)), default=())
+    return max(membership, key=lambda line: (line == head, len(line), share(line)), default=())

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats
-from attentionrank.model.meaning import unit
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.discovery.clustering import Clustered
-from attentionrank.topics.discovery.ideas import Idea
-from attentionrank.topics.labels import Embedder
+from attentionrank.topics.discovery.phrase_groups import PhraseGroup
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.stems import Stems, phrase_stems
 from attentionrank.topics.subjects import load_subjects, subject_directions
-from attentionrank.topics.weights import chance
+from attentionrank.topics.weights import sigmoid
 
 MOST_SHARE = 0.62
 """A label that is true of more of the index than this is a word for the whole index."""
@@ -29,7 +29,7 @@ NEARLY_ALL = 0.8
 
 
 @dataclass
-class Name:
+class GroupLabel:
     topic: Topic
     vector: Floats
     fit: Floats
@@ -41,12 +41,14 @@ class Name:
 
 def truth(fit: Floats) -> Floats:
     """About what share of a cluster's documents the label is true of."""
-    return chance((fit - TRUE) * 20)
+    return sigmoid((fit - TRUE) * 20)
 
 
-def possible_names(ideas: Sequence[Idea], clustered: Clustered, embed: Embedder) -> list[Name]:
-    names: dict[Stems, Name] = {}
-    for name in (*_subjects(clustered, embed), *_phrases(ideas, clustered)):
+def possible_names(
+    phrase_groups: Sequence[PhraseGroup], clustered: Clustered, embed: LabelEmbedder
+) -> list[GroupLabel]:
+    names: dict[Stems, GroupLabel] = {}
+    for name in (*_subjects(clustered, embed), *_phrases(phrase_groups, clustered)):
         name.fit = clustered.smoothed(name.fit)
         key = phrase_stems(name.topic.label, embed.language)
         if twin := names.get(key):
@@ -55,20 +57,20 @@ def possible_names(ideas: Sequence[Idea], clustered: Clustered, embed: Embedder)
         else:
             names[key], name.stems = name, frozenset(key)
     sizes = clustered.sizes
-    telling = [
+    salient = [
         name
         for stems, name in names.items()
         if truth(name.fit) @ sizes <= MOST_SHARE * sizes.sum()
         if clustered.share_with(stems) <= MOST_SHARE
     ]
     # Where some name fits far better, a cosine is only chance: "top-up" is no start-up.
-    best = np.max([name.fit for name in telling], axis=0, initial=0)
-    for name in telling:
+    best = np.max([name.fit for name in salient], axis=0, initial=0)
+    for name in salient:
         name.fit = name.fit - 0.3 * np.maximum(best - name.fit - 0.12, 0)
-    return [name for name in telling if name.fit.max() > TRUE]
+    return [name for name in salient if name.fit.max() > TRUE]
 
 
-def _subjects(clustered: Clustered, embed: Embedder) -> Iterator[Name]:
+def _subjects(clustered: Clustered, embed: LabelEmbedder) -> Iterator[GroupLabel]:
     subjects, directions, sizes = load_subjects(), subject_directions(embed), clustered.sizes
     alone = directions @ clustered.centres.T + _SUBJECT_BONUS
     # One that is true of the whole index, as "Film" is of film reviews, is no use, nor its ancestors.
@@ -98,15 +100,19 @@ def _subjects(clustered: Clustered, embed: Embedder) -> Iterator[Name]:
         if number not in too_broad and documents[number].any():
             label = subject.labels[embed.language]
             broader = tuple(subjects[n].labels[embed.language] for n in subject.ancestors)
-            yield Name(Topic(label), embed(label), fits[number], (*broader, label))
+            yield GroupLabel(Topic(label), embed(label), fits[number], (*broader, label))
 
 
-def _phrases(ideas: Sequence[Idea], clustered: Clustered) -> Iterator[Name]:
+def _phrases(phrase_groups: Sequence[PhraseGroup], clustered: Clustered) -> Iterator[GroupLabel]:
     """A phrase that few of a cluster's documents hold may be like them, and still too narrow."""
-    for idea in ideas:
-        if not idea.lead.must_be_named:
-            held = np.asarray(clustered.members[:, sorted(idea.documents)].sum(axis=1))
-            fit = (clustered.centres @ idea.lead.vector) * (0.7 + 0.6 * np.sqrt(held))
+    for phrase_group in phrase_groups:
+        if not phrase_group.lead.must_be_named:
+            held = np.asarray(clustered.members[:, sorted(phrase_group.documents)].sum(axis=1))
+            fit = (clustered.centres @ phrase_group.lead.vector) * (0.7 + 0.6 * np.sqrt(held))
             # A short phrase that people would use as a tag suits a menu best.
-            fit = fit * (1 - 0.04 * idea.lead.tag.count(" ")) + 0.02 * min(idea.log_odds, 0)
-            yield Name(idea.topic, idea.lead.vector, fit + _LEADS_ALL * held**4)
+            fit = fit * (1 - 0.04 * phrase_group.lead.tag.count(" ")) + 0.02 * min(
+                phrase_group.log_odds, 0
+            )
+            yield GroupLabel(
+                phrase_group.topic, phrase_group.lead.vector, fit + _LEADS_ALL * held**4
+            )

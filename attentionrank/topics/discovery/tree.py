@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from attentionrank.model.encoder import Floats
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.discovery.clustering import Clustered
-from attentionrank.topics.discovery.naming import NEARLY_ALL, TRUE, Name, truth
+from attentionrank.topics.discovery.naming import NEARLY_ALL, TRUE, GroupLabel, truth
 
 MOST_LEVELS = 3
 _MOST_GROUPS = 8
@@ -18,7 +18,7 @@ _PLAUSIBLE = 0.26
 """No cluster joins a root that fits it less."""
 _LEFT_OUT = 0.07
 _LEAST_MEAN_FIT = 0.36
-_SAME_IDEA = 0.68
+_SAME_GROUP = 0.68
 """The cosine of two labels side by side. A child may be more like its parent."""
 
 Mask = NDArray[np.bool_]
@@ -45,7 +45,7 @@ class Node:
 
 
 class Grower:
-    def __init__(self, names: Sequence[Name], clustered: Clustered) -> None:
+    def __init__(self, names: Sequence[GroupLabel], clustered: Clustered) -> None:
         self._names, self._sizes = names, clustered.sizes
         self._fits = np.array([name.fit for name in names])
         self._vectors = np.array([name.vector for name in names])
@@ -122,7 +122,7 @@ class Grower:
             is_free &= [not n.line or n.line[: len(above)] == above for n in self._names]
         parent = line[-1] if line else top
         for node in (*line, *parent.children):
-            is_free &= self._differ_from(node.vector, 0.85 if node in line else _SAME_IDEA)
+            is_free &= self._differ_from(node.vector, 0.85 if node in line else _SAME_GROUP)
         if not line:
             return is_free
         documents = (self._fits >= TRUE) * self._sizes
@@ -132,5 +132,5 @@ class Grower:
         is_inside = inside >= 0.55 * core.sum(axis=1)
         return np.asarray(is_free & is_inside & (inside <= 0.75 * (self._sizes @ parent.clusters)))
 
-    def _differ_from(self, vector: Floats, most: float = _SAME_IDEA) -> Mask:
+    def _differ_from(self, vector: Floats, most: float = _SAME_GROUP) -> Mask:
         return np.asarray(self._vectors @ vector < most)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from attentionrank.topics.discovery.ideas import find_ideas
-from attentionrank.topics.labels import Embedder
+from attentionrank.topics.discovery.phrase_groups import find_phrase_groups
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.stems import phrase_stems
-from attentionrank.topics.teaching.lesson import LanguageLesson, Lesson
+from attentionrank.topics.teaching.queue import LanguageQueue, TeachingQueue
 from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
 
 _MOST = 10
@@ -29,33 +29,35 @@ class Overlap:
     """Of the documents with either topic, those that get both."""
 
 
-def new_topics(lesson: Lesson) -> list[NewTopic]:
+def new_topics(queue: TeachingQueue) -> list[NewTopic]:
     """What the documents without a topic are about."""
-    found = (
-        new for code, part in lesson.by_language.items() for new in _new_in(lesson, code, part)
-    )
+    found = (new for code, part in queue.by_language.items() for new in _new_in(queue, code, part))
     return sorted(found, key=lambda new: -new.documents)[:_MOST]
 
 
-def _new_in(lesson: Lesson, code: str, part: LanguageLesson) -> Iterator[NewTopic]:
+def _new_in(queue: TeachingQueue, code: str, part: LanguageQueue) -> Iterator[NewTopic]:
     taught = part.taught
     topics = dict(enumerate(taught.given)) | {r: taught.examples[r].right for r in part.answered}
     left = [part.scored.summaries[row] for row, given in topics.items() if not part.listed(given)]
     if len(left) < LEAST_DOCUMENTS:
         return
-    known = {phrase_stems(topic.label, code) for topic in lesson.taxonomy.topics}
+    known = {phrase_stems(topic.label, code) for topic in queue.taxonomy.topics}
     covered: set[int] = set()
-    for idea in find_ideas(left, Embedder(lesson.meanings(code), code), _MOST)[: 5 * _MOST]:
-        is_fresh = len(idea.documents - covered) >= max(LEAST_DOCUMENTS, len(idea.documents) / 2)
-        if is_fresh and phrase_stems(idea.topic.label, code) not in known:
-            covered |= idea.documents
-            yield NewTopic(idea.topic.label, len(idea.documents))
+    for phrase_group in find_phrase_groups(left, LabelEmbedder(queue.embedder(code), code), _MOST)[
+        : 5 * _MOST
+    ]:
+        is_fresh = len(phrase_group.documents - covered) >= max(
+            LEAST_DOCUMENTS, len(phrase_group.documents) / 2
+        )
+        if is_fresh and phrase_stems(phrase_group.topic.label, code) not in known:
+            covered |= phrase_group.documents
+            yield NewTopic(phrase_group.topic.label, len(phrase_group.documents))
 
 
-def overlaps(lesson: Lesson) -> list[Overlap]:
+def overlaps(queue: TeachingQueue) -> list[Overlap]:
     """Pairs that the model hardly tells apart, though neither is under the other."""
-    each, both, taxonomy = Counter[str](), Counter[tuple[str, str]](), lesson.taxonomy
-    for part in lesson.by_language.values():
+    each, both, taxonomy = Counter[str](), Counter[tuple[str, str]](), queue.taxonomy
+    for part in queue.by_language.values():
         for given in part.taught.given:
             topics = sorted(part.listed(given), key=lambda topic: topic.label)
             each.update(topic.label for topic in topics)

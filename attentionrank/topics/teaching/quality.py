@@ -11,7 +11,7 @@ import numpy as np
 from attentionrank.model.encoder import Floats
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.teaching.choosing import stands_for
-from attentionrank.topics.teaching.lesson import Lesson
+from attentionrank.topics.teaching.queue import TeachingQueue
 
 LEAST_EXAMPLES = 10
 """With fewer, an interval would say nothing."""
@@ -61,15 +61,15 @@ class Judged(NamedTuple):
     weight: float
 
 
-def judged_examples(lesson: Lesson, is_taught: bool = True) -> list[Judged]:
+def judged_examples(queue: TeachingQueue, is_taught: bool = True) -> list[Judged]:
     """Without `is_taught`, they are judged by the model that has no example at all."""
-    return list(_judged(lesson, is_taught))
+    return list(_judged(queue, is_taught))
 
 
-def _judged(lesson: Lesson, is_taught: bool) -> Iterator[Judged]:
-    for part in lesson.by_language.values():
+def _judged(queue: TeachingQueue, is_taught: bool) -> Iterator[Judged]:
+    for part in queue.by_language.values():
         if rows := part.answered:
-            taught, weights = part.taught, stands_for(part.scored.likeness, rows)
+            taught, weights = part.taught, stands_for(part.scored.similarity, rows)
             judge = taught if is_taught else part.scored.taught({}, taught.limits)
             for row, weight in zip(rows, weights.tolist(), strict=True):
                 sides = judge.given_to(row), taught.examples[row].right

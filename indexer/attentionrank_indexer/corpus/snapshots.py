@@ -59,7 +59,7 @@ class Snapshotter:
         self,
         follower: Follower,
         in_flight: Collection[Counting | Fitting],
-        excused: Collection[str],
+        uncounted: Collection[str],
     ) -> None:
         """Start a sampling that is due, and publish one that is done."""
         watch, members = follower.watch, follower.members
@@ -70,14 +70,14 @@ class Snapshotter:
         if not self._sampling:
             return
         counting = {task.part for task in in_flight if isinstance(task, Counting)}
-        self._review(self._sent - counting, excused)
+        self._review(self._sent - counting, uncounted)
         has_lost_member = not set(self._sampling.drawn_from) <= set(_readable_uuids(members))
         if self._sampling.snapshot.version != watch.df_version or has_lost_member:
             self._discard(self._sampling)
         elif any(isinstance(task, Fitting) for task in in_flight):
             self._needs_fit = False
         elif not self._uncounted:
-            self._failed_fits += bool(self._fit_task) and self._fit_task not in excused
+            self._failed_fits += bool(self._fit_task) and self._fit_task not in uncounted
             self._fit_task = ""
             self._advance(watch, self._sampling)
 
@@ -112,13 +112,13 @@ class Snapshotter:
         self._sent = set(self._uncounted)
         self._needs_fit, self._fit_task, self._failed_fits = False, "", 0
 
-    def _review(self, returned: set[str], excused: Collection[str]) -> None:
-        def excuse(part: Part) -> None:
-            if part.begun in excused:
+    def _review(self, returned: set[str], uncounted: Collection[str]) -> None:
+        def uncount(part: Part) -> None:
+            if part.begun in uncounted:
                 part.begun = None
 
         for key in returned:
-            part = self._state.update(Part, key, excuse)
+            part = self._state.update(Part, key, uncount)
             if key in self._uncounted and (part is None or not part.waiting):
                 self._uncounted.remove(key)
             self._sent.discard(key)

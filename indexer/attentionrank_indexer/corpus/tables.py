@@ -14,12 +14,12 @@ from attentionrank_indexer.watches.watch import Watch
 
 
 @dataclass
-class Table:
+class FrequencyTable:
     documents: int = 0
     frequencies: Counter[str] = field(default_factory=Counter)
 
 
-Tables = dict[str, Table]
+Tables = dict[str, FrequencyTable]
 
 
 class StoredTables(StateRecord):
@@ -42,7 +42,7 @@ def load_tables(state: State, watch: Watch) -> Tables:
 
 def add_tables(total: Tables, more: Tables) -> None:
     for language, table in more.items():
-        summed = total.setdefault(language, Table())
+        summed = total.setdefault(language, FrequencyTable())
         summed.documents += table.documents
         summed.frequencies.update(table.frequencies)
 
@@ -72,6 +72,6 @@ def _pack(tables: Tables, least: int) -> str:
 def unpack(packed: str) -> Tables:
     plain = json.loads(zlib.decompress(b64decode(packed)))
     return {
-        language: Table(documents, Counter(counts))
+        language: FrequencyTable(documents, Counter(counts))
         for language, (documents, counts) in plain.items()
     }

@@ -14,7 +14,7 @@ _LABEL_PREFIX = "ar_"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class DocumentResult:
     """What the extractor made of one document."""
 
     status: Status
@@ -53,7 +53,7 @@ def is_stamp(value: object) -> bool:
 
 
 def make_stamp(
-    verdict: Verdict,
+    result: DocumentResult,
     *,
     version: str,
     snapshot: int,
@@ -70,10 +70,10 @@ def make_stamp(
     facts = {
         "version": version,
         "snapshot": snapshot,
-        "status": verdict.status,
-        "language": verdict.language,
+        "status": result.status,
+        "language": result.language,
     }
-    reason = verdict.reason and f"{verdict.status}_{verdict.reason}"
+    reason = result.reason and f"{result.status}_{result.reason}"
     labelled = {
         **facts,
         "reason": reason,
@@ -86,9 +86,9 @@ def make_stamp(
     return {
         "format": STAMP_FORMAT,
         **facts,
-        "reason": verdict.reason,
+        "reason": result.reason,
         "digest": digest,
-        "topics": list(verdict.topic_ids),
+        "topics": list(result.topic_ids),
         "labels": labels,
     }
 

@@ -67,8 +67,8 @@ def write(engine: Engine, shard: Shard, target: str, updates: list[Update]) -> W
                     written.obstacle = error
                 else:
                     is_own = _is_documents_fault(item["error"], target)
-                    verdicts = written.rejected if is_own else unexplained
-                    verdicts[update.hit["_seq_no"]] = item["error"]["type"]
+                    results = written.rejected if is_own else unexplained
+                    results[update.hit["_seq_no"]] = item["error"]["type"]
         if written.obstacle:
             return written
     # Where other documents took their update, the fault cannot be the whole index's.

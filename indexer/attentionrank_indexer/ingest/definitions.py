@@ -10,7 +10,7 @@ from attentionrank_indexer.documents.content import short_hash
 from attentionrank_indexer.documents.further import FURTHER, top_key
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
-    Verdict,
+    DocumentResult,
     label,
     make_stamp,
     stamp_field,
@@ -95,7 +95,7 @@ def route_url(url: str) -> str:
 
 def own_fields(watch: Watch) -> list[str]:
     """All that a worker writes for this watch."""
-    return list(tagged_fields(watch, Verdict("empty"), digest=""))
+    return list(tagged_fields(watch, DocumentResult("empty"), digest=""))
 
 
 @dataclass(frozen=True)
@@ -189,7 +189,7 @@ class Definitions:
         No text has this stamp's digest and no watch its version, so a worker tags the document.
         """
         stamp = make_stamp(
-            Verdict("failed", reason=WRITER_FORBIDDEN),
+            DocumentResult("failed", reason=WRITER_FORBIDDEN),
             version="none",
             snapshot=NO_SNAPSHOT,
             digest="",

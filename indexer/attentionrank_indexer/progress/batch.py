@@ -12,7 +12,7 @@ from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.documents.further import strings_in
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.ledger import OTHER_DATA, Ledger, Progress, Work
@@ -28,9 +28,9 @@ from attentionrank_indexer.watches.watch import Watch
 
 BATCH_SECONDS = 2.0
 """What a batch should take. Nothing is pre-empted, so live documents wait about this long."""
-STRIKES_TO_ISOLATE = 2
-STRIKES_TO_FAIL = 4
-_STRIKES_TO_SET_ASIDE = 7
+CRASHES_TO_ISOLATE = 2
+CRASHES_TO_FAIL = 4
+_CRASHES_TO_SET_ASIDE = 7
 
 
 class Batch(BaseModel):
@@ -47,7 +47,7 @@ class Batch(BaseModel):
     seq_range: SeqRange = Field(alias="stretch")
     """Queued tasks keep the key that format 1 gave it."""
     size: int
-    strikes: int = 0
+    crashes: int = Field(default=0, alias="strikes")
     """How often a process died, or hung, on this range."""
     oldest_first: bool = False
     read_only: bool = False
@@ -59,12 +59,12 @@ class ContentExtractor(Protocol):
     def chunks(self, hits: list[Hit]) -> Iterator[list[Hit]]:
         """As it likes to get them at once."""
 
-    def extract(self, documents: list[Content]) -> list[Verdict]: ...
+    def extract(self, documents: list[Content]) -> list[DocumentResult]: ...
 
     def is_affected(self, hit: Hit, since: str) -> bool:
         """Whether the small edits since that version can change the document's tags."""
 
-    def revise(self, hit: Hit, since: str) -> Verdict | None:
+    def revise(self, hit: Hit, since: str) -> DocumentResult | None:
         """What those edits make of its stored tags. None if the model must read it again."""
 
     def contradicts_fit(self, hit: Hit) -> bool:
@@ -159,7 +159,7 @@ class _Pass:
 
     def updates(self, extractor: ContentExtractor) -> list[Update]:
         listed = self._list()
-        if self._batch.strikes >= _STRIKES_TO_SET_ASIDE:
+        if self._batch.crashes >= _CRASHES_TO_SET_ASIDE:
             self._progress.set_aside = {hit["_seq_no"]: "crashed" for hit in listed}
             return []
         updates: list[Update] = []
@@ -175,7 +175,7 @@ class _Pass:
                 self._stop_before(due[0].seq_no)
                 self._progress.needs_writes = True
                 return []
-            if due and self._batch.strikes >= STRIKES_TO_ISOLATE:
+            if due and self._batch.crashes >= CRASHES_TO_ISOLATE:
                 self._progress.is_closed = len(listed) == 1
                 return [self._update(due[0], self._judge_suspect(due[0], extractor))]
             if due:
@@ -189,14 +189,14 @@ class _Pass:
         to_read = []
         for hit in due:
             since = self._last_good_version(hit)
-            if verdict := extractor.revise(hit, since) if since else None:
-                update = self._update(hit, verdict, is_revised=True)
+            if result := extractor.revise(hit, since) if since else None:
+                update = self._update(hit, result, is_revised=True)
                 yield from [update] * self._is_needed(hit, update)
             else:
                 to_read.append(hit)
-        verdicts = extractor.extract([hit.content for hit in to_read]) if to_read else []
-        for hit, verdict in zip(to_read, verdicts, strict=True):
-            update = self._update(hit, verdict)
+        results = extractor.extract([hit.content for hit in to_read]) if to_read else []
+        for hit, result in zip(to_read, results, strict=True):
+            update = self._update(hit, result)
             yield from [update] * self._is_needed(hit, update)
 
     @property
@@ -227,9 +227,9 @@ class _Pass:
         is_upward = self._batch.oldest_first
         self._progress.seq_range = (low, number - 1) if is_upward else (number + 1, high)
 
-    def _judge_suspect(self, hit: Hit, extractor: ContentExtractor) -> Verdict:
-        if self._batch.strikes >= STRIKES_TO_FAIL:
-            return Verdict("failed", reason="crashed")
+    def _judge_suspect(self, hit: Hit, extractor: ContentExtractor) -> DocumentResult:
+        if self._batch.crashes >= CRASHES_TO_FAIL:
+            return DocumentResult("failed", reason="crashed")
         return extractor.extract([hit.content])[0]
 
     def _is_due(self, hit: Hit, extractor: ContentExtractor) -> bool:
@@ -258,7 +258,7 @@ class _Pass:
         watch, stamp, version = self._watch, hit.stamp, hit.version
         if not (stamp and version and version in watch.earlier and hit.is_whole):
             return None
-        if stamp.get("status") == "failed" or self._batch.strikes or not watch.has_snapshot:
+        if stamp.get("status") == "failed" or self._batch.crashes or not watch.has_snapshot:
             return None
         if self._batch.work != "retag":
             return version  # The owner may have written back an old copy.
@@ -287,15 +287,15 @@ class _Pass:
         )
         return not (may_skip and changes_nothing(hit, update.body["doc"]))
 
-    def _update(self, hit: Hit, verdict: Verdict, is_revised: bool = False) -> Update:
+    def _update(self, hit: Hit, result: DocumentResult, is_revised: bool = False) -> Update:
         if self._batch.work == "live":
             is_edited = hit.stamp is not None and hit.stamp["digest"] != hit.digest
-            has_other_labels = hit.content.labels and hit.topic_ids != list(verdict.topic_ids)
+            has_other_labels = hit.content.labels and hit.topic_ids != list(result.topic_ids)
             self._progress.drift += Drift(
                 new=hit.stamp is None,
                 edited=is_edited,
-                relabelled=verdict.has_new_label or bool(is_edited and has_other_labels),
+                relabelled=result.has_new_label or bool(is_edited and has_other_labels),
             )
-        fields = fields_to_update(hit, verdict, self._ledger.owns(hit.seq_no), is_revised)
+        fields = fields_to_update(hit, result, self._ledger.owns(hit.seq_no), is_revised)
         address = {key: value for key, value in hit.raw.items() if key != "_source"}
         return Update(address, {"doc": fields}, json_bytes(hit.source))

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.documents.reads import PAGE, ShardReader
-from attentionrank_indexer.progress.batch import BATCH_SECONDS, STRIKES_TO_ISOLATE, Batch
+from attentionrank_indexer.progress.batch import BATCH_SECONDS, CRASHES_TO_ISOLATE, Batch
 from attentionrank_indexer.progress.ledger import Ledger, Work
 from attentionrank_indexer.progress.seq_ranges import (
     MOST_IN_A_QUERY,
@@ -40,11 +40,11 @@ class Planner:
             return None
         first = owed[0][0] if self.oldest_first else owed[-1][1]
         tried = [seq_range for ranges in self.ledger.attempts.values() for seq_range in ranges]
-        strikes = sum(low <= first <= high for low, high in tried)
+        crashes = sum(low <= first <= high for low, high in tried)
         # Keep suspect documents apart from the others, so that they can be narrowed down to one.
         owed = within(owed, _up_to_an_edge(first, [*busy, *tried], (owed[0][0], owed[-1][1])))
         owed = owed[:MOST_IN_A_QUERY] if self.oldest_first else owed[-MOST_IN_A_QUERY:]
-        size = min(most, self._size(strikes))
+        size = min(most, self._size(crashes))
         if width(owed) <= size and most == MAX_BATCH:
             # It is small, and no rate limit needs to know its documents.
             seq_range, documents = (owed[0][0], owed[-1][1]), width(owed)
@@ -59,16 +59,16 @@ class Planner:
             work=self.work,
             seq_range=seq_range,
             size=documents,
-            strikes=strikes,
+            crashes=crashes,
             oldest_first=self.oldest_first,
         )
 
-    def _size(self, strikes: int) -> int:
-        if strikes >= STRIKES_TO_ISOLATE:
+    def _size(self, crashes: int) -> int:
+        if crashes >= CRASHES_TO_ISOLATE:
             return 1
         pace = self.ledger.pace
         usual = max(2, int(pace * BATCH_SECONDS)) if pace else _FIRST_BATCH
-        return min(usual, _SUSPECT_BATCH if strikes else MAX_BATCH)
+        return min(usual, _SUSPECT_BATCH if crashes else MAX_BATCH)
 
     def _first_documents(self, owed: SeqRanges, count: int) -> tuple[SeqRange, int]:
         """The range of about `count` documents, and their number. A much-edited shard is mostly gaps."""

@@ -74,7 +74,7 @@ class Follower:
         watch: Watch,
         members: list[Member],
         in_flight: list[Batch],
-        excused: Collection[str],
+        uncounted: Collection[str],
         by_query_jobs: Callable[[], set[str]],
     ) -> None:
         """Bring the ledgers up to date, and take back the attempts that an outage ended."""
@@ -85,7 +85,7 @@ class Follower:
         self._forget_the_gone()
         self._reload({batch.ledger for batch in in_flight})
         for track in self._tracks.values():
-            self._catch_up(track, excused)
+            self._catch_up(track, uncounted)
         if self.has_work:
             jobs = by_query_jobs() & {member.index.name for member in members}
             self.obstacles |= dict.fromkeys(jobs, Obstacle(BY_QUERY_JOB, needs_person=False))
@@ -272,11 +272,11 @@ class Follower:
             else:
                 del self._tracks[key]  # It is opened anew at the next update.
 
-    def _catch_up(self, track: _Track, excused: Collection[str]) -> None:
+    def _catch_up(self, track: _Track, uncounted: Collection[str]) -> None:
         def change(ledger: Ledger) -> None:
             ledger.catch_up(self.watch, track.index, track.shard)
             ledger.attempts = {
-                batch: tried for batch, tried in ledger.attempts.items() if batch not in excused
+                batch: tried for batch, tried in ledger.attempts.items() if batch not in uncounted
             }
 
         before = track.ledger

@@ -22,7 +22,7 @@ from attentionrank_indexer.search.facets import FacetCounter
 from attentionrank_indexer.search.further_fields import further_fields
 from attentionrank_indexer.search.related import values_to_share, weight
 from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults
-from attentionrank_indexer.search.small_words import telling_words
+from attentionrank_indexer.search.small_words import salient_words
 from attentionrank_indexer.search.snippets import snippet, title_and_body
 from attentionrank_indexer.search.stored_document import StoredDocument
 from attentionrank_indexer.search.text_query import TextQuery
@@ -60,7 +60,7 @@ class _Typed:
     phrases: list[str]
     words: str
     """All that is not in quotes."""
-    telling: list[str]
+    salient: list[str]
     """Those words without the small ones."""
     meant: Pairs
     """The tags, topics and names that the text is a spelling of."""
@@ -97,7 +97,7 @@ class Searcher:
                 f"Only the first {MAX_RESULTS:,} hits can be paged through. Narrow the search."
             )
         chosen, typed = _chosen(tags, filters), self._read(query)
-        for least in dict.fromkeys([len(typed.telling), math.ceil(len(typed.telling) / 2)]):
+        for least in dict.fromkeys([len(typed.salient), math.ceil(len(typed.salient) / 2)]):
             matching = self._query(typed, least, chosen, boost)
             if total := self._engine.count(self._watch.name, matching):
                 break
@@ -112,13 +112,13 @@ class Searcher:
             distinctive = order == "distinctive" and bool(query.strip() or chosen)
             body["aggs"] = self._counter.aggregations(facets, distinctive)
         body, reply = self._search_in_stable_order(body, total)
-        marked = [*typed.phrases, typed.words, *typed.telling]
+        marked = [*typed.phrases, typed.words, *typed.salient]
         marked += [value for _, value in (*typed.meant, *chosen)]
         hits = [self._hit(hit, marked) for hit in reply["hits"]["hits"]]
         groups = self._counter.read(reply, body["query"])
         keyphrases = groups.pop("tag", [])
         total = reply["hits"]["total"]["value"]
-        has_all_words = least == len(typed.telling) or not total
+        has_all_words = least == len(typed.salient) or not total
         return SearchResults(total, hits, keyphrases, body, groups, has_all_words)
 
     def complete(
@@ -203,11 +203,11 @@ class Searcher:
 
     def _read(self, text: str) -> _Typed:
         phrases, words = phrases_and_words(text)
-        telling = telling_words(words, self._languages) if words else []
-        meant, bare = self._tags_meant(text), " ".join(telling)
+        salient = salient_words(words, self._languages) if words else []
+        meant, bare = self._tags_meant(text), " ".join(salient)
         if not (meant or phrases) and bare != words:  # "The film" means the topic Film too.
             meant = self._tags_meant(bare)
-        return _Typed(text, phrases, words, telling, meant)
+        return _Typed(text, phrases, words, salient, meant)
 
     def _query(self, typed: _Typed, least: int, chosen: Pairs, boost: float) -> Json:
         """`least` is how many of the telling words a hit needs."""
@@ -217,7 +217,7 @@ class Searcher:
         query["bool"]["must"] = must = list(map(self._text.phrase, typed.phrases))
         is_tagged_so = any_of(*(self._has(*pair) for pair in typed.meant)) if typed.meant else None
         if typed.words:
-            has_words = self._text.words(typed.words, typed.telling, least)
+            has_words = self._text.words(typed.words, typed.salient, least)
             # The text of a document that is tagged so may have only a synonym or another form.
             must.append(any_of(has_words, all_of(is_tagged_so)) if is_tagged_so else has_words)
         if boost:

@@ -30,7 +30,7 @@ _BY_LANGUAGE = {
 }
 
 
-def telling_words(text: str, languages: Sequence[str]) -> list[str]:
+def salient_words(text: str, languages: Sequence[str]) -> list[str]:
     """The words that a hit must have, each once. Of a text with only small words, all of them."""
     small = {word for code in languages for word in _BY_LANGUAGE.get(code, "").split()}
     words = [word for word in _WORD.findall(text) if any(map(str.isalnum, word))] or text.split()
@@ -39,5 +39,5 @@ def telling_words(text: str, languages: Sequence[str]) -> list[str]:
         is_acronym = len(word) > 1 and word.isupper() and not text.isupper()  # Such as "IT".
         return word.strip(",.;:?!()\"'“”„‘’«»").lower() in small and not is_acronym
 
-    telling = [word for word in words if not is_small(word)] or words
-    return list({word.lower(): word for word in telling}.values())[:_MOST_WORDS]
+    salient = [word for word in words if not is_small(word)] or words
+    return list({word.lower(): word for word in salient}.values())[:_MOST_WORDS]

@@ -14,9 +14,9 @@ class TextQuery:
             parents = [parent for parent in nested if name.startswith(f"{parent}.")]
             self._weights_by_path.setdefault(parents[-1] if parents else None, {})[name] = weight
 
-    def words(self, text: str, telling: Sequence[str], least: int) -> Json:
+    def words(self, text: str, salient: Sequence[str], least: int) -> Json:
         """A hit has `least` of the text's telling words, or one of its fields matches the text."""
-        return _best_of([self._some_of(telling, least), *self._in_one_field(text)])
+        return _best_of([self._some_of(salient, least), *self._in_one_field(text)])
 
     def phrase(self, text: str) -> Json:
         return self._in_any_field(text, type="phrase")

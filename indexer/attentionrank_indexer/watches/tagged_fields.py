@@ -1,4 +1,4 @@
-"""What a verdict becomes in a document. Workers, the API and the ingest pipeline all write this."""
+"""What a result becomes in a document. Workers, the API and the ingest pipeline all write this."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,35 +6,35 @@ from dataclasses import replace
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import strings_at
 from attentionrank_indexer.documents.further import FURTHER, Further, as_source, strings_in, top_key
-from attentionrank_indexer.documents.stamp import Verdict, make_stamp, stamp_field
+from attentionrank_indexer.documents.stamp import DocumentResult, make_stamp, stamp_field
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import Watch
 
 _MAX_TAG_CHARACTERS = 256
 
 
-def tagged_fields(watch: Watch, verdict: Verdict, digest: str) -> Json:
+def tagged_fields(watch: Watch, result: DocumentResult, digest: str) -> Json:
     """For a document that is written whole."""
-    return _values(watch, verdict, watch.further) | _stamp(watch, verdict, digest, watch.further)
+    return _values(watch, result, watch.further) | _stamp(watch, result, digest, watch.further)
 
 
 def fields_to_update(
-    hit: Hit, verdict: Verdict, owns_unstamped: bool, is_revised: bool = False
+    hit: Hit, result: DocumentResult, owns_unstamped: bool, is_revised: bool = False
 ) -> Json:
     """For a stored document. A further field is left alone where it holds the owner's data.
 
     With `owns_unstamped`, values without a stamp are our own, which the owner wrote back.
-    A verdict that `is_revised` was made from the stored tags, and keeps their snapshot and fit.
+    A result that `is_revised` was made from the stored tags, and keeps their snapshot and fit.
     """
     watch, is_written_back = hit.watch, owns_unstamped and hit.stamp is None
     ours = [f for f in watch.further if is_written_back or not hit.has_foreign_value(f)]
     emptied = [f for f in FURTHER if f not in watch.further and hit.has_label("field", f)]
-    if verdict.status == "failed":  # A fault never costs a document what it has.
+    if result.status == "failed":  # A fault never costs a document what it has.
         stored = {field: strings_in(hit.source, watch.target, field) for field in ours}
-        verdict = replace(verdict, further=stored, topic_ids=hit.topic_ids)
-    fields = _values(watch, verdict, ours, emptied, hit.source)
-    fields |= _stamp(watch, verdict, hit.digest, ours, hit if is_revised else None)
-    if verdict.status == "failed" and hit.source.get(watch.target):
+        result = replace(result, further=stored, topic_ids=hit.topic_ids)
+    fields = _values(watch, result, ours, emptied, hit.source)
+    fields |= _stamp(watch, result, hit.digest, ours, hit if is_revised else None)
+    if result.status == "failed" and hit.source.get(watch.target):
         del fields[watch.target]
     return fields
 
@@ -53,7 +53,7 @@ def changes_nothing(hit: Hit, fields: Json) -> bool:
 
 def _values(
     watch: Watch,
-    verdict: Verdict,
+    result: DocumentResult,
     ours: Sequence[Further],
     emptied: Sequence[Further] = (),
     stored: Json | None = None,
@@ -62,26 +62,30 @@ def _values(
     further = {
         field: values if field == "paths" else _short(values)
         for field in ours
-        for values in [verdict.further.get(field, ())]
+        for values in [result.further.get(field, ())]
     }
     further |= dict.fromkeys(emptied, ())
-    return {watch.target: _short(verdict.tags), **as_source(watch.target, further, stored or {})}
+    return {watch.target: _short(result.tags), **as_source(watch.target, further, stored or {})}
 
 
 def _stamp(
-    watch: Watch, verdict: Verdict, digest: str, ours: Sequence[Further], revised: Hit | None = None
+    watch: Watch,
+    result: DocumentResult,
+    digest: str,
+    ours: Sequence[Further],
+    revised: Hit | None = None,
 ) -> Json:
-    was_read = verdict.status in ("tagged", "empty") and verdict.language is not None
+    was_read = result.status in ("tagged", "empty") and result.language is not None
     fit = watch.topics.number if watch.topics and watch.topics.model else None
     stamp = make_stamp(
-        verdict if "topics" in ours else replace(verdict, topic_ids=()),
+        result if "topics" in ours else replace(result, topic_ids=()),
         version=watch.version,
         snapshot=revised.stamp["snapshot"] if revised and revised.stamp else watch.snapshot_in_use,
         fit=revised.fit if revised else fit,
         digest=digest,
         watch=watch.mark,
         further=ours,
-        awaits_topics="topics" in ours and was_read and not watch.has_topics_for(verdict.language),
+        awaits_topics="topics" in ours and was_read and not watch.has_topics_for(result.language),
     )
     return {stamp_field(watch.target): stamp}
 

@@ -9,7 +9,7 @@ from attentionrank.corpus import SAMPLE_SIZE, Corpus
 from attentionrank.evaluation.datasets import split_keys
 from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.pipeline import Outcome
-from attentionrank.topics.marks import Marks
+from attentionrank.topics.annotations import Annotations
 from attentionrank_worker.cli.inputs import SpooledRecords
 from attentionrank_worker.cli.output import complain
 from attentionrank_worker.tagging.tag_settings import TagSettings
@@ -21,7 +21,7 @@ def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSett
         extractor,
         (record.document for record in texts),
         settings.topic_request(),
-        (Marks(labels=split_keys(r.fields["labels"])) for r in labels)
+        (Annotations(labels=split_keys(r.fields["labels"])) for r in labels)
         if settings.topics_from
         else (),
     )

@@ -70,14 +70,14 @@ class Feed:
         watch: Watch,
         survey: Survey,
         in_flight: list[Message],
-        excused: set[str],
+        uncounted: set[str],
         by_query_jobs: Callable[[], set[str]],
     ) -> None:
         if self._tagging.is_resting:
             return
         try:
             members = survey.members(watch.name)
-            self._follower.update(watch, members, _batches(in_flight), excused, by_query_jobs)
+            self._follower.update(watch, members, _batches(in_flight), uncounted, by_query_jobs)
             self._tagging.obstacle = None
         except Exception as error:
             self._tagging.note(error)
@@ -87,7 +87,7 @@ class Feed:
         try:
             tasks = (message.task for message in in_flight if message.task.watch == watch.name)
             sampling = [task for task in tasks if not isinstance(task, Batch)]
-            self._snapshotter.update(self._follower, sampling, excused)
+            self._snapshotter.update(self._follower, sampling, uncounted)
             self._sampling.obstacle = None
         except Exception as error:
             self._sampling.note(error)

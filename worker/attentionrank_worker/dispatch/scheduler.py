@@ -49,14 +49,16 @@ class Scheduler:
             self._next_poll = 0
             return False
         # Read before the ledgers: a task records its range first, and lets go of it after.
-        in_flight, excused = self._coordination.in_flight(), self._coordination.excused()
+        in_flight, uncounted = self._coordination.in_flight(), self._coordination.uncounted()
         if time.monotonic() >= self._next_poll:
             self._poll()
         self._feeds = {
             w.watch_id: self._feeds.get(w.watch_id) or Feed(self._state, w) for w in self._watches
         }
         for watch in self._watches:
-            self._feeds[watch.watch_id].update(watch, self._survey, in_flight, excused, self._jobs)
+            self._feeds[watch.watch_id].update(
+                watch, self._survey, in_flight, uncounted, self._jobs
+            )
         if any(feed.has_work for feed in self._feeds.values()):
             self._last_busy = time.monotonic()
         capacity = _BATCHES_PER_PROCESS * max(1, len(self._coordination.processes()))

@@ -1,4 +1,4 @@
-"""Read documents of a watch here, for a preview, a review or a lesson."""
+"""Read documents of a watch here, for a preview, a review or a teaching queue."""
 
 from collections.abc import Iterable, Iterator
 

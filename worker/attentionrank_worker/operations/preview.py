@@ -12,7 +12,7 @@ from attentionrank.taxonomy import Taxonomy
 from attentionrank_indexer.corpus.examples import ExampleTopics
 from attentionrank_indexer.documents.content import Content, strings_at
 from attentionrank_indexer.documents.further import FURTHER, Further, strings_in
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.errors import Forbidden
 from attentionrank_indexer.operations.lifecycle import check_watch, open_indices
 from attentionrank_indexer.watches.hit import Hit
@@ -24,7 +24,7 @@ from attentionrank_worker.operations.index_sample import random_documents
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
 from attentionrank_worker.tagging.documents import as_document
 from attentionrank_worker.tagging.loading import load_frequencies, load_topics
-from attentionrank_worker.tagging.verdicts import Verdicts, marks_of
+from attentionrank_worker.tagging.results import ResultMaker, annotations_of
 
 _EXAMPLES = 8
 _FACETS = 15
@@ -39,7 +39,7 @@ _Values = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
-class Example:
+class PreviewedDocument:
     id: str
     opening: str
     tags: list[str]
@@ -58,7 +58,7 @@ class FacetChange:
 class Preview:
     documents: int
     sampled: int
-    examples: list[Example]
+    examples: list[PreviewedDocument]
     facets: dict[str, int]
     further: dict[str, dict[str, int]]
     """The facets of topics, and of each kind of name."""
@@ -78,7 +78,7 @@ class Preview:
 
 @dataclass
 class _Tagged:
-    verdicts: list[Verdict] = field(default_factory=list)
+    results: list[DocumentResult] = field(default_factory=list)
     too_common: Counter[str] = field(default_factory=Counter)
     advice: list[str] = field(default_factory=list)
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
@@ -104,8 +104,8 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
     watch = draft.watch
     total, hits = random_documents(state.engine, watch, size)
     tagged = _tag(state, draft, [hit.content for hit in hits])
-    verdicts, scale = tagged.verdicts, total / max(len(hits), 1)
-    counts = _count(watch, map(_values, verdicts))
+    results, scale = tagged.results, total / max(len(hits), 1)
+    counts = _count(watch, map(_values, results))
     value_bytes = sum(
         len(v.encode()) * n for by_value in counts.values() for v, n in by_value.items()
     )
@@ -113,14 +113,14 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
     return Preview(
         documents=total,
         sampled=len(hits),
-        examples=[_example(watch, *pair) for pair in zip(hits[:_EXAMPLES], verdicts, strict=False)],
+        examples=[_example(watch, *pair) for pair in zip(hits[:_EXAMPLES], results, strict=False)],
         facets=dict(tags.most_common(_FACETS)),
         further={name: dict(counts[name].most_common(_FACETS)) for name in _shown(watch)},
         tree=_tree(tagged.taxonomy, counts.get("topics", Counter())),
-        changes=_changes(draft, hits, verdicts),
+        changes=_changes(draft, hits, results),
         too_common=[tag for tag, _ in tagged.too_common.most_common(_TOO_COMMON)],
-        outcomes=dict(Counter(v.status + (f" ({v.reason})" if v.reason else "") for v in verdicts)),
-        advice=language_advice(verdict.reason or "" for verdict in verdicts),
+        outcomes=dict(Counter(v.status + (f" ({v.reason})" if v.reason else "") for v in results)),
+        advice=language_advice(result.reason or "" for result in results),
         topic_advice=tagged.advice,
         one_off_share=sum(count == 1 for count in tags.values()) / max(len(tags), 1),
         core_seconds=tagged.seconds * scale,
@@ -146,17 +146,19 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
             tagged.advice = watch.topics.advice if watch.topics else []
         else:
             request = settings.topic_request() if watch.topics_field else None
-            marks = map(marks_of, contents)
-            corpus = stack.enter_context(Corpus(draft.extractor, timed_texts(), request, marks))
+            annotations = map(annotations_of, contents)
+            corpus = stack.enter_context(
+                Corpus(draft.extractor, timed_texts(), request, annotations)
+            )
             stats = CorpusStats(stats.by_language or corpus.stats.by_language, corpus.stats.topics)
             outcomes = corpus.outcomes(settings.top, stats)
             tagged.advice = list(stats.topics.advice) if stats.topics else []
         if stats.topics:
             tagged.taxonomy = stats.topics.taxonomy(draft.extractor.rules)
-        verdicts = Verdicts(settings, tagged.taxonomy, ExampleTopics.load(state, watch).of)
+        maker = ResultMaker(settings, tagged.taxonomy, ExampleTopics.load(state, watch).of)
         started = time.process_time()
         for outcome, content in zip(outcomes, contents, strict=True):
-            tagged.verdicts.append(verdicts.of(outcome.result, content, outcome.earned_topics))
+            tagged.results.append(maker.of(outcome.result, content, outcome.earned_topics))
             dropped = outcome.ranked.dropped if outcome.ranked else {}
             tagged.too_common.update(tag for tag, reason in dropped.items() if reason == "df")
         tagged.seconds += time.process_time() - started
@@ -173,8 +175,8 @@ def _tree(taxonomy: Taxonomy, counts: Counter[str]) -> list[tuple[int, str, int]
     return [(depth, topic.label, counts[topic.label]) for depth, topic in taxonomy.as_tree(shown)]
 
 
-def _values(verdict: Verdict) -> _Values:
-    return {_TAGS: verdict.tags, **{str(name): values for name, values in verdict.further.items()}}
+def _values(result: DocumentResult) -> _Values:
+    return {_TAGS: result.tags, **{str(name): values for name, values in result.further.items()}}
 
 
 def _stored_values(hit: Hit) -> _Values:
@@ -193,14 +195,14 @@ def _count(watch: Watch, documents: Iterable[_Values]) -> dict[str, Counter[str]
 
 
 def _changes(
-    draft: Draft, hits: list[Hit], verdicts: list[Verdict]
+    draft: Draft, hits: list[Hit], results: list[DocumentResult]
 ) -> dict[str, list[FacetChange]] | None:
     """Before and after are counted in the same documents: those of the sample that are tagged."""
-    pairs = [pair for pair in zip(hits, verdicts, strict=True) if pair[0].stamp]
+    pairs = [pair for pair in zip(hits, results, strict=True) if pair[0].stamp]
     if not (pairs and draft.stored and draft.stored.version != draft.watch.version):
         return None
     before = _count(draft.watch, (_stored_values(hit) for hit, _ in pairs))
-    after = _count(draft.watch, (_values(verdict) for _, verdict in pairs))
+    after = _count(draft.watch, (_values(result) for _, result in pairs))
     return {name: _compared(before[name], after[name]) for name in (*_shown(draft.watch), _TAGS)}
 
 
@@ -215,9 +217,9 @@ def _compared(before: Counter[str], after: Counter[str]) -> list[FacetChange]:
     return [FacetChange(value, before[value], after[value]) for value in dict(leading)]
 
 
-def _example(watch: Watch, hit: Hit, verdict: Verdict) -> Example:
+def _example(watch: Watch, hit: Hit, result: DocumentResult) -> PreviewedDocument:
     opening = " ".join(" ".join(text for text, _ in hit.content.texts).split())[:70]
-    further = {name: list(verdict.further.get(name, ())) for name in _shown(watch)}
+    further = {name: list(result.further.get(name, ())) for name in _shown(watch)}
     topics = further.pop("topics", [])
     names = [name for values in further.values() for name in values]
-    return Example(hit.raw["_id"], opening, list(verdict.tags), topics, names)
+    return PreviewedDocument(hit.raw["_id"], opening, list(result.tags), topics, names)

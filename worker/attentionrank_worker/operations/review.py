@@ -74,7 +74,7 @@ def review_watch(
     findings: dict[str, Finding] = {}
     for code, pairs in by_language.items():
         sample = [summary for summary, _ in pairs]
-        for proposal in review(facets, sample, extractor.meanings(code)):
+        for proposal in review(facets, sample, extractor.embedder(code)):
             if proposal.phrase.casefold() not in chosen:
                 finding = _finding(proposal, tags, sample, pairs[proposal.example][1])
                 findings.setdefault(proposal.phrase.casefold(), finding)

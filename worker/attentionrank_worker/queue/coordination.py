@@ -17,7 +17,7 @@ WHOLE_WATCH, DF_SAMPLE = "", "The df sample"
 """The parts of a watch that can wait, beside its indices. No index can have these names."""
 _REPORT_SECONDS = 3 * LEASE_SECONDS
 _QUEUED_SECONDS = 20
-_EXCUSE_SECONDS = 600
+_UNCOUNTED_SECONDS = 600
 _FIRST_HOLD, _STEADY_HOLD, _LONGEST_HOLD = 0.5, 2, 16
 _HOLD_MEMORY = 10
 
@@ -111,12 +111,12 @@ class Coordination:
     def running(self) -> list[Message]:
         return _parse_all(self._alive("running"))
 
-    def excuse(self, task_id: str) -> None:
+    def uncount(self, task_id: str) -> None:
         """The task ended through no fault of its documents, so its attempt does not count."""
-        self._keep("excused", task_id, _EXCUSE_SECONDS)
+        self._keep("uncounted", task_id, _UNCOUNTED_SECONDS)
 
-    def excused(self) -> set[str]:
-        return set(self._alive("excused"))
+    def uncounted(self) -> set[str]:
+        return set(self._alive("uncounted"))
 
     def check_in(self, process: str) -> None:
         self._keep("processes", process, LEASE_SECONDS)

@@ -14,7 +14,7 @@ from attentionrank.topics.summary import Summary
 from attentionrank_indexer.corpus.fitting import SampledDocument
 from attentionrank_indexer.documents.content import Content
 from attentionrank_worker.logs import describe
-from attentionrank_worker.tagging.verdicts import marks_of
+from attentionrank_worker.tagging.results import annotations_of
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class SampleReader:
                 continue
             if summary and summary.language in self._extractor.pipelines:
                 taught = document.example.topics if document.example else None
-                yield document, Sampled(summary, marks_of(document.hit.content, taught))
+                yield document, Sampled(summary, annotations_of(document.hit.content, taught))
 
     def _summary(self, document: SampledDocument) -> Summary | None:
         text = as_document(document.hit.content)

@@ -58,17 +58,17 @@ class Fitter:
         ):
             return None
         if earlier.model and TopicModel.can_run(earlier.model, self._extractor.encoders):
-            return TopicModel.from_json(earlier.model, self._extractor.meanings)
+            return TopicModel.from_json(earlier.model, self._extractor.embedder)
         return TopicModel(topics, is_found=True) if self._settings.topics == "auto" else None
 
     def _coverage(self, model: TopicModel, sample: Sequence[Sampled]) -> float | None:
         """The last of the sample are its random part."""
         extractor, tried = self._extractor, sample[-_TRIED:]
-        given = (model.assign(s.summary, 1, extractor.meanings, extractor.rules) for s in tried)
+        given = (model.assign(s.summary, 1, extractor.embedder, extractor.rules) for s in tried)
         return sum(map(bool, given)) / len(tried) if tried and model.topics else None
 
     def _unsampled_advice(self, sample: Sequence[Sampled], labelled: int) -> list[str]:
-        read = sum(bool(sampled.marks.labels) for sampled in sample)
+        read = sum(bool(sampled.annotations.labels) for sampled in sample)
         if self._settings.topics != "off" or not read or read >= 0.9 * labelled:
             return []
         return [

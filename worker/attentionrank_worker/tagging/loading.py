@@ -32,7 +32,7 @@ def load_topics(
     """A short list of the owner's serves until it is fitted. A long one takes too long to embed."""
     given = settings.owners_list
     if watch.topics and watch.topics.model:
-        model = TopicModel.from_json(load_blob(state, watch.topics.model), extractor.meanings)
+        model = TopicModel.from_json(load_blob(state, watch.topics.model), extractor.embedder)
     elif watch.topics_field and given and len(given) <= _MOST_UNFITTED_TOPICS:
         model = TopicModel(given)
     else:

@@ -11,17 +11,17 @@ from attentionrank.taxonomy import Taxonomy
 from attentionrank.text.document import Document
 from attentionrank.topics.sketch import sketch_of
 from attentionrank_indexer.corpus.sample import Counted
-from attentionrank_indexer.corpus.tables import Table
+from attentionrank_indexer.corpus.tables import FrequencyTable
 from attentionrank_indexer.documents.content import Content
-from attentionrank_indexer.documents.stamp import Verdict
+from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import Recipe
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import describe
 from attentionrank_worker.tagging.documents import as_document
+from attentionrank_worker.tagging.results import ResultMaker, TaughtTopics
 from attentionrank_worker.tagging.small_edit import SmallEdit
 from attentionrank_worker.tagging.tag_settings import TagSettings
-from attentionrank_worker.tagging.verdicts import TaughtTopics, Verdicts
 
 _EXTRACTOR_BYTES = 4_000_000
 _PHRASE_BYTES = 120
@@ -49,7 +49,7 @@ class WatchExtractor:
         self.stats, topics = stats, stats.topics
         given = self.settings.owners_list or ()
         self.taxonomy = topics.taxonomy(self.extractor.rules) if topics else Taxonomy(given)
-        self._verdicts = Verdicts(self.settings, self.taxonomy, taught)
+        self._results = ResultMaker(self.settings, self.taxonomy, taught)
         self._edits: dict[str, SmallEdit] = {}
 
     def chunks(self, hits: list[Hit]) -> Iterator[list[Hit]]:
@@ -60,17 +60,17 @@ class WatchExtractor:
     def is_affected(self, hit: Hit, since: str) -> bool:
         return self._needs_model(hit, since) or self._edits[since].changes_list
 
-    def revise(self, hit: Hit, since: str) -> Verdict | None:
-        return None if self._needs_model(hit, since) else self._verdicts.revised(hit)
+    def revise(self, hit: Hit, since: str) -> DocumentResult | None:
+        return None if self._needs_model(hit, since) else self._results.revised(hit)
 
     def contradicts_fit(self, hit: Hit) -> bool:
         fitted = hit.watch.topics
         is_of_earlier_fit = fitted and fitted.model and hit.fit != fitted.number
         has_lost_topic = is_of_earlier_fit and not all(map(self.taxonomy.resolve, hit.topic_ids))
-        return bool(has_lost_topic) or self._verdicts.contradicts_example(hit)
+        return bool(has_lost_topic) or self._results.contradicts_example(hit)
 
-    def verdict(self, outcome: Outcome, content: Content) -> Verdict:
-        return self._verdicts.of(outcome.result, content, outcome.earned_topics)
+    def result(self, outcome: Outcome, content: Content) -> DocumentResult:
+        return self._results.of(outcome.result, content, outcome.earned_topics)
 
     def _needs_model(self, hit: Hit, since: str) -> bool:
         language = str((hit.stamp or {}).get("language"))
@@ -86,7 +86,7 @@ class WatchExtractor:
         except Exception:  # `extract` meets the same fault, and reports it.
             return True
 
-    def extract(self, documents: list[Content]) -> list[Verdict]:
+    def extract(self, documents: list[Content]) -> list[DocumentResult]:
         try:
             texts = list(map(as_document, documents))
             outcomes = list(self.extractor.outcomes(texts, self.top, self.stats))
@@ -94,11 +94,11 @@ class WatchExtractor:
             raise
         except Exception as error:  # One odd document must not cost the others their tags.
             if len(documents) > 1:
-                return [verdict for document in documents for verdict in self.extract([document])]
+                return [result for document in documents for result in self.extract([document])]
             self._check_process(lambda probe: list(self.extractor.results([probe], 1, self.stats)))
             logger.error("A document failed: %s", describe(error))
-            return [Verdict("failed", reason=type(error).__name__)]
-        return list(map(self.verdict, outcomes, documents))
+            return [DocumentResult("failed", reason=type(error).__name__)]
+        return list(map(self.result, outcomes, documents))
 
     def count(self, document: Content, for_topics: bool) -> Counted:
         tally = Tally()
@@ -112,7 +112,10 @@ class WatchExtractor:
             logger.error("A document is left out of the df sample: %s", describe(error))
             return Counted()
         return Counted(
-            {code: Table(f.documents, f.counts) for code, f in tally.stats.by_language.items()},
+            {
+                code: FrequencyTable(f.documents, f.counts)
+                for code, f in tally.stats.by_language.items()
+            },
             sketch_of(tally.sample[0].summary) if tally.sample else None,
         )
 

@@ -34,7 +34,7 @@ class Runner:
         self._device, self._threads = settings.device, threads
         self._lock = threading.Lock()
         self._running: set[str] = set()
-        self._excuses: list[str] = []
+        self._uncounted: list[str] = []
         threading.Thread(target=self._beat, daemon=True).start()
 
     @cached_property
@@ -60,7 +60,7 @@ class Runner:
         finally:
             with self._lock:
                 self._running.discard(text)
-                self._send_excuses()
+                self._send_uncounted()
                 self._coordination.release(text)
 
     def _attempt(self, text: str, task: Task) -> None:
@@ -76,13 +76,13 @@ class Runner:
             else:
                 run_counting(self._state, task, self._extractors.get)
         except Withdrawn:
-            self._excuses.append(task.id)
+            self._uncounted.append(task.id)
         except (IndexerError, BrokerError) as error:
-            self._excuses.append(task.id)
+            self._uncounted.append(task.id)
             self._hold(task, index, as_obstacle(error), back_off=True)
         except (AttentionRankError, WorkerError) as error:
             # Other workers may well be able to, so the hold stays short.
-            self._excuses.append(task.id)
+            self._uncounted.append(task.id)
             cause = f"The worker on {socket.gethostname()} cannot run it. {error}"
             self._hold(task, WHOLE_WATCH, Obstacle(cause), back_off=False)
         except Exception as error:  # Counts as an attempt, so a document that causes it is found.
@@ -94,17 +94,17 @@ class Runner:
         logger.warning("%s waits: %s", index or task.watch, obstacle.cause)
         self._coordination.hold(task.watch, index, obstacle, back_off)
 
-    def _send_excuses(self) -> None:
-        while self._excuses:
-            self._coordination.excuse(self._excuses[0])
-            del self._excuses[0]
+    def _send_uncounted(self) -> None:
+        while self._uncounted:
+            self._coordination.uncount(self._uncounted[0])
+            del self._uncounted[0]
 
     def _beat(self) -> None:
         name = f"{socket.gethostname()}/{os.getppid()}/{os.getpid()}"
         while True:
             with suppress(BrokerError), self._lock:
                 self._coordination.check_in(name)
-                self._send_excuses()
+                self._send_uncounted()
                 for text in self._running:
                     self._coordination.renew(text)
             time.sleep(_HEARTBEAT_SECONDS)

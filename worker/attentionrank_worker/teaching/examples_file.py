@@ -20,7 +20,7 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.teaching.answers import Answer
-from attentionrank_worker.teaching.watch_lesson import Question
+from attentionrank_worker.teaching.watch_queue import Question
 
 _MOST_CHARACTERS = 2000
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")

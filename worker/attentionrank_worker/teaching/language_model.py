@@ -29,7 +29,7 @@ _CURES = {
 
 
 @dataclass
-class Tally:
+class Usage:
     used: int = 0
     unusable: int = 0
     failed: int = 0
@@ -64,9 +64,9 @@ class LanguageModel:
         )
         self._options: dict[str, Any] = {"max_tokens": _MOST_TOKENS, "temperature": 0}
 
-    def ask_each(self, prompts: Sequence[str], use: Callable[[int, object], bool]) -> Tally:
+    def ask_each(self, prompts: Sequence[str], use: Callable[[int, object], bool]) -> Usage:
         """`use` gets each prompt's number and the JSON of its reply, and says if that was usable."""
-        tally, in_a_row = Tally(), 0
+        tally, in_a_row = Usage(), 0
         with _patient_interrupt() as interrupted:
             for number, prompt in enumerate(prompts):
                 try:

@@ -10,8 +10,8 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.teaching.answers import Answer, store_answers
-from attentionrank_worker.teaching.language_model import LanguageModel, Tally
-from attentionrank_worker.teaching.watch_lesson import Question
+from attentionrank_worker.teaching.language_model import LanguageModel, Usage
+from attentionrank_worker.teaching.watch_queue import Question
 
 MOST_TOPICS_IN_A_PROMPT = 80
 _MOST_LIST_CHARACTERS = 8000
@@ -33,7 +33,7 @@ class Labelling:
         )
         self.prompts = list(map(self._prompt, questions))
 
-    def run(self, model: LanguageModel) -> Tally:
+    def run(self, model: LanguageModel) -> Usage:
         """Each answer is stored as it comes."""
         return model.ask_each(self.prompts, lambda n, reply: self._store(n, reply, model.name))
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from attentionrank.taxonomy import Topic
 from attentionrank_indexer.search.searcher import Searcher
 from attentionrank_worker.operations.topics import TopicsInUse
-from attentionrank_worker.teaching.language_model import LanguageModel, Tally
+from attentionrank_worker.teaching.language_model import LanguageModel, Usage
 
 MOST_TOPICS = 100
 _DOCUMENTS_A_TOPIC = 6
@@ -30,7 +30,7 @@ class Naming:
             for topic, hits in zip(self._asked, shown, strict=True)
         ]
 
-    def run(self, model: LanguageModel) -> Tally:
+    def run(self, model: LanguageModel) -> Usage:
         return model.ask_each(self.prompts, self._take)
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from attentionrank.topics.teaching import gaps, quality
 from attentionrank_worker.operations.topics import TopicsInUse
 from attentionrank_worker.presentation.units import counted
-from attentionrank_worker.teaching.watch_lesson import WatchLesson
+from attentionrank_worker.teaching.watch_queue import WatchQueue
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Report:
         return [topic for topic in self.topics if topic.wrongly_given + topic.missed > topic.right]
 
 
-def quality_report(taught: WatchLesson, in_use: TopicsInUse) -> Report:
-    lesson = taught.lesson
-    judged = quality.judged_examples(lesson)
-    numbers = (part.numbers[row] for part in lesson.by_language.values() for row in part.answered)
+def quality_report(taught: WatchQueue, in_use: TopicsInUse) -> Report:
+    queue = taught.queue
+    judged = quality.judged_examples(queue)
+    numbers = (part.numbers[row] for part in queue.by_language.values() for row in part.answered)
     examples = [taught.examples.get(number) for number in numbers]
     sources = Counter(example.by if example else "field" for example in examples)
     models = sorted({example.model for example in examples if example and example.model})
@@ -41,13 +41,13 @@ def quality_report(taught: WatchLesson, in_use: TopicsInUse) -> Report:
         quality.overall(judged),
         quality.by_topic(judged),
         quality.confusions(judged),
-        gaps.overlaps(lesson),
+        gaps.overlaps(queue),
         [topic.label for topic in in_use.taxonomy.topics if not in_use.documents(topic)],
-        gaps.new_topics(lesson),
+        gaps.new_topics(queue),
     )
 
 
-def _basis(taught: WatchLesson, sources: Counter[str], models: list[str]) -> str:
+def _basis(taught: WatchQueue, sources: Counter[str], models: list[str]) -> str:
     if sources.total() < quality.LEAST_EXAMPLES:
         return (
             f"Precision and recall need {quality.LEAST_EXAMPLES} examples, and there are "

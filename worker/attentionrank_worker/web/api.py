@@ -124,13 +124,13 @@ def extract(request: Extraction, services: Shared) -> Json:
             asked = stored = finish(text.top or tagger.top)
             if watch and text.top:  # The stamp vouches for the watch's own `top`.
                 stored = finish(tagger.top)
-            result = replace(stored.result, keyphrases=asked.result.keyphrases)
+            shown = replace(stored.result, keyphrases=asked.result.keyphrases)
             line = result_line(
-                text.id, result, document, text.source is not None, tagger.settings.names
+                text.id, shown, document, text.source is not None, tagger.settings.names
             )
             if watch:
-                verdict = tagger.verdict(stored, content)
-                line["fields"] = tagged_fields(watch, verdict, content.digest)
+                result = tagger.result(stored, content)
+                line["fields"] = tagged_fields(watch, result, content.digest)
             lines.append(line)
     return Json(lines[0] if request.documents is None else {"documents": lines})
 

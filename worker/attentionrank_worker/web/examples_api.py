@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from attentionrank_indexer.operations.lifecycle import request_refit
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.teaching.answers import Answer, read_only_reason, store_answers
-from attentionrank_worker.teaching.watch_lesson import Question, stored_questions
+from attentionrank_worker.teaching.watch_queue import Question, stored_questions
 from attentionrank_worker.web.api import Index
 from attentionrank_worker.web.replies import errors
 from attentionrank_worker.web.responses import Json
@@ -95,7 +95,7 @@ def examples(
     watch, questions = find_watch(services.state, index), list[Question]()
     stored = list(map(Labelled.of, stored_questions(services.state, watch)))
     if size:
-        with services.lessons.of(watch) as taught:
+        with services.teaching_queues.of(watch) as taught:
             questions = taught.questions(taught.choose(), size)
     return Json(Examples(examples=stored, documents=list(map(ToLabel.of, questions))).model_dump())
 

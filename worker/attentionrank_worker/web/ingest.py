@@ -98,6 +98,6 @@ class _Tagger:
         for chunk in extractor.extractor.batch_size.split(jobs, lambda job: job.size_in_bytes):
             wanted = [job for job in chunk if job.fields.set_running_or_notify_cancel()]
             contents = [watch.content(job.source) for job in wanted]
-            verdicts = extractor.extract(contents)
-            for job, content, verdict in zip(wanted, contents, verdicts, strict=True):
-                job.fields.set_result(tagged_fields(watch, verdict, content.digest))
+            results = extractor.extract(contents)
+            for job, content, result in zip(wanted, contents, results, strict=True):
+                job.fields.set_result(tagged_fields(watch, result, content.digest))

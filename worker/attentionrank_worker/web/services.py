@@ -17,9 +17,9 @@ from attentionrank_worker.settings import Settings
 from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.tagging.tag_settings import TagSettings
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
-from attentionrank_worker.teaching.watch_lesson import WatchLesson
-from attentionrank_worker.web.lessons import Lessons
+from attentionrank_worker.teaching.watch_queue import WatchQueue
 from attentionrank_worker.web.reviews import Reviews
+from attentionrank_worker.web.teaching_queues import TeachingQueues
 
 MAX_EXTRACTIONS = 2
 
@@ -31,7 +31,10 @@ class Services:
         self._device, self._threads = settings.device, settings.threads or 1
         self._extractors = WatchExtractors(self.state, self._device, self._threads)
         self._slots, self._loading = threading.Semaphore(MAX_EXTRACTIONS), threading.Lock()
-        self.reviews, self.lessons = Reviews(self._review), Lessons(self._lesson)
+        self.reviews, self.teaching_queues = (
+            Reviews(self._review),
+            TeachingQueues(self._teaching_queue),
+        )
 
     @contextmanager
     def watch_extractor(self, watch: Watch | None) -> Iterator[WatchExtractor]:
@@ -53,11 +56,11 @@ class Services:
             extractor = self._extractors.get(watch).extractor
         return review_watch(self.state, watch, extractor=extractor)
 
-    def _lesson(self, watch: Watch) -> WatchLesson:
+    def _teaching_queue(self, watch: Watch) -> WatchQueue:
         require_topics(watch)
         with self._loading:
             tagger = self._extractors.get(watch)
-        return WatchLesson(self.state, watch, tagger)
+        return WatchQueue(self.state, watch, tagger)
 
     @cached_property
     def _default(self) -> WatchExtractor:

@@ -11,7 +11,7 @@ from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.operations.topics import topics_named, watch_taxonomy
 from attentionrank_worker.teaching.answers import Answer, find_address, read_only_reason
-from attentionrank_worker.teaching.watch_lesson import WatchLesson
+from attentionrank_worker.teaching.watch_queue import WatchQueue
 from attentionrank_worker.web.api import Index
 from attentionrank_worker.web.examples_api import ToLabel
 from attentionrank_worker.web.responses import Json, page
@@ -54,13 +54,13 @@ def next_document(
 ) -> Response:
     """With `id`, that document."""
     watch = find_watch(services.state, index)
-    with services.lessons.of(watch) as taught:
+    with services.teaching_queues.of(watch) as taught:
         if id:
             places = Lookup(services.state.engine, watch).addresses([id]).get(id, ())
             wanted = Answer("", id, None, member or None, routing or ("" if member else None))
             question = next(iter(taught.questions([find_address(watch, wanted, places)], 1)), None)
         else:
-            question = services.lessons.next_question(taught, editor, check)
+            question = services.teaching_queues.next_question(taught, editor, check)
         document = question and ToLabel.of(question).model_dump()
         return Json({"document": document, "progress": _progress(taught, watch)})
 
@@ -68,12 +68,12 @@ def next_document(
 @router.get("/teach/progress")
 def progress(services: Shared, index: Index) -> Response:
     watch = find_watch(services.state, index)
-    with services.lessons.of(watch) as taught:
+    with services.teaching_queues.of(watch) as taught:
         return Json(_progress(taught, watch))
 
 
-def _progress(taught: WatchLesson, watch: Watch) -> dict[str, Any]:
-    before, now = (judged_examples(taught.lesson, is_taught) for is_taught in (False, True))
+def _progress(taught: WatchQueue, watch: Watch) -> dict[str, Any]:
+    before, now = (judged_examples(taught.queue, is_taught) for is_taught in (False, True))
     estimates = {"before": overall(before), "now": overall(now)}
     fit_began = watch.topics.began if watch.topics else 0
     return {

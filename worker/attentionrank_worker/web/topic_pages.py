@@ -99,7 +99,7 @@ def quality(services: Shared, index: Index) -> Response:
     watch, report, why_none = find_watch(services.state, index), None, ""
     try:
         in_use = topics_in_use(services.state, watch)
-        with services.lessons.of(watch) as taught:
+        with services.teaching_queues.of(watch) as taught:
             report = quality_report(taught, in_use)
     except WorkerError as error:
         why_none = str(error)

@@ -48,7 +48,7 @@ def teach(
     from attentionrank_indexer.watches.watch import find_watch
     from attentionrank_worker.teaching.answers import require_write_access, store_answers
     from attentionrank_worker.teaching.examples_file import read_answers, write_questions
-    from attentionrank_worker.teaching.watch_lesson import stored_questions
+    from attentionrank_worker.teaching.watch_queue import stored_questions
 
     model = llm.model(servers)
     changes = sum(map(bool, [examples, forget, forget_model, model]))
@@ -83,9 +83,9 @@ def teach(
 
 def _write_next(state: "State", watch: "Watch", size: int, output: Path) -> None:
     from attentionrank_worker.teaching.examples_file import write_questions
-    from attentionrank_worker.teaching.watch_lesson import open_lesson
+    from attentionrank_worker.teaching.watch_queue import open_queue
 
-    taught = open_lesson(state, watch)
+    taught = open_queue(state, watch)
     questions = taught.questions(taught.choose(), size)
     write_questions(state, watch, questions, output)
     say(f"Wrote {counted(len(questions), 'document')}. Correct the column `topics`, with | between")
@@ -98,11 +98,11 @@ def _label_by(
 ) -> tuple[int, str | None]:
     """How many answers it stored, and why it stopped early."""
     from attentionrank_worker.teaching.model_labelling import MOST_TOPICS_IN_A_PROMPT, Labelling
-    from attentionrank_worker.teaching.watch_lesson import open_lesson
+    from attentionrank_worker.teaching.watch_queue import open_queue
 
-    taught = open_lesson(state, watch)
+    taught = open_queue(state, watch)
     questions = taught.questions(taught.choose(), size, MOST_TOPICS_IN_A_PROMPT)
-    labelling = Labelling(state, watch, taught.lesson.taxonomy, questions)
+    labelling = Labelling(state, watch, taught.queue.taxonomy, questions)
     announce(model, len(questions), labelling.prompts)
     tally = labelling.run(model)
     sum_up(tally)

@@ -60,9 +60,9 @@ def topics(
     if quality:
         from attentionrank_worker.cli.quality import show_report
         from attentionrank_worker.teaching.report import quality_report
-        from attentionrank_worker.teaching.watch_lesson import open_lesson
+        from attentionrank_worker.teaching.watch_queue import open_queue
 
-        report = quality_report(open_lesson(state, watch), in_use)
+        report = quality_report(open_queue(state, watch), in_use)
         say_json(asdict(report)) if as_json else show_report(report)
         return
     if output:

@@ -1,4 +1,4 @@
-"""The lessons that the Teach page and the report on quality share."""
+"""The teaching queues that the Teach page and the report on quality share."""
 
 import threading
 import time
@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from attentionrank_indexer.documents.content import Address
 from attentionrank_indexer.watches.watch import Watch
-from attentionrank_worker.teaching.watch_lesson import Question, WatchLesson
+from attentionrank_worker.teaching.watch_queue import Question, WatchQueue
 
-_LESSONS_KEPT = 2
+_QUEUES_KEPT = 2
 _EDITORS_KEPT = 100
 _AT_WORK_SECONDS = 600
 _IN_HAND = 3
@@ -24,14 +24,14 @@ class _Editor:
     seen_at: float = 0
 
 
-class Lessons:
-    def __init__(self, open_lesson: Callable[[Watch], WatchLesson]) -> None:
-        self._open, self._lock = open_lesson, threading.Lock()
-        self._kept: dict[str, tuple[object, WatchLesson]] = {}
+class TeachingQueues:
+    def __init__(self, open_queue: Callable[[Watch], WatchQueue]) -> None:
+        self._open, self._lock = open_queue, threading.Lock()
+        self._kept: dict[str, tuple[object, WatchQueue]] = {}
         self._editors: dict[str, _Editor] = {}
 
     @contextmanager
-    def of(self, watch: Watch) -> Iterator[WatchLesson]:
+    def of(self, watch: Watch) -> Iterator[WatchQueue]:
         """For one request at a time. A new one takes seconds, since it reads the sample."""
         fit = watch.version, watch.topics and watch.topics.model
         with self._lock:
@@ -39,12 +39,12 @@ class Lessons:
             if taught is None or made_for != fit:
                 taught = self._open(watch)
             self._kept = dict(
-                [*self._kept.items(), (watch.watch_id, (fit, taught))][-_LESSONS_KEPT:]
+                [*self._kept.items(), (watch.watch_id, (fit, taught))][-_QUEUES_KEPT:]
             )
             taught.catch_up()
             yield taught
 
-    def next_question(self, taught: WatchLesson, name: str, checks_model: bool) -> Question | None:
+    def next_question(self, taught: WatchQueue, name: str, checks_model: bool) -> Question | None:
         """One that this editor has not had, and that no other has in hand. Call it within `of`."""
         watch_id, now = taught.watch.watch_id, time.monotonic()
         editor = self._editors.pop(f"{watch_id}:{name}", None) or _Editor(watch_id)

@@ -1,4 +1,4 @@
-"""A lesson on a watch's stored sample, which follows the examples in the state index."""
+"""A teaching queue on a watch's stored sample, which follows the examples in the state index."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from itertools import islice
 
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.fitting import Sampled
-from attentionrank.topics.teaching.lesson import Lesson
+from attentionrank.topics.teaching.queue import TeachingQueue
 from attentionrank_indexer.corpus.examples import Example, located_examples, stored_examples
 from attentionrank_indexer.corpus.fitting import SampledDocument, read_sample
 from attentionrank_indexer.corpus.lookup import Lookup
@@ -22,7 +22,7 @@ from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 
 SAMPLE_SIZE = 2000
-"""A lesson compares each document with each. It takes as many examples again, the latest."""
+"""A teaching queue compares each document with each. It takes as many examples again, the latest."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,12 @@ def stored_questions(state: State, watch: Watch) -> list[Question]:
     return [Question.of(hit, taught_topics(taxonomy, e), e) for e, hit in located]
 
 
-def open_lesson(state: State, watch: Watch) -> "WatchLesson":
+def open_queue(state: State, watch: Watch) -> "WatchLesson":
     require_topics(watch)
-    return WatchLesson(state, watch, WatchExtractors(state, "cpu", threads=1).get(watch))
+    return WatchQueue(state, watch, WatchExtractors(state, "cpu", threads=1).get(watch))
 
 
-class WatchLesson:
+class WatchQueue:
     """It keeps no text, so that it never shows a document that has gone. Not for several threads."""
 
     def __init__(self, state: State, watch: Watch, tagger: WatchExtractor) -> None:
@@ -85,9 +85,9 @@ class WatchLesson:
             self._numbers[h.address]: e for e, h in located if h.address in self._numbers
         }
         """By the document's number."""
-        model, meanings = tagger.stats.topics, tagger.extractor.meanings
-        self.lesson = Lesson(
-            model, tagger.taxonomy, sample, meanings, tagger.settings.topics != "auto"
+        model, embedder = tagger.stats.topics, tagger.extractor.embedder
+        self.queue = TeachingQueue(
+            model, tagger.taxonomy, sample, embedder, tagger.settings.topics != "auto"
         )
 
     def catch_up(self) -> None:
@@ -99,7 +99,7 @@ class WatchLesson:
         self.examples = {number: example for number, example in numbers if number is not None}
         for number in before.keys() | self.examples.keys():
             ids = self.examples[number].topics if number in self.examples else None
-            self.lesson.mark(number, replace(self.lesson.sample[number].marks, ids=ids))
+            self.queue.annotate(number, replace(self.queue.sample[number].annotations, ids=ids))
 
     def choose(
         self, taken: Collection[Address] = (), barred: Collection[Address] = ()
@@ -108,7 +108,7 @@ class WatchLesson:
         numbers = (
             [self._numbers[a] for a in some if a in self._numbers] for some in (taken, barred)
         )
-        return (self._addresses[number] for number in self.lesson.choose(*numbers))
+        return (self._addresses[number] for number in self.queue.choose(*numbers))
 
     def model_labelled(self) -> list[Address]:
         return [self._addresses[n] for n, example in self.examples.items() if example.by == "model"]
@@ -127,15 +127,15 @@ class WatchLesson:
         number = self._numbers.get(hit.address)
         if number is None:  # It has no text that the model reads.
             return Question.of(hit, [])
-        proposal, example = self.lesson.proposal(number, further), self.examples.get(number)
-        topics = taught_topics(self.lesson.taxonomy, example) if example else proposal.topics
+        proposal, example = self.queue.proposal(number, further), self.examples.get(number)
+        topics = taught_topics(self.queue.taxonomy, example) if example else proposal.topics
         others = [t for t in (*proposal.topics, *proposal.further) if t not in topics]
         return replace(Question.of(hit, topics, example), further=others[:further])
 
     def _add(self, addresses: Sequence[Address]) -> None:
         hits = self._lookup.documents([a for a in addresses if a not in self._numbers])
         for sampled in self._read(SampledDocument(hit, None) for hit in hits):
-            self.lesson.add(sampled)
+            self.queue.add(sampled)
 
     def _read(self, documents: Iterable[SampledDocument]) -> list[Sampled]:
         sample = []

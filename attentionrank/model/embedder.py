@@ -14,7 +14,7 @@ from attentionrank.model.source import ModelSource
 
 _MOST_LABEL_PIECES = 128
 _REMEMBERED_LABELS = 2000
-_TELLING_WORDS = 44
+_SALIENT_WORDS = 44
 """The upper layers read this many words of a longer text. Their cost grows with it."""
 _MOST_SUMMED_WORDS = 1000
 
@@ -27,24 +27,24 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(lengths, 1e-6), np.float32)
 
 
-class Meanings(Protocol):
+class Embedder(Protocol):
     model: str
     """The encoder's fingerprint."""
     name: str
     """Differs between any two that give other vectors."""
 
-    def of_text(self, reading: Reading, telling: WordChooser) -> Floats: ...
+    def of_text(self, reading: Reading, salient: WordChooser) -> Floats: ...
 
     def of_label(self, words: Sequence[str]) -> Floats: ...
 
 
-def open_meanings(source: ModelSource, reader: Reader, layers_run: float, threads: int) -> Meanings:
+def open_embedder(source: ModelSource, reader: Reader, layers_run: float, threads: int) -> Embedder:
     if source.config.get("has_meaning_head"):
-        return SummedMeanings(source, reader)
-    return UpperLayerMeanings(source, reader, layers_run, threads)
+        return SummedEmbedder(source, reader)
+    return UpperLayerEmbedder(source, reader, layers_run, threads)
 
 
-class UpperLayerMeanings:
+class UpperLayerEmbedder:
     """The reader stops early, and the later layers are those that compare meanings well."""
 
     def __init__(
@@ -62,10 +62,10 @@ class UpperLayerMeanings:
         # Finding topics asks for most labels several times, in one letter case or another.
         self._of_label = lru_cache(_REMEMBERED_LABELS)(self.of_ids)
 
-    def of_text(self, reading: Reading, telling: WordChooser) -> Floats:
-        if len(reading.prose.words) <= _TELLING_WORDS:
+    def of_text(self, reading: Reading, salient: WordChooser) -> Floats:
+        if len(reading.prose.words) <= _SALIENT_WORDS:
             return self.of_short_text(reading.prose.words)
-        return self.of_words(reading.vectors[telling(_TELLING_WORDS)])
+        return self.of_words(reading.vectors[salient(_SALIENT_WORDS)])
 
     def of_words(self, vectors: Floats) -> Floats:
         """From the reader's vectors of some words of a text."""
@@ -93,7 +93,7 @@ class UpperLayerMeanings:
         return unit((self._upper.run(hidden) if self._upper else hidden).mean(axis=0))
 
 
-class SummedMeanings:
+class SummedEmbedder:
     """The student's way: a vector for each word piece, summed with a weight from its context."""
 
     def __init__(self, source: ModelSource, reader: Reader) -> None:
@@ -106,7 +106,7 @@ class SummedMeanings:
         self.model = self.name = source.fingerprint
         self._of_label = lru_cache(_REMEMBERED_LABELS)(self._read_label)
 
-    def of_text(self, reading: Reading, telling: WordChooser) -> Floats:
+    def of_text(self, reading: Reading, salient: WordChooser) -> Floats:
         words = reading.prose.words[:_MOST_SUMMED_WORDS]
         return self._sum(words, reading.vectors[: len(words)])
 

@@ -7,37 +7,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attentionrank.model.meaning import Meanings
+from attentionrank.model.embedder import Embedder
 from attentionrank.taxonomy import Taxonomy, Topic
-from attentionrank.topics.examples import Example
+from attentionrank.topics.annotations import Annotations
+from attentionrank.topics.examples import TrainingExample
 from attentionrank.topics.fitting import ExampleMaker, Sampled
-from attentionrank.topics.marks import Marks
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.scored_sample import ScoredSample, Taught
 from attentionrank.topics.teaching.choosing import choose
 
 
 @dataclass(frozen=True)
-class Proposal:
+class SuggestedTopics:
     topics: list[Topic]
     """What the model gives, without the ancestors that these bring anyway."""
     further: list[Topic]
     """The next likeliest."""
 
 
-class LanguageLesson:
-    def __init__(self, lesson: "Lesson", scored: ScoredSample, numbers: list[int]) -> None:
-        self.scored, self._limits = scored, lesson.model.limits
+class LanguageQueue:
+    def __init__(self, queue: "Lesson", scored: ScoredSample, numbers: list[int]) -> None:
+        self.scored, self._limits = scored, queue.model.limits
         self.numbers = numbers
         """The place of each row in the whole sample."""
-        self._taxonomy = taxonomy = lesson.taxonomy
-        self._as_example = ExampleMaker(scored.scorer, taxonomy, lesson.labels_are_whole)
-        self._examples: dict[int, Example] = {}
+        self._taxonomy = taxonomy = queue.taxonomy
+        self._as_example = ExampleMaker(scored.scorer, taxonomy, queue.labels_are_whole)
+        self._examples: dict[int, TrainingExample] = {}
         self._taught: Taught | None = None
         for row, number in enumerate(numbers):
-            self.mark(row, lesson.sample[number])
+            self.annotate(row, queue.sample[number])
 
-    def mark(self, row: int, sampled: Sampled) -> None:
+    def annotate(self, row: int, sampled: Sampled) -> None:
         self._examples.pop(row, None)
         if example := self._as_example(sampled):
             self._examples[row] = example
@@ -59,7 +59,7 @@ class LanguageLesson:
         return list(dict.fromkeys(filter(None, topics)))
 
 
-class Lesson:
+class TeachingQueue:
     """Documents go by their place in `sample`."""
 
     def __init__(
@@ -67,12 +67,12 @@ class Lesson:
         model: TopicModel,
         taxonomy: Taxonomy,
         sample: Sequence[Sampled],
-        meanings: Callable[[str], Meanings],
+        embedder: Callable[[str], Embedder],
         labels_are_whole: bool = True,
     ) -> None:
         self.model, self.taxonomy, self.sample = model, taxonomy, list(sample)
-        self.meanings, self.labels_are_whole = meanings, labels_are_whole
-        self.by_language: dict[str, LanguageLesson] = {}
+        self.embedder, self.labels_are_whole = embedder, labels_are_whole
+        self.by_language: dict[str, LanguageQueue] = {}
         numbers: dict[str, list[int]] = defaultdict(list)
         for number, (summary, _) in enumerate(sample):
             numbers[summary.language].append(number)
@@ -85,43 +85,43 @@ class Lesson:
         self.sample.append(sampled)
         if part := self.by_language.get(code):
             part.numbers.append(number)
-            part.mark(part.scored.add(sampled.summary), sampled)
+            part.annotate(part.scored.add(sampled.summary), sampled)
         else:
             self._begin(code, [number])
         return number
 
-    def mark(self, number: int, marks: Marks) -> None:
-        if marks != self.sample[number].marks:
-            self.sample[number] = sampled = self.sample[number]._replace(marks=marks)
+    def annotate(self, number: int, annotations: Annotations) -> None:
+        if annotations != self.sample[number].annotations:
+            self.sample[number] = sampled = self.sample[number]._replace(annotations=annotations)
             if part := self.by_language.get(sampled.summary.language):
-                part.mark(part.numbers.index(number), sampled)
+                part.annotate(part.numbers.index(number), sampled)
 
     def choose(self, taken: Collection[int] = (), barred: Collection[int] = ()) -> Iterator[int]:
         """Those most worth an answer, best first. Somebody else is answering the `taken` ones."""
 
-        def of_language(part: LanguageLesson) -> Iterator[tuple[float, int]]:
+        def of_language(part: LanguageQueue) -> Iterator[tuple[float, int]]:
             rows = {number: row for row, number in enumerate(part.numbers)}
             asked, passed = ([rows[n] for n in some if n in rows] for some in (taken, barred))
-            chosen = choose(part.scored.likeness, [*part.answered, *asked], passed)
+            chosen = choose(part.scored.similarity, [*part.answered, *asked], passed)
             return ((-gain, part.numbers[row]) for gain, row in chosen)
 
         return (number for _, number in heapq.merge(*map(of_language, self.by_language.values())))
 
-    def proposal(self, number: int, further: int = 5) -> Proposal:
+    def proposal(self, number: int, further: int = 5) -> SuggestedTopics:
         """With the answers so far, but for the document's own."""
         part = self.by_language.get(self.sample[number].summary.language)
         if part is None:
-            return Proposal([], [])
+            return SuggestedTopics([], [])
         row = part.numbers.index(number)
-        chances = part.taught.chances[row]
+        probabilities = part.taught.probabilities[row]
         given = part.listed(part.taught.picked(row))
         above = {ancestor for topic in given for ancestor in self.taxonomy.lineage(topic)[:-1]}
-        ranked = part.listed(part.scored.topics[row, np.argsort(-chances, kind="stable")])
+        ranked = part.listed(part.scored.topics[row, np.argsort(-probabilities, kind="stable")])
         others = [topic for topic in ranked if topic not in given and topic not in above]
-        return Proposal([topic for topic in given if topic not in above], others[:further])
+        return SuggestedTopics([topic for topic in given if topic not in above], others[:further])
 
     def _begin(self, code: str, numbers: list[int]) -> None:
         """Found topics do not serve every language."""
-        if scorer := self.model.scorer_for(code, self.meanings):
+        if scorer := self.model.scorer_for(code, self.embedder):
             scored = ScoredSample(scorer, [self.sample[number].summary for number in numbers])
-            self.by_language[code] = LanguageLesson(self, scored, numbers)
+            self.by_language[code] = LanguageQueue(self, scored, numbers)

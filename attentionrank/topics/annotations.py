@@ -7,7 +7,7 @@ from attentionrank.taxonomy import Taxonomy, Topic
 
 
 @dataclass(frozen=True)
-class Marks:
+class Annotations:
     ids: Sequence[str] | None = None
     """All its right topics, if it was taught as an example."""
     labels: Sequence[str] = ()
@@ -31,15 +31,18 @@ def find_all(taxonomy: Taxonomy, names: Iterable[str]) -> list[Topic]:
 
 
 def edited_topics(
-    taxonomy: Taxonomy, chosen: Sequence[Topic], marks: Marks, is_excluded: Callable[[str], bool]
+    taxonomy: Taxonomy,
+    chosen: Sequence[Topic],
+    annotations: Annotations,
+    is_excluded: Callable[[str], bool],
 ) -> list[Topic]:
     """A document's topics with their ancestors, once pins and exclusions are applied.
 
     A pin that the list lacks is kept as it is spelt. An exclusion takes the narrower topics along,
     or they would stand in the tree without their parent.
     """
-    excluded = {topic.id for topic in find_all(taxonomy, marks.excluded)}
-    pinned = (taxonomy.find(pin) or Topic(pin) for pin in marks.pinned)
+    excluded = {topic.id for topic in find_all(taxonomy, annotations.excluded)}
+    pinned = (taxonomy.find(pin) or Topic(pin) for pin in annotations.pinned)
     found: dict[str, Topic] = {}
     for topic in (*pinned, *chosen):
         line = taxonomy.lineage(topic) if topic.parents else [topic]

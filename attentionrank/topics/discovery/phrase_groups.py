@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from attentionrank.taxonomy import Topic
-from attentionrank.topics.labels import MOST_SYNONYMS, Embedder
+from attentionrank.topics.labels import MOST_SYNONYMS, LabelEmbedder
 from attentionrank.topics.merging import same_thing
 from attentionrank.topics.phrases import SharedPhrase, considered_phrases, phrase_signals
 from attentionrank.topics.summary import Summary
@@ -15,7 +15,7 @@ from attentionrank.topics.weights import weighted_sum, weights_for
 
 
 @dataclass
-class Idea:
+class PhraseGroup:
     phrases: list[SharedPhrase]
     log_odds: float
     """That people would use it as a topic."""
@@ -38,29 +38,36 @@ class Idea:
         return Topic(label, tuple(synonyms[:MOST_SYNONYMS]))
 
 
-def find_ideas(sample: Sequence[Summary], embed: Embedder, count: int) -> list[Idea]:
+def find_phrase_groups(
+    sample: Sequence[Summary], embed: LabelEmbedder, count: int
+) -> list[PhraseGroup]:
     """Best first. Of two equally good ones, that in more documents makes the better facet."""
     phrases = considered_phrases(sample, embed, count)
     if not phrases:
         return []
-    weights = weights_for(embed.meanings.model).phrase
+    weights = weights_for(embed.embedder.model).phrase
     log_odds = weighted_sum(weights, phrase_signals(phrases, sample))
     log_odds -= np.sort(log_odds)[-min(30, len(log_odds))]
     worth = log_odds + 0.6 * np.log([len(phrase.documents) for phrase in phrases])
-    ideas: list[Idea] = []
+    phrase_groups: list[PhraseGroup] = []
     for number in np.argsort(-worth, kind="stable"):
         phrase = phrases[number]
-        if twin := next((idea for idea in ideas if _takes(idea, phrase, embed)), None):
+        if twin := next(
+            (phrase_group for phrase_group in phrase_groups if _takes(phrase_group, phrase, embed)),
+            None,
+        ):
             twin.phrases.append(phrase)
         else:
-            ideas.append(Idea([phrase], float(log_odds[number])))
-    return ideas
+            phrase_groups.append(PhraseGroup([phrase], float(log_odds[number])))
+    return phrase_groups
 
 
-def _takes(idea: Idea, phrase: SharedPhrase, embed: Embedder) -> bool:
+def _takes(phrase_group: PhraseGroup, phrase: SharedPhrase, embed: LabelEmbedder) -> bool:
     """Likeness counts only with an idea's first phrase, so that no chain joins unlike things."""
-    if any(phrase.label.casefold() == other.label.casefold() for other in idea.phrases):
+    if any(phrase.label.casefold() == other.label.casefold() for other in phrase_group.phrases):
         return True
-    reason = same_thing(idea.phrases[0], phrase, embed)
+    reason = same_thing(phrase_group.phrases[0], phrase, embed)
     # Two people may share a surname.
-    return bool(reason) and not (reason == "short name" and " " in phrase.tag and idea.phrases[1:])
+    return bool(reason) and not (
+        reason == "short name" and " " in phrase.tag and phrase_group.phrases[1:]
+    )
