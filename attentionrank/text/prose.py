@@ -1,7 +1,8 @@
 """A document's words, sentence by sentence, within a budget."""
 
-from bisect import bisect_right
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from attentionrank.errors import TextTooLong
@@ -14,6 +15,8 @@ from attentionrank.text.segmentation import Span
 MAX_CHARACTERS = 10_000_000
 BUDGET_CHARACTERS = 300_000
 BUDGET_WORDS = 65_000
+LOWERED_WEIGHT = 0.03
+"""Multiplies the odds in a lowered line, so that even a likely phrase falls below one half."""
 _SAMPLE_CHARACTERS = 3_000
 
 
@@ -22,6 +25,13 @@ class CleanPassage:
     text: EditedText
     offset: int
     weight: float
+    lowered: tuple[Span, ...] = ()
+    """The parts of the clean text, in order, that seem not to be the writer's own prose."""
+
+    def full_weight_text(self) -> str:
+        text = self.text.text
+        edges = [0, *chain.from_iterable(self.lowered), len(text)]
+        return "\n".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b)
 
 
 class Prose:
@@ -32,6 +42,8 @@ class Prose:
         self.words: list[str] = []
         self.sentences: list[Span] = []
         self.is_weighted = False
+        self.lowered: set[int] = set()
+        """The words of signatures, quoted mail, code and the like. Never all of the text's words."""
         self._spans: list[Span] = []
         self._passages: list[CleanPassage] = []
         self._passage_starts: list[int] = []
@@ -39,7 +51,7 @@ class Prose:
     def add(self, passage: CleanPassage, excerpt: Span) -> None:
         language = load_language(self.language)
         text, first = passage.text.text, len(self._spans)
-        self.is_weighted |= passage.weight != 1
+        self.is_weighted |= passage.weight != 1 or bool(passage.lowered)
         self._passages.append(passage)
         self._passage_starts.append(first)
         for sentence in language.sentences(text, excerpt):
@@ -47,6 +59,7 @@ class Prose:
                 self.sentences.append((len(self._spans), len(self._spans) + len(spans)))
                 self._spans += spans
         self.words += [text[start:end] for start, end in self._spans[first:]]
+        self.lowered.update(self._words_in(passage.lowered, excerpt, first))
 
     def span(self, first: int, stop: int) -> Span:
         """Where the words from `first` up to `stop` stand in the document as it was given."""
@@ -62,7 +75,14 @@ class Prose:
         return " ".join(text[self._spans[first][0] : self._spans[stop - 1][1]].split())
 
     def weight(self, word: int) -> float:
-        return self._passage_of(word).weight
+        """What multiplies the odds of a phrase here: its passage's weight, and its line's."""
+        return self._passage_of(word).weight * (LOWERED_WEIGHT if word in self.lowered else 1)
+
+    def _words_in(self, parts: tuple[Span, ...], excerpt: Span, first: int) -> Iterator[int]:
+        """The words of the excerpt, which begins at word `first`, that start in those parts."""
+        before = bisect_left(parts, (excerpt[0], 0))
+        for part in parts[max(before - 1, 0) : bisect_left(parts, (excerpt[1], 0))]:
+            yield from range(*(bisect_left(self._spans, (edge, 0), first) for edge in part))
 
     def _passage_of(self, word: int) -> CleanPassage:
         return self._passages[bisect_right(self._passage_starts, word) - 1]
@@ -71,10 +91,18 @@ class Prose:
 def cleaned(document: Document) -> list[CleanPassage]:
     if document.length > MAX_CHARACTERS:
         raise TextTooLong(f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts.")
-    return [
+    passages = [
         CleanPassage(clean(passage.text), offset, passage.weight)
         for passage, offset in zip(document.passages, document.offsets(), strict=True)
     ]
+    if any(map(str.isalpha, full_weight_text(passages))):
+        return passages
+    return [replace(passage, lowered=()) for passage in passages]
+
+
+def full_weight_text(passages: list[CleanPassage]) -> str:
+    """The clean text without its lowered lines. It has letters whenever the whole text has."""
+    return "\n".join(passage.full_weight_text() for passage in passages)
 
 
 def split(passages: list[CleanPassage], language: str = ENGLISH) -> Prose:
