@@ -225,8 +225,23 @@ def test_a_cluster_that_refuses_the_primary_preference(owner, proxy, proxied, in
     watch(proxied, index, backfill=True)
     Steps(proxied, index).run_all()
     assert all(owner.stamps(index).values())
-    tries = sum("%7C_primary" in request.path for request in proxy.requests)
-    assert tries == (1 if proxied.engine.dialect.is_opensearch else 0)
+    asked = ["_primary" in request.path.partition("preference=")[2] for request in proxy.requests]
+    assert sum(asked) == 1
+
+
+def test_the_state_index_is_listed_from_its_primary(owner, proxy, proxied, index):
+    def with_lagging_replica(request, forward):
+        status, reply = forward()
+        if f"{proxied.index}/_search" in request.path and "=_primary" not in request.path:
+            reply["hits"]["hits"] = []
+        return status, reply
+
+    if not proxied.engine.dialect.is_opensearch:
+        pytest.skip("only OpenSearch has segment replication")
+    owner.create(index)
+    watch(proxied, index)
+    proxy.rule = with_lagging_replica
+    assert proxied.keys(Watch) == [index]
 
 
 def test_no_request_names_an_index_in_its_body(owner, proxy, proxied, index):

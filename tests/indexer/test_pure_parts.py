@@ -68,10 +68,10 @@ def test_errors_are_judged_and_quote_no_document(status, kind, result):
 
 
 @pytest.mark.parametrize("number", ["7.10.2", "8.19.0", "9.4.0"])
-def test_elasticsearch_is_not_asked_for_the_primary(number):
-    assert Dialect.of({"version": {"number": number}}).preference(2) == "_shards:2"
+def test_opensearch_may_report_a_version_of_elasticsearch(number):
+    assert not Dialect.of({"version": {"number": number}}).is_opensearch
     posing = {"version": {"number": number}, "tagline": "The OpenSearch Project"}
-    assert Dialect.of(posing).preference(2) == "_shards:2|_primary"
+    assert Dialect.of(posing).is_opensearch
 
 
 @pytest.mark.parametrize(

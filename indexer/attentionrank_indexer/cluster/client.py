@@ -84,21 +84,31 @@ class Engine:
         return [next(iter(item.values())) for item in reply["items"]]
 
     def search(
-        self, index: str, body: Json, shard: int | None = None, *, partial: bool = False
+        self,
+        index: str,
+        body: Json,
+        shard: int | None = None,
+        *,
+        partial: bool = False,
+        primary: bool = False,
     ) -> Json:
         """Search a name, passing over closed indices, or one shard of one index.
 
-        Anything short of a whole answer is an error, unless a partial one is asked for.
+        Anything short of a whole answer is an error, unless a partial one is asked for. The search
+        of one shard, and any with `primary`, sees all that the last refresh made visible.
         """
-        if shard is None:
-            reply = self.request("POST", path(index, "_search"), body, ignore_unavailable="true")
+        url = path(index, "_search")
+        if shard is not None:
+            reply = self._search_primaries(url, body, preference=f"_shards:{shard}")
+        elif primary:
+            reply = self._search_primaries(url, body, ignore_unavailable="true")
         else:
-            reply = self._search_shard(index, body, shard)
+            reply = self.request("POST", url, body, ignore_unavailable="true")
         shards = reply["_shards"]
         if self.has_credentials and shard is None and not shards["total"]:
             # Elasticsearch passes over a forbidden index as it does a closed one.
             with suppress(Missing, Blocked):
-                self.request("POST", path(index, "_search"), {"size": 0})
+                self.request("POST", url, {"size": 0})
         whole = shards["successful"] == shards["total"] and (shard is None or shards["total"] == 1)
         if not partial and (reply["timed_out"] or shards["failed"] or not whole):
             raise Unavailable(
@@ -106,22 +116,28 @@ class Engine:
             )
         return reply
 
-    def _search_shard(self, index: str, body: Json, shard: int) -> Json:
-        """OpenSearch before 2.8 refuses `_primary`, and its version number may be a false one."""
-        url, any_copy = path(index, "_search"), f"_shards:{shard}"
-        preference = self.dialect.preference(shard) if self._takes_primary else any_copy
-        try:
-            return self.request("POST", url, body, preference=preference)
-        except Refused as error:
-            if preference == any_copy or "illegal_argument" not in str(error):
-                raise
-        reply = self.request("POST", url, body, preference=any_copy)
+    def _search_primaries(self, url: str, body: Json, **params: str) -> Json:
+        """Search the primary copies: under segment replication a refresh does not reach a replica.
+
+        Elasticsearch, and OpenSearch before 2.8, refuse `_primary`. We go by that refusal, since
+        a version number may be false, and a reader's role may not ask for it.
+        """
+        if self._takes_primary:
+            preference = "|".join(filter(None, [params.get("preference"), "_primary"]))
+            try:
+                return self.request("POST", url, body, **params | {"preference": preference})
+            except Refused as error:
+                if "illegal_argument" not in str(error):
+                    raise
+        reply = self.request("POST", url, body, **params)
         self._takes_primary = False
         return reply
 
-    def count(self, index: str, query: Json, shard: int | None = None) -> int:
+    def count(
+        self, index: str, query: Json, shard: int | None = None, *, primary: bool = False
+    ) -> int:
         body = {"query": query, "size": 0, "track_total_hits": True}
-        return int(self.search(index, body, shard)["hits"]["total"]["value"])
+        return int(self.search(index, body, shard, primary=primary)["hits"]["total"]["value"])
 
     def refresh(self, index: str) -> None:
         shards = self.request("POST", path(index, "_refresh"))["_shards"]

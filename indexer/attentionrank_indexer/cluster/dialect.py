@@ -54,11 +54,6 @@ class Dialect:
             {"version": {"number": node["version"], **flavor}} if "version" in node else {}
         )
 
-    def preference(self, shard: int) -> str:
-        # Segment replication leaves replicas behind a refresh. Elasticsearch has neither that
-        # nor `_primary`, and every copy holds all up to the global checkpoint.
-        return f"_shards:{shard}|_primary" if self.is_opensearch else f"_shards:{shard}"
-
 
 def is_pull_based(settings: dict[str, str]) -> bool:
     return settings.get("index.ingestion_source.type", "none").lower() not in ("none", "")

@@ -68,4 +68,4 @@ def _is_leftover(engine: Engine, index: str, mapping: Json) -> bool:
     engine.refresh(index)
     is_record = all_of(*({"exists": {"field": name}} for name in record_keys))
     is_orphan = all_of(is_record, none_of({"match": {"kind": "watch"}}))
-    return not engine.count(index, none_of(is_orphan))
+    return not engine.count(index, none_of(is_orphan), primary=True)

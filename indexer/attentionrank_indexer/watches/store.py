@@ -176,7 +176,7 @@ class State:
 
     def _search(self, body: Json) -> list[Json]:
         try:
-            return list(self.engine.search(self.index, body)["hits"]["hits"])
+            return list(self.engine.search(self.index, body, primary=True)["hits"]["hits"])
         except Refused as error:
             if isinstance(error, Forbidden) or self.exists():
                 raise
