@@ -26,7 +26,7 @@ class SuggestedTopics:
 
 
 class LanguageQueue:
-    def __init__(self, queue: "Lesson", scored: ScoredSample, numbers: list[int]) -> None:
+    def __init__(self, queue: "TeachingQueue", scored: ScoredSample, numbers: list[int]) -> None:
         self.scored, self._limits = scored, queue.model.limits
         self.numbers = numbers
         """The place of each row in the whole sample."""

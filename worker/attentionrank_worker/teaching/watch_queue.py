@@ -54,7 +54,7 @@ def stored_questions(state: State, watch: Watch) -> list[Question]:
     return [Question.of(hit, taught_topics(taxonomy, e), e) for e, hit in located]
 
 
-def open_queue(state: State, watch: Watch) -> "WatchLesson":
+def open_queue(state: State, watch: Watch) -> "WatchQueue":
     require_topics(watch)
     return WatchQueue(state, watch, WatchExtractors(state, "cpu", threads=1).get(watch))
 

@@ -40,7 +40,7 @@ def announce(model: "LanguageModel", documents: int, prompts: Sequence[str]) -> 
     )
 
 
-def sum_up(tally: "Tally") -> None:
+def sum_up(tally: "Usage") -> None:
     say(
         f"Replies: {tally.used:,} used, {tally.unusable:,} unusable. Calls that failed: {tally.failed:,}."
     )
