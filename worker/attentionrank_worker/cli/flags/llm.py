@@ -10,7 +10,7 @@ from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.presentation.units import counted
 
 if TYPE_CHECKING:
-    from attentionrank_worker.teaching.language_model import LanguageModel
+    from attentionrank_worker.teaching.language_model import LanguageModel, Usage
 
 _PANEL = "Language model"
 
