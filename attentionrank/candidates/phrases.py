@@ -69,16 +69,25 @@ class Phrases:
         }
 
     def _uncut(self, places: list[Place]) -> list[Place]:
-        """Without those that begin or end inside a name, or that put a title before a person."""
+        """Drop the places that begin or end inside a name, or that put a title before a person.
+
+        A heading in title case often passes for the name of a thing, so that one keeps its parts.
+        """
         inside = {n for start, end, *_ in self.names for n in range(start + 1, end)}
         inside.update(n for n, pos in enumerate(self.pos) if pos == NUMBER_IN_NAME)
         after_title = {name.end for name in self.names if name.kind == "person"}
         if not inside and not after_title:
             return places
+        things = [
+            range(start, end + 1)
+            for start, end, kind, _ in self.names
+            if kind == "other" and end <= self.sentences[0][1]
+        ]
         return [
-            place
-            for place in places
-            if place[0] not in inside and place[1] not in inside and place[1] not in after_title
+            (start, end, is_whole)
+            for start, end, is_whole in places
+            if (start not in inside and end not in inside and end not in after_title)
+            or (not is_whole and any(start in name and end in name for name in things))
         ]
 
     def _add(self, places: list[Place]) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Set
 from functools import lru_cache
 
+from attentionrank.text.languages.english.amounts import amount_words, is_unit
 from attentionrank.text.languages.english.lexicon import is_known, noun_lemmas
 from attentionrank.text.languages.english.normal_form import singular_word
 from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS
@@ -14,7 +15,6 @@ from attentionrank.text.token_filter import looks_like_a_word
 _CLOSED_CLASSES = frozenset(["DT", "IN", "TO", "CC", "PRP", "RB", "MD", "VB", "VBZ", "VBP", "VBD"])
 _NUMBER = re.compile(r"\d[\d.,]*|[¼½¾]")
 _DESIGNATION = re.compile(r"\d{1,2}|[A-Z]|[IVX]{2,4}")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _SUFFIXES = frozenset(["Inc", "Ltd", "LLC", "LLP", "Jr", "Sr"])
 _BESIDE_NAME = _SUFFIXES.union(TITLES.split())
 
@@ -43,8 +43,8 @@ def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
         elif pos[n] == "LETTER":
             is_noun = words[n] not in ("a", "A", "i", "I", "u") and pos[n - 1] != "CD"
             pos[n] = found[n] if is_noun else "X"
-        elif pos[n + 1] in ("NN", "NNS", "NNP", "JJ") and _is_unit(words, pos, n + 1):
-            pos[n + 1] = "X"
+    for n in amount_words(words, found, pos):
+        pos[n] = "X"
     for n in _places(words, _BESIDE_NAME):
         if _is_title_or_suffix(words, n):
             pos[n] = BESIDE_NAME
@@ -128,22 +128,4 @@ def _designates(words: list[str], pos: list[str], n: int) -> bool:
     if words[n].isalpha():
         return words[n + 1 : n + 2] != ["."] or words[n - 1].islower()  # Else it is an initial.
     # A count of more than one would have a plural after it.
-    return pos[n + 1] == "NN" and pos[n + 2] not in NOUNS and not _is_abbreviation(words[n + 1])
-
-
-def _is_unit(words: list[str], pos: list[str], n: int) -> bool:
-    """After a number: "500 kg", "2 cups flour", "9 hour layover"."""
-    number = words[n - 1]
-    if _YEAR.fullmatch(number) or not number[0].isnumeric():
-        return False
-    if _is_abbreviation(words[n]):
-        return True
-    if pos[n] in ("NNP", "JJ"):
-        return False
-    if pos[n] == "NNS":
-        return pos[n + 1] in ("NN", "NNS", "JJ")
-    return "NN" in pos[n + 1 : n + 3] and pos[n + 1] in ("NN", "JJ") and pos[n + 2] != "NNS"
-
-
-def _is_abbreviation(word: str) -> bool:
-    return len(word) <= 4 and word.islower() and not is_known(word)
+    return pos[n + 1] == "NN" and pos[n + 2] not in NOUNS and not is_unit(words[n + 1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from attentionrank.text.languages.english.lexicon import is_known
 from attentionrank.text.languages.english.normal_form import (
     JOINED_WORDS,
     join_tag,
@@ -76,4 +77,11 @@ class EnglishWording(Wording):
         word = self.words[place]
         if ACRONYM_PLURAL.fullmatch(word):
             return False
-        return place in self.in_names or (self.pos[place] in ("NNP", "NNPS") and word[0].isupper())
+        if place in self.in_names or not word[0].isupper():
+            return place in self.in_names
+        if self.pos[place] in ("NNP", "NNPS"):
+            return True
+        # The head may take a name for a plural, but an unknown word has its capital for a reason.
+        is_mid_sentence = place not in self.openings and self.words[place - 1].islower()
+        is_camel_case = not (word.istitle() or word.isupper())
+        return word.isalpha() and (is_mid_sentence or is_camel_case) and not is_known(word.lower())
