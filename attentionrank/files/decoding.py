@@ -1,5 +1,6 @@
 """Open a file as text, whatever its compression, encoding and line ends."""
 
+import codecs
 import gzip
 import io
 import logging
@@ -23,8 +24,6 @@ WRONG_ENCODING = (
     "Save it as UTF-8, or name a document's encoding with --encoding."
 )
 _SAMPLE_BYTES = 1 << 20
-_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")
-"""A log that has many would be taken for a binary file."""
 
 logger = logging.getLogger(__name__)
 
@@ -56,15 +55,15 @@ def first_bytes(stream: IO[bytes], count: int) -> bytes:
 
 
 def as_text(stream: IO[bytes], name: str, encoding: str | None) -> io.TextIOWrapper:
-    if not encoding:
-        sample = _COLOUR_CODE.sub(b"", first_bytes(stream, _SAMPLE_BYTES))
-        encoding = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["utf-7"])[
-            "encoding"
-        ]
-        if encoding is None:
-            raise InputError(WRONG_ENCODING)
-        if not encoding.lower().startswith(("utf", "ascii")):
-            logger.warning("%s: read as %s. If that is wrong, see --encoding.", name, encoding)
-    # A file that starts as ASCII may go on as UTF-8.
-    encoding = re.sub(r"(?i)^(utf[-_]?8|ascii)$", "utf-8-sig", encoding)
-    return io.TextIOWrapper(stream, encoding, "surrogateescape")
+    """The text as UTF-8, unless the caller or chardet names another encoding."""
+    named = (
+        encoding
+        or chardet.detect(
+            first_bytes(stream, _SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, exclude_encodings=["utf-7"]
+        )["encoding"]
+    )
+    if named is None or codecs.lookup(named).name in ("ascii", "utf-8"):
+        named = "utf-8-sig"
+    if not (encoding or named.lower().startswith("utf")):
+        logger.warning("%s: read as %s. If that is wrong, see --encoding.", name, named)
+    return io.TextIOWrapper(stream, named, "surrogateescape")

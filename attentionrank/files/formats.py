@@ -6,7 +6,8 @@ from typing import IO, Literal
 
 from attentionrank.errors import InputError
 from attentionrank.files.decoding import first_bytes
-from attentionrank.files.rows import DELIMITERS, plain_name
+from attentionrank.files.rows import has_column
+from attentionrank.files.table_layout import find_delimiter, first_row
 
 Format = Literal["text", "json", "table", "mail", "mbox", "pdf", "workbook", "word"]
 _SUFFIXES: dict[Format, list[str]] = {
@@ -83,12 +84,11 @@ def format_of_text(start: str, text_field: str) -> Format:
         raise _not_read("XML")
     if _JSON.match(start):
         return "json"
-    for delimiter in DELIMITERS:
-        cells = start.partition("\n")[0].split(delimiter)
-        is_header = len(cells) > 1 and all(map(_COLUMN_NAME.fullmatch, cells))
-        if is_header and plain_name(text_field) in (plain_name(cell.strip('"')) for cell in cells):
-            return "table"
-    return "text"
+    top = re.split(r"[\r\n]", start)[:1]
+    cells = first_row(top, find_delimiter(top)) or []
+    # The spaces in "Images, text, sound" show that it is a sentence.
+    is_header = len(cells) > 1 and all(map(_COLUMN_NAME.fullmatch, re.split(r"[,;\t|]", top[0])))
+    return "table" if is_header and has_column(cells, text_field) else "text"
 
 
 def _not_read(name: str) -> InputError:

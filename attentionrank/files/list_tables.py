@@ -6,14 +6,19 @@ from pathlib import Path
 
 from attentionrank.errors import InputError
 from attentionrank.files.rows import plain_name, split_rows
+from attentionrank.files.table_layout import (
+    HEADER_SEARCH_ROWS,
+    Numbered,
+    find_delimiter,
+    is_below_a_title,
+    width,
+)
 
-Entries = list[tuple[int, list[str]]]
-"""Each line's number and cells."""
+Entries = list[Numbered]
 # The names of columns, without a final s.
 _SYNONYM_COLUMNS = ("synonym", "variant", "alia", "from")
 _TAG_COLUMNS = ("tag", "preferred", "canonical", "to", "phrase", "keyphrase", "keyword", "term")
 _NEVER_ENTRIES = {"phrase", "keyphrase", "synonym", "canonical"}
-_HEADER_SEARCH_ROWS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -30,18 +35,21 @@ class Table:
 
 
 def table_of(path: Path, lines: list[str], of_synonyms: bool = False) -> Table:
-    counts = {mark: sum(mark in line for line in lines) for mark in "\t;,|"}
-    delimiter = max(counts, key=lambda mark: counts[mark]) if any(counts.values()) else ","
+    delimiter = find_delimiter(lines)
     entries: Entries = []
     for number, cells in split_rows(iter(lines), delimiter):
         if isinstance(cells, InputError):
             raise InputError(f"{path}:{number}: {cells}")
         entries.append((number, [cell.strip() for cell in cells]))
-    for position, (number, cells) in enumerate(entries[:_HEADER_SEARCH_ROWS]):
+    for position, (number, cells) in enumerate(entries[:HEADER_SEARCH_ROWS]):
         names = [plain_name(cell).removesuffix("s") for cell in cells]
-        if _is_header(names, entries[:position], of_synonyms):
-            if sum(map(bool, names)) == 1 and _NEVER_ENTRIES.isdisjoint(names):
-                message = "%s:%d: taken for a header. If it is an entry, put `phrase` above it."
+        known = _known_columns(names, of_synonyms)
+        if known and is_below_a_title(entries, position, known):
+            is_lone_word = width(names) == 1 and _NEVER_ENTRIES.isdisjoint(names)
+            if is_lone_word or any(width(row) >= width(names) for _, row in entries[:position]):
+                message = (
+                    "%s:%d: the entries begin below this header. If it is none, put `phrase` first."
+                )
                 logger.warning(message, path, number)
             return Table(names, entries[position + 1 :], delimiter)
     return Table([], entries, delimiter)
@@ -72,13 +80,8 @@ def synonym_columns(table: Table) -> Entries:
     return entries
 
 
-def _is_header(names: list[str], above: Entries, of_synonyms: bool) -> bool:
-    """ "Terms" or "keywords" may be an entry, so such a word needs further signs."""
+def _known_columns(names: list[str], of_synonyms: bool) -> int:
+    """0 for a row that is no header. Alone, "to" is an entry, and among synonyms so is "term"."""
     known = set(names) & {*_SYNONYM_COLUMNS, *_TAG_COLUMNS}
-    if len(known) > 1 or known & _NEVER_ENTRIES:
-        return True
-    if of_synonyms:
-        known &= {"tag", "preferred", "variant", "alia"}
-    width = sum(map(bool, names))
-    only_titles_above = all(sum(map(bool, cells)) < width for _, cells in above)
-    return bool(known - {"from", "to"}) and only_titles_above
+    entries = {"from", "to", "keyword", "term"} if of_synonyms else {"from", "to"}
+    return len(known) if len(known) > 1 else len(known - entries)

@@ -1,6 +1,5 @@
 """The rows of a table, each with its line."""
 
-import csv
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -9,14 +8,16 @@ from typing import IO, Any
 
 from attentionrank.errors import InputError
 from attentionrank.files.limits import MAX_COLUMNS, MAX_RECORD_CHARACTERS, MAX_RECORD_LINES
+from attentionrank.files.table_layout import (
+    HEADER_SEARCH_ROWS,
+    QuoteError,
+    find_delimiter,
+    first_row,
+)
 
 Cells = tuple[int, list[str] | InputError]
 Row = tuple[int, dict[str, Any] | InputError]
-DELIMITERS = ",;\t|"
-_HEADER_SEARCH_ROWS = 30
 _HEADER_SEARCH_CHARACTERS = 1_000_000
-
-csv.field_size_limit(2**31 - 1)
 
 
 class NoHeader(InputError):
@@ -43,14 +44,9 @@ def bounded_lines(file: IO[str]) -> Iterator[str]:
 
 def table_rows(file: IO[str], column: str) -> Iterator[Row]:
     """CSV or TSV. The delimiter is the one that sets `column` apart in the header."""
-    head = file.read(_HEADER_SEARCH_CHARACTERS).split("\n")[:_HEADER_SEARCH_ROWS]
+    head = file.read(_HEADER_SEARCH_CHARACTERS).split("\n")
     file.seek(0)
-    widths = (
-        {mark: len(cells) for mark in DELIMITERS if _names(cells := _split(line, mark), column)}
-        for line in head
-    )
-    by_delimiter = next(filter(None, widths), {",": 0})
-    delimiter = max(by_delimiter, key=lambda mark: by_delimiter[mark])
+    delimiter = find_delimiter(head, lambda cells: has_column(cells, column))
     return named_rows(split_rows(bounded_lines(file), delimiter), column)
 
 
@@ -95,16 +91,15 @@ def split_rows(lines: Iterator[str], delimiter: str, keep_indents: bool = False)
 
     while True:
         taken.clear()
-        cells: list[str] | InputError
-        reader = csv.reader(lines_of_row(), delimiter=delimiter, skipinitialspace=True, strict=True)
+        cells: list[str] | InputError | None
         try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
+            cells = first_row(lines_of_row(), delimiter, strict=True)
+        except QuoteError:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = _despite_quotes(taken[0], delimiter)
+        if cells is None:
+            return
         if keep_indents and isinstance(cells, list) and cells:
             cells[0] = " " * (len(taken[0]) - len(taken[0].lstrip(" "))) + cells[0]
         if isinstance(cells, InputError) or any(map(str.strip, cells)):
@@ -114,22 +109,18 @@ def split_rows(lines: Iterator[str], delimiter: str, keep_indents: bool = False)
 
 def _find_header(rows: Iterator[Cells], column: str) -> list[str]:
     line = 0
-    for line, cells in islice(rows, _HEADER_SEARCH_ROWS):
+    for line, cells in islice(rows, HEADER_SEARCH_ROWS):
         if isinstance(cells, list) and len(cells) > MAX_COLUMNS:
             raise InputError(f"Line {line} has over {MAX_COLUMNS:,} columns. Export fewer.")
-        if isinstance(cells, list) and _names(cells, column):
+        if isinstance(cells, list) and has_column(cells, column):
             return cells
     if line:
         raise NoHeader(f"No header names a column {column}. Add one, or give --text-field yours.")
     return []
 
 
-def _names(cells: list[str], column: str) -> bool:
+def has_column(cells: list[str], column: str) -> bool:
     return plain_name(column) in map(plain_name, cells)
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _despite_quotes(line: str, delimiter: str) -> list[str] | InputError:
@@ -137,4 +128,4 @@ def _despite_quotes(line: str, delimiter: str) -> list[str] | InputError:
         return line.rstrip("\n").split("\t")
     if line.count('"') % 2:
         return InputError("A quote is never closed. Close it, or double it.")
-    return _split(line, delimiter)
+    return first_row([line], delimiter) or []

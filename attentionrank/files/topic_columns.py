@@ -5,7 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
-from attentionrank.files.rows import DELIMITERS, plain_name, split_rows
+from attentionrank.files.rows import plain_name, split_rows
+from attentionrank.files.table_layout import (
+    HEADER_SEARCH_ROWS,
+    find_delimiter,
+    is_below_a_title,
+    width,
+)
 
 _THING = (
     r"(?:(?:product |main |top )?categor(?:y|ie)"
@@ -31,8 +37,8 @@ _ROLES = {
 }
 NAMING_ROLES = ("label", "name", "language", "path", "thing", "narrower", "level")
 """What may name a row's topic, the surest first."""
+_PREAMBLE = re.compile(r"```|sep=.$")
 _SURE_HEADERS = re.compile(r"labels?|names?|categor(y|ies)|topics?|\w+ ?(name|label)|label \w\w")
-_HEADER_SEARCH_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Header:
 
     @property
     def width(self) -> int:
-        return sum(map(bool, self.names))
+        return width(self.names)
 
     @property
     def is_sure(self) -> bool:
@@ -73,23 +79,32 @@ class Header:
 
 def find_header(lines: list[str], is_table: bool) -> Header | None:
     """Of the rows near the top that could be one, that with the most columns that we know."""
+    delimiter = find_delimiter([line for line in lines if not is_comment(line)], _as_header)
+    rows = [
+        (line, cells)
+        for line, cells in islice(split_rows(iter(lines), delimiter), 10 * HEADER_SEARCH_ROWS)
+        if isinstance(cells, list)
+        and not is_comment(lines[line - 1])
+        and not _PREAMBLE.match(lines[line - 1])
+    ]
     headers = []
-    for delimiter in DELIMITERS:
-        rows = (row for row in split_rows(iter(lines), delimiter) if not is_comment(lines, row[0]))
-        widest = 0
-        for above, (line, cells) in enumerate(islice(rows, _HEADER_SEARCH_ROWS)):
-            if isinstance(cells, list):
-                names = list(map(plain_name, cells))
-                header = Header(line, delimiter, names, _roles(names))
-                if _could_be(header, above, widest, is_table):
-                    headers.append(header)
-                widest = max(widest, header.width)
-    return max(headers, key=lambda h: (_known(h), h.width, -h.line, len(h.names)), default=None)
+    for position, (line, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        names, known = list(map(plain_name, cells)), _known_columns(cells)
+        header = Header(line, delimiter, names, _roles(names))
+        # In a list of labels, "Music, Name" is one label.
+        has_columns = is_table or delimiter == "\t" or known > 1 or "label" in header.roles
+        # A topic's row begins with its id, or with a parent that has a row.
+        is_no_topic = header.width > 1 and bool(_roles(names[:1])) and is_table
+        is_no_topic &= all(above[0] != cells[0] for _, above in rows[:position])
+        is_first = is_no_topic or is_below_a_title(rows, position, known)
+        if known and is_first and (has_columns or header.width == 1):
+            headers.append((known, header.width, -line, header))
+    return max(headers)[-1] if headers else None
 
 
-def is_comment(lines: list[str], line: int) -> bool:
+def is_comment(line: str) -> bool:
     """#MeToo is a label."""
-    return lines[line - 1].lstrip().startswith("# ")
+    return line.lstrip().startswith("# ")
 
 
 def _roles(names: list[str]) -> dict[str, list[int]]:
@@ -100,16 +115,13 @@ def _roles(names: list[str]) -> dict[str, list[int]]:
     return dict(roles)
 
 
-def _known(header: Header) -> int:
-    return sum(map(len, header.roles.values()))
+def _known_columns(cells: list[str]) -> int:
+    """0 for a row in which no column could name the topics."""
+    roles = _roles(list(map(plain_name, cells)))
+    return 0 if roles.keys().isdisjoint(NAMING_ROLES) else sum(map(len, roles.values()))
 
 
-def _could_be(header: Header, rows_above: int, widest_above: int, is_table: bool) -> bool:
-    if header.roles.keys().isdisjoint(NAMING_ROLES):
-        return False
-    if "label" in header.roles and (is_table or header.width > 1):
-        return True
-    if header.width == 1:
-        return not rows_above or (is_table and rows_above <= 2 and header.is_sure)
-    has_columns = is_table or header.delimiter == "\t"
-    return _known(header) > 1 or (has_columns and header.width > widest_above)
+def _as_header(cells: list[str]) -> int:
+    """A title such as "Topics" scores less than the header "Name;Count" below it."""
+    known = _known_columns(cells)
+    return known and known + (width(cells) > 1)

@@ -89,7 +89,7 @@ def read_bare_table(lines: list[str], delimiter: str, warn: Warn) -> list[Entry]
 
 def _rows(lines: list[str], delimiter: str, after: int = 0) -> Iterator[_Row]:
     for line, cells in split_rows(iter(lines), delimiter, keep_indents=True):
-        if line > after and not is_comment(lines, line) and cells != ["```"]:
+        if line > after and not is_comment(lines[line - 1]) and cells != ["```"]:
             if isinstance(cells, InputError):
                 raise LineError(line, str(cells))
             yield _Row(line, cells)
@@ -101,7 +101,9 @@ def _rows_below(header: Header, lines: list[str]) -> Iterator[_Row]:
             message = "More cells than the header has. Put quotes around text with the delimiter."
             raise LineError(row.line, message)
         is_rule = header.delimiter == "|" and not "".join(row.cells).strip("-: ")
-        if not is_rule and list(map(plain_name, row.cells)) != header.names:
+        # Joined exports repeat their header. In a single column, "Label" is a topic.
+        is_header = header.width > 1 and list(map(plain_name, row.cells)) == header.names
+        if not (is_rule or is_header or lines[row.line - 1] == lines[header.line - 1]):
             yield row
 
 

@@ -14,6 +14,7 @@ from attentionrank.files.formats import suffix_of
 from attentionrank.files.list_text import lines_without_comments, read_list_text
 from attentionrank.files.skos import SYNTAXES, read_skos
 from attentionrank.files.spreadsheet_cells import guard, join_items
+from attentionrank.files.table_layout import find_delimiter
 from attentionrank.files.topic_columns import find_header
 from attentionrank.files.topic_lines import read_lines, with_headings
 from attentionrank.files.topic_tables import read_bare_table, read_table
@@ -107,6 +108,9 @@ def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
     written = [line + "\n" for line in text.split("\n")]
     lines, is_table = lines_without_comments(text), kind == "table"
     if header := find_header(written, is_table):
+        title = "".join(lines[: header.line - 1]).strip('",;\t\n ')[:80]
+        if title and header.width == 1 and (is_table or header.is_sure):
+            warn(1, f"“{title}” is taken for a title. If it is a topic, put `label` above it.")
         if not (is_table or header.is_sure):
             warn(header.line, "taken for a topic. If it is a header, write `label` instead.")
         elif header.width > 1 or (is_table and "label" in header.roles):
@@ -117,7 +121,8 @@ def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
             ):
                 warn(header.line, "taken for a header. If it is a topic, put `label` above it.")
             lines[: header.line] = ["\n"] * header.line
-    if delimiter := _delimiter("".join(lines), is_table):
+    if _has_cells("".join(lines), is_table):
+        delimiter = find_delimiter(lines, marks=",;\t" if is_table else "\t")
         return read_bare_table(lines, delimiter, warn)
     entries = [Entry(n, line.rstrip()) for n, line in enumerate(lines, 1) if line.strip()]
     if suffix_of(path) in (".md", ".markdown"):
@@ -125,9 +130,8 @@ def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
     return read_lines(entries, warn)
 
 
-def _delimiter(text: str, is_table: bool) -> str | None:
-    """None where each line is one cell. A tab after a bullet or its number parts no cells."""
-    if re.search(r"(?m)^[ \t]*+(?!(\W|o|[\w.]*[.)]|\d+(\.\d+)+)\t)[^\t\n]+\t+[^\t\n]", text):
-        return "\t"
+def _has_cells(text: str, is_table: bool) -> bool:
+    """False where each line is one label or path. A tab after a bullet or its number parts no cells."""
+    has_tabs = re.search(r"(?m)^[ \t]*+(?!(\W|o|[\w.]*[.)]|\d+(\.\d+)+)\t)[^\t\n]+\t+[^\t\n]", text)
     has_bare_paths = " > " in text and not re.search(r'"|[,;](?! )', text)
-    return max(",;\t", key=text.count) if is_table and not has_bare_paths else None
+    return bool(has_tabs) or (is_table and not has_bare_paths)

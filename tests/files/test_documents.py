@@ -197,3 +197,10 @@ def test_a_log_with_colour_codes_is_text(tmp_path):
     log = f"\x1b[1;32m{PUMP}\x1b[0m\n" * 3
     (tmp_path / "a.txt").write_text(log)
     assert read(tmp_path / "a.txt") == [(str(tmp_path / "a.txt"), log)]
+
+
+def test_an_entry_that_reads_like_a_header_loses_none_above_it(tmp_path):
+    (tmp_path / "a.csv").write_text("cookie\nsynonyms\nphrase\nnewsletter\n")
+    assert read_phrases(tmp_path / "a.csv") == ["cookie", "synonyms", "phrase", "newsletter"]
+    (tmp_path / "a.csv").write_text("k8s,kubernetes\nkeyword,tag\npv,solar\n")
+    assert list(read_synonyms(tmp_path / "a.csv")) == ["k8s", "keyword", "pv"]

@@ -1,5 +1,6 @@
 """The samples are model-written."""
 
+import csv
 import gzip
 from dataclasses import replace
 
@@ -215,3 +216,34 @@ def test_what_is_written_reads_the_same_and_holds_no_formula(tmp_path):
 def test_a_bad_file_is_refused_with_its_cause(read, name, content, message):
     with pytest.raises(InputError, match=message):
         read(name, content)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", "a.tsv"])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("word", ["Categories", "Label", "Name", "Topics", "Product name"])
+def test_a_topic_that_reads_like_a_header_loses_none_above_it(read, name, gap, word):
+    for labels in (["Sports", word, "Food"], ["Water sports", "Tea", word, "Food"]):
+        assert [topic.label for topic in read(name, gap.join(labels))] == labels
+        assert [topic.label for topic in read(name, gap.join(["label", *labels]))] == labels
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "labels"),
+    [
+        ("a.csv", "1,Sports\n2,Label\n3,Food", ["Sports", "Label", "Food"]),
+        ("a.tsv", "Sports\nTopics\nTopics\tFood", ["Sports", "Topics", "Food"]),
+        ("a.txt", "Sports\nName, Title\nFood", ["Sports", "Name, Title", "Food"]),
+        ("a.csv", "Our topics\n\nName\nSports\nFood", ["Sports", "Food"]),
+        ("a.csv", "Details,Values\nlabel,count\nSports,1", ["Sports"]),
+        ("a.csv", "Our topics, May\nlabel;parent\nSports;", ["Sports"]),
+        ("a.csv", "label\nTea;Coffee", ["Tea;Coffee"]),
+    ],
+)
+def test_only_a_title_is_passed_over(read, name, content, labels):
+    assert [topic.label for topic in read(name, content)] == labels
+
+
+def test_a_long_cell_is_read_and_the_programs_limit_on_csv_cells_stays(read):
+    (topic,) = read("a.csv", f"label,notes\nFood,{'x' * 200_000}")
+    assert topic.label == "Food"
+    assert csv.field_size_limit() == 131_072
