@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from attentionrank.analysis import Analysis, Tally
-from attentionrank.batching import ON_A_CPU, ON_A_GPU, ONE_TEXT
+from attentionrank.batching import ON_A_CPU, ON_A_GPU, ONE_TEXT, BatchSize
 from attentionrank.corpus_stats import CorpusStats
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
@@ -31,11 +31,14 @@ from attentionrank.topics import stems
 from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.assignment import Assignment, with_ancestors
 from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest, fit_topics
+from attentionrank.topics.kept_vector import vector_as_text, vector_from_text
 from attentionrank.topics.model import TopicModel
+from attentionrank.topics.summary import Summary, words_of
 from attentionrank.topics.weights import data_digest
 
 _REVISION = 4
 """Part of every version. Raise it with any change of code that changes tags."""
+_WITHOUT_ENCODER = BatchSize(64, 50_000)
 
 Analysed = tuple[Document, Analysis | Result]
 
@@ -71,6 +74,7 @@ class Extractor:
             used = (Profile.load(name), None) if name else (chosen, encoder)
             self.pipelines |= dict.fromkeys(codes, Pipeline(*used, self.rules, runtime, codes))
         self.batch_size = ON_A_CPU if runtime.resolved_device() == "cpu" else ON_A_GPU
+        self._vector_versions: dict[str, str] = {}
 
     @property
     def version(self) -> str:
@@ -81,7 +85,22 @@ class Extractor:
         }
         topics = [data_digest(), *map(installed_version, stems.LIBRARIES)]
         described = [_REVISION, languages, self._enabled.fixed, self.rules.changes(), topics]
-        return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12]
+        return _fingerprint(described)
+
+    def vector_version(self, language: str) -> str:
+        """A fingerprint of all that shapes `Outcome.vector` for a text in this language.
+
+        The rules, the ranking's weights and the other languages have no part in it.
+        """
+        if language not in self.pipelines:
+            raise InputError(f"This extractor does not read the language {language!r}. Turn it on.")
+        if language not in self._vector_versions:
+            libraries = (*load_language(language).libraries, *stems.LIBRARIES)
+            reading = self.pipelines[language].reading_identity
+            self._vector_versions[language] = _fingerprint(
+                [_REVISION, language, reading, list(map(installed_version, libraries))]
+            )
+        return self._vector_versions[language]
 
     @property
     def pipeline(self) -> Pipeline:
@@ -167,12 +186,16 @@ class Extractor:
         stats: CorpusStats | None = None,
         detail: bool = False,
         read_ahead: bool = False,
+        with_vectors: bool = False,
     ) -> Iterator[Outcome]:
-        """Results with the stages behind them, for evaluation and explanation."""
+        """Results with the stages behind them.
+
+        Each text gets its vector if `stats` has topics, or if `with_vectors` asks for it.
+        """
         if top < 1:
             raise SettingsError("top must be at least 1.")
         known = stats or CorpusStats()
-        for_topics = bool(known.topics and known.topics.topics)
+        for_topics = with_vectors or bool(known.topics and known.topics.topics)
         return chain.from_iterable(
             self.finish_all(self._analyse(batch, for_topics, detail), top, known)
             for batch in self._batches(texts, read_ahead)
@@ -202,17 +225,35 @@ class Extractor:
             for number, (_, analysis) in enumerate(batch)
             if isinstance(analysis, Analysis) and analysis.summary
         }
-        topics: dict[int, list[Assignment]] = {}
-        if model := stats.topics:
-            earned = model.assign_all(list(summaries.values()), top, self.embedder, self.rules)
-            for number, some in zip(summaries, earned, strict=True):
-                topics[number] = with_ancestors(some, model.taxonomy(self.rules))
+        topics = dict(zip(summaries, self._assign(list(summaries.values()), stats), strict=True))
         return [
             Outcome(document, analysis)
             if isinstance(analysis, Result)
             else self._outcome(document, analysis, top, stats, topics.get(number, []))
             for number, (document, analysis) in enumerate(batch)
         ]
+
+    def topics_from_vectors(
+        self, items: Iterable[tuple[str | Document, str, str]], stats: CorpusStats
+    ) -> list[list[Assignment]]:
+        """Each text's topics, exactly as `outcomes` gives them, without running the encoder on it.
+
+        An item has a text, its language, and the `Outcome.vector` that it got. A vector that is
+        damaged, or of another `vector_version`, raises a `ValueError`.
+        """
+        summaries = (self._summary_from_vector(*item) for item in items)
+        batches = _WITHOUT_ENCODER.split(summaries, lambda summary: len(summary.words.stems))
+        return [topics for batch in batches for topics in self._assign(batch, stats)]
+
+    def _summary_from_vector(self, text: str | Document, language: str, vector: str) -> Summary:
+        direction = vector_from_text(vector, self.vector_version(language))
+        return Summary(language, direction, words_of(split(cleaned(as_document(text)), language)))
+
+    def _assign(self, summaries: Sequence[Summary], stats: CorpusStats) -> list[list[Assignment]]:
+        if not (model := stats.topics):
+            return [[] for _ in summaries]
+        earned = model.assign_all(summaries, self.embedder, self.rules)
+        return [with_ancestors(some, model.taxonomy(self.rules)) for some in earned]
 
     def _outcome(
         self,
@@ -233,7 +274,9 @@ class Extractor:
             [TopicScore(t.label, t.score, t.topic.id, t.topic.parents) for t in topics],
             ranked.spelled_names(text),
         )
-        return Outcome(document, result, ranked, topics)
+        summary = analysis.summary
+        vector = vector_as_text(summary.direction, self.vector_version(code)) if summary else None
+        return Outcome(document, result, ranked, topics, vector)
 
     def _batches(
         self, texts: Iterable[str | Document], read_ahead: bool
@@ -270,6 +313,10 @@ class Extractor:
             (document, prose if isinstance(prose, Result) else next(analyses[prose.language]))
             for document, prose in zip(documents, prepared, strict=True)
         ]
+
+
+def _fingerprint(described: object) -> str:
+    return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _as_annotations(labels: Sequence[str]) -> Annotations:

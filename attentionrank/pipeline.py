@@ -35,7 +35,7 @@ from attentionrank.text.languages import load_language
 from attentionrank.text.languages.language import Language
 from attentionrank.text.prose import Prose
 from attentionrank.topics.assignment import Assignment
-from attentionrank.topics.summary import Summary, summarise
+from attentionrank.topics.summary import Summary, leading_phrases, summarise
 
 _PREFERENCE = 10.0
 
@@ -91,6 +91,8 @@ class Outcome:
     """None if no model had to read the text."""
     topics: list[Assignment] = field(default_factory=list)
     """The result's topics, with the evidence for each."""
+    vector: str | None = None
+    """What `Extractor.topics_from_vectors` takes. None unless the text was read for topics."""
 
     @property
     def earned_topics(self) -> list[str]:
@@ -144,6 +146,8 @@ class Pipeline:
             source.config.get("hidden_size") or source.config.get("dim", 0),
         )
         self.identity = [replace(profile, model="").changes(), source.fingerprint, word_head.digest]
+        self.reading_identity = [source.fingerprint, vars(depth), profile.window, word_head.digest]
+        """All that shapes what the reader says of each word."""
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -194,8 +198,10 @@ class Pipeline:
     def _summarise(self, detail: Detail, analysis: Analysis) -> Summary:
         order = np.argsort(-self.scorer.odds_alone(analysis.measured), kind="stable")
         ranking = [analysis.candidates[number] for number in order.tolist()]
-        return summarise(
-            detail.reading, detail.phrases, ranking, analysis.sentence_keys, self.embedder
+        return replace(
+            summarise(detail.reading, self.embedder),
+            mentions=leading_phrases(detail.phrases, ranking),
+            sentence_keys=analysis.sentence_keys,
         )
 
     def rank(self, analysis: Analysis, frequencies: Frequencies | None, top: int) -> Ranked:

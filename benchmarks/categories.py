@@ -64,7 +64,7 @@ class Labelled:
     def topics(self, model: TopicModel, rows: Sequence[int]) -> list[list[str]]:
         """As a watch writes them."""
         embedder, rules = self.extractor.embedder, self.extractor.rules
-        earned = (model.assign(self.read.summaries[row], 10, embedder, rules) for row in rows)
+        earned = model.assign_all([self.read.summaries[row] for row in rows], embedder, rules)
         return [[a.label for a in with_ancestors(some, model.taxonomy(rules))] for some in earned]
 
     def click_f1(self, found: Sequence[Sequence[str]], rows: Sequence[int]) -> float:

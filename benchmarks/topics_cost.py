@@ -1,4 +1,4 @@
-"""What topics cost: the rate on abstracts, and a worker with a list of 30,000 topics.
+"""What topics cost: the rates of tagging and of scoring again, and a worker with 30,000 topics.
 
 python -m benchmarks.topics_cost DATA/keyphrases DATA/taxonomies/stw.ttl.gz
 """
@@ -20,9 +20,9 @@ _TURN = 20
 _LONG_LIST = 30_000
 
 
-def rates(texts: list[str], taxonomy: Path) -> None:
+def rates(texts: list[str], taxonomy: Path, profile: str) -> None:
     """The lists take turns, so that a change in the machine's speed hits all alike."""
-    extractor, topics = Extractor(), read_topics(taxonomy)
+    extractor, topics = Extractor(profile), read_topics(taxonomy)
     lists: dict[str, TopicChoice | None] = {
         "None": None,
         "Found": "auto",
@@ -32,15 +32,22 @@ def rates(texts: list[str], taxonomy: Path) -> None:
     stats: dict[str, CorpusStats] = {
         name: extractor.corpus_stats(texts[:_SAMPLE], choice) for name, choice in lists.items()
     }
-    seconds, timed = dict.fromkeys(stats, 0.0), texts[_SAMPLE:]
+    seconds, again, timed = dict.fromkeys(stats, 0.0), dict.fromkeys(stats, 0.0), texts[_SAMPLE:]
     for start in range(0, len(timed), _TURN):
         for name, corpus in stats.items():
             started = time.process_time()
-            list(extractor.results(timed[start : start + _TURN], stats=corpus))
-            seconds[name] += time.process_time() - started
-    print_header(["Topics", "Abstracts a CPU second", "Of the rate without"])
+            outcomes = list(extractor.outcomes(timed[start : start + _TURN], 10, corpus))
+            tagged = time.process_time()
+            kept = [(o.document, "en", o.vector) for o in outcomes if o.vector]
+            extractor.topics_from_vectors(kept, corpus)
+            seconds[name] += tagged - started
+            again[name] += time.process_time() - tagged
+    print_header(
+        ["Topics", "Abstracts a CPU second", "Of the rate without", "From kept vectors", "Times"]
+    )
     for name, spent in seconds.items():
-        print_row([name, len(timed) / spent, f"{seconds['None'] / spent:.0%}"])
+        from_vectors = (len(timed) / again[name], spent / again[name]) if lists[name] else ("", "")
+        print_row([name, len(timed) / spent, f"{seconds['None'] / spent:.0%}", *from_vectors])
 
 
 def long_list(taxonomy: Path) -> str:
@@ -88,10 +95,13 @@ def with_a_long_list(data: Path, taxonomy: Path, processes: int) -> None:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("taxonomy", type=Path)
+    options.add_argument("--profile", choices=("fast", "turbo"), default="fast")
+    options.add_argument("--library", action="store_true", help="only the rates, with no worker")
     arguments = options.parse_args()
-    rates(
-        [source["text"] for source in abstracts(arguments.data, 800).values()], arguments.taxonomy
-    )
+    texts = [source["text"] for source in abstracts(arguments.data, 800).values()]
+    rates(texts, arguments.taxonomy, arguments.profile)
+    if arguments.library:
+        return
     print_header(
         ["Processes", "Peak MB of one", "Longest wait of a live write", "`status` says why"]
     )

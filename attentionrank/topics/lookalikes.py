@@ -8,17 +8,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+import numpy as np
+
+from attentionrank.model.embedder import unit
 from attentionrank.taxonomy import Topic
 from attentionrank.text.dictionary import lemma
 from attentionrank.text.languages import load_language
+from attentionrank.topics.arrays import from_bytes
 from attentionrank.topics.labels import LabelEmbedder, split_qualifier
 from attentionrank.topics.matching import Match, forms_of
 from attentionrank.topics.stems import MARKER, NEGATED, Stems, phrase_stems
 from attentionrank.topics.summary import Summary
 
 _LONGEST_ACRONYM = 5
-_LEAST_SENSE = 0.12
-"""The cosine of what a label has in brackets with the other phrases of a text that bears it out."""
+_LEAST_SENSE = 0.025
+"""The cosine of what a label has in brackets with the rest of a text that bears it out."""
+_NAME_SHARE = 0.7
+"""How much of a name's own direction is taken out of a text. The rest is due to its context."""
 _ANY = -1
 
 
@@ -61,12 +67,10 @@ class Lookalikes:
         """
         fits = {}
         for number in named:
-            qualifier = split_qualifier(self._topics[number].first_label)[1]
+            name, qualifier = split_qualifier(self._topics[number].first_label)
             if self._is_a_sense(qualifier):
                 is_stated = present.issuperset(phrase_stems(qualifier, self._language))
-                fits[number] = (
-                    1 if is_stated else self._fit(qualifier, self._forms[number], summary)
-                )
+                fits[number] = 1 if is_stated else self._fit(qualifier, name, summary)
         for number, fit in fits.items():
             others = (fits[other] for other in fits if self._forms[other] == self._forms[number])
             if fit < max(_LEAST_SENSE, *others):
@@ -78,11 +82,11 @@ class Lookalikes:
         is_vague = qualifier.lower() in load_language(self._language).vague
         return bool(phrase_stems(qualifier, self._language)) and not (is_code or is_vague)
 
-    def _fit(self, qualifier: str, name: Stems, summary: Summary) -> float:
-        """Without the name itself, which the encoder takes in its commonest sense."""
-        words = (word for mention in summary.mentions[:12] for word in mention.written.split())
-        others = (w for w in words if set(phrase_stems(w, self._language)).isdisjoint(name))
-        return float(self._embed(qualifier) @ self._embed(" ".join(dict.fromkeys(others))))
+    def _fit(self, qualifier: str, name: str, summary: Summary) -> float:
+        """The cosine of a sense with the text, less the name, which has its commonest sense there."""
+        text, of_name = from_bytes(summary.direction), self._embed(name)
+        context = np.asarray(text - _NAME_SHARE * (text @ of_name) * of_name, np.float32)
+        return float(self._embed(qualifier) @ unit(context))
 
     def _negated(self, present: set[int]) -> Iterator[int]:
         """The label is "Fiction", and the text has only "non-fiction"."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from attentionrank.errors import SettingsError
+from attentionrank.migrations import TOPIC_MODEL_FORMAT, current_topic_model
 from attentionrank.model.embedder import Embedder
 from attentionrank.rules import Rules
 from attentionrank.taxonomy import Taxonomy, Topic
+from attentionrank.topics.arrays import in_chunks
 from attentionrank.topics.assignment import Assignment, Limits, ancestor_numbers, pick
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.listing import as_listed
@@ -17,9 +18,6 @@ from attentionrank.topics.scorer import Scorer, Scores, list_scorer
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import sigmoid
-
-FORMAT = 2
-"""Of format 1 only the list is read. It is then fitted again."""
 
 
 @dataclass
@@ -51,33 +49,30 @@ class TopicModel:
     def assign(
         self, summary: Summary, top: int, embedder: Callable[[str], Embedder], rules: Rules
     ) -> list[Assignment]:
-        """The topics that the text earns, best first, as the list in use has them."""
-        return self.assign_all([summary], top, embedder, rules)[0]
+        return self.assign_all([summary], embedder, rules)[0]
 
     def assign_all(
-        self,
-        summaries: Sequence[Summary],
-        top: int,
-        embedder: Callable[[str], Embedder],
-        rules: Rules,
+        self, summaries: Sequence[Summary], embedder: Callable[[str], Embedder], rules: Rules
     ) -> list[list[Assignment]]:
-        """Faster than one at a time, with the same result."""
+        """The topics that each text earns, best first, as the list in use has them.
+
+        A text gets the same in any batch.
+        """
         earned: list[list[Assignment]] = [[] for _ in summaries]
         for language in {summary.language for summary in summaries}:
             if scorer := self.scorer_for(language, embedder):
                 numbers = [n for n, summary in enumerate(summaries) if summary.language == language]
-                scores = scorer.score([summaries[number] for number in numbers])
-                for row, number in enumerate(numbers):
-                    earned[number] = self._earned(language, scores, row, top, rules)
+                for chunk in in_chunks(numbers):
+                    scores = scorer.score([summaries[number] for number in chunk])
+                    for row, number in enumerate(chunk):
+                        earned[number] = self._earned(language, scores, row, rules)
         return earned
 
-    def _earned(
-        self, language: str, scores: Scores, row: int, top: int, rules: Rules
-    ) -> list[Assignment]:
+    def _earned(self, language: str, scores: Scores, row: int, rules: Rules) -> list[Assignment]:
         scorer, taxonomy, earned = self.by_language[language], self.taxonomy(rules), []
         topics, matches = scores.evidence.topics[row], scores.evidence.matches[row]
         after, before = sigmoid(scores.log_odds[row]), sigmoid(scores.before_examples[row])
-        above, most = self._above(language), scorer.most_topics(top)
+        above, most = self._above(language), scorer.most_topics()
         for column in pick(topics, after, above, self.limits, most):
             if topic := taxonomy.successor(scorer.topics[topics[column]]):
                 tipped = bool(before[column] < THRESHOLD <= after[column])
@@ -108,7 +103,7 @@ class TopicModel:
     def as_json(self) -> dict[str, Any]:
         numbers = {topic.id: number for number, topic in enumerate(self.topics)}
         return {
-            "format": FORMAT,
+            "format": TOPIC_MODEL_FORMAT,
             "topics": [topic.as_json() for topic in self.topics],
             "is_found": self.is_found,
             "languages": {
@@ -120,19 +115,14 @@ class TopicModel:
     @staticmethod
     def can_run(stored: Mapping[str, Any], encoders: Mapping[str, str]) -> bool:
         """Whether it was fitted for these encoders, which are given by language."""
-        scorers = stored["languages"].items() if stored["format"] == FORMAT else ()
+        scorers = current_topic_model(stored)["languages"].items()
         return bool(scorers) and all(encoders.get(code) == s["encoder"] for code, s in scorers)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], embedder: Callable[[str], Embedder]) -> Self:
         """`embedder` gives the encoder of a language."""
-        if stored["format"] > FORMAT:
-            raise SettingsError(
-                "The topics were stored by a newer attentionrank. Upgrade this one."
-            )
+        stored = current_topic_model(stored)
         topics = list(map(Topic.from_json, stored["topics"]))
-        if stored["format"] < FORMAT:
-            return cls(topics, is_found=stored["origin"] == "found")
         scorers = {
             code: Scorer.from_json(scorer, topics, LabelEmbedder(embedder(code), code))
             for code, scorer in stored["languages"].items()

@@ -22,6 +22,7 @@ from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import Linear, weighted_sum, weights_for
 
 _USUAL_MOST = 5
+_TAUGHT_MOST = 10
 
 
 @dataclass(frozen=True)
@@ -79,10 +80,10 @@ class Scorer:
         calibration, width = self.prior.calibration, self.prior.reader.labels.shape[1]
         return calibration.average if calibration else np.zeros(width, np.float32)
 
-    def most_topics(self, top: int = 10) -> int:
-        """For one text, unless the owner says otherwise. Examples with many topics raise it."""
+    def most_topics(self) -> int:
+        """The most topics of one text, unless the owner says otherwise. Examples can raise it."""
         taught = round(2 * self.correction.topics_each) if self.correction else 0
-        return min(top, max(_USUAL_MOST, taught))
+        return min(_TAUGHT_MOST, max(_USUAL_MOST, taught))
 
     def untaught(self) -> Self:
         return replace(self, correction=None, blend={})

@@ -1,6 +1,7 @@
 """All that topics need to know of a text, small enough to keep for a whole sample."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,13 +20,15 @@ from attentionrank.results import NameKind
 from attentionrank.text.prose import Prose
 from attentionrank.text.segmentation import Span
 from attentionrank.topics.arrays import as_bytes
-from attentionrank.topics.stems import SENTENCE_END, sentence_stems, word_stems
+from attentionrank.topics.stems import SENTENCE_END, Stems, sentence_stems, word_stems
 
 _BEST_PHRASES = 18
 _FURTHER_WORDS = 12
 """Names and long terms lead a text, but a plain word such as "football" may be its topic."""
 _MOST_STEMMED_WORDS = 2500
 _PLACES_LOOKED_AT = 4
+_SALIENCE = {"NN": 1.0, "NA": 1.0, "JJ": 0.6, "VB": 0.3}
+"""How much a word's attention counts, by the first two letters of its part of speech."""
 
 
 class LeadingPhrase(NamedTuple):
@@ -58,33 +61,29 @@ class Words:
 
 @dataclass(frozen=True)
 class Summary:
+    """Assigning topics needs only the first three fields. The others serve to find topics."""
+
     language: str
     direction: NDArray[np.int8]
-    """Its vector, with a byte for each number."""
+    """The text's vector, with a byte for each number. No rule and no list has a part in it."""
     words: Words
-    mentions: list[LeadingPhrase]
+    mentions: Sequence[LeadingPhrase] = ()
     """Best first."""
-    sentence_keys: Sequence[str]
+    sentence_keys: Sequence[str] = ()
 
 
-def summarise(
-    reading: Reading,
-    phrases: Phrases,
-    ranking: Sequence[Candidate],
-    sentence_keys: Sequence[str],
-    embedder: Embedder,
-) -> Summary:
+def summarise(reading: Reading, embedder: Embedder) -> Summary:
+    prose = reading.prose
+    vector = embedder.of_text(reading, partial(_salient_words, reading))
+    return Summary(prose.language, as_bytes(vector), words_of(prose))
+
+
+def leading_phrases(phrases: Phrases, ranking: Sequence[Candidate]) -> list[LeadingPhrase]:
     """`ranking` has the candidates, best first."""
     plain = (phrase for phrase in ranking[_BEST_PHRASES:] if phrase.words == 1 and not phrase.kind)
     leading = [*ranking[:_BEST_PHRASES], *islice(plain, _FURTHER_WORDS)]
     openings = [start for start, _ in phrases.sentences]
-    return Summary(
-        reading.prose.language,
-        as_bytes(embedder.of_text(reading, partial(_salient_words, phrases, ranking))),
-        words_of(reading.prose),
-        [_mention(candidate, phrases, openings) for candidate in leading],
-        sentence_keys,
-    )
+    return [_mention(candidate, phrases, openings) for candidate in leading]
 
 
 def words_of(prose: Prose) -> Words:
@@ -104,20 +103,22 @@ def words_of(prose: Prose) -> Words:
     )
 
 
-def _salient_words(phrases: Phrases, ranking: Sequence[Candidate], count: int) -> list[int]:
-    """The places of the first nouns, adjectives and verbs, each word once, and of the best phrases."""
-    opening: dict[str, int] = {}
-    for place, pos in enumerate(phrases.pos):
-        if pos[:2] in ("NN", "JJ", "NA", "VB"):
-            opening.setdefault(phrases.plain[place], place)
-            if len(opening) == count // 2:
-                break
-    places = set(opening.values())
-    for candidate in ranking:
-        if len(places) >= count:
-            break
-        places.update(range(*candidate.places[0]))
-    return sorted(places) or [0]
+def _salient_words(reading: Reading, count: int) -> list[int]:
+    """The places of the text's first content words, and of those that get the most attention.
+
+    A word's attention adds up over all its places, and the first place stands for them.
+    """
+    prose, attention = reading.prose, reading.attention.mean(axis=1).tolist()
+    first_place: dict[Stems, int] = {}
+    salience: dict[int, float] = defaultdict(float)
+    for place, (word, pos) in enumerate(zip(prose.words, reading.pos, strict=True)):
+        is_content = pos[:2] in _SALIENCE and place not in prose.lowered
+        if is_content and (stems := word_stems(word, prose.language)):
+            salience[first_place.setdefault(stems, place)] += _SALIENCE[pos[:2]] * attention[place]
+    places = list(salience)
+    opening, later = places[: count // 2], places[count // 2 :]
+    later.sort(key=salience.__getitem__, reverse=True)
+    return sorted([*opening, *later][:count]) or [0]
 
 
 def _mention(candidate: Candidate, phrases: Phrases, openings: Sequence[int]) -> LeadingPhrase:
