@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import repeat
 from math import ceil
 
@@ -15,6 +15,7 @@ from attentionrank.candidates.grammar import Grammar
 from attentionrank.candidates.listed import apply_lists
 from attentionrank.candidates.phrase_lists import PhraseLists
 from attentionrank.candidates.phrases import Phrases
+from attentionrank.candidates.variants import shared_tag
 from attentionrank.errors import ModelError
 from attentionrank.frequencies import Frequencies, sentence_key
 from attentionrank.model.embedder import Embedder, open_embedder
@@ -27,17 +28,15 @@ from attentionrank.profile import Profile
 from attentionrank.ranking.name_table import NameTable
 from attentionrank.ranking.names import as_names, kind_of, spelling_keys
 from attentionrank.ranking.scoring import PhraseScorer, Scored
-from attentionrank.ranking.selection import Choice, choose
+from attentionrank.ranking.selection import PREFERENCE, Choice, choose
 from attentionrank.results import Keyphrase, Name, Result
 from attentionrank.rules import Rules
 from attentionrank.text.document import Document
-from attentionrank.text.languages import load_language
+from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.language import Language
 from attentionrank.text.prose import Prose
 from attentionrank.topics.assignment import Assignment
 from attentionrank.topics.summary import Summary, leading_phrases, summarise
-
-_PREFERENCE = 10.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Ranked:
         return self.analysis.detail
 
     def keyphrases(self, text: str) -> list[Keyphrase]:
-        return [self._keyphrase(self.kept[n], score, text) for n, score in self.choice.chosen]
+        return [self._keyphrase(n, score, text) for n, score in self.choice.chosen]
 
     def spelled_names(self, text: str) -> list[Name]:
         prose = self.analysis.prose
@@ -76,11 +75,11 @@ class Ranked:
     def candidate_texts(self, text: str) -> list[str]:
         return [text[slice(*self.analysis.prose.span(*candidate.shown))] for candidate in self.kept]
 
-    def _keyphrase(self, candidate: Candidate, score: float, text: str) -> Keyphrase:
-        span = self.analysis.prose.span
+    def _keyphrase(self, number: int, score: float, text: str) -> Keyphrase:
+        candidate, span = self.kept[number], self.analysis.prose.span
         start, end = span(*candidate.shown)
         spans = tuple(span(*place) for place in candidate.places)
-        return Keyphrase(text[start:end], candidate.tag, score, spans)
+        return Keyphrase(text[start:end], self.choice.tags[number], score, spans)
 
 
 @dataclass(frozen=True)
@@ -214,14 +213,15 @@ class Pipeline:
         )
         numbers, dropped = self._competitors(analysis, frequencies, df, boilerplate)
         kept = [candidates[number] for number in numbers]
-        scored, choice = Scored(np.empty(0, np.float32), {}), Choice([], {})
+        scored, choice = Scored(np.empty(0, np.float32), {}), Choice()
         if kept:
             rows, words = np.array(numbers), np.array([candidate.words for candidate in kept])
             scored = self.scorer.score(
                 analysis.measured, rows, words, np.array(df)[rows], frequencies
             )
             scores = self._apply_boosts(prose, kept, scored.scores.tolist())
-            choice = choose(kept, scores, top, self.rules, frequencies, self.profile.as_published)
+            tag_of = partial(self.shared_tag, frequencies, prose.language)
+            choice = choose(kept, scores, top, self.rules, frequencies, self.profile, tag_of)
         names = self._best_names(analysis, NameTable(frequencies), boilerplate)[:top]
         return Ranked(self, analysis, frequencies, kept, dropped, scored, choice, names)
 
@@ -250,6 +250,20 @@ class Pipeline:
                 numbers.append(number)
         return numbers, dropped
 
+    def shared_tag(
+        self, frequencies: Frequencies | None, language: str, candidate: Candidate
+    ) -> str | None:
+        """The tag in the corpus's spelling, under the owner's rules. None if they block that."""
+        lists, tag = self.lists[language], candidate.tag
+        if not frequencies or language != ENGLISH or self.profile.as_published:
+            return tag
+        if tag in lists.written or (shared := shared_tag(candidate, frequencies)) == tag:
+            return tag
+        if not self.rules.min_words <= len(shared.split()) <= self.rules.max_words:
+            return tag
+        shared = lists.tag_for(shared, is_upper=False) or shared
+        return None if lists.is_blocked(shared, shared) else shared
+
     def _df_limit(self, frequencies: Frequencies) -> float:
         if self.profile.as_published:
             return self.profile.df_threshold(frequencies.documents)
@@ -277,11 +291,12 @@ class Pipeline:
     ) -> list[float]:
         if not (prose.is_weighted or self.rules.vocabulary):
             return scores
+        weights = [max(prose.weight(start) for start, _ in c.places) for c in candidates]
+        if self.profile.gives_probabilities:  # A weight multiplies the odds.
+            return [p * w / (p * w + 1 - p) for p, w in zip(scores, weights, strict=True)]
         raised = [
-            score
-            * max(prose.weight(start) for start, _ in c.places)
-            * (_PREFERENCE if c.listed else 1)
-            for c, score in zip(candidates, scores, strict=True)
+            score * weight * (PREFERENCE if candidate.listed else 1)
+            for candidate, score, weight in zip(candidates, scores, weights, strict=True)
         ]
         best = max(raised) or 1
         return [score / best for score in raised]

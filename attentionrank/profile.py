@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from attentionrank.errors import SettingsError
 
-FORMAT = 1
+FORMAT = 2
 _BUILT_IN = ("fast", "turbo", "unfitted", "paper", "multilingual")
 
 
@@ -41,6 +41,8 @@ class Profile:
     """In place of `weights`, as far as a text reads like a forum post. People tag those with broad words."""
     forum_gate: list[float] | None = None
     """From the mean of a text's word vectors, and then a 1, to the log odds that it is such a post."""
+    acceptance: str | None = None
+    """The name of the network that turns the weighed signals into probabilities."""
 
     def __post_init__(self) -> None:
         checks = {
@@ -96,9 +98,12 @@ class Profile:
             ) from error
 
     def as_json(self) -> dict[str, Any]:
-        """Without the later fields that it does not use, so that older releases can read it."""
-        stored = {"format": FORMAT, **asdict(self)}
-        return {n: v for n, v in stored.items() if v is not None or not n.startswith("forum_")}
+        return {"format": FORMAT, **asdict(self)}
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether a score is a probability. Otherwise it is relative to a text's best."""
+        return bool(self.weights and self.acceptance)
 
     def changes(self) -> dict[str, Any]:
         """The fields that differ from their defaults, so that a field added later changes no version."""

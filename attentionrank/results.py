@@ -14,7 +14,8 @@ class Keyphrase:
     tag: str
     """The facet value, which all ways to write the phrase share."""
     score: float
-    """From 0 to 1, within its text."""
+    """The probability that the tag is worth showing. With a profile that is tuned or not fitted,
+    a share of the text's best score."""
     spans: tuple[tuple[int, int], ...]
     """Each occurrence, as character offsets into the text as given."""
 

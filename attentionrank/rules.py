@@ -23,7 +23,11 @@ class Rules:
     vocabulary_mode: Literal["restrict", "prefer"] = "restrict"
     min_words: int = 1
     max_words: int = 6
-    min_score: float = 0.0
+    min_score: float | Literal["auto"] = 0.0
+    """With "auto", as in a watch: 0.5 where scores are probabilities, and else 0.
+
+    A text then keeps its best tag and the vocabulary's terms, whatever they score.
+    """
     diversity: float = 0.0
     """From 0 to 1: how much a phrase loses for the words that it shares with better ones."""
     grammar: str | None = None
@@ -45,7 +49,10 @@ class Rules:
         if not 1 <= self.min_words <= self.max_words <= 12:
             raise SettingsError("Phrase length needs 1 <= min_words <= max_words <= 12.")
         for name in ("min_score", "diversity", "max_df"):
-            if not 0 <= getattr(self, name) <= 1:
+            value = getattr(self, name)
+            if (name, value) == ("min_score", "auto"):
+                continue
+            if isinstance(value, str) or not 0 <= value <= 1:
                 raise SettingsError(f"{name} must lie between 0 and 1.")
 
     def changes(self) -> dict[str, object]:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 
+from attentionrank.candidates.variants import variant_key, variant_keys
 from attentionrank.rules import Rules
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.unspaced import is_unspaced
@@ -30,8 +31,10 @@ class ListChange:
         renames = {*before.synonyms.items(), *after.synonyms.items()}
         self._add([phrase for phrase, tag in renames if self._is_in(_pieces_of(tag, language))])
 
-    def affects(self, words: Iterable[str]) -> bool:
+    def affects(self, words: Sequence[str]) -> bool:
         pieces = {piece for word in set(words) for piece in _pieces_of(word, self._language)}
+        if self._language == ENGLISH:  # Its phrases may get the tag of another spelling.
+            pieces.update(variant_keys(_RUNS.findall(" ".join(words).lower().replace("'s", ""))))
         return self.affects_all or self._is_in(pieces)
 
     def _add(self, entries: Iterable[str]) -> None:
@@ -41,6 +44,9 @@ class ListChange:
             for form in _forms(entry, self._language):
                 if pieces := frozenset(_split(form, self._language)):
                     self._phrases.setdefault(max(pieces, key=len), []).append(pieces)
+                    if self._language == ENGLISH:
+                        key = variant_key(" ".join(_RUNS.findall(form)))
+                        self._phrases.setdefault(key, []).append(frozenset([key]))
                 else:  # Marks alone, as in "&".
                     self.affects_all |= bool(form) and "*" not in entry
 

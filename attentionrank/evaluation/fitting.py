@@ -1,7 +1,7 @@
 """Fit the weights of the signals: logistic regression, with an intercept for each document."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +51,12 @@ class Case:
         return [
             self.texts[n]
             for n, _ in choose(
-                self.candidates, scores, top, pipeline.rules, self.frequencies
+                self.candidates,
+                scores,
+                top,
+                pipeline.rules,
+                self.frequencies,
+                replace(pipeline.profile, acceptance=None),
             ).chosen
         ]
 

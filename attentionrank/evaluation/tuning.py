@@ -84,6 +84,7 @@ def tune(
         fitted_for=pipeline.fingerprint,
         forum_weights=None,
         forum_gate=None,
+        acceptance=None,
     )
     return Tuned(
         profile,

@@ -105,7 +105,7 @@ def explain(outcome: Outcome) -> Explanation:
     reasons = ranked.choice.dropped | ranked.dropped
     # A phrase may have given way to one that then missed the list. It is no tag's duplicate.
     twins = {tag: keyphrases.repeated_by(tag) for tag in reasons if reasons[tag] == "duplicate"}
-    tags = [tag for tag in reasons if twins.get(tag, True)]
+    tags = [tag for tag in reasons if twins.get(tag, True) and reasons[tag] != "low score"]
     # A reason that the owner can act on comes before the many short phrases that lost.
     tags = sorted(tags, key=lambda tag: reasons[tag] in ("vague", "length"))[:_DROPPED_SHOWN]
     return Explanation(

@@ -7,7 +7,7 @@ from attentionrank.candidates.filters import document_frequencies
 from attentionrank.explanation.sentences import sentence, times
 from attentionrank.explanation.signals import centred_parts, signal
 from attentionrank.pipeline import Ranked
-from attentionrank.ranking.selection import are_twins
+from attentionrank.ranking.selection import Twins, least_score
 
 DROP_REASONS = {
     "df": "in too many documents",
@@ -17,7 +17,6 @@ DROP_REASONS = {
     "length": "too long or too short",
     "grammar": "not of a shape that your grammar allows",
     "vague": "too vague",
-    "low score": "below the minimum score",
 }
 _REASONS_NAMED = 3
 _WORTH_NAMING = 0.25
@@ -39,6 +38,7 @@ class KeyphraseExplainer:
         self._chosen = dict(ranked.choice.chosen)
         self._numbers = {candidate.tag: number for number, candidate in enumerate(ranked.kept)}
         self._dropped = ranked.choice.dropped | ranked.dropped
+        self._twins = Twins(ranked.kept, self._scores, ranked.frequencies, ranked.pipeline.profile)
 
     def winners(self) -> list[ExplainedPhrase]:
         return [self._explained(n, score, self._why_won(n)) for n, score in self._chosen.items()]
@@ -47,7 +47,8 @@ class KeyphraseExplainer:
         """Best first, without those that repeat a tag."""
         for number in sorted(self._numbers.values(), key=lambda n: -self._scores[n]):
             tag = self._ranked.kept[number].tag
-            if not (number in self._chosen or tag in self._dropped or self.repeated_by(tag)):
+            competed = self._dropped.get(tag) in (None, "low score")
+            if competed and number not in self._chosen and not self.repeated_by(tag):
                 yield self._explained(number, self._scores[number], self._why_lost(number))
 
     def repeated_by(self, tag: str) -> str | None:
@@ -55,17 +56,23 @@ class KeyphraseExplainer:
         ranked = self._ranked
         if ranked.pipeline.profile.as_published:
             return None
-        candidate, listed = ranked.kept[self._numbers[tag]], (ranked.kept[n] for n in self._chosen)
-        return next(
-            (other.tag for other in listed if are_twins(candidate, other, ranked.frequencies)), None
+        candidate = ranked.kept[self._numbers[tag]]
+        shared = ranked.pipeline.shared_tag(
+            ranked.frequencies, ranked.analysis.prose.language, candidate
         )
+        repeated = (
+            other
+            for number, other in ranked.choice.tags.items()
+            if other == shared or self._twins.are_twins(candidate, ranked.kept[number])
+        )
+        return next(repeated, None)
 
     def fate(self, tag: str) -> str | None:
         """As the rest of a sentence about the phrase. None if it neither competed nor was dropped."""
         number, reason = self._numbers.get(tag), self._dropped.get(tag)
         if number is not None and number in self._chosen:
             place = list(self._chosen).index(number) + 1
-            return f"is tag {place}, as “{tag}”. {self._why_won(number)}"
+            return f"is tag {place}, as “{self._tag(number)}”. {self._why_won(number)}"
         if reason in DROP_REASONS:
             return f"was dropped: it is {DROP_REASONS[reason]}."
         if number is None:
@@ -74,13 +81,17 @@ class KeyphraseExplainer:
             return f"is a duplicate of the tag “{twin}”."
         if reason == "duplicate":
             return "gave way to a phrase much like it, which then missed the list."
-        return (
-            f"missed the list with a score of {self._scores[number]:.2f}. {self._why_lost(number)}"
-        )
+        pipeline = self._ranked.pipeline
+        least = f", below the minimum score of {least_score(pipeline.rules, pipeline.profile):g}"
+        score = f"{self._scores[number]:.2f}{least if reason == 'low score' else ''}"
+        return f"missed the list with a score of {score}. {self._why_lost(number)}"
+
+    def _tag(self, number: int) -> str:
+        return self._ranked.choice.tags.get(number, self._ranked.kept[number].tag)
 
     def _explained(self, number: int, score: float, why: str) -> ExplainedPhrase:
         parts = {name: float(values[number]) for name, values in self._parts.items()}
-        return ExplainedPhrase(self._ranked.kept[number].tag, score, parts, why)
+        return ExplainedPhrase(self._tag(number), score, parts, why)
 
     def _why_won(self, number: int) -> str:
         candidate, prose = self._ranked.kept[number], self._ranked.analysis.prose

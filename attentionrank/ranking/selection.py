@@ -2,25 +2,33 @@
 
 import heapq
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import attrgetter
 
 from breame.spelling import get_american_spelling
 
 from attentionrank.candidates.candidate import Candidate, DropReason
 from attentionrank.frequencies import Frequencies
+from attentionrank.profile import Profile
 from attentionrank.rules import Rules
 from attentionrank.text.languages.unspaced import is_unspaced
 
+WORTH_SHOWING = 0.5
+"""The probability from which a tag is likelier to be accepted than not."""
+PREFERENCE = 10.0
+"""A term of the owner's vocabulary is ranked as if its score were so many times as high."""
 _SPREAD = 6.0
 
 
 @dataclass(frozen=True)
 class Choice:
-    chosen: list[tuple[int, float]]
+    chosen: list[tuple[int, float]] = field(default_factory=list)
     """Candidates by number, with their final scores, best first."""
-    dropped: dict[str, DropReason]
+    tags: dict[int, str] = field(default_factory=dict)
+    """The tag of each chosen candidate, in the spelling that the corpus shares."""
+    dropped: dict[str, DropReason] = field(default_factory=dict)
 
 
 def choose(
@@ -29,29 +37,60 @@ def choose(
     top: int,
     rules: Rules,
     frequencies: Frequencies | None,
-    keep_twins: bool = False,
+    profile: Profile,
+    tag_of: Callable[[Candidate], str | None] = attrgetter("tag"),
 ) -> Choice:
-    choice, taken = Choice([], {}), _Taken(frequencies)
-    halves = set() if keep_twins else _halves_of_terms(candidates)
-    choice.dropped.update((candidates[number].tag, "duplicate") for number in halves)
-    waiting = sorted((-score, n, 0) for n, score in enumerate(scores) if n not in halves)
-    while waiting and len(choice.chosen) < top:
-        negative, number, seen = heapq.heappop(waiting)
-        candidate, score = candidates[number], -negative
-        if rules.diversity and seen < len(choice.chosen):
-            # Scores only fall as phrases are taken, so it is enough to update the one on top.
-            score = scores[number] * math.exp(
-                -_SPREAD * rules.diversity * taken.share_of(candidate)
-            )
-            heapq.heappush(waiting, (-score, number, len(choice.chosen)))
-        elif score < rules.min_score:
+    """Take candidates best first. `tag_of` gives None for one whose tag the owner has blocked.
+
+    A probability stays as it is, whatever its place. A relative score is what decided its place.
+    """
+    choice, taken, is_probability = Choice(), list[Candidate](), profile.gives_probabilities
+    twins = Twins(candidates, scores, frequencies, profile)
+    ranks = list(scores)
+    if is_probability and rules.vocabulary:
+        ranks = [s * PREFERENCE if c.listed else s for c, s in zip(candidates, ranks, strict=True)]
+    least = least_score(rules, profile)
+    halves = set() if profile.as_published else _halves_of_terms(candidates)
+    halves = {number for number in halves if not twins.is_facet(candidates[number])}
+    is_default = rules.min_score == "auto"
+    if is_default:  # A text keeps its best tag.
+        least = min(least, max((s for n, s in enumerate(scores) if n not in halves), default=0))
+    waiting = []
+    for number, (candidate, score) in enumerate(zip(candidates, scores, strict=True)):
+        if number in halves:
+            choice.dropped[candidate.tag] = "duplicate"
+        elif score >= least or (candidate.listed and is_default):
+            waiting.append((-ranks[number], number, 0))
+        else:
             choice.dropped[candidate.tag] = "low score"
-        elif keep_twins or not taken.has_twin_of(candidate):
-            taken.add(candidate)
+    heapq.heapify(waiting)
+    while waiting and len(taken) < top:
+        negative, number, seen = heapq.heappop(waiting)
+        candidate = candidates[number]
+        score = scores[number] if is_probability else -negative
+        if rules.diversity and seen < len(taken):
+            # Ranks only fall as phrases are taken, so it is enough to update the one on top.
+            loss = math.exp(-_SPREAD * rules.diversity * _shared_words(candidate, taken))
+            heapq.heappush(waiting, (-ranks[number] * loss, number, len(taken)))
+        elif score < least and not is_probability:
+            choice.dropped[candidate.tag] = "low score"
+        elif (tag := tag_of(candidate)) is None:
+            choice.dropped[candidate.tag] = "block list"
+        elif profile.as_published or not (
+            tag in choice.tags.values() or any(twins.are_twins(candidate, t) for t in taken)
+        ):
+            taken.append(candidate)
             choice.chosen.append((number, score))
+            choice.tags[number] = tag
         else:
             choice.dropped[candidate.tag] = "duplicate"
     return choice
+
+
+def least_score(rules: Rules, profile: Profile) -> float:
+    if rules.min_score == "auto":
+        return WORTH_SHOWING if profile.gives_probabilities else 0.0
+    return rules.min_score
 
 
 def _halves_of_terms(candidates: Sequence[Candidate]) -> set[int]:
@@ -72,43 +111,45 @@ def _halves_of_terms(candidates: Sequence[Candidate]) -> set[int]:
     }
 
 
-class _Taken:
-    """The phrases chosen so far."""
+class Twins:
+    """Tells which of a text's phrases stand for one idea."""
 
-    def __init__(self, frequencies: Frequencies | None) -> None:
+    def __init__(
+        self,
+        candidates: Sequence[Candidate],
+        scores: Sequence[float],
+        frequencies: Frequencies | None,
+        profile: Profile,
+    ) -> None:
         self._frequencies = frequencies
-        self._taken: list[tuple[Candidate, frozenset[str]]] = []
-        self._all_clues: set[str] = set()
+        least = WORTH_SHOWING if profile.gives_probabilities else math.inf
+        self._likely = {c.tag for c, s in zip(candidates, scores, strict=True) if s >= least}
 
-    def add(self, candidate: Candidate) -> None:
-        self._taken.append((candidate, _clues(candidate.tag)))
-        self._all_clues |= _clues(candidate.tag)
+    def are_twins(self, first: Candidate, second: Candidate) -> bool:
+        """Whether they have the same words, or one is inside the other and no facet of its own."""
+        if _clues(first.tag).isdisjoint(_clues(second.tag)):
+            return False
+        inner, outer = (first, second) if len(first.tag) <= len(second.tag) else (second, first)
+        if inner.listed and outer.listed:
+            return False
+        if _letters(inner.tag) == _letters(outer.tag) or _stems(inner.tag) == _stems(outer.tag):
+            return True
+        is_inside = _contains(outer.tag, inner.tag) and not _stands_apart(inner, outer)
+        return is_inside and not self.is_facet(inner)
 
-    def has_twin_of(self, candidate: Candidate) -> bool:
-        clues = _clues(candidate.tag)
-        return not self._all_clues.isdisjoint(clues) and any(
-            not clues.isdisjoint(its_clues) and are_twins(candidate, other, self._frequencies)
-            for other, its_clues in self._taken
-        )
-
-    def share_of(self, candidate: Candidate) -> float:
-        """How many of its words the chosen phrases have already."""
-        words = _stems(candidate.tag)
-        return len(words & self._all_clues) / max(len(words), 1)
+    def is_facet(self, inner: Candidate) -> bool:
+        """Whether the corpus uses it widely, and the text is about it."""
+        frequencies = self._frequencies
+        if frequencies is None or frequencies.counts.get(inner.tag, 0) < frequencies.widely_used:
+            return False
+        return inner.tag in self._likely or inner.words > 1 or len(inner.whole) > 1
 
 
-def are_twins(first: Candidate, second: Candidate, frequencies: Frequencies | None) -> bool:
-    """The same words, or one phrase inside the other, unless the inner one is a facet of its own."""
-    inner, outer = (first, second) if len(first.tag) <= len(second.tag) else (second, first)
-    if inner.listed and outer.listed:
-        return False
-    if _letters(inner.tag) == _letters(outer.tag) or _stems(inner.tag) == _stems(outer.tag):
-        return True
-    if not _contains(outer.tag, inner.tag) or _stands_apart(inner, outer):
-        return False
-    if frequencies is None or frequencies.counts.get(inner.tag, 0) < frequencies.widely_used:
-        return True
-    return inner.words == 1 and len(inner.whole) < 2
+def _shared_words(candidate: Candidate, chosen: Sequence[Candidate]) -> float:
+    """The share of a candidate's words that the chosen phrases have already."""
+    words = _stems(candidate.tag)
+    taken = {clue for other in chosen for clue in _clues(other.tag)}
+    return len(words & taken) / max(len(words), 1)
 
 
 def _stands_apart(inner: Candidate, outer: Candidate) -> bool:

@@ -72,8 +72,10 @@ class TagSettings(BaseModel):
     max_words: Annotated[int, Stale.COUNTS] = Field(
         default=Rules.max_words, description="The most words in a tag."
     )
-    min_score: Annotated[float, Stale.TAGS] = Field(
-        default=Rules.min_score, description="From 0 to 1: drop tags that score less."
+    min_score: Annotated[float | Literal["auto"], Stale.TAGS] = Field(
+        default="auto",
+        description="From 0 to 1: drop tags that score less. With auto, a watch writes those "
+        "that are likely worth showing, and a document's best. Files get 0.",
     )
     diversity: Annotated[float, Stale.TAGS] = Field(
         default=Rules.diversity, description="From 0 to 1: prefer tags that share fewer words."

@@ -51,7 +51,7 @@ def evaluate(
     from attentionrank.evaluation.scoring import Protocol
     from attentionrank.evaluation.sweeps import sweep
 
-    settings = tags.over()
+    settings = tags.for_files()
     if settings.topics_from:  # The labels that are learnt from are those that are scored against.
         labels = replace(labels, keys_field=settings.topics_from)
     scorer, dataset = Protocol(protocol, stemmer), labels.load(data, files, servers)
@@ -138,7 +138,7 @@ def tune(
         raise WorkerError(
             f"Cannot write the profile to {output}. Give --output a new file in a folder that exists."
         )
-    dataset, settings = labels.load(data, files, servers), tags.over()
+    dataset, settings = labels.load(data, files, servers), tags.for_files()
     with tracking() as track:
         tuned = tune(settings.extractor(**asdict(machine)), dataset, settings.top, track)
     tuned.profile.save(output)

@@ -32,7 +32,7 @@ def explain(
 
     if output.resolve() == path.resolve():
         raise InputError(f"That would overwrite {path}. Give another --output.")
-    settings = tags.over()
+    settings = tags.for_files()
     with spooled_records([path], files.columns(), settings.topics_from) as records:
         records.report_bad()
         chosen = next((record for record in records.readable() if id_ in (None, record.id)), None)

@@ -42,7 +42,7 @@ def extract(
     if as_json and as_csv:
         raise WorkerError("Choose one of --json and --csv.")
     show = say_json if as_json else _show_csv if as_csv else _show_text
-    settings, skipped = tags.over(), set()
+    settings, skipped = tags.for_files(), set()
     with spooled_records(inputs or [], files.columns(), settings.topics_from) as records:
         if as_csv:
             say("id,status,reason,tag,text,score")

@@ -53,6 +53,13 @@ def _name_kinds(choice: str) -> list[str]:
     return [kind for kind in NAME_KINDS if kind in given]
 
 
+def _min_score(given: str) -> float | str:
+    try:
+        return given if given == "auto" else float(given)
+    except ValueError:
+        raise WorkerError("--min-score takes a number from 0 to 1, or auto.") from None
+
+
 def _profile(name: str) -> str | dict[str, Any]:
     return name if is_built_in(name) else Profile.load(name).as_json()
 
@@ -71,6 +78,7 @@ class TagFlags(SettingFlags, TagSettings):
         "language": Parser(str, lambda code: None if code in ("auto", "") else code),
         "topics": Parser(str, _topics),
         "topics_from": Parser(str, lambda field: None if field in ("off", "") else field),
+        "min_score": Parser(str, _min_score),
         "names": Parser(str, _name_kinds),
         "drop_names": Parser(str, _name_kinds),
         "block": Parser(Path, _phrases),
@@ -98,6 +106,10 @@ class TagFlags(SettingFlags, TagSettings):
             return {"topics": "off"}
         is_off = self.topics == "off" and "topics" in self.model_fields_set
         return {"topics_from": None} if is_off or (self.topics == "auto" and not has_both) else {}
+
+    def for_files(self) -> TagSettings:
+        """The settings of a command that lists the best phrases, however weak they are."""
+        return self.over(TagSettings(min_score=0))
 
     def over(self, stored: TagSettings | None = None) -> TagSettings:
         given = {name: getattr(self, name) for name in self.model_fields_set}

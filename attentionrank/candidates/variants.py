@@ -1,0 +1,62 @@
+"""One tag across a corpus for all the spellings and inflections of an English term."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+from breame.spelling import get_american_spelling
+
+from attentionrank.candidates.candidate import Candidate
+from attentionrank.frequencies import Frequencies
+from attentionrank.text.languages.english.lexicon import is_known
+from attentionrank.text.languages.english.words import singular
+
+_ACTION_ENDINGS = ("ion", "ation", "ment", "ure")
+_LONGEST_ACRONYM = 5
+"""The s of "https" is no plural."""
+_MOST_WORDS = 6
+
+
+def shared_tag(candidate: Candidate, frequencies: Frequencies) -> str:
+    """The variant of a candidate's tag that most documents have."""
+    tag = candidate.tag
+    if candidate.kind == "person":
+        return tag
+    if not candidate.kind and is_known(tag):
+        # A plural in title case keeps its s. No singular gains one: "Windows" is another thing.
+        tag = max(tag, singular(tag), key=lambda form: frequencies.counts.get(form, 0))
+    return frequencies.commonest_by(variant_key).get(variant_key(tag), tag)
+
+
+def variant_key(tag: str) -> str:
+    """What the variants of a tag have in common."""
+    if is_known(tag):
+        return str(get_american_spelling(tag))
+    return "".join(map(_base_form, _with_action_last(tag.replace("-", " ").split())))
+
+
+def variant_keys(words: Sequence[str]) -> Iterator[str]:
+    """The key of every phrase that these words, in lower case, could make."""
+    bases = list(map(_base_form, words))
+    for start, word in enumerate(words):
+        yield from accumulate(bases[start : start + _MOST_WORDS])
+        if word.endswith(("ed", *_ACTION_ENDINGS)):
+            yield from (variant_key(" ".join(words[start : start + n])) for n in (2, 3))
+
+
+def _with_action_last(words: list[str]) -> list[str]:
+    """Turn "failed test" and "failure of tests" into "test failure"."""
+    match words:
+        case [action, "of", thing] if action.endswith(_ACTION_ENDINGS):
+            return [thing, action]
+        case [participle, thing] if participle.endswith("ed") and len(participle) > 5:
+            actions = (participle.removesuffix("ed") + ending for ending in _ACTION_ENDINGS)
+            return next(([thing, action] for action in actions if is_known(action)), words)
+    return words
+
+
+@lru_cache(50_000)
+def _base_form(word: str) -> str:
+    """A word in the singular and in American spelling. An unknown one just loses its s."""
+    word = get_american_spelling(singular(word))
+    return word if is_known(word) or len(word) <= _LONGEST_ACRONYM else word.removesuffix("s")
