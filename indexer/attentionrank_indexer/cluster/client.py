@@ -49,6 +49,10 @@ def path(*parts: str) -> str:
     return "/" + "/".join(quote(part, safe=",*", errors="replace") for part in parts)
 
 
+class Undecodable(Refused):
+    """A reply is not UTF-8."""
+
+
 class Engine:
     def __init__(self, connection: Connection) -> None:
         self.address, self.has_credentials = connection.address, connection.has_credentials
@@ -75,13 +79,23 @@ class Engine:
     def request(
         self, method: str, url: str, body: Json | None = None, /, **params: str | int
     ) -> Json:
-        return self._send(method, url, None if body is None else json.dumps(body), params, "json")
+        payload = None if body is None else json.dumps(body).encode()
+        return self._parse(self._send(method, url, payload, params))
 
-    def bulk(self, index: str, lines: Iterable[Json], **params: str) -> list[Json]:
+    def bulk(self, index: str, lines: Iterable[Json | bytes], **params: str) -> list[Json]:
         """The result of each action, in order. A cluster may forbid an index in the body."""
-        body = "".join(json.dumps(line) + "\n" for line in lines)
-        reply = self._send("POST", path(index, "_bulk"), body, params, "x-ndjson")
+        encoded = (line if isinstance(line, bytes) else json.dumps(line).encode() for line in lines)
+        body = b"".join(line + b"\n" for line in encoded)
+        reply = self._parse(self._send("POST", path(index, "_bulk"), body, params, "x-ndjson"))
         return [next(iter(item.values())) for item in reply["items"]]
+
+    def mget_text(self, index: str, addresses: list[Json]) -> str:
+        """The unparsed reply to a read of these documents, from the primaries where it can be."""
+        is_possible = self._takes_primary and self.dialect.is_opensearch
+        body = json.dumps({"docs": addresses}).encode()
+        return self._send(
+            "POST", path(index, "_mget"), body, {"preference": "_primary"} if is_possible else {}
+        )
 
     def search(
         self,
@@ -149,21 +163,31 @@ class Engine:
             )
 
     def _send(
-        self, method: str, url: str, body: str | None, params: Mapping[str, Any], kind: str
-    ) -> Json:
+        self,
+        method: str,
+        url: str,
+        body: bytes | None,
+        query: Mapping[str, Any],
+        kind: str = "json",
+    ) -> str:
         self.last_request = time.monotonic()
         headers = {"content-type": f"application/{kind}"}
         try:
-            reply = self._transport.perform_request(
-                method, url, dict(params), body, headers=headers
-            )
+            reply = self._transport.perform_request(method, url, dict(query), body, headers=headers)
         except exceptions.OpenSearchException as error:
             raise self._translate(error, f"{method} {url}") from None
-        if not isinstance(reply, dict):
-            raise Refused(
-                f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
-            )
-        return reply
+        return str(reply)
+
+    def _parse(self, text: str) -> Json:
+        with suppress(ValueError):
+            if isinstance(reply := json.loads(text), dict):
+                return reply
+        raise self._not_an_engine()
+
+    def _not_an_engine(self) -> Refused:
+        return Refused(
+            f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
+        )
 
     def _translate(self, error: Exception, request: str) -> IndexerError:
         if isinstance(error, exceptions.SSLError):
@@ -176,13 +200,13 @@ class Engine:
                 f"The cluster at {self.address} did not answer in time. Check its load."
             )
         if isinstance(error, exceptions.ConnectionError):
+            if isinstance(error.info, UnicodeDecodeError):
+                return Undecodable(f"The reply to {request} is not UTF-8. Check the URL.")
             return Unavailable(
                 f"Cannot reach the cluster at {self.address}. Start it, or set ATTENTIONRANK_SEARCH_URL."
             )
         if not isinstance(error, exceptions.TransportError):
-            return Refused(
-                f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
-            )
+            return self._not_an_engine()
         detail = error.info.get("error") if isinstance(error.info, dict) else None
         return judge(int(error.status_code), detail if isinstance(detail, dict) else {}, request)
 

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from opensearchpy import OpenSearch, Urllib3AWSV4SignerAuth
+from opensearchpy.serializer import TextSerializer
 
 from attentionrank_indexer.errors import Refused
 
@@ -54,6 +55,8 @@ class Connection:
             retry_on_status=(),
             dead_timeout=5,
             pool_maxsize=16,
+            # Replies come as text, since the client's parser would round their numbers.
+            serializers={"application/json": TextSerializer()},
         )
 
     def _urls(self) -> list[SplitResult]:

@@ -1,10 +1,12 @@
 """All that differs between OpenSearch and Elasticsearch, and between their versions."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
 from attentionrank_indexer.errors import Refused
 
+DERIVED_VECTORS = "index.knn.derived_source.enabled"
 SERVERLESS = (
     "This looks like a serverless service. It hides shards and their sequence numbers, which "
     "following an index needs. Tag before you write instead, with the library or the HTTP API."
@@ -53,6 +55,19 @@ class Dialect:
         return cls.of(
             {"version": {"number": node["version"], **flavor}} if "version" in node else {}
         )
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", self.version)[:3]))
+
+    def derives_vectors(self, settings: dict[str, str]) -> bool:
+        """Whether an index with these flat settings keeps its vectors out of the stored `_source`."""
+        if self.is_opensearch:
+            is_default = (3, 0) <= self.release < (7, 10) and settings.get("index.knn") == "true"
+        else:
+            is_default = self.release >= (9, 2)
+        name = DERIVED_VECTORS if self.is_opensearch else "index.mapping.exclude_source_vectors"
+        return settings[name] == "true" if name in settings else is_default
 
 
 def is_pull_based(settings: dict[str, str]) -> bool:

@@ -89,6 +89,11 @@ def read_metadata(engine: Engine, names: Iterable[str]) -> Metadata:
     return metadata
 
 
+def index_settings(engine: Engine, index: str) -> dict[str, str]:
+    """The flat settings of one concrete index. They are empty if it is gone."""
+    return dict(_flat(read_metadata(engine, [index]).get(index, {}).get("settings", {})))
+
+
 def resolve(engine: Engine, name: str, metadata: Metadata) -> list[Index]:
     """`metadata` covers at least this name. A plain index then costs no request."""
     if name in metadata:

@@ -10,6 +10,9 @@ Use = Literal["search", "fetch", "record", "follow", "write"]
 PREDICT = "cluster:admin/opensearch/ml/predict"
 """An ingest pipeline calls `serve` as the user who writes the document, and that takes this."""
 
+WHOLE_WRITE = "indices:data/write/index*"
+"""Keeps a number that an update would change. It can also add documents, so no role of ours has it."""
+
 HIDDEN_DOCUMENTS = (
     "Document-level security hides documents from these credentials, so counts leave them out and "
     "they cannot be tagged. Use a role without it: `attentionrank privileges INDEX` prints one."

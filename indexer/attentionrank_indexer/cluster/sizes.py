@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 REQUEST_BYTES = 4_000_000
 """Small Amazon instances take 10 MiB a request."""
@@ -11,6 +11,7 @@ _MOST_READ_AT_ONCE = 100
 _GROWTH = 8
 
 T = TypeVar("T")
+D = TypeVar("D")
 
 
 def json_bytes(value: object) -> int:
@@ -44,8 +45,11 @@ def name_groups(names: Iterable[str]) -> Iterator[list[str]]:
 
 
 def read_in_pages(
-    wanted: Sequence[T], read: Callable[[Sequence[T]], list[dict[str, Any]]], usual_bytes: int = 0
-) -> Iterator[list[dict[str, Any]]]:
+    wanted: Sequence[T],
+    read: Callable[[Sequence[T]], list[D]],
+    usual_bytes: int = 0,
+    size_of: Callable[[D], int] = json_bytes,
+) -> Iterator[list[D]]:
     """Read documents lazily, in pages of about `REQUEST_BYTES`.
 
     The engine cannot tell a document's size before it sends it. So the first page is one document,
@@ -56,5 +60,5 @@ def read_in_pages(
         page = read(wanted[start : start + count])
         yield page
         start += count
-        largest = max([largest, *map(json_bytes, page)])
+        largest = max([largest, *map(size_of, page)])
         count = max(1, min(REQUEST_BYTES // largest, count * _GROWTH, _MOST_READ_AT_ONCE))

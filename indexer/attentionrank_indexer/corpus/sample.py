@@ -26,8 +26,8 @@ from attentionrank_indexer.cluster.survey import Searchable
 from attentionrank_indexer.corpus.blobs import load_blob, store_blob
 from attentionrank_indexer.corpus.tables import Tables, add_tables, pack, unpack
 from attentionrank_indexer.documents.content import Address, Content
+from attentionrank_indexer.documents.reads import address
 from attentionrank_indexer.documents.stamp import is_stamped
-from attentionrank_indexer.documents.writes import address
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.batch import BATCH_SECONDS
 from attentionrank_indexer.watches.snapshot import Refit, Snapshot

@@ -46,8 +46,9 @@ class ShardReader:
 
         def read(wanted: Sequence[Json]) -> list[Json]:
             listed = {(hit["_id"], hit["_seq_no"]) for hit in wanted}
+            # Other documents can have these ids, under other routing values.
             query = all_of({"ids": {"values": [hit["_id"] for hit in wanted]}})
-            found = self._search(query, 2 * len(wanted), fields)
+            found = self._search(query, PAGE, fields)
             return [hit for hit in found if (hit["_id"], hit["_seq_no"]) in listed]
 
         return read_in_pages(hits, read, usual_bytes)
@@ -65,6 +66,11 @@ class ShardReader:
             "track_total_hits": False,
         }
         return list(self.engine.search(self.index, body, self.shard)["hits"]["hits"])
+
+
+def address(hit: Json) -> Json:
+    """The id and the routing that name a document within the hit's own index."""
+    return {"_id": hit["_id"]} | ({"routing": hit["_routing"]} if "_routing" in hit else {})
 
 
 def refuse_external_versions(index: str, hits: list[Json], is_resized: bool) -> None:

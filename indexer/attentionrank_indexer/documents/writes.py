@@ -1,13 +1,21 @@
-"""The only writes that we make to an owner's documents: guarded partial updates, in bulk."""
+"""The only writes that we make to an owner's documents. They are guarded, and go in bulk.
+
+A write is a partial update. Where that would change one of the owner's numbers, the document is
+written whole with its numbers as they were, or else left untouched.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from attentionrank_indexer.cluster.client import Engine, Json, judge
+from attentionrank_indexer.cluster.client import Engine, Json, judge, raise_if_forbidden
 from attentionrank_indexer.cluster.indices import read_metadata
 from attentionrank_indexer.cluster.shards import Shard, started_shards
 from attentionrank_indexer.cluster.sizes import in_groups, json_bytes
+from attentionrank_indexer.documents import edits, verbatim
+from attentionrank_indexer.documents.numbers import NumberCheck
+from attentionrank_indexer.documents.reads import address
+from attentionrank_indexer.documents.rejections import NOT_PLAIN_JSON, number_reason
 from attentionrank_indexer.documents.stamp import stamp_field
 from attentionrank_indexer.errors import (
     Blocked,
@@ -26,6 +34,7 @@ _DOCUMENT_ERRORS = (
     "document_parsing_exception",
     "strict_dynamic_mapping_exception",
 )
+_NEVER = 2**62
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Update:
     hit: Json
     """As it was read, without its source."""
     body: Json
+    """`{"doc": fields}`, or one from `edits.removing`."""
     source_bytes: int = 0
 
 
@@ -40,35 +50,41 @@ class Update:
 class Written:
     seq_nos: list[int] = field(default_factory=list)
     rejected: dict[int, str] = field(default_factory=dict)
-    """By the hit's sequence number: the engine will never take this document's update."""
+    """By the hit's sequence number: why the document is left as it is. See `explain_rejection`."""
     obstacle: IndexerError | None = None
     """Some updates failed for a cause that is no document's fault."""
+
+
+@dataclass(frozen=True)
+class _Write:
+    hit: Json
+    body: Json | bytes
+    size: int
+    """The engine holds the whole of each document of a bulk in memory."""
+    field_at_risk: str | None = None
+    """The field that an update would change. With one, the body is the whole document."""
 
 
 def write(engine: Engine, shard: Shard, target: str, updates: list[Update]) -> Written:
     """Update documents that were read from this shard, unless they have changed since."""
     written = Written()
-
-    def cost(update: Update) -> int:
-        """The engine holds the whole of each document of a bulk in memory."""
-        return json_bytes(update.body) + max(update.source_bytes, shard.document_bytes)
-
     unexplained: dict[int, str] = {}
-    for bulk in in_groups(updates, cost):
-        _check_shard_unchanged(engine, shard)
-        lines = (line for u in bulk for line in ({"update": guarded_address(u.hit)}, u.body))
-        for update, item in zip(bulk, engine.bulk(shard.index, lines), strict=True):
+    writes = _lossless_writes(engine, shard, updates, written.rejected)
+    for group in in_groups(writes, lambda planned: planned.size):
+        for planned, item in _send(engine, shard, group):
+            number = planned.hit["_seq_no"]
             if "error" not in item:
                 if item["result"] != "noop":
                     written.seq_nos.append(item["_seq_no"])
             elif not _lost_race(item):
                 error = judge(item["status"], item["error"], "a tag write")
-                if item["status"] != 400 or isinstance(error, Unavailable | Forbidden):
+                if isinstance(error, Forbidden) and (name := planned.field_at_risk) is not None:
+                    written.rejected[number] = number_reason("number_needs_privilege", name)
+                elif item["status"] != 400 or isinstance(error, Unavailable | Forbidden):
                     written.obstacle = error
                 else:
                     is_own = _is_documents_fault(item["error"], target)
-                    results = written.rejected if is_own else unexplained
-                    results[update.hit["_seq_no"]] = item["error"]["type"]
+                    (written.rejected if is_own else unexplained)[number] = item["error"]["type"]
         if written.obstacle:
             return written
     # Where other documents took their update, the fault cannot be the whole index's.
@@ -82,6 +98,57 @@ def write(engine: Engine, shard: Shard, target: str, updates: list[Update]) -> W
     return written
 
 
+def _lossless_writes(
+    engine: Engine, shard: Shard, updates: list[Update], rejected: dict[int, str]
+) -> Iterator[_Write]:
+    """How each update can be made without a loss. Those that cannot are added to `rejected`."""
+    check = NumberCheck(engine, shard.index)
+    documents = verbatim.read_documents(engine, shard, [update.hit for update in updates])
+    for update, document in zip(updates, documents, strict=True):
+        number = update.hit["_seq_no"]
+        if document is None:
+            continue  # The guard would stop this write.
+        if document.source is None:
+            rejected[number] = NOT_PLAIN_JSON
+        elif (name := check.field_at_risk(document.source)) is None:
+            size = json_bytes(update.body) + max(update.source_bytes, document.size)
+            yield _Write(update.hit, update.body, size)
+        elif check.derives_vectors:
+            rejected[number] = number_reason("number_beside_vectors", name)
+        elif check.has_final_pipeline:
+            rejected[number] = number_reason("number_behind_pipeline", name)
+        else:
+            before = verbatim.dumps(document.source)
+            edits.apply(update.body, document.source)
+            if (whole := verbatim.dumps(document.source)) != before:
+                yield _Write(update.hit, whole, len(whole), name)
+
+
+def _send(engine: Engine, shard: Shard, group: list[_Write]) -> Iterator[tuple[_Write, Json]]:
+    """Each write with its result.
+
+    Whole writes get a bulk of their own, since OpenSearch refuses all of a bulk for one action
+    that the role lacks. They pass the index's default pipeline by.
+    """
+    partial = [planned for planned in group if planned.field_at_risk is None]
+    whole = [planned for planned in group if planned.field_at_risk is not None]
+    for action, bulk, params in (("update", partial, {}), ("index", whole, {"pipeline": "_none"})):
+        if bulk:
+            _check_shard_unchanged(engine, shard)
+            if bulk is whole:
+                # A role that hides fields may write a document, and would drop those fields.
+                try_update(engine, shard.index, address(bulk[0].hit))
+            lines = (line for w in bulk for line in ({action: guarded_address(w.hit)}, w.body))
+            yield from zip(bulk, engine.bulk(shard.index, lines, **params), strict=True)
+
+
+def try_update(engine: Engine, index: str, where: Json) -> None:
+    """Raise `Forbidden` if the role may not update, or hides fields. No document passes its guard."""
+    guarded = where | {"if_seq_no": _NEVER, "if_primary_term": 1}
+    (item,) = engine.bulk(index, [{"update": guarded}, {"doc": {}}])
+    raise_if_forbidden(item.get("error", {}), f"a tag write to {index}")
+
+
 def _is_documents_fault(error: Json, target: str) -> bool:
     """The mapping rejects one of the owner's own values."""
     reason = str(error.get("reason"))
@@ -93,11 +160,6 @@ def guarded_address(hit: Json) -> Json:
     """With no upsert, so that a deleted document stays so."""
     guard = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
     return address(hit) | guard
-
-
-def address(hit: Json) -> Json:
-    """Within the hit's own index."""
-    return {"_id": hit["_id"]} | ({"routing": hit["_routing"]} if "_routing" in hit else {})
 
 
 def _lost_race(item: Json) -> bool:

@@ -1,15 +1,18 @@
 """Take our fields out of every document again."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from typing import NamedTuple
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
+from attentionrank_indexer.documents.edits import removing
 from attentionrank_indexer.documents.further import FURTHER, NAME_FIELDS, field_path, top_key
-from attentionrank_indexer.documents.reads import ShardReader
+from attentionrank_indexer.documents.reads import ShardReader, address
+from attentionrank_indexer.documents.rejections import explain_rejection
 from attentionrank_indexer.documents.stamp import has_label, is_stamped, label, stamp_field
-from attentionrank_indexer.documents.writes import Update, address, write
+from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.access import check_access
@@ -17,28 +20,12 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 _RETRY_SECONDS = (1, 2, 4, 8, 16, 30, 30, 30)
-# A further field goes only where the stamp says that it is ours, or where we have emptied it.
-_REMOVE = """
-def stamp = ctx._source.remove(params.stamp);
-def labels = stamp instanceof Map ? stamp.labels : null;
-ctx._source.remove(params.target);
-for (field in params.further) {
-  def holder = field.inner == null ? ctx._source : ctx._source[field.key];
-  def name = field.inner == null ? field.key : field.inner;
-  if (holder instanceof Map) {
-    boolean isOurs = labels instanceof List ? labels.contains(field.label) : field.written;
-    def value = holder[name];
-    boolean isEmptied = field.known && (value instanceof List || value instanceof Map);
-    for (part in value instanceof Map ? value.values() : [value]) {
-      isEmptied = isEmptied && part instanceof List && part.isEmpty();
-    }
-    if (isOurs || isEmptied) {
-      holder.remove(name);
-      if (field.inner != null && holder.isEmpty()) { ctx._source.remove(field.key); }
-    }
-  }
-}
-"""
+
+
+class _Left(NamedTuple):
+    index_name: str
+    id: str
+    reason: str
 
 
 def check_removal(state: State, watch: Watch) -> None:
@@ -63,7 +50,11 @@ def check_removal(state: State, watch: Watch) -> None:
 
 
 def remove_tags(state: State, watch: Watch) -> Iterator[int]:
-    """Yields the count of each bulk. If it is stopped, running it again goes on from there."""
+    """Yields the count of each bulk. If it is stopped, running it again goes on from there.
+
+    Documents that cannot be written without a loss are left, and named once all others are done.
+    """
+    left: list[_Left] = []
     # The healthy members go first, so that a blocked one does not hold them up.
     members = sorted(
         state.members(watch.name), key=lambda m: bool(m.read_obstacle or m.index.write_obstacle)
@@ -79,12 +70,16 @@ def remove_tags(state: State, watch: Watch) -> Iterator[int]:
             while True:
                 # A document that its owner edits meanwhile moves up the line, so look again.
                 state.engine.refresh(index.name)
-                found = False
-                for removed in _sweep(state.engine, watch, shard, ours):
-                    found = True
-                    yield removed
-                if not found:
+                found, rejected = yield from _sweep(state.engine, watch, shard, ours)
+                if found == len(rejected):
+                    left += rejected
                     break
+    if left:
+        first = left[0]
+        raise Refused(
+            f"Documents that keep their tags: {len(left):,}, such as {first.id} in {first.index_name}. "
+            + " ".join(explain_rejection(first.reason))
+        )
 
 
 def _ours(state: State, watch: Watch, index: Index, shard: Shard) -> Json:
@@ -102,39 +97,57 @@ def _ours(state: State, watch: Watch, index: Index, shard: Shard) -> Json:
     return any_of(stamped, all_of(scope, written_back, filled))
 
 
-def _script(watch: Watch) -> Json:
-    further = [
-        {
-            "key": top_key(watch.target, field),
-            "inner": field if field in NAME_FIELDS else None,
-            "label": label("field", field),
-            "written": field in watch.further,
-            "known": field in (*watch.further, *watch.retired),
-        }
-        for field in FURTHER
-    ]
-    params = {"target": watch.target, "stamp": stamp_field(watch.target), "further": further}
-    return {"source": " ".join(_REMOVE.split()), "params": params}
+def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
+    """The keys to remove from a document, each as its path.
+
+    A facet field goes only where the stamp says that it is ours, or where we have emptied it.
+    """
+    stamp = source.get(stamp_field(watch.target))
+    labels = stamp.get("labels") if isinstance(stamp, dict) else None
+    paths = [[watch.target], [stamp_field(watch.target)]]
+    for field in FURTHER:
+        key = top_key(watch.target, field)
+        path, holder = ([key, field], source.get(key)) if field in NAME_FIELDS else ([key], source)
+        if not isinstance(holder, dict):
+            continue
+        is_ours = (
+            label("field", field) in labels if isinstance(labels, list) else field in watch.further
+        )
+        value = holder.get(path[-1])
+        parts = value.values() if isinstance(value, dict) else [value]
+        is_emptied = field in (*watch.further, *watch.retired) and all(p == [] for p in parts)
+        if is_ours or is_emptied:
+            paths.append(path)
+    # The object that the names share goes with its last key.
+    shared = dict.fromkeys(path[0] for path in paths if len(path) > 1)
+    return paths + [[key] for key in shared if all([key, name] in paths for name in source[key])]
 
 
-def _sweep(engine: Engine, watch: Watch, shard: Shard, ours: Json) -> Iterator[int]:
-    script = _script(watch)
+def _sweep(
+    engine: Engine, watch: Watch, shard: Shard, ours: Json
+) -> Generator[int, None, tuple[int, list[_Left]]]:
+    """Yields the count of each bulk. Returns how many documents it found, and those that it left."""
     reader = ShardReader(engine, shard.index, shard.number)
+    keys = [stamp_field(watch.target), *{top_key(watch.target, field) for field in FURTHER}]
+    found, left = 0, []
     below: Json | None = None
     while hits := reader.page(all_of(ours, below)).hits:
-        updates = [Update(hit, {"script": script}) for hit in hits]
+        updates = [
+            Update(hit, removing(_our_paths(watch, hit.pop("_source", {}))))
+            for page in reader.with_sources(hits, keys)
+            for hit in page
+        ]
         written = write(engine, shard, watch.target, updates)
         if isinstance(written.obstacle, Refused):
             raise Refused(f"{shard.index}: {written.obstacle}")
         if written.obstacle:
             raise written.obstacle
-        if written.rejected:
-            cause = next(iter(written.rejected.values()))
-            raise Refused(
-                f"{shard.index} rejects an update of some documents ({cause}). Mend or delete them."
-            )
+        found += len(hits)
+        reasons = ((hit["_id"], written.rejected.get(hit["_seq_no"])) for hit in hits)
+        left += [_Left(shard.index, id_, reason) for id_, reason in reasons if reason]
         below = {"range": {"_seq_no": {"lt": hits[-1]["_seq_no"]}}}
         yield len(written.seq_nos)
+    return found, left
 
 
 def remove_tags_patiently(

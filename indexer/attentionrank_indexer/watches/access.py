@@ -10,11 +10,12 @@ from uuid import uuid4
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, path, raise_if_forbidden
 from attentionrank_indexer.cluster.indices import Index
+from attentionrank_indexer.cluster.mappings import get_mapping
 from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.content import strings_at
 from attentionrank_indexer.documents.stamp import field_mappings
-from attentionrank_indexer.documents.writes import indices_under_by_query_jobs
+from attentionrank_indexer.documents.writes import indices_under_by_query_jobs, try_update
 from attentionrank_indexer.errors import Forbidden, IndexerError
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -84,21 +85,17 @@ def _try_state_index(state: State) -> None:
 
 def _try_read(engine: Engine, index: str) -> None:
     with _only_refusals():
-        _judge_items(
-            engine.request("POST", path(index, "_mget"), {"docs": [_nobody()]})["docs"],
-            f"reading a document of {index}",
-        )
+        (item,) = engine.request("POST", path(index, "_mget"), {"docs": [_nobody()]})["docs"]
+        raise_if_forbidden(item.get("error", {}), f"reading a document of {index}")
 
 
 def _try_writes(engine: Engine, watch: Watch, index: Index) -> None:
     with _only_refusals():
-        guarded = _nobody() | {"if_seq_no": _NEVER, "if_primary_term": 1}
-        items = engine.bulk(index.name, [{"update": guarded}, {"doc": {}}])
-        _judge_items(items, f"a tag write to {index.name}")
+        try_update(engine, index.name, _nobody())
     if not index.refresh_obstacle:
         with _only_refusals():
             engine.refresh(index.name)
-    mappings = engine.request("GET", path(index.name, "_mapping"))[index.name]["mappings"]
+    mappings = get_mapping(engine, index.name)
     if not field_mappings(watch.target).keys() <= mappings.get("properties", {}).keys():
         with _only_refusals():
             engine.request("PUT", path(index.name, "_mapping"), {"properties": "not a mapping"})
@@ -120,11 +117,6 @@ def _refuse_masked_text(engine: Engine, watch: Watch, index: str) -> None:
 def _nobody() -> Json:
     """The address of a document that does not exist."""
     return {"_id": f"attentionrank-trial-{uuid4().hex}", "routing": "trial"}
-
-
-def _judge_items(items: list[Json], request: str) -> None:
-    for item in items:
-        raise_if_forbidden(item.get("error", {}), request)
 
 
 @contextmanager

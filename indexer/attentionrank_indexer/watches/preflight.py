@@ -1,11 +1,12 @@
 """Checks that an index can be tagged without harm, and the mapping of the tags and the stamp."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, none_of, path
 from attentionrank_indexer.cluster.dialect import PULL_BASED, is_pull_based, unsupported_setting
 from attentionrank_indexer.cluster.indices import Index
+from attentionrank_indexer.cluster.mappings import field_definitions, get_mapping, types_of
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.documents.content import strings_at
@@ -93,9 +94,9 @@ def maps_every_field(mapping: Json) -> bool:
 
 
 def semantic_text_warnings(index: str, properties: Json) -> list[str]:
-    """Elasticsearch restricts updates where a field has the type `semantic_text`."""
-    definitions = dict(_field_definitions(properties))
-    semantic = {name for name, field in definitions.items() if field.get("type") == "semantic_text"}
+    """Elasticsearch restricts updates where a field or a multi-field has the type `semantic_text`."""
+    definitions = dict(field_definitions(properties))
+    semantic = {name for name, field in definitions.items() if "semantic_text" in types_of(field)}
     warnings = []
     if semantic:
         warnings.append(
@@ -132,7 +133,7 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
     mapped = {
         name: definition.get("type", "object")
         for properties in mappings.values()
-        for name, definition in _field_definitions(properties)
+        for name, definition in field_definitions(properties)
     }
     parts = searchable(watch.name, None, members)
     document_bytes = max((s.document_bytes for m in readable for s in m.shards), default=0)
@@ -185,7 +186,7 @@ def sample_size(document_bytes: int) -> int:
 
 
 def read_mapping(engine: Engine, index: Index) -> Json:
-    return dict(engine.request("GET", path(index.name, "_mapping"))[index.name]["mappings"])
+    return get_mapping(engine, index.name)
 
 
 def _unsafe_source(source: Json) -> str | None:
@@ -216,12 +217,6 @@ def _occupied(watch: Watch, index: Index, cause: str) -> Refused:
     return Refused(
         f"The field {watch.target} of {index.name} {cause}. Choose another with --target."
     )
-
-
-def _field_definitions(properties: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
-    for name, definition in properties.items():
-        yield prefix + name, definition
-        yield from _field_definitions(definition.get("properties", {}), f"{prefix}{name}.")
 
 
 def _in_some_source(engine: Engine, part: Searchable, name: str, document_bytes: int) -> bool:

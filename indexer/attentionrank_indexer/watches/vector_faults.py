@@ -4,13 +4,11 @@ From 3.0 the plugin leaves vectors out of the stored `_source`, and derives them
 index when they are read. An update reads them, and writes them back.
 """
 
-import re
 from collections.abc import Iterator
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.cluster.dialect import Dialect
+from attentionrank_indexer.cluster.dialect import DERIVED_VECTORS, Dialect
 
-_DERIVED = "index.knn.derived_source.enabled"
 _UNTAGGED = "may read such a vector as the number 1, and then rejects that document's tag write"
 
 
@@ -18,9 +16,9 @@ def vector_warnings(
     dialect: Dialect, index: str, settings: dict[str, str], mapping: Json
 ) -> list[str]:
     """`settings` are the index's flat ones."""
-    if not dialect.is_opensearch or settings.get(_DERIVED, settings.get("index.knn")) != "true":
+    if not (dialect.is_opensearch and dialect.derives_vectors(settings)):
         return []
-    version = tuple(map(int, re.findall(r"\d+", dialect.version)[:3]))
+    version = dialect.release
     vectors = dict(_vector_fields(mapping))
     templates = (t for named in mapping.get("dynamic_templates", []) for t in named.values())
     faults = []
@@ -32,7 +30,7 @@ def vector_warnings(
         faults.append(("a vector with capitals in its path", _UNTAGGED, "3.7"))
     return [
         f"{index} has {what}. OpenSearch {dialect.version} {fault}. Upgrade to {mended_in} or "
-        f"later, or load the documents into an index with {_DERIVED} set to false."
+        f"later, or load the documents into an index with {DERIVED_VECTORS} set to false."
         for what, fault, mended_in in faults
     ]
 

@@ -1,6 +1,7 @@
 """The sentences for a stamp's reason, on the pages and in the terminal."""
 
 from attentionrank.reasons import describe
+from attentionrank_indexer.documents.rejections import explain_rejection
 
 _CAUSES_AND_CURES = {
     "crashed": (
@@ -34,12 +35,9 @@ def cause_and_cure(reason: str) -> str:
 def _cause_and_cure(reason: str) -> tuple[str, str]:
     if known := describe(reason) or _CAUSES_AND_CURES.get(reason):
         return known
-    # The engine's errors are in lower case, and Python's are not.
-    if reason.islower():
-        return (
-            f"The cluster refused the write ({reason}).",
-            "Check that the document still fits the index's mapping.",
-        )
+    # The reasons of a write are in lower case up to a field's name, and Python's errors are not.
+    if reason.partition(":")[0].islower():
+        return explain_rejection(reason)
     return (
         f"Tagging raised an error ({reason}).",
         "The worker's log says where; please report it.",
