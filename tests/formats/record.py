@@ -1,11 +1,15 @@
 """Stop a release in the middle of a backfill, and save all that it has stored.
 
-    python -m tests.formats.record CHECKOUT FOLDER [found|given|learnt]
+    python -m tests.formats.record CHECKOUT FOLDER [found|given|learnt|taught|renamed]
 
 CHECKOUT holds the release's source, and FOLDER a profile.json that the release tuned. It uses only
 the release's commands, so it serves for every release. TEST_SEARCH_URL names a disposable cluster.
+
+`taught` has the default profile, a found tree, examples, and a retag that has yet to finish.
+`renamed` has the same under the tuned profile, after its tree was handed back with a new label.
 """
 
+import csv
 import gzip
 import json
 import os
@@ -29,7 +33,12 @@ TOPIC_FLAGS = {
     "found": ["--topics", "auto"],
     "given": ["--topics", "{folder}/topics.csv"],
     "learnt": ["--topics-from", "desk"],
+    "taught": [],
+    "renamed": [],
 }
+NEW_LABEL = "A label of the owner's"
+EXAMPLES = ("0", "1", "108", "109")
+"""Their ids. The backfill has reached the last two, and not the first two."""
 
 
 def documents(topics):
@@ -45,25 +54,67 @@ def shard_identity(owner, index):
     return [stats["uuid"], stats["shards"]["0"][0]["commit"]["user_data"]["history_uuid"]]
 
 
+def tagged(owner):
+    return sum(bool(stamp.get("snapshot")) for stamp in owner.stamps(INDEX).values())
+
+
+def rename_first_root(run, file):
+    run("topics", INDEX, "--output", file)
+    rows = list(csv.reader(file.read_text("utf-8-sig").splitlines()))
+    old_label = rows[1][0]
+    with file.open("w", newline="") as stream:
+        csv.writer(stream).writerows([NEW_LABEL if c == old_label else c for c in r] for r in rows)
+    run("watch", INDEX, "--topics", file)
+
+
+def teach(run, owner, file):
+    """Each example gets one leaf, and the fit that learns from them is waited for."""
+
+    def is_fitted():
+        watch = owner.get(STATE_INDEX, f"watch:{INDEX}")["_source"]
+        return watch["snapshot"]["topics"]["refit"] == watch["refit"]["number"]
+
+    topics = [json.loads(line) for line in run("topics", INDEX, "--json").splitlines()]
+    parents = {parent for topic in topics for parent in topic["parents"]}
+    leaves = [topic["label"] for topic in topics if topic["label"] not in parents]
+    with file.open("w", newline="") as stream:
+        csv.writer(stream).writerows([("id", "topics"), *zip(EXAMPLES, leaves, strict=False)])
+    run("teach", INDEX, "--examples", file)
+    eventually(is_fitted)
+
+
 def stop_midway(checkout, profile, topics, owner, broker, env, folder):
     program = [sys.executable, "-m", "attentionrank_worker"]
+
+    def run(*arguments):
+        return subprocess.check_output([*program, *arguments], env=env, cwd=checkout, text=True)
+
+    has_examples = topics in ("taught", "renamed")
     (folder / "synonyms").write_text("heat pump => hp\n")
-    flags = ["--fields", "title^2,text", "--rate", "20", "--top", "6", "--profile", profile]
-    flags += ["--synonyms", folder / "synonyms"]
+    flags = ["--fields", "title^2,text", "--top", "6", "--synonyms", folder / "synonyms"]
+    flags += ["--rate", "3" if has_examples else "20"]
+    flags += [] if topics == "taught" else ["--profile", profile]
     (folder / "topics.csv").write_text(TAXONOMY)
     flags += [flag.format(folder=folder) for flag in TOPIC_FLAGS[topics]]
     owner.create(INDEX)
     owner.fill(INDEX, documents(topics))
-    subprocess.run([*program, "backfill", INDEX, *flags], env=env, cwd=checkout, check=True)
+    run("backfill", INDEX, *flags)
     command = [*program, "worker", "--concurrency=1"]
     with Process("worker", command, folder / "log", env, cwd=checkout) as worker:
-        eventually(lambda: sum(bool(s.get("snapshot")) for s in owner.stamps(INDEX).values()) >= 30)
+        eventually(lambda: tagged(owner) >= 30, 600)
+        if has_examples:
+            run("backfill", INDEX, "--rate", "0.5")
+            if topics == "renamed":
+                rename_first_root(run, folder / "topics.csv")
+            teach(run, owner, folder / "examples.csv")
         # The dispatcher goes on queueing, and nobody takes its tasks.
         parent = psutil.Process(worker.pid)
         for process in (parent, *(c for c in parent.children() if c.cmdline() == parent.cmdline())):
             process.suspend()
+        if has_examples:
+            run("backfill", INDEX, "--rate", "20")
         owner.put(INDEX, "live", {"text": PUMP})
-        eventually(lambda: broker.llen(f"{STATE_INDEX}:celery:{STATE_INDEX}.live"))
+        eventually(lambda: len(broker.keys(f"{STATE_INDEX}:celery:{STATE_INDEX}.*")) == 2)
         worker.stop(signal.SIGKILL)
 
 

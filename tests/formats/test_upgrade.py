@@ -9,10 +9,11 @@ import pytest
 import redis
 
 from attentionrank_indexer.corpus.blobs import Piece
+from attentionrank_indexer.corpus.examples import stored_examples
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.tagging.recipes import stored_settings
 from harness.owner import BREAD, eventually, own_fields
-from tests.formats.record import INDEX, STATE_INDEX, shard_identity
+from tests.formats.record import INDEX, NEW_LABEL, STATE_INDEX, shard_identity
 
 
 def restore(path, owner, broker, index, state_index):
@@ -79,22 +80,35 @@ def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
     assert all(0 < len(source["keyphrases"]) <= 6 for source in after.values())
     assert "hp" in after["live"]["keyphrases"]
     assert all(own_fields(after[id_]) == own_fields(source) for id_, source in before.items())
-    tuned = json.loads((path.parent / "profile.json").read_text())
-    assert stored_settings(state, find_watch(state, index)).profile["weights"] == tuned["weights"]
+    if "taught" not in path.name:
+        tuned = json.loads((path.parent / "profile.json").read_text())
+        profile = stored_settings(state, find_watch(state, index)).profile
+        assert profile["weights"] == tuned["weights"]
     assert " ERROR " not in worker.log.read_text()
-    assert not any("keyphrases_paths" in source for source in after.values())
+    had_paths = "keyphrases_paths" in stored["index"]["mappings"]["properties"]
+    assert all(("keyphrases_paths" in source) == had_paths for source in after.values())
     if had_topics:
-        now = {topic["label"]: topic["count"] for topic in idle("topics", index, "--json").lines}
+        now = {topic["label"]: topic for topic in idle("topics", index, "--json").lines}
         assert {topic["label"] for topic in topics if topic["count"]} <= now.keys()
         assert after["live"]["keyphrases_topics"] and all(
             s["keyphrases_names"] for s in after.values()
         )
-        # Those blobs held each sampled document's words.
-        watch = next(
-            hit["_source"] for hit in stored["records"] if hit["_source"]["kind"] == "watch"
-        )
-        removed = (*watch["snapshot"]["summaries"], watch["snapshot"]["topics"]["model"])
+    records = [hit["_source"] for hit in stored["records"]]
+    snapshot = next(record for record in records if record["kind"] == "watch")["snapshot"]
+    if snapshot.get("summaries"):  # Those blobs of format 2 held each sampled document's words.
+        removed = (*snapshot["summaries"], snapshot["topics"]["model"])
         assert not [key for key in state.keys(Piece) if key.startswith(removed)]
+    if examples := {r["id"]: r["topics"] for r in records if r["kind"] == "example"}:
+        kept = stored_examples(state, find_watch(state, index))
+        assert {example.id: example.topics for example in kept} == examples
+        labels = {topic["id"]: topic["label"] for topic in now.values()}
+        assert all(
+            labels[ids[0]] in after[id_]["keyphrases_topics"] for id_, ids in examples.items()
+        )
+    if "renamed" in path.name:
+        assert {t["id"]: t["label"] for t in topics} == {t["id"]: t["label"] for t in now.values()}
+        assert now[NEW_LABEL]["count"]
+        assert {label for s in after.values() for label in s["keyphrases_topics"]} <= now.keys()
 
 
 @pytest.mark.needs("lang-painless")
