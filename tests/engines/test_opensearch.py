@@ -7,8 +7,7 @@ from contextlib import contextmanager
 import pytest
 from opensearchpy import helpers
 
-from attentionrank_indexer.ingest.cluster_settings import allow
-from attentionrank_indexer.ingest.definitions import installation_name, own_fields, route_url
+from attentionrank_indexer.ingest.definitions import own_fields
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.demo.process import free_port
@@ -280,56 +279,6 @@ def test_an_ordinary_writer_needs_the_printed_role_and_status_says_so(
     watch(state, index, write_back="on")
     Steps(state, index).run_all()
     assert owner.tags(index, "3") == ["tag"]
-
-
-def install_as_the_earlier_release(owner, printed):
-    """It made a connector apart from the model, and a group without an access mode."""
-    requests = [request.split(maxsplit=2) for request in printed.split("\n\n")]
-    ids = {}
-    for method, path, *text in requests:
-        path = path.replace("<model_id>", ids.get("model_id", ""))
-        text = re.sub(r"<(\w+_id)>", lambda name: ids[name[1]], "".join(text) or "{}")
-        body = json.loads(text.replace("<ATTENTIONRANK_TOKEN>", TOKEN))
-        body.pop("access_mode", None)
-        if connector := body.pop("connector", None):
-            body |= owner.call("POST", "/_plugins/_ml/connectors/_create", connector)
-        ids.update(owner.call(method, path, body or None))
-
-
-def keeping_connectors(request, forward):
-    """As the plugin does when it takes a connector for another model's."""
-    is_refused = request.method == "DELETE" and "/connectors/" in request.path
-    return error(409, "status_exception") if is_refused else forward()
-
-
-def test_what_the_earlier_release_installed_is_removed_or_replaced(
-    model_access_control, cli, search, owner, state, index
-):
-    owner.create(index, mappings={"properties": {"text": {"type": "text"}}})
-    cli("watch", index, "--fields", "text")
-    before = everything(owner, index)
-
-    def install_earlier(url):
-        allow(state, installation_name(state.index, index), route_url(url))
-        install_as_the_earlier_release(owner, cli("pipeline", index, "--url", url).out)
-        assert count_parts(owner, index) == {"models": 1, "connectors": 1, "model_groups": 1}
-
-    with tagger(cli) as url:
-        install_earlier(url)
-        with Proxy(search.url) as proxy:
-            proxy.rule = keeping_connectors
-            said = cli.but(search_url=proxy.url).refusal("pipeline", index, "--remove")
-        assert "All is removed but the connector" in said and "from the proxy" in said
-        eventually(lambda: count_parts(owner, index) == {"connectors": 1})
-        assert not cli("pipeline", index, "--remove").err
-        eventually(lambda: everything(owner, index) == before)
-
-        install_earlier(url)
-        cli("pipeline", index, "--url", url, "--install")
-        eventually(lambda: count_parts(owner, index) == {"models": 1, "model_groups": 1})
-        role = cli("privileges", index, "--for", "writer").json
-        application(search, index, "a", role).put(index, "1", {"text": PUMP})
-    assert "heat pump" in owner.tags(index, "1")
 
 
 def test_a_pattern_passes_the_plugins_rule_and_its_refusal_is_shown(

@@ -7,14 +7,17 @@ from attentionrank_indexer.cluster.client import Engine, Json
 from attentionrank_indexer.watches.store import State, StateRecord
 
 TRUSTED = "plugins.ml_commons.trusted_connector_endpoints_regex"
+TRUSTED_PRIVATE = "plugins.ml_commons.trusted_connector_private_endpoints_regex"
+"""From ML Commons 3.7. Unless this list is empty, a URL with a private address must be in it too."""
 PRIVATE = "plugins.ml_commons.connector.private_ip_enabled"
 _ACCESS_CONTROL = "plugins.ml_commons.model_access_control_enabled"
-_KEY = "ml_commons"
+_KEYS = {TRUSTED: "ml_commons", TRUSTED_PRIVATE: "ml_commons_private"}
+"""For each list of patterns, the key of the record that holds the owner's settings."""
 _OURS = "(?<attentionrank"
 
 
 class OwnersSettings(StateRecord):
-    """As they were before the first pipeline was installed."""
+    """A list of patterns and the settings that go with it, as they were before our first pattern."""
 
     kind = "cluster_settings"
     was_set: dict[str, Any]
@@ -39,9 +42,8 @@ class _Settings:
         value = self.as_set(name)
         return self._layers["defaults"].get(name) if value is None else value
 
-    @property
-    def trusted(self) -> list[str]:
-        patterns = self.in_effect(TRUSTED) or []
+    def patterns(self, name: str) -> list[str]:
+        patterns = self.in_effect(name) or []
         return patterns.split(",") if isinstance(patterns, str) else list(patterns)
 
     @property
@@ -66,8 +68,8 @@ def controls_model_access(engine: Engine) -> bool:
 
 
 def trusted_pattern(engine: Engine, name: str) -> str | None:
-    """That of this installation."""
-    return next((p for p in _Settings(engine).trusted if _mark(name) in p), None)
+    """The pattern for the URL of this installation."""
+    return next((p for p in _Settings(engine).patterns(TRUSTED) if _mark(name) in p), None)
 
 
 def url_pattern(name: str, url: str) -> str:
@@ -76,36 +78,46 @@ def url_pattern(name: str, url: str) -> str:
 
 def allowing(engine: Engine, name: str, url: str) -> Json:
     """The change that adds this one URL to those that are trusted."""
-    settings = _Settings(engine)
-    pattern = url_pattern(name, url)
-    trusted = [*(other for other in settings.trusted if other != pattern), pattern]
-    return settings.change({TRUSTED: trusted, PRIVATE: True})
+    settings, pattern = _Settings(engine), url_pattern(name, url)
+    values: Json = {
+        setting: [*(other for other in settings.patterns(setting) if other != pattern), pattern]
+        for setting in _lists_to_join(settings)
+    }
+    return settings.change(values | {PRIVATE: True})
+
+
+def _lists_to_join(settings: _Settings) -> list[str]:
+    """An empty private list allows every URL, and ours alone in it would shut the owner's out."""
+    return [TRUSTED, TRUSTED_PRIVATE] if settings.patterns(TRUSTED_PRIVATE) else [TRUSTED]
 
 
 def allow(state: State, name: str, url: str) -> None:
     settings = _Settings(state.engine)
-    if not any(_OURS in pattern for pattern in settings.trusted):
-        was_set = {setting: settings.as_set(setting) for setting in (TRUSTED, PRIVATE)}
-        state.put(
-            OwnersSettings(key=_KEY, watch_id=_KEY, was_set=was_set, trusted=settings.trusted)
-        )
+    for setting in _lists_to_join(settings):
+        key, patterns = _KEYS[setting], settings.patterns(setting)
+        if not any(_OURS in pattern for pattern in patterns):
+            changed = (TRUSTED, PRIVATE) if setting == TRUSTED else (setting,)
+            was_set = {one: settings.as_set(one) for one in changed}
+            state.put(OwnersSettings(key=key, watch_id=key, was_set=was_set, trusted=patterns))
     state.engine.request("PUT", "/_cluster/settings", allowing(state.engine, name, url))
 
 
 def disallow(state: State, name: str, but: str | None = None) -> None:
     """Stop trusting this installation's URLs, except the pattern `but`."""
     settings = _Settings(state.engine)
-    left = [pattern for pattern in settings.trusted if _mark(name) not in pattern or pattern == but]
-    if left == settings.trusted:
-        return
-    values: Json = {TRUSTED: left}
-    is_last = not any(_OURS in pattern for pattern in left)
-    if before := state.get(OwnersSettings, _KEY) if is_last else None:
-        # If the owner has changed the list since, their own connectors may need both settings.
-        values = before.was_set if left == before.trusted else values
-    state.engine.request("PUT", "/_cluster/settings", settings.change(values))
-    if before:
-        state.delete(OwnersSettings, [_KEY])
+    for setting, key in _KEYS.items():
+        patterns = settings.patterns(setting)
+        left = [pattern for pattern in patterns if _mark(name) not in pattern or pattern == but]
+        if left == patterns:
+            continue
+        values: Json = {setting: left}
+        is_last = not any(_OURS in pattern for pattern in left)
+        if before := state.get(OwnersSettings, key) if is_last else None:
+            # If the owner has changed the list since, their own connectors may need all as it is.
+            values = before.was_set if left == before.trusted else values
+        state.engine.request("PUT", "/_cluster/settings", settings.change(values))
+        if before:
+            state.delete(OwnersSettings, [key])
 
 
 def _mark(name: str) -> str:

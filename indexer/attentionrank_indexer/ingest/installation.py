@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 
 from attentionrank_indexer.cluster.client import ML, Engine, Json, all_of, path
 from attentionrank_indexer.cluster.dialect import PULL_BASED, is_pull_based
@@ -17,10 +16,8 @@ from attentionrank_indexer.ingest.definitions import Definitions, installation_n
 from attentionrank_indexer.ingest.remote_model import (
     create_model,
     delete_models,
-    delete_old_connectors,
     find_models,
     model_group,
-    open_private_group,
 )
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
 from attentionrank_indexer.watches.further_preflight import LeftOut, check_further, map_further
@@ -57,7 +54,6 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
         check_target(engine, watch, member, all_of() if is_owned else None)
         _require_all(watch, check_further(engine, watch, member, watch.further if is_owned else ()))
     model_id = _connect(state, definitions, token)
-    open_private_group(engine, definitions.name)
     for member in ready:
         take_field(state, watch, member.index)
         map_fields(engine, watch, member.index)
@@ -67,8 +63,6 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
     delete_models(engine, definitions.name, keep={model_id})
     in_use = cluster_settings.url_pattern(definitions.name, url)
     cluster_settings.disallow(state, definitions.name, but=in_use)
-    with suppress(Refused):  # It is in nobody's way, and `remove` tries again.
-        delete_old_connectors(engine, definitions.name)
     warnings = [
         f"{m.index.name} is closed or blocked, and was left out." for m in members if m not in ready
     ]
@@ -89,7 +83,6 @@ def remove(state: State, watch_name: str) -> None:
     if cluster_settings.has_plugin(engine):
         delete_models(engine, name, keep=set())
         cluster_settings.disallow(state, name)
-        delete_old_connectors(engine, name)
 
 
 def is_installed(state: State, watch: Watch) -> bool:

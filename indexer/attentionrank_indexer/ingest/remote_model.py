@@ -4,13 +4,12 @@ import time
 from contextlib import suppress
 
 from attentionrank_indexer.cluster.client import ML, Engine, Json, path
-from attentionrank_indexer.errors import Forbidden, IndexerError, Missing, Refused
+from attentionrank_indexer.errors import Forbidden, IndexerError, Missing
 from attentionrank_indexer.ingest.cluster_settings import controls_model_access
 from attentionrank_indexer.ingest.definitions import Definitions
 
 _PATIENCE_SECONDS = 20
 _ON_ITS_WAY = ("REGISTERING", "REGISTERED", "DEPLOYING")
-_PUBLIC = {"access_mode": "public"}
 
 
 def model_group(engine: Engine, name: str) -> Json:
@@ -18,7 +17,7 @@ def model_group(engine: Engine, name: str) -> Json:
 
     Without that control, the plugin refuses an access mode.
     """
-    return {"name": name} | (_PUBLIC if controls_model_access(engine) else {})
+    return {"name": name} | ({"access_mode": "public"} if controls_model_access(engine) else {})
 
 
 def create_model(engine: Engine, definitions: Definitions, token: str | None) -> str:
@@ -44,15 +43,8 @@ def _deploy(engine: Engine, model: str) -> None:
         time.sleep(0.1)
 
 
-def open_private_group(engine: Engine, name: str) -> None:
-    """An earlier release left it private. One that the owner has restricted stays so."""
-    for group_id, group in _find(engine, "model_groups", name).items():
-        if group.get("access") == "private" and controls_model_access(engine):
-            engine.request("PUT", ML + path("model_groups", group_id), _PUBLIC)
-
-
 def find_models(engine: Engine, name: str) -> set[str]:
-    return set(_find(engine, "models", name))
+    return _find(engine, "models", name)
 
 
 def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
@@ -75,24 +67,10 @@ def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
         time.sleep(0.5)
 
 
-def delete_old_connectors(engine: Engine, name: str) -> None:
-    """An earlier release made each model a connector apart. Call this once those models are gone."""
-    for connector in _find(engine, "connectors", name):
-        try:
-            engine.request("DELETE", ML + path("connectors", connector))
-        except Refused as error:
-            # The plugin looks for a connector's models with a text search for its id, which also
-            # finds a model whose connector's id merely shares a piece between two hyphens.
-            raise Refused(
-                f"All is removed but the connector {connector}, which an earlier release made and "
-                f"we no longer use. {error} Each --remove tries again."
-            ) from None
-
-
-def _find(engine: Engine, kind: str, name: str) -> dict[str, Json]:
-    """By id."""
+def _find(engine: Engine, kind: str, name: str) -> set[str]:
+    """The ids of the models, or the groups, that have this name."""
     body = {"query": {"term": {"name.keyword": name}}, "size": 1000}
     with suppress(Missing):  # The plugin makes its indices on first use.
         hits = engine.request("POST", f"{ML}/{kind}/_search", body)["hits"]["hits"]
-        return {hit["_id"]: hit["_source"] for hit in hits}
-    return {}
+        return {hit["_id"] for hit in hits}
+    return set()
