@@ -11,12 +11,14 @@ from opensearchpy import AuthorizationException
 
 from attentionrank_indexer.cluster.client import Engine, raise_if_forbidden
 from attentionrank_indexer.cluster.connection import Connection
+from attentionrank_indexer.cluster.privileges import WHOLE_WRITE
 from attentionrank_indexer.errors import Forbidden, IndexerError
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Recipe
 from harness.owner import BREAD, PUMP, Owner, eventually, sample
+from tests.support.raw import get_raw, put_raw
 from tests.support.site import serving
-from tests.support.steps import watch
+from tests.support.steps import Steps, watch
 
 # The first run also fetches the servers.
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -159,6 +161,37 @@ def test_the_role_cannot_delete_or_add(idle, holder, owner, alias):
         with pytest.raises(AuthorizationException):
             intruder.call(*request)
     assert set(owner.sources(alias)) == {"pump", "bread"}
+
+
+def test_a_number_at_risk_needs_a_role_that_may_write_whole(
+    idle, holder, owner, alias, is_opensearch
+):
+    member, text = f"{alias}-000001", f'{{"text":"{PUMP}","amount":12345678901.123456789012}}'
+    put_raw(owner, member, {"exact": text, "plain": f'{{"text":"{PUMP}","amount":19.90}}'})
+    role = idle("privileges", alias).json
+    tagger = state_of(holder(role))
+    watch(tagger, alias, backfill=True)
+    Steps(tagger, alias).run_all()
+    assert get_raw(owner, member, "exact") == text and owner.tags(member, "plain") == ["tag"]
+    said = " ".join(idle("failures", alias).out.split())
+    assert "exact" in said and "field amount" in said and f"Grant {WHOLE_WRITE}" in said
+
+    part(part(role, ENTRIES)[0], ON_INDEX).append(WHOLE_WRITE)
+    idle("retag", alias, "--failed")
+    with pytest.raises(Forbidden):  # It would write the document back without its text.
+        Steps(state_of(holder(hiding_text(role, is_opensearch))), alias).run_all()
+    assert get_raw(owner, member, "exact") == text
+    Steps(state_of(holder(role)), alias).run_all()
+    assert get_raw(owner, member, "exact").startswith(f'{text[:-1]},"keyphrases":["tag"]')
+
+
+def test_a_source_field_without_text_search_fails_no_search(idle, owner, state, index):
+    """Elasticsearch's `semantic_text` is such a field for `multi_match`, as `binary` is."""
+    owner.create(index, mappings={"properties": {"scan": {"type": "binary"}}})
+    owner.fill(index, {"pump": {"text": PUMP, "scan": "cHVtcA=="}})
+    watch(state, index, fields={"text": 1, "scan": 1})
+    for typed in ("winter pump", "winter zeppelin", '"heat pump"'):
+        assert idle("search", index, typed, "--json").json["total"] == 1
 
 
 def test_each_privilege_is_needed_and_named_before_any_write(idle, holder, owner, alias):

@@ -7,6 +7,7 @@ import pytest
 from attentionrank_indexer.operations.status import failures
 from attentionrank_indexer.watches.watch import find_watch
 from harness.owner import PUMP, own_fields
+from tests.support.raw import get_raw, put_raw
 from tests.support.steps import Steps, watch
 
 # The first run also fetches the plugin.
@@ -67,6 +68,20 @@ def test_a_backfill_leaves_vectors_and_their_search_results_as_they_were(owner, 
         assert {id_: own_fields(source) for id_, source in tagged.items()} == sources
         assert results() == before
         owner.call("POST", f"/{index}/_forcemerge", max_num_segments=1)
+
+
+def test_a_spelling_that_the_source_has_lost_stays_searchable(owner, state, index):
+    properties = {"vector": VECTOR, "release": {"type": "keyword"}}
+    owner.create(index, settings={"knn": True}, mappings={"properties": properties})
+    start = f'{{"text": "{PUMP}", "vector": [0.10000000000000001, 2, -0, 4e0]'
+    put_raw(owner, index, {"1": f'{start}, "release": 1.10}}', "2": f'{start}, "price": 19.90}}'})
+    assert "1.10" not in get_raw(owner, index, "1")
+    watch(state, index, backfill=True)
+    Steps(state, index).run_all()
+    (failure,) = failures(state, find_watch(state, index), 10)
+    assert (failure.id, failure.reason) == ("1", "number_beside_vectors:release")
+    assert owner.call("GET", f"/{index}/_count", q="release:1.10")["count"] == 1
+    assert owner.tags(index, "2") == ["tag"]
 
 
 def test_a_vector_that_the_engine_misreads_is_warned_of_and_kept(owner, state, index):

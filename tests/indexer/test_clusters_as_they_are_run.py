@@ -297,5 +297,7 @@ def test_semantic_text_is_mentioned_before_the_first_write():
     plain = {"body": {"type": "text"}, "about": {"properties": {"x": {"type": "semantic_text"}}}}
     assert semantic_text_warnings("i", {"body": plain["body"]}) == []
     assert ["--remove-tags" in line for line in semantic_text_warnings("i", plain)] == [True]
+    multi_field = {"body": {"type": "text", "fields": {"meaning": {"type": "semantic_text"}}}}
+    assert semantic_text_warnings("i", multi_field) == semantic_text_warnings("i", plain)
     copying = plain | {"body": {"type": "text", "copy_to": ["about.x"]}}
     assert "every tag write" in semantic_text_warnings("i", copying)[1]

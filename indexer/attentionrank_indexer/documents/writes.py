@@ -87,6 +87,8 @@ def write(engine: Engine, shard: Shard, target: str, updates: list[Update]) -> W
                     (written.rejected if is_own else unexplained)[number] = item["error"]["type"]
         if written.obstacle:
             return written
+    if updates and not written.seq_nos:  # The documents may have gone with their index.
+        _check_shard_unchanged(engine, shard)
     # Where other documents took their update, the fault cannot be the whole index's.
     if written.seq_nos:
         written.rejected |= unexplained

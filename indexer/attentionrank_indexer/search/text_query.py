@@ -15,15 +15,19 @@ class TextQuery:
             self._weights_by_path.setdefault(parents[-1] if parents else None, {})[name] = weight
 
     def words(self, text: str, salient: Sequence[str], least: int) -> Json:
-        """A hit has `least` of the text's telling words, or one of its fields matches the text."""
+        """A hit has `least` of the text's salient words, or one of its fields matches the text."""
         return _best_of([self._some_of(salient, least), *self._in_one_field(text)])
 
     def phrase(self, text: str) -> Json:
         return self._in_any_field(text, type="phrase")
 
     def _some_of(self, words: Sequence[str], least: int) -> Json:
-        """Word by word, since `cross_fields` joins only fields with one analyzer and one parent."""
-        each = [self._in_any_field(word, type="cross_fields", operator="and") for word in words]
+        """Match word by word, so that each may be in another field.
+
+        `cross_fields` would join only fields with one analyzer and one parent, and on Elasticsearch
+        it fails on a field that has no text search, even with `lenient`.
+        """
+        each = [self._in_any_field(word, type="best_fields", operator="and") for word in words]
         return {"bool": {"should": each, "minimum_should_match": least}}
 
     def _in_one_field(self, text: str) -> list[Json]:
