@@ -26,7 +26,7 @@ from attentionrank.taxonomy import Topic
 from attentionrank.text.document import Document, as_document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.enabled import EnabledLanguages
-from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, split
+from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, full_weight_text, split
 from attentionrank.topics import stems
 from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.assignment import Assignment, with_ancestors
@@ -84,7 +84,8 @@ class Extractor:
             for code, pipeline in self.pipelines.items()
         }
         topics = [data_digest(), *map(installed_version, stems.LIBRARIES)]
-        described = [_REVISION, languages, self._enabled.fixed, self.rules.changes(), topics]
+        detection = [self._enabled.fixed, self._enabled.main]
+        described = [_REVISION, languages, detection, self.rules.changes(), topics]
         return _fingerprint(described)
 
     def vector_version(self, language: str) -> str:
@@ -294,7 +295,7 @@ class Extractor:
             passages = cleaned(document)
         except TextTooLong:
             return Result("skipped", [], "too_long")
-        text = "\n".join(passage.text.text for passage in passages)
+        text = full_weight_text(passages)
         if not any(map(str.isalpha, text)):
             return Result("empty", [], "no_text")
         code = self._enabled.language_of(text, document.language)

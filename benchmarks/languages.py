@@ -61,17 +61,18 @@ def chinese(folder: Path) -> None:
 
 
 def detection(folder: Path, part: str) -> None:
-    print_header(
-        ["Language", "One sentence", "Three", "One, taken for English by an English watch"]
-    )
+    """With all languages on and English first, unless a column says otherwise."""
+    print_header(["Language", "One sentence", "Three", "One, main language", "One, as English"])
     for path in sorted(folder.glob(f"*-ud-{part}.conllu.gz")):
         code, sentences = path.name[:2], [clean(sentence_text(s)).text for s in read_treebank(path)]
+        sentences = [text for text in sentences if any(map(str.isalpha, text))]
         triples = [" ".join(sentences[n : n + 3]) for n in range(0, len(sentences), 3)]
         cells = [
             Counter(detect(text, expected) for text in texts)[wanted] / len(texts)
             for texts, expected, wanted in (
                 (sentences, NAMES, code),
                 (triples, NAMES, code),
+                (sentences, [code, *NAMES], code),
                 (sentences, [ENGLISH], ENGLISH),
             )
         ]

@@ -84,10 +84,37 @@ def test_names_come_in_their_base_form(polyglot, text, person, place):
         "Interview with José García in São Paulo",
         "ERROR: SEGMENTATION FAULT IN LIBSSL",
         "The word 東京 is the name of the capital of Japan.",
+        "IKEA POÄNG armchair",
+        "Nguyễn Thị Minh Khai joins sales team",
+        "Printer error: 打印机无法连接到网络请检查设置. How do I fix it?",
+        "Customer gets “Не удалось подключиться к серверу” at checkout",
     ],
 )
 def test_short_technical_or_misspelt_english_is_not_turned_away(text):
     assert detect(text) == detect(text, NAMES) == "en"
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Стиральная машина Samsung EcoBubble Digital Inverter", "ru"),
+        ("如何在 Kubernetes 中配置 Nginx Ingress Controller 的负载均衡", "zh"),
+        ("DIE HEIZUNG IM LAGER IST WIEDER AUSGEFALLEN", "de"),
+        ("Тепловий насос обігріває будинок узимку і заощаджує електроенергію.", "uk"),
+        ("프린터 고장", "ko"),
+    ],
+)
+def test_names_and_capitals_do_not_hide_a_language(text, code):
+    assert detect(text, NAMES) == code
+
+
+def test_a_text_that_leaves_doubt_gets_the_first_language(polyglot):
+    german_first = Extractor(languages="de,auto")
+    assert german_first.pipelines.keys() == polyglot.pipelines.keys()
+    assert german_first.version != polyglot.version
+    texts = ["Hotel Berlin", TEXTS["en"][1][0], TEXTS["de"][1][0]]
+    assert [result.language for result in german_first.results(texts)] == ["de", "en", "de"]
+    assert [result.language for result in polyglot.results(texts)] == ["en", "en", "de"]
 
 
 def test_a_language_that_is_not_covered_is_skipped_with_its_reason(extractor, polyglot, caplog):

@@ -114,7 +114,7 @@ def test_status_follows_a_pause_and_a_dead_worker_and_leaves_the_reader_alone(
         },
     )
     with idle.worker(tmp_path, concurrency=1) as worker:
-        idle("backfill", index, "--fields", "text", "--wait")
+        idle("backfill", index, "--fields", "text", "--languages", "en", "--wait")
         page = open_page(own_web, "/status", viewport={"width": 800, "height": 250})
         expect(page.locator(".health")).to_have_text("needs attention")
         expect(page.locator(".reasons")).to_contain_text(

@@ -1,106 +1,125 @@
-"""Which language a text is in. A text counts as English until it shows otherwise."""
+"""Which language a text is in. A detector proposes languages, and the text's words vote on them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from attentionrank.text.dictionary import is_word, lemma
 from attentionrank.text.languages import ENGLISH, NAMES
 from attentionrank.text.languages.language import word_set
 
-_SAMPLE = 600
-_ENOUGH_ENGLISH = 3
-_LONGEST_TITLE = 100
+_EXCERPT = 600
+_VOTES = 3
+"""Of an ordinary word. One in capitals or in a quotation may be foreign in any text, and has one."""
 _ENGLISH_ONLY = word_set(
     "the and with that this which from have are were been they their there would it you not"
 )
-_WORD = re.compile(r"(?<![\w.'-])[^\W\d_]++(?![\w-]|\.\w)")
+_KANA, _HAN = "ぁ-ヺー", "\u3400-\u9fff"
+_UNSPACED = re.compile(f"[{_KANA}{_HAN}]{{1,2}}")
+"""Chinese and Japanese have about two characters to a word."""
+_WORD = re.compile(
+    rf"{_UNSPACED.pattern}|(?<![A-Za-z\d_./])[^\W\d_{_KANA}{_HAN}]++(?![\d_/]|\.[a-z])"
+)
+"""Not the parts of main.py or x86."""
+_QUOTATION = re.compile(r'("[^"\n]*"|[“„«「(（][^\n“”»」)）]*|:\s+[^.\n]*)')
 _LATIN = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zÀ-ɏḀ-ỿ]")
-_KANA, _HAN = re.compile(r"[ぁ-ヺ]"), re.compile(r"[\u3400-\u9fff]")
 _NOT_LATIN = ("ja", "ru", "zh")
-# In the detector's log likelihood.
-_SURE_MARGIN = 12.0
-_RARE_LANGUAGE_MARGIN = 10.0
 
 
 def detect(text: str, expected: Collection[str] = (ENGLISH,)) -> str:
-    """An ISO 639 code. In a close call, one of the `expected` languages wins."""
-    title, _, body = text.partition("\n")
-    if len(title) < min(len(body.strip()), _LONGEST_TITLE) and not title.isascii():
-        text = body  # A title may quote a name in any script.
-    if len(text) > 3 * _SAMPLE:
-        middle = (len(text) - _SAMPLE) // 2
-        text = " ".join([text[:_SAMPLE], text[middle : middle + _SAMPLE], text[-_SAMPLE:]])
-    if not text.isascii() and (code := _detect_other_script(text, expected)):
-        return code
-    tokens = text.lower().split()
-    english_words = sum(map(_ENGLISH_ONLY.__contains__, tokens))
-    is_plain = text.isascii() or not _has_accents(tokens)
-    # Among plain letters, a few words that only English has settle it without the detector.
-    if is_plain and english_words >= min(
-        max(1, len(tokens) / 14), _ENOUGH_ENGLISH + len(tokens) / 30
-    ):
+    """An ISO 639 code. In doubt it is the first of the `expected` languages.
+
+    Another of those needs a majority of the votes. Any other language gets the text skipped,
+    so it needs three votes to one, and more than a single word.
+    """
+    text, chosen = _excerpts(text), next(iter(expected))
+    if chosen == ENGLISH and _is_plain_english(text):
         return ENGLISH
-    return _detect_latin(text, expected)
+    votes, ranked = _votes(text), _ranked(text)
+    for group in (expected, NAMES, ranked):
+        rival = next(code for code in ranked if code in group)
+        if rival == chosen:
+            continue
+        tally = Counter[str | None]()
+        for word, count in votes.items():
+            tally[_vote(word, rival, chosen)] += count
+        has_other_script = chosen not in _NOT_LATIN and not _LATIN.search(text)
+        needed = tally[chosen] + 1 if rival in expected else 3 * tally[chosen] + _VOTES
+        if tally[rival] > needed or (has_other_script and tally[rival]):
+            chosen = rival
+    return chosen
 
 
-def _detect_other_script(text: str, expected: Collection[str]) -> str | None:
-    """None where Latin letters outweigh the others. A Han character says as much as a word."""
-    foreign = len(_OTHER_SCRIPT.findall(text))
-    han = len(_HAN.findall(text)) + len(_KANA.findall(text))
-    if han * 6 + foreign <= len(_LATIN.findall(text)):
+def _excerpts(text: str) -> str:
+    if len(text) <= 3 * _EXCERPT:
+        return text
+    middle = (len(text) - _EXCERPT) // 2
+    return "\n".join([text[:_EXCERPT], text[middle : middle + _EXCERPT], text[-_EXCERPT:]])
+
+
+def _is_plain_english(text: str) -> bool:
+    """A shortcut that spares most English texts the detector, which is large and slow."""
+    words = text.split()
+    if sum(map(_ENGLISH_ONLY.__contains__, words)) > max(1, len(words) / 14):
+        return text.isascii() or not _OTHER_SCRIPT.search(text)
+    return all(map(is_word, _WORD.findall(text)))
+
+
+def _votes(text: str) -> Counter[str]:
+    votes = Counter[str]()
+    for number, part in enumerate(_QUOTATION.split(text.lower() if text.isupper() else text)):
+        for word in _WORD.findall(part):
+            votes[word] += 1 if number % 2 or word[0].isupper() else _VOTES
+    return votes
+
+
+def _vote(word: str, rival: str, chosen: str) -> str | None:
+    """The one of the two languages that the word belongs to. None for both, or for neither."""
+    is_known, is_latin = _has(chosen, word), bool(_LATIN.match(word))
+    # Every dictionary has most very short words, if only as abbreviations.
+    is_short = is_latin and len(word) <= 3
+    if rival in NAMES and is_short:
+        likelier = _likelier(word.lower(), rival, chosen)
+        return likelier if _has(likelier, word) else None
+    if rival in NAMES and (is_known or _has(rival, word)):
+        return None if _has(rival, word) == is_known else chosen if is_known else rival
+    if rival in NAMES:  # A compound, a name or a typo.
+        return rival if _likelier(word.lower(), *NAMES) == rival else None
+    # We load no dictionary of a language that we cannot tag, so the detector stands in for it.
+    is_name = is_latin and word[0].isupper() and not is_known
+    if is_name or (is_short and is_known and chosen != ENGLISH):
         return None
-    if han * 2 > foreign:
-        return "ja" if _KANA.search(text) or ("ja" in expected and "zh" not in expected) else "zh"
-    return _best(_scores(" ".join(word for word in text.split() if not word.isascii())), expected)
+    likelier = _likelier(word.lower(), rival, chosen)
+    return likelier if (likelier == chosen) == is_known else None
 
 
-def _detect_latin(text: str, expected: Collection[str]) -> str:
-    """Names, jargon and typos are strange to every dictionary, so those alone prove nothing."""
-    words = [word for word in _WORD.findall(text) if not _OTHER_SCRIPT.search(word)]
-    strange = [word for word in words if not is_word(word)]
-    if len(strange) < len(words) / 6 or not strange:
-        return ENGLISH
-    scores = _scores(" ".join(words).lower() if text.isupper() else " ".join(words))
-    best = _best({code: scores[code] for code in scores if code not in _NOT_LATIN}, expected)
-    margin = scores[best] - scores[ENGLISH]
-    if best in expected and ENGLISH not in expected:
-        return best
-    if best not in NAMES:
-        return best if margin > _SURE_MARGIN * (1 if _has_accents(words) else 3) else ENGLISH
-    known = sum(_is_known(word, best) for word in strange)
-    only_english = sum(w.islower() and is_word(w) and not _is_known(w, best) for w in words)
-    if only_english >= max(known, 1):
-        return ENGLISH  # With loanwords, or a Latin name.
-    enough = margin > _SURE_MARGIN or (margin > 0 and (best in expected or len(words) > 3))
-    return best if margin > 3 * _SURE_MARGIN or (enough and known > len(strange) / 2) else ENGLISH
-
-
-def _is_known(word: str, code: str) -> bool:
-    return bool(lemma(word, code) or lemma(word.lower(), code))
-
-
-def _has_accents(words: list[str]) -> bool:
-    return sum(not word.isascii() and word.isalpha() for word in words) > len(words) / 12
-
-
-def _best(scores: dict[str, float], expected: Collection[str]) -> str:
-    return max(
-        scores,
-        key=lambda code: (
-            scores[code] + _RARE_LANGUAGE_MARGIN * ((code in NAMES) + (code in expected) / 4)
-        ),
+def _has(code: str, word: str) -> bool:
+    if code == "zh":
+        return bool(re.fullmatch(f"[{_HAN}]+", word))
+    if code == "ja":  # Its character set lacks most of the characters that only Chinese has.
+        return bool(_UNSPACED.match(word)) and b"?" not in word.encode("shift_jis", "replace")
+    return (
+        is_word(word) if code == ENGLISH else bool(lemma(word, code) or lemma(word.lower(), code))
     )
 
 
-def _scores(text: str) -> dict[str, float]:
-    return {code: float(score) for code, score in _detector().rank(text)}
+@lru_cache(50_000)
+def _likelier(word: str, *codes: str) -> str:
+    return next(code for code in _ranked(f" {word} ") if code in codes)
+
+
+def _ranked(text: str) -> list[str]:
+    """All the detector's languages, the likeliest first."""
+    return [code for code, _ in _detector().rank(text)]
 
 
 @cache
 def _detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    detector = LanguageIdentifier.from_model_file(MODEL_FILE)
+    detector.set_languages([code for code in detector.labels if len(code) == 2])  # No dialects.
+    return detector

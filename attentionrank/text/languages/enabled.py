@@ -19,21 +19,30 @@ def as_code(name: str | None) -> str | None:
     return _CODES.get(first, first if re.fullmatch(r"[a-z]{2}", first) else None)
 
 
+def language_codes(languages: str | Sequence[str]) -> list[str]:
+    """The codes of a setting such as "de,en", in its order. "auto" stands for all the others."""
+    given = languages.split(",") if isinstance(languages, str) else languages
+    codes = [
+        code for name in given for code in (NAMES if name.strip() == "auto" else [as_code(name)])
+    ]
+    if not codes or not set(codes) <= NAMES.keys():
+        raise SettingsError(
+            f"Cannot tag {','.join(given) or 'no language'}. Use auto, or some of {','.join(NAMES)}."
+        )
+    return list(dict.fromkeys(map(str, codes)))
+
+
 class EnabledLanguages:
     def __init__(self, languages: str | Sequence[str], language: str | None) -> None:
-        names = languages.split(",") if isinstance(languages, str) else languages
-        names = [language] if language else list(NAMES) if list(names) == ["auto"] else names
-        if not names or any(as_code(name) not in NAMES for name in names):
-            raise SettingsError(
-                f"Cannot tag {','.join(names) or 'no language'}. Use auto, or some of {','.join(NAMES)}."
-            )
-        self.codes = sorted({str(as_code(name)) for name in names})
         self.fixed = as_code(language)
+        self.codes = language_codes([language] if language else languages)
+        self.main = self.codes[0]
+        """The language of a text that leaves doubt."""
 
     def by_profile(self) -> dict[str | None, list[str]]:
         """The codes that each profile ranks. The caller's own profile, None, comes first."""
         groups: dict[str | None, list[str]] = {}
-        for code in sorted(self.codes, key=lambda code: load_language(code).profile or ""):
+        for code in sorted(sorted(self.codes), key=lambda code: load_language(code).profile or ""):
             groups.setdefault(load_language(code).profile, []).append(code)
         return groups
 

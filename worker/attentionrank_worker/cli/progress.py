@@ -5,7 +5,9 @@ from attentionrank_indexer.operations.status import coverage
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.cli.output import complain, progress_bar, say
+from attentionrank_worker.monitoring.language_health import language_cure
 from attentionrank_worker.operations.waiting import documents_left
+from attentionrank_worker.presentation.reasons import cause_and_cure
 from attentionrank_worker.queue.coordination import Coordination
 
 
@@ -17,8 +19,14 @@ def wait_until_tagged(state: State, coordination: Coordination, index: str) -> N
             most = max(most, left)
             progress.update(bar, total=most, completed=most - left)
     refresh(state, index)
-    covered = coverage(state, find_watch(state, index))
+    watch = find_watch(state, index)
+    covered = coverage(state, watch)
     counts = ", ".join(f"{count:,} {status}" for status, count in covered.statuses.items() if count)
     say(
         f"{index}: {covered.stamped:,} of {covered.documents:,} documents are stamped ({counts or 'none'})."
     )
+    skipped = covered.reasons.get("skipped", {})
+    for reason, count in skipped.items():
+        say(f"  {count:,} skipped: {cause_and_cure(reason)}")
+    for cure in language_cure(state, watch, skipped):
+        say(cure)

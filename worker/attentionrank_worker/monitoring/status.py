@@ -19,6 +19,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.monitoring.blockers import Blockers, Workers
+from attentionrank_worker.monitoring.language_health import language_cure
 from attentionrank_worker.monitoring.topic_health import (
     share_without_topic,
     topic_advice,
@@ -163,6 +164,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         blocking=blockers.causes,
         needs_person=blockers.need_person,
         advice=language_advice(covered.reasons.get("skipped", {}))
+        + language_cure(state, watch, covered.reasons.get("skipped", {}))
         + watch.left_out_notes
         + _name_advice(state, watch)
         + topic_advice(state, watch, covered, is_retagging=bool(waiting["retag"]))

@@ -21,6 +21,7 @@ from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.monitoring.status import language_advice
 from attentionrank_worker.operations.index_sample import random_documents
+from attentionrank_worker.operations.languages import Tell
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
 from attentionrank_worker.tagging.documents import as_document
 from attentionrank_worker.tagging.loading import load_frequencies, load_topics
@@ -86,14 +87,14 @@ class _Tagged:
 
 
 def draft_to_preview(
-    state: State, index: str, scope: WatchSettings, change: Change
+    state: State, index: str, scope: WatchSettings, change: Change, tell: Tell
 ) -> tuple[Draft, list[str]]:
     """Also returns warnings. Credentials that can only search the index are enough."""
     stored = None
     with suppress(Forbidden):
         open_indices(state, index)
         stored = state.get(Watch, index)
-    draft = draft_watch(state, index, scope, change, stored)
+    draft = draft_watch(state, index, scope, change, stored, tell)
     try:
         return draft, check_watch(state, draft.watch, stored)[1] + draft.watch.left_out_notes
     except Forbidden:

@@ -11,6 +11,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.operations.languages import Tell, with_languages
 from attentionrank_worker.tagging.recipes import apply_settings, fit_version, stored_settings
 from attentionrank_worker.tagging.tag_settings import TagSettings
 from attentionrank_worker.tagging.topic_list import listed_topics
@@ -32,7 +33,7 @@ class Draft:
 
 
 def draft_watch(
-    state: State, index: str, scope: WatchSettings, change: Change, stored: Watch | None
+    state: State, index: str, scope: WatchSettings, change: Change, stored: Watch | None, tell: Tell
 ) -> Draft:
     """The stored watch with the settings that were given laid over it, or a new one."""
     if not (stored or scope.fields):
@@ -47,6 +48,7 @@ def draft_watch(
         in_use = listed_topics(state, stored, before)
         remembered = remember_labels(settings.owners_list, in_use)
         settings = settings.model_copy(update={"topics": remembered})
+    settings = with_languages(state.engine, watch, settings, before if stored else None, tell)
     extractor = settings.extractor(device="cpu")
     apply_settings(watch, settings, extractor)
     if stored and in_use and _means_the_same(stored, before, in_use) == watch.topics_version:
@@ -63,9 +65,9 @@ def _means_the_same(stored: Watch, before: TagSettings, in_use: list[Topic]) -> 
 
 
 def start_watch(
-    state: State, index: str, scope: WatchSettings, change: Change
+    state: State, index: str, scope: WatchSettings, change: Change, tell: Tell
 ) -> tuple[Draft, list[str]]:
     """Returns what was saved, and warnings."""
     open_indices(state, index)
-    draft = draft_watch(state, index, scope, change, state.get(Watch, index))
+    draft = draft_watch(state, index, scope, change, state.get(Watch, index), tell)
     return draft, save_watch(state, draft.watch, draft.settings.as_recipe())

@@ -49,7 +49,8 @@ class TagSettings(BaseModel):
         default=None, description="Another encoder: a hub name or a folder."
     )
     languages: Annotated[str, Stale.COUNTS] = Field(
-        default="en", description="auto, or a list such as en,de,fr."
+        default="en",
+        description="auto, or a list such as en,de,fr. A new watch takes those of a sample.",
     )
     language: Annotated[str | None, Stale.COUNTS] = Field(
         default=None, description="Take every text for this language; auto detects it."

@@ -39,7 +39,7 @@ def preview(
     from attentionrank_worker.operations.preview import draft_to_preview, make_preview
 
     state = servers.state()
-    draft, warnings = draft_to_preview(state, index, scope, tags.over)
+    draft, warnings = draft_to_preview(state, index, scope, tags.over, complain if as_json else say)
     for warning in warnings:
         warn(warning)
     if "topics" in tags.model_fields_set and draft.settings.owners_list:

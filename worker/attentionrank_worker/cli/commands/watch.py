@@ -37,7 +37,7 @@ def start_watching(
     from attentionrank_indexer.ingest.installation import is_installed
     from attentionrank_worker.operations.watching import start_watch
 
-    draft, warnings = start_watch(state, index, scope, tags.over)
+    draft, warnings = start_watch(state, index, scope, tags.over, say)
     wanted, stored = draft.watch, draft.stored
     for warning in warnings:
         warn(warning)

@@ -1,0 +1,23 @@
+"""What to do about documents that were skipped for their language."""
+
+from collections.abc import Mapping
+
+from attentionrank.text.languages import NAMES
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.tagging.recipes import stored_settings
+
+
+def language_cure(state: State, watch: Watch, skipped: Mapping[str, int]) -> list[str]:
+    """The command that turns on their languages, if we have any. `skipped` counts by reason."""
+    lacking = [code for code in NAMES if skipped.get(f"language_{code}")]
+    if not lacking:
+        return []
+    try:
+        enabled = [code.strip() for code in stored_settings(state, watch).languages.split(",")]
+    except WorkerError:
+        return []  # A worker reports settings that it cannot use.
+    languages = "auto" if "auto" in enabled else ",".join(dict.fromkeys(enabled + lacking))
+    command = "backfill" if watch.writes_back else "watch"
+    return [f"To tag them, run: attentionrank {command} {watch.name} --languages {languages}"]
