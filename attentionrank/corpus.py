@@ -1,7 +1,7 @@
 """Count a corpus and then tag it, with each text read by the model only once."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from tempfile import SpooledTemporaryFile
 from typing import Self
@@ -30,12 +30,13 @@ class Corpus:
         topics: TopicRequest | None = None,
         annotations: Iterable[Annotations] = (),
         detail: bool = False,
+        facets: Mapping[str, TopicRequest] | None = None,
     ) -> None:
         """`texts` is the sample. `annotations` has what people have said of each."""
         self._extractor = extractor
         self._spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         self._size = 0
-        tally = extractor.read_sample(texts, topics, annotations, self._keep, detail)
+        tally = extractor.read_sample(texts, topics, annotations, self._keep, detail, facets)
         self.stats, self.sample = tally.stats, tally.sample
 
     def outcomes(self, top: int, stats: CorpusStats | None = None) -> Iterator[Outcome]:

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version as installed_version
 from itertools import chain, repeat
@@ -12,7 +13,7 @@ from typing import Literal
 
 from attentionrank.analysis import Analysis, Tally
 from attentionrank.batching import ON_A_CPU, ON_A_GPU, ONE_TEXT, BatchSize
-from attentionrank.corpus_stats import CorpusStats
+from attentionrank.corpus_stats import Assigned, CorpusStats
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
 from attentionrank.model.embedder import Embedder
@@ -22,18 +23,20 @@ from attentionrank.profile import Profile
 from attentionrank.reasons import describe
 from attentionrank.results import Keyphrase, Result, TopicScore
 from attentionrank.rules import Rules
-from attentionrank.taxonomy import Topic
+from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.text.document import Document, as_document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.enabled import EnabledLanguages
 from attentionrank.text.prose import MAX_CHARACTERS, Prose, cleaned, full_weight_text, split
 from attentionrank.topics import stems
-from attentionrank.topics.annotations import Annotations
-from attentionrank.topics.assignment import Assignment, with_ancestors
+from attentionrank.topics.annotations import Annotations, Labels, as_annotations
+from attentionrank.topics.assignment import Assignment
+from attentionrank.topics.facet_models import facet_requests, fit_facet
+from attentionrank.topics.facets import FacetList, facets_of
 from attentionrank.topics.fitting import Sampled, TopicChoice, TopicRequest, fit_topics
 from attentionrank.topics.kept_vector import vector_as_text, vector_from_text
 from attentionrank.topics.model import TopicModel
-from attentionrank.topics.summary import Summary, words_of
+from attentionrank.topics.summary import ReadText, Summary, words_of
 from attentionrank.topics.weights import data_digest
 
 _REVISION = 4
@@ -41,6 +44,8 @@ _REVISION = 4
 _WITHOUT_ENCODER = BatchSize(64, 50_000)
 
 Analysed = tuple[Document, Analysis | Result]
+KeptText = tuple[str | Document, str, str]
+"""A text, its language and its vector."""
 
 logger = logging.getLogger(__name__)
 
@@ -138,16 +143,22 @@ class Extractor:
         topics: Literal["auto"] | Sequence[Topic | str] | None = None,
         *,
         topic_count: int | None = None,
-        labels: Iterable[Sequence[str]] | None = None,
+        labels: Iterable[Labels] | None = None,
+        facets: FacetList = (),
     ) -> CorpusStats:
         """Document frequencies. Those of a language are used once they cover 100 documents.
 
         `results` with these also gives topics, if `topics` is "auto" or a list, or if `labels` has
         the labels of each text, none for a text without. With both, the labelled texts are examples.
+        `facets` gives further lists, each with values of its own. To teach them, a text's labels
+        are a dictionary, with "topics" and the names of facets as its keys.
         """
-        choice: TopicChoice | None = "labels" if topics is None and labels is not None else topics
+        requests = facet_requests(facets_of(facets))
+        annotations = [as_annotations(of_text, requests) for of_text in labels or ()]
+        is_learnt = labels is not None and (not requests or any(a.labels for a in annotations))
+        choice: TopicChoice | None = "labels" if topics is None and is_learnt else topics
         request = None if choice is None else TopicRequest(choice, topic_count)
-        return self.read_sample(texts, request, map(_as_annotations, labels or ())).stats
+        return self.read_sample(texts, request, annotations, facets=requests).stats
 
     def read_sample(
         self,
@@ -156,9 +167,12 @@ class Extractor:
         annotations: Iterable[Annotations] = (),
         keep: Callable[[Document, Analysis | Result], None] | None = None,
         detail: bool = False,
+        facets: Mapping[str, TopicRequest] | None = None,
     ) -> Tally:
-        """Count a sample, and fit its topics. `keep` is given each text's analysis."""
-        tally, analysed = Tally(), self.analyse(texts, request is not None, detail, read_ahead=True)
+        """Count a sample, and fit its topics and facets. `keep` is given each text's analysis."""
+        tally, facets = Tally(), facets or {}
+        for_topics = bool(request) or any(Taxonomy(r.given).by_meaning for r in facets.values())
+        analysed = self.analyse(texts, for_topics, detail, read_ahead=True)
         for (document, analysis), said in zip(
             analysed, chain(annotations, repeat(Annotations())), strict=False
         ):
@@ -167,6 +181,8 @@ class Extractor:
                 keep(document, analysis)
         if request:
             tally.stats.topics = self.fit_topics(request, tally.sample)
+        for name, of_facet in facets.items():
+            tally.stats.facets[name] = fit_facet(name, of_facet, tally.sample, self.embedder)
         return tally
 
     def fit_topics(self, request: TopicRequest, sample: Sequence[Sampled]) -> TopicModel:
@@ -196,7 +212,7 @@ class Extractor:
         if top < 1:
             raise SettingsError("top must be at least 1.")
         known = stats or CorpusStats()
-        for_topics = with_vectors or bool(known.topics and known.topics.topics)
+        for_topics = with_vectors or known.needs_vectors
         return chain.from_iterable(
             self.finish_all(self._analyse(batch, for_topics, detail), top, known)
             for batch in self._batches(texts, read_ahead)
@@ -221,40 +237,35 @@ class Extractor:
         return self.finish_all([(document, analysis)], top, stats)[0]
 
     def finish_all(self, batch: Sequence[Analysed], top: int, stats: CorpusStats) -> list[Outcome]:
-        summaries = {
-            number: analysis.summary
-            for number, (_, analysis) in enumerate(batch)
-            if isinstance(analysis, Analysis) and analysis.summary
-        }
-        topics = dict(zip(summaries, self._assign(list(summaries.values()), stats), strict=True))
+        texts = [ReadText(a.prose, a.summary) for _, a in batch if isinstance(a, Analysis)]
+        assigned = iter(stats.assign(texts, self.embedder, self.rules))
         return [
-            Outcome(document, analysis)
+            Outcome(document, replace(analysis, facets={name: [] for name in stats.facets}))
             if isinstance(analysis, Result)
-            else self._outcome(document, analysis, top, stats, topics.get(number, []))
-            for number, (document, analysis) in enumerate(batch)
+            else self._outcome(document, analysis, top, stats, next(assigned))
+            for document, analysis in batch
         ]
 
-    def topics_from_vectors(
-        self, items: Iterable[tuple[str | Document, str, str]], stats: CorpusStats
-    ) -> list[list[Assignment]]:
-        """Each text's topics, exactly as `outcomes` gives them, without running the encoder on it.
+    def assign_from_vectors(self, items: Iterable[KeptText], stats: CorpusStats) -> list[Assigned]:
+        """Each text's topics and facets, exactly as `outcomes` gives them, without the encoder.
 
         An item has a text, its language, and the `Outcome.vector` that it got. A vector that is
         damaged, or of another `vector_version`, raises a `ValueError`.
         """
-        summaries = (self._summary_from_vector(*item) for item in items)
-        batches = _WITHOUT_ENCODER.split(summaries, lambda summary: len(summary.words.stems))
-        return [topics for batch in batches for topics in self._assign(batch, stats)]
+        texts = (self._read_again(*item) for item in items)
+        batches = _WITHOUT_ENCODER.split(texts, lambda text: len(text.prose.words))
+        return [of_text for b in batches for of_text in stats.assign(b, self.embedder, self.rules)]
 
-    def _summary_from_vector(self, text: str | Document, language: str, vector: str) -> Summary:
+    def topics_from_vectors(
+        self, items: Iterable[KeptText], stats: CorpusStats
+    ) -> list[list[Assignment]]:
+        """The topics alone, as `assign_from_vectors` gives them."""
+        return [a.topics for a in self.assign_from_vectors(items, CorpusStats(topics=stats.topics))]
+
+    def _read_again(self, text: str | Document, language: str, vector: str) -> ReadText:
         direction = vector_from_text(vector, self.vector_version(language))
-        return Summary(language, direction, words_of(split(cleaned(as_document(text)), language)))
-
-    def _assign(self, summaries: Sequence[Summary], stats: CorpusStats) -> list[list[Assignment]]:
-        if not (model := stats.topics):
-            return [[] for _ in summaries]
-        earned = model.assign_all(summaries, self.embedder, self.rules)
-        return [with_ancestors(some, model.taxonomy(self.rules)) for some in earned]
+        prose = split(cleaned(as_document(text)), language)
+        return ReadText(prose, Summary(language, direction, words_of(prose)))
 
     def _outcome(
         self,
@@ -262,7 +273,7 @@ class Extractor:
         analysis: Analysis,
         top: int,
         stats: CorpusStats,
-        topics: list[Assignment],
+        assigned: Assigned,
     ) -> Outcome:
         code, text = analysis.prose.language, document.text
         ranked = self.pipelines[code].rank(analysis, stats.usable(code), top)
@@ -272,12 +283,13 @@ class Extractor:
             keyphrases,
             "no_phrases" if not keyphrases else "sampled" if analysis.prose.sampled else None,
             code,
-            [TopicScore(t.label, t.score, t.topic.id, t.topic.parents) for t in topics],
+            _as_scores(assigned.topics),
             ranked.spelled_names(text),
+            {name: _as_scores(values) for name, values in assigned.facets.items()},
         )
         summary = analysis.summary
         vector = vector_as_text(summary.direction, self.vector_version(code)) if summary else None
-        return Outcome(document, result, ranked, topics, vector)
+        return Outcome(document, result, ranked, assigned.topics, vector, assigned.facets)
 
     def _batches(
         self, texts: Iterable[str | Document], read_ahead: bool
@@ -320,8 +332,8 @@ def _fingerprint(described: object) -> str:
     return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _as_annotations(labels: Sequence[str]) -> Annotations:
-    return Annotations(labels=[labels] if isinstance(labels, str) else labels)
+def _as_scores(assigned: Sequence[Assignment]) -> list[TopicScore]:
+    return [TopicScore(a.label, a.score, a.topic.id, a.topic.parents) for a in assigned]
 
 
 def _by_language(prepared: list[Prose | Result]) -> dict[str, list[Prose]]:

@@ -92,6 +92,8 @@ class Outcome:
     """The result's topics, with the evidence for each."""
     vector: str | None = None
     """What `Extractor.topics_from_vectors` takes. None unless the text was read for topics."""
+    facets: dict[str, list[Assignment]] = field(default_factory=dict)
+    """The values of each facet by its name, with the evidence for each."""
 
     @property
     def earned_topics(self) -> list[str]:

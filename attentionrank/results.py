@@ -50,3 +50,5 @@ class Result:
     language: str | None = None
     topics: list[TopicScore] = field(default_factory=list)
     names: list[Name] = field(default_factory=list)
+    facets: dict[str, list[TopicScore]] = field(default_factory=dict)
+    """The values of each of the owner's further facets, by its name."""

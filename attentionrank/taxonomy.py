@@ -1,11 +1,12 @@
 """Topics, what a list of them must satisfy, and how to find one's way in it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from attentionrank.errors import SettingsError
 
@@ -13,6 +14,7 @@ MAX_LABEL_LENGTH = 200
 MAX_LEVELS = 20
 _MOST_PATHS = 50
 """To one topic. Where topics have several parents, the paths multiply with each level."""
+_QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()]+)[)）]")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,13 @@ class Topic:
     """
     former_labels: tuple[str, ...] = ()
     """Oldest first. The model goes by the first, so that a new label moves no document."""
+    match: Literal["meaning", "words"] | None = None
+    """With "words", a text gets it exactly when it has the label or a synonym.
+
+    None follows the parents, and a root then goes by meaning.
+    """
+    max: int | None = None
+    """On a facet's root: the most values that a document gets, before their ancestors."""
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -47,10 +56,12 @@ class Topic:
             stored.get("id", ""),
             tuple((code, name) for code, name in stored.get("translations", ())),
             tuple(stored.get("former_labels", ())),
+            stored.get("match"),
+            stored.get("max"),
         )
 
     def as_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     @property
     def first_label(self) -> str:
@@ -58,12 +69,12 @@ class Topic:
 
     @property
     def meaning(self) -> list[object]:
-        """All that a model depends on. A new label or parent is no part of it."""
+        """All that a model by meaning depends on. A new label or parent is no part of it."""
         return [self.id, self.first_label, self.synonyms, self.description, self.translations]
 
-    def names_in(self, language: str) -> list[str]:
-        """What a text in that language may call it."""
-        label, bound = self.first_label, {name for _, name in self.translations}
+    def names_in(self, language: str, label: str | None = None) -> list[str]:
+        """What a text in that language may call it. `label` replaces its first label."""
+        label, bound = label or self.first_label, {name for _, name in self.translations}
         unbound = [name for name in (label, *self.synonyms) if name not in bound]
         local = [name for code, name in self.translations if code == language]
         return sorted(dict.fromkeys([*local, *unbound]), key=lambda name: name != label)
@@ -71,6 +82,12 @@ class Topic:
 
 def default_id(label: str) -> str:
     return label.casefold()
+
+
+def split_qualifier(label: str) -> tuple[str, str]:
+    """ "Java (island)" gives "Java" and "island"."""
+    parts = _QUALIFIED.fullmatch(label)
+    return (parts[1], parts[2]) if parts else (label, "")
 
 
 class Taxonomy:
@@ -130,6 +147,26 @@ class Taxonomy:
                 map(levels.__getitem__, self._by_label[label].parents), default=0
             )
         return levels
+
+    @cached_property
+    def by_words(self) -> frozenset[str]:
+        """The ids of the topics that go by words: by their own `match`, or by any parent's."""
+        labels: set[str] = set()
+        if any(topic.match == "words" for topic in self.topics):
+            for topic in map(self._by_label.__getitem__, self.levels):
+                if topic.match == "words" or (not topic.match and labels & set(topic.parents)):
+                    labels.add(topic.label)
+        return frozenset(self._by_label[label].id for label in labels)
+
+    @property
+    def by_meaning(self) -> list[Topic]:
+        return [topic for topic in self.topics if topic.id not in self.by_words]
+
+    @property
+    def meaning(self) -> list[list[object]]:
+        """All that decides which texts earn each topic. One that goes by words follows its label."""
+        each = (t.meaning + [t.label] * (t.id in self.by_words) for t in self.topics)
+        return sorted(each, key=repr)
 
     def as_tree(self, topics: Iterable[Topic]) -> list[tuple[int, Topic]]:
         """Each once, under its first parent, with its depth. Siblings keep their order."""
@@ -200,6 +237,12 @@ def check_topics(topics: Sequence[Topic]) -> None:
             message = f"The id of “{label}” is that of another topic too. Give each its own."
             raise TopicError(message, position)
         ids.add(topic.id)
+        if topic.match not in (None, "meaning", "words"):
+            raise TopicError(
+                f"The match of “{label}” is unknown. Write meaning or words.", position
+            )
+        if topic.max is not None and not (isinstance(topic.max, int) and topic.max >= 1):
+            raise TopicError(f"The max of “{label}” must be a whole number from 1 on.", position)
         if unknown := [parent for parent in topic.parents if parent not in positions]:
             parent = unknown[0][:MAX_LABEL_LENGTH]
             message = f"The parent “{parent}” of “{label}” is not a topic. Add it, or spell it as its label."

@@ -64,6 +64,20 @@ def evaluate_clicks(
     )
 
 
+def evaluate_facets(
+    corpus: Corpus, dataset: Dataset, protocol: Protocol
+) -> dict[str, Score | None]:
+    """Click F1 of each facet, over those of its values that are gold keys. None if it has none."""
+    keys = {key for of_text in dataset.gold for key in protocol.distinct(of_text)}
+    found = [outcome.result.facets for outcome in corpus.outcomes(1)]
+    scores: dict[str, Score | None] = {}
+    for name, model in corpus.stats.facets.items():
+        clicked = [t.label for t in model.topics if protocol.normalize(t.label) in keys]
+        values = [[value.label for value in of_text[name]] for of_text in found]
+        scores[name] = click_score(values, dataset.gold, clicked, protocol) if clicked else None
+    return scores
+
+
 def commonest_keys(
     gold: Values, protocol: Protocol, count: int = CLICKED_KEYS, least: int = 1
 ) -> list[str]:

@@ -40,6 +40,8 @@ class Explanation:
     """By tag: the reason."""
     duplicates: dict[str, str] = field(default_factory=dict)
     """From each dropped duplicate to the tag on the list that it repeats."""
+    facets: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By the name of each facet, and then by label: why the text has that value."""
     questions: Questions | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -65,6 +67,10 @@ class Explanation:
         for label, why in self.topics.items():
             if pieces(label) == asked:
                 yield f"“{label}” is a topic. {why}"
+        for facet, values in self.facets.items():
+            for label, why in values.items():
+                if pieces(label) == asked:
+                    yield f"“{label}” is a value of the facet {facet}. {why}"
         for name in self.names:
             if asked in map(pieces, (name.label, *name.forms)):
                 yield f"“{name.label}” is a name. {name.why}"
@@ -118,6 +124,7 @@ def explain(outcome: Outcome) -> Explanation:
         [explain_name(name, text) for name in outcome.result.names],
         {tag: reasons[tag] for tag in tags},
         {tag: twin for tag in tags if (twin := twins.get(tag))},
+        {name: {v.label: topics.why(v) for v in values} for name, values in outcome.facets.items()},
         Questions(ranked, outcome.document, keyphrases),
     )
 

@@ -26,6 +26,9 @@ class TopicExplainer:
     def why(self, topic: Assignment) -> str:
         if topic.child:
             return f"It is a broader topic of “{topic.child}”."
+        if topic.written:
+            forms = quoted_forms(topic.written)
+            return f"It goes by words, and the text has it {times(topic.times)}, as {forms}."
         if topic.times:
             taught = " Your examples tipped the balance." if topic.by_examples else ""
             return f"{self._how_named(topic)}{taught}"

@@ -33,6 +33,8 @@ _ROLES = {
     "synonyms": r"synonyms?|alias(?:es)?|alt(?:ernative)? ?(?:label|name)s?",
     "description": r"description|definition|scope ?note",
     "translations": "translations",
+    "match": "match",
+    "max": "max",
     "language": rf"(?:pref ?)?{_NAME}[ @(]+(?P<code>[a-z][a-z])(?: [a-z]+)?\)?",
 }
 NAMING_ROLES = ("label", "name", "language", "path", "thing", "narrower", "level")

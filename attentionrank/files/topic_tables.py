@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from attentionrank.errors import InputError
 from attentionrank.files.rows import plain_name, split_rows
@@ -132,7 +133,25 @@ def _entry(row: _Row, header: Header, naming: list[int], ids: list[int]) -> Entr
         synonyms=split_items(cell("synonyms")),
         description=cell("description"),
         translations=tuple(translations),
+        match=_match(row.line, cell("match")),
+        max=_max(row.line, cell("max")),
     )
+
+
+def _match(line: int, cell: str) -> Literal["meaning", "words"] | None:
+    if cell.lower() not in ("", "meaning", "words"):
+        raise LineError(line, "The column match takes meaning or words. Write one, or nothing.")
+    return "words" if cell.lower() == "words" else "meaning" if cell else None
+
+
+def _max(line: int, cell: str) -> int | None:
+    """pandas saves the numbers of a column with gaps as 1.0."""
+    number = re.fullmatch(r"([1-9]\d{0,8})(?:[.,]0+)?", cell)
+    if cell and not number:
+        raise LineError(
+            line, "The column max takes a whole number from 1 on. Write one, or nothing."
+        )
+    return int(number[1]) if number else None
 
 
 def _by_levels(entries: list[Entry], levels: list[list[str]], has_names: bool) -> list[Entry]:

@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from attentionrank.errors import InputError
 from attentionrank.taxonomy import Topic
@@ -26,6 +27,8 @@ class Entry:
     synonyms: tuple[str, ...] = ()
     description: str = ""
     translations: tuple[tuple[str, str], ...] = ()
+    match: Literal["meaning", "words"] | None = None
+    max: int | None = None
 
 
 def folded(name: str) -> str:
@@ -70,6 +73,8 @@ def topics_of(entries: Sequence[Entry]) -> list[Topic]:
             tuple(labels[parent] for parent in entry.parents),
             entry.id,
             entry.translations,
+            match=entry.match,
+            max=entry.max,
         )
         for entry in entries
     ]

@@ -69,16 +69,26 @@ def write_topics(topics: Iterable[Topic], path: Path) -> None:
 
 
 def topics_csv(topics: Iterable[Topic]) -> str:
-    topics, text = list(topics), io.StringIO()
-    columns = _COLUMNS + ("translations",) * any(topic.translations for topic in topics)
+    """The columns after the first five are there only if a topic fills them."""
+    rows, text = list(map(_cells, topics)), io.StringIO()
+    filled = [name for name in ("translations", "match", "max") if any(row[name] for row in rows)]
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow(columns)
-    for topic in topics:
-        synonyms, parents = join_items(topic.synonyms), join_items(topic.parents)
-        translations = join_items(map(":".join, topic.translations))
-        cells = (topic.label, synonyms, topic.description, parents, topic.id, translations)
-        writer.writerow(map(guard, cells[: len(columns)]))
+    writer.writerow([*_COLUMNS, *filled])
+    writer.writerows([guard(row[name]) for name in (*_COLUMNS, *filled)] for row in rows)
     return text.getvalue()
+
+
+def _cells(topic: Topic) -> dict[str, str]:
+    return {
+        "label": topic.label,
+        "synonyms": join_items(topic.synonyms),
+        "description": topic.description,
+        "parent": join_items(topic.parents),
+        "id": topic.id,
+        "translations": join_items(map(":".join, topic.translations)),
+        "match": topic.match or "",
+        "max": str(topic.max or ""),
+    }
 
 
 def _refuse_other_formats(path: Path) -> None:

@@ -1,8 +1,9 @@
 """Which topics a text gets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.prior import THRESHOLD
 
+T = TypeVar("T")
 _FIRST_TOPIC_SHARE = 0.6
 """Of the threshold. A text's best topic is likelier than its score says, if it has no other."""
 
@@ -21,6 +23,8 @@ class Limits:
 
     most: int | None = None
     least_score: float | None = None
+    most_by_meaning: int | None = None
+    """Holds where `most` is None. Topics that go by words then have no limit."""
 
     def __post_init__(self) -> None:
         if (self.most is not None and self.most < 1) or not 0 <= (self.least_score or 0) <= 1:
@@ -40,6 +44,8 @@ class Assignment:
     """The label or synonym that the text names most often, if it names any."""
     by_examples: bool = False
     """The owner's examples tipped the balance."""
+    written: tuple[str, ...] = ()
+    """For a topic that goes by words: how the text writes it, each time."""
 
     @property
     def label(self) -> str:
@@ -59,13 +65,29 @@ def pick(
     ]
     if not len(passed) and limits.least_score is None:
         passed = order[:1][scores[order[:1]] >= _FIRST_TOPIC_SHARE * THRESHOLD]
-    most, narrowest, line = limits.most or usual_most, list[int](), set[int]()
-    for topic in topics[passed].tolist():
-        refined = [other for other in narrowest if other in above[topic]]
+    most = limits.most or limits.most_by_meaning or usual_most
+    kept = within_limit({topic: above[topic] for topic in topics[passed].tolist()}, most)
+    return [column for column in passed.tolist() if topics[column] in kept]
+
+
+def within_limit(above: Mapping[T, frozenset[T]], most: int) -> set[T]:
+    """The first `most` narrowest topics, and their ancestors. `above` has each one's ancestors."""
+    narrowest, line = list[T](), set[T]()
+    for topic, ancestors in above.items():
+        refined = [other for other in narrowest if other in ancestors]
         if topic not in line and (refined or len(narrowest) < most):
             narrowest = [other for other in narrowest if other not in refined] + [topic]
-            line |= {topic, *above[topic]}
-    return [column for column in passed.tolist() if topics[column] in line]
+            line |= {topic, *ancestors}
+    return line
+
+
+def limited(earned: list[Assignment], taxonomy: Taxonomy, most: int | None) -> list[Assignment]:
+    """The first `most` of these, where an ancestor of another one does not count."""
+    if most is None:
+        return earned
+    above = {a.topic.id: frozenset(t.id for t in taxonomy.lineage(a.topic)[:-1]) for a in earned}
+    kept = within_limit(above, most)
+    return [assignment for assignment in earned if assignment.topic.id in kept]
 
 
 def ancestor_numbers(topics: Sequence[Topic]) -> list[frozenset[int]]:

@@ -1,7 +1,6 @@
 """The vectors of topics. A large taxonomy takes minutes to embed, so they are kept on disk."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from io import BytesIO
 
@@ -18,13 +17,6 @@ from attentionrank.topics.weights import vagueness
 
 _CACHED_FROM = 500
 MOST_SYNONYMS = 8
-_QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()]+)[)）]")
-
-
-def split_qualifier(label: str) -> tuple[str, str]:
-    """ "Java (island)" gives "Java" and "island"."""
-    parts = _QUALIFIED.fullmatch(label)
-    return (parts[1], parts[2]) if parts else (label, "")
 
 
 class LabelEmbedder:

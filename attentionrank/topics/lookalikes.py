@@ -11,11 +11,11 @@ from itertools import pairwise
 import numpy as np
 
 from attentionrank.model.embedder import unit
-from attentionrank.taxonomy import Topic
+from attentionrank.taxonomy import Topic, split_qualifier
 from attentionrank.text.dictionary import lemma
 from attentionrank.text.languages import load_language
 from attentionrank.topics.arrays import from_bytes
-from attentionrank.topics.labels import LabelEmbedder, split_qualifier
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.matching import Match, forms_of
 from attentionrank.topics.stems import MARKER, NEGATED, Stems, phrase_stems
 from attentionrank.topics.summary import Summary

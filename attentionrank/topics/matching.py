@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attentionrank.taxonomy import Topic
-from attentionrank.topics.labels import split_qualifier
+from attentionrank.taxonomy import Topic, split_qualifier
 from attentionrank.topics.stems import Stems, phrase_stems
 from attentionrank.topics.summary import Summary
 

@@ -10,12 +10,20 @@ from attentionrank.model.embedder import Embedder
 from attentionrank.rules import Rules
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.arrays import in_chunks
-from attentionrank.topics.assignment import Assignment, Limits, ancestor_numbers, pick
+from attentionrank.topics.assignment import (
+    Assignment,
+    Limits,
+    ancestor_numbers,
+    limited,
+    pick,
+    with_ancestors,
+)
+from attentionrank.topics.by_words import WordMatcher
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.listing import as_listed
 from attentionrank.topics.prior import THRESHOLD
 from attentionrank.topics.scorer import Scorer, Scores, list_scorer
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.summary import ReadText, Summary
 from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import sigmoid
 
@@ -51,10 +59,40 @@ class TopicModel:
     ) -> list[Assignment]:
         return self.assign_all([summary], embedder, rules)[0]
 
+    def topics_of(
+        self, texts: Sequence[ReadText], embedder: Callable[[str], Embedder], rules: Rules
+    ) -> list[list[Assignment]]:
+        """Each text's topics by words and by meaning, with their ancestors."""
+        taxonomy = self.taxonomy(rules)
+        summaries = [summary for _, summary in texts if summary]
+        by_meaning, found = iter(self.assign_all(summaries, embedder, rules)), []
+        for prose, summary in texts:
+            earned = next(by_meaning) if summary else []
+            if taxonomy.by_words:
+                by_words = self._word_matcher(taxonomy, prose.language).assign(prose)
+                earned = limited([*by_words, *earned], taxonomy, self.limits.most)
+            found.append(with_ancestors(earned, taxonomy))
+        return found
+
+    def _word_matcher(self, taxonomy: Taxonomy, language: str) -> WordMatcher:
+        if (taxonomy, language) not in self._word_matchers:
+            topics = [topic for topic in taxonomy.topics if topic.id in taxonomy.by_words]
+            self._word_matchers[taxonomy, language] = WordMatcher(topics, language)
+        return self._word_matchers[taxonomy, language]
+
+    @cached_property
+    def _word_matchers(self) -> dict[tuple[Taxonomy, str], WordMatcher]:
+        return {}
+
+    @cached_property
+    def by_meaning(self) -> list[Topic]:
+        """The topics that need a text's vector, and a fit."""
+        return Taxonomy(self.topics).by_meaning
+
     def assign_all(
         self, summaries: Sequence[Summary], embedder: Callable[[str], Embedder], rules: Rules
     ) -> list[list[Assignment]]:
-        """The topics that each text earns, best first, as the list in use has them.
+        """The topics that each text earns by meaning, best first, as the list in use has them.
 
         A text gets the same in any batch.
         """
@@ -74,7 +112,8 @@ class TopicModel:
         after, before = sigmoid(scores.log_odds[row]), sigmoid(scores.before_examples[row])
         above, most = self._above(language), scorer.most_topics()
         for column in pick(topics, after, above, self.limits, most):
-            if topic := taxonomy.successor(scorer.topics[topics[column]]):
+            topic = taxonomy.successor(scorer.topics[topics[column]])
+            if topic and topic.id not in taxonomy.by_words:
                 tipped = bool(before[column] < THRESHOLD <= after[column])
                 found = Assignment(topic, float(after[column]), by_examples=tipped)
                 if (match := matches.get(topics[column])) and match.times:
@@ -85,10 +124,10 @@ class TopicModel:
         return earned
 
     def scorer_for(self, language: str, embedder: Callable[[str], Embedder]) -> Scorer | None:
-        if language not in self.by_language and self.topics and not self.is_found:
+        if language not in self.by_language and self.by_meaning and not self.is_found:
             # The sample had no text in this language.
             embed = LabelEmbedder(embedder(language), language)
-            self.by_language[language] = list_scorer(self.topics, embed, Vocabulary.of([]))
+            self.by_language[language] = list_scorer(self.by_meaning, embed, Vocabulary.of([]))
         return self.by_language.get(language)
 
     def _above(self, language: str) -> list[frozenset[int]]:

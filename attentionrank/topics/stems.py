@@ -25,7 +25,7 @@ MARKER = 1 << 30
 """The bit of a letter or a number, such as tells "vitamin D" from "vitamin A"."""
 _MARKER = re.compile(r"[a-z]|[ivx]{2,5}|.*\d.*")
 _NON = frozenset(["non", "Non", "NON"])
-_NEGATION = re.compile(r"(?:non-?|nicht-|не-)(?=...)(.+)|(.+)-(?:free|frei|vrij)")
+NEGATION = re.compile(r"(?:non-?|nicht-|не-)(?=...)(.+)|(.+)-(?:free|frei|vrij)")
 
 
 def label_words(label: str, language: str) -> list[str]:
@@ -61,7 +61,7 @@ def word_stems(word: str, code: str) -> Stems:
         return ()
     if is_unspaced(word[0]):
         return tuple(map(_checksum, lower))
-    if negation := _NEGATION.fullmatch(lower):
+    if negation := NEGATION.fullmatch(lower):
         return tuple(stem ^ NEGATED for stem in word_stems(negation[1] or negation[2], code))
     return tuple(_stem(part, code) for part in word.replace(".", "").split("-") if part)
 

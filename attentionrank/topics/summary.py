@@ -72,6 +72,13 @@ class Summary:
     sentence_keys: Sequence[str] = ()
 
 
+class ReadText(NamedTuple):
+    """A text as topics are assigned to it. Topics that go by words need no summary."""
+
+    prose: Prose
+    summary: Summary | None
+
+
 def summarise(reading: Reading, embedder: Embedder) -> Summary:
     prose = reading.prose
     vector = embedder.of_text(reading, partial(_salient_words, reading))

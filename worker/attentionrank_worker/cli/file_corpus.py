@@ -15,6 +15,12 @@ from attentionrank_worker.cli.output import complain
 from attentionrank_worker.tagging.tag_settings import TagSettings
 
 
+def is_a_corpus(records: SpooledRecords, settings: TagSettings) -> bool:
+    """Whether there is anything to count or to fit before the records are tagged."""
+    has_lists = settings.has_topics or bool(settings.facet_list)
+    return has_lists or records.readable_count >= MIN_DOCUMENTS
+
+
 def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSettings) -> Corpus:
     texts, labels = (compress(records.readable(), records.in_sample(SAMPLE_SIZE)) for _ in range(2))
     corpus = Corpus(
@@ -24,8 +30,10 @@ def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSett
         (Annotations(labels=split_keys(r.fields["labels"])) for r in labels)
         if settings.topics_from
         else (),
+        facets=settings.facet_requests(),
     )
-    for advice in corpus.stats.topics.advice if corpus.stats.topics else ():
+    models = filter(None, [corpus.stats.topics, *corpus.stats.facets.values()])
+    for advice in dict.fromkeys(advice for model in models for advice in model.advice):
         complain(advice)
     return corpus
 
@@ -35,7 +43,7 @@ def outcomes(
 ) -> Iterator[Outcome]:
     """One for each readable record."""
     documents = (record.document for record in records.readable())
-    if records.readable_count < MIN_DOCUMENTS and not settings.has_topics:
+    if not is_a_corpus(records, settings):
         yield from extractor.outcomes(documents, settings.top)
         return
     others = compress(documents, map(not_, records.in_sample(SAMPLE_SIZE)))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from attentionrank.results import NAME_KINDS, Keyphrase, Result
+from attentionrank.results import NAME_KINDS, Keyphrase, Result, TopicScore
 from attentionrank.text.document import Document
 
 
@@ -23,10 +23,7 @@ def result_line(
         "reason": result.reason,
         "language": result.language,
         "keyphrases": keyphrases,
-        "topics": [
-            {"id": t.id, "label": t.label, "score": round(t.score, 4), "parents": t.parents}
-            for t in result.topics
-        ],
+        "topics": list(map(_topic, result.topics)),
         "names": [
             {
                 "text": name.text,
@@ -37,7 +34,13 @@ def result_line(
             for name in result.names
             if name.type in kinds
         ],
+        "facets": {name: list(map(_topic, values)) for name, values in result.facets.items()},
     }
+
+
+def _topic(topic: TopicScore) -> dict[str, Any]:
+    score = round(topic.score, 4)
+    return {"id": topic.id, "label": topic.label, "score": score, "parents": topic.parents}
 
 
 def _keyphrase(keyphrase: Keyphrase, offset: int) -> dict[str, Any]:

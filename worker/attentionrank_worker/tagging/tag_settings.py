@@ -10,6 +10,7 @@ from attentionrank.profile import Profile
 from attentionrank.results import NAME_KINDS, NameKind
 from attentionrank.rules import Rules
 from attentionrank.taxonomy import Topic
+from attentionrank.topics.facets import Facet
 from attentionrank_worker.errors import WrongVersion
 
 if TYPE_CHECKING:
@@ -118,6 +119,10 @@ class TagSettings(BaseModel):
         le=1,
         description="The least score of a topic; else 0.3, and a little less for a document's first.",
     )
+    facet_list: Annotated[list[Facet], Stale.TAGS] = Field(
+        default=[],
+        description="A topics file whose roots name further facets, such as: Course > Dessert",
+    )
     paths: Annotated[Literal["on", "off"], Stale.TAGS] = Field(
         default="off",
         description="Also write each topic's path, for a hierarchical menu. A new watch takes on.",
@@ -198,6 +203,11 @@ class TagSettings(BaseModel):
             return None
         choice = "labels" if self.topics == "off" else self.topics
         return TopicRequest(choice, self.topic_count, limits=self.limits)
+
+    def facet_requests(self) -> "dict[str, TopicRequest]":
+        from attentionrank.topics.facet_models import facet_requests
+
+        return facet_requests(self.facet_list, self.min_topic_score)
 
     @property
     def rules(self) -> Rules:

@@ -46,6 +46,7 @@ class Extracted(BaseModel):
     keyphrases: list[ExtractedKeyphrase]
     topics: list[ExtractedTopic] = []
     names: list[ExtractedName] = []
+    facets: dict[str, list[ExtractedTopic]] = Field({}, description="By each facet's name.")
     fields: dict[str, Any] = Field({}, description="With `index`: what to merge into the document.")
 
 

@@ -12,6 +12,7 @@ from attentionrank_worker.errors import WorkerError
 
 if TYPE_CHECKING:
     from attentionrank.evaluation.clicks import ClickReport
+    from attentionrank.evaluation.scoring import Score
     from attentionrank.evaluation.tuning import Tuned
 
 Data = Annotated[
@@ -46,7 +47,7 @@ def evaluate(
     Example: attentionrank evaluate labelled.jsonl --profile paper --plot curves.png
     """
     from attentionrank.corpus import Corpus
-    from attentionrank.evaluation.clicks import evaluate_clicks, training_labels
+    from attentionrank.evaluation.clicks import evaluate_clicks, evaluate_facets, training_labels
     from attentionrank.evaluation.report import evaluate_corpus
     from attentionrank.evaluation.scoring import Protocol
     from attentionrank.evaluation.sweeps import sweep
@@ -61,22 +62,23 @@ def evaluate(
     extractor, request = settings.extractor(**asdict(machine)), settings.topic_request()
     known = training_labels(dataset.gold) if settings.topics_from else []
     with tracking() as track:
-        corpus = Corpus(
-            extractor, track(dataset.documents, "Reading"), request, known, detail=bool(plot)
-        )
+        documents = track(dataset.documents, "Reading")
+        corpus = Corpus(extractor, documents, request, known, bool(plot), settings.facet_requests())
     with corpus:
         report = evaluate_corpus(corpus, dataset, scorer)
+        standard = Protocol("standard", stemmer)
         clicks = (
-            evaluate_clicks(
-                corpus, dataset, Protocol("standard", stemmer), settings.top, bool(known)
-            )
+            evaluate_clicks(corpus, dataset, standard, settings.top, bool(known))
             if request
             else None
         )
+        facets = evaluate_facets(corpus, dataset, standard) if settings.facet_list else {}
         sweeps = sweep(corpus, extractor.pipeline.profile, dataset, scorer) if plot else None
     if as_json:
         curves = {"f1_by_d": sweeps[0], "f1_by_theta": sweeps[1]} if sweeps else {}
-        say_json(asdict(report) | curves | ({"clicks": asdict(clicks)} if clicks else {}))
+        figures = asdict(report) | curves | ({"clicks": asdict(clicks)} if clicks else {})
+        by_facet = {name: score and asdict(score) for name, score in facets.items()}
+        say_json(figures | ({"facet_clicks": by_facet} if facets else {}))
     else:
         rows = [
             (
@@ -93,6 +95,8 @@ def evaluate(
         say(f"The candidates' recall ceiling is {report.recall_ceiling:.1f}.")
         if clicks:
             _show_clicks(clicks)
+        if facets:
+            _show_facets(facets)
     if plot and sweeps:
         draw(report, *sweeps, plot)
     if dataset.has_bad_records:
@@ -114,6 +118,16 @@ def _show_clicks(clicks: "ClickReport") -> None:
     say(
         f"{clicks.with_topic:.0f}% have a topic, and they have {clicks.topics_each:.1f} on average before ancestors."
     )
+
+
+def _show_facets(facets: "dict[str, Score | None]") -> None:
+    say()
+    show_table(
+        ["A click in the facet", "Precision", "Recall", "Click F1"],
+        [(name, *(f"{v:.1f}" for v in astuple(score))) for name, score in facets.items() if score],
+    )
+    for name in (name for name, score in facets.items() if not score):
+        say(f"No value of the facet {name} is a gold key, so it has no score.")
 
 
 def tune(

@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from attentionrank.errors import InputError
-from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank_worker.cli.flags.common import FileFields, Machine
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.output import say
@@ -27,7 +26,7 @@ def explain(
 
     Example: attentionrank explain report.md -o why.html
     """
-    from attentionrank_worker.cli.file_corpus import read_corpus
+    from attentionrank_worker.cli.file_corpus import is_a_corpus, read_corpus
     from attentionrank_worker.cli.inputs import spooled_records
 
     if output.resolve() == path.resolve():
@@ -40,7 +39,7 @@ def explain(
             raise InputError(f"No document in {path} has the id {id_}. Check it.")
         extractor = settings.extractor(**asdict(machine))
         stats = None
-        if records.readable_count >= MIN_DOCUMENTS or settings.has_topics:
+        if is_a_corpus(records, settings):
             with read_corpus(extractor, records, settings) as corpus:
                 stats = corpus.stats
     try:

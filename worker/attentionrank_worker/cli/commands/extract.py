@@ -81,6 +81,7 @@ def _lines(
                 "keyphrases": [],
                 "topics": [],
                 "names": [],
+                "facets": {},
             }
 
 
@@ -89,8 +90,9 @@ def _show_text(line: Line) -> None:
         say(line["id"] + (f": {cause(line['reason'])}" if line["reason"] else ""))
     for keyphrase in line["keyphrases"]:
         say(f"  {keyphrase['score']:.2f}  {keyphrase['tag']}")
-    if line["topics"]:
-        say(f"  Topics: {', '.join(topic['label'] for topic in line['topics'])}")
+    for name, topics in {"Topics": line["topics"], **line["facets"]}.items():
+        if topics:
+            say(f"  {name}: {', '.join(topic['label'] for topic in topics)}")
 
 
 def _show_csv(line: Line) -> None:

@@ -6,9 +6,11 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from attentionrank.errors import SettingsError
 from attentionrank.profile import Profile, is_built_in
 from attentionrank.results import NAME_KINDS
 from attentionrank.taxonomy import Topic
+from attentionrank.topics.facets import Facet, facets_of
 from attentionrank_worker.cli.flags.expansion import Parser, SettingFlags
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.tagging.tag_settings import TagSettings
@@ -38,6 +40,17 @@ def _topics(choice: str) -> str | list[Topic]:
     if choice not in ("auto", "off") and not Path(choice).is_file():
         raise WorkerError(f"There is no topics file {choice}. Give --topics auto, off or a file.")
     return choice if choice in ("auto", "off") else read_topics(Path(choice))
+
+
+def _facets(path: str) -> list[Facet]:
+    from attentionrank.files.topics import read_topics
+
+    if path and not Path(path).is_file():
+        raise WorkerError(f"There is no topics file {path}. Give --facet-list a file, or ''.")
+    try:
+        return facets_of(read_topics(path)) if path else []
+    except SettingsError as error:
+        raise WorkerError(f"{path}: {error}") from error
 
 
 def _name_kinds(choice: str) -> list[str]:
@@ -79,6 +92,7 @@ class TagFlags(SettingFlags, TagSettings):
         "topics": Parser(str, _topics),
         "topics_from": Parser(str, lambda field: None if field in ("off", "") else field),
         "min_score": Parser(str, _min_score),
+        "facet_list": Parser(str, _facets),
         "names": Parser(str, _name_kinds),
         "drop_names": Parser(str, _name_kinds),
         "block": Parser(Path, _phrases),

@@ -1,0 +1,131 @@
+"""The owner's further facets, such as course and cuisine. Each is a list of topics with a name."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from attentionrank.errors import SettingsError
+from attentionrank.taxonomy import Taxonomy, Topic, check_topics, default_id, split_qualifier
+
+MOST_FACETS = 8
+EXAMPLE_COLUMNS = ("id", "topics", "title", "text", "member", "routing", "model")
+"""The columns of the examples file, which gets one more for each facet."""
+FacetList = Sequence[Topic] | Mapping[str, Sequence[Topic | str]]
+"""Topics whose roots name the facets, or each facet's values by its label."""
+
+
+@dataclass(frozen=True)
+class Facet:
+    name: str
+    """The NAME of its field, its filter and its column of examples."""
+    label: str
+    topics: tuple[Topic, ...]
+    """Its values, without the root. They depend on no other facet."""
+    max: int | None = None
+    """The most values that a document gets, before their ancestors."""
+
+
+def facets_of(listed: FacetList) -> list[Facet]:
+    """Split a list into its facets, and check them."""
+    if isinstance(listed, Mapping):
+        parts = [(Topic(label), _as_topics(values)) for label, values in listed.items()]
+    elif all(isinstance(topic, Topic) for topic in listed):
+        check_topics(listed)
+        parts = _below_each_root(listed)
+    else:
+        raise SettingsError(
+            'Give facets as Topic objects whose roots name them, or as {"Course": ["Dessert"]}.'
+        )
+    facets = [_facet(root, values) for root, values in parts]
+    if len(facets) > MOST_FACETS:
+        raise SettingsError(
+            f"The list has {len(facets):,} roots, and each is a facet. Keep at most {MOST_FACETS}."
+        )
+    _check_names(facets)
+    return facets
+
+
+def _as_topics(values: Sequence[Topic | str]) -> list[Topic]:
+    if isinstance(values, str):
+        raise SettingsError("A facet's values are a list. Put the label in a list.")
+    topics = [Topic(value) if isinstance(value, str) else value for value in values]
+    check_topics(topics)
+    return topics
+
+
+def _below_each_root(topics: Sequence[Topic]) -> list[tuple[Topic, list[Topic]]]:
+    """A topic with parents in two facets is a value of both."""
+    taxonomy, below = Taxonomy(topics), defaultdict[str, list[Topic]](list)
+    for topic in topics:
+        for ancestor in taxonomy.lineage(topic)[:-1]:
+            if not ancestor.parents:
+                below[ancestor.label].append(topic)
+    names = Counter(_bare_name(topic) for topic in topics)
+    return [
+        (root, _cut_out(below[root.label], taxonomy, names)) for root in topics if not root.parents
+    ]
+
+
+def _cut_out(values: list[Topic], taxonomy: Taxonomy, all_names: Counter[str]) -> list[Topic]:
+    """One facet's values as a list of their own.
+
+    A topics file tells namesakes apart by their parents, as "Other (Course)" and "Other (Cuisine)".
+    In separate fields both are "Other" again.
+    """
+    own_names = Counter(_bare_name(topic) for topic in values)
+
+    def own_label(topic: Topic) -> str:
+        name, qualifier = split_qualifier(topic.label)
+        is_by_parent = qualifier.startswith(split_qualifier(topic.parents[0])[0])
+        is_only_one = own_names[name.casefold()] == 1 < all_names[name.casefold()]
+        return name if is_by_parent and is_only_one else topic.label
+
+    labels = {topic.label: own_label(topic) for topic in values}
+
+    def cut_out(topic: Topic) -> Topic:
+        parents = tuple(labels[parent] for parent in topic.parents if parent in labels)
+        is_top = len(parents) < len(topic.parents)
+        return replace(
+            topic,
+            label=labels[topic.label],
+            parents=parents,
+            id="" if topic.id == default_id(topic.label) else topic.id,
+            match="words" if is_top and topic.id in taxonomy.by_words else topic.match,
+        )
+
+    return list(map(cut_out, values))
+
+
+def _bare_name(topic: Topic) -> str:
+    return split_qualifier(topic.label)[0].casefold()
+
+
+def _facet(root: Topic, values: Sequence[Topic]) -> Facet:
+    if not values:
+        raise SettingsError(
+            f"The facet “{root.label}” has no values. Each root of the list names a facet, so write "
+            "its values below it, as in: Course > Dessert"
+        )
+    if limited := next((topic for topic in values if topic.max is not None), None):
+        raise SettingsError(
+            f"“{limited.label}” has a max, which only a facet's root takes. Move it to “{root.label}”."
+        )
+    return Facet(re.sub(r"\W", "_", root.id.lower()), root.label, tuple(values), root.max)
+
+
+def _check_names(facets: Sequence[Facet]) -> None:
+    """Names are compared as the header of a table is read: a run of underscores counts as one."""
+    taken = dict.fromkeys(EXAMPLE_COLUMNS, "a column of the examples file")
+    for facet in facets:
+        column = re.sub(r"_+", "_", facet.name).strip("_")
+        if not column:
+            raise SettingsError(
+                f"The facet “{facet.label}” has no letter or digit to name its field. Give it an id."
+            )
+        if column in taken:
+            raise SettingsError(
+                f"The facet “{facet.label}” would be named {facet.name}, as {taken[column]} is. "
+                "Give it another label or id."
+            )
+        taken[column] = f"the facet “{facet.label}”"
