@@ -1,7 +1,7 @@
 """From a sample of documents to topics that are ready to assign: first the list, then the fit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -40,6 +40,8 @@ class TopicRequest:
     """The topics in use. Those that live on keep their ids, and their kind of documents."""
     has_same_sample: bool = False
     """`earlier` was fitted on it, so that only the examples are new."""
+    keeps: Collection[str] = ()
+    """The ids of earlier found topics that stay, even if the sample has no document of them."""
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
@@ -69,7 +71,7 @@ def fit_topics(
         model = replace(earlier, by_language=dict(earlier.by_language))
     elif request.topics == "auto":
         taught = {id_ for sampled in sample for id_ in sampled.annotations.ids or ()}
-        model = find_topics(summaries, embedders, request.count, earlier, taught)
+        model = find_topics(summaries, embedders, request.count, earlier, {*taught, *request.keeps})
     else:
         topics = request.given or [Topic(label) for label, _ in labels.most_common(MOST_LABELS)]
         model = TopicModel(topics)
