@@ -1,12 +1,9 @@
-"""Copies of a watch's df snapshots and fits, which the state index deletes as new ones come."""
+"""Copies of a watch's df snapshots, which the state index deletes as new ones come."""
 
 import json
 import os
 
-from attentionrank import CorpusStats
 from attentionrank.frequencies import Frequencies
-from attentionrank.topics.model import TopicModel
-from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.tables import load_tables, pack, unpack
 
 
@@ -18,15 +15,12 @@ class Archive:
         """From the state index, so that a worker that tags with an old copy is found out."""
         self._keep(f"snapshot-{watch.snapshot_in_use}", lambda: pack(load_tables(state, watch)))
         if watch.topics and watch.topics.model:
-            self._keep(f"fit-{watch.topics.number}", lambda: load_blob(state, watch.topics.model))
+            self._keep(f"fit-{watch.topics.number}", lambda: None)  # Only to be counted.
 
-    def stats(self, snapshot, fit, extractor):
+    def frequencies(self, snapshot):
         """Raises `FileNotFoundError` for a number that no worker has used."""
         tables = unpack(self._read(f"snapshot-{snapshot}"))
-        return CorpusStats(
-            {code: Frequencies(t.documents, t.frequencies) for code, t in tables.items()},
-            TopicModel.from_json(self._read(f"fit-{fit}"), extractor.embedder),
-        )
+        return {code: Frequencies(t.documents, t.frequencies) for code, t in tables.items()}
 
     def numbers(self, kind):
         """Of each snapshot, or of each fit."""

@@ -12,6 +12,11 @@ from harness.owner import eventually
 _EXAMPLES_AT_ONCE = 3
 
 
+def keeps_its_text(id_):
+    """Whether the writer changes only this document's ending. A new text would end an example."""
+    return int(id_[-1]) % 2 == 0
+
+
 class Editor:
     """It repeats a step until it succeeds, so `examples` and `labels` are what must hold."""
 
@@ -30,7 +35,10 @@ class Editor:
 
     def begin(self):
         """Choose the next step. Some are left out, so that work also comes to an end."""
-        kind, ids = next(self._kinds), self._chance.sample(list(self._truth), _EXAMPLES_AT_ONCE)
+        kind, ids = (
+            next(self._kinds),
+            self._chance.sample(list(filter(keeps_its_text, list(self._truth))), _EXAMPLES_AT_ONCE),
+        )
         steps = {
             "teach": partial(self._teach, ids),
             "rename": partial(self._rename, self._chance.random()),

@@ -1,25 +1,27 @@
 """What must hold after a fault run. It works out each document's facets apart from the workers."""
 
-from functools import cache, partial
+from functools import cache
 
-from attentionrank import Document
-from attentionrank_indexer.documents.further import NAME_FIELDS
+from attentionrank import CorpusStats, Document
+from attentionrank_indexer.documents.facet_fields import NAME_FIELDS
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.operations.topics import watch_taxonomy
+from attentionrank_worker.tagging.loading import load_topics
 from attentionrank_worker.tagging.recipes import stored_settings
 from attentionrank_worker.teaching.watch_queue import stored_questions
 from harness.owner import own_fields
 
 
 class Check:
-    """Under the settings, the list and the examples that the watch has now."""
+    """Under the settings, the list, the topic model and the examples that the watch has now."""
 
     def __init__(self, state, index, archive):
         self._watch = watch = find_watch(state, index)
         self._settings, self._taxonomy = stored_settings(state, watch), watch_taxonomy(state, watch)
         self._extractor = self._settings.extractor(threads=1)
-        self._stats = cache(partial(archive.stats, extractor=self._extractor))
+        self._frequencies = cache(archive.frequencies)
+        self._topics = load_topics(state, watch, self._settings, self._extractor)
         self._outcome = cache(self._extract)
         self.examples = {q.address.id: q.example.topics for q in stored_questions(state, watch)}
         """As they are stored, by document."""
@@ -46,23 +48,25 @@ class Check:
         hit = Hit({"_id": "", "_index": "", "_source": stored}, self._watch)
         if own_fields(stored) != source:
             return "is harmed"
-        stamp, digest = hit.stamp or {}, self._watch.content(source).digest
-        # A rename writes only the documents that it concerns, so the others keep their version.
-        has_version = hit.version in (self._watch.version, *self._watch.earlier)
-        if not has_version or (stamp["status"], stamp["digest"]) != ("tagged", digest):
+        stamp = hit.stamp
+        if not stamp or (stamp.status, stamp.digest) != (
+            "tagged",
+            self._watch.content(source).digest,
+        ):
             return "has a wrong stamp"
-        if not (stamp["snapshot"] and hit.fit):
-            return "was tagged without df or without topics"
+        if not stamp.snapshot:
+            return "was tagged without df"
         if taught and not all(map(self._taxonomy.resolve, taught)):
             return "is an example of a topic that has left the list"
-        right = self._facets(self._outcome(source["text"], stamp["snapshot"], hit.fit), taught)
+        right = self._facets(self._outcome(source["text"], stamp.snapshot), taught)
         for name, values in _facets_in(stored).items():
             if values != right[name]:
                 return f"has wrong {name}: {values}, and not {right[name]}"
         return None
 
-    def _extract(self, text, snapshot, fit):
-        stats = self._stats(snapshot, fit)
+    def _extract(self, text, snapshot):
+        """As a fresh copy would be tagged, but for the keyphrases' df, which may be an older one."""
+        stats = CorpusStats(self._frequencies(snapshot), self._topics)
         return next(self._extractor.outcomes([Document([text])], self._settings.top, stats))
 
     def _facets(self, outcome, taught):
@@ -72,7 +76,9 @@ class Check:
         paths = (path for topic in topics for path in taxonomy.paths(topic))
         return {
             "keyphrases": [keyphrase.tag for keyphrase in result.keyphrases],
-            "names": {k: [n.label for n in result.names if n.type == k] for k in NAME_FIELDS},
+            "names": {
+                f.name: [n.label for n in result.names if n.type == f.name] for f in NAME_FIELDS
+            },
             "topics": sorted(topic.label for topic in topics),
             "paths": sorted((f"lvl{len(path) - 1}", " > ".join(path)) for path in paths),
         }

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
+from functools import reduce
 from itertools import islice, repeat
 
 from opensearchpy import TransportError
@@ -13,7 +14,7 @@ from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.watches.store import DEFAULT_STATE_INDEX, State
 from harness.archive import Archive
-from harness.editor import Editor
+from harness.editor import Editor, keeps_its_text
 from harness.fault_check import Check
 from harness.faults import faults_for
 from harness.owner import SAMPLE, Owner, eventually, sample
@@ -24,7 +25,7 @@ _SECONDS_A_WRITE = 0.15
 _SAMPLE_SIZE = 300
 _SHARE_WITH_FOUND_TOPICS = 0.6
 _FAULTS_A_CHECK = 20
-"""A refit tags every document again, so one check at the end would miss what went wrong before."""
+"""A refit scores every document again, so one check at the end would miss what went wrong before."""
 
 
 class Writer:
@@ -56,10 +57,13 @@ class Writer:
         while not stopping.wait(_SECONDS_A_WRITE):
             self.writes += 1
             id_ = self._choose()
-            text = self.rng.choice(SAMPLE)["text"] + self.rng.choice(_ENDINGS)
             kind = self.rng.choices(
                 ["create", "index", "text", "other", "delete"], [8, 3, 3, 2, 2]
             )[0]
+            text = self.rng.choice(SAMPLE)["text"]
+            if kind != "create" and keeps_its_text(id_):
+                text = reduce(str.removesuffix, _ENDINGS, self.truth[id_]["text"])
+            text += self.rng.choice(_ENDINGS)
             if kind == "delete":
                 del self.truth[id_]
                 self._send("DELETE", f"_doc/{id_}")

@@ -7,7 +7,7 @@ brisk      give up sooner on a dead pool process or a silent dispatcher
 slow       take a while over each document
 slow-count take a while over each document of the df sample, until $RIG_FOLDER/cured exists
 unfit      raise when topics are fitted, until $RIG_FOLDER/cured exists
-archive    keep a copy of each df snapshot and each fit in $RIG_FOLDER
+archive    keep a copy of each df snapshot in $RIG_FOLDER
 no-model   tag a text with its longest words, where the tags do not matter
 unguarded  write without the sequence-number guard
 """
@@ -57,12 +57,12 @@ def observe(text):
         time.sleep(0.04)
 
 
-def results(extractor, documents, top, stats):
+def results(extractor, documents, top, stats, **named):
     documents = list(documents)
     for document in documents:
         observe(document.text)
         strike(document.text)
-    return real_results(extractor, documents, top, stats)
+    return real_results(extractor, documents, top, stats, **named)
 
 
 def analyse(extractor, documents, *flags, **named):

@@ -167,7 +167,7 @@ def cli(shared_worker, shared_state, index):
     """The command line, with a worker running."""
     yield shared_worker.commands
     for watch in all_watches(shared_state):
-        end_watch(shared_state, watch)
+        end_watch(shared_state, watch, forget=True)
 
 
 @pytest.fixture

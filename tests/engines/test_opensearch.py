@@ -8,12 +8,12 @@ import pytest
 from opensearchpy import helpers
 
 from attentionrank_indexer.ingest.definitions import own_fields
-from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.demo.process import free_port
 from harness.owner import BREAD, PUMP, Owner, eventually, sample
 from harness.proxy import Proxy, error
 from tests.engines.roles import *  # noqa: F403 - its tests run on this module's engine
+from tests.support import steps
 from tests.support.site import serving
 from tests.support.steps import Steps, watch
 
@@ -44,9 +44,7 @@ def tagger(cli):
 
 
 def is_current(state, index, source):
-    return Hit(
-        {"_index": index, "_id": "any", "_source": source}, find_watch(state, index)
-    ).is_current
+    return steps.is_current(find_watch(state, index), source)
 
 
 def everything(owner, index):
@@ -100,10 +98,13 @@ def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, ind
     assert "heat pump" in owner.tags(index, "late")
     assert owner.writes(index) == len(sources) + 2
     both = find_watch(state, twin), find_watch(state, index)
-    marks, fits = [watch.mark for watch in both], [f"fit_{watch.topics.number}" for watch in both]
+    # Each watch has a fit of its own, and names it in its stamps.
+    own = [(w.mark, f"fit_{w.topics.number}", w.wanted.fingerprints["topics"]) for w in both]
     for id_, by_worker in owner.sources(twin).items():
-        as_json = json.dumps(by_worker, sort_keys=True).replace(*marks)  # 1.0 is not 1 here.
-        assert as_json.replace(*fits) == json.dumps(tagged[id_], sort_keys=True)
+        as_json = json.dumps(by_worker, sort_keys=True)  # 1.0 is not 1 here.
+        for twins, ours in zip(*own, strict=True):
+            as_json = as_json.replace(twins, ours)
+        assert as_json == json.dumps(tagged[id_], sort_keys=True)
 
 
 def test_text_stays_text_and_old_tags_never_stay(cli, owner, state, index, tmp_path):

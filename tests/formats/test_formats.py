@@ -1,5 +1,6 @@
 """Each numbered folder holds what a release stored, and is never edited."""
 
+import copy
 import json
 from pathlib import Path
 from urllib.parse import quote
@@ -18,6 +19,9 @@ from harness.owner import PUMP, own_fields
 
 MODELS = {m.kind: m for m in (Watch, Recipe, FieldOwner, Ledger, StoredTables, Sampling, Part)}
 NEWER = {"format": 1000}
+REPLACED = {"kind", "format", "earlier", "base_version", "retag", "last_retag", "set_aside"}
+REPLACED |= {"topics_version", "index_uuid"}
+"""The keys whose work the target and the fingerprints now do."""
 
 
 @pytest.fixture(
@@ -37,6 +41,21 @@ def holds(opened, stored):
     if isinstance(stored, dict):
         return all(name in opened and holds(opened[name], value) for name, value in stored.items())
     return opened == stored
+
+
+def assert_opens_whole(opened, stored):
+    """Each stored value is there, in its old place or in the one that the migration gives it."""
+    opened, stored = opened.model_dump(mode="json"), copy.deepcopy(stored)
+    if stored["kind"] == "watch":
+        retags = stored.pop("retags").values()
+        assert opened["older_wait"] == (stored.pop("retagged_version") != stored["version"])
+        assert bool(opened["requests"]["failed"]) == any("failed" in r["statuses"] for r in retags)
+        if topics := stored["snapshot"].pop("topics", None):
+            # The next fit needs only the list. What else goes is derived from records that stay.
+            lasting = topics.keys() - {"grown_at", "model", "examples"}
+            assert holds(opened["fitted"], {name: topics[name] for name in lasting})
+        stored["snapshot"].pop("summaries", None)  # Word stems, which must not stay.
+    assert holds(opened, {name: stored[name] for name in stored.keys() - REPLACED})
 
 
 def put_record(owner, state_index, record):
@@ -61,9 +80,7 @@ def test_every_record_of_the_state_index_opens_whole(stored, owner, state):
     assert {record["kind"] for record in records} == MODELS.keys()
     for record in records:
         put_record(owner, state.index, record)
-        opened = state.get(MODELS[record.pop("kind")], record["key"]).model_dump(mode="json")
-        del record["format"]
-        assert holds(opened, record)
+        assert_opens_whole(state.get(MODELS[record["kind"]], record["key"]), record)
 
 
 @pytest.mark.needs("lang-painless")
@@ -85,6 +102,28 @@ def test_a_stored_watch_and_its_stamps_go_on_working(stored, idle, owner, state,
     idle("unwatch", index, "--remove-tags")
     expected = {id_: own_fields(source) for id_, source in documents.items()}
     assert owner.sources(index) == expected | {"new": {"text": PUMP}}
+
+
+def test_a_queued_retag_and_documents_that_were_set_aside_stay_owed(stored, owner, state):
+    state.ensure()
+    records = {record["kind"]: record for record in lines(stored / "state.jsonl")}
+    retag = {
+        "old_version": False,
+        "old_snapshot": False,
+        "no_snapshot": False,
+        "statuses": ["skipped"],
+    }
+    answered = {"2": retag | {"statuses": ["failed"]}}
+    put_record(owner, state.index, records["watch"] | {"retags": answered | {"3": retag}})
+    put_record(
+        owner,
+        state.index,
+        records["ledger"] | {"retag": retag, "last_retag": 3, "set_aside": {"7": "crashed"}},
+    )
+    watch, ledger = (state.get(model, records[model.kind]["key"]) for model in (Watch, Ledger))
+    owed = watch.wanted.after(ledger.reached).requests
+    assert (bool(owed.skipped), owed.failed, owed.old_df) == (True, 0, 0)
+    assert ledger.unstamped == {"crashed": [(7, 7)]}
 
 
 def test_queued_tasks_open_whole(stored):

@@ -10,7 +10,7 @@ from attentionrank_indexer.corpus.blobs import Piece
 from attentionrank_indexer.corpus.examples import Example
 from harness.owner import own_fields
 from tests.formats.record_topics import FILE
-from tests.formats.test_formats import MODELS, holds, put_record
+from tests.formats.test_formats import MODELS, assert_opens_whole, put_record
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob(f"*/{FILE}")), ids=lambda p: p.parent.name)
@@ -28,8 +28,7 @@ def stored(request, owner, state, index):
 def test_its_records_open_whole(stored, state):
     for record in stored["records"]:
         model = (MODELS | {Piece.kind: Piece, Example.kind: Example})[record["kind"]]
-        opened = state.get(model, record["key"]).model_dump(mode="json")
-        assert holds(opened, {k: v for k, v in record.items() if k not in ("kind", "format")})
+        assert_opens_whole(state.get(model, record["key"]), record)
 
 
 @pytest.mark.needs("lang-painless")

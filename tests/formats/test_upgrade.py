@@ -66,9 +66,16 @@ def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
     had_topics = "keyphrases_topics" in stored["index"]["mappings"]["properties"]
     topics = idle("topics", index, "--json").lines if had_topics else []
 
+    records = [hit["_source"] for hit in stored["records"]]
+    snapshot = next(record for record in records if record["kind"] == "watch")["snapshot"]
+    stems = snapshot.get("summaries")
+    with_stems = (*stems, snapshot["topics"]["model"]) if stems else ()
+
     # As the manual says: the workers, then `watch`, then `retag`.
     with idle.worker(tmp_path, concurrency=1) as worker:
         owner.put(index, "between", {"text": BREAD})
+        # Those blobs of format 2 held each sampled document's words. No command is needed.
+        eventually(lambda: not [key for key in state.keys(Piece) if key.startswith(with_stems)])
         idle("watch", index)
         idle("retag", index, "--wait")
         eventually(lambda: not client.exists(*stored["queues"], f"{state.index}:queued"))
@@ -93,11 +100,6 @@ def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
         assert after["live"]["keyphrases_topics"] and all(
             s["keyphrases_names"] for s in after.values()
         )
-    records = [hit["_source"] for hit in stored["records"]]
-    snapshot = next(record for record in records if record["kind"] == "watch")["snapshot"]
-    if snapshot.get("summaries"):  # Those blobs of format 2 held each sampled document's words.
-        removed = (*snapshot["summaries"], snapshot["topics"]["model"])
-        assert not [key for key in state.keys(Piece) if key.startswith(removed)]
     if examples := {r["id"]: r["topics"] for r in records if r["kind"] == "example"}:
         kept = stored_examples(state, find_watch(state, index))
         assert {example.id: example.topics for example in kept} == examples

@@ -6,7 +6,6 @@ from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.operations.lifecycle import change_watch
 from attentionrank_indexer.progress.batch import Withdrawn
 from attentionrank_indexer.progress.ledger import Ledger
-from attentionrank_indexer.watches.watch import Retag
 from harness.owner import BREAD, PUMP
 from tests.support.steps import Steps, watch
 
@@ -67,7 +66,7 @@ def test_a_task_can_run_twice_and_our_own_writes_need_no_second_look(steps, owne
 
 def test_a_late_task_cannot_undo_a_reset(steps, state, index):
     def retag():
-        change_watch(state, index, lambda watch: watch.request(Retag(statuses=["tagged"])))
+        change_watch(state, index, lambda watch: watch.request_retag(skipped=True))
         steps.cut()
 
     steps.run(steps.cut(), retag)
@@ -123,7 +122,7 @@ def test_a_shard_that_does_not_exist_is_no_empty_shard(steps, state, index):
 
 
 def test_ledgers_of_deleted_indices_are_dropped(steps, state, owner, index):
-    steps.run_all()  # A ledger with an unfinished retag waits for the index that takes its place.
+    steps.run_all()
     owner.call("DELETE", f"/{index}")
     steps.cut()
     assert state.keys(Ledger) == []

@@ -13,8 +13,8 @@ from attentionrank_indexer.documents.writes import Written
 from attentionrank_indexer.progress import batch as batches
 from attentionrank_indexer.progress.batch_planner import MAX_BATCH, Planner
 from attentionrank_indexer.progress.ledger import Ledger
-from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import Watch
+from tests.support.steps import is_current
 
 WATCH = Watch(key="index", watch_id="w", version="v", fields={"text": 1}, backfill=True)
 
@@ -189,7 +189,7 @@ def test_every_document_is_served(
     assert system.ledger.done == ([(0, shard.checkpoint)] if shard.checkpoint >= 0 else [])
     for stored in shard.documents.values():
         text, status = stored.source["text"], stored.source["keyphrases_meta"]["status"]
-        assert Hit({"_index": "index", "_id": "", "_source": stored.source}, WATCH).is_current
+        assert is_current(WATCH, stored.source)
         if text == "poison":
             assert status == "failed"
         else:

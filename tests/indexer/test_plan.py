@@ -1,46 +1,44 @@
-"""What a batch does with a document, for each kind of stamp and of request."""
-
-from types import SimpleNamespace
+"""What a batch does with a document, for each kind of stamp and of target."""
 
 import pytest
 
 from attentionrank_indexer.documents.stamp import DocumentResult
-from attentionrank_indexer.progress.batch import _Pass
-from attentionrank_indexer.progress.ledger import Ledger, Progress
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.snapshot import Drift, FittedTopics, Snapshot
 from attentionrank_indexer.watches.tagged_fields import tagged_fields
-from attentionrank_indexer.watches.watch import Retag, Watch
+from attentionrank_indexer.watches.target import Observed, Requests, plan
+from attentionrank_indexer.watches.watch import Watch
 
 TEXT = {"text": "The heat pump warms the house."}
 
 
-def watch_with(version="now", snapshot=2, fit=2, fields=("topics",)):
-    topics = FittedTopics(version="t", number=fit, model="m", languages=["en"])
-    counted = Snapshot(
-        number=snapshot,
-        version="s",
-        population=500,
-        documents=500 * bool(snapshot),
-        drift=Drift(),
-        topics=topics,
-    )
-    versions = {"version": version, "sample_version": "s", "topics_version": "t"}
-    earlier = {name: name for name in ("renamed", "listed", "listed elsewhere")}
+def watch_with(version="now", base="base", snapshot=2, model="new", fields=("topics",)):
     return Watch(
         key="i",
         watch_id="w",
         fields={"text": 1},
-        further=list(fields),
-        snapshot=counted,
-        earlier=earlier,
-        **versions,
+        version=version,
+        base_version=base,
+        topics_version="t",
+        scoring_version="s",
+        facet_fields=list(fields),
+        older_wait=False,
+        snapshot=Snapshot(
+            number=snapshot,
+            version="",
+            population=500,
+            documents=500 * bool(snapshot),
+            drift=Drift(),
+        ),
+        fitted=FittedTopics(version="t", model=model, languages=["en"]) if model else None,
     )
 
 
-def tagged(status="tagged", **settings):
+def tagged(status="tagged", vector="numbers", is_example=False, **settings):
     watch = watch_with(**settings)
-    result = DocumentResult(status, ["heat pump"], None, "en", {"topics": ["Home"]}, ["home"])
+    result = DocumentResult(
+        status, ["heat pump"], None, "en", {"topics": ["Home"]}, ["home"], vector, is_example
+    )
     return TEXT | tagged_fields(watch, result, watch.content(TEXT).digest)
 
 
@@ -48,46 +46,63 @@ def without(source, key):
     return {name: value for name, value in source.items() if name != key}
 
 
+def asked(**counters):
+    return {"requests": Requests(**counters)}
+
+
+WAITING = {"older_wait": True}
 DECISIONS = [
-    ("no stamp", TEXT, None, "extract"),
-    ("current", tagged(), None, "skip"),
-    ("another text", tagged() | {"text": "Bread rises."}, None, "extract"),
-    ("its tags were dropped", without(tagged(), "keyphrases"), None, "extract"),
-    ("its topics were dropped", without(tagged(), "keyphrases_topics"), None, "extract"),
-    ("tagged before there were topics", tagged(fields=()), None, "extract"),
-    ("tagged before there was df", tagged(snapshot=0), None, "extract"),
-    ("an older df", tagged(snapshot=1), None, "skip"),
-    ("an older df", tagged(snapshot=1), Retag(old_snapshot=True), "extract"),
-    ("other settings", tagged(version="other"), None, "extract"),
-    ("other settings", tagged(version="other"), Retag(old_version=True), "extract"),
-    ("a topic was renamed", tagged(version="renamed"), Retag(old_version=True), "relabel"),
-    ("a list names its words", tagged(version="listed"), Retag(old_version=True), "extract"),
+    ("no stamp", TEXT, {}, "extract"),
+    ("current", tagged(), {}, "skip"),
+    ("another text", tagged() | {"text": "Bread rises."}, {}, "extract"),
+    ("its tags were dropped", without(tagged(), "keyphrases"), {}, "extract"),
+    ("its topics were dropped", without(tagged(), "keyphrases_topics"), {}, "score"),
+    ("tagged before there were topics", tagged(fields=()), {}, "extract"),
+    ("tagged before the first fit", tagged(model=None), {}, "score"),
+    ("tagged before there was df", tagged(snapshot=0), {}, "extract"),
+    ("an older df", tagged(snapshot=1), {}, "skip"),
+    ("an older df, on request", tagged(snapshot=1), asked(old_df=2), "extract"),
+    ("other settings", tagged(version="other", base="other"), {}, "extract"),
     (
-        "a list names other words",
-        tagged(version="listed elsewhere"),
-        Retag(old_version=True),
+        "other settings, no retag yet",
+        tagged(version="other", base="other", model="old"),
+        WAITING,
         "skip",
     ),
-    ("an older topic model", tagged(fit=1), None, "skip"),
-    ("an older topic model", tagged(fit=1), Retag(old_topics=True), "extract"),
-    ("failed", tagged("failed"), None, "skip"),
-    ("failed", tagged("failed"), Retag(statuses=["failed"]), "extract"),
-    ("skipped", tagged("skipped"), None, "skip"),
-    ("skipped", tagged("skipped"), Retag(statuses=["skipped"]), "extract"),
+    ("a topic was renamed", tagged(version="renamed"), {}, "relabel"),
+    ("a list names its words", tagged(version="listed"), {}, "extract"),
+    (
+        "a list names other words, and an older model",
+        tagged(version="elsewhere", model="old"),
+        {},
+        "score",
+    ),
+    ("an older topic model", tagged(model="old"), {}, "score"),
+    ("an older topic model, no retag yet", tagged(model="old"), WAITING, "score"),
+    ("an older topic model, and no vector", tagged(model="old", vector=None), {}, "extract"),
+    ("an example, from the pipeline", tagged() | {"is_example": True}, {}, "score"),
+    ("the copy of an example", tagged(is_example=True), {}, "score"),
+    ("another tenant's", tagged(), {"tenants": [watch_with().mark]}, "extract"),
+    ("failed", tagged("failed", model="old"), {}, "skip"),
+    ("failed, on request", tagged("failed"), asked(failed=1), "extract"),
+    (
+        "failed under other settings, on request",
+        tagged("failed", version="other"),
+        asked(failed=1) | WAITING,
+        "extract",
+    ),
+    ("skipped", tagged("skipped"), asked(failed=1), "skip"),
+    ("skipped, on request", tagged("skipped"), asked(skipped=1), "extract"),
 ]
 
 
-@pytest.mark.parametrize(("name", "source", "request_", "step"), DECISIONS)
-def test_the_step_for_a_document(name, source, request_, step):
-    watch, place = watch_with(), {"index": "i", "uuid": "u", "shard": 0, "history": "h"}
-    ledger = Ledger(
-        key="l", watch_id="w", term=1, scope={}, origin=9, retag=request_ or Retag(), **place
+@pytest.mark.parametrize(
+    ("name", "source", "target", "step"), DECISIONS, ids=[row[0] for row in DECISIONS]
+)
+def test_the_step_for_a_document(name, source, target, step):
+    watch = watch_with()
+    hit = Hit({"_index": "i", "_id": "1", "_source": source}, watch)
+    content = Observed(
+        hit.digest, hit.missing, "is_example" in source, lambda since: since == "listed"
     )
-    batch = SimpleNamespace(work="retag" if request_ else "backfill", crashes=0, oldest_first=False)
-    extractor = SimpleNamespace(
-        is_affected=lambda _, since: since != "listed elsewhere", contradicts_fit=lambda _: False
-    )
-    walk = _Pass(SimpleNamespace(engine=None), watch, ledger, batch, Progress((0, 9)))
-    hit = Hit({"_index": "i", "_id": "1", "_seq_no": 1, "_source": source}, watch)
-    is_due, since = walk._is_due(hit, extractor), walk._last_good_version(hit)
-    assert step == ("skip" if not is_due else "relabel" if since == "renamed" else "extract"), name
+    assert plan(hit.stamp, content, watch.wanted.model_copy(update=target)) == step

@@ -45,7 +45,9 @@ def test_ranges_behave_as_sets(first, second):
 )
 def test_a_snapshot_is_renewed_when_a_tenth_is_new_gone_or_edited(documents, new, edited, due):
     snapshot = Snapshot(number=1, version="v", population=1000, drift=Drift())
-    watch = Watch(key="i", watch_id="w", fields={}, version="v", snapshot=snapshot)
+    watch = Watch(
+        key="i", watch_id="w", fields={}, version="v", sample_version="v", snapshot=snapshot
+    )
     assert is_due(watch, documents, Drift(new=new, edited=edited)) == due
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from attentionrank_indexer.corpus import fitting, snapshots
+from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.examples import forget_examples, stored_examples
 from attentionrank_indexer.corpus.fitting import Fitting, run_fitting
 from attentionrank_indexer.corpus.lookup import Lookup
@@ -153,10 +154,15 @@ def test_a_resized_copy_keeps_the_sample_an_edited_example_and_an_unfinished_ret
     work.publish()
     work.follower()  # The retag begins.
     work.split()
-    owner.put(index, EXAMPLE, {"text": "A comet is passing close to the sun."}, refresh="true")
+    owner.put(
+        index,
+        EXAMPLE,
+        {"text": owner.get(index, EXAMPLE)["_source"]["text"] + " See above."},
+        refresh="true",
+    )
     work.run_all()
     assert set(owner.stamp(index, EXAMPLE)["topics"]) == set(topic["topics"])
-    assert work.ledger().retag.old_topics and not work.ledger().redo
+    assert work.ledger().reached == work.watch.wanted
 
     watch = work.watch
     assert (
@@ -182,7 +188,8 @@ def test_a_renewal_keeps_a_topic_that_gets_an_example_meanwhile(work):
     old_copy = work.owner.get(work.index, "cooking-0-2")["_source"]
     topic = work.swap_cooking_for_sport()
     work.run(work.next_fitting())
-    assert work.state.get(Sampling, work.watch.watch_id).dropped
+    fitted = work.state.get(Sampling, work.watch.watch_id).fitted
+    assert topic not in {listed["id"] for listed in load_blob(work.state, fitted.taxonomy)}
     work.teach(EXAMPLE, topic)
     work.publish()  # The renewal, and then the fit that was asked for.
     work.publish()
@@ -212,4 +219,4 @@ def test_a_late_twin_of_a_fit_does_not_answer_the_next_request(work):
         return work.extractors.fitter(watch)
 
     run_fitting(work.state, task, overtaken)
-    assert work.state.get(Sampling, work.watch.watch_id).snapshot.topics is None
+    assert work.state.get(Sampling, work.watch.watch_id).fitted is None

@@ -6,6 +6,8 @@ from attentionrank_indexer.operations.status import WatchProgress
 from attentionrank_indexer.progress.batch import run_batch
 from attentionrank_indexer.progress.follower import Follower
 from attentionrank_indexer.progress.ledger import WORK
+from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.target import Observed, plan
 from attentionrank_indexer.watches.watch import Watch, find_watch
 
 
@@ -13,10 +15,18 @@ def watch(state, name, backfill=False, **settings):
     """Start a watch without loading a model. Returns the warnings."""
     stored = state.get(Watch, name)
     first = Watch(key=name, watch_id=name[-12:].replace("*", "_"), version="v", fields={"text": 1})
-    warnings = save_watch(state, (stored or first).model_copy(update=settings), {})
+    warnings = save_watch(state, (stored or first).model_copy(update=settings), {}, stored)
     if backfill:
         start_backfill(state, name, None)
     return warnings
+
+
+def is_current(watch, source):
+    """Whether a worker would leave a document with this source alone."""
+    hit = Hit({"_index": "", "_id": "", "_source": source}, watch)
+    return (
+        plan(hit.stamp, Observed(hit.digest, hit.missing), watch.wanted.for_new_writes()) == "skip"
+    )
 
 
 class Steps:

@@ -3,14 +3,12 @@ import copy
 import pytest
 
 from attentionrank_indexer.documents import writes
-from attentionrank_indexer.documents.stamp import label
-from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import find_watch
 from harness.archive import Archive
 from harness.fault_check import Check
 from harness.fault_run import fault_run
 from harness.owner import BREAD, PUMP, own_fields
-from tests.support.steps import Steps, watch
+from tests.support.steps import Steps, is_current, watch
 
 
 def test_nothing_is_lost_or_harmed_under_every_fault(
@@ -45,13 +43,12 @@ def assert_that_the_check_can_fail(found, state, index, archive):
     assert "lost its label" in said(right, labels={topic: "Another"})
     assert check.problems({id_: right}, {}, {}, {}) == [f"{id_} is back"]
 
-    # Stamps that name the first snapshot and the first fit, whichever gave the facets.
+    # Stamps that name the first snapshot, whichever gave the keyphrases.
     misdated = copy.deepcopy(found)
     for source in misdated.values():
         source["keyphrases_meta"]["snapshot"] = archive.numbers("snapshot")[0]
-        source["keyphrases_meta"]["labels"].insert(0, label("fit", archive.numbers("fit")[0]))
     problems = " ".join(check.problems(misdated, truth, check.examples, {}))
-    assert "wrong keyphrases" in problems and "wrong topics" in problems
+    assert "wrong keyphrases" in problems
 
 
 @pytest.mark.parametrize("guard", [True, False])
@@ -65,4 +62,4 @@ def test_a_stamp_is_wrong_without_the_write_guard(owner, state, index, monkeypat
     steps.run(steps.cut(), meanwhile=lambda: owner.fill(index, {"1": {"text": BREAD}}))
     assert steps.seen == 1
     steps.run_all()
-    assert Hit(owner.get(index, "1"), find_watch(state, index)).is_current == guard
+    assert is_current(find_watch(state, index), owner.get(index, "1")["_source"]) == guard

@@ -1,10 +1,11 @@
-"""The further fields, from a watch's first document to their removal."""
+"""The optional facet fields, from a watch's first document to their removal."""
 
 import pytest
 
 from attentionrank_indexer import Connection, Searcher
 from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.corpus import blobs
+from attentionrank_indexer.corpus.publication import delete_unused
 from attentionrank_indexer.ingest.definitions import Definitions
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import find_watch
@@ -217,11 +218,12 @@ def test_a_blob_larger_than_a_request_is_stored_in_pieces(idle, owner, state, in
     idle("watch", index, "--fields", "text")
     watch, value = find_watch(state, index), list(range(2000))
     monkeypatch.setattr(blobs, "REQUEST_BYTES", 1000)
-    kept, dropped = (blobs.store_blob(state, watch, value) for _ in range(2))
-    blobs.delete_blobs(state, watch.watch_id, but={kept})
-    keys = state.keys(blobs.Piece)
-    assert len(keys) > 3 and not any(key.startswith(dropped) for key in keys)
-    assert blobs.load_blob(state, kept) == value
+    key = blobs.store_blob(state, watch, value)
+    assert blobs.load_blob(state, key) == value
+    owner.call("POST", f"/{state.index}/_refresh")
+    assert len(state.keys(blobs.Piece)) > 3
+    delete_unused(state, index, watch.watch_id)
+    assert not state.keys(blobs.Piece)
 
 
 def test_the_first_tags_come_before_the_sample_is_counted(idle, owner, index, tmp_path):
@@ -249,7 +251,7 @@ def test_topics_that_cannot_be_fitted_hold_up_nothing_else(idle, owner, index, t
 
 
 @pytest.mark.needs("lang-painless", "ingest-common")
-def test_the_pipeline_removes_a_further_field_only_where_it_is_ours(cli, owner, index, taxonomy):
+def test_the_pipeline_removes_an_optional_field_only_where_it_is_ours(cli, owner, index, taxonomy):
     owner.fill(index, FEW)
     cli("backfill", index, "--fields", "text", "--topics", taxonomy, "--wait")
     state = State(Engine(Connection(cli.settings["search_url"])), cli.settings["state_index"])

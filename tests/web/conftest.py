@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from attentionrank_indexer import Connection, Searcher
-from attentionrank_indexer.search.further_fields import further_fields
+from attentionrank_indexer.search.searched_fields import searched_fields
 from harness.owner import sample
 from tests.support import facets
 from tests.support.commands import QuickCommands
@@ -96,10 +96,10 @@ def faceted(site, owner, run_name):
     owner.fill(index, facets.SOURCES)
 
     def with_taxonomy(state, watch):
-        found = further_fields(state, watch)
+        found = searched_fields(state, watch)
         return replace(found, taxonomy=facets.TAXONOMY) if watch.name == index else found
 
-    with mock.patch("attentionrank_indexer.search.searcher.further_fields", with_taxonomy):
+    with mock.patch("attentionrank_indexer.search.searcher.searched_fields", with_taxonomy):
         yield index
 
 

@@ -31,13 +31,6 @@ class Member:
         return self.index.read_obstacle or self.error or (None if is_whole else SHARD_DOWN)
 
 
-def heir_of(gone: str, members: Sequence[Member]) -> Index | None:
-    """The member that has taken the place of an index: its resized copy, or the only one left."""
-    indices = [member.index for member in members]
-    copies = (index for index in indices if index.settings.get("index.resize.source.name") == gone)
-    return indices[0] if len(indices) == 1 else next(copies, None)
-
-
 def require_unbroken(before: Sequence[Member], now: Sequence[Member]) -> None:
     """After a read, since a search passes over a closed index as if it were empty.
 

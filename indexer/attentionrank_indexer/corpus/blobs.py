@@ -38,10 +38,8 @@ def load_blob(state: State, key: str) -> Any:
     return json.loads(zlib.decompress(b64decode("".join([first.packed, *others]))))
 
 
-def delete_blobs(state: State, watch_id: str, but: set[str]) -> None:
-    state.engine.refresh(state.index)
-    keys = state.keys(Piece, watch_id)
-    state.delete(Piece, [key for key in keys if key.rpartition(":")[0] not in but])
+def blob_of(piece_key: str) -> str:
+    return piece_key.rpartition(":")[0]
 
 
 def _piece(state: State, key: str, place: int) -> Piece:

@@ -13,20 +13,23 @@ from attentionrank_indexer.cluster.survey import Member, require_unbroken
 from attentionrank_indexer.corpus.blobs import load_blob, store_blob
 from attentionrank_indexer.corpus.examples import (
     Example,
-    ExampleTopics,
-    located_examples,
+    fitted_examples,
+    locate,
+    stored_examples,
     tidy_examples,
 )
 from attentionrank_indexer.corpus.lookup import Lookup
+from attentionrank_indexer.corpus.renewal import is_small
 from attentionrank_indexer.corpus.sample import Sampling, count_labelled, draw_marked, sketches
 from attentionrank_indexer.documents.content import Address
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.snapshot import FittedTopics, Snapshot
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Watch
+from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
 
 _MOST_SAMPLED = 10_000
+_OUTGROWN = 4
 
 
 class Fitting(BaseModel):
@@ -48,13 +51,20 @@ class SampledDocument:
 
 @dataclass(frozen=True)
 class Earlier:
-    """The topics in use."""
+    """The topics that a fit goes on from."""
 
     taxonomy: list[Json]
     model: Json | None
-    goes_on: bool
-    """They were fitted for the same settings, and nobody has asked for a new list."""
-    has_same_sample: bool
+    """None if it was made for other settings."""
+    taught: set[str]
+    """The ids of the examples' topics, which stay in a found list even while their documents are gone."""
+    only_teaches: bool
+    """Only the examples are new, so the rest of the model stays."""
+    may_stay: bool
+    """Nobody has asked for or taught anything, so the model stays if the subjects are the same."""
+    is_small: bool
+    """The sample is of an index that has shrunk, so no topic goes, and only a new subject
+    calls for a new model."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +74,6 @@ class Fit:
     languages: list[str]
     advice: list[str]
     coverage: float | None
-    dropped: list[str]
-    """The labels of the earlier topics that it lacks."""
     unread: int = 0
     """Examples and labelled documents outside the sample, for which there was no time."""
 
@@ -73,58 +81,142 @@ class Fit:
 class TopicFitter(Protocol):
     def fit(
         self, documents: Iterable[SampledDocument], earlier: Earlier | None, labelled: int
-    ) -> Fit:
-        """`labelled` counts the documents of the index that have the owner's labels."""
+    ) -> Fit | None:
+        """Fit a model, or return None to keep the earlier one.
+
+        `labelled` counts the documents of the index that have the owner's labels.
+        """
 
 
 def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], TopicFitter]) -> None:
     watch = state.get(Watch, task.watch)
     sampling = state.get(Sampling, watch.watch_id) if watch else None
-    if not (watch and sampling and watch.topics_version) or watch.df_version != task.version:
+    if not (watch and sampling and watch.topics_version) or watch.sample_version != task.version:
         return
     if sampling.snapshot.number != task.snapshot:
         return
-    fitter, started, members = fitter_for(watch), time.time(), state.members(watch.name)
-    readable = {member.index.uuid for member in members if not member.read_obstacle}
-    if (members and not readable) or not readable.issuperset(sampling.drawn_from):
-        raise Unavailable("The topics wait for an index that cannot be read now.")
-    lookup = Lookup(state.engine, watch)
-    located, earlier = located_examples(state, watch, lookup), _earlier(state, watch, sampling)
-    labelled = count_labelled(state.engine, watch, lookup.parts)
-    marked = draw_marked(state.engine, watch, lookup.parts, sampling.snapshot.number)
-    documents = read_sample(
-        state, lookup, sampling.snapshot, located, list(map(Address.of, marked))
-    )
-    waiting = tidy_examples(state, watch, located, members)
-    fit = fitter.fit(_unbroken(documents, state, watch, members), earlier, labelled)
-    if state.get(Sampling, watch.watch_id) != sampling:
-        return  # The watch has ended, or a twin of this task was faster.
-    examples = ExampleTopics.as_json(located, waiting)
-    last = watch.snapshot.topics if watch.snapshot else None
-    fitted = FittedTopics(
-        version=watch.topics_version,
-        number=max(int(time.time()), last.number + 1 if last else 0),
-        began=started,
-        seconds=time.time() - started,
-        refit=sampling.refit.number,
-        relabelled=sampling.relabelled,
-        labelled=labelled,
-        count=len(fit.taxonomy),
-        grown_at=_grown_at(watch, fit, task.snapshot),
-        coverage=_best_coverage(watch, fit),
-        wants_sample=bool(fit.unread) and labelled <= watch.sample_size,
-        languages=fit.languages,
-        advice=fit.advice,
-        taxonomy=store_blob(state, watch, fit.taxonomy),
-        model=store_blob(state, watch, fit.model),
-        examples=store_blob(state, watch, examples) if examples else None,
-    )
+    fitted = _FitRun(state, watch, sampling).fit(fitter_for(watch))
 
     def attach(now: Sampling) -> None:
         if now == sampling:  # Since a later one began, these blobs may have been deleted.
-            now.snapshot.topics, now.dropped = fitted, fit.dropped
+            now.fitted = fitted
 
     state.update(Sampling, watch.watch_id, attach)
+
+
+class _FitRun:
+    """One fit: what it reads from the index, and what it makes of the last one."""
+
+    def __init__(self, state: State, watch: Watch, sampling: Sampling) -> None:
+        self._state, self._watch, self._sampling = state, watch, sampling
+        self._started, self._members = time.time(), state.members(watch.name)
+        readable = {m.index.uuid for m in self._members if not m.read_obstacle}
+        if (self._members and not readable) or not readable.issuperset(sampling.drawn_from):
+            raise Unavailable("The topics wait for an index that cannot be read now.")
+        self._lookup = lookup = Lookup(state.engine, watch)
+        self._labelled = count_labelled(state.engine, watch, lookup.parts)
+        examples = stored_examples(state, watch)
+        self._located = locate(examples, lookup)
+        is_all_seen = len(readable) == len(self._members) > 0
+        self._examples = tidy_examples(state, watch, examples, self._located, is_all_seen)
+        is_asked = sampling.refit.number > (watch.fitted.refit if watch.fitted else 0)
+        self._request = sampling.refit if is_asked else None
+        self._last = None if is_asked and sampling.refit.new_list else watch.own_list
+        takes_index_as_it_is = sampling.purpose == "settling" or (
+            is_asked and sampling.refit.new_sample
+        )
+        self._is_small = bool(
+            self._last
+            and watch.topics_origin != "learnt"
+            and not (takes_index_as_it_is and sampling.snapshot.population >= MIN_DOCUMENTS)
+            and is_small(self._last, sampling.snapshot.population, sum(lookup.counts))
+        )
+
+    def fit(self, fitter: TopicFitter) -> FittedTopics | None:
+        """None if the watch has ended meanwhile, or a twin of this task was faster."""
+        state, watch, snapshot = self._state, self._watch, self._sampling.snapshot
+        marked = draw_marked(state.engine, watch, self._lookup.parts, snapshot.number)
+        addresses = list(map(Address.of, marked))
+        documents = read_sample(state, self._lookup, snapshot, self._located, addresses)
+        unbroken = _unbroken(documents, state, watch, self._members)
+        fit = fitter.fit(unbroken, self._earlier(), self._labelled)
+        if state.get(Sampling, watch.watch_id) != self._sampling:
+            return None
+        fitted = self._store(fit) if fit else watch.topics
+        assert fitted, "Only a model that is in use may stay."
+        if self._is_small and self._last:
+            size = {"population": self._last.population, "small_since": time.time()}
+            return fitted.model_copy(update=size)
+        return fitted.model_copy(update={"population": snapshot.population, "small_since": None})
+
+    def _earlier(self) -> Earlier | None:
+        watch, request = self._watch, self._request
+        # A found tree that the owner has handed back as their list goes on with its model.
+        last = self._last or (None if request and request.new_list else watch.topics)
+        if not (last and last.taxonomy):
+            return None
+        taxonomy = list(load_blob(self._state, last.taxonomy))
+        has_model = bool(last.model) and watch.accepts(last)
+        is_same_sample = bool(
+            watch.snapshot and watch.snapshot.number == self._sampling.snapshot.number
+        )
+        taught = {id_ for example in self._examples for id_ in example.topics}
+        return Earlier(
+            taxonomy,
+            dict(load_blob(self._state, last.model)) if has_model and last.model else None,
+            taught=taught,
+            only_teaches=has_model and is_same_sample and not (request and request.new_sample),
+            may_stay=has_model
+            and not (request or self._has_outgrown(last) or self._has_new_teaching(last)),
+            is_small=self._is_small,
+        )
+
+    def _has_outgrown(self, last: FittedTopics) -> bool:
+        """Whether the sample is so much larger than the model's that a new fit would be better."""
+        now = self._sampling.snapshot.documents
+        is_first_usable = last.documents < MIN_DOCUMENTS <= now
+        return is_first_usable or now >= _OUTGROWN * max(last.documents, MIN_DOCUMENTS)
+
+    def _has_new_teaching(self, last: FittedTopics) -> bool:
+        """Whether examples or the owner's labels tell more than they told the last fit."""
+        before = fitted_examples(self._state, last)
+
+        def said(examples: Iterable[Example]) -> set[tuple[object, ...]]:
+            return {(example.id, example.at, *example.topics) for example in examples}
+
+        learnt = said(example for example in before if example.missing_since is None)
+        return (
+            said(before) != said(self._examples)
+            or not said(example for example, _ in self._located) <= learnt
+            or (last.relabelled, last.labelled) != (self._sampling.relabelled, self._labelled)
+            or last.wants_sample
+        )
+
+    def _store(self, fit: Fit) -> FittedTopics:
+        state, watch, sampling = self._state, self._watch, self._sampling
+        examples = [example.model_dump(mode="json") for example in self._examples]
+        # A fit that the owner has asked for sets the mark for coverage anew.
+        mark = watch.topics.coverage if watch.topics and not self._request else None
+        return FittedTopics(
+            version=str(watch.topics_version),
+            reader=watch.reader_version,
+            origin=watch.topics_origin,
+            number=max(int(time.time()), watch.fitted.number + 1 if watch.fitted else 0),
+            began=self._started,
+            seconds=time.time() - self._started,
+            refit=sampling.refit.number,
+            relabelled=sampling.relabelled,
+            labelled=self._labelled,
+            count=len(fit.taxonomy),
+            documents=sampling.snapshot.documents,
+            coverage=max(fit.coverage or 0, mark) if mark else fit.coverage,
+            wants_sample=bool(fit.unread) and self._labelled <= watch.sample_size,
+            languages=fit.languages,
+            advice=fit.advice,
+            taxonomy=store_blob(state, watch, fit.taxonomy),
+            model=store_blob(state, watch, fit.model),
+            examples=store_blob(state, watch, examples) if examples else None,
+        )
 
 
 def _unbroken(
@@ -174,31 +266,3 @@ def _wherever_they_are(
     places = lookup.addresses(missing)
     elsewhere = chain.from_iterable(places.get(id_, ()) for id_ in missing)
     yield from lookup.documents([address for address in elsewhere if address not in seen])
-
-
-def _earlier(state: State, watch: Watch, sampling: Sampling) -> Earlier | None:
-    """Also of a snapshot that other settings counted: the topics in use outlast an upgrade."""
-    last = watch.snapshot.topics if watch.snapshot else None
-    if not (watch.snapshot and last and last.taxonomy):
-        return None
-    is_reset = sampling.refit.new_list and sampling.refit.number > last.refit
-    return Earlier(
-        list(load_blob(state, last.taxonomy)),
-        dict(load_blob(state, last.model)) if last.model and not is_reset else None,
-        goes_on=last.version == watch.topics_version and not is_reset,
-        has_same_sample=watch.snapshot.number == sampling.snapshot.number,
-    )
-
-
-def _best_coverage(watch: Watch, fit: Fit) -> float | None:
-    """A fit that the owner has asked for sets the mark anew."""
-    before = watch.topics.coverage if watch.topics and not watch.owes_refit else None
-    return max(fit.coverage or 0, before) if before else fit.coverage
-
-
-def _grown_at(watch: Watch, fit: Fit, snapshot: int) -> int:
-    in_use = watch.topics
-    if not (in_use and in_use.count):
-        return 0
-    has_grown = len(fit.taxonomy) + len(fit.dropped) > in_use.count
-    return snapshot if has_grown else in_use.grown_at

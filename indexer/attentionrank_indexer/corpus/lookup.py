@@ -1,13 +1,13 @@
 """Find documents by their address, among those that a watch covers."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of
 from attentionrank_indexer.cluster.sizes import read_in_pages
-from attentionrank_indexer.cluster.survey import Member, Searchable, heir_of, searchable
+from attentionrank_indexer.cluster.survey import Searchable, searchable
 from attentionrank_indexer.documents.content import Address
-from attentionrank_indexer.errors import Forbidden, Unavailable
+from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -44,20 +44,6 @@ class Lookup:
         """Lazily, without those that have gone."""
         for page in read_in_pages(addresses, partial(self._read, self._watch.source_fields)):
             yield from (Hit(hit, self._watch) for hit in page)
-
-    def is_copy(self, address: Address, of: Address) -> bool:
-        """Whether a shrink, a split or a clone has taken a document there. Those keep the ids."""
-        if address[1:] != of[1:] or any(m.index.name == of.index for m in self._members):
-            return False
-        heir = heir_of(of.index, self._members)
-        return heir is not None and heir.name == address.index and heir.is_resized
-
-    @cached_property
-    def _members(self) -> list[Member]:
-        try:
-            return State(self._engine).members(self._watch.name)
-        except Forbidden:  # A reader learns of the move from the next fit.
-            return []
 
     def _read(self, fields: list[str], addresses: Sequence[Address]) -> list[Json]:
         ids, indices = (

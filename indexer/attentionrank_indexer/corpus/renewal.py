@@ -8,12 +8,16 @@ from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.corpus.sample import sketches
 from attentionrank_indexer.documents.content import short_hash
-from attentionrank_indexer.watches.snapshot import Drift
+from attentionrank_indexer.watches.snapshot import Drift, FittedTopics
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
 
 _RENEWAL_SHARE = 0.1
 _PROBES = 100
+_FORGET_SECONDS = 20 * 3600
+"""The age at which a sample of an index that has taken writes is replaced, well within a day."""
+_SETTLE_SECONDS = 12 * 3600
+"""How long a shrunk index must be quiet before topics go. A nightly reload is back well before."""
 _RESTS_PER_FIT = 5
 """Fits that the owner's labels call for take at most a sixth of one process."""
 
@@ -22,12 +26,44 @@ def scope_of(members: Sequence[Member]) -> str:
     return short_hash(sorted({short_hash(member.index.filter) for member in members}))
 
 
+def checkpoints_of(members: Sequence[Member]) -> str:
+    shards = (shard for member in members for shard in member.shards)
+    return short_hash(sorted((s.uuid, s.number, s.history, s.checkpoint) for s in shards))
+
+
+def must_forget(watch: Watch, members: Sequence[Member]) -> bool:
+    """Whether the sample may hold what a document left that was deleted or edited long ago."""
+    last = watch.snapshot
+    is_old = last is not None and time.time() - last.number > _FORGET_SECONDS
+    return bool(is_old and last and last.checkpoints != checkpoints_of(members))
+
+
+def has_settled(watch: Watch) -> bool:
+    """Whether an index that shrank has stayed so, and is large enough to say which topics live."""
+    since = watch.topics.small_since if watch.topics else None
+    is_large_enough = watch.snapshot is not None and watch.snapshot.population >= MIN_DOCUMENTS
+    return bool(is_large_enough and since and time.time() - since > _SETTLE_SECONDS)
+
+
+def is_small(last: FittedTopics, sampled_of: int, documents_now: int) -> bool:
+    """Whether the index has shrunk since the last fit, or is still filling up after that.
+
+    `sampled_of` is its size when the sample was drawn. A sample of such an index may lack whole
+    subjects that are about to come back.
+    """
+    if last.small_since is None:
+        return sampled_of < (1 - _RENEWAL_SHARE) * last.population
+    return sampled_of < max(last.population, documents_now)
+
+
 def is_due(watch: Watch, documents: int, drift: Drift, scope: str | None = None) -> bool:
     """Whether a tenth of the documents are new, gone or changed in their text."""
     last = watch.snapshot
     if last is None or not watch.has_snapshot:
         return True
-    if (scope and last.scope and scope != last.scope) or (last.topics and last.topics.wants_sample):
+    if (scope and last.scope and scope != last.scope) or (
+        watch.topics and watch.topics.wants_sample
+    ):
         return True
     if max(documents, last.population) < MIN_DOCUMENTS and not watch.label_field:
         return False
@@ -36,7 +72,7 @@ def is_due(watch: Watch, documents: int, drift: Drift, scope: str | None = None)
 
 
 def changes(watch: Watch, documents: int, drift: Drift) -> int:
-    """Since the snapshot was drawn."""
+    """How many documents are new, gone or edited since the last renewal."""
     last = watch.snapshot
     if last is None:
         return documents

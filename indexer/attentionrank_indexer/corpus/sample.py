@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 from math import ceil
 from operator import itemgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
@@ -30,12 +30,15 @@ from attentionrank_indexer.documents.reads import address
 from attentionrank_indexer.documents.stamp import is_stamped
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.batch import BATCH_SECONDS
-from attentionrank_indexer.watches.snapshot import Refit, Snapshot
+from attentionrank_indexer.watches.snapshot import FittedTopics, Refit, Snapshot
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
 _MOST_PINNED = 300
 _PAGE = 5000
+Purpose = Literal["renewal", "settling", "forgetting"]
+"""Follow a changed index; take an index that has stayed small for what it is; or only be rid of
+what deleted documents left in the state index, which changes no topic."""
 
 
 class Sampling(StateRecord):
@@ -51,8 +54,9 @@ class Sampling(StateRecord):
     """The watch's latest request, when this began."""
     relabelled: int = 0
     """That count of the drift, when this began."""
-    dropped: list[str] = []
-    """The labels of the topics in use that the new fit lacks."""
+    purpose: Purpose = "renewal"
+    fitted: FittedTopics | None = None
+    """The result of its fit, once that is done."""
 
 
 class Part(StateRecord):
@@ -62,8 +66,6 @@ class Part(StateRecord):
     packed: str = pack({})
     sample: list[str] | None = None
     """The keys of the blobs with the counted documents' `Sketched`. None without topics."""
-    summaries: list[str] | None = None
-    """What format 2 kept in its place."""
     begun: str | None = None
     """The task that has begun and not finished."""
     careful: bool = False
@@ -218,7 +220,7 @@ def run_counting(
     state: State, task: Counting, counter_for: Callable[[Watch], PhraseCounter]
 ) -> None:
     watch = state.get(Watch, task.watch)
-    if watch is None or watch.df_version != task.version:
+    if watch is None or watch.sample_version != task.version:
         return
     counter, started = counter_for(watch), time.monotonic()
     while time.monotonic() - started < BATCH_SECONDS:

@@ -12,10 +12,11 @@ from attentionrank_indexer.corpus import renewal
 from attentionrank_indexer.corpus.examples import drops_a_new_examples_topic, stored_examples
 from attentionrank_indexer.corpus.fitting import Fitting
 from attentionrank_indexer.corpus.lookup import Lookup
-from attentionrank_indexer.corpus.publication import publish, sum_parts
+from attentionrank_indexer.corpus.publication import delete_unused, publish, sum_parts
 from attentionrank_indexer.corpus.sample import (
     Counting,
     Part,
+    Purpose,
     Sampling,
     count_labelled,
     draw_sample,
@@ -40,12 +41,13 @@ class Snapshotter:
     def __init__(self, state: State) -> None:
         self._state, self._probe = state, renewal.Probe()
         self._sampling: Sampling | None = None
-        self._uncounted: list[str] = []
+        self._open_parts: list[str] = []
         self._sent: set[str] = set()
         self._next_check = 0.0
         self._asked: object = None
         self._checked: list[object] = []
         self._needs_fit, self._fit_task, self._failed_fits = False, "", 0
+        self._is_tidy = self._is_paused = False
 
     @property
     def is_sampling(self) -> bool:
@@ -53,7 +55,7 @@ class Snapshotter:
 
     @property
     def parts_left(self) -> int:
-        return len(self._uncounted)
+        return len(self._open_parts)
 
     def update(
         self,
@@ -63,32 +65,36 @@ class Snapshotter:
     ) -> None:
         """Start a sampling that is due, and publish one that is done."""
         watch, members = follower.watch, follower.members
+        # A pause does not keep a deleted document's traces alive.
+        self._is_paused = watch.paused and not renewal.must_forget(watch, members)
         if members and all(member.read_obstacle for member in members):
             return
         if self._sampling is None:
             self._look_for_work(follower)
-        if not self._sampling:
+        if not self._sampling or self._is_paused:
             return
         counting = {task.part for task in in_flight if isinstance(task, Counting)}
         self._review(self._sent - counting, uncounted)
         has_lost_member = not set(self._sampling.drawn_from) <= set(_readable_uuids(members))
-        if self._sampling.snapshot.version != watch.df_version or has_lost_member:
+        if self._sampling.snapshot.version != watch.sample_version or has_lost_member:
             self._discard(self._sampling)
         elif any(isinstance(task, Fitting) for task in in_flight):
             self._needs_fit = False
-        elif not self._uncounted:
+        elif not self._open_parts:
             self._failed_fits += bool(self._fit_task) and self._fit_task not in uncounted
             self._fit_task = ""
             self._advance(watch, self._sampling)
 
     def next_task(self, watch: Watch) -> Counting | Fitting | None:
-        task = {"id": uuid4().hex[:12], "watch": watch.name, "version": watch.df_version}
+        if self._is_paused:
+            return None
+        task = {"id": uuid4().hex[:12], "watch": watch.name, "version": watch.sample_version}
         if self._sampling and self._needs_fit:
             self._needs_fit, self._fit_task = False, task["id"]
             return Fitting(**task, snapshot=self._sampling.snapshot.number)
-        part = next((part for part in self._uncounted if part not in self._sent), None)
+        part = next((part for part in self._open_parts if part not in self._sent), None)
         # A renewal is in no hurry. On all processes at once, it would keep new writes waiting.
-        if part is None or (watch.has_snapshot and self._sent.intersection(self._uncounted)):
+        if part is None or (watch.has_snapshot and self._sent.intersection(self._open_parts)):
             return None
         self._sent.add(part)
         return Counting(**task, part=part)
@@ -98,18 +104,24 @@ class Snapshotter:
         unreadable = [m.index.name for m in members if m.index.is_open and m.read_obstacle]
         # While none of this changes, neither can the answer, so an idle watch asks nothing.
         facts = [watch, follower.visible, follower.drift, unreadable, renewal.scope_of(members)]
-        facts.append(renewal.has_rested(watch))
-        asked = watch.df_version, watch.topics_version, watch.refit
+        facts += [renewal.has_rested(watch), renewal.has_settled(watch)]
+        facts.append(renewal.must_forget(watch, members))
+        asked = watch.sample_version, watch.topics_version, watch.refit
         is_time = time.monotonic() >= self._next_check or asked != self._asked
         # Without write-back we do not refresh, and so cannot know when a write becomes visible.
         if not is_time or (facts == self._checked and watch.writes_back):
             return
-        stored = self._state.get(Sampling, watch.watch_id)
-        self._sampling = stored or self._start_if_due(follower, bool(unreadable))
+        self._sampling = self._state.get(Sampling, watch.watch_id)
+        if not (self._sampling or self._is_tidy):
+            # Not at once on publishing, so that a task that has just read the watch finds its blobs.
+            delete_unused(self._state, watch.name, watch.watch_id)
+            self._is_tidy = True
+        if not (self._sampling or self._is_paused):
+            self._sampling = self._start_if_due(follower, bool(unreadable))
         self._next_check, self._asked = time.monotonic() + _CHECK_SECONDS, asked
         self._checked = [] if self._sampling else facts
-        self._uncounted = list(self._sampling.parts) if self._sampling else []
-        self._sent = set(self._uncounted)
+        self._open_parts = list(self._sampling.parts) if self._sampling else []
+        self._sent = set(self._open_parts)
         self._needs_fit, self._fit_task, self._failed_fits = False, "", 0
 
     def _review(self, returned: set[str], uncounted: Collection[str]) -> None:
@@ -119,8 +131,8 @@ class Snapshotter:
 
         for key in returned:
             part = self._state.update(Part, key, uncount)
-            if key in self._uncounted and (part is None or not part.waiting):
-                self._uncounted.remove(key)
+            if key in self._open_parts and (part is None or not part.waiting):
+                self._open_parts.remove(key)
             self._sent.discard(key)
 
     def _advance(self, watch: Watch, known: Sampling) -> None:
@@ -128,17 +140,23 @@ class Snapshotter:
         sampling = self._state.get(Sampling, known.key)
         if sampling and sampling.parts:
             sampling = sum_parts(self._state, watch, sampling)
-        fitted = sampling.snapshot.topics if sampling and sampling.dropped else None
-        if fitted and drops_a_new_examples_topic(self._state, watch, fitted):
-            sampling, self._failed_fits = self._state.update(Sampling, known.key, _unfit), 0
+        fitted = sampling.fitted if sampling else None
+        if fitted and watch.topics_origin == "found" and self._drops_a_topic(watch, fitted):
+            unfit = self._state.update(
+                Sampling, known.key, lambda now: setattr(now, "fitted", None)
+            )
+            sampling, self._failed_fits = unfit, 0
         if sampling is None:
             self._discard(known)
             return
-        self._sampling, snapshot, wanted = sampling, sampling.snapshot, watch.topics_version
-        if wanted and not (snapshot.topics and snapshot.topics.version == wanted):
-            answered = {"refit": sampling.refit.number, "relabelled": sampling.relabelled}
+        self._sampling, snapshot = sampling, sampling.snapshot
+        if (
+            watch.topics_version
+            and sampling.purpose != "forgetting"
+            and not watch.accepts(sampling.fitted)
+        ):
             if not _needs_sketches(watch, snapshot.population):
-                snapshot.topics = FittedTopics(version=wanted).model_copy(update=answered)
+                sampling.fitted = _without_model(watch, sampling)
             elif snapshot.sample is None:  # Topics were asked for after it was drawn.
                 self._discard(sampling)
                 return
@@ -146,9 +164,8 @@ class Snapshotter:
                 self._needs_fit = True
                 return
             else:  # Keyphrases and names must not wait for ever.
-                kept = watch.topics or FittedTopics(version=wanted)
-                failed = {"advice": [_FITTING_FAILED], "labelled": 0}
-                snapshot.topics = kept.model_copy(update=answered | failed)
+                sampling.fitted = _without_model(watch, sampling)
+                sampling.fitted.advice = [_FITTING_FAILED]
         publish(self._state, watch, sampling)
         self._discard(sampling)
         # Rest for as long as it took, so that a small, busy index is not sampled without end.
@@ -156,16 +173,20 @@ class Snapshotter:
         took = 0 if is_refit else min(60.0, time.time() - snapshot.number)
         self._next_check = time.monotonic() + _CHECK_SECONDS + took
 
+    def _drops_a_topic(self, watch: Watch, fitted: FittedTopics) -> bool:
+        is_new_list = watch.fitted is not None and watch.fitted.taxonomy != fitted.taxonomy
+        return is_new_list and drops_a_new_examples_topic(self._state, watch, fitted)
+
     def _start_if_due(self, follower: Follower, has_unreadable: bool) -> Sampling | None:
         engine, watch, drift = self._state.engine, follower.watch, follower.drift
-        last, scope = watch.snapshot, renewal.scope_of(follower.members)
+        last, members = watch.snapshot, follower.members
         can_refit = last is not None and watch.has_counts and last.sample is not None
-        if can_refit and not watch.has_snapshot:
-            return self._begin(follower, last, [])
-        readable = searchable(watch.name, watch.query, follower.members)
-        counts = population(engine, readable)
+        if last and can_refit and not watch.has_snapshot:
+            return self._begin(follower, last, [], "renewal")
+        readable = searchable(watch.name, watch.query, members)
         # The documents of an index that cannot be read now are not gone.
-        documents = max(sum(counts), last.population if last and has_unreadable else 0)
+        count = sum(population(engine, readable))
+        documents = max(count, last.population if last and has_unreadable else 0)
         has_changed = renewal.changes(watch, documents, drift) or (
             last and drift.pretagged != last.drift.pretagged
         )
@@ -174,32 +195,45 @@ class Snapshotter:
         )
         if (
             wants_sample
-            or renewal.is_due(watch, documents, drift, scope)
+            or renewal.is_due(watch, documents, drift, renewal.scope_of(members))
             or self._probe.finds_change(self._state, watch, drift)
         ):
-            number = max(int(time.time()), last.number + 1 if last else 0)
-            snapshot = Snapshot(
-                number=number,
-                version=watch.df_version,
-                population=sum(counts),
-                drift=drift,
-                scope=scope,
-                sample=[] if _needs_sketches(watch, sum(counts)) else None,
-            )
-            is_read = snapshot.population >= (MIN_DOCUMENTS if snapshot.sample is None else 1)
-            addresses = self._draw(watch, readable, number) if is_read else []
-            require_unbroken(follower.members, self._state.members(watch.name))
-            return self._begin(follower, snapshot, addresses)
+            return self._begin_with_new_sample(follower, readable, count, "renewal")
+        assert last, "A watch without a snapshot is due."
         if watch.owes_refit or (
             can_refit
             and renewal.has_rested(watch)
             and renewal.labels_have_changed(watch, drift, count_labelled(engine, watch, readable))
         ):
-            return self._begin(follower, last, [])
+            return self._begin(follower, last, [], "renewal")
+        if renewal.has_settled(watch) and not has_unreadable:
+            return self._begin_with_new_sample(follower, readable, count, "settling")
+        if renewal.must_forget(watch, members):
+            return self._begin_with_new_sample(follower, readable, count, "forgetting")
         return None
 
+    def _begin_with_new_sample(
+        self, follower: Follower, readable: list[Searchable], documents: int, purpose: Purpose
+    ) -> Sampling | None:
+        watch, last = follower.watch, follower.watch.snapshot
+        snapshot = Snapshot(
+            number=max(int(time.time()), last.number + 1 if last else 0),
+            version=watch.sample_version,
+            population=documents,
+            drift=follower.drift,
+            scope=renewal.scope_of(follower.members),
+            checkpoints=renewal.checkpoints_of(follower.members),
+            sample=[] if _needs_sketches(watch, documents) else None,
+        )
+        if last and purpose == "forgetting":  # Or slow change would never add up to a renewal.
+            snapshot.population, snapshot.drift = last.population, last.drift
+        is_read = documents >= (MIN_DOCUMENTS if snapshot.sample is None else 1)
+        addresses = self._draw(watch, readable, snapshot.number) if is_read else []
+        require_unbroken(follower.members, self._state.members(watch.name))
+        return self._begin(follower, snapshot, addresses, purpose)
+
     def _draw(self, watch: Watch, readable: list[Searchable], seed: int) -> list[Json]:
-        """With the examples, so that no fit has to read them again."""
+        """Draw a sample with the examples in it, so that no fit has to read them again."""
         drawn = draw_sample(self._state.engine, watch, readable, seed)
         examples = stored_examples(self._state, watch) if watch.topics_version else []
         places = Lookup(self._state.engine, watch).addresses(sorted({e.id for e in examples}))
@@ -207,16 +241,15 @@ class Snapshotter:
         return sorted([*drawn, *(a.as_place() for a in missing)], key=itemgetter("_index"))
 
     def _begin(
-        self, follower: Follower, snapshot: Snapshot | None, addresses: list[Json]
+        self, follower: Follower, snapshot: Snapshot, addresses: list[Json], purpose: Purpose
     ) -> Sampling | None:
-        assert snapshot, "Only a watch with a snapshot can be fitted again."
         watch = follower.watch
         parts = [
             Part(
                 key=f"{watch.watch_id}:{start}",
                 watch_id=watch.watch_id,
                 waiting=addresses[start : start + _PART_SIZE],
-                sample=snapshot.sample,
+                sample=None if snapshot.sample is None else [],
             )
             for start in range(0, len(addresses), _PART_SIZE)
         ]
@@ -224,7 +257,8 @@ class Snapshotter:
         sampling = Sampling(
             key=watch.watch_id,
             watch_id=watch.watch_id,
-            snapshot=snapshot.model_copy(update={"topics": None}),
+            snapshot=snapshot,
+            purpose=purpose,
             parts=[part.key for part in parts],
             drawn_from=_readable_uuids(follower.members) if parts else [],
             refit=watch.refit,
@@ -234,12 +268,21 @@ class Snapshotter:
 
     def _discard(self, sampling: Sampling) -> None:
         self._state.delete(Sampling, [sampling.key])
-        self._sampling, self._uncounted, self._needs_fit = None, [], False
+        self._sampling, self._open_parts, self._needs_fit = None, [], False
+        self._is_tidy = False
         self._state.delete(Part, sampling.parts)
 
 
-def _unfit(sampling: Sampling) -> None:
-    sampling.snapshot.topics, sampling.dropped = None, []
+def _without_model(watch: Watch, sampling: Sampling) -> FittedTopics:
+    """What stands for a fit that was not made: the topics in use, or else the list alone."""
+    if watch.topics and watch.topics.model:
+        fitted = watch.topics.model_copy()
+    else:
+        fitted = watch.own_list.list_alone() if watch.own_list else FittedTopics(version="")
+        fitted.version, fitted.reader = str(watch.topics_version), watch.reader_version
+        fitted.origin, fitted.languages = watch.topics_origin, []
+    fitted.refit, fitted.relabelled, fitted.labelled = sampling.refit.number, sampling.relabelled, 0
+    return fitted
 
 
 def _readable_uuids(members: list[Member]) -> list[str]:
@@ -247,4 +290,5 @@ def _readable_uuids(members: list[Member]) -> list[str]:
 
 
 def _needs_sketches(watch: Watch, documents: int) -> bool:
-    return watch.topics_version is not None and documents >= watch.topics_wait_for
+    has_enough = documents >= watch.topics_wait_for or watch.own_list is not None
+    return watch.topics_version is not None and has_enough

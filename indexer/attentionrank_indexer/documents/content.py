@@ -5,9 +5,11 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.documents.similarity_hash import similarity_hash
 
 _BETWEEN_VALUES = re.compile(r"[;|\n]")
 _MOST_VALUES = 200
@@ -20,7 +22,7 @@ class Address(NamedTuple):
 
     @classmethod
     def of(cls, hit: Json) -> Self:
-        """Of a hit, or of a place in a sample."""
+        """The address of a hit, or of a place in a sample."""
         return cls(hit["_index"], hit["_id"], hit.get("_routing", hit.get("routing")))
 
     def as_place(self) -> Json:
@@ -40,7 +42,7 @@ class Content:
     pinned: Sequence[str] = ()
     excluded: Sequence[str] = ()
     address: Address | None = None
-    """Of a stored document, by which it is known as an example."""
+    """Where it is stored, by which it is known as an example."""
 
     @classmethod
     def of(
@@ -60,8 +62,12 @@ class Content:
 
     @property
     def checksum(self) -> str:
-        """Of the texts alone. It is stored in the state index, and so too short to reveal them."""
+        """A hash of the texts alone. The state index stores it, so it is too short to reveal them."""
         return short_hash([text for text, _ in self.texts], length=6)
+
+    @cached_property
+    def similarity_hash(self) -> str:
+        return similarity_hash(" ".join(text for text, _ in self.texts))
 
 
 def values_at(source: Json, field: str | None) -> list[str]:

@@ -1,11 +1,12 @@
 """The stamp that says how a document was tagged, and the mapping of it and the tags."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.documents.further import Further
+from attentionrank_indexer.documents.content import strings_at
+from attentionrank_indexer.documents.facet_fields import KEYPHRASES, FacetField
 
 Status = Literal["tagged", "empty", "skipped", "failed"]
 STAMP_FORMAT = 1
@@ -21,11 +22,65 @@ class DocumentResult:
     tags: Sequence[str] = ()
     reason: str | None = None
     language: str | None = None
-    further: Mapping[Further, Sequence[str]] = field(default_factory=dict)
+    facets: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The values of the other facet fields, by their name."""
     topic_ids: Sequence[str] = ()
-    """Its topics before ancestors, pins and exclusions, so that a rename needs no model."""
+    """Its topics before ancestors, pins and exclusions, so that a rename needs no scoring."""
+    vector: str | None = None
+    """What topic scoring needs from the encoder, with a fingerprint of that encoder."""
+    is_example: bool = False
     has_new_label: bool = False
     """The owner gave it a label that the list has yet to learn."""
+
+    def values(self, facet: FacetField) -> Sequence[str]:
+        return self.tags if facet is KEYPHRASES else self.facets.get(facet.name, ())
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A stored stamp. The owner can write anything there, so no value's type is taken on trust."""
+
+    format: object
+    version: str | None
+    snapshot: int
+    digest: str | None
+    status: str | None
+    reason: str | None
+    language: str | None
+    topic_ids: list[str]
+    vector: str | None
+    labels: frozenset[str]
+
+    @classmethod
+    def parse(cls, value: object) -> Self | None:
+        if not (isinstance(value, dict) and is_stamp(value)):
+            return None
+        texts = {key: text for key, text in value.items() if isinstance(text, str)}
+        snapshot = value.get("snapshot")
+        return cls(
+            format=value["format"],
+            version=texts.get("version"),
+            snapshot=int(snapshot) if isinstance(snapshot, int | float) else NO_SNAPSHOT,
+            digest=texts.get("digest"),
+            status=texts.get("status"),
+            reason=texts.get("reason"),
+            language=texts.get("language"),
+            topic_ids=list(strings_at(value, "topics")),
+            vector=texts.get("vector"),
+            labels=frozenset(strings_at(value, "labels")),
+        )
+
+    @property
+    def was_read(self) -> bool:
+        """Whether the encoder has read the text."""
+        return self.status in ("tagged", "empty") and self.language is not None
+
+    def has_label(self, name: str, value: object) -> bool:
+        return label(name, value) in self.labels
+
+    def label_values(self, name: str) -> set[str]:
+        prefix = label(name, "")
+        return {text.removeprefix(prefix) for text in self.labels if text.startswith(prefix)}
 
 
 def stamp_field(target: str) -> str:
@@ -57,15 +112,17 @@ def make_stamp(
     *,
     version: str,
     snapshot: int,
-    fit: int | None = None,
     digest: str,
     watch: str,
-    further: Sequence[Further] = (),
+    fit: int | None = None,
+    facet_fields: Iterable[str] = (),
+    fingerprints: Iterable[str] = (),
     awaits_topics: bool = False,
 ) -> Json:
-    """Every key is always there, since a partial update would keep a key that we left out.
+    """Make a stamp with every key, since a partial update would keep a key that we left out.
 
-    `further` names the further fields that are ours in this document.
+    `facet_fields` names the optional fields that are ours in this document, and `fingerprints`
+    are those of the inputs that its values were made from.
     """
     facts = {
         "version": version,
@@ -80,25 +137,29 @@ def make_stamp(
         "watch": watch,
         "fit": fit,
         "awaits": "topics" if awaits_topics else None,
+        "is": "example" if result.is_example else None,
     }
     labels = [label(name, value) for name, value in labelled.items() if value is not None]
-    labels += [label("field", name) for name in further]
+    labels += [label("field", name) for name in facet_fields]
+    labels += [label("inputs", fingerprint) for fingerprint in dict.fromkeys(fingerprints)]
     return {
         "format": STAMP_FORMAT,
         **facts,
         "reason": result.reason,
         "digest": digest,
         "topics": list(result.topic_ids),
+        "vector": result.vector,
         "labels": labels,
     }
 
 
 def field_mappings(target: str) -> Json:
-    """Only the labels are indexed: a search of all fields for "failed" must not find a stamp.
+    """The mappings of the keyphrases and the stamp.
 
+    Only the stamp's labels are indexed: a search of all fields for "failed" must not find a stamp.
     Even a keyword with `index: false` would be found, through its doc values.
     """
     return {
-        target: {"type": "keyword", "fields": {"text": {"type": "text"}}},
+        target: KEYPHRASES.mapping(levels=0),
         stamp_field(target): {"dynamic": "false", "properties": {"labels": {"type": "keyword"}}},
     }

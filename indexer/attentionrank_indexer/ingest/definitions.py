@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.privileges import PREDICT
 from attentionrank_indexer.documents.content import short_hash
-from attentionrank_indexer.documents.further import FURTHER, top_key
+from attentionrank_indexer.documents.facet_fields import OPTIONAL_FIELDS
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
     DocumentResult,
@@ -53,7 +53,7 @@ Map source = new HashMap();
 for (def key : params.keys) { if (ctx.containsKey(key)) { source.put(key, ctx[key]); } }
 def stamp = ctx[params.stamp];
 if (stamp instanceof Map && stamp.labels instanceof List) {
-  for (def field : params.further.entrySet()) {
+  for (def field : params.optional.entrySet()) {
     if (stamp.labels.contains(field.getKey())) { ctx.remove(field.getValue()); }
   }
 }
@@ -161,9 +161,9 @@ class Definitions:
             "index": self.watch.name,
             "keys": source_keys(self.watch),
             "ours": [target, stamp_field(target), _REQUEST, _REPLY],
-            # The watch may give up a further field later, so only a stamp can say that it is ours.
+            # The watch may give up an optional field later, so only a stamp can say that it is ours.
             "stamp": stamp_field(target),
-            "further": {label("field", name): top_key(target, name) for name in FURTHER},
+            "optional": {label("field", f.name): f.key(target) for f in OPTIONAL_FIELDS},
             "request": _REQUEST,
         }
         call: Json = {

@@ -8,7 +8,7 @@ from attentionrank_indexer.cluster.dialect import PULL_BASED, is_pull_based
 from attentionrank_indexer.cluster.indices import Index, read_metadata
 from attentionrank_indexer.cluster.privileges import PREDICT
 from attentionrank_indexer.cluster.survey import Member
-from attentionrank_indexer.documents.further import field_path
+from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.documents.stamp import stamp_field
 from attentionrank_indexer.errors import Forbidden, IndexerError, Refused
 from attentionrank_indexer.ingest import attachment, cluster_settings
@@ -19,8 +19,12 @@ from attentionrank_indexer.ingest.remote_model import (
     find_models,
     model_group,
 )
+from attentionrank_indexer.watches.facet_preflight import (
+    LeftOut,
+    check_facet_fields,
+    map_facet_fields,
+)
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
-from attentionrank_indexer.watches.further_preflight import LeftOut, check_further, map_further
 from attentionrank_indexer.watches.preflight import check_target, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -52,12 +56,14 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
     for member in ready:
         is_owned = member.index.uuid in owned
         check_target(engine, watch, member, all_of() if is_owned else None)
-        _require_all(watch, check_further(engine, watch, member, watch.further if is_owned else ()))
+        _require_all(
+            watch, check_facet_fields(engine, watch, member, watch.facet_fields if is_owned else ())
+        )
     model_id = _connect(state, definitions, token)
     for member in ready:
         take_field(state, watch, member.index)
         map_fields(engine, watch, member.index)
-        _require_all(watch, map_further(engine, watch, member))
+        _require_all(watch, map_facet_fields(engine, watch, member))
     for request in _pipeline_requests(engine, definitions, model_id, [m.index for m in ready]):
         engine.request(*request)
     delete_models(engine, definitions.name, keep={model_id})
@@ -131,7 +137,7 @@ def _require_all(watch: Watch, left_out: LeftOut) -> None:
     """The pipeline replaces every field of the watch, so each must be ours in each index."""
     for field, cause in left_out.items():
         raise Refused(
-            f"The pipeline cannot write {field_path(watch.target, field)}: {cause}. Run "
+            f"The pipeline cannot write {facet_field(field).path(watch.target)}: {cause}. Run "
             f"`attentionrank watch {watch.name}` with that field turned off first."
         )
 

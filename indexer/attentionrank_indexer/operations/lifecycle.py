@@ -1,36 +1,34 @@
 """What an operator does with a watch: start, change, backfill, retag and end it."""
 
 import re
+import time
 from collections.abc import Callable
 from typing import Any
 
 from attentionrank_indexer.cluster.client import all_of
 from attentionrank_indexer.cluster.survey import Member
-from attentionrank_indexer.corpus.publication import remove_stored_text
-from attentionrank_indexer.errors import Missing, Refused, Unavailable
-from attentionrank_indexer.operations.status import WatchProgress
+from attentionrank_indexer.corpus.kept_list import KeptList, keep_list, take_over
+from attentionrank_indexer.errors import Conflict, Missing, Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.access import check_access
+from attentionrank_indexer.watches.facet_preflight import (
+    check_facet_fields,
+    map_facet_fields,
+    unmapped_level_notes,
+)
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
-from attentionrank_indexer.watches.further_preflight import check_further, map_further
 from attentionrank_indexer.watches.preflight import check_fields, check_index, map_fields
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Recipe, Retag, Watch, find_watch, not_watched
+from attentionrank_indexer.watches.watch import (
+    DerivedSettings,
+    Recipe,
+    Watch,
+    find_watch,
+    not_watched,
+)
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
-_EARLIER_VERSIONS = 100
-_DERIVED = (
-    "version",
-    "base_version",
-    "sample_version",
-    "topics_version",
-    "topics_origin",
-    "topics_wait_for",
-    "label_field",
-    "further",
-    "left_out",
-)
-"""What a watch takes from its tag settings."""
+_CHANGED_MEANWHILE = "Someone else has just changed the watch. Run the command again."
 
 
 def open_indices(state: State, name: str) -> list[Member]:
@@ -51,7 +49,7 @@ def open_indices(state: State, name: str) -> list[Member]:
 def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[Member], list[str]]:
     """The indices that the watch would cover, and warnings. Only reads.
 
-    The further fields that cannot be ours are taken off `watch`.
+    The facet fields that cannot be ours are taken off `watch`.
     """
     if not re.fullmatch(r"[^\W_][\w-]*", watch.target):
         raise Refused("The target field must be a plain name without dots, such as keyphrases.")
@@ -63,16 +61,20 @@ def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[
         index = member.index
         if not member.read_obstacle:
             check_index(state.engine, watch, member, covered if index.uuid in owned else None)
-            known = stored.further if stored and index.uuid in owned else []
-            watch.leave_out(check_further(state.engine, watch, member, known))
+            known = stored.facet_fields if stored and index.uuid in owned else []
+            watch.leave_out(check_facet_fields(state.engine, watch, member, known))
         if obstacle := member.read_obstacle or (watch.writes_back and index.write_obstacle):
             warnings.append(f"{index.name} is not tagged for now. {obstacle}")
     return members, warnings + check_fields(state.engine, watch, members)
 
 
-def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str]:
-    """Start a watch, or change the settings of one that exists. Returns warnings."""
-    existing = state.get(Watch, watch.name)
+def save_watch(
+    state: State, watch: Watch, settings: dict[str, Any], existing: Watch | None
+) -> list[str]:
+    """Start a watch, or change the settings of the `existing` one. Returns warnings.
+
+    Raises `Conflict` if someone else has started or changed the watch since that was read.
+    """
     if existing and existing.target != watch.target:
         raise Refused(
             f"{watch.name} is tagged in {existing.target}. Unwatch it before you choose another field."
@@ -87,19 +89,16 @@ def save_watch(state: State, watch: Watch, settings: dict[str, Any]) -> list[str
             take_field(state, watch, member.index)
         for member in ready:
             warnings += _map_fields(state, watch, member)
-        recipe = Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings)
-        state.put(recipe.model_copy(update={"topics_version": watch.topics_version}))
+        state.put(Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings))
         if existing:
-            settled = existing.version if _is_retagged(state, existing, members) else None
-            change_watch(state, watch.name, lambda stored: _take_settings(stored, watch, settled))
-            remove_stored_text(state, existing)
+            change_watch(state, watch.name, lambda stored: _take_settings(stored, existing, watch))
         else:
             _start(state, watch, members, {m.index.name for m in ready if watch.writes_back})
-    except Refused:
+    except (Refused, Conflict):
         if not existing:
             state.delete_all(watch.watch_id)
         raise
-    return warnings + watch.left_out_notes
+    return warnings + watch.left_out_notes + unmapped_level_notes(state.engine, watch, ready)
 
 
 def _map_fields(state: State, watch: Watch, member: Member) -> list[str]:
@@ -107,7 +106,7 @@ def _map_fields(state: State, watch: Watch, member: Member) -> list[str]:
     index = member.index
     try:
         map_fields(state.engine, watch, index)
-        watch.leave_out(map_further(state.engine, watch, member))
+        watch.leave_out(map_facet_fields(state.engine, watch, member))
     except Refused:
         if watch.writes_back:
             raise
@@ -124,39 +123,28 @@ def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -
         for shard in member.shards:
             is_checked = member.index.name in ready
             state.put(Ledger.open(watch, member.index, shard, shard.checkpoint, is_checked))
+    if kept := state.get(KeptList, watch.name):
+        take_over(state, kept, watch)
     if not state.create(watch):
-        raise Refused(
-            f"Someone else has just started to watch {watch.name}. Run the command again."
-        )
+        raise Conflict(_CHANGED_MEANWHILE)
+    if kept:
+        state.delete_all(kept.watch_id)
 
 
-def _is_retagged(state: State, watch: Watch, members: list[Member]) -> bool:
-    """Whether a retag has been through all documents under the present version."""
-    if not (watch.earlier and watch.writes_back and watch.retagged_version == watch.version):
-        return False
-    is_all_seen = not any(member.read_obstacle for member in members)
-    return is_all_seen and not WatchProgress(state, watch, members).owes("retag")
-
-
-def _earlier_versions(stored: Watch, wanted: Watch, settled: str | None) -> dict[str, str]:
-    if stored.base_version is None or stored.base_version != wanted.base_version:
-        return {}
-    earlier = stored.earlier | {stored.version: stored.version}
-    if settled == stored.version:
-        earlier = dict.fromkeys(earlier, stored.version)
-    earlier.pop(wanted.version, None)
-    return dict(list(earlier.items())[-_EARLIER_VERSIONS:])
-
-
-def _take_settings(stored: Watch, wanted: Watch, settled: str | None) -> None:
-    stored.earlier = _earlier_versions(stored, wanted, settled)
-    if (stored.version, stored.further) != (wanted.version, wanted.further):
-        stored.retagged_version = None
-    stored.retired = sorted({*stored.retired, *stored.further} - {*wanted.further})
-    for name in (*WatchSettings.model_fields, *_DERIVED):
+def _take_settings(stored: Watch, read_before: Watch, wanted: Watch) -> None:
+    if _as_given(stored) != _as_given(read_before):
+        raise Conflict(_CHANGED_MEANWHILE)
+    stored.older_wait |= stored.version != wanted.version
+    stored.retired = sorted({*stored.retired, *stored.facet_fields} - {*wanted.facet_fields})
+    for name in DerivedSettings.model_fields:
         setattr(stored, name, getattr(wanted, name))
-    if stored.snapshot and stored.topics and stored.topics.advice and not stored.topics.model:
-        stored.snapshot.topics = None  # They could not be fitted, and get another try.
+    if stored.topics and stored.topics.advice and not stored.topics.model:
+        stored.topics.version = ""  # They could not be fitted, and get another try.
+
+
+def _as_given(watch: Watch) -> dict[str, Any]:
+    """All that `watch` can set. The version stands for the tag settings."""
+    return watch.model_dump(include={"watch_id", "version", *WatchSettings.model_fields})
 
 
 def change_watch(state: State, name: str, change: Callable[[Watch], object]) -> Watch:
@@ -179,8 +167,7 @@ def start_backfill(state: State, name: str, rate: float | None) -> Watch:
         watch.backfill = True
         if rate is not None:
             watch.rate = rate or None
-        if watch.retagged_version != watch.version:
-            watch.request(Retag(old_version=True))
+        watch.request_retag(settings=True)
 
     return change_watch(state, name, start)
 
@@ -188,14 +175,19 @@ def start_backfill(state: State, name: str, rate: float | None) -> Watch:
 def request_refit(
     state: State, name: str, new_sample: bool = False, new_list: bool = False
 ) -> Watch:
-    """Fit the topics again, and then give the documents those of the new fit."""
-    return change_watch(state, name, lambda watch: watch.request_refit(new_sample, new_list))
+    """Fit the topics again, and then give all documents those of the new fit."""
+
+    def request(watch: Watch) -> None:
+        watch.request_refit(new_sample, new_list)
+        if watch.writes_back:
+            watch.request_retag(settings=True)
+
+    return change_watch(state, name, request)
 
 
 def cancel_backfill(state: State, name: str) -> Watch:
     def cancel(watch: Watch) -> None:
-        watch.backfill, watch.retagged_version = False, None
-        watch.request(Retag())
+        watch.backfill, watch.cancelled_at = False, time.time()
 
     return change_watch(state, name, cancel)
 
@@ -204,9 +196,18 @@ def set_paused(state: State, name: str, paused: bool) -> Watch:
     return change_watch(state, name, lambda watch: setattr(watch, "paused", paused))
 
 
-def end_watch(state: State, watch: Watch) -> None:
+def end_watch(state: State, watch: Watch, forget: bool = False) -> KeptList | None:
+    """Delete a watch and its records. Returns the list and examples that stay, unless to `forget`."""
+    kept = None if forget else keep_list(state, find_watch(state, watch.name))
     state.delete(Watch, [watch.name])
-    state.delete_all(watch.watch_id)
+    state.delete_all(watch.watch_id, but=kept.records if kept else ())
+    return kept
+
+
+def forget_ended_watch(state: State, name: str) -> None:
+    """Delete the list and the examples that a watch has left behind."""
+    kept = (state.get(KeptList, name) if state.exists() else None) or not_watched(name)
+    state.delete_all(kept.watch_id)
 
 
 def refresh(state: State, name: str) -> None:

@@ -8,7 +8,7 @@ from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, n
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.documents.edits import removing
-from attentionrank_indexer.documents.further import FURTHER, NAME_FIELDS, field_path, top_key
+from attentionrank_indexer.documents.facet_fields import OPTIONAL_FIELDS
 from attentionrank_indexer.documents.reads import ShardReader, address
 from attentionrank_indexer.documents.rejections import explain_rejection
 from attentionrank_indexer.documents.stamp import has_label, is_stamped, label, stamp_field
@@ -92,7 +92,7 @@ def _ours(state: State, watch: Watch, index: Index, shard: Shard) -> Json:
     if ledger is None or not ledger.is_checked or not ledger.owns(ledger.origin + 1):
         return stamped
     written_back = {"range": {"_seq_no": {"gt": ledger.origin}}}
-    names = [watch.target, *(field_path(watch.target, field) for field in watch.further)]
+    names = [watch.target, *(field.path(watch.target) for field in watch.optional_fields)]
     filled = any_of(*({"exists": {"field": name}} for name in names))
     return any_of(stamped, all_of(scope, written_back, filled))
 
@@ -105,17 +105,19 @@ def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
     stamp = source.get(stamp_field(watch.target))
     labels = stamp.get("labels") if isinstance(stamp, dict) else None
     paths = [[watch.target], [stamp_field(watch.target)]]
-    for field in FURTHER:
-        key = top_key(watch.target, field)
-        path, holder = ([key, field], source.get(key)) if field in NAME_FIELDS else ([key], source)
+    for field in OPTIONAL_FIELDS:
+        key, name = field.key(watch.target), field.name
+        path, holder = ([key, field.inner], source.get(key)) if field.inner else ([key], source)
         if not isinstance(holder, dict):
             continue
         is_ours = (
-            label("field", field) in labels if isinstance(labels, list) else field in watch.further
+            label("field", name) in labels
+            if isinstance(labels, list)
+            else name in watch.facet_fields
         )
         value = holder.get(path[-1])
         parts = value.values() if isinstance(value, dict) else [value]
-        is_emptied = field in (*watch.further, *watch.retired) and all(p == [] for p in parts)
+        is_emptied = name in (*watch.facet_fields, *watch.retired) and all(p == [] for p in parts)
         if is_ours or is_emptied:
             paths.append(path)
     # The object that the names share goes with its last key.
@@ -128,7 +130,7 @@ def _sweep(
 ) -> Generator[int, None, tuple[int, list[_Left]]]:
     """Yields the count of each bulk. Returns how many documents it found, and those that it left."""
     reader = ShardReader(engine, shard.index, shard.number)
-    keys = [stamp_field(watch.target), *{top_key(watch.target, field) for field in FURTHER}]
+    keys = [stamp_field(watch.target), *{field.key(watch.target) for field in OPTIONAL_FIELDS}]
     found, left = 0, []
     below: Json | None = None
     while hits := reader.page(all_of(ours, below)).hits:

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import get_args
 
@@ -11,11 +12,10 @@ from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json, all_of, none_of
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
-from attentionrank_indexer.corpus.renewal import is_due
-from attentionrank_indexer.corpus.sample import population
+from attentionrank_indexer.corpus.renewal import is_due, scope_of
+from attentionrank_indexer.corpus.sample import Sampling, population
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import (
-    NO_SNAPSHOT,
     Status,
     has_label,
     is_stamped,
@@ -24,8 +24,9 @@ from attentionrank_indexer.documents.stamp import (
 )
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
 from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, coarsened, width, without
+from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
+from attentionrank_indexer.watches.watch import Watch
 
 
 class Coverage(BaseModel):
@@ -38,8 +39,6 @@ class Coverage(BaseModel):
     with_topics: int
     without_topics: int
     """Read by the model under a list of topics, and given none."""
-    before_topics: int
-    """Tagged before a renewal added topics."""
     statuses: dict[str, int]
     reasons: dict[str, dict[str, int]]
     languages: dict[str, int]
@@ -66,6 +65,8 @@ class WatchProgress:
 
     def __init__(self, state: State, watch: Watch, members: list[Member] | None = None) -> None:
         self._state, self._engine, self.watch = state, state.engine, watch
+        # A cancel forgets nothing, so what it has stopped still counts as owed.
+        self._uncancelled = watch.model_copy(update={"cancelled_at": None})
         self.members = state.members(watch.name) if members is None else members
         self._unreadable = {m.index.name for m in self.members if m.index.read_obstacle}
         shards = [(member.index, shard) for member in self.members for shard in member.shards]
@@ -76,7 +77,7 @@ class WatchProgress:
             ledger = stored.get(shard.ledger_key(watch.watch_id)) or Ledger.open(
                 watch, index, shard
             )
-            ledger.catch_up(watch, index, shard)
+            ledger.catch_up(self._uncancelled, index, shard)
             self.ledgers.append(ledger)
             self.checkpoints[ledger.key] = shard.checkpoint
         self._counts: dict[tuple[str, Work], int] = {}
@@ -87,25 +88,64 @@ class WatchProgress:
         """`but` names indices to leave out."""
         limits = up_to or self.checkpoints
         return any(
-            ledger.owed(work, self.watch, limits.get(ledger.key, -1))
+            ledger.owed(work, self._uncancelled, limits.get(ledger.key, -1))
             for ledger in self.ledgers
             if ledger.index not in but
         )
 
     @property
-    def awaits_topics(self) -> bool:
-        """They are being prepared, or an index that was too small for them has grown."""
-        watch, last = self.watch, self.watch.snapshot
-        if not watch.topics_version:
+    def awaits_snapshot(self) -> bool:
+        """Whether the counts or the topics for the present settings and requests are not yet there."""
+        watch = self.watch
+        return (
+            not watch.has_snapshot
+            or watch.owes_refit
+            or bool(watch.topics and watch.topics.wants_sample)
+        )
+
+    @cached_property
+    def awaits_renewal(self) -> bool:
+        """Whether the index has changed so much that its topics, or its first df, may follow."""
+        watch = self.watch
+        if (watch.snapshot_in_use and not watch.topics_version) or any(
+            m.read_obstacle for m in self.members
+        ):
             return False
-        if last is None or not watch.has_snapshot or watch.owes_refit:
-            return True
-        if watch.topics and watch.topics.wants_sample:
-            return True
-        if last.population >= MIN_DOCUMENTS or self._unreadable:
-            return False
-        counts = population(self._engine, searchable(watch.name, watch.query, self.members))
-        return is_due(watch, sum(counts), last.drift)
+        if sampling := self._state.get(Sampling, watch.watch_id):
+            return sampling.purpose != "forgetting"
+        drifts = (ledger.drift_of(watch, self.checkpoints[ledger.key]) for ledger in self.ledgers)
+        return is_due(watch, self.documents, sum(drifts, Drift()), scope_of(self.members))
+
+    @cached_property
+    def documents(self) -> int:
+        return sum(
+            population(self._engine, searchable(self.watch.name, self.watch.query, self.members))
+        )
+
+    @property
+    def is_retag_cancelled(self) -> bool:
+        """Whether some of the retag that is owed stays undone until the owner asks for it again."""
+        watch = self.watch
+        is_held_back = watch.is_retag_stopped or any(
+            watch.wanted.without_requests(ledger.reached) != watch.wanted for ledger in self.ledgers
+        )
+        return watch.cancelled_at is not None and is_held_back and self.waiting()["retag"] > 0
+
+    def unchecked(self) -> int | None:
+        """At most how many documents with an earlier version's stamp may have other tags than today's.
+
+        None while no retag has been asked for, so that all of them may.
+        """
+        watch = self.watch
+        if watch.older_wait or not watch.writes_back:
+            return None
+        behind = (
+            ledger
+            for ledger in self.ledgers
+            if ledger.checked[0] != watch.version
+            or ledger.reached.requests.settings != watch.requests.settings
+        )
+        return sum(self._waiting(ledger, "retag") for ledger in behind)
 
     @property
     def relabelled(self) -> int:
@@ -121,7 +161,7 @@ class WatchProgress:
         return sum(self._waiting(ledger, work) for ledger in of_index for work in WORK)
 
     def _waiting(self, ledger: Ledger, work: Work) -> int:
-        owed = ledger.owed(work, self.watch, self.checkpoints[ledger.key])
+        owed = ledger.owed(work, self._uncancelled, self.checkpoints[ledger.key])
         if work == "retag" and ledger.index in self._unreadable:
             # Nothing can be counted, so a number that is owed twice must count once.
             return width(owed) - width(without(owed, ledger.done))
@@ -159,7 +199,9 @@ class WatchProgress:
         of_index = [key for key in keys if f":{closed.index.uuid}:" in key]
         ledgers = self._state.get_many(Ledger, of_index).values()
         return bool(ledgers) and not any(
-            ledger.owed(work, self.watch, max([ledger.origin, *(high for _, high in ledger.done)]))
+            ledger.owed(
+                work, self._uncancelled, max([ledger.origin, *(high for _, high in ledger.done)])
+            )
             for ledger in ledgers
             for work in WORK
         )
@@ -195,14 +237,14 @@ class WatchProgress:
 
 
 def coverage(
-    state: State, watch: Watch, members: list[Member] | None = None, to_retag: int = 0
+    state: State, watch: Watch, members: list[Member] | None = None, unchecked: int | None = None
 ) -> Coverage:
-    """Of the members that can be read. `to_retag` counts those that a retag has yet to look at."""
+    """Count the stamps in the members that can be read. `unchecked` is `WatchProgress.unchecked`."""
     members = state.members(watch.name) if members is None else members
     terms = {
         "field": labels_field(watch.target),
         "size": 1000,
-        "exclude": label("(snapshot|watch|fit)", ".*"),
+        "exclude": label("(snapshot|watch|fit|inputs)", ".*"),
     }
     documents, counted, labels = 0, Counter[str](), Counter[str]()
     filters = {name: {"filter": query} for name, query in _counted_apart(watch).items()}
@@ -227,14 +269,12 @@ def coverage(
 
     statuses = dict.fromkeys(get_args(Status), 0) | counts("status")
     # After a small edit, a retag leaves the old stamp on a document whose tags stay the same.
-    is_retagged = watch.retagged_version == watch.version
+    other_version = counted["other_version"]
     return Coverage(
         documents=documents,
         stamped=sum(statuses.values()),
-        outdated=counted["other_version"]
-        - (max(0, counted["earlier"] - to_retag) if is_retagged else 0),
+        outdated=other_version if unchecked is None else min(other_version, unchecked),
         shared=counted["shared"],
-        before_topics=counted["before_topics"],
         without_topics=counted["without_topics"],
         with_topics=counted["with_topics"],
         statuses=statuses,
@@ -246,17 +286,9 @@ def coverage(
 def _counted_apart(watch: Watch) -> dict[str, Json]:
     target, field = watch.target, watch.topics_field
     ours = all_of(is_stamped(target), none_of(watch.of_other_tenants))
-    earlier = [label("version", version) for version in watch.earlier]
-    # Snapshot numbers have equally many digits, so their labels sort as they do.
-    grown = watch.topics.grown_at if watch.topics else 0
     has_topics: Json = {"exists": {"field": field}} if field else {"match_none": {}}
-    older = {"gt": label("snapshot", NO_SNAPSHOT), "lt": label("snapshot", grown)}
     return {
         "other_version": all_of(ours, none_of(has_label(target, "version", watch.version))),
-        "earlier": all_of(ours, {"terms": {labels_field(target): earlier}}),
-        "before_topics": all_of(
-            ours, has_label(target, "status", "tagged"), {"range": {labels_field(target): older}}
-        ),
         "shared": watch.of_other_tenants,
         "with_topics": has_topics,
         "without_topics": all_of(

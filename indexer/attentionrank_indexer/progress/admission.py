@@ -4,12 +4,11 @@ import time
 
 from attentionrank_indexer.cluster.client import all_of
 from attentionrank_indexer.cluster.survey import Member
-from attentionrank_indexer.documents.further import Further
 from attentionrank_indexer.documents.stamp import has_label
 from attentionrank_indexer.errors import IndexerError, Obstacle, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
+from attentionrank_indexer.watches.facet_preflight import admit_facet_fields
 from attentionrank_indexer.watches.field_ownership import owns_field, take_field
-from attentionrank_indexer.watches.further_preflight import admit_further
 from attentionrank_indexer.watches.preflight import check_index, map_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -23,10 +22,8 @@ class Admission:
         self._state = state
         self._refusals: dict[str, tuple[float, Watch, Obstacle]] = {}
 
-    def admit(
-        self, watch: Watch, member: Member, ledgers: list[Ledger]
-    ) -> Obstacle | list[Further]:
-        """The further fields that the watch may now write to the index. A refusal stands for a while."""
+    def admit(self, watch: Watch, member: Member, ledgers: list[Ledger]) -> Obstacle | Watch:
+        """The watch with only the fields that it may write there. A refusal stands for a while."""
         engine, index = self._state.engine, member.index
         if index.uuid in self._refusals:
             retry_at, refused_watch, obstacle = self._refusals[index.uuid]
@@ -36,20 +33,20 @@ class Admission:
             if all(ledger.is_checked for ledger in ledgers) and owns_field(
                 self._state, watch, index.uuid
             ):
-                owned = ledgers[0].further  # The watch has only gained a further field.
+                owned = ledgers[0].facet_fields  # The watch has only gained a field or a level.
             else:
                 is_copy = self._is_copy(watch, member)
                 check_index(engine, watch, member, all_of() if is_copy else None)
                 map_fields(engine, watch, index)
                 take_field(self._state, watch, index)
-                owned = watch.further if is_copy else []
-            further = admit_further(self._state, watch, member, owned)
+                owned = watch.facet_fields if is_copy else []
+            admitted = admit_facet_fields(self._state, watch, member, owned)
         except IndexerError as error:
             wait = _OUTAGE_SECONDS if isinstance(error, Unavailable) else _REFUSAL_SECONDS
             self._refusals[index.uuid] = time.monotonic() + wait, watch, Obstacle.of(error)
             return Obstacle.of(error)
         self._refusals.pop(index.uuid, None)
-        return further
+        return admitted
 
     def _is_copy(self, watch: Watch, member: Member) -> bool:
         """It was resized or restored from an index in which this watch owned the field."""

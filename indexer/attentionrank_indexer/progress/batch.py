@@ -1,7 +1,9 @@
 """Tag one range of one shard: read it, skip what is current, extract, write, record."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,7 +12,6 @@ from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.documents.content import Content
-from attentionrank_indexer.documents.further import strings_in
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.documents.writes import Update, write
@@ -24,6 +25,7 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.tagged_fields import changes_nothing, fields_to_update
+from attentionrank_indexer.watches.target import Observed, Step, plan
 from attentionrank_indexer.watches.watch import Watch
 
 BATCH_SECONDS = 2.0
@@ -34,7 +36,7 @@ _CRASHES_TO_SET_ASIDE = 7
 
 
 class Batch(BaseModel):
-    """A task's message. It names a range and holds no text."""
+    """A task's message. It names a range and holds no text. The aliases are the stored keys."""
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -45,7 +47,6 @@ class Batch(BaseModel):
     generation: int
     work: Work
     seq_range: SeqRange = Field(alias="stretch")
-    """Queued tasks keep the key that format 1 gave it."""
     size: int
     crashes: int = Field(default=0, alias="strikes")
     """How often a process died, or hung, on this range."""
@@ -56,19 +57,23 @@ class Batch(BaseModel):
 
 
 class ContentExtractor(Protocol):
+    """The steps that `plan` chooses among, and what it asks of the settings."""
+
     def chunks(self, hits: list[Hit]) -> Iterator[list[Hit]]:
-        """As it likes to get them at once."""
+        """Split the hits into the batches that the extractor prefers."""
 
     def extract(self, documents: list[Content]) -> list[DocumentResult]: ...
 
+    def score(self, hits: list[Hit]) -> list[DocumentResult]:
+        """Keep the stored keyphrases and names, and score the topics from the stored vector."""
+
+    def relabel(self, hit: Hit) -> DocumentResult:
+        """Keep all that is stored, with the topics as the list now names and arranges them."""
+
     def is_affected(self, hit: Hit, since: str) -> bool:
-        """Whether the small edits since that version can change the document's tags."""
+        """Whether the edits of the owner's lists since that version can change its keyphrases."""
 
-    def revise(self, hit: Hit, since: str) -> DocumentResult | None:
-        """What those edits make of its stored tags. None if the model must read it again."""
-
-    def contradicts_fit(self, hit: Hit) -> bool:
-        """Whether it has a topic that has left the list, or as an example other than its own."""
+    def is_example(self, content: Content) -> bool: ...
 
 
 def run_batch(
@@ -88,8 +93,10 @@ def run_batch(
         return
     if not (batch.read_only or ledger.has_fields_of(watch)):
         raise Withdrawn("The watch has gained a field that is not yet mapped in this index.")
+    if batch.work == "retag" and ledger.aim.inputs != watch.wanted.inputs:
+        raise Withdrawn("The watch has a new target, which the ledger has yet to take up.")
     progress = Progress(batch.seq_range)
-    updates = _Pass(state, watch, ledger, batch, progress).updates(extractor)
+    updates = _Pass(state, watch, ledger, batch, progress, extractor).updates()
     if updates:
         before_write()
         _write(state, watch, ledger, batch, updates, progress)
@@ -106,7 +113,8 @@ def _watch_if_wanted(state: State, batch: Batch) -> Watch | None:
         return None
     if not batch.ledger.startswith(watch.watch_id):
         return None
-    return watch if watch.backfill or batch.work != "backfill" else None
+    is_stopped = {"live": False, "backfill": not watch.backfill, "retag": watch.is_retag_stopped}
+    return None if is_stopped[batch.work] else watch
 
 
 def _begin(ledger: Ledger, batch: Batch) -> None:
@@ -131,7 +139,8 @@ def _write(
     now = _watch_if_wanted(state, batch)
     if (
         now is None
-        or (now.version, now.query, now.further) != (watch.version, watch.query, watch.further)
+        or (now.version, now.query) != (watch.version, watch.query)
+        or now.facet_fields != watch.facet_fields
         or not owns_field(state, watch, ledger.uuid)
     ):
         raise Withdrawn("The watch has changed.")
@@ -150,54 +159,53 @@ class _Pass:
     """Goes through a range from one end, for as long as a batch should take."""
 
     def __init__(
-        self, state: State, watch: Watch, ledger: Ledger, batch: Batch, progress: Progress
+        self,
+        state: State,
+        watch: Watch,
+        ledger: Ledger,
+        batch: Batch,
+        progress: Progress,
+        extractor: ContentExtractor,
     ) -> None:
         self._watch, self._ledger, self._batch, self._progress = watch, ledger, batch, progress
         self._reader = ShardReader(state.engine, ledger.index, ledger.shard, batch.oldest_first)
-        self._tenants = Tenants(state, ledger)
+        self._tenants, self._extractor = Tenants(state, ledger), extractor
+        self._target = (
+            ledger.aim.after(ledger.reached)
+            if batch.work == "retag"
+            else watch.wanted.for_new_writes()
+        )
         self._started = time.monotonic()
 
-    def updates(self, extractor: ContentExtractor) -> list[Update]:
+    def updates(self) -> list[Update]:
         listed = self._list()
         if self._batch.crashes >= _CRASHES_TO_SET_ASIDE:
             self._progress.set_aside = {hit["_seq_no"]: "crashed" for hit in listed}
             return []
         updates: list[Update] = []
         seen, last_number = 0, None
-        for chunk in self._chunks(listed, extractor):
+        for chunk in self._chunks(listed):
             number = chunk[0].seq_no
             # Documents that share a number stay in one batch, since the ledger cannot part them.
             if last_number not in (None, number) and self._elapsed > 2 * BATCH_SECONDS:
                 self._stop_before(number)
                 break
-            due = [hit for hit in chunk if self._is_due(hit, extractor)]
-            if due and self._batch.read_only:
-                self._stop_before(due[0].seq_no)
+            by_step: dict[Step, list[Hit]] = defaultdict(list)
+            for hit in chunk:
+                by_step[self._step(hit)].append(hit)
+            to_extract = by_step["extract"]
+            if self._batch.read_only and (to_extract or any(self._needed_updates(by_step))):
+                self._stop_before(number)
                 self._progress.needs_writes = True
                 return []
-            if due and self._batch.crashes >= CRASHES_TO_ISOLATE:
+            if to_extract and self._batch.crashes >= CRASHES_TO_ISOLATE:
                 self._progress.is_closed = len(listed) == 1
-                return [self._update(due[0], self._judge_suspect(due[0], extractor))]
-            if due:
-                updates += self._needed_updates(due, extractor)
+                return [self._update(to_extract[0], self._judge_suspect(to_extract[0]), "extract")]
+            updates += self._needed_updates(by_step)
             seen, last_number = seen + len(chunk), chunk[-1].seq_no
         if seen and (seen * 2 >= self._batch.size or self._elapsed > BATCH_SECONDS):
             self._progress.pace = seen / self._elapsed
         return updates
-
-    def _needed_updates(self, due: list[Hit], extractor: ContentExtractor) -> Iterator[Update]:
-        to_read = []
-        for hit in due:
-            since = self._last_good_version(hit)
-            if result := extractor.revise(hit, since) if since else None:
-                update = self._update(hit, result, is_revised=True)
-                yield from [update] * self._is_needed(hit, update)
-            else:
-                to_read.append(hit)
-        results = extractor.extract([hit.content for hit in to_read]) if to_read else []
-        for hit, result in zip(to_read, results, strict=True):
-            update = self._update(hit, result)
-            yield from [update] * self._is_needed(hit, update)
 
     @property
     def _elapsed(self) -> float:
@@ -216,10 +224,10 @@ class _Pass:
             self._stop_before(page.hits[-1]["_seq_no"] + (1 if batch.oldest_first else -1))
         return page.hits
 
-    def _chunks(self, listed: list[Json], extractor: ContentExtractor) -> Iterator[list[Hit]]:
+    def _chunks(self, listed: list[Json]) -> Iterator[list[Hit]]:
         fields = self._watch.source_fields
         for page in self._reader.with_sources(listed, fields, self._batch.document_bytes):
-            yield from extractor.chunks([Hit(hit, self._watch) for hit in page])
+            yield from self._extractor.chunks([Hit(hit, self._watch) for hit in page])
 
     def _stop_before(self, number: int) -> None:
         """The rest of the range stays owed, and the dispatcher cuts it anew."""
@@ -227,75 +235,66 @@ class _Pass:
         is_upward = self._batch.oldest_first
         self._progress.seq_range = (low, number - 1) if is_upward else (number + 1, high)
 
-    def _judge_suspect(self, hit: Hit, extractor: ContentExtractor) -> DocumentResult:
-        if self._batch.crashes >= CRASHES_TO_FAIL:
-            return DocumentResult("failed", reason="crashed")
-        return extractor.extract([hit.content])[0]
-
-    def _is_due(self, hit: Hit, extractor: ContentExtractor) -> bool:
+    def _step(self, hit: Hit) -> Step:
         if hit.has_newer_stamp:
             self._progress.set_aside[hit.seq_no] = "newer_stamp_format"
-            return False
+            return "skip"
         if hit.has_unstamped_data and not self._ledger.owns(hit.seq_no):
             self._progress.set_aside[hit.seq_no] = OTHER_DATA
-            return False
+            return "skip"
         if self._tenants.keep(hit):
-            return False
-        if since := self._last_good_version(hit):
-            return extractor.is_affected(hit, since) or self._contradicts_fit(hit, extractor)
-        if self._batch.work == "retag" or not hit.is_current:
-            return True
-        if self._batch.work == "live":  # It came with its tags, as from the ingest pipeline.
+            return "skip"
+        is_example = bool(self._watch.topics) and self._extractor.is_example(hit.content)
+        content = Observed(hit.digest, hit.missing, is_example, partial(self._is_affected, hit))
+        step = plan(hit.stamp, content, self._target)
+        if self._batch.work == "live" and step != "extract":
+            # It came with its tags, as from the ingest pipeline.
             self._progress.drift += Drift(new=1) if hit.raw["_version"] == 1 else Drift(pretagged=1)
-        return self._contradicts_fit(hit, extractor)
+        return step
 
-    def _contradicts_fit(self, hit: Hit, extractor: ContentExtractor) -> bool:
-        """A retag misses an old copy that is written back after it, and a late batch's write."""
-        return self._watch.topics is not None and extractor.contradicts_fit(hit)
+    def _is_affected(self, hit: Hit, stamped_version: str) -> bool:
+        """A retag leaves the old stamp on a document whose tags stay, so the ledger knows better."""
+        checked = self._ledger.checked_version(hit.seq_no) if self._batch.work == "retag" else None
+        since = checked or stamped_version
+        return since != self._watch.version and self._extractor.is_affected(hit, since)
 
-    def _last_good_version(self, hit: Hit) -> str | None:
-        """The version whose tags the document has, if only small edits have been made since."""
-        watch, stamp, version = self._watch, hit.stamp, hit.version
-        if not (stamp and version and version in watch.earlier and hit.is_whole):
-            return None
-        if stamp.get("status") == "failed" or self._batch.crashes or not watch.has_snapshot:
-            return None
-        if self._batch.work != "retag":
-            return version  # The owner may have written back an old copy.
-        retag = self._ledger.retag
-        has_old_df = retag.old_snapshot and stamp.get("snapshot") != watch.snapshot_in_use
-        is_asked_for = (
-            has_old_df or stamp.get("status") in retag.statuses or self._has_old_topics(hit)
-        )
-        return None if is_asked_for else watch.earlier[version]
+    def _needed_updates(self, by_step: dict[Step, list[Hit]]) -> Iterator[Update]:
+        extractor = self._extractor
+        for step, hits in by_step.items():
+            if step == "skip" or not hits:
+                continue
+            if step == "extract":
+                results = extractor.extract([hit.content for hit in hits])
+            else:
+                results = (
+                    extractor.score(hits) if step == "score" else [*map(extractor.relabel, hits)]
+                )
+            for hit, result in zip(hits, results, strict=True):
+                update = self._update(hit, result, step)
+                if self._needs_new_stamp(hit, step) or not changes_nothing(hit, update.body["doc"]):
+                    yield update
 
-    def _has_old_topics(self, hit: Hit) -> bool:
-        """Whether the retag is after the topics of an earlier fit, and this document has them."""
-        retag, watch = self._ledger.retag, self._watch
-        if self._batch.work != "retag" or not watch.topics or hit.fit == watch.topics.number:
-            return False
-        stored = strings_in(hit.source, watch.target, "topics")
-        has_dropped_topic = not set(retag.topics).isdisjoint(stored)
-        return retag.old_topics or has_dropped_topic or (retag.without_topic and not stored)
+    def _needs_new_stamp(self, hit: Hit, step: Step) -> bool:
+        """Whether to write a document even if its values stay, so that its next look is cheap."""
+        is_older = hit.stamp is not None and hit.stamp.version != self._watch.version
+        return self._batch.work == "live" if is_older else step == "extract"
 
-    def _is_needed(self, hit: Hit, update: Update) -> bool:
-        """A live write gets its new stamp in any case, so that the next one needs no model."""
-        is_only_refitted = self._has_old_topics(hit) and hit.is_current
-        may_skip = self._batch.work != "live" and (
-            self._last_good_version(hit)
-            or (is_only_refitted and not self._ledger.retag.old_snapshot)
-        )
-        return not (may_skip and changes_nothing(hit, update.body["doc"]))
+    def _judge_suspect(self, hit: Hit) -> DocumentResult:
+        if self._batch.crashes >= CRASHES_TO_FAIL:
+            return DocumentResult("failed", reason="crashed")
+        return self._extractor.extract([hit.content])[0]
 
-    def _update(self, hit: Hit, result: DocumentResult, is_revised: bool = False) -> Update:
+    def _update(self, hit: Hit, result: DocumentResult, step: Step) -> Update:
         if self._batch.work == "live":
-            is_edited = hit.stamp is not None and hit.stamp["digest"] != hit.digest
-            has_other_labels = hit.content.labels and hit.topic_ids != list(result.topic_ids)
+            stamp = hit.stamp
+            is_edited = stamp is not None and stamp.digest != hit.digest
+            has_other_labels = stamp and hit.content.labels and stamp.topic_ids != result.topic_ids
             self._progress.drift += Drift(
-                new=hit.stamp is None,
+                new=stamp is None,
                 edited=is_edited,
                 relabelled=result.has_new_label or bool(is_edited and has_other_labels),
             )
-        fields = fields_to_update(hit, result, self._ledger.owns(hit.seq_no), is_revised)
+        owns_unstamped = self._ledger.owns(hit.seq_no)
+        fields = fields_to_update(hit, result, owns_unstamped, keeps_tags=step != "extract")
         address = {key: value for key, value in hit.raw.items() if key != "_source"}
         return Update(address, {"doc": fields}, json_bytes(hit.source))

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
-from attentionrank_indexer.cluster.survey import Member, heir_of
+from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.writes import BY_QUERY_JOB
 from attentionrank_indexer.errors import IndexerError, Obstacle
 from attentionrank_indexer.progress.admission import Admission
@@ -122,10 +122,8 @@ class Follower:
 
     @property
     def drift(self) -> Drift:
-        if not self.watch.writes_back:  # No batch tells new from edited, so every write counts.
-            writes = (t.shard.checkpoint - t.ledger.origin for t in self._tracks.values())
-            return Drift(new=sum(writes))
-        return sum((track.ledger.drift for track in self._tracks.values()), Drift())
+        tracks = self._tracks.values()
+        return sum((t.ledger.drift_of(self.watch, t.shard.checkpoint) for t in tracks), Drift())
 
     @property
     def visible(self) -> dict[str, int]:
@@ -225,7 +223,7 @@ class Follower:
         if isinstance(admitted, Obstacle):
             self.obstacles[member.index.name] = admitted
             return
-        check = partial(Ledger.mark_checked, further=admitted)
+        check = partial(Ledger.mark_checked, admitted=admitted)
         for track in tracks:
             if not track.is_admitted:
                 stored = self._state.update(Ledger, track.ledger.key, check)
@@ -243,25 +241,9 @@ class Follower:
             if uuid not in uuids:
                 release_field(self._state, self.watch, uuid)
             is_gone = uuid not in uuids or histories.get((uuid, number), history) != history
-            if is_gone and self._hand_on_retag(key):
+            if is_gone:
                 self._state.delete(Ledger, [key])
                 self._known.discard(key)
-
-    def _hand_on_retag(self, key: str) -> bool:
-        """The index that takes another's place has its documents, and so owes its retag.
-
-        False while that index is not there yet.
-        """
-        ledger = self._state.get(Ledger, key)
-        if ledger and (retag := ledger.unfinished_retag(self.watch)):
-            heir = heir_of(ledger.index, self.members)
-            tracks = [t for t in self._tracks.values() if heir and t.index.uuid == heir.uuid]
-            if not self.members or (heir and len(tracks) < len(heir.terms)):
-                return False
-            for track in tracks:
-                inherit = partial(Ledger.inherit, retag=retag, checkpoint=track.shard.checkpoint)
-                track.ledger = self._state.update(Ledger, track.ledger.key, inherit) or track.ledger
-        return True
 
     def _reload(self, in_flight: set[str]) -> None:
         busy = [key for key, track in self._tracks.items() if track.is_busy or key in in_flight]

@@ -4,10 +4,11 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from pydantic import Field
+
 from attentionrank_indexer.cluster.client import Json, all_of, any_of
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
-from attentionrank_indexer.documents.further import Further
 from attentionrank_indexer.progress.seq_ranges import (
     SeqRange,
     SeqRanges,
@@ -18,7 +19,8 @@ from attentionrank_indexer.progress.seq_ranges import (
 )
 from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import StateRecord
-from attentionrank_indexer.watches.watch import Retag, Watch
+from attentionrank_indexer.watches.target import Target, stamps_behind
+from attentionrank_indexer.watches.watch import Watch
 
 Work = Literal["live", "backfill", "retag"]
 WORK: tuple[Work, ...] = ("live", "retag", "backfill")
@@ -27,7 +29,6 @@ OTHER_DATA = "field_holds_other_data"
 _RECENT_SECONDS = 300
 _RATE_SECONDS = 30
 _MOST_RANGES_SET_ASIDE = 5000
-_FORMAT_1_SET_ASIDE = 500
 
 
 @dataclass
@@ -59,23 +60,30 @@ class Ledger(StateRecord):
     generation: int = 0
     """Rises whenever ranges are reopened, so that a late task cannot close them again."""
     done: SeqRanges = []
+    reached: Target = Target()
+    """The target that the stamped documents have reached."""
+    aim: Target = Target()
+    """The target of the retag that is under way, or that was the last."""
+    aim_up_to: int = -1
+    """The highest number that this retag covers."""
     redo: SeqRanges = []
-    retag: Retag = Retag()
-    last_retag: int = 0
+    """The ranges that this retag has yet to go through."""
+    checked: tuple[str, int] = ("", -1)
+    """The documents up to this number have the right tags for this version, whatever their stamp."""
     recent: tuple[SeqRanges, SeqRanges] = ([], [])
     recent_since: float = 0
     attempts: dict[str, SeqRanges] = {}
     """By batch: begun and never finished."""
-    set_aside: dict[int, str] = {}
-    """How the first release kept `unstamped`, by sequence number. `catch_up` moves it there."""
     unstamped: dict[str, SeqRanges] = {}
     """By reason: the documents that were set aside, since they could not even be stamped."""
     retry: SeqRanges = []
     """What was set aside and is owed again, as live work."""
     is_checked: bool = True
     """The index has passed the preflight since this history began."""
-    further: list[Further] = []
-    """The further fields that have been checked and mapped in the index."""
+    facet_fields: list[str] = Field(default=[], alias="further")
+    """The optional fields that have been checked and mapped in the index."""
+    levels: int = 0
+    """How many levels of paths have been mapped in it."""
     is_resized: bool = False
     needs_writes: bool = False
     """The index has a write block, and a document here is due."""
@@ -101,17 +109,18 @@ class Ledger(StateRecord):
             term=index.terms[shard.number],
             scope=all_of(index.filter, watch.query),
             origin=origin,
-            last_retag=watch.last_retag,
             is_checked=is_checked,
-            further=watch.further if is_checked else [],
+            facet_fields=watch.facet_fields if is_checked else [],
+            levels=watch.levels if is_checked else 0,
             is_resized=index.is_resized,
         )
 
-    def mark_checked(self, further: list[Further]) -> None:
-        self.is_checked, self.further = True, further
+    def mark_checked(self, admitted: Watch) -> None:
+        self.is_checked = True
+        self.facet_fields, self.levels = admitted.facet_fields, admitted.levels
 
     def has_fields_of(self, watch: Watch) -> bool:
-        return set(watch.further) <= set(self.further)
+        return set(watch.facet_fields) <= set(self.facet_fields) and watch.levels <= self.levels
 
     def owns(self, seq_no: int) -> bool:
         """Whether what this write put into our field without a stamp counts as our own old tags."""
@@ -125,40 +134,61 @@ class Ledger(StateRecord):
             return merged([*new, *within(self.retry, (0, checkpoint))])
         if work == "backfill":
             return without([(0, min(self.origin, checkpoint))], self.done) if watch.backfill else []
-        return within(self.redo, (0, checkpoint))
+        return [] if watch.is_retag_stopped else within(self.redo, (0, checkpoint))
+
+    def drift_of(self, watch: Watch, checkpoint: int) -> Drift:
+        """Without write-back no batch tells new from edited, so every write counts as new."""
+        return self.drift if watch.writes_back else Drift(new=checkpoint - self.origin)
 
     def query(self, work: Work, watch: Watch, ranges: SeqRanges) -> Json:
         clauses = [{"range": {"_seq_no": {"gte": low, "lte": high}}} for low, high in ranges]
-        return all_of(
-            any_of(*clauses), self.scope, watch.stale(self.retag) if work == "retag" else None
-        )
+        behind = stamps_behind(watch.target, self.aim, self.reached) if work == "retag" else None
+        return all_of(any_of(*clauses), self.scope, behind)
+
+    def checked_version(self, seq_no: int) -> str | None:
+        """The version that a finished retag found this document's tags right for, if one did."""
+        version, up_to = self.checked
+        is_done = seq_no <= self.origin or within(self.done, (seq_no, seq_no))
+        doubtful = (self.retry, *self.unstamped.values())
+        was_seen = is_done and not any(within(ranges, (seq_no, seq_no)) for ranges in doubtful)
+        return version if seq_no <= up_to and was_seen else None
 
     def catch_up(self, watch: Watch, index: Index, shard: Shard) -> None:
-        """Reopen what a new primary, a new filter or a retag calls for."""
+        """Reopen what a new primary, a new filter or a new target calls for."""
         term, scope = index.terms[self.shard], all_of(index.filter, watch.query)
         generation = self.generation
         if index.is_resized and not self.is_resized:
-            # The first release could close a number before all documents that share it were done.
+            # Ranges were closed without regard to documents that share a number.
             self.done, self.is_resized, self.generation = [], True, self.generation + 1
-        if self.set_aside:
-            self._adopt_set_aside()
         if term > self.term:
             # An edit that the old primary never replicated may have hidden a document from us.
             self.done = without(self.done, [*self.recent[0], *self.recent[1]])
             self.term, self.generation = term, self.generation + 1
         if scope != self.scope:
             self.done, self.scope, self.generation = [], scope, self.generation + 1
-        for number in sorted(number for number in watch.retags if number > self.last_retag):
-            self._begin_retag(watch.retags[number], shard.checkpoint)
-            self.last_retag, self.generation = number, self.generation + 1
+            # No retag has seen the documents that the filter now lets in.
+            self.aim, self.checked = Target(), ("", -1)
+        target = watch.wanted.without_requests(self.reached) if watch.cancelled_at else watch.wanted
+        if target != self.aim and not watch.is_retag_stopped:
+            self._begin_retag(target, shard.checkpoint)
         if self.generation != generation or not index.write_obstacle:
             self.needs_writes = False
 
-    def _adopt_set_aside(self) -> None:
-        if len(self.set_aside) >= _FORMAT_1_SET_ASIDE:
-            self.retry = self.done  # It kept no more than that, so the others must be found again.
-        self._put_aside(self.set_aside)
-        self.set_aside = {}
+    def _begin_retag(self, target: Target, checkpoint: int) -> None:
+        if target.requests.failed > max(self.aim.requests.failed, self.reached.requests.failed):
+            aside = (seq_range for ranges in self.unstamped.values() for seq_range in ranges)
+            self.retry, self.unstamped = merged([*self.retry, *aside]), {}
+        self.reached, self.aim = self.reached.in_common_with(self.aim), target
+        self.aim_up_to = max([checkpoint, *(high for _, high in self.done)])
+        self.generation += 1
+        self._leave_to_redo(merged([(0, self.aim_up_to)]))
+
+    def _leave_to_redo(self, ranges: SeqRanges) -> None:
+        self.redo = ranges
+        if not ranges:
+            self.reached = self.aim
+            if not self.aim.older_wait:
+                self.checked = self.aim.version, self.aim_up_to
 
     def _put_aside(self, reasons: dict[int, str]) -> None:
         numbers = [(number, number) for number in reasons]
@@ -172,33 +202,13 @@ class Ledger(StateRecord):
             if ranges
         }
 
-    def unfinished_retag(self, watch: Watch) -> Retag | None:
-        retag = self.retag if self.redo else Retag()
-        for number in sorted(number for number in watch.retags if number > self.last_retag):
-            retag = Retag() if watch.retags[number] == Retag() else retag | watch.retags[number]
-        return None if retag == Retag() else retag
-
-    def inherit(self, retag: Retag, checkpoint: int) -> None:
-        self._begin_retag(retag, checkpoint)
-        self.generation += 1
-
-    def _begin_retag(self, retag: Retag, checkpoint: int) -> None:
-        if retag == Retag():
-            self.redo = []
-            return
-        self.retag = self.retag | retag if self.redo else retag
-        self.redo = merged([(0, max([checkpoint, *(high for _, high in self.done)]))])
-        if "failed" in retag.statuses:
-            aside = (seq_range for ranges in self.unstamped.values() for seq_range in ranges)
-            self.retry, self.unstamped = merged([*self.retry, *aside]), {}
-
     def finish(self, work: Work, progress: Progress) -> None:
         # Our own writes need no second look, and the bulk reply has told us their numbers.
         finished = [(number, number) for number in progress.own_writes]
         closed = [progress.seq_range] if progress.is_closed else []
         # A batch spans gaps, and what lies in them may be owed as another kind of work.
         if work == "retag":
-            self.redo = without(self.redo, closed)
+            self._leave_to_redo(without(self.redo, closed))
         elif work == "live":
             self.retry = without(self.retry, closed)
             finished += without(closed, [(0, self.origin)])

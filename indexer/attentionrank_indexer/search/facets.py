@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from attentionrank_indexer.cluster.client import Engine, Json
 from attentionrank_indexer.search import Group
-from attentionrank_indexer.search.further_fields import FurtherFields
 from attentionrank_indexer.search.results import Facet
+from attentionrank_indexer.search.searched_fields import SearchedFields
 from attentionrank_indexer.watches.watch import Watch
 
 Facets = dict[Group, list[Facet]]
@@ -15,11 +15,11 @@ _TOPICS_IN_A_TREE = 500
 
 
 class FacetCounter:
-    def __init__(self, engine: Engine, watch: Watch, further: FurtherFields) -> None:
+    def __init__(self, engine: Engine, watch: Watch, searched: SearchedFields) -> None:
         self._engine, self._watch = engine, watch
-        self.fields: dict[Group, str] = {**further.paths, "tag": watch.target}
-        self._parents = {t["label"]: tuple(t["parents"]) for t in further.taxonomy if t["parents"]}
-        self._taxonomy = further.taxonomy
+        self.fields: dict[Group, str] = {**searched.paths, "tag": watch.target}
+        self._parents = {t["label"]: tuple(t["parents"]) for t in searched.taxonomy if t["parents"]}
+        self._taxonomy = searched.taxonomy
 
     def aggregations(self, size: int, distinctive: bool) -> Json:
         """Only keyphrases can be distinctive: the other groups are for browsing."""

@@ -19,9 +19,9 @@ from attentionrank_indexer.documents.stamp import (
 from attentionrank_indexer.errors import IndexerError, Missing, Refused
 from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
 from attentionrank_indexer.search.facets import FacetCounter
-from attentionrank_indexer.search.further_fields import further_fields
 from attentionrank_indexer.search.related import values_to_share, weight
 from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults
+from attentionrank_indexer.search.searched_fields import searched_fields
 from attentionrank_indexer.search.small_words import salient_words
 from attentionrank_indexer.search.snippets import snippet, title_and_body
 from attentionrank_indexer.search.stored_document import StoredDocument
@@ -74,7 +74,7 @@ class Searcher:
     ) -> None:
         state = State(Engine(cluster), state_index) if isinstance(cluster, Connection) else cluster
         self._engine, self._watch = state.engine, find_watch(state, index)
-        self._counter = FacetCounter(self._engine, self._watch, further_fields(state, self._watch))
+        self._counter = FacetCounter(self._engine, self._watch, searched_fields(state, self._watch))
 
     def search(
         self,

@@ -1,18 +1,12 @@
-"""A document as a watch sees it: its text, its stamp, and whether its tags are current."""
+"""A document as a watch sees it: its text, its stamp, and which of our fields it has."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.documents.content import Address, Content, strings_at
-from attentionrank_indexer.documents.further import Further, value_in
-from attentionrank_indexer.documents.stamp import (
-    NO_SNAPSHOT,
-    STAMP_FORMAT,
-    is_stamp,
-    label,
-    stamp_field,
-)
+from attentionrank_indexer.documents.content import Address, Content
+from attentionrank_indexer.documents.facet_fields import FacetField, Origin
+from attentionrank_indexer.documents.stamp import STAMP_FORMAT, Stamp, stamp_field
 from attentionrank_indexer.watches.watch import Watch
 
 
@@ -25,7 +19,7 @@ class Hit:
     def seq_no(self) -> int:
         return int(self.raw["_seq_no"])
 
-    @property
+    @cached_property
     def source(self) -> Json:
         return dict(self.raw.get("_source") or {})
 
@@ -42,72 +36,47 @@ class Hit:
         return self.content.digest
 
     @cached_property
-    def stamp(self) -> Json | None:
-        stamp = self.source.get(stamp_field(self.watch.target))
-        return stamp if is_stamp(stamp) else None
+    def stamp(self) -> Stamp | None:
+        return Stamp.parse(self.source.get(stamp_field(self.watch.target)))
 
     @property
     def has_newer_stamp(self) -> bool:
-        return self.stamp is not None and self.stamp["format"] != STAMP_FORMAT
+        return self.stamp is not None and self.stamp.format != STAMP_FORMAT
 
     @property
     def has_unstamped_data(self) -> bool:
-        """The owner's own values, or our tags that the owner wrote back without the stamp."""
+        """Whether it has the owner's own values, or our tags written back without the stamp."""
         fields = (self.watch.target, stamp_field(self.watch.target))
         return not self.stamp and any(self.source.get(name) not in (None, []) for name in fields)
 
     @property
-    def version(self) -> str | None:
-        return str(self.stamp.get("version")) if self.stamp else None
-
-    @property
     def mark(self) -> str | None:
-        """That of the watch that stamped it."""
-        return self._label_value("watch")
+        """The mark of the watch that stamped it."""
+        return min(self.stamp.label_values("watch"), default=None) if self.stamp else None
 
     @property
-    def fit(self) -> int | None:
-        """The number of the fit that gave its topics."""
-        number = self._label_value("fit")
-        return int(number) if number and number.isdecimal() else None
+    def stamped_fields(self) -> set[str]:
+        """The names of the optional fields that its stamp says are ours."""
+        return self.stamp.label_values("field") if self.stamp else set()
+
+    def values(self, field: FacetField) -> list[str]:
+        return field.strings_in(self.source, self.watch.target)
+
+    def has_foreign_value(self, field: FacetField) -> bool:
+        """Whether the field holds something, and no stamp says that we wrote it."""
+        value = field.value_in(self.source, self.watch.target)
+        return value not in (None, []) and field.name not in self.stamped_fields
 
     @property
-    def topic_ids(self) -> list[str]:
-        return list(strings_at(self.stamp, "topics"))
+    def missing(self) -> set[Origin]:
+        """The origins of the fields that the watch writes, and that the document lacks."""
+        missing = {field.origin for field in self.watch.optional_fields if self._lacks(field)}
+        is_tagged = self.stamp is not None and self.stamp.status == "tagged"
+        if is_tagged and not self.source.get(self.watch.target):
+            missing.add("text")
+        return missing
 
-    def _label_value(self, name: str) -> str | None:
-        prefix, labels = label(name, ""), strings_at(self.stamp, "labels")
-        return next((text.removeprefix(prefix) for text in labels if text.startswith(prefix)), None)
-
-    def has_label(self, name: str, value: object) -> bool:
-        labels = self.stamp["labels"] if self.stamp else None
-        return isinstance(labels, list) and label(name, value) in labels
-
-    def has_foreign_value(self, field: Further) -> bool:
-        """The further field holds something, and no stamp says that we wrote it."""
-        value = value_in(self.source, self.watch.target, field)
-        return value not in (None, []) and not self.has_label("field", field)
-
-    @property
-    def is_current(self) -> bool:
-        return self.version == self.watch.version and self.is_whole
-
-    @property
-    def is_whole(self) -> bool:
-        """It was tagged from this text, under whatever settings, and lacks nothing that is ready."""
-        stamp, watch = self.stamp, self.watch
-        if not stamp or stamp["digest"] != self.digest or any(map(self._lacks, watch.further)):
-            return False
-        if self.mark in watch.tenants:
-            return False
-        if self.has_label("awaits", "topics") and watch.has_topics_for(stamp.get("language")):
-            return False
-        if stamp.get("status") != "tagged":
-            return True
-        lacks_df = stamp.get("snapshot") == NO_SNAPSHOT != watch.snapshot_in_use
-        return bool(self.source.get(watch.target)) and not lacks_df
-
-    def _lacks(self, field: Further) -> bool:
-        if self.has_label("field", field):
-            return value_in(self.source, self.watch.target, field) is None
+    def _lacks(self, field: FacetField) -> bool:
+        if field.name in self.stamped_fields:
+            return field.value_in(self.source, self.watch.target) is None
         return not self.has_foreign_value(field)

@@ -10,7 +10,7 @@ from attentionrank_indexer.cluster.mappings import field_definitions, get_mappin
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.documents.content import strings_at
-from attentionrank_indexer.documents.further import FURTHER, top_key
+from attentionrank_indexer.documents.facet_fields import OPTIONAL_FIELDS
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import (
     field_mappings,
@@ -141,14 +141,14 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
     ours = {
         *targets,
         *map(stamp_field, targets),
-        *(top_key(watch.target, f) for f in watch.further),
+        *(field.key(watch.target) for field in watch.optional_fields),
     }
-    further = {top_key(target, field) for target in targets for field in FURTHER}
+    facet_keys = {field.key(target) for target in targets for field in OPTIONAL_FIELDS}
     types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
     warnings = [w for index in mappings for w in semantic_text_warnings(index, mappings[index])]
     for index in (member.index for member in readable if watch.writes_back):
         warnings += vector_warnings(engine.dialect, index.name, index.settings, whole[index.name])
-    is_bare = all(name.partition(".")[0] in further for name in types)
+    is_bare = all(name.partition(".")[0] in facet_keys for name in types)
     for name in watch.read_fields:
         if name.partition(".")[0] in ours or "*" in name:
             raise Refused(f"{name} cannot be a source field. Name the fields that hold your text.")
@@ -168,7 +168,7 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
             texts = [
                 other
                 for other, kind in types.items()
-                if kind in _TEXT_TYPES and other.partition(".")[0] not in further
+                if kind in _TEXT_TYPES and other.partition(".")[0] not in facet_keys
             ]
             alike = [other for other in texts if other.startswith(f"{name}.")] or get_close_matches(
                 name, texts

@@ -1,8 +1,11 @@
-"""What a watch record says of its df snapshot, and of the topics that belong to it."""
+"""What a watch record says of its df snapshot, and of its fitted topics."""
+
+from typing import Literal
 
 from pydantic import BaseModel
 
 EVERY_LANGUAGE = "*"
+ListOrigin = Literal["found", "given", "learnt"]
 
 
 class Drift(BaseModel):
@@ -10,7 +13,7 @@ class Drift(BaseModel):
 
     new: int = 0
     edited: int = 0
-    """In their text."""
+    """Documents whose text has changed."""
     relabelled: int = 0
     """The owner gave them other labels, or one that the list lacks."""
     pretagged: int = 0
@@ -25,41 +28,57 @@ class Refit(BaseModel):
 
     number: int = 0
     new_sample: bool = False
-    """If the index has changed at all."""
+    """Fit everything anew, on a new sample if the index has changed. Else only teach."""
     new_list: bool = False
 
 
 class FittedTopics(BaseModel):
     version: str
     """The watch's `topics_version` that they were fitted for."""
+    reader: str | None = None
+    """The watch's `reader_version` that they were fitted for."""
+    origin: ListOrigin | None = None
     number: int = 0
-    """Names this fit in stamps: the Unix time at which it ended."""
+    """Names the model in stamps: the Unix time at which its fit ended."""
     seconds: float = 0
-    """How long it took."""
+    """How long the fit took."""
     refit: int = 0
-    """The number of the last request that it answers."""
+    """The number of the last request that the fit answers."""
     relabelled: int = 0
-    """That count of the drift, when it began."""
+    """That count of the drift, when the fit began."""
     labelled: int = 0
     """How many documents had the owner's labels."""
     count: int = 0
-    grown_at: int = 0
-    """The number of the last renewal that added topics."""
+    documents: int = 0
+    """The size of the sample that the model was fitted on."""
     coverage: float | None = None
     """The highest share of a sample's documents that got a topic, under these settings."""
+    population: int = 0
+    """The size of the index before it last shrank."""
+    small_since: float | None = None
+    """When a renewal last found the index below that size, or still filling up. None otherwise."""
     wants_sample: bool = False
-    """It had no time to read all examples, which a new sample would hold."""
+    """The fit had no time to read all examples, which a new sample would hold."""
     languages: list[str] = []
-    """Those whose documents can be given topics."""
+    """The languages whose documents can be given topics."""
     advice: list[str] = []
     taxonomy: str | None = None
     """The key of the blob with the list."""
     model: str | None = None
     """The key of the blob with all that the extractor needs to assign them."""
     examples: str | None = None
-    """The key of the blob with the addresses and topics of the examples that it learnt from."""
+    """The key of the blob with the examples as the fit saw them."""
     began: float = 0
-    """It knows the examples that were stored before this time."""
+    """The fit knows the examples that were stored before this time."""
+
+    @property
+    def blobs(self) -> set[str]:
+        return set(filter(None, [self.taxonomy, self.model, self.examples]))
+
+    def list_alone(self) -> "FittedTopics":
+        """All that a later fit goes on from, without the model."""
+        kept = {"origin", "number", "count", "population", "languages", "taxonomy"}
+        return FittedTopics(version="", **self.model_dump(include=kept))
 
 
 class Snapshot(BaseModel):
@@ -68,20 +87,14 @@ class Snapshot(BaseModel):
     number: int
     """The Unix time at which its sample was drawn."""
     version: str
-    """The watch's `df_version` that it was counted for."""
+    """The watch's `sample_version` that it was counted for."""
     population: int
     drift: Drift
+    """With `population`, the state of the index from which the next renewal is measured."""
     scope: str | None = None
-    """A hash of the filters of the watch's aliases."""
+    """A hash of the watch's query and of its aliases' filters."""
+    checkpoints: str | None = None
+    """A hash of how far each shard had come. While it holds, no document has gone or changed."""
     documents: int = 0
     sample: list[str] | None = None
     """The keys of the blobs with each document's address and sketch. None without topics."""
-    summaries: list[str] | None = None
-    """Format 2 kept each document's stems in these blobs. `watch` deletes them."""
-    topics: FittedTopics | None = None
-
-    @property
-    def blobs(self) -> set[str]:
-        fitted = self.topics
-        of_topics = [fitted.taxonomy, fitted.model, fitted.examples] if fitted else []
-        return {*(self.sample or ()), *filter(None, of_topics)}

@@ -7,30 +7,27 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, path, raise_if_forbidden
 from attentionrank_indexer.cluster.sizes import in_groups
 from attentionrank_indexer.cluster.survey import Member, Survey
 from attentionrank_indexer.errors import Conflict, Forbidden, Refused, Unavailable
+from attentionrank_indexer.migrations import FORMAT, migrated
 from attentionrank_indexer.watches.state_index import is_usable, make_usable
 
 DEFAULT_STATE_INDEX = "attentionrank-state"
-FORMAT = 3
-"""The newest that we can read. A record is written in the oldest that can hold it."""
 _TRIES = 40
 _PAGE = 500
 _READ_AT_ONCE = 200
 
 
 class StateRecord(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     kind: ClassVar[str]
     key: str
     watch_id: str
-
-    @property
-    def format(self) -> int:
-        return 1
 
 
 R = TypeVar("R", bound=StateRecord)
@@ -131,9 +128,11 @@ class State:
     def delete(self, model: type[StateRecord], keys: Sequence[str]) -> None:
         self._delete([f"{model.kind}:{key}" for key in keys])
 
-    def delete_all(self, watch_id: str) -> None:
+    def delete_all(self, watch_id: str, but: tuple[str, ...] = ()) -> None:
+        """Delete a watch's records, except those whose `kind:key` begins with one of `but`."""
         self.engine.refresh(self.index)
-        self._delete([hit["_id"] for hit in self._hits(watch_id=watch_id)])
+        ids = [hit["_id"] for hit in self._hits(watch_id=watch_id)]
+        self._delete([id_ for id_ in ids if not id_.startswith(but)])
 
     def _delete(self, ids: list[str]) -> None:
         self._bulk([{"delete": {"_id": id_}} for id_ in ids], "deleting from")
@@ -184,7 +183,7 @@ class State:
 
 
 def _as_source(record: StateRecord) -> Json:
-    return {"format": record.format, "kind": record.kind, **record.model_dump(mode="json")}
+    return {"format": FORMAT, "kind": record.kind, **record.model_dump(mode="json")}
 
 
 def _parse(model: type[R], source: dict[str, Any]) -> R:
@@ -193,8 +192,8 @@ def _parse(model: type[R], source: dict[str, Any]) -> R:
             f"The state index has format {source['format']}, from a newer attentionrank. Upgrade this one."
         )
     try:
-        return model.model_validate(source)
-    except ValidationError:
+        return model.model_validate(migrated(source))
+    except (ValidationError, KeyError, TypeError):
         raise Refused(
             f"The record {model.kind}:{source.get('key')} of the state index is damaged. "
             "Delete it, and run `backfill` again with the same flags."

@@ -2,56 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, NoReturn
+from typing import Any, NoReturn
 
-from pydantic import BaseModel
+from pydantic import Field
 
-from attentionrank_indexer.cluster.client import Json, all_of, any_of, none_of
+from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import Content, short_hash, values_at
-from attentionrank_indexer.documents.further import NAME_FIELDS, Further, field_path, top_key
-from attentionrank_indexer.documents.stamp import (
-    NO_SNAPSHOT,
-    Status,
-    has_label,
-    is_stamped,
-    label,
-    labels_field,
-    stamp_field,
+from attentionrank_indexer.documents.facet_fields import (
+    KEYPHRASES,
+    NAME_FIELDS,
+    PATHS,
+    TOPICS,
+    FacetField,
+    facet_field,
 )
+from attentionrank_indexer.documents.stamp import NO_SNAPSHOT, label, labels_field, stamp_field
 from attentionrank_indexer.errors import Missing, Refused
-from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE, FittedTopics, Refit, Snapshot
+from attentionrank_indexer.watches.snapshot import (
+    EVERY_LANGUAGE,
+    FittedTopics,
+    ListOrigin,
+    Refit,
+    Snapshot,
+)
 from attentionrank_indexer.watches.store import State, StateRecord
+from attentionrank_indexer.watches.target import Requests, Target
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 
 MIN_DOCUMENTS = 100
-_RETAGS_KEPT = 20
-
-
-class Retag(BaseModel):
-    """Which stamped documents to tag again. One that names none cancels those before it."""
-
-    old_version: bool = False
-    old_snapshot: bool = False
-    no_snapshot: bool = False
-    """Those that were tagged before there was df, or before there were topics."""
-    old_topics: bool = False
-    """Those whose topics an earlier fit gave."""
-    topics: list[str] = []
-    """Those that have one of these labels, which have left the list."""
-    without_topic: bool = False
-    """Those to which an earlier fit gave no topic."""
-    statuses: list[Status] = []
-
-    def __or__(self, other: "Retag") -> "Retag":
-        return Retag(
-            old_version=self.old_version or other.old_version,
-            old_snapshot=self.old_snapshot or other.old_snapshot,
-            no_snapshot=self.no_snapshot or other.no_snapshot,
-            old_topics=self.old_topics or other.old_topics,
-            topics=sorted({*self.topics, *other.topics}),
-            without_topic=self.without_topic or other.without_topic,
-            statuses=sorted({*self.statuses, *other.statuses}),
-        )
 
 
 class Recipe(StateRecord):
@@ -59,46 +37,58 @@ class Recipe(StateRecord):
 
     kind = "recipe"
     settings: dict[str, Any]
-    topics_version: str | None = None
 
 
-class Watch(StateRecord, WatchSettings):
-    """Its key is the index, alias, pattern or data stream as the user named it."""
+class DerivedSettings(WatchSettings):
+    """A watch's own settings, and what follows for it from the tag settings in its recipe."""
 
-    kind = "watch"
     version: str
-    sample_version: str | None = None
-    """Covers what the df sample's counts depend on. The first release went by `version`."""
+    """Covers all settings."""
+    reader_version: str | None = None
+    """Covers the encoders, and how texts are read."""
+    sample_version: str = ""
+    """Covers what the df sample's counts depend on."""
     base_version: str | None = None
-    """Covers all settings but the lists and the choice of topics, whose edits count as small."""
-    earlier: dict[str, str] = {}
-    """The versions that only small edits part from this one, and which stamps may go on naming.
-
-    Each has the latest version under which its documents are known to get the tags that they have.
-    """
+    """Covers what keyphrases and names depend on, apart from the owner's lists and df."""
     topics_version: str | None = None
-    """Covers what the fitted topics depend on, apart from the sample. None without topics."""
-    topics_origin: Literal["found", "given", "learnt"] | None = None
-    """Where the list comes from. It is only shown."""
+    """Covers what a fit depends on, apart from the sample. None without topics."""
+    scoring_version: str | None = None
+    """Covers the other settings that decide which topics a document gets."""
+    topics_origin: ListOrigin | None = None
     topics_wait_for: int = 0
-    """With fewer documents than this, nothing is fitted."""
-    refit: Refit = Refit()
+    """With fewer documents than this, no list is made."""
+    list_depth: int = 0
+    """How many levels the list of topics can have."""
+    levels: int = 0
+    """How many of those levels its paths have. Fewer where an index has no room for all."""
     label_field: str | None = None
     """The owner's field that topics are learnt from."""
-    further: list[Further] = []
-    """The further fields that it writes."""
-    left_out: dict[Further, str] = {}
-    """Those that were asked for and cannot be written, each with the cause."""
-    retired: list[Further] = []
-    """Those that it once wrote. They are emptied as documents are tagged again."""
+    facet_fields: list[str] = Field(default=[], alias="further")
+    """The names of the fields that it writes beside the keyphrases."""
+    left_out: dict[str, str] = {}
+    """The fields that were asked for and cannot be written, each with the cause."""
+
+
+class Watch(StateRecord, DerivedSettings):
+    """The order to tag an index. Its key is the index, alias, pattern or data stream, as named."""
+
+    kind = "watch"
+    retired: list[str] = []
+    """The facet fields that it once wrote. They are emptied as documents are tagged again."""
     tenants: list[str] = []
     """The marks of the other watches that share, or once shared, its field in an index."""
     paused: bool = False
     backfill: bool = False
     rate: float | None = None
-    retagged_version: str | None = None
-    retags: dict[int, Retag] = {}
+    older_wait: bool = True
+    """The settings have changed since the owner last asked for a retag or a backfill."""
+    requests: Requests = Requests()
+    cancelled_at: float | None = None
+    """When the owner cancelled the backfill or retag, unless they have asked for one since."""
+    refit: Refit = Refit()
     snapshot: Snapshot | None = None
+    fitted: FittedTopics | None = None
+    """The last fit, under whatever settings. Its list outlasts them."""
 
     @property
     def name(self) -> str:
@@ -107,15 +97,6 @@ class Watch(StateRecord, WatchSettings):
     @property
     def writes_back(self) -> bool:
         return self.write_back == "on"
-
-    @property
-    def format(self) -> int:
-        """A release must not open a record of which it would ignore, and drop, a part."""
-        has_sample = self.snapshot is not None and self.snapshot.sample is not None
-        if "paths" in (*self.further, *self.retired) or self.refit.number or has_sample:
-            return 3
-        is_plain = not (self.further or self.retired or self.editors_fields or self.tenants)
-        return 1 if self.writes_back and is_plain else 2
 
     def require_write_back(self) -> None:
         if not self.writes_back:
@@ -143,31 +124,37 @@ class Watch(StateRecord, WatchSettings):
         self.tenants = sorted({*self.tenants, mark})
 
     @property
+    def optional_fields(self) -> list[FacetField]:
+        """The fields that it writes beside the keyphrases."""
+        return list(map(facet_field, self.facet_fields))
+
+    @property
     def topics_field(self) -> str | None:
-        return field_path(self.target, "topics") if "topics" in self.further else None
+        return TOPICS.path(self.target) if TOPICS.name in self.facet_fields else None
 
     @property
     def name_fields(self) -> dict[str, str]:
-        """By kind of name."""
-        return {kind: field_path(self.target, kind) for kind in self.further if kind in NAME_FIELDS}
+        """The path of each field of names, by kind of name."""
+        return {f.name: f.path(self.target) for f in self.optional_fields if f in NAME_FIELDS}
 
     @property
-    def further_keys(self) -> list[str]:
-        """The keys of `_source` in which it writes, or once wrote, further fields."""
-        return sorted({top_key(self.target, field) for field in (*self.further, *self.retired)})
+    def facet_keys(self) -> list[str]:
+        """The keys of `_source` in which it writes, or once wrote, optional fields."""
+        names = (*self.facet_fields, *self.retired)
+        return sorted({facet_field(name).key(self.target) for name in names})
 
-    def leave_out(self, causes: Mapping[Further, str]) -> None:
+    def leave_out(self, causes: Mapping[str, str]) -> None:
         self.left_out = {**causes, **self.left_out}
-        lost = {*causes, "paths"} if "topics" in causes else causes
-        self.further = [field for field in self.further if field not in lost]
-        if "topics" in causes:
+        lost = {*causes, PATHS.name} if TOPICS.name in causes else causes
+        self.facet_fields = [name for name in self.facet_fields if name not in lost]
+        if TOPICS.name in causes:
             self.topics_version = self.topics_origin = None
 
     @property
     def left_out_notes(self) -> list[str]:
         by_cause: dict[str, list[str]] = {}
-        for field, cause in self.left_out.items():
-            by_cause.setdefault(cause, []).append(field_path(self.target, field))
+        for name, cause in self.left_out.items():
+            by_cause.setdefault(cause, []).append(facet_field(name).path(self.target))
         return [
             f"Tagging goes on without {', '.join(names)}: {cause}. "
             "Mend that and run `watch` again, or choose another --target."
@@ -185,7 +172,7 @@ class Watch(StateRecord, WatchSettings):
 
     @property
     def source_fields(self) -> list[str]:
-        return [*self.read_fields, self.target, stamp_field(self.target), *self.further_keys]
+        return [*self.read_fields, self.target, stamp_field(self.target), *self.facet_keys]
 
     def content(self, source: Json) -> Content:
         return replace(
@@ -196,34 +183,37 @@ class Watch(StateRecord, WatchSettings):
         )
 
     @property
-    def df_version(self) -> str:
-        return self.sample_version or self.version
-
-    @property
     def snapshot_in_use(self) -> int:
         usable = self.snapshot and self.snapshot.documents >= MIN_DOCUMENTS
         return self.snapshot.number if self.snapshot and usable else NO_SNAPSHOT
 
     @property
     def has_counts(self) -> bool:
-        return self.snapshot is not None and self.snapshot.version == self.df_version
+        return self.snapshot is not None and self.snapshot.version == self.sample_version
+
+    def accepts(self, fitted: FittedTopics | None) -> bool:
+        """Whether a fit was made for the present settings."""
+        wanted = self.topics_version, self.reader_version
+        return fitted is not None and (fitted.version, fitted.reader) == wanted
 
     @property
     def topics(self) -> FittedTopics | None:
-        """Those of the snapshot, if they were fitted for the present settings."""
-        fitted = self.snapshot.topics if self.snapshot and self.has_counts else None
-        return fitted if fitted and fitted.version == self.topics_version else None
+        """The last fit, if it was made for the present settings."""
+        return self.fitted if self.accepts(self.fitted) else None
 
     @property
-    def refit_answered(self) -> int:
-        return self.snapshot.topics.refit if self.snapshot and self.snapshot.topics else 0
+    def own_list(self) -> FittedTopics | None:
+        """The last fit, if it has a list that the present settings go on from."""
+        fitted = self.fitted
+        return fitted if fitted and fitted.count and fitted.origin == self.topics_origin else None
 
     @property
     def owes_refit(self) -> bool:
-        return self.topics_version is not None and self.refit_answered < self.refit.number
+        answered = self.fitted.refit if self.fitted else 0
+        return self.topics_version is not None and answered < self.refit.number
 
     def request_refit(self, new_sample: bool = False, new_list: bool = False) -> None:
-        """The documents are then tagged again. It keeps what an unanswered request asked for."""
+        """Ask for a fit. What an unanswered request asked for is kept."""
         waiting = self.refit if self.owes_refit else Refit()
         self.refit = Refit(
             number=self.refit.number + 1,
@@ -240,55 +230,48 @@ class Watch(StateRecord, WatchSettings):
 
     @property
     def has_snapshot(self) -> bool:
-        """With counts and topics for the present settings."""
+        """Whether it has counts and topics for the present settings."""
         return self.has_counts and (self.topics_version is None or self.topics is not None)
 
     @property
-    def last_retag(self) -> int:
-        return max(self.retags, default=0)
-
-    def request(self, retag: Retag) -> None:
-        self.retags = dict([*self.retags.items(), (self.last_retag + 1, retag)][-_RETAGS_KEPT:])
-        if retag.old_version:
-            self.retagged_version = self.version
-
-    def stale(self, retag: Retag) -> Json:
-        """The query for the documents that a retag covers."""
-        target, tagged = (
-            self.target,
-            any_of(*(has_label(self.target, "status", s) for s in ("tagged", "empty"))),
+    def wanted(self) -> Target:
+        """The target that its documents should reach."""
+        inputs = {"text": self.base_version, "topics": None}
+        if self.topics and self.scoring_version:
+            scoring = [self.topics_version, self.scoring_version, self.levels, self.topics.model]
+            inputs["topics"] = short_hash(scoring, length=8)
+        fingerprints = {f.name: inputs[f.origin] for f in (KEYPHRASES, *self.optional_fields)}
+        return Target(
+            version=self.version,
+            fingerprints={name: value for name, value in fingerprints.items() if value},
+            has_df=self.snapshot_in_use != NO_SNAPSHOT,
+            older_wait=self.older_wait,
+            tenants=self.tenants,
+            requests=self.requests,
         )
-        reasons = [has_label(target, "status", status) for status in retag.statuses]
-        if retag.old_version:
-            reasons.append(none_of(has_label(target, "version", self.version)))
-            reasons += [none_of(has_label(target, "field", field)) for field in self.further]
-            reasons.append(self.of_other_tenants)
-        if retag.old_snapshot:
-            reasons.append(
-                all_of(tagged, none_of(has_label(target, "snapshot", self.snapshot_in_use)))
-            )
-        if self.topics and self.topics_field:
-            earlier_fit = all_of(tagged, none_of(has_label(target, "fit", self.topics.number)))
-            if retag.old_topics:
-                reasons.append(earlier_fit)
-            if retag.without_topic:
-                reasons.append(
-                    all_of(earlier_fit, none_of({"exists": {"field": self.topics_field}}))
-                )
-            if retag.topics:
-                reasons.append(all_of(earlier_fit, {"terms": {self.topics_field: retag.topics}}))
-        if retag.no_snapshot and self.snapshot_in_use != NO_SNAPSHOT:
-            without_df = has_label(target, "snapshot", NO_SNAPSHOT)
-            reasons.append(all_of(has_label(target, "status", "tagged"), without_df))
-        if retag.no_snapshot:
-            reasons += [
-                all_of(
-                    has_label(target, "awaits", "topics"),
-                    None if code == EVERY_LANGUAGE else has_label(target, "language", code),
-                )
-                for code in self.topic_languages
-            ]
-        return all_of(is_stamped(target), any_of({"match_none": {}}, *reasons))
+
+    @property
+    def is_retag_stopped(self) -> bool:
+        """A cancel stops all retagging, but only until a renewal brings work of its own."""
+        renewed = self.snapshot.number if self.snapshot else 0
+        return self.cancelled_at is not None and renewed <= self.cancelled_at
+
+    def request_retag(
+        self,
+        settings: bool = False,
+        failed: bool = False,
+        skipped: bool = False,
+        old_df: bool = False,
+    ) -> None:
+        """Raise these counters of the target, and go on with whatever was cancelled."""
+        before, following = self.requests, self.requests.last + 1
+        self.requests = Requests(
+            settings=following if settings and self.older_wait else before.settings,
+            failed=following if failed else before.failed,
+            skipped=following if skipped else before.skipped,
+            old_df=max(before.old_df, self.snapshot_in_use) if old_df else before.old_df,
+        )
+        self.older_wait, self.cancelled_at = self.older_wait and not settings, None
 
 
 def mark_of(name: str) -> str:

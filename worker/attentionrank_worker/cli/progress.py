@@ -12,12 +12,13 @@ from attentionrank_worker.queue.coordination import Coordination
 
 
 def wait_until_tagged(state: State, coordination: Coordination, index: str) -> None:
-    """Until the backfill and any retag are done, and every write that had been made by then."""
+    """Wait for the backfill, any fit and retag, and every write that had been made by then."""
     with progress_bar() as progress:
         bar, most = progress.add_task(f"Tagging {index}", total=None), 0
         for left in documents_left(state, coordination, index, complain):
-            most = max(most, left)
-            progress.update(bar, total=most, completed=most - left)
+            most, waits = max(most, left.documents), left.awaited and not left.documents
+            doing = f"Waiting for {left.awaited}" if waits else f"Tagging {index}"
+            progress.update(bar, description=doing, total=most, completed=most - left.documents)
     refresh(state, index)
     watch = find_watch(state, index)
     covered = coverage(state, watch)

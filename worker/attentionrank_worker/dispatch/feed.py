@@ -82,7 +82,7 @@ class Feed:
         except Exception as error:
             self._tagging.note(error)
             return
-        if watch.paused or not self._follower.is_settled or self._sampling.is_resting:
+        if not self._follower.is_settled or self._sampling.is_resting:
             return
         try:
             tasks = (message.task for message in in_flight if message.task.watch == watch.name)
@@ -93,8 +93,10 @@ class Feed:
             self._sampling.note(error)
 
     def next_task(self, lane: Lane, in_flight: list[Message], held: set[str]) -> Task | None:
-        if self._tagging.obstacle or self._follower.watch.paused or WHOLE_WATCH in held:
+        if self._tagging.obstacle or WHOLE_WATCH in held:
             return None
+        if self._follower.watch.paused:  # A sample may still be due, which writes no document.
+            return self._next_counting(held) if lane == "backfill" else None
         try:
             if lane == "backfill":
                 return self._next_in_background(_batches(in_flight), held)

@@ -108,7 +108,7 @@ class Scheduler:
                 feeds.remove(feed)
                 continue
             feed.served = time.monotonic()
-            in_flight.append(Message.of(lane, task))
+            in_flight.append(Message(lane=lane, task=task))
             text = in_flight[-1].model_dump_json()
             self._coordination.queue(text)
             self._send(lane, text)

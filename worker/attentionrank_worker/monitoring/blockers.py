@@ -5,7 +5,6 @@ from typing import Self
 
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.operations.status import Holdup, WatchProgress
-from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.queue.coordination import (
     WHOLE_WATCH,
     Coordination,
@@ -76,8 +75,12 @@ class Blockers:
             )
         if not workers.processes:
             self.obstacles.append(Obstacle(NO_WORKER))
-        elif not watch.has_snapshot and (progress.owes("backfill") or progress.owes("retag")):
-            self.obstacles.append(Obstacle(_awaited(watch), needs_person=False))
+        elif not watch.has_snapshot and any(progress.waiting()[w] for w in ("backfill", "retag")):
+            cause = f"The backfill waits for {awaited_work(progress)}."
+            self.obstacles.append(Obstacle(cause, needs_person=False))
+        if progress.is_retag_cancelled:
+            cure = f"Go on with: attentionrank retag {watch.name}"
+            self.obstacles.append(Obstacle(f"The retag was cancelled. {cure}"))
         if len(workers.fitting) >= len(workers.processes) > 0 and progress.owes("live"):
             cause = (
                 f"New writes wait while the workers fit the topics of {', '.join(workers.fitting)}. "
@@ -94,12 +97,16 @@ class Blockers:
         return any(obstacle.needs_person for obstacle in self.obstacles)
 
 
-def _awaited(watch: Watch) -> str:
+def awaited_work(progress: WatchProgress) -> str | None:
+    """The counting or fitting that the documents wait for, to follow "waits for" in a sentence."""
+    watch = progress.watch
     if watch.snapshot is None:
-        return "The backfill waits for the first df snapshot, which is being counted."
-    if watch.has_counts:
-        return "The backfill waits for the topics, which are being prepared."
-    return "The backfill waits for df, which is being counted again for the new settings."
+        return "the first df snapshot, which is being counted"
+    if not watch.has_counts:
+        return "df, which is being counted again for the new settings"
+    if progress.awaits_snapshot:
+        return "the topics, which are being prepared"
+    return "a renewal, since a tenth of the index has changed" if progress.awaits_renewal else None
 
 
 def _with_count(holdup: Holdup) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from attentionrank.errors import SettingsError
 from attentionrank.reasons import has_cure
@@ -15,10 +15,11 @@ from attentionrank_indexer.ingest.installation import untagged_advice
 from attentionrank_indexer.operations.status import Coverage, WatchProgress, coverage
 from attentionrank_indexer.progress.ledger import Work
 from attentionrank_indexer.watches.access import hides_documents
+from attentionrank_indexer.watches.facet_preflight import unmapped_level_notes
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.monitoring.blockers import Blockers, Workers
+from attentionrank_worker.monitoring.blockers import Blockers, Workers, awaited_work
 from attentionrank_worker.monitoring.language_health import language_cure
 from attentionrank_worker.monitoring.topic_health import (
     share_without_topic,
@@ -26,6 +27,7 @@ from attentionrank_worker.monitoring.topic_health import (
     topics_have_slipped,
 )
 from attentionrank_worker.presentation.reasons import cause_and_cure
+from attentionrank_worker.presentation.units import counted
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.tagging.recipes import stored_settings
 
@@ -39,6 +41,7 @@ class DfStatus(BaseModel):
     in_use: bool
     is_outdated: bool
     """It was counted for other settings, and serves until the next one is."""
+    is_being_renewed: bool
 
 
 class TopicsStatus(BaseModel):
@@ -71,6 +74,8 @@ class WatchStatus(Coverage):
     topics_have_slipped: bool
     """That share is well above what it was in a sample."""
     name_fields: dict[str, str]
+    waits_for: list[str]
+    """What is owed before every document has the tags and topics that a fresh copy would get."""
     blocking: list[str]
     needs_person: bool
     """Something in `blocking` will not pass by itself."""
@@ -82,9 +87,12 @@ class WatchStatus(Coverage):
         has_failures = self.statuses["failed"] or self.set_aside
         return bool(self.needs_person or has_failures or curable or self.topics_have_slipped)
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def health(self) -> str:
-        return "needs attention" if self.needs_attention else "healthy"
+        if self.needs_attention:
+            return "needs attention"
+        return "behind" if self.waits_for else "healthy"
 
     @property
     def notes(self) -> list[str]:
@@ -127,7 +135,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
     watch_progress = WatchProgress(state, watch, members)
     blockers = Blockers(watch_progress, workers)
     waiting, rate, snapshot = watch_progress.waiting(), watch_progress.rate, watch.snapshot
-    covered = coverage(state, watch, members, waiting["retag"])
+    covered = coverage(state, watch, members, watch_progress.unchecked())
     watch_report = report.watches.get(watch.name) if report else None
     return WatchStatus(
         **covered.model_dump(),
@@ -156,22 +164,41 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
             age_seconds=max(0, time.time() - snapshot.number),
             in_use=watch.snapshot_in_use == snapshot.number,
             is_outdated=not watch.has_counts,
+            is_being_renewed=watch_progress.awaits_renewal,
         ),
         topics=_topics_status(watch),
         share_without_topic=share_without_topic(covered),
         topics_have_slipped=topics_have_slipped(watch, covered),
         name_fields=watch.name_fields,
+        waits_for=_waits_for(watch_progress, covered.outdated),
         blocking=blockers.causes,
         needs_person=blockers.need_person,
         advice=language_advice(covered.reasons.get("skipped", {}))
         + language_cure(state, watch, covered.reasons.get("skipped", {}))
         + watch.left_out_notes
+        + unmapped_level_notes(state.engine, watch, members)
         + _name_advice(state, watch)
         + topic_advice(state, watch, covered, is_retagging=bool(waiting["retag"]))
         + untagged_advice(state, watch, members, covered.documents - covered.stamped)
         + blockers.notes
         + [HIDDEN_DOCUMENTS] * hides_documents(state.engine, watch.name),
     )
+
+
+def _waits_for(progress: WatchProgress, outdated: int) -> list[str]:
+    watch, waiting = progress.watch, progress.waiting()
+    owed = [awaited_work(progress)]
+    owed += [
+        f"the {work} of {counted(waiting[work], 'document')}"
+        for work in ("backfill", "retag")
+        if waiting[work]
+    ]
+    if outdated and watch.older_wait and watch.writes_back:
+        owed.append(
+            f"a retag of {counted(outdated, 'document')} with the tags of earlier settings. "
+            f"Start it with: attentionrank retag {watch.name}"
+        )
+    return list(filter(None, owed))
 
 
 def _name_advice(state: State, watch: Watch) -> list[str]:

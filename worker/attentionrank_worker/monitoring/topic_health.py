@@ -32,7 +32,7 @@ def topics_have_slipped(watch: Watch, covered: Coverage) -> bool:
 def topic_advice(state: State, watch: Watch, covered: Coverage, is_retagging: bool) -> list[str]:
     fitted = watch.topics
     advice = list(fitted.advice) if fitted else []
-    if watch.topics_origin == "found" and not watch.topic_languages:
+    if watch.topics_origin == "found" and not (watch.topic_languages or watch.own_list):
         is_all_read = covered.stamped == covered.documents
         most = max(covered.languages.values(), default=0) if is_all_read else covered.documents
         advice = [too_few_documents(most)] if most < MIN_DOCUMENTS else advice
@@ -41,11 +41,6 @@ def topic_advice(state: State, watch: Watch, covered: Coverage, is_retagging: bo
             f"The share of documents without a topic has grown from {1 - fitted.coverage:.0%} to "
             f"{share_without_topic(covered):.0%}. See what they are about with `attentionrank topics "
             f"{watch.name} --quality`, and fit the topics again with --refit."
-        )
-    if covered.before_topics:
-        advice.append(
-            f"Topics were added after {covered.before_topics:,} documents were tagged. "
-            f"To give them those too, run: attentionrank retag {watch.name} --old-df"
         )
     if fitted and watch.topics_field and watch.pin_field and not is_retagging:
         from attentionrank_worker.tagging.topic_list import listed_topics  # It is slow to import.

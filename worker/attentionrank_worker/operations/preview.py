@@ -10,8 +10,8 @@ from attentionrank import CorpusStats, Document, Topic
 from attentionrank.corpus import Corpus
 from attentionrank.taxonomy import Taxonomy
 from attentionrank_indexer.corpus.examples import ExampleTopics
-from attentionrank_indexer.documents.content import Content, strings_at
-from attentionrank_indexer.documents.further import FURTHER, Further, strings_in
+from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.facet_fields import KEYPHRASES, OPTIONAL_FIELDS
 from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.errors import Forbidden
 from attentionrank_indexer.operations.lifecycle import check_watch, open_indices
@@ -36,6 +36,7 @@ _TAGS = "tags"
 # Measured by benchmarks/workers.py: stored source, terms, doc values and the text sub-field.
 _BYTES_PER_TAG_BYTE = 2.6
 _STAMP_BYTES = 50
+_VECTOR_BYTES = 500
 _Values = Mapping[str, Sequence[str]]
 
 
@@ -66,7 +67,7 @@ class Preview:
     tree: list[tuple[int, str, int]]
     """The commonest topics, each with its depth and its documents, under its parent."""
     changes: dict[str, list[FacetChange]] | None
-    """What other settings would do to a tagged index: for `tags` and each further field."""
+    """What other settings would do to a tagged index: for `tags` and each other facet field."""
     too_common: list[str]
     """The phrases that `max_df` removes."""
     outcomes: dict[str, int]
@@ -110,7 +111,7 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
     value_bytes = sum(
         len(v.encode()) * n for by_value in counts.values() for v, n in by_value.items()
     )
-    tags = counts[_TAGS]
+    tags, stamp_bytes = counts[_TAGS], _STAMP_BYTES + _VECTOR_BYTES * bool(watch.topics_field)
     return Preview(
         documents=total,
         sampled=len(hits),
@@ -125,7 +126,7 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
         topic_advice=tagged.advice,
         one_off_share=sum(count == 1 for count in tags.values()) / max(len(tags), 1),
         core_seconds=tagged.seconds * scale,
-        added_bytes=round((value_bytes * _BYTES_PER_TAG_BYTE + len(hits) * _STAMP_BYTES) * scale),
+        added_bytes=round((value_bytes * _BYTES_PER_TAG_BYTE + len(hits) * stamp_bytes) * scale),
     )
 
 
@@ -159,16 +160,16 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
         maker = ResultMaker(settings, tagged.taxonomy, ExampleTopics.load(state, watch).of)
         started = time.process_time()
         for outcome, content in zip(outcomes, contents, strict=True):
-            tagged.results.append(maker.of(outcome.result, content, outcome.earned_topics))
+            tagged.results.append(maker.of(outcome, content))
             dropped = outcome.ranked.dropped if outcome.ranked else {}
             tagged.too_common.update(tag for tag, reason in dropped.items() if reason == "df")
         tagged.seconds += time.process_time() - started
     return tagged
 
 
-def _shown(watch: Watch) -> list[Further]:
-    """The paths only repeat the topics."""
-    return [name for name in watch.further if name != "paths"]
+def _shown(watch: Watch) -> list[str]:
+    """The names of the fields to show. The paths only repeat the topics."""
+    return [field.name for field in watch.optional_fields if field.group]
 
 
 def _tree(taxonomy: Taxonomy, counts: Counter[str]) -> list[tuple[int, str, int]]:
@@ -177,18 +178,16 @@ def _tree(taxonomy: Taxonomy, counts: Counter[str]) -> list[tuple[int, str, int]
 
 
 def _values(result: DocumentResult) -> _Values:
-    return {_TAGS: result.tags, **{str(name): values for name, values in result.further.items()}}
+    return {_TAGS: result.tags, **result.facets}
 
 
 def _stored_values(hit: Hit) -> _Values:
-    source, target = hit.source, hit.watch.target
-    ours = (name for name in FURTHER if hit.has_label("field", name))
-    further = {str(name): strings_in(source, target, name) for name in ours}
-    return {_TAGS: list(strings_at(source, target)), **further}
+    ours = {f.name: hit.values(f) for f in OPTIONAL_FIELDS if f.name in hit.stamped_fields}
+    return {_TAGS: hit.values(KEYPHRASES), **ours}
 
 
 def _count(watch: Watch, documents: Iterable[_Values]) -> dict[str, Counter[str]]:
-    counts = {name: Counter[str]() for name in (*watch.further, _TAGS)}
+    counts = {name: Counter[str]() for name in (*watch.facet_fields, _TAGS)}
     for values in documents:
         for name, by_value in counts.items():
             by_value.update(values.get(name, ()))
@@ -220,7 +219,7 @@ def _compared(before: Counter[str], after: Counter[str]) -> list[FacetChange]:
 
 def _example(watch: Watch, hit: Hit, result: DocumentResult) -> PreviewedDocument:
     opening = " ".join(" ".join(text for text, _ in hit.content.texts).split())[:70]
-    further = {name: list(result.further.get(name, ())) for name in _shown(watch)}
-    topics = further.pop("topics", [])
-    names = [name for values in further.values() for name in values]
+    facets = {name: list(result.facets.get(name, ())) for name in _shown(watch)}
+    topics = facets.pop("topics", [])
+    names = [name for values in facets.values() for name in values]
     return PreviewedDocument(hit.raw["_id"], opening, list(result.tags), topics, names)

@@ -2,37 +2,45 @@
 
 import time
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.operations.lifecycle import refresh
 from attentionrank_indexer.operations.status import WatchProgress
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import Retag, Watch, find_watch
+from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.errors import BrokerError, WorkerError
-from attentionrank_worker.monitoring.blockers import Blockers, Workers
+from attentionrank_worker.monitoring.blockers import Blockers, Workers, awaited_work
 from attentionrank_worker.queue.coordination import Coordination
 
 STUCK_SECONDS = 10
 """How long we wait for a member alone. A shard that only changes its node is back by then."""
 _POLL_SECONDS = 0.25
-_RELABELLED = "relabelled"
+_RELABELLED, _TIME = "relabelled", "time"
+
+
+class Left(NamedTuple):
+    documents: int
+    awaited: str | None = None
+    """What must be done before the last of them, such as a fit."""
 
 
 def documents_left(
     state: State, coordination: Coordination, index: str, on_blocker: Callable[[str], None]
-) -> Iterator[int]:
-    """Yields the count from time to time, until none is left.
+) -> Iterator[Left]:
+    """Yield what is left from time to time, until nothing is.
 
     Raises `WorkerError` when the healthy members of a pattern are done and others are stuck.
     """
     told: set[str] = set()
     goal: dict[str, int] = {}
-    first, last_move = find_watch(state, index), time.monotonic()
+    last_move = time.monotonic()
     while True:
         started = time.monotonic()
         try:
             progress = WatchProgress(state, find_watch(state, index))
-            _check_not_cancelled(first, progress.watch)
+            if progress.watch.cancelled_at:
+                raise WorkerError(f"The backfill of {index} was cancelled.")
             blockers = Blockers(progress, Workers.read(coordination))
             stuck = blockers.stuck
             if (
@@ -41,12 +49,14 @@ def documents_left(
             ):
                 last_move = started
             elif not stuck:
-                yield 0
+                yield Left(0)
                 return
             elif started - last_move > STUCK_SECONDS:
                 refresh(state, index)
                 raise WorkerError(f"{index} is tagged, except for: {' '.join(stuck.values())}")
-            yield sum(progress.waiting().values())
+            yield Left(
+                min(sum(progress.waiting().values()), progress.documents), awaited_work(progress)
+            )
             causes = {*blockers.causes, *blockers.notes}
         except (Unavailable, BrokerError) as error:
             causes = {str(error)}
@@ -54,11 +64,6 @@ def documents_left(
             on_blocker(cause)
         told = causes
         time.sleep(max(_POLL_SECONDS, 5 * min(1.0, time.monotonic() - started)))
-
-
-def _check_not_cancelled(first: Watch, now: Watch) -> None:
-    if any(n > first.last_retag and retag == Retag() for n, retag in now.retags.items()):
-        raise WorkerError(f"The backfill of {now.name} was cancelled.")
 
 
 def _is_done(progress: WatchProgress, goal: dict[str, int], but: set[str]) -> bool:
@@ -69,8 +74,11 @@ def _is_done(progress: WatchProgress, goal: dict[str, int], but: set[str]) -> bo
         goal.setdefault(ledger, checkpoint)
     if progress.owes("live", up_to=goal, but=but):
         return False
-    # What was tagged before the topics were ready is then tagged again.
-    return bool(but) or not (progress.awaits_topics or _awaits_labels(progress, goal))
+    # A busy index is always about to be renewed, so only one further sample is waited for.
+    snapshot = progress.watch.snapshot
+    is_recent = snapshot is not None and snapshot.number > goal.setdefault(_TIME, int(time.time()))
+    awaits_fit = progress.awaits_snapshot or (progress.awaits_renewal and not is_recent)
+    return bool(but) or not (awaits_fit or _awaits_labels(progress, goal))
 
 
 def _awaits_labels(progress: WatchProgress, goal: dict[str, int]) -> bool:

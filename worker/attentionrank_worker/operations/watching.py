@@ -1,12 +1,16 @@
 """Start a watch, or change its settings."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from uuid import uuid4
 
 from attentionrank import Extractor, Topic
-from attentionrank.taxonomy import remember_labels
-from attentionrank_indexer.operations.lifecycle import open_indices, save_watch
+from attentionrank.taxonomy import Taxonomy, remember_labels
+from attentionrank_indexer.corpus.examples import add_heirs
+from attentionrank_indexer.corpus.kept_list import kept_owners_list
+from attentionrank_indexer.errors import Conflict, Forbidden
+from attentionrank_indexer.operations.lifecycle import change_watch, open_indices, save_watch
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
@@ -18,6 +22,7 @@ from attentionrank_worker.tagging.topic_list import listed_topics
 
 Change = Callable[[TagSettings], TagSettings]
 """From the stored settings, or the defaults of a new watch, to the wanted ones."""
+_TRIES = 5
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ def draft_watch(
         )
     watch = stored or Watch(key=index, watch_id=uuid4().hex[:12], version="")
     watch = watch.model_copy(update=scope.model_dump(exclude_unset=True))
-    before = stored_settings(state, stored) if stored else TagSettings(topics="auto", paths="on")
+    before = stored_settings(state, stored) if stored else _first_settings(state, index)
     settings, in_use = change(before), list[Topic]()
     if stored and settings.owners_list:
         in_use = listed_topics(state, stored, before)
@@ -51,7 +56,7 @@ def draft_watch(
     settings = with_languages(state.engine, watch, settings, before if stored else None, tell)
     extractor = settings.extractor(device="cpu")
     apply_settings(watch, settings, extractor)
-    if stored and in_use and _means_the_same(stored, before, in_use) == watch.topics_version:
+    if stored and in_use and _means_the_same(before, in_use) == watch.topics_version:
         watch.topics_version = stored.topics_version
     labels = {topic.id: topic.label for topic in in_use}
     given = settings.owners_list or ()
@@ -59,15 +64,51 @@ def draft_watch(
     return Draft(watch, settings, extractor, stored, renamed)
 
 
-def _means_the_same(stored: Watch, before: TagSettings, in_use: list[Topic]) -> str:
+def _first_settings(state: State, index: str) -> TagSettings:
+    """The defaults of a new watch, with the owner's list if an ended watch has left one."""
+    kept: list[Topic] = []
+    with suppress(Forbidden):  # A preview may have no access to the state index.
+        kept = list(map(Topic.from_json, kept_owners_list(state, index)))
+    return TagSettings(topics=kept or "auto", paths="on")
+
+
+def _means_the_same(before: TagSettings, in_use: list[Topic]) -> str:
     """The version of the topics in use, had the owner given them as a list. It keeps their fit."""
-    return fit_version(stored, before.model_copy(update={"topics": in_use}))
+    return fit_version(before.model_copy(update={"topics": in_use}))
 
 
 def start_watch(
     state: State, index: str, scope: WatchSettings, change: Change, tell: Tell
 ) -> tuple[Draft, list[str]]:
-    """Returns what was saved, and warnings."""
+    """Save a new or changed watch. Returns what was saved, and warnings.
+
+    If someone else changes the watch meanwhile, the change is laid over theirs.
+    """
     open_indices(state, index)
-    draft = draft_watch(state, index, scope, change, state.get(Watch, index), tell)
-    return draft, save_watch(state, draft.watch, draft.settings.as_recipe())
+    for _ in range(_TRIES - 1):
+        with suppress(Conflict):
+            return _draft_and_save(state, index, scope, change, tell)
+    return _draft_and_save(state, index, scope, change, tell)
+
+
+def _draft_and_save(
+    state: State, index: str, scope: WatchSettings, change: Change, tell: Tell
+) -> tuple[Draft, list[str]]:
+    stored = state.get(Watch, index)
+    draft = draft_watch(state, index, scope, change, stored, tell)
+    is_retaught = stored is not None and add_heirs(state, stored, _heirs(state, stored, draft))
+    warnings = save_watch(state, draft.watch, draft.settings.as_recipe(), stored)
+    if is_retaught:
+        change_watch(state, index, Watch.request_refit)
+    return draft, warnings
+
+
+def _heirs(state: State, stored: Watch, draft: Draft) -> dict[str, list[str]]:
+    """For each topic that the draft takes off the list, the ids of its ancestors that stay."""
+    before = Taxonomy(listed_topics(state, stored, stored_settings(state, stored)))
+    after = Taxonomy(listed_topics(state, draft.watch, draft.settings))
+    return {
+        topic.id: [heir.id for above in before.lineage(topic) if (heir := after.successor(above))]
+        for topic in before.topics
+        if topic.parents and not after.successor(topic)
+    }

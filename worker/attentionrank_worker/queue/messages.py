@@ -16,14 +16,9 @@ TASK_NAME = "attentionrank.run"
 
 
 class Message(BaseModel):
-    format: Literal[1, 2] = 1
+    format: Literal[1, 2] = 2
     lane: Lane
     task: Task
-
-    @classmethod
-    def of(cls, lane: Lane, task: Task) -> Self:
-        """In the oldest format that can hold it."""
-        return cls(format=2 if isinstance(task, Fitting) else 1, lane=lane, task=task)
 
     @property
     def fits_topics(self) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from attentionrank import Extractor, Topic
 from attentionrank.topics.fitting import Sampled
-from attentionrank.topics.listing import as_listed
 from attentionrank.topics.model import TopicModel
 from attentionrank_indexer.corpus.fitting import Earlier, Fit, SampledDocument
 from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE
@@ -15,6 +14,8 @@ from attentionrank_worker.tagging.tag_settings import TagSettings
 _MODEL_SECONDS = 30
 """For the examples that the sample lacks. The task has a time limit."""
 _TRIED = 400
+_LEAST_AGREEMENT = 0.7
+"""Two fits on samples of one collection agree on more of their topics than this, as an F1."""
 
 
 class Fitter:
@@ -23,49 +24,52 @@ class Fitter:
 
     def fit(
         self, documents: Iterable[SampledDocument], earlier: Earlier | None, labelled: int
-    ) -> Fit:
-        request, reader = (
-            self._settings.topic_request(),
-            SampleReader(self._extractor, _MODEL_SECONDS),
-        )
+    ) -> Fit | None:
+        request = self._settings.topic_request()
         assert request, "Only a watch with topics gets this task."
+        reader = SampleReader(self._extractor, _MODEL_SECONDS)
         sample = [sampled for _, sampled in reader.read(documents)]
-        before = list(map(Topic.from_json, earlier.taxonomy)) if earlier else []
-        if earlier and (in_use := self._to_go_on_from(earlier, before)):
-            is_same = bool(earlier.goes_on and earlier.has_same_sample and in_use.by_language)
-            request = replace(request, earlier=in_use, has_same_sample=is_same)
+        in_use = self._to_go_on_from(earlier) if earlier else None
+        if earlier and in_use:
+            # Without its model, as after an upgrade, nothing says which documents a topic had.
+            keeps_all = earlier.is_small or not in_use.by_language
+            keeps = {topic.id for topic in in_use.topics} if keeps_all else earlier.taught
+            only_teaches = earlier.only_teaches and bool(in_use.by_language)
+            request = replace(request, earlier=in_use, has_same_sample=only_teaches, keeps=keeps)
         model = self._extractor.fit_topics(request, sample)
         model.owners_list = self._settings.owners_list
+        given = self._tried(model, sample)
+        if earlier and earlier.may_stay and in_use and in_use.by_language:
+            if earlier.is_small:
+                if _roots(model) <= _roots(in_use):
+                    return None
+            elif _has_same_subjects(in_use, model, self._tried(in_use, sample), given):
+                return None
         topics = model.owners_list or model.topics
-        labels = {topic.label for topic in topics}
-        gone: Sequence[Topic] = [Topic(t.label) for t in before if t.label not in labels]
-        if model.is_found:  # Documents hold these under the labels that the lists give them.
-            gone = as_listed(gone, self._extractor.rules, model.by_language)
         return Fit(
             [topic.as_json() for topic in topics],
             model.as_json(),
             sorted(model.by_language) if model.is_found or not topics else [EVERY_LANGUAGE],
             [*model.advice, *self._unsampled_advice(sample, labelled)],
-            self._coverage(model, sample),
-            sorted(topic.label for topic in gone),
+            sum(map(bool, given)) / len(given) if given and model.topics else None,
             reader.unread,
         )
 
-    def _to_go_on_from(self, earlier: Earlier, topics: Sequence[Topic]) -> TopicModel | None:
-        """Of a model that an earlier release or another encoder made, only the list serves."""
-        if self._settings.topics == "off" or (
-            self._settings.topics == "auto" and not earlier.goes_on
-        ):
-            return None
+    def _to_go_on_from(self, earlier: Earlier) -> TopicModel | None:
+        """The earlier model, or a found list alone if the model was made for other settings."""
         if earlier.model and TopicModel.can_run(earlier.model, self._extractor.encoders):
-            return TopicModel.from_json(earlier.model, self._extractor.embedder)
-        return TopicModel(topics, is_found=True) if self._settings.topics == "auto" else None
+            model = TopicModel.from_json(earlier.model, self._extractor.embedder)
+            model.owners_list, model.limits = self._settings.owners_list, self._settings.limits
+            return model
+        if self._settings.topics != "auto":
+            return None
+        return TopicModel(list(map(Topic.from_json, earlier.taxonomy)), is_found=True)
 
-    def _coverage(self, model: TopicModel, sample: Sequence[Sampled]) -> float | None:
-        """The last of the sample are its random part."""
-        extractor, tried = self._extractor, sample[-_TRIED:]
-        given = (model.assign(s.summary, 1, extractor.embedder, extractor.rules) for s in tried)
-        return sum(map(bool, given)) / len(tried) if tried and model.topics else None
+    def _tried(self, model: TopicModel, sample: Sequence[Sampled]) -> list[set[str]]:
+        """The ids of the topics that the last of the sample get. Those are its random part."""
+        summaries = [sampled.summary for sampled in sample[-_TRIED:]]
+        earned = model.assign_all(summaries, self._extractor.embedder, self._extractor.rules)
+        return [{assignment.topic.id for assignment in some} for some in earned]
 
     def _unsampled_advice(self, sample: Sequence[Sampled], labelled: int) -> list[str]:
         read = sum(bool(sampled.annotations.labels) for sampled in sample)
@@ -75,3 +79,17 @@ class Fitter:
             f"The labels are learnt from {read:,} of the {labelled:,} documents that have one, so "
             "a rare label may be left out. For more, raise --sample-size."
         ]
+
+
+def _roots(model: TopicModel) -> set[str]:
+    return {topic.id for topic in model.topics if not topic.parents}
+
+
+def _has_same_subjects(
+    old: TopicModel, new: TopicModel, by_old: list[set[str]], by_new: list[set[str]]
+) -> bool:
+    """Whether two models have one list, and mostly give the same documents the same topics."""
+    if {topic.id for topic in old.topics} != {topic.id for topic in new.topics}:
+        return False
+    shared = sum(len(first & second) for first, second in zip(by_old, by_new, strict=True))
+    return 2 * shared >= _LEAST_AGREEMENT * sum(map(len, [*by_old, *by_new]))

@@ -13,7 +13,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WrongVersion
 from attentionrank_worker.tagging.fitter import Fitter
-from attentionrank_worker.tagging.recipes import stored_recipe, stored_settings, version_of
+from attentionrank_worker.tagging.recipes import earlier_settings, stored_settings, version_of
 from attentionrank_worker.tagging.tag_settings import TagSettings
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 
@@ -85,4 +85,4 @@ class WatchExtractors:
                 f"Its model or release differs from that of version {watch.version}. Install the "
                 f"same, or move the watch to this one: attentionrank watch {watch.name}"
             )
-        return WatchExtractor(extractor, settings, partial(stored_recipe, self._state, watch))
+        return WatchExtractor(extractor, settings, partial(earlier_settings, self._state, watch))

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from attentionrank.taxonomy import Taxonomy
 from attentionrank_indexer.documents.content import short_hash
-from attentionrank_indexer.documents.further import NAME_FIELDS
+from attentionrank_indexer.documents.facet_fields import NAME_FIELDS, PATHS, TOPICS
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Recipe, Watch, recipe_key
 from attentionrank_worker.errors import WorkerError
@@ -12,56 +13,65 @@ from attentionrank_worker.tagging.tag_settings import Stale, TagSettings
 if TYPE_CHECKING:  # `status` must start without the model's libraries.
     from attentionrank import Extractor
 
-
-def stored_recipe(state: State, watch: Watch, version: str | None = None) -> Recipe:
-    """The present one, or that of an earlier version."""
-    recipe = state.get(Recipe, recipe_key(watch, version or watch.version))
-    if recipe is None:
-        raise WorkerError(f"The settings of {watch.name} are gone. Unwatch it and watch it again.")
-    return recipe
+_LEVELS_OF_A_FOUND_TREE = 3
 
 
 def stored_settings(state: State, watch: Watch) -> TagSettings:
-    return TagSettings.from_recipe(stored_recipe(state, watch).settings)
+    if settings := earlier_settings(state, watch, watch.version):
+        return settings
+    raise WorkerError(f"The settings of {watch.name} are gone. Unwatch it and watch it again.")
+
+
+def earlier_settings(state: State, watch: Watch, version: str) -> TagSettings | None:
+    """The settings of one of the watch's versions. None for a version that it never had."""
+    recipe = state.get(Recipe, recipe_key(watch, version))
+    return TagSettings.from_recipe(recipe.settings) if recipe else None
 
 
 def version_of(watch: Watch, settings: TagSettings, extractor: "Extractor") -> str:
     """Covers all that a document's tags depend on, apart from its text and the snapshot."""
     # The extractor's version covers the other settings, and knows a model by its weights, not by its folder.
-    others = settings.that_make(Stale.TAGS | Stale.SOME_TAGS | Stale.FIT)
-    found_in = watch.query if settings.topics == "auto" else None
-    return short_hash([extractor.version, others, _reading(watch), _editing(watch), found_in])
+    others = settings.that_make(~Stale.COUNTS)
+    return short_hash([extractor.version, others, _reading(watch), _editing(watch)])
 
 
-def fit_version(watch: Watch, settings: TagSettings) -> str:
+def fit_version(settings: TagSettings) -> str:
     """Covers what a fit depends on, apart from the sample. A label or a parent is no part of it."""
     values = settings.that_make(Stale.FIT)
     if settings.owners_list is not None:
-        values["topics"] = sorted((t.meaning for t in settings.owners_list), key=repr)
-    return short_hash([values, watch.query])
+        values["topics"] = Taxonomy(settings.owners_list).meaning
+    return short_hash(values)
 
 
 def apply_settings(watch: Watch, settings: TagSettings, extractor: "Extractor") -> None:
     """Note in a watch what follows from its tag settings."""
     watch.version, watch.label_field = version_of(watch, settings, extractor), settings.topics_from
-    watch.further = [field for field in NAME_FIELDS if field in settings.names]
-    watch.left_out, watch.topics_version, watch.topics_origin = {}, None, None
-    for_counting = TagSettings(**settings.that_make(Stale.COUNTS)).extractor(device="cpu")
-    watch.sample_version = short_hash(
-        [for_counting.version, _reading(watch), watch.query, watch.label_field]
-    )
-    for_all = settings.that_make(Stale.TAGS)
-    watch.base_version = short_hash(
-        [watch.sample_version, for_all, _editing(watch), settings.has_topics]
-    )
+    watch.facet_fields = [field.name for field in NAME_FIELDS if field.name in settings.names]
+    reader = TagSettings(**settings.that_make(Stale.COUNTS)).extractor(device="cpu")
+    watch.reader_version, watch.left_out = reader.version, {}
+    reading = [watch.reader_version, _reading(watch), watch.label_field]
+    watch.sample_version = short_hash([reading, watch.query])
+    watch.base_version = short_hash([reading, settings.that_make(Stale.TAGS), _editing(watch)], 8)
+    watch.topics_version = watch.scoring_version = watch.topics_origin = None
+    watch.list_depth = 0
     if settings.has_topics:
-        watch.further.insert(0, "topics")
-        if settings.paths == "on":
-            watch.further.append("paths")
-        watch.topics_version = fit_version(watch, settings)
-        is_found = settings.topics == "auto"
-        watch.topics_wait_for = MIN_DOCUMENTS if is_found else 0
-        watch.topics_origin = "found" if is_found else "given" if settings.owners_list else "learnt"
+        _apply_topic_settings(watch, settings)
+    watch.levels = watch.list_depth
+
+
+def _apply_topic_settings(watch: Watch, settings: TagSettings) -> None:
+    is_found, given = settings.topics == "auto", settings.owners_list
+    watch.facet_fields.insert(0, TOPICS.name)
+    if settings.paths == "on":
+        watch.facet_fields.append(PATHS.name)
+        depth = max(Taxonomy(given or ()).levels.values(), default=1)
+        watch.list_depth = _LEVELS_OF_A_FOUND_TREE if is_found else depth
+    watch.topics_version = fit_version(settings)
+    # The phrase lists block and merge found topics, and leave the owner's own alone.
+    scoring = Stale.SCORES | Stale.SOME_TAGS if is_found else Stale.SCORES
+    watch.scoring_version = short_hash(settings.that_make(scoring))
+    watch.topics_wait_for = MIN_DOCUMENTS if is_found else 0
+    watch.topics_origin = "found" if is_found else "given" if given else "learnt"
 
 
 def _reading(watch: Watch) -> list[object]:

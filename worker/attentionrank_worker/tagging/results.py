@@ -3,15 +3,23 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import cast
 
-from attentionrank import Result, Topic
+from attentionrank import Topic
 from attentionrank.candidates.phrase_lists import PhraseLists
+from attentionrank.pipeline import Outcome
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.text.languages import NAMES, load_language
 from attentionrank.topics.annotations import Annotations, edited_topics
-from attentionrank_indexer.documents.content import Content, strings_at
-from attentionrank_indexer.documents.further import NAME_FIELDS, PATH_SEPARATOR, Further, strings_in
-from attentionrank_indexer.documents.stamp import DocumentResult
+from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.facet_fields import (
+    KEYPHRASES,
+    NAME_FIELDS,
+    PATH_SEPARATOR,
+    PATHS,
+    TOPICS,
+)
+from attentionrank_indexer.documents.stamp import DocumentResult, Status
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_worker.tagging.tag_settings import TagSettings
 
@@ -30,8 +38,8 @@ class ResultMaker:
         self._settings, self._taxonomy, self._taught = settings, taxonomy, taught
         self._lists = cache(lambda code: PhraseLists(settings.rules, load_language(code)))
 
-    def of(self, extracted: Result, content: Content, earned: Sequence[str]) -> DocumentResult:
-        """`earned` has the ids of the result's topics, before their ancestors."""
+    def of(self, outcome: Outcome, content: Content) -> DocumentResult:
+        extracted = outcome.result
         code, is_excluded = extracted.language, _exclusions(content, extracted.language)
 
         def allowed(values: Iterable[str]) -> list[str]:
@@ -46,30 +54,40 @@ class ResultMaker:
             tags,
             "no_phrases" if is_emptied else extracted.reason,
             code,
-            {k: allowed(n.label for n in extracted.names if n.type == k) for k in NAME_FIELDS},
+            {
+                field.name: allowed(
+                    name.label for name in extracted.names if name.type == field.name
+                )
+                for field in NAME_FIELDS
+            },
+            vector=outcome.vector,
         )
-        return self._with_topics(result, content, earned)
+        return self._with_topics(result, content, outcome.earned_topics)
 
-    def revised(self, hit: Hit) -> DocumentResult:
-        """What the document has, with its topics as the list now names and arranges them."""
-        stamp, target = hit.stamp or {}, hit.watch.target
+    def with_stored_tags(self, hit: Hit, earned: Sequence[str]) -> DocumentResult:
+        """A stamped document's own keyphrases and names, with the topics that have these ids."""
+        stamp = hit.stamp
+        assert stamp, "Only a stamped document has tags to keep."
         result = DocumentResult(
-            stamp["status"],
-            list(strings_at(hit.source, target)),
-            stamp.get("reason"),
-            stamp.get("language"),
-            {kind: strings_in(hit.source, target, kind) for kind in NAME_FIELDS},
+            cast(Status, stamp.status),
+            hit.values(KEYPHRASES),
+            stamp.reason,
+            stamp.language,
+            {field.name: hit.values(field) for field in NAME_FIELDS},
+            vector=stamp.vector,
         )
-        return self._with_topics(result, hit.content, hit.topic_ids)
+        return self._with_topics(result, hit.content, earned)
 
-    def contradicts_example(self, hit: Hit) -> bool:
-        is_example = hit.has_label("field", "topics") and self._taught(hit.content) is not None
-        return is_example and list(self.revised(hit).topic_ids) != hit.topic_ids
+    def is_example(self, content: Content) -> bool:
+        return self._taught(content) is not None
 
     def _with_topics(
         self, result: DocumentResult, content: Content, earned: Sequence[str]
     ) -> DocumentResult:
-        taxonomy, taught = self._taxonomy, self._taught(content)
+        """`earned` has the ids of the topics that the model gives, before their ancestors."""
+        taxonomy, example = self._taxonomy, self._taught(content)
+        # An example says nothing of a list that has none of its topics.
+        taught = None if example and not any(map(taxonomy.resolve, example)) else example
         pinned = (
             p if taxonomy.find(p) else self._as_listed(p, result.language) for p in content.pinned
         )
@@ -79,16 +97,19 @@ class ResultMaker:
         takes_any = self._settings.topics == "off" and taught is None
         new = [Topic(name) for name in content.labels if takes_any and not taxonomy.find(name)]
         is_settled = taught is not None or (is_whole and bool(stated or new))
-        guessed = () if is_settled else filter(None, map(taxonomy.resolve, earned))
+        # In the order of their ids, so that a change of their scores alone calls for no write.
+        open_ids = [id_ for id_ in sorted(earned) if not is_settled or id_ in taxonomy.by_words]
+        guessed = filter(None, map(taxonomy.resolve, open_ids))
         chosen = list({topic.id: topic for topic in (*stated, *new, *guessed)}.values())
         topics = edited_topics(taxonomy, chosen, annotations, _exclusions(content, result.language))
-        further: dict[Further, Sequence[str]] = {
-            "topics": [topic.label for topic in topics],
-            "paths": [_joined(path) for topic in topics for path in taxonomy.paths(topic)],
+        facets = {
+            TOPICS.name: [topic.label for topic in topics],
+            PATHS.name: [_joined(path) for topic in topics for path in taxonomy.paths(topic)],
         }
         return replace(
             result,
-            further={**result.further, **further},
+            facets={**result.facets, **facets},
+            is_example=example is not None,
             topic_ids=[topic.id for topic in chosen],
             has_new_label=bool(new),
         )
@@ -111,7 +132,7 @@ def _exclusions(content: Content, code: str | None) -> Callable[[str], bool]:
 
 
 def _forms(value: str, code: str | None) -> set[str]:
-    """Whatever its letter case, number or hyphens."""
+    """A value's spellings, whatever its letter case, number or hyphens."""
     if code not in NAMES:
         return {value.casefold()}
     language = load_language(code)

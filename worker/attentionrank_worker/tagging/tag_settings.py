@@ -12,14 +12,13 @@ from attentionrank.rules import Rules
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.facets import Facet
 from attentionrank_worker.errors import WrongVersion
+from attentionrank_worker.migrations import RECIPE_FORMAT, migrated_settings
 
 if TYPE_CHECKING:
     from attentionrank import Extractor
     from attentionrank.topics.assignment import Limits
     from attentionrank.topics.fitting import TopicRequest
 
-_FORMAT = 3
-_SINCE_FORMAT_3 = {"max_topics", "min_topic_score", "paths"}
 _RULES = {field.name for field in fields(Rules)}
 
 
@@ -31,7 +30,9 @@ class Stale(Flag):
     TAGS = auto()
     """The model reads every document again."""
     SOME_TAGS = auto()
-    """Only the documents that `SmallEdit` picks out."""
+    """The model reads the documents that `ListEdit` picks out."""
+    SCORES = auto()
+    """Each document's topics are scored again, from the vector in its stamp."""
     FIT = auto()
     """The topics are fitted again. Only the documents whose topics then differ are written."""
 
@@ -106,14 +107,14 @@ class TagSettings(BaseModel):
         default=None,
         description="Your field with labels, which serve as examples. Alone, it also gives the list.",
     )
-    max_topics: Annotated[int | None, Stale.SOME_TAGS] = Field(
+    max_topics: Annotated[int | None, Stale.SCORES] = Field(
         default=None,
         ge=1,
         le=1000,
         description="The most topics that a document gets, before their ancestors; "
         "else 5, or more where examples have many.",
     )
-    min_topic_score: Annotated[float | None, Stale.SOME_TAGS] = Field(
+    min_topic_score: Annotated[float | None, Stale.SCORES] = Field(
         default=None,
         ge=0,
         le=1,
@@ -123,7 +124,7 @@ class TagSettings(BaseModel):
         default=[],
         description="A topics file whose roots name further facets, such as: Course > Dessert",
     )
-    paths: Annotated[Literal["on", "off"], Stale.TAGS] = Field(
+    paths: Annotated[Literal["on", "off"], Stale.SCORES] = Field(
         default="off",
         description="Also write each topic's path, for a hierarchical menu. A new watch takes on.",
     )
@@ -138,13 +139,11 @@ class TagSettings(BaseModel):
 
     @classmethod
     def from_recipe(cls, stored: dict[str, Any]) -> Self:
-        others = {name: value for name, value in stored.items() if name not in ("rules", "format")}
-        settings = others | stored.get("rules", {})
-        if stored.get("format", 1) > _FORMAT:
+        settings = migrated_settings(stored)
+        if stored.get("format", 1) > RECIPE_FORMAT:
             settings["format"] = stored["format"]  # Refused below, as any unknown setting is.
         try:
-            parsed = cls.model_validate(settings)
-            return parsed if "format" in stored else parsed._as_format_1_meant_it()
+            return cls.model_validate(settings)
         except ValidationError as error:
             names = ", ".join(sorted({str(problem["loc"][0]) for problem in error.errors()}))
             raise WrongVersion(
@@ -152,11 +151,10 @@ class TagSettings(BaseModel):
             ) from None
 
     def as_recipe(self) -> dict[str, Any]:
-        """Without the defaults, so that only a watch that uses a new setting needs a new worker."""
+        """The settings as a watch stores them, without those at their default."""
         changed = self.model_dump(mode="json", exclude_defaults=True)
         rules = {name: changed.pop(name) for name in _RULES & changed.keys()}
-        is_new = _SINCE_FORMAT_3 & changed.keys() or isinstance(self.topics, list)
-        return changed | {"rules": rules, "format": _FORMAT if is_new else 2}
+        return changed | {"rules": rules, "format": RECIPE_FORMAT}
 
     def that_make(self, stale: Stale) -> dict[str, Any]:
         """The values of the settings whose change makes any of that stale."""
@@ -166,21 +164,6 @@ class TagSettings(BaseModel):
             if any(isinstance(mark, Stale) and mark & stale for mark in field.metadata)
         }
         return self.model_dump(mode="json", include=names)
-
-    def _as_format_1_meant_it(self) -> Self:
-        """It wrote no names, and its lists gave no meaning to capitals or stars."""
-
-        def plain(entry: str) -> str:
-            return entry.lower() if entry.isupper() else entry
-
-        return self.model_copy(
-            update={
-                "names": [],
-                "block": [plain(entry).replace("*", " ") for entry in self.block],
-                "vocabulary": list(map(plain, self.vocabulary)),
-                "synonyms": {plain(entry): plain(tag) for entry, tag in self.synonyms.items()},
-            }
-        )
 
     @property
     def has_topics(self) -> bool:

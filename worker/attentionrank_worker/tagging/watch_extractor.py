@@ -1,4 +1,4 @@
-"""What the indexer's tasks ask of a watch's extractor: count, tag, and revise."""
+"""What the indexer's tasks ask of a watch's extractor: count, extract, score and relabel."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -15,12 +15,11 @@ from attentionrank_indexer.corpus.tables import FrequencyTable
 from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.watches.hit import Hit
-from attentionrank_indexer.watches.watch import Recipe
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import describe
 from attentionrank_worker.tagging.documents import as_document
+from attentionrank_worker.tagging.list_edit import ListEdit
 from attentionrank_worker.tagging.results import ResultMaker, TaughtTopics
-from attentionrank_worker.tagging.small_edit import SmallEdit
 from attentionrank_worker.tagging.tag_settings import TagSettings
 
 _EXTRACTOR_BYTES = 4_000_000
@@ -36,10 +35,11 @@ class WatchExtractor:
         self,
         extractor: Extractor,
         settings: TagSettings,
-        recipe_at: Callable[[str], Recipe] | None = None,
+        settings_at: Callable[[str], TagSettings | None] = lambda version: None,
     ) -> None:
-        """`recipe_at` gives that of an earlier version of the watch."""
-        self._recipe_at = recipe_at
+        """`settings_at` gives the settings of an earlier version of the watch, if they are stored."""
+        self._settings_at = settings_at
+        self._edits: dict[str, ListEdit | None] = {}
         self.extractor, self.settings, self.top = extractor, settings, settings.top
         self.loaded: object = None
         """Names the snapshot and the topics in `stats`."""
@@ -50,7 +50,6 @@ class WatchExtractor:
         given = self.settings.owners_list or ()
         self.taxonomy = topics.taxonomy(self.extractor.rules) if topics else Taxonomy(given)
         self._results = ResultMaker(self.settings, self.taxonomy, taught)
-        self._edits: dict[str, SmallEdit] = {}
 
     def chunks(self, hits: list[Hit]) -> Iterator[list[Hit]]:
         return self.extractor.batch_size.split(
@@ -58,38 +57,50 @@ class WatchExtractor:
         )
 
     def is_affected(self, hit: Hit, since: str) -> bool:
-        return self._needs_model(hit, since) or self._edits[since].changes_list
-
-    def revise(self, hit: Hit, since: str) -> DocumentResult | None:
-        return None if self._needs_model(hit, since) else self._results.revised(hit)
-
-    def contradicts_fit(self, hit: Hit) -> bool:
-        fitted = hit.watch.topics
-        is_of_earlier_fit = fitted and fitted.model and hit.fit != fitted.number
-        has_lost_topic = is_of_earlier_fit and not all(map(self.taxonomy.resolve, hit.topic_ids))
-        return bool(has_lost_topic) or self._results.contradicts_example(hit)
-
-    def result(self, outcome: Outcome, content: Content) -> DocumentResult:
-        return self._results.of(outcome.result, content, outcome.earned_topics)
-
-    def _needs_model(self, hit: Hit, since: str) -> bool:
-        language = str((hit.stamp or {}).get("language"))
-        if not (self._recipe_at and language in self.extractor.pipelines):
-            return True  # The model does not read such a text, so it costs little.
         if since not in self._edits:
-            recipe = self._recipe_at(since)
-            before = TagSettings.from_recipe(recipe.settings)
-            same_fit = recipe.topics_version == hit.watch.topics_version
-            self._edits[since] = SmallEdit(before, self.settings, self.stats.topics, same_fit)
+            before = self._settings_at(since)
+            self._edits[since] = ListEdit(before.rules, self.settings.rules) if before else None
+        edit, language = self._edits[since], hit.stamp.language if hit.stamp else None
+        if edit is None or language not in self.extractor.pipelines:
+            return True  # In the second case the model does not read the text, so it costs little.
         try:
-            return self._edits[since].needs_model(as_document(hit.content), language)
+            return edit.affects(hit.content, language)
         except Exception:  # `extract` meets the same fault, and reports it.
             return True
+
+    def is_example(self, content: Content) -> bool:
+        return self._results.is_example(content)
+
+    def relabel(self, hit: Hit) -> DocumentResult:
+        return self._results.with_stored_tags(hit, hit.stamp.topic_ids if hit.stamp else ())
+
+    def score(self, hits: list[Hit]) -> list[DocumentResult]:
+        read = {
+            number: (as_document(hit.content), stamp.language, stamp.vector)
+            for number, hit in enumerate(hits)
+            if (stamp := hit.stamp) and stamp.language and stamp.vector
+        }
+        try:
+            scored = self.extractor.topics_from_vectors(read.values(), self.stats)
+        except ValueError:  # A vector is damaged, or another encoder made it.
+            return self.extract([hit.content for hit in hits])
+        earned = {
+            number: [topic.topic.id for topic in topics if topic.child is None]
+            for number, topics in zip(read, scored, strict=True)
+        }
+        return [self._results.with_stored_tags(h, earned.get(n, ())) for n, h in enumerate(hits)]
+
+    def result(self, outcome: Outcome, content: Content) -> DocumentResult:
+        return self._results.of(outcome, content)
 
     def extract(self, documents: list[Content]) -> list[DocumentResult]:
         try:
             texts = list(map(as_document, documents))
-            outcomes = list(self.extractor.outcomes(texts, self.top, self.stats))
+            outcomes = list(
+                self.extractor.outcomes(
+                    texts, self.top, self.stats, with_vectors=self.settings.has_topics
+                )
+            )
         except AttentionRankError:
             raise
         except Exception as error:  # One odd document must not cost the others their tags.
@@ -133,7 +144,7 @@ class WatchExtractor:
 
     @property
     def size_in_bytes(self) -> int:
-        """Roughly, and without the models, which all watches share."""
+        """Its rough size, without the models, which all watches share."""
         phrases = sum(len(f.counts) for f in self.stats.by_language.values())
         fitted = self.stats.topics.by_language.values() if self.stats.topics else ()
         topics = sum(len(scorer.topics) for scorer in fitted)

@@ -8,7 +8,7 @@ from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank_indexer.corpus.examples import Example, example_key, store_examples
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address
-from attentionrank_indexer.documents.further import PATH_SEPARATOR
+from attentionrank_indexer.documents.facet_fields import PATH_SEPARATOR
 from attentionrank_indexer.errors import Forbidden
 from attentionrank_indexer.watches.access import may_write_state
 from attentionrank_indexer.watches.store import State

@@ -7,7 +7,7 @@ from itertools import islice
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.fitting import Sampled
 from attentionrank.topics.teaching.queue import TeachingQueue
-from attentionrank_indexer.corpus.examples import Example, located_examples, stored_examples
+from attentionrank_indexer.corpus.examples import Example, locate, stored_examples
 from attentionrank_indexer.corpus.fitting import SampledDocument, read_sample
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address
@@ -50,7 +50,7 @@ def taught_topics(taxonomy: Taxonomy, example: Example) -> list[Topic]:
 def stored_questions(state: State, watch: Watch) -> list[Question]:
     """The examples, oldest first."""
     taxonomy = watch_taxonomy(state, watch)
-    located = located_examples(state, watch, Lookup(state.engine, watch))
+    located = locate(stored_examples(state, watch), Lookup(state.engine, watch))
     return [Question.of(hit, taught_topics(taxonomy, e), e) for e, hit in located]
 
 
@@ -72,7 +72,7 @@ class WatchQueue:
         self._state, self.watch, self._lookup = state, watch, Lookup(state.engine, watch)
         self._reader, self._numbers = SampleReader(tagger.extractor), dict[Address, int]()
         self._addresses: list[Address] = []
-        located = located_examples(state, watch, self._lookup)[-SAMPLE_SIZE:]
+        located = locate(stored_examples(state, watch), self._lookup)[-SAMPLE_SIZE:]
         sample = self._read(
             read_sample(state, self._lookup, watch.snapshot, located, most=SAMPLE_SIZE)
         )

@@ -101,7 +101,6 @@ _STATUS: tuple[dict[str, Any], object] = (
                 "without_topics": 30,
                 "share_without_topic": 0.06,
                 "topics_have_slipped": False,
-                "before_topics": 0,
                 "statuses": {"tagged": 499, "empty": 1, "skipped": 0, "failed": 0},
                 "reasons": {"empty": {"no_text": 1}},
                 "languages": {"en": 499},

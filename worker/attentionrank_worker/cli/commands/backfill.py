@@ -68,15 +68,12 @@ def retag(
     Example: attentionrank retag articles --failed --wait
     """
     from attentionrank_indexer.operations.lifecycle import change_watch, check_may_tag
-    from attentionrank_indexer.watches.watch import Retag
 
-    request = Retag(old_version=not (failed or skipped or old_df), old_snapshot=old_df)
-    if failed:
-        request.statuses.append("failed")
-    if skipped:
-        request.statuses.append("skipped")
+    settings = not (failed or skipped or old_df)
     check_may_tag(servers.state(), index)
-    change_watch(servers.state(), index, lambda watch: watch.request(request))
+    change_watch(
+        servers.state(), index, lambda watch: watch.request_retag(settings, failed, skipped, old_df)
+    )
     see_through(index, servers, wait)
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.reasons import language_name
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.output import say, say_json, show_table
@@ -45,6 +46,8 @@ def status(
 
 def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     yield "health", watch.health
+    for owed in watch.waits_for:
+        yield "waits for", owed
     yield (
         "coverage",
         f"{percent(watch.stamped, watch.documents)} ({watch.stamped:,} of {watch.documents:,} documents)",
@@ -66,13 +69,7 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         yield "set aside", f"{sum(watch.set_aside.values()):,}"
         yield from _reasons(watch.set_aside)
     if watch.outdated:
-        cure = (
-            f"redo them with: attentionrank retag {watch.index}"
-            if watch.write_back
-            else "write them again"
-        )
-        remark = "a retag is under way" if watch.waiting["retag"] else cure
-        yield "outdated", f"{watch.outdated:,} ({remark})"
+        yield "outdated", f"{watch.outdated:,}" + " (write them again)" * (not watch.write_back)
     if watch.shared:
         yield "shared", f"{watch.shared:,} have the tags of another watch on the same field"
     if watch.write_back:
@@ -85,7 +82,7 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         )
         yield "df", f"{watch.df.documents:,} documents, {age}"
     else:
-        yield "df", "not used below 100 documents" if watch.df else "not counted yet"
+        yield "df", _without_df(watch)
     if topics := watch.topics:
         known = "being prepared" if topics.count is None else f"{topics.count:,} {topics.origin}"
         yield "topics", f"{known}, in {topics.field} of {watch.with_topics:,} documents"
@@ -95,6 +92,14 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         yield "names", ", ".join(watch.name_fields.values())
     for blocker in watch.blocking:
         yield "blocking", blocker
+
+
+def _without_df(watch: "WatchStatus") -> str:
+    if watch.documents < MIN_DOCUMENTS:
+        return f"not used below {MIN_DOCUMENTS} documents"
+    if watch.df is None or watch.df.is_outdated or watch.df.is_being_renewed:
+        return "not counted yet"
+    return f"not used, since only {watch.df.documents:,} sampled documents have text that we read"
 
 
 def _work_lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from attentionrank_indexer.errors import IndexerError
 from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.output import complain, progress_bar, say, warn
 from attentionrank_worker.errors import BrokerError, WorkerError
+from attentionrank_worker.presentation.units import counted
 
 if TYPE_CHECKING:
     from attentionrank_indexer.watches.store import State
@@ -18,18 +19,25 @@ def unwatch(
     remove_tags: Annotated[
         bool, Option("--remove-tags", help="Also take our fields out of every document.")
     ] = False,
+    forget: Annotated[
+        bool, Option("--forget", help="Also drop the list of topics and the examples.")
+    ] = False,
 ) -> None:
-    """Stop tagging an index. The mapping stays.
+    """Stop tagging an index. The mapping stays, and so do the list of topics and the examples.
 
     Example: attentionrank unwatch articles --remove-tags
     """
     from attentionrank_indexer.ingest.installation import is_installed
-    from attentionrank_indexer.operations.lifecycle import end_watch
+    from attentionrank_indexer.operations.lifecycle import end_watch, forget_ended_watch
     from attentionrank_indexer.operations.removal import check_removal
-    from attentionrank_indexer.watches.watch import find_watch
+    from attentionrank_indexer.watches.watch import Watch, find_watch
     from attentionrank_worker.operations.pausing import stop_writes
 
     state = servers.state()
+    if forget and not remove_tags and state.get(Watch, index) is None:
+        forget_ended_watch(state, index)
+        say(f"The list of topics and the examples of {index} are dropped.")
+        return
     watch = find_watch(state, index)
     if is_installed(state, watch):
         raise WorkerError(
@@ -52,8 +60,14 @@ def unwatch(
             raise WorkerError(
                 f"{error} The watch stays paused: run this again, or `attentionrank resume {index}`."
             ) from error
-    end_watch(state, watch)
+    kept = end_watch(state, watch, forget)
     say(f"{index} is no longer watched.")
+    if kept:
+        topics = kept.topics.count if kept.topics else 0
+        say(
+            f"Its {counted(topics, 'topic')} and {counted(kept.examples, 'example')} are kept, and a "
+            f"new watch of it goes on with them. To drop them: attentionrank unwatch {index} --forget"
+        )
 
 
 def _remove_tags(state: "State", watch: "Watch") -> int:

@@ -33,7 +33,6 @@ def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers)
 def start_watching(
     state: "State", index: str, scope: WatchFlags, tags: TagFlags, will_retag: bool = False
 ) -> None:
-    from attentionrank_indexer.documents.further import top_key
     from attentionrank_indexer.ingest.installation import is_installed
     from attentionrank_worker.operations.watching import start_watch
 
@@ -46,18 +45,14 @@ def start_watching(
     if "topics" in tags.model_fields_set and draft.settings.owners_list:
         _describe_list(draft)
     written = ", ".join(
-        dict.fromkeys([wanted.target, *(top_key(wanted.target, f) for f in wanted.further)])
+        dict.fromkeys([wanted.target, *(f.key(wanted.target) for f in wanted.optional_fields)])
     )
     say(f"Watching {index}: {', '.join(wanted.fields)} -> {written} (version {wanted.version}).")
     if not wanted.writes_back:
         say(f"Write-back is off. For tags as you write, see: attentionrank pipeline {index} --help")
     elif stored is None or not stored.writes_back:
         say(f"{_CAUTION} {index}")
-    if (
-        stored
-        and wanted.writes_back
-        and (stored.version, stored.further) != (wanted.version, wanted.further)
-    ):
+    if stored and wanted.writes_back and stored.version != wanted.version:
         say(
             "Documents with tags of the old settings are tagged again."
             if will_retag

@@ -1,0 +1,62 @@
+"""What outlasts a watch: its list of topics and its examples, which are the owner's work."""
+
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.corpus.blobs import Piece, load_blob, store_blob
+from attentionrank_indexer.corpus.examples import Example, example_key, stored_examples
+from attentionrank_indexer.corpus.topics import owners_list
+from attentionrank_indexer.watches.snapshot import FittedTopics
+from attentionrank_indexer.watches.store import State, StateRecord
+from attentionrank_indexer.watches.watch import Watch
+
+
+class KeptList(StateRecord):
+    """It has the name and the id of the watch that ended. The examples stay under that id."""
+
+    kind = "kept"
+    topics: FittedTopics | None
+    """The list, without a model."""
+    examples: int
+
+    @property
+    def records(self) -> tuple[str, ...]:
+        """How the ids of its records in the state index begin."""
+        blobs = self.topics.blobs if self.topics else ()
+        return f"{self.kind}:", f"{Example.kind}:", *(f"{Piece.kind}:{key}" for key in blobs)
+
+
+def keep_list(state: State, watch: Watch) -> KeptList | None:
+    """Store what a watch leaves behind. None if it has neither a list nor examples."""
+    fitted = watch.fitted
+    topics = fitted.list_alone() if fitted and fitted.count and fitted.origin == "found" else None
+    if given := owners_list(state, watch):
+        blob = store_blob(state, watch, given)
+        topics = FittedTopics(version="", origin="given", count=len(given), taxonomy=blob)
+    examples = len(state.keys(Example, watch.watch_id))
+    if not (topics or examples):
+        return None
+    kept = KeptList(key=watch.name, watch_id=watch.watch_id, topics=topics, examples=examples)
+    state.put(kept)
+    return kept
+
+
+def kept_owners_list(state: State, name: str) -> list[Json]:
+    """The owner's own list that an ended watch of this name had. Empty if it had none."""
+    kept = state.get(KeptList, name)
+    topics = kept.topics if kept else None
+    is_given = topics is not None and topics.origin == "given"
+    return (
+        list(load_blob(state, topics.taxonomy)) if is_given and topics and topics.taxonomy else []
+    )
+
+
+def take_over(state: State, kept: KeptList, watch: Watch) -> None:
+    """Copy the examples and a found list to a watch that is about to be stored."""
+    state.put_many(
+        [
+            e.model_copy(update={"key": example_key(watch, e.address), "watch_id": watch.watch_id})
+            for e in stored_examples(state, kept)
+        ]
+    )
+    if kept.topics and kept.topics.origin == "found" and kept.topics.taxonomy:
+        blob = store_blob(state, watch, load_blob(state, kept.topics.taxonomy))
+        watch.fitted = kept.topics.model_copy(update={"taxonomy": blob})

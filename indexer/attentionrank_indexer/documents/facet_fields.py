@@ -1,0 +1,139 @@
+"""The declaration of each facet field: its place, its mapping, and where its values come from.
+
+Nothing else lists the fields. The rest of the indexer goes through these declarations.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.documents.content import strings_at
+
+Origin = Literal["text", "topics"]
+"""What gives a field its values: the encoder's reading of the text, or the topic model."""
+PATH_SEPARATOR = " > "
+MOST_LEVELS = 20
+"""No list of topics is deeper."""
+_MAX_VALUE_CHARACTERS = 256
+_KEYWORD = {"type": "keyword"}
+
+
+@dataclass(frozen=True)
+class FacetField:
+    """A keyword field. In each method, `target` is the name of the watch's keyphrase field."""
+
+    name: str
+    """What watches and stamps call it."""
+    suffix: str
+    """Follows the target in its key of `_source`."""
+    origin: Origin
+    """Also says which of the watch's fingerprints covers its inputs."""
+    group: str | None = None
+    """What a search calls it. None if it is not searched."""
+    inner: str | None = None
+    """Its key in an object that it shares with other fields."""
+
+    def key(self, target: str) -> str:
+        return target + self.suffix
+
+    def path(self, target: str) -> str:
+        return f"{self.key(target)}.{self.inner}" if self.inner else self.key(target)
+
+    def keyword_paths(self, target: str, levels: int = MOST_LEVELS) -> list[str]:
+        """The keyword fields that it is made of, for a list of topics of that many levels."""
+        return [self.path(target)]
+
+    def mapping(self, levels: int) -> Json:
+        """The mapping of its key."""
+        return {"properties": {self.inner: _KEYWORD}} if self.inner else _KEYWORD
+
+    def value_in(self, source: Json, target: str) -> object:
+        """The stored value. A shared key that holds no object counts as each inner field's value."""
+        value = source.get(self.key(target))
+        if not self.inner:
+            return value
+        inner = value.get(self.inner) if isinstance(value, dict) else value
+        return source.get(self.path(target), inner)
+
+    def strings_in(self, source: Json, target: str) -> list[str]:
+        return list(strings_at(source, self.path(target)))
+
+    def put(self, update: Json, target: str, values: Sequence[str], stored: Json) -> None:
+        """Add its values to an update of the document whose source is `stored`."""
+        holder = update.setdefault(self.key(target), {}) if self.inner else update
+        short = [value for value in values if len(value) <= _MAX_VALUE_CHARACTERS]
+        holder[self.inner or self.key(target)] = short
+
+
+class _KeyphraseField(FacetField):
+    def mapping(self, levels: int) -> Json:
+        return _KEYWORD | {"fields": {"text": {"type": "text"}}}
+
+
+class _PathsField(FacetField):
+    """An object with a keyword field for each level of the tree."""
+
+    def keyword_paths(self, target: str, levels: int = MOST_LEVELS) -> list[str]:
+        return [f"{self.key(target)}.{level}" for level in _levels(levels)]
+
+    def mapping(self, levels: int) -> Json:
+        """Only the levels in use are mapped, since each field costs the owner's queries a clause.
+
+        A deeper level is stored without being indexed, so it never fails a write.
+        """
+        return {"dynamic": "false", "properties": dict.fromkeys(_levels(levels), _KEYWORD)}
+
+    def value_in(self, source: Json, target: str) -> object:
+        value = source.get(self.key(target))
+        is_emptied = isinstance(value, dict) and all(level == [] for level in value.values())
+        return [] if is_emptied else value
+
+    def strings_in(self, source: Json, target: str) -> list[str]:
+        value = source.get(self.key(target))
+        used = [level for level in _levels() if level in value] if isinstance(value, dict) else []
+        return [path for level in used for path in strings_at(value, level)]
+
+    def put(self, update: Json, target: str, values: Sequence[str], stored: Json) -> None:
+        """A partial update keeps each level that it does not name, so old levels are emptied."""
+        before, levels = stored.get(self.key(target)), _levels()
+        in_use = {levels[0], *(before if isinstance(before, dict) else ())}
+        paths: dict[str, list[str]] = {level: [] for level in levels if level in in_use}
+        for path in values:
+            paths.setdefault(levels[path.count(PATH_SEPARATOR)], []).append(path)
+        update[self.key(target)] = paths
+
+
+def _levels(count: int = MOST_LEVELS) -> list[str]:
+    return [f"lvl{depth}" for depth in range(count)]
+
+
+KEYPHRASES = _KeyphraseField("keyphrases", "", "text", "tag")
+TOPICS = FacetField("topics", "_topics", "topics", "topic")
+PATHS = _PathsField("paths", "_paths", "topics")
+NAME_FIELDS = tuple(
+    FacetField(kind, "_names", "text", group=kind, inner=kind)
+    for kind in ("person", "place", "organization")
+)
+OPTIONAL_FIELDS = (TOPICS, *NAME_FIELDS, PATHS)
+"""The fields that a watch may write beside its keyphrases."""
+_BY_NAME = {field.name: field for field in (KEYPHRASES, *OPTIONAL_FIELDS)}
+
+
+def facet_field(name: str) -> FacetField:
+    return _BY_NAME[name]
+
+
+def is_declared(name: str) -> bool:
+    return name in _BY_NAME
+
+
+def facet_mappings(target: str, fields: Iterable[FacetField], levels: int) -> Json:
+    """The mappings of these fields, by key. Fields that share a key share its object."""
+    mappings: Json = {}
+    for field in fields:
+        mapping, key = field.mapping(levels), field.key(target)
+        if key in mappings:
+            mapping = mapping | {"properties": mappings[key]["properties"] | mapping["properties"]}
+        mappings[key] = mapping
+    return mappings
