@@ -27,6 +27,8 @@ class CleanPassage:
     weight: float
     lowered: tuple[Span, ...] = ()
     """The parts of the clean text, in order, that seem not to be the writer's own prose."""
+    boilerplate: tuple[Span, ...] = ()
+    """Those of them that surely are not."""
 
     def full_weight_text(self) -> str:
         text = self.text.text
@@ -44,6 +46,8 @@ class Prose:
         self.is_weighted = False
         self.lowered: set[int] = set()
         """The words of signatures, quoted mail, code and the like. Never all of the text's words."""
+        self.boilerplate: set[int] = set()
+        """Those of them that make no tag by themselves: code, a page's menu, a quoted reply."""
         self._spans: list[Span] = []
         self._passages: list[CleanPassage] = []
         self._passage_starts: list[int] = []
@@ -60,6 +64,7 @@ class Prose:
                 self._spans += spans
         self.words += [text[start:end] for start, end in self._spans[first:]]
         self.lowered.update(self._words_in(passage.lowered, excerpt, first))
+        self.boilerplate.update(self._words_in(passage.boilerplate, excerpt, first))
 
     def span(self, first: int, stop: int) -> Span:
         """Where the words from `first` up to `stop` stand in the document as it was given."""
@@ -92,12 +97,27 @@ def cleaned(document: Document) -> list[CleanPassage]:
     if document.length > MAX_CHARACTERS:
         raise TextTooLong(f"The text has over {MAX_CHARACTERS:,} characters. Split it into parts.")
     passages = [
-        CleanPassage(clean(passage.text), offset, passage.weight)
+        _passage(clean(passage.text), offset, passage.weight)
         for passage, offset in zip(document.passages, document.offsets(), strict=True)
     ]
     if any(map(str.isalpha, full_weight_text(passages))):
         return passages
-    return [replace(passage, lowered=()) for passage in passages]
+    return [replace(passage, lowered=(), boilerplate=()) for passage in passages]
+
+
+def _passage(text: EditedText, offset: int, weight: float) -> CleanPassage:
+    lowered = _merged(text.lowered + text.boilerplate)
+    return CleanPassage(text, offset, weight, lowered, _merged(text.boilerplate))
+
+
+def _merged(parts: list[Span]) -> tuple[Span, ...]:
+    merged: list[Span] = []
+    for start, end in sorted(parts):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        elif start < end:
+            merged.append((start, end))
+    return tuple(merged)
 
 
 def full_weight_text(passages: list[CleanPassage]) -> str:

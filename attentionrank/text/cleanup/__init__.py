@@ -1,1 +1,1 @@
-"""From a text as it is stored to its prose: no markup, code, addresses or quoted mail."""
+"""From a stored text to its prose: syntax is removed, and a guess about words only lowers them."""

@@ -1,0 +1,71 @@
+"""Remove tags, in angle brackets as in HTML or in square ones as in BBCode and shortcodes.
+
+Parsers that build a tree lose the offsets that spans need, so this scans the tags in one pass.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from attentionrank.text.cleanup.edits import BREAK, Edit, EditedText
+from attentionrank.text.cleanup.marks import without_mark
+
+_INLINE = re.compile(r"|[abciqsuv]|abbr|bd[io]|big|cite|code|color|data|del|dfn|em|font|ins|kbd|mark|samp|size|small|span|strike|strong|su[bp]|time|tt|url|var|wbr")  # fmt: skip
+_LEFT_OPEN = re.compile(r"[pv]|[bh]r|d[dt]|h\d|t[dhr]|[ou]l|li|div|html|body|head|\w+_\w+")
+_TAG = r"(?P<end>/?)(?P<name>[a-z][\w:-]*+)(?P<rest>[\s=./](?:=\s*+(?:\"[^\"]{0,2000}+\"|'[^']{0,2000}+')|[^()=]++|=){0,60}+|)"
+_TAGS = {
+    "<": re.compile(
+        r"""<(script|style|svg|math)\b[^<>]*+>(?![ ,`]++\w++\ \w++\ \w)(?:[^<]++|<(?!/?\1\b))*+</\1>
+          | <!\[CDATA\[ | \]\]> | <[!?][a-z][^<>]*+> | <[\d:.]{9,12}> | <"""
+        + _TAG.replace("^()", "^<>") + ">", re.IGNORECASE | re.VERBOSE),
+    "[": re.compile(r"\[" + _TAG.replace("^()", r"^\[\]") + r"\]", re.IGNORECASE),
+}  # fmt: skip
+_CLOSED = re.compile(r"[<\[]/([\w:-]++)[>\]]")
+_ATTRIBUTE = re.compile(r"""[^\s=/]*+(=)\s*+(?:"[^"]*+"|'[^']*+'|\S*+)|[^\s=/]++""")
+_NAVIGATION = re.compile(r"<nav\b|role=.?navigation", re.IGNORECASE)
+_FURNITURE = re.compile(
+    r"""<(?:footer|select|noscript)\b | role=.?(?:contentinfo|search)
+      | ["'\ ](?:navbar|breadcrumbs?|site-footer|cookie-?(?:banner|consent|notice)|\w+_signature)["'\ ]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ROW_OF_LINKS = re.compile(r"(?:<a [^<>]*+>[^<>]{1,25}+</a>(?:[^\w<,]|</?li\b[^<>]*+>)*+){3,}+")
+_WHITE_SPACE = re.compile(r"\s{2,}+|[\n\t]")
+
+
+def remove_tags(text: EditedText) -> None:
+    for bracket, pattern in _TAGS.items():
+        if bracket in text.text:
+            text.lowered += (row.span() for row in _ROW_OF_LINKS.finditer(text.text))
+            text.apply(_edits(text, pattern))
+
+
+def _edits(text: EditedText, pattern: re.Pattern[str]) -> Iterator[Edit]:
+    source, position, opened = text.text, 0, defaultdict[str, list[re.Match[str]]](list)
+    closed = set(map(str.lower, _CLOSED.findall(source)))
+    # In a page a line end is a space; in plain text with a few tags it still ends a line.
+    is_page = source.lstrip().startswith("<") and not closed.isdisjoint(("p", "div", "body", "td"))
+    for tag in pattern.finditer(source):
+        name = (tag["name"] or "").lower()
+        if name and not tag["end"] and not _is_tag(name, tag["rest"], name in closed):
+            continue
+        if is_page and not opened["pre"]:
+            yield from ((*m.span(), " ") for m in _WHITE_SPACE.finditer(source, position, tag.start()))  # fmt: skip
+        position = tag.end()
+        if not tag["end"]:
+            opened[name].append(tag)
+        elif opened[name] and (opening := opened[name].pop()):
+            if _NAVIGATION.search(opening[0]):
+                text.boilerplate.append((opening.start(), position))
+            elif _FURNITURE.search(opening[0]):
+                text.lowered.append((opening.start(), position))
+        new = "" if _INLINE.fullmatch(name) else BREAK
+        new = " | " if name == "a" and source.startswith("<a", position) else new
+        yield from without_mark(text, tag, new) if tag[0][0] == "[" else [(*tag.span(), new)]
+
+
+def _is_tag(name: str, rest: str, is_closed: bool) -> bool:
+    """A tag is closed, or has attributes. "a<b and c>d" and "[the fund]" have only words."""
+    signs = _ATTRIBUTE.findall(rest)
+    is_known = is_closed or rest.endswith("/") or bool(_LEFT_OPEN.fullmatch(name))
+    allowed_words = signs.count("=") + (3 if is_closed or (name == "v" and rest.istitle()) else 0)
+    return (is_known or "=" in signs) and signs.count("") <= allowed_words
