@@ -30,6 +30,8 @@ from training.treebanks import read_treebank
 LINES = Path(__file__).parent / "lines"
 COPIES = 6
 PENALTY = 0.02
+RARE_WEIGHT = 4
+"""How much more a line counts if it is not prose, since most are."""
 PROSE_SETS = "digitalgov 18f-blog kpcrowd banking77 aws-datasets bills library-de movies".split()
 LOCALES = "en_US en_GB en_US de fr es it pt nl ru zh ja".split()
 FIRST = "Aiko Bruno Chloe Dmitri Elif Femi Greta Hugo Isla Jorge Liv Mei Noor Raj Tess Will Ольга Иван".split()
@@ -152,17 +154,18 @@ def fit(labelled: Labelled) -> tuple[np.ndarray, np.ndarray]:
     """Multinomial logistic regression: the weights, and the bias."""
     matrix, labels = as_matrix(labelled)
     truth = np.eye(len(line_kinds.KINDS), dtype=np.float32)[labels]
+    truth[labels > 0] *= RARE_WEIGHT
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights, bias = np.split(flat.reshape(-1, truth.shape[1]).astype(np.float32), [-1])
         logs = log_softmax(matrix @ weights + bias, axis=1)
-        errors = np.exp(logs) - truth
+        errors = np.exp(logs) * truth.sum(1, keepdims=True) - truth
         gradient = np.vstack([matrix.T @ errors + PENALTY * weights, errors.sum(0)])
         value = PENALTY / 2 * (weights**2).sum(dtype=float) - (logs * truth).sum(dtype=float)
         return value, gradient.ravel().astype(float)
 
     start = np.zeros((line_kinds.BUCKETS + 1) * truth.shape[1])
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 120, "maxcor": 5})
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150, "maxcor": 5})
     fitted = best.x.reshape(-1, truth.shape[1])
     return fitted[:-1], fitted[-1]
 

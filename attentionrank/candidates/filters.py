@@ -15,6 +15,7 @@ _PAPER_MAX_WORDS = 5
 _MANY_PHRASES = 1200
 _OPENING = 400
 _BOILERPLATE_SHARE = 0.4
+_NO_NAME_OR_TOPIC = ("vague", "block list", "boilerplate")
 
 
 def select(
@@ -26,6 +27,7 @@ def select(
     still serve as a name or a topic.
     """
     restricted = bool(rules.vocabulary) and rules.vocabulary_mode == "restrict"
+    marked = phrases.prose.boilerplate
     is_long_text = len(phrases.by_tag) > _MANY_PHRASES
     candidates, dropped = [], dict[str, DropReason]()
     for tag, candidate in phrases.by_tag.items():
@@ -36,6 +38,8 @@ def select(
             candidate.needs_df = not profile.as_published and _needs_df(candidate, phrases)
             if reason is None and not profile.as_published and phrases.wording.is_vague(tag):
                 reason = "vague"
+            elif reason is None and marked and all(n in marked for n, _ in candidate.places):
+                reason = "boilerplate"
             elif reason is None and restricted:
                 reason = "vocabulary"
             elif reason is None and not rules.min_words <= candidate.words <= rules.max_words:
@@ -43,9 +47,9 @@ def select(
             elif reason is None and rules.grammar and candidate.kind:
                 # Names are found without a grammar, but the owner's has the last word.
                 reason = None if grammar.takes_name(candidate.words) else "grammar"
-        if reason and not (candidate.needs_df and reason in ("vague", "block list")):
+        if reason and not (candidate.needs_df and reason in _NO_NAME_OR_TOPIC):
             dropped[tag] = reason
-        if reason not in ("vague", "block list"):
+        if reason not in _NO_NAME_OR_TOPIC:
             candidates.append(candidate)
     return candidates, dropped
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from itertools import groupby, pairwise
 
 from attentionrank.text.countries import is_country
@@ -18,6 +19,13 @@ _MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{3,5}")
 _INNER_MARKS = ("&", "'s", ".", "-", "・", "·", "=")
 _NEVER_AT_EDGE = ("DT", "IN", "TO", "CC", "OF", "POS", "PRP", BESIDE_NAME)
 _REDACTED = re.compile(r"XX+|([^\W\d])\1{3,}")
+_GIVEN_NAMES = frozenset(
+    (files("attentionrank") / "data" / "given-names.txt").read_text("utf-8").split()
+)
+_RANKS = frozenset(
+    "King Queen Prince Princess Lady Lord Duke Emperor Empress Pope Saint Mother Father".split()
+)
+"""A person who goes by one name is known only with such a word before it."""
 
 
 def usable_names(found: Sequence[NameSpan], wording: Wording, language: str) -> list[NameSpan]:
@@ -29,6 +37,7 @@ def usable_names(found: Sequence[NameSpan], wording: Wording, language: str) -> 
         sentence = _Sentence(wording.words[at:stop], wording.pos[at:stop], language)
         tidy = sentence.tidy([_moved(name, -at) for name in names])
         usable += (_moved(name, at) for name in tidy)
+    usable = _with_titles(usable, wording.words, set(openings))
     return _with_pairs_joined(usable, wording.words, set(openings))
 
 
@@ -85,14 +94,26 @@ class _Sentence:
         """Only "Surname, Given name" is one name."""
         for name in names:
             commas = [n for n in range(name.start, name.end) if self._words[n] == ","]
-            if (
-                name.kind == "person"
-                and len(commas) == 1
-                and BESIDE_NAME not in self._pos[commas[0] : name.end]
-            ):
+            if name.kind == "person" and len(commas) == 1 and self._is_inverted(name, commas[0]):
                 commas = []
             for before, end in pairwise([name.start - 1, *commas, name.end]):
                 yield name._replace(start=before + 1, end=end)
+
+    def _is_inverted(self, name: NameSpan, comma: int) -> bool:
+        """Forms and references put the surname first. Elsewhere a comma stands between two people."""
+        words = self._words
+        if comma + 1 == name.end or BESIDE_NAME in self._pos[comma : name.end]:
+            return False
+        before, after = words[: name.start][-2:], words[name.end : name.end + 2]
+        goes_on = after[:1] in ([","], ["and"], ["&"]) and after[-1].istitle()
+        if len(words[name.end - 1]) == 1:  # An initial.
+            return True
+        if goes_on or before[-1:] == [","]:
+            return False
+        is_given = [words[n].title() in _GIVEN_NAMES for n in (name.start, comma + 1)]
+        is_one_value = before[-1:] == [":"] and not before[0].endswith("s")
+        is_set_apart = not before or not before[-1].isalpha() or not "".join(after[:1]).isalpha()
+        return (is_one_value and not all(is_given)) or (is_given == [False, True] and is_set_apart)
 
     def _lacks_its_capital(self, start: int, end: int) -> bool:
         """The other languages' head has seen little careless text, so there capitals decide."""
@@ -140,6 +161,25 @@ def _may_stand_in_name(word: str) -> bool:
     if looks_like_a_word(word.removesuffix("'")):  # "Gazzetta dell'Emilia"
         return not _REDACTED.fullmatch(word)
     return word in _INNER_MARKS or word == "," or (word.isdigit() and len(word) < 6)
+
+
+def _with_titles(names: list[NameSpan], words: list[str], openings: set[int]) -> list[NameSpan]:
+    """A title stays with a person who has one name only: "Lady Gaga", "Dr. Seuss"."""
+    in_full_names = {
+        word for start, end, *_ in names if end - start > 1 for word in words[start:end]
+    }
+    titled: list[NameSpan] = []
+    for name in names:
+        if name.kind == "person" and name.end - name.start == 1 and name.start not in openings:
+            before = words[max(name.start - 2, 0) : name.start]
+            is_doctor = before == ["Dr", "."] and words[name.start] not in in_full_names
+            start = name.start - (2 if is_doctor else not _RANKS.isdisjoint(before[-1:]))
+            if titled and titled[-1].start == start:  # The title passed for a name of its own.
+                titled.pop()
+            if not titled or titled[-1].end <= start:
+                name = name._replace(start=start)
+        titled.append(name)
+    return titled
 
 
 def _with_pairs_joined(

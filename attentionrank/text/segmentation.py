@@ -6,16 +6,29 @@ from collections.abc import Iterator
 Span = tuple[int, int]
 
 _LETTER = r"[^\W_][\w\u0300-\u036f]*(?<!_)"
+_DOTTED_NAME = r"""
+    (?<![\w.])(?=\w++\.[A-Za-z])
+    (?: (?:[A-Za-z]\w++\.){2,}+[A-Z]\w++                       # System.Net.Http  java.util.List
+      | (?:System|Microsoft|[A-Z][a-z]++[A-Z]\w*+(?=\.\w++(?![ ][a-z])))\.[A-Z]\w++
+      | [A-Za-z]\w++\.[A-Z][a-z]++(?:[A-Z]\w*+|(?=[(`]))       # pandas.DataFrame  Regex.Match(
+    )"""
+"""The stops in a name from code end no sentence, although a capital follows them."""
+_DOTTED = re.compile(_DOTTED_NAME, re.VERBOSE)
 _WORD = re.compile(
     rf"""
       [A-Za-z]++(?=[ ])                            # Most words end here.
     | (?:[^\W\d_]\.){{2,}}+(?!\w)                  # U.S.  e.g.
+    | {_DOTTED_NAME}(?![-.]\w)
     | {_LETTER}
       (?: [-&]{_LETTER}                            # IL-6  AT&T
         | '(?![sS]\b){_LETTER}                     # don't, but not a possessive
         | \.(?![A-Z][a-z]|[AI]\b){_LETTER}         # Node.js, but not a missing space
         | (?<=[A-Z0-9])/(?=[A-Z0-9]{{1,3}}\b)\w+   # TCP/IP
         | (?<=\d)[,:]\d+                           # 1,000  12:30
+        | (?<=\b[NOS]),[NOS](?=-)                  # N,N-dimethyl
+        | \[[a-z\d,]{{1,5}}\][a-z]{{3,}}+          # benzo[a]pyrene
+        | (?<=\d{{3}})\([a-z]\)(?:\(\w\))*+        # 501(c)(3)
+        | (?<=[a-z])\([IV]{{2,3}}\)                # iron(III)
       )*+
       (?:(?<=[^\W\d])(?:\+\+|\#)(?!\w))?           # C++  C#
     | (?<![\w.)\]])\.(?:NET|Net|net)\b
@@ -39,7 +52,7 @@ _SENTENCE_END = re.compile(
 _SHORT_WORD = re.compile(r"(?P<mark>[,;(\[] ?)?\b(?P<word>[A-Za-z][a-z]{0,4})\.\Z")
 _NUMBER = re.compile(r" \d++(?P<stop>[.)]\s)?")
 _ANOTHER_SHORT_WORD = re.compile(r" [a-z]{1,4}\.")
-_BRACKETS_REACH = 100
+_REACH = 100
 _LINE_START = re.compile(r"[^\S\n]*+(.?)", re.DOTALL)
 _SHORT_LINE = 20
 _WRAPPED_LINE = range(45, 130)
@@ -54,6 +67,10 @@ def sentences(text: str, excerpt: Span) -> Iterator[Span]:
     for match in _SENTENCE_END.finditer(text, *excerpt):
         if match.group() == "." and _is_shortened(text, start, match.end()):
             continue
+        if text[match.end() : match.end() + 1].isupper() and _is_in_dotted_name(
+            text, match.start()
+        ):
+            continue
         if match.group() == "\n":
             line_length, line_start = match.start() - line_start, match.end()
             if _is_soft_wrap(text, line_start, line_length):
@@ -61,6 +78,13 @@ def sentences(text: str, excerpt: Span) -> Iterator[Span]:
         yield start, match.end()
         start = match.end()
     yield start, excerpt[1]
+
+
+def _is_in_dotted_name(text: str, place: int) -> bool:
+    near = (
+        _DOTTED.finditer(text, max(place - _REACH, 0), place + _REACH) if text[place] == "." else ()
+    )
+    return any(name.start() < place < name.end() for name in near)
 
 
 def _is_shortened(text: str, sentence: int, end: int) -> bool:
@@ -71,7 +95,7 @@ def _is_shortened(text: str, sentence: int, end: int) -> bool:
         return bool(short["mark"]) or not number["stop"]  # Else a list's next step begins.
     if not short["mark"]:
         return False
-    before = text[max(sentence, end - _BRACKETS_REACH) : end]
+    before = text[max(sentence, end - _REACH) : end]
     is_in_brackets = before.rfind("(") > before.rfind(")") and short["word"].islower()
     return is_in_brackets or bool(_ANOTHER_SHORT_WORD.match(text, end))
 

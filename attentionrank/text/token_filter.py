@@ -1,17 +1,28 @@
-"""Tell words and technical names from numbers, IDs, keys and addresses."""
+"""Tell words and technical terms from numbers, IDs, keys and addresses."""
 
 import re
 from functools import lru_cache
 
-_MAX_LENGTH = 45
-_HOST_OR_FILE = re.compile(r"\.(?!js$)(?:[a-z]{2,4}|local|internal|example)$")
+_MAX_LENGTH = 60
+_HOST_OR_FILE = re.compile(
+    r"\.(?!js$)(?:[a-z]{2,4}|local|internal|example|(?i:com|org|gov|edu|pdf|docx?|xlsx?|jpg|png|exe|dll))$"
+)
 _DOT_NET = re.compile(r"[a-z]{0,3}\.net")
 _NUMBER = re.compile(
-    r"""\d{5} | \d{3}.*\d{3} | -\d{4} | ^\d+[.,:]
-      | \d[a-z]+\d+[a-z]+\d | ^(?=.*\d.*\d)(?=.*[a-f].*\d)[\da-f]{7,}$    # hashes
+    r"""\d{5}(?![a-z]) | (?:\d\D*+){8} | \d{3}-\d{3} | ^\d+[.,:]
+      | ^(?=.*\d.*\d)(?=.*[a-f].*\d)[\da-f]{7,}$    # hashes
       | ^\d[\d.,:-]*(?:st|nd|rd|th|s|am|pm)?$""",
     re.VERBOSE,
 )
+NUMBERED_TERM = re.compile(
+    r"""\d\d?(?:,\d\d?)+-[^\W\d]{4}.*                        # 1,4-dioxane
+      | \d{3,4}\([a-z]\)(?:\(\w\))*                          # 401(k)
+      | \d{3}\.\d\d?(?!(?:[kcm]?m|[km]g|m[sl]|bn|lb|[kmg]b)$)[a-z]{1,2}    # 802.11ax, and no amount""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Terms that begin as numbers do."""
+_SYLLABLES = re.compile(r"[A-Z]?[a-z]{3,}")
+_DIGITS = re.compile(r"\d+")
 
 
 @lru_cache(50_000)
@@ -20,15 +31,22 @@ def looks_like_a_word(word: str) -> bool:
     if len(word) > _MAX_LENGTH or not any(map(str.isalpha, word)):
         return False
     if word.isalpha():
-        is_scrambled = len(word) >= 16 and not word.isupper() and sum(map(str.isupper, word)) > 4
-        return not is_scrambled
-    if "_" in word or "'" in word[2:] or word[0] == "'" or _NUMBER.search(lower):
+        return not _is_key(word)
+    if NUMBERED_TERM.fullmatch(word):
+        return True
+    if "'" in word[2:] or word[0] == "'" or _NUMBER.search(lower):
         return False
-    if any(map(_is_key, word.split("-"))):
+    if ("_" in word and _DIGITS.search(word)) or any(map(_is_key, re.split("[-._]", word))):
         return False
-    return bool(_DOT_NET.fullmatch(lower)) or not _HOST_OR_FILE.search(lower)
+    return bool(_DOT_NET.fullmatch(lower)) or not _HOST_OR_FILE.search(word)
 
 
 def _is_key(part: str) -> bool:
-    digits = sum(map(str.isdigit, part))
-    return (len(part) >= 12 and digits > 0) or (len(part) >= 9 and digits > 2)
+    """A key is long or mixed, and unlike "X509Certificate2" it is not mostly made of words."""
+    numbers = len(_DIGITS.findall(part))
+    if not numbers and (len(part) < 16 or part.isupper() or sum(map(str.isupper, part)) < 5):
+        return False
+    is_worded = not part.islower() and len("".join(_SYLLABLES.findall(part))) > len(part) * 0.6
+    is_model_number = part.isupper() and len(part) < 12 and numbers < 4
+    is_short = len(part) < 9 or (len(part) < 12 and sum(map(str.isdigit, part)) < 3)
+    return not (is_worded or is_model_number or (is_short and numbers < 3))

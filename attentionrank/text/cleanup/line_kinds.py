@@ -8,9 +8,11 @@ from string import ascii_letters, ascii_lowercase, digits
 import numpy as np
 
 KINDS = ("prose", "code", "courtesy", "closing", "notice", "header", "attribution", "forward")
-LIKELY, BUCKETS, _BYTES_READ, _BATCH = 0.7, 2**15, 120, 2000
+LIKELY, BUCKETS, _BYTES_READ, _BATCH = 0.7, 2**15, 200, 2000
 WEIGHTS = Path(__file__).parents[2] / "data" / "line-kinds.npz"
-_FOLD = bytes.maketrans((ascii_letters + digits).encode(), (ascii_lowercase * 2 + "0" * 10).encode())
+_FOLD = bytes.maketrans(
+    (ascii_letters + digits).encode(), (ascii_lowercase * 2 + "0" * 10).encode()
+)
 # A multiplier that ends in zeros hashes only the first bytes of eight: here three, and six.
 _HASHES = np.array([0x9E3779 << 40, 0xC2B2AE3D27D5 << 16], np.uint64)
 

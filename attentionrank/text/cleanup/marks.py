@@ -26,7 +26,7 @@ CODE_BLOCKS = (
     _rule("{", r"\{(code|noformat)(?::[^{}\n]*+)?\}(?:[^{]++|\{(?!\1))*+\{\1\}", BREAK, _is_code),
     _rule("```", r"^\ *+```++[\w+\#-]*+\ *+$", BREAK),
     # A name in backticks is often what the text is about. Its arguments are not.
-    _rule("`", r"(?<=`)(?P<words>[\w.]++)(?:\([^`\n]{0,200}\)|<[\w, ]++>)(?=`)", ""),
+    _rule("`", r"(?<=`)(?P<words>[\w.]++)(?:\([\w ,.]{0,200}+\)|<[\w, ]++>)(?=`)", ""),
     _rule("`", r"(?<!`)`[^`\n]{1,200}+`", GAP, lambda code: bool(re.search(r"[{}=;(\"]", code))),
     _rule("<!--", r"(?<!\w\ )(?<!`)<!--(?:[^<-]++|(?!<!--|-->)[<-])*+--> | <!--[^.<>]{0,80}-->", ""),
 )  # fmt: skip
@@ -44,8 +44,8 @@ MARKS = (
     _rule("[", r"\[(?:[a-z]{3,12}+:[^\[\]\n]*+|[~^][\w.@:-]++|citation\ needed)\]", GAP),
     _rule("(cid:", r"\(cid:\d++\)", GAP),
     _rule("!", r"!(?<!\w!)[\w\ -]{1,100}+\.[a-z]{3,4}(?:\|[^!\n]{0,200}+)?!", GAP),
-    _rule(":", r":(?<![\w:]:)(?:[a-z][a-z\d_+-]{1,30}+::?)++(?!\w)", " "),  # :emoji: and :role:`…`
     _rule(".. ", r"^\ *+\.\.\ (?:[\w:-]{1,40}?::(?:\ \S++$)?|_.++)(?:\n\ ++:[\w-]++:.*+)*+", BREAK),
+    _rule(":", r":(?<![\w:]:)(?:[a-z][a-z\d_+-]{1,30}+::?)++(?!\w)", " "),  # :emoji: and :role:`…`
     # Captions break a sentence wherever time runs out, so between two of them stands a space.
     _rule(" --> ", r"\AWEBVTT.*+(?:\n\w++:.*+){0,5} | (?:(?<!\n)\n*+|\A)^(?:[\w/-]*\d\n)?[\d:.,]++\ -->\ .*+\n?(?:\ \n)?", " "),
 )  # fmt: skip

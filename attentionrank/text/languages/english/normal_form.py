@@ -22,7 +22,8 @@ JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, *_LEFT_OUT])
 _LOOSE_PREFIX = re.compile(
     rf"(?<![\w.'-])({'|'.join([*PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
 )
-_HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
+_HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d])(?<!,\w)-(?=[^\W\d])(?!\w*\d|\w+-\d+$)")
+"""A term with a number keeps its hyphens: HL-L2350DW, SARS-CoV-2."""
 _DOTTED_INITIALS = re.compile(r"(?:\w\.){2,}")
 
 

@@ -10,7 +10,7 @@ from attentionrank.text.languages.english.normal_form import singular_word
 from attentionrank.text.languages.english.words import PREFIXES, STOP_WORDS
 from attentionrank.text.pos import BESIDE_NAME, NOUNS, NUMBER_IN_NAME
 from attentionrank.text.segmentation import TITLES
-from attentionrank.text.token_filter import looks_like_a_word
+from attentionrank.text.token_filter import NUMBERED_TERM, looks_like_a_word
 
 _CLOSED_CLASSES = frozenset(["DT", "IN", "TO", "CC", "PRP", "RB", "MD", "VB", "VBZ", "VBP", "VBD"])
 _NUMBER = re.compile(r"\d[\d.,]*|[¼½¾]")
@@ -75,6 +75,7 @@ def _word_pos(word: str, pos: str) -> str:
     if lower in PREFIXES:
         return "JJ"
     is_technical = not word.replace("-", "").isalpha() and word != lower and "'" not in word
+    is_technical |= bool(NUMBERED_TERM.fullmatch(word))
     return "NNP" if is_technical and pos not in NOUNS and pos != "JJ" else pos
 
 
