@@ -32,11 +32,56 @@ COPIES = 6
 PENALTY = 0.02
 RARE_WEIGHT = 4
 """How much more a line counts if it is not prose, since most are."""
-PROSE_SETS = "digitalgov 18f-blog kpcrowd banking77 aws-datasets bills library-de movies".split()
-LOCALES = "en_US en_GB en_US de fr es it pt nl ru zh ja".split()
-FIRST = "Aiko Bruno Chloe Dmitri Elif Femi Greta Hugo Isla Jorge Liv Mei Noor Raj Tess Will Ольга Иван".split()
-LAST = "Adler Baptiste Chen Diaz Eriksen Fraser Gupta Horvat Ito Jansen Mensah Novak Rossi Петров 王伟 山田".split()
-FENCE = re.compile(r"^ *```.*?\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+PROSE_SETS = [
+    "digitalgov",
+    "18f-blog",
+    "kpcrowd",
+    "banking77",
+    "aws-datasets",
+    "bills",
+    "library-de",
+    "movies",
+]
+LOCALES = ["en_US", "en_GB", "en_US", "de", "fr", "es", "it", "pt", "nl", "ru", "zh", "ja"]
+FIRST = [
+    "Aiko",
+    "Bruno",
+    "Chloe",
+    "Dmitri",
+    "Elif",
+    "Femi",
+    "Greta",
+    "Hugo",
+    "Isla",
+    "Jorge",
+    "Liv",
+    "Mei",
+    "Noor",
+    "Raj",
+    "Tess",
+    "Will",
+    "Ольга",
+    "Иван",
+]
+LAST = [
+    "Adler",
+    "Baptiste",
+    "Chen",
+    "Diaz",
+    "Eriksen",
+    "Fraser",
+    "Gupta",
+    "Horvat",
+    "Ito",
+    "Jansen",
+    "Mensah",
+    "Novak",
+    "Rossi",
+    "Петров",
+    "王伟",
+    "山田",
+]
+FENCE = re.compile(r"^ *```[^`\n]*\n([^`]*?)^ *```", re.MULTILINE | re.DOTALL)
 CODE_SIGN = re.compile(r"[{};]\s*$|\w\(|\s=\s|^\s*at \w+\.|\": |^\s*(?:public|private|using) ")
 WORDS_IN_A_ROW = re.compile(r"(?: [a-z]+){4} ")
 
@@ -53,7 +98,8 @@ def fill(line: str, phrases: list[str]) -> str:
         "last": LAST,
         "name": ["{first} {last}"],
         "mail": [f"{user}@{host}" for user in ("info", "j.roe") for host in ("acme.example", "mail.example.org")],
-        "sender": ["{name} <{mail}>", "{name} <{mail}>", "{mail}", "{name}", "{last}, {first}", "{name} [mailto:{mail}]", "{words}"],
+        "sender": ["{name} <{mail}>", "{name} <{mail}>", "{mail}", "{name}", "{last}, {first}",
+                   "{name} [mailto:{mail}]", "{words}"],
         "sent": ["{date} {time}", "{date}, {time}", "{date}"],
         "subject": ["{words}", "RE: {words}", "{words}"],
         "date": [format_date(day, style, locale=chance.choice(LOCALES))],
@@ -117,12 +163,19 @@ def public_lines(data: Path) -> tuple[list[str], list[str], list[str]]:
         phrases += some([key.capitalize() for row in found for key in row["keyphrases"]], 200)
     for path in (data / "keyphrases" / "issues-corefx.jsonl.gz", data / "opensearch-docs.jsonl.gz"):
         found = rows(path)[500:]  # The others are left for reading the result.
-        fenced = [line for row in found for block in FENCE.findall(row["text"]) for line in block.splitlines()]  # fmt: skip
-        plain = [line for row in found for line in FENCE.sub("", row["text"]).splitlines()]
-        frames = [line for line in plain if re.match(r"\s*at \w+\.\S+\(", line)]
-        fenced = [line for line in fenced if CODE_SIGN.search(line) and not WORDS_IN_A_ROW.search(line)]  # fmt: skip
+        # Where a set has lost its line ends, two spaces stand for each.
+        text = "\n".join(
+            row["text"] if "\n" in row["text"] else re.sub("  +", "\n", row["text"])
+            for row in found
+        )
+        fenced = "\n".join(FENCE.findall(text)).splitlines()
+        plain = FENCE.sub("", text).splitlines()
+        frames = [line for line in plain + fenced if re.match(r"\s*at \w+\.\S+\(", line)]
+        fenced = [
+            line for line in fenced if CODE_SIGN.search(line) and not WORDS_IN_A_ROW.search(line)
+        ]
         code += some(fenced, 1500) + some(frames, 300)
-        plain = [line for line in plain if WORDS_IN_A_ROW.search(line) or line.startswith(("#", "- "))]  # fmt: skip
+        plain = [line for line in plain if WORDS_IN_A_ROW.search(line) or line[:2] in ("##", "- ")]
         prose += some(plain, 1800) + some([row["title"] for row in found], 700)
     return prose, code, phrases
 

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 
 from attentionrank.text.countries import is_country
 from attentionrank.text.languages import ENGLISH
+from attentionrank.text.languages.language import word_set
 from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.languages.wording import Wording
 from attentionrank.text.pos import BESIDE_NAME, NOUNS, NameSpan
@@ -22,9 +23,7 @@ _REDACTED = re.compile(r"XX+|([^\W\d])\1{3,}")
 _GIVEN_NAMES = frozenset(
     (files("attentionrank") / "data" / "given-names.txt").read_text("utf-8").split()
 )
-_RANKS = frozenset(
-    "King Queen Prince Princess Lady Lord Duke Emperor Empress Pope Saint Mother Father".split()
-)
+_RANKS = word_set("King Queen Prince Princess Lady Lord Duke Emperor Pope Saint Mother Father")
 """A person who goes by one name is known only with such a word before it."""
 
 

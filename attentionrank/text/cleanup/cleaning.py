@@ -24,6 +24,7 @@ _PLAIN_FORMS = str.maketrans("’ʼ‐‑", "''--", "™®©℠\ufe0f")
 _JOINING_DASH = re.compile(r"–(?<=[^\W\d]–)(?=\w)")
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w{1,40}+)(-[ \t]{0,3}\n[ \t]{0,40})(?=(\w{1,40}))")
 _COLUMN_GAP = re.compile(r"(?<=\S)(?: *+\t[ \t]*+| {3,}+)(?=\S)")
+_JOINED_LINES = re.compile("   *+")
 _MOJIBAKE_SIGN = re.compile(r"[Â-ô][\x80-¿Œ-ƒˆ˜–-™]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]{2,200}+")
 
@@ -39,17 +40,21 @@ def clean(raw: str) -> EditedText:
     if not text.text.isprintable():
         text.replace(_LINE_END, "\n")
         text.replace(_CONTROLS, " ")
-    marks.remove(text, marks.CODE_BLOCKS)
+    if (
+        "\n" not in text.text and "  " in raw and ("   " in raw or "```" in raw)
+    ):  # Lines were joined.
+        text.replace(_JOINED_LINES, lambda spaces: "\n" if len(spaces) < 3 else BREAK)
+    marks.remove(text, marks.CODE)
     remove_tags(text)
     marks.remove(text, marks.MARKS)
-    text.replace(_ENTITY, lambda entity: without_controls(html.unescape(html.unescape(entity))))
+    if "&" in raw:
+        text.replace(_ENTITY, lambda name: without_controls(html.unescape(html.unescape(name))))
     if not text.text.isascii():
         text.replace(_SPECIAL_CHARACTER, _plain_form)
         text.replace(_JOINING_DASH, "-")
-    marks.remove(text, marks.STYLES)
     lower_guesses(text)  # Addresses are part of their evidence.
     remove_private(text)
-    if re.search(r"-[ \t]{0,3}\n", text.text):
+    if "-\n" in text.text or "- \n" in text.text:
         text.apply((*m.span(2), _joint(m[1], m[3])) for m in _BROKEN_WORD.finditer(text.text))
     if "\t" in text.text or "   " in text.text:
         text.replace(_COLUMN_GAP, BREAK)
@@ -76,5 +81,5 @@ def _plain_form(characters: str) -> str:
 
 def _joint(head: str, tail: str) -> str:
     """A hyphen at a line end splits one word (mem-brane) or joins two (wall-mounted)."""
-    is_one = (head + tail).isalpha() and (is_word(head + tail) or not all(map(is_word, (head, tail))))  # fmt: skip
-    return "" if is_one else "-"
+    two_words = is_word(head) and is_word(tail) and not is_word(head + tail)
+    return "-" if two_words or not (head + tail).isalpha() else ""

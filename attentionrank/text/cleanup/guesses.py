@@ -12,16 +12,19 @@ _STAMP = rf"[\[(]?(?:\d[\d./-]{{5,9}},?[ ])?{_TIME}[\])]?"
 _NAME = r"[^\W\d][\w.'-]{0,30}+(?:[ ](?!\d\d?:\d)[\w.'-]{1,30}+){0,3}+"
 _LINE = re.compile(
     rf"""^[ \t]*+(?P<quote>>[> ]*+)?(?P<stamped>{_STAMP}[ -]++(?:{_NAME}:|<{_NAME}>))?[ ]*+
-        (?P<words>(?:\S.{{50,90}}+(?<=[^\W\d]|[,<])\n(?![\w-]++:[ ]|\W))*+\S.*+)  # with its wrapped lines""",
+        (?P<words>--[ ]?$|(?=[^\n]*?[^\W\d_])(?:.{{50,90}}+(?<=[^\W\d]|[,<])\n(?![\w-]++:[ ]|\W))*+.++)""",
     re.MULTILINE | re.VERBOSE,
 )
-_LABEL = re.compile(rf"(?:{_STAMP}[ ])?({_NAME})(?:[ ,]++({_STAMP})(?::|$)|[ ]?:(?!\d|//))")
-_SOUND = re.compile(r"\[(?<![^\s]\[)(?:[a-z]{3,}+(?: [a-z]++| [\d:]++)?\]|[A-Z][a-z]++\]$)", re.M)
+"""A line that has letters, with the lines that it wraps into; or the dashes above a signature."""
+_LABEL = re.compile(rf"(?:{_STAMP}[ ])?({_NAME})(?:[ ,]++({_STAMP})(?::|$)|[ ]?:(?=[ ]*+[^\s/]))")
+_SOUND = re.compile(r"\[(?<![^\s]\[)(?<![\w,] \[)(?:[a-z]{3,}+(?: \w++)?\]|[A-Z][a-z]++\](?=\n|$))")
+_NOTE = re.compile(r"\[(?<!\w\[)[a-z]{3,}+(?: [\d:]++)?\]")
+_FRAME = re.compile(r"at (?<!\wat )[\w$]++\.[^\s(]{1,300}+\([^()\n]*+\)(?: in \S++(?: \d++)?)?")
+_AGENCY = r"Reuters|dpa|ots|AF?P|APA|EFE|ANSA|ANP|PTI|UPI|CNN|Bloomberg|[\w ]{2,12}(?i:wire)"
 _DATELINE = re.compile(
-    r"""(?:.{0,200}\n++)?? (
-        [^\W\d].{1,50}?[ ]\((?:Reuters|dpa|ots|[A-Z][a-z]*[ ]?(?i:news)?(?i:wire)|AP|AFP|APA|EFE|ANSA|ANP|PTI|UPI|CNN|Bloomberg)\)[ ]?[-–—:]
-      | [A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я. ]{3,25}+(?:(?:[,(][^\n—–-]{2,40}+)[-–—]|[—–]|--)(?=[- ]*+[A-ZА-Я"“].{40})
-      | [^\s,。]{2,20}?\d\d?月\d\d?日[电電讯])""",
+    rf"""(?:.{{0,200}}+\n++)?? ( [^(\n]{{3,50}}+\((?:{_AGENCY})\)[ ]?[-–—:] | [^\s,。]{{2,20}}?\d月\d\d?日[电電讯]
+      | [A-ZÀ-ÞА-Я. ]{{4,25}}+(?:[,(][^\n—–-]{{2,40}}+(?<=[ )])-|[,(]?[^\n—–a-z]{{0,20}}+[—–]|,.{{2,30}}?[—–]|--)
+        (?=[- ]*+[A-ZА-Я"“].{{40}}) )""",
     re.VERBOSE,
 )
 _ADDRESS, _CLOCK = re.compile(r"\w@\w"), re.compile(_TIME)
@@ -31,7 +34,7 @@ _FORWARDED = re.compile(r"\w++ ?: ?(?:fwd?|wg|tr|rv|enc|转发|転送) ?:", re.I
 # Each line gets a letter, so that the layout of a text is a string that patterns can match.
 _LETTERS = {"code": "c", "courtesy": "g", "closing": "z", "notice": "x", "header": "h"}
 _LETTERS |= {"attribution": "a", "forward": "f"}
-_SIGNATURE = re.compile(r"(?<=[pz])-[nk][nskh]{0,9}|(?<=.z)n[nskh-]{0,9}|(?<=p)n[ns]{0,3}k[nsk]{0,5}(?=[xaf]|hh|$)")  # fmt: skip
+_SIGNATURE = re.compile(r"(?:(?<=[pz])-[nk]|(?<=.z)n|(?<=p)n[ns]{0,3}k(?=[nsk]*+(?!p)))[nsk-]{0,9}")
 _HEADERS = re.compile(r"[af]h*+|h(?:[nsk]?h)++")
 
 
@@ -40,6 +43,9 @@ def lower_guesses(text: EditedText) -> None:
         text.lowered.append(dateline.span(1))
     if "[" in text.text:
         text.boilerplate += (sound.span() for sound in _SOUND.finditer(text.text))
+        text.lowered += (note.span() for note in _NOTE.finditer(text.text))
+    if "(" in text.text:
+        text.boilerplate += (frame.span() for frame in _FRAME.finditer(text.text))
     if "\n" not in text.text:
         return
     lines = list(_LINE.finditer(text.text))
@@ -57,13 +63,14 @@ def lower_guesses(text: EditedText) -> None:
 
 def _letter(line: str, kind: str) -> str:
     """Prose is a sentence (p), a name (n), a way to make contact (k), or another short line (s)."""
-    if kind != "prose" and (kind != "code" or CODE_SIGN.search(line) or line.endswith(":")):
+    if kind != "prose" and (kind != "code" or CODE_SIGN.search(line) or line.endswith("):")):
         return _LETTERS[kind]
     if len(line) > 100 or (not line.istitle() and _SENTENCE.match(line)):
         return "k" if len(line) < 100 and line[-1] != "." and _CONTACT.search(line) else "p"
     words = [word for word in line.split() if word not in ("de", "van", "von", "der", "da")]
     is_name = len(words) < 5 and line[0].isalpha() and not any(w[0].islower() for w in words)
-    return "-" if line == "--" else "k" if _CONTACT.search(line) else "sn"[is_name and ":" not in line]  # fmt: skip
+    is_name &= ":" not in line
+    return "-" if line == "--" else "k" if _CONTACT.search(line) else "n" if is_name else "s"
 
 
 def _lower_labels(text: EditedText, lines: list[re.Match[str]]) -> None:
@@ -72,7 +79,7 @@ def _lower_labels(text: EditedText, lines: list[re.Match[str]]) -> None:
     found = (_LABEL.match(text.text, *line.span("words")) for line in lines if ":" in line[0])
     labels = [label for label in found if label]
     names = Counter(label[1] for label in labels)
-    take_turns = len(labels) > 2 and 1 < len(names) <= len(labels) * 0.75
+    take_turns = len(labels) > max(2, len(lines) / 10) and 1 < len(names) <= len(labels) * 0.75
     text.lowered += (m.span() for m in labels if take_turns or (m[2] and m[0][-1] in ")]:Mm"))
 
 

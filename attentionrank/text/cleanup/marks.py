@@ -5,67 +5,74 @@ from collections.abc import Callable, Iterator
 
 from attentionrank.text.cleanup.edits import BREAK, GAP, Edit, EditedText
 
-CODE_SIGN = re.compile(r"""[{}=]|;\s*$|[(\[]["'\w]*+[)\]][.;(]|\w\(|\w_\w|": |::|->|</|\.\w+:\d|\.py"|^\s*(?:\$|import|at) """, re.M)  # fmt: skip
-_WORD_RUN = re.compile(r"""(?<![^\s"'|=:])(?:[^\W_][\w'’-]*+(?:[,;:]? [^\W_][\w'’-]*+){2,}+|[ぁ-鿿、，]{4,}+)(?=([.!?。"'|\]}\n]|$)?)""")  # fmt: skip
-Rule = tuple[str, re.Pattern[str], str, Callable[[str], bool]]
+CODE_SIGN = re.compile(
+    r"""[{}=]|;\s*$|\w[(_\[]|": |::|->|</|\.\w+:\d|\.py"|^\s*(?:\$|import|at) """
+)
+_WORD_RUN = re.compile(
+    r"""(?<![^\s"'|=:]) (?:[^\W_][\w'’-]*+(?:[,;:]?\ [^\W_][\w'’-]*+){2,}+ | [ぁ-鿿、，]{4,}+)
+        (?=(?P<end>[.!?](?!\w)|[。"'|\]}\n]|$)?)""",
+    re.VERBOSE,
+)
+Rule = tuple[str, re.Pattern[str], str, Callable[[str], object]]
 
 
-def _rule(sign: str, pattern: str, new: str, holds: Callable[[str], bool] = bool) -> Rule:
+def _rule(sign: str, pattern: str, new: str, holds: Callable[[str], object] = bool) -> Rule:
     """Where a text has the sign, each match that `holds` becomes `new`, but for its group `words`."""
     return sign, re.compile(pattern, re.MULTILINE | re.VERBOSE), new, holds
 
 
 def _is_code(block: str) -> bool:
-    lines = block.split("\n", 20)[1:-1] or [block]
+    lines = [line for line in block.split("\n", 20)[1:-1] if line] or [block]
     return 3 * sum(bool(CODE_SIGN.search(line)) for line in lines) >= len(lines)
 
 
-CODE_BLOCKS = (
-    _rule("```", r"^\ *+```[^\n`]*+\n(?:(?!\ *+```).*+\n)*+\ *+```", BREAK, _is_code),
-    _rule("~~~", r"(?<![^\n]\n)^~~~\w*+\n(?:(?!~~~).*+\n)*+~~~$", BREAK, _is_code),
-    _rule("{", r"\{(code|noformat)(?::[^{}\n]*+)?\}(?:[^{]++|\{(?!\1))*+\{\1\}", BREAK, _is_code),
-    _rule("```", r"^\ *+```++[\w+\#-]*+\ *+$", BREAK),
+# fmt: off
+CODE = (
     # A name in backticks is often what the text is about. Its arguments are not.
-    _rule("`", r"(?<=`)(?P<words>[\w.]++)(?:\([\w ,.]{0,200}+\)|<[\w, ]++>)(?=`)", ""),
-    _rule("`", r"(?<!`)`[^`\n]{1,200}+`", GAP, lambda code: bool(re.search(r"[{}=;(\"]", code))),
-    _rule("<!--", r"(?<!\w\ )(?<!`)<!--(?:[^<-]++|(?!<!--|-->)[<-])*+--> | <!--[^.<>]{0,80}-->", ""),
-)  # fmt: skip
+    _rule("`", r"`(?P<words>[\w.]++)(?:\([\w\ ,.]{0,200}+\)|<[\w,\ ]++>)`", "`"),
+    _rule("```", r"```++(?![\w.]++`)(?:[^`]++|`(?!``))*+```++", BREAK, _is_code),
+    _rule("~~~", r"~~~(?<![^\n]~~~)\w*+\n(?!\n)(?:(?!~~~).*+\n)*+~~~$", BREAK, _is_code),
+    _rule("{", r"\{(code|noformat)(?::[^{}\n]*+)?\}(?:[^{]++|\{(?!\1))*+\{\1\}", BREAK, _is_code),
+    _rule("```", r"```++(?<!\w```)[\w+\#-]*+\ *+$", BREAK),
+    _rule("`", r"`[^`\n]{1,200}+`", GAP, re.compile('[{}=;("]').search),
+    _rule("<!--", r"<!--(?:(?<!\w\ <!--)(?<!`<!--)(?:[^<-]++|(?!<!--|-->)[<-])*+|[^.<>]{0,80}?)-->", ""),
+)
 MARKS = (
-    _rule("---", r"\A---\n(?:[\w -]++:.*+\n|[ -].{3,}+\n){1,200}---\n", BREAK),
-    # Braces: {{template}}, {% tag %}, {name}, {name:options}, {: .class}, {#id}, {\an8}
-    _rule("{{", r"\{\{(?P<words>[A-Z][\w.]*+)\}\} | \{\{(?:[^{}]++|\{\{[^{}]*+\}\})*+\}\}", GAP),
-    _rule("{", r"""\{%[^%]*+%\} | \{[:\#][^{}\n]*+\} | (?<![\\\w]\\)\{\\\w[^{}\s]*+\}
-                 | (?<!\\\w\w)(?:\{[a-z]++:[^{}\s][^{}\n]*+\} | \{[a-z]++\}(?<![\w\]}]\{\w\}))""", "  "),
-    # Brackets: [[File:…]], [[page|words]], [name: value], ![words](target), [words](target)
+    _rule("---\n", r"\A---\n(?:[\w\ -]++:.*+\n|[\ -].{3,}+\n){1,200}---\n", BREAK),
+    # Braces: {{template}}, {% tag %}, {: .class}, {#id}, {\an8}, {name} and {name:options}
+    _rule("{{", r"\{\{(?:(?P<words>[A-Z][\w.]*+)|(?:[^{}]++|\{\{[^{}]*+\}\})*+)\}\}", GAP),
+    _rule("{", r"\{(?:%[^%]*+% | (?:[:\#\\]|[a-z]++:(?!\ ))[^{}\n]*+ | [a-z]++)\}", "  "),
+    # Brackets: [[File:…]], [[page|words]], ![words](target), [words](target) and [name: value]
     _rule("[[", r"\[\[\w++:(?:[^\[\]]++|\[\[[^\[\]]*+\]\])*+\]\]", GAP),
     _rule("[[", r"\[\[(?:[^\[\]|\n]++\|)?(?P<words>[^\[\]|\n]++)\]\]", ""),
-    _rule("](", r"!\[[^\[\]\n]*+\]\([^()\n]*+\)", GAP),
+    _rule("![", r"!\[[^\[\]\n]*+\]\([^()\n]*+\)", GAP),
     _rule("](", r"\[(?P<words>[^\[\]]{1,300}+)\]\((?:[^()\n]++|\([^()\n]*+\))*+\)", ""),
     _rule("[", r"\[(?:[a-z]{3,12}+:[^\[\]\n]*+|[~^][\w.@:-]++|citation\ needed)\]", GAP),
     _rule("(cid:", r"\(cid:\d++\)", GAP),
-    _rule("!", r"!(?<!\w!)[\w\ -]{1,100}+\.[a-z]{3,4}(?:\|[^!\n]{0,200}+)?!", GAP),
-    _rule(".. ", r"^\ *+\.\.\ (?:[\w:-]{1,40}?::(?:\ \S++$)?|_.++)(?:\n\ ++:[\w-]++:.*+)*+", BREAK),
+    _rule("!", r"!(?<!\w!)\w[\w\ -]{0,100}+\.[a-z]{3,4}(?:\|[^!\n]{0,200}+)?!", GAP),  # !picture.png!
+    _rule(".. ", r"\.\.\ (?<!\S...)(?:[\w:-]{1,40}?::(?:\ \S++$)?|_.++)(?:\n\ ++:[\w-]++:.*+)*+", BREAK),
     _rule(":", r":(?<![\w:]:)(?:[a-z][a-z\d_+-]{1,30}+::?)++(?!\w)", " "),  # :emoji: and :role:`…`
     # Captions break a sentence wherever time runs out, so between two of them stands a space.
-    _rule(" --> ", r"\AWEBVTT.*+(?:\n\w++:.*+){0,5} | (?:(?<!\n)\n*+|\A)^(?:[\w/-]*\d\n)?[\d:.,]++\ -->\ .*+\n?(?:\ \n)?", " "),
-)  # fmt: skip
+    _rule("WEBVTT", r"\AWEBVTT.*+(?:\n\w++:.*+){0,5}", " "),
+    _rule(" --> ", r"(?<!\n)\n*+^(?:[\w/-]*\d\n)?[\d:.,]++\ -->\ .*+\n?(?:\ \n)?", " "),
+    *(_rule(m, rf"[{m}](?<![\w{m}].)([{m}]{{0,2}}+)(?P<words>\w[^{m}\n]{{0,200}}+)(?<=\S)[{m}]\1(?![\w{m}])", "")
+      for m in "*_~"),
+    _rule("# ", r"\#(?<![^\n].)\#{0,5}\ (?P<words>.*+)", "\n"),
+    _rule("\n", r"[hb](?<![^\n].)(?:[1-6]|q)\.\ (?P<words>.*+)", "\n"),  # h2. A heading
+)
 LATEX = (
     _rule("$", r"\$\$?(?=[^$\n]{0,300}[\\^_=])[^$\s][^$\n]{0,300}+(?<!\s)\$\$?(?!\d)", GAP),
     _rule("\\", r"""\\begin\{(equation|align|verbatim|lstlisting)\*?\}(?s:.{0,2000}?)\\end\{\1\*?\}
-                  | \\(?:begin|end|label|url|input|documentclass|(?:use|include|bibliography|cite|new)[a-z]*+|[a-z]*ref)
-                    (?:\[[^\[\]]{0,200}+\])?(?:\{[^{}]{0,200}+\})++""", GAP),
-    _rule("\\", r"(?<![:\\])\\[a-zA-Z]{2,30}+\*?\{?", " "),
-)  # fmt: skip
-STYLES = (
-    *(_rule(m, rf"([{m}](?<![\w{m}].)[{m}]{{0,2}}+)(?P<words>\w[^{m}\n]{{0,200}}+)(?<=\S)\1(?![\w{m}])", "") for m in "*_~"),
-    _rule("# ", r"^\#{1,6}\ (?P<words>.*+)", "\n"),
-    _rule(". ", r"^(?:h[1-6]|bq)\.\ (?P<words>.*+)", "\n"),
-)  # fmt: skip
+        | \\(?:begin|end|label|url|input|documentclass|(?:use|include|bibliography|cite|new)[a-z]*+|[a-z]*ref)
+          (?:\[[^\[\]]{0,200}+\])?(?:\{[^{}]{0,200}+\})++""", GAP),
+    _rule("\\", r"\\(?<![:\\]\\)[a-zA-Z]{2,30}+\*?\{?", " "),
+)
+# fmt: on
 
 
 def remove(text: EditedText, rules: tuple[Rule, ...]) -> None:
     for sign, pattern, new, holds in rules:
-        if sign in text.text:
+        if sign in text.text and pattern.search(text.text):
             marks = (mark for mark in pattern.finditer(text.text) if holds(mark.group()))
             text.apply(edit for mark in marks for edit in without_mark(text, mark, new))
 
@@ -76,8 +83,7 @@ def without_mark(text: EditedText, mark: re.Match[str], new: str) -> Iterator[Ed
         kept = [mark.span("words")]
     else:
         runs = _WORD_RUN.finditer(text.text, *mark.span()) if new else ()
-        kept = [run.span() for run in runs if run[1] is not None]
-        text.lowered += kept
+        text.lowered += (kept := [run.span() for run in runs if run["end"] is not None])
     start = mark.start()
     for end, after in [*kept, (mark.end(), 0)]:
         yield start, end, new

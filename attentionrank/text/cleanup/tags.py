@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from attentionrank.text.cleanup.edits import BREAK, Edit, EditedText
 from attentionrank.text.cleanup.marks import without_mark
 
-_INLINE = re.compile(r"|[abciqsuv]|abbr|bd[io]|big|cite|code|color|data|del|dfn|em|font|ins|kbd|mark|samp|size|small|span|strike|strong|su[bp]|time|tt|url|var|wbr")  # fmt: skip
+_INLINE = re.compile(
+    "|[abciqsuv]|abbr|big|cite|code|color|del|dfn|em|font|ins|kbd|mark|size|small|span|strong|su[bp]|time|tt|url|wbr"
+)
 _LEFT_OPEN = re.compile(r"[pv]|[bh]r|d[dt]|h\d|t[dhr]|[ou]l|li|div|html|body|head|\w+_\w+")
-_TAG = r"(?P<end>/?)(?P<name>[a-z][\w:-]*+)(?P<rest>[\s=./](?:=\s*+(?:\"[^\"]{0,2000}+\"|'[^']{0,2000}+')|[^()=]++|=){0,60}+|)"
+_TAG = r"(?P<end>/?)(?P<name>[a-z][\w:-]*+)(?P<rest>(?=[\s=./])(?:=\"[^\"]{0,2000}+\"|[^()=]++|=){0,60}+|)"
 _TAGS = {
     "<": re.compile(
         r"""<(script|style|svg|math)\b[^<>]*+>(?![ ,`]++\w++\ \w++\ \w)(?:[^<]++|<(?!/?\1\b))*+</\1>
@@ -28,14 +30,14 @@ _FURNITURE = re.compile(
       | ["'\ ](?:navbar|breadcrumbs?|site-footer|cookie-?(?:banner|consent|notice)|\w+_signature)["'\ ]""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ROW_OF_LINKS = re.compile(r"(?:<a [^<>]*+>[^<>]{1,25}+</a>(?:[^\w<,]|</?li\b[^<>]*+>)*+){3,}+")
-_WHITE_SPACE = re.compile(r"\s{2,}+|[\n\t]")
+_ROW_OF_LINKS = re.compile(r"<(?:<?a [^<>]*+>[^<>]{1,25}+</a>(?:[^\w<,]|</?li\b[^<>]*+>)*+){3,}+")
+_SPACE = re.compile(r"\s{2,}+|[\n\t]")
 
 
 def remove_tags(text: EditedText) -> None:
+    text.lowered += (row.span() for row in _ROW_OF_LINKS.finditer(text.text))
     for bracket, pattern in _TAGS.items():
         if bracket in text.text:
-            text.lowered += (row.span() for row in _ROW_OF_LINKS.finditer(text.text))
             text.apply(_edits(text, pattern))
 
 
@@ -49,7 +51,7 @@ def _edits(text: EditedText, pattern: re.Pattern[str]) -> Iterator[Edit]:
         if name and not tag["end"] and not _is_tag(name, tag["rest"], name in closed):
             continue
         if is_page and not opened["pre"]:
-            yield from ((*m.span(), " ") for m in _WHITE_SPACE.finditer(source, position, tag.start()))  # fmt: skip
+            yield from ((*m.span(), " ") for m in _SPACE.finditer(source, position, tag.start()))
         position = tag.end()
         if not tag["end"]:
             opened[name].append(tag)
