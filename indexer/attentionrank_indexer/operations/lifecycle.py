@@ -167,7 +167,7 @@ def start_backfill(state: State, name: str, rate: float | None) -> Watch:
         watch.backfill = True
         if rate is not None:
             watch.rate = rate or None
-        watch.request_retag(settings=True)
+        watch.request_retag(settings=watch.older_wait)
 
     return change_watch(state, name, start)
 
@@ -180,7 +180,7 @@ def request_refit(
     def request(watch: Watch) -> None:
         watch.request_refit(new_sample, new_list)
         if watch.writes_back:
-            watch.request_retag(settings=True)
+            watch.request_retag(settings=watch.older_wait)
 
     return change_watch(state, name, request)
 

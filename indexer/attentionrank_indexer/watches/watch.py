@@ -266,7 +266,7 @@ class Watch(StateRecord, DerivedSettings):
         """Raise these counters of the target, and go on with whatever was cancelled."""
         before, following = self.requests, self.requests.last + 1
         self.requests = Requests(
-            settings=following if settings and self.older_wait else before.settings,
+            settings=following if settings else before.settings,
             failed=following if failed else before.failed,
             skipped=following if skipped else before.skipped,
             old_df=max(before.old_df, self.snapshot_in_use) if old_df else before.old_df,
