@@ -6,6 +6,7 @@ from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.operations import languages
 from attentionrank_worker.operations.watching import draft_watch
 from attentionrank_worker.tagging.recipes import stored_settings
+from attentionrank_worker.tagging.tag_settings import TagSettings
 from harness.languages import POLISH, TEXTS
 
 
@@ -93,3 +94,10 @@ def test_a_language_that_cannot_be_had_stays_off_with_its_cure(
         f"Fetch it. Then run: attentionrank backfill {index} --languages en,ja,de"
         in capsys.readouterr().out
     )
+
+
+def test_an_old_recipe_keeps_its_languages_and_english_for_a_text_in_doubt():
+    recipes = [{}, {"format": 3}, {"format": 2, "languages": "de,English,fr"}]
+    recipes.append(TagSettings(languages="de,en").as_recipe())
+    read = [TagSettings.from_recipe(recipe).languages for recipe in recipes]
+    assert read == ["en", "en", "English,de,fr", "de,en"]

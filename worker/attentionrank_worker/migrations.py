@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from attentionrank.text.languages import ENGLISH
+from attentionrank.text.languages.enabled import as_code
+
 RECIPE_FORMAT = 4
 
 
@@ -9,6 +12,10 @@ def migrated_settings(recipe: dict[str, Any]) -> dict[str, Any]:
     """A recipe's settings by their names, with the values that an older format left unsaid."""
     settings = {name: value for name, value in recipe.items() if name not in ("rules", "format")}
     settings |= recipe.get("rules", {})
+    if recipe.get("format", 1) < 4 and "languages" in settings:
+        # A text in doubt was English. Now it gets the first language.
+        names = sorted(settings["languages"].split(","), key=lambda name: as_code(name) != ENGLISH)
+        settings["languages"] = ",".join(names)
     return settings if "format" in recipe else _from_format_1(settings)
 
 
