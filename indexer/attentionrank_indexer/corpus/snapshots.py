@@ -277,6 +277,7 @@ def _without_model(watch: Watch, sampling: Sampling) -> FittedTopics:
     """What stands for a fit that was not made: the topics in use, or else the list alone."""
     if watch.topics and watch.topics.model:
         fitted = watch.topics.model_copy()
+        fitted.small_since = fitted.small_since and time.time()  # Or it would be due again at once.
     else:
         fitted = watch.own_list.list_alone() if watch.own_list else FittedTopics(version="")
         fitted.version, fitted.reader = str(watch.topics_version), watch.reader_version
