@@ -25,6 +25,8 @@ ODD_TEXTS = {
     "spaces": _repeated(" ", "a\n"),
     "quotes": _repeated("> a wrote:\n"),
     "signatures": _repeated("Thanks,\n--\n"),
+    "backticks": _repeated("`"),
+    "open marks": _repeated("{{ {code} [[a [b= <!-- <script> password= at a.b "),
     "hyphens": _repeated("ab-\n"),
     "ligatures": _repeated("ﬁ ﷺ "),
     "entities": _repeated("&amp;"),

@@ -29,8 +29,9 @@ from training.treebanks import read_treebank
 
 LINES = Path(__file__).parent / "lines"
 COPIES = 6
-PENALTY = 0.02
-RARE_WEIGHT = 4
+FOLDS = 5
+PENALTY = 0.05
+RARE_WEIGHT = 8
 """How much more a line counts if it is not prose, since most are."""
 PROSE_SETS = [
     "digitalgov",
@@ -98,7 +99,7 @@ def fill(line: str, phrases: list[str]) -> str:
         "last": LAST,
         "name": ["{first} {last}"],
         "mail": [f"{user}@{host}" for user in ("info", "j.roe") for host in ("acme.example", "mail.example.org")],
-        "sender": ["{name} <{mail}>", "{name} <{mail}>", "{mail}", "{name}", "{last}, {first}",
+        "sender": ["{name} <{mail}>", "{name} <{mail}>", "{mail}", "{name}", "{name}", "{last}, {first}",
                    "{name} [mailto:{mail}]", "{words}"],
         "sent": ["{date} {time}", "{date}, {time}", "{date}"],
         "subject": ["{words}", "RE: {words}", "{words}"],
@@ -129,8 +130,12 @@ def variants(kind: str, line: str, others: list[str], phrases: list[str]) -> Ite
         elif copy % COPIES == 3 and kind == "courtesy":
             text = f"{text} {fill(chance.choice(others), phrases)}"
         elif copy % COPIES > 3 and kind == "notice" and len(text) > 80:
-            text = chance.choice(textwrap.wrap(text, 70)[:-1] + text.split(", ")[:1])
+            text = chance.choice(textwrap.wrap(text, 70)[:-1])
         yield text
+        if kind == "notice" and len(words := text.split()) > 8:  # No single word may decide.
+            kept = [word for word in words if chance.random() > 0.3]
+            yield " ".join(kept[chance.randrange(4) :])
+            yield f"{' '.join(kept)} {fill(chance.choice(others), phrases)}"
 
 
 def rows(path: Path) -> list[dict[str, str]]:
@@ -181,17 +186,20 @@ def public_lines(data: Path) -> tuple[list[str], list[str], list[str]]:
 
 
 def labelled_lines(data: Path) -> list[Labelled]:
-    """Groups of (kind, line). The variants of one written line stay in one group."""
+    """Folds of (kind, line). The variants of one written line stay in one fold."""
     prose, code, phrases = public_lines(data)
     names = [fill(chance.choice(["{name}", "{first}", "{company}"]), []) for _ in range(200)]
-    groups = [[("prose", line)] for line in prose + phrases + names]
-    groups += [[("code", line)] for line in code]
+    public = [("prose", line) for line in prose + phrases + names] + [
+        ("code", line) for line in code
+    ]
+    folds = [public[n::FOLDS] for n in range(FOLDS)]
     for kind in line_kinds.KINDS:
         written = (LINES / f"{kind}.txt").read_text("utf-8").splitlines()
-        groups += [
-            [(kind, text) for text in variants(kind, line, written, phrases)] for line in written
-        ]
-    return groups
+        for n, line in enumerate(written):
+            # Lines are joined only within a fold, so that the report sees no line of the training.
+            others = written[n % FOLDS :: FOLDS]
+            folds[n % FOLDS] += [(kind, text) for text in variants(kind, line, others, phrases)]
+    return folds
 
 
 def as_matrix(labelled: Labelled) -> tuple[csr_matrix, np.ndarray]:
@@ -235,10 +243,8 @@ def report(train: Labelled, held_out: Labelled) -> None:
 
 
 def main(data: Path) -> None:
-    groups = labelled_lines(data)
-    chance.shuffle(groups)
-    held_out = [pair for group in groups[: len(groups) // 5] for pair in group]
-    train = [pair for group in groups[len(groups) // 5 :] for pair in group]
+    held_out, *others = labelled_lines(data)
+    train = [pair for fold in others for pair in fold]
     report(train, held_out)
     weights, bias = fit(train + held_out)
     np.savez_compressed(line_kinds.WEIGHTS, weights=weights.round(2).astype(np.float16), bias=bias)

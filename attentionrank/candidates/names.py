@@ -110,7 +110,7 @@ class _Sentence:
         if goes_on or before[-1:] == [","]:
             return False
         is_given = [words[n].title() in _GIVEN_NAMES for n in (name.start, comma + 1)]
-        is_one_value = before[-1:] == [":"] and not before[0].endswith("s")
+        is_one_value = before[-1:] == [":"] and not before[0].endswith(("s", "ing"))
         is_set_apart = not before or not before[-1].isalpha() or not "".join(after[:1]).isalpha()
         return (is_one_value and not all(is_given)) or (is_given == [False, True] and is_set_apart)
 
@@ -169,7 +169,8 @@ def _with_titles(names: list[NameSpan], words: list[str], openings: set[int]) ->
     }
     titled: list[NameSpan] = []
     for name in names:
-        if name.kind == "person" and name.end - name.start == 1 and name.start not in openings:
+        length = name.end - name.start - (not words[name.end - 1].strip("IVX"))  # "Elizabeth II"
+        if name.kind == "person" and length == 1 and name.start not in openings:
             before = words[max(name.start - 2, 0) : name.start]
             is_doctor = before == ["Dr", "."] and words[name.start] not in in_full_names
             start = name.start - (2 if is_doctor else not _RANKS.isdisjoint(before[-1:]))

@@ -11,7 +11,7 @@ from attentionrank.ranking.selection import Twins, least_score
 
 DROP_REASONS = {
     "df": "in too many documents",
-    "boilerplate": "only in sentences that many documents repeat",
+    "boilerplate": "only in code, a menu, a quoted reply, or sentences that many documents repeat",
     "block list": "on the block list",
     "vocabulary": "not in the vocabulary",
     "length": "too long or too short",

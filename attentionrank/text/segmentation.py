@@ -8,7 +8,7 @@ Span = tuple[int, int]
 _LETTER = r"[^\W_][\w\u0300-\u036f]*(?<!_)"
 _DOTTED_NAME = r"""
     (?<![\w.])(?=\w++\.[A-Za-z])
-    (?: (?:[A-Za-z]\w++\.){2,}+[A-Z]\w++                       # System.Net.Http  java.util.List
+    (?: (?:[A-Za-z]\w++\.){2,}[A-Z]\w++                        # System.Net.Http  java.util.List
       | (?:System|Microsoft|[A-Z][a-z]++[A-Z]\w*+(?=\.\w++(?![ ][a-z])))\.[A-Z]\w++
       | [A-Za-z]\w++\.[A-Z][a-z]++(?:[A-Z]\w*+|(?=[(`]))       # pandas.DataFrame  Regex.Match(
     )"""
@@ -25,6 +25,8 @@ _WORD = re.compile(
         | \.(?![A-Z][a-z]|[AI]\b){_LETTER}         # Node.js, but not a missing space
         | (?<=[A-Z0-9])/(?=[A-Z0-9]{{1,3}}\b)\w+   # TCP/IP
         | (?<=\d)[,:]\d+                           # 1,000  12:30
+        | (?<=\d)'(?=-[a-z]|,\d)[-,]\w++            # 4,4'-bipyridine
+        | (?<=[a-z]{{3}})::[A-Za-z]{{3}}\w*+        # std::vector
         | (?<=\b[NOS]),[NOS](?=-)                  # N,N-dimethyl
         | \[[a-z\d,]{{1,5}}\][a-z]{{3,}}+          # benzo[a]pyrene
         | (?<=\d{{3}})\([a-z]\)(?:\(\w\))*+        # 501(c)(3)

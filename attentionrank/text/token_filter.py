@@ -15,12 +15,13 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 NUMBERED_TERM = re.compile(
-    r"""\d\d?(?:,\d\d?)+-[^\W\d]{4}.*                        # 1,4-dioxane
+    r"""\d\d?'?(?:,\d\d?'?)+-[^\W\d].*                       # 1,4-dioxane
+      | CVE-\d{4}-\d+ | (?:ISO|IEC|EN|DIN|RFC)-?\d{3,5}      # public numbers, which are no one's ID
       | \d{3,4}\([a-z]\)(?:\(\w\))*                          # 401(k)
       | \d{3}\.\d\d?(?!(?:[kcm]?m|[km]g|m[sl]|bn|lb|[kmg]b)$)[a-z]{1,2}    # 802.11ax, and no amount""",
     re.VERBOSE | re.IGNORECASE,
 )
-"""Terms that begin as numbers do."""
+"""Terms that would pass for a number or an ID."""
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{3,}")
 _DIGITS = re.compile(r"\d+")
 
@@ -36,7 +37,9 @@ def looks_like_a_word(word: str) -> bool:
         return True
     if "'" in word[2:] or word[0] == "'" or _NUMBER.search(lower):
         return False
-    if ("_" in word and _DIGITS.search(word)) or any(map(_is_key, re.split("[-._]", word))):
+    parts = re.split("[-._:]", word)
+    numbered = [part for part in parts if not (part.isalpha() or part.isdigit() or not part)]
+    if len(numbered) > 2 or ("_" in word and _DIGITS.search(word)) or any(map(_is_key, parts)):
         return False
     return bool(_DOT_NET.fullmatch(lower)) or not _HOST_OR_FILE.search(word)
 
@@ -47,6 +50,6 @@ def _is_key(part: str) -> bool:
     if not numbers and (len(part) < 16 or part.isupper() or sum(map(str.isupper, part)) < 5):
         return False
     is_worded = not part.islower() and len("".join(_SYLLABLES.findall(part))) > len(part) * 0.6
-    is_model_number = part.isupper() and len(part) < 12 and numbers < 4
+    is_model_number = part.isupper() and len(part) < 12 and numbers < 3
     is_short = len(part) < 9 or (len(part) < 12 and sum(map(str.isdigit, part)) < 3)
     return not (is_worded or is_model_number or (is_short and numbers < 3))

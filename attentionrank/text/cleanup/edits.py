@@ -15,16 +15,14 @@ BREAK, GAP = "\n\n", " … "
 class EditedText:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.lowered: list[Span] = []
-        """The parts that seem not to be the writer's own prose, in any order."""
-        self.boilerplate: list[Span] = []
-        """The parts that surely are not."""
+        self.lowered: list[Span] = []  # The parts that seem not to be the writer's own prose,
+        self.boilerplate: list[Span] = []  # and those that surely are not. Both are in any order.
         self._passes: list[tuple[array[int], array[int]]] = []
 
     def apply(self, edits: Iterable[Edit]) -> None:
-        """Apply edits that are in order and do not overlap."""
+        """Apply edits that are in order. One that begins inside the last is left out."""
         old, new, pieces, read, written = array("q"), array("q"), [], 0, 0
-        for start, end, replacement in edits:
+        for start, end, replacement in (edit for edit in edits if edit[0] >= read):
             pieces += [self.text[read:start], replacement]
             written += start - read
             old.extend((start, end))

@@ -1,111 +1,109 @@
-"""Lower the words that seem not to be the writer's own prose. Nothing is deleted here."""
+"""Lower the words that seem not to be the writer's own prose. Nothing is deleted here.
+
+A text's layout has one letter for each line: code, greeting, closing (z), notice (x), header,
+attribution, forward, dashes, prose, labelled line, name, contact (k), or another short line.
+"""
 
 import re
 from collections import Counter
 
 from attentionrank.text.cleanup.edits import EditedText
-from attentionrank.text.cleanup.line_kinds import kinds_of
+from attentionrank.text.cleanup.line_kinds import KINDS, kinds_of
 from attentionrank.text.cleanup.marks import CODE_SIGN
 
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?:[ ]?[AaPp]\.?[Mm]\b\.?)?"
 _STAMP = rf"[\[(]?(?:\d[\d./-]{{5,9}},?[ ])?{_TIME}[\])]?"
 _NAME = r"[^\W\d][\w.'-]{0,30}+(?:[ ](?!\d\d?:\d)[\w.'-]{1,30}+){0,3}+"
-_LINE = re.compile(
-    rf"""^[ \t]*+(?P<quote>>[> ]*+)?(?P<stamped>{_STAMP}[ -]++(?:{_NAME}:|<{_NAME}>))?[ ]*+
-        (?P<words>--[ ]?$|(?=[^\n]*?[^\W\d_])(?:.{{50,90}}+(?<=[^\W\d]|[,<])\n(?![\w-]++:[ ]|\W))*+.++)""",
-    re.MULTILINE | re.VERBOSE,
+_LINE = re.compile(  # A line that has letters, with the lines that it wraps into.
+    rf"""(?m)^[ \t]*+(?P<quote>>[> ]*+)?(?P<stamped>{_STAMP}[ -]++(?:{_NAME}:|<{_NAME}>))?[ ]*+"""
+    r"(?P<words>-- ?$|(?=.*?[^\W\d_])(?:.{50,90}+(?<=[^\W\d]|[,<])\n(?![\w-]++: |\W))*+.++)"
 )
-"""A line that has letters, with the lines that it wraps into; or the dashes above a signature."""
-_LABEL = re.compile(rf"(?:{_STAMP}[ ])?({_NAME})(?:[ ,]++({_STAMP})(?::|$)|[ ]?:(?=[ ]*+[^\s/]))")
-_SOUND = re.compile(r"\[(?<![^\s]\[)(?<![\w,] \[)(?:[a-z]{3,}+(?: \w++)?\]|[A-Z][a-z]++\](?=\n|$))")
+_LABEL = re.compile(rf"(?:{_STAMP} )?({_NAME})(?:[ ,]++({_STAMP})(?::|$)| ?:(?= *+[^\s/]))")
+_SOUND_OR_FRAME = (
+    re.compile(r"\[(?<!\S\[)(?<![\w,] \[)(?:[a-z]{3,}+(?: \w++)?\]|[A-Z][a-z]++\](?=\n|$))"),
+    re.compile(r"at (?<!\wat )[\w$]++\.[^\s(]{1,300}+\([\w ,.:$`&*<>\[\]]*+\)(?: in \S++)?"),
+)
 _NOTE = re.compile(r"\[(?<!\w\[)[a-z]{3,}+(?: [\d:]++)?\]")
-_FRAME = re.compile(r"at (?<!\wat )[\w$]++\.[^\s(]{1,300}+\([^()\n]*+\)(?: in \S++(?: \d++)?)?")
-_AGENCY = r"Reuters|dpa|ots|AF?P|APA|EFE|ANSA|ANP|PTI|UPI|CNN|Bloomberg|[\w ]{2,12}(?i:wire)"
 _DATELINE = re.compile(
-    rf"""(?:.{{0,200}}+\n++)?? ( [^(\n]{{3,50}}+\((?:{_AGENCY})\)[ ]?[-–—:] | [^\s,。]{{2,20}}?\d月\d\d?日[电電讯]
-      | [A-ZÀ-ÞА-Я. ]{{4,25}}+(?:[,(][^\n—–-]{{2,40}}+(?<=[ )])-|[,(]?[^\n—–a-z]{{0,20}}+[—–]|,.{{2,30}}?[—–]|--)
-        (?=[- ]*+[A-ZА-Я"“].{{40}}) )""",
+    r"""(?:.{0,200}+\n++)?? ( [^\s,。]{2,20}?\d月\d\d?日[电電讯]
+      | [^(\n]{3,50}+\((?:Reuters|dpa|ots|AF?P|APA|EFE|ANSA|ANP|PTI|UPI|CNN|[\w ]{2,12}(?i:wire))\)[ ]?[-–—:]
+      | [A-ZÀ-ÞА-Я. ]{4,25}+(?:[,(][^\n—–-]{2,40}+(?:(?<=[ )])-|[—–])|[—–]|--)(?=[- ]*+[A-ZА-Я"“].{40}) )""",
     re.VERBOSE,
 )
 _ADDRESS, _CLOCK = re.compile(r"\w@\w"), re.compile(_TIME)
-_CONTACT = re.compile(r"\w@\w|www\.|://|\d[\d ()./-]{7}\d")
-_SENTENCE = re.compile(r"(?:\S++\s++){2}.*[.!?]\W?$|(?:\S++\s++){4}\S|.*[ぁ-鿿]{5}.*[。!?]$", re.S)
-_FORWARDED = re.compile(r"\w++ ?: ?(?:fwd?|wg|tr|rv|enc|转发|転送) ?:", re.IGNORECASE)
-# Each line gets a letter, so that the layout of a text is a string that patterns can match.
-_LETTERS = {"code": "c", "courtesy": "g", "closing": "z", "notice": "x", "header": "h"}
-_LETTERS |= {"attribution": "a", "forward": "f"}
-_SIGNATURE = re.compile(r"(?:(?<=[pz])-[nk]|(?<=.z)n|(?<=p)n[ns]{0,3}k(?=[nsk]*+(?!p)))[nsk-]{0,9}")
-_HEADERS = re.compile(r"[af]h*+|h(?:[nsk]?h)++")
+_FORWARDED = re.compile(r"(?i): ?(?:fwd?|wg|tr|rv|enc|转发|転送) ?:")
+_SHAPES = re.compile(
+    r"""(?P<d>--$) | (?P<k>(?=.{0,100}$(?<!\.)).*?(?:\w@\w|www\.|://|\d[\d ()./-]{7}\d))
+      | (?P<n>(?:(?:de|v[ao]n|der|da|[^\W\da-zа-я][^\s:!?。]*+)(?:[ ,|]++|$)){1,7}$(?<![a-zа-я]{4}\.))
+      | (?P<l>[\w ,.-]{1,40}+:.{1,70}$(?<![.!?。]))
+      | (?P<p>(?:\S++\s++){4}\S | (?:\S++\s++\S++\s|.*[ぁ-鿿]{5}).*[.!?。]\W?$ | .{100}) | (?P<s>)""",
+    re.VERBOSE | re.DOTALL,
+)
+_LETTERS = dict(zip(KINDS[1:], "cgzxhaf", strict=True))
+_SIGNATURE = re.compile(r"(?:(?<=[pz])d[nk]|(?<=.z)n|(?<=p)n[ns]{0,3}k(?=[nskl]*+(?!p)))[nskld]{0,9}")  # fmt: skip
+_HEADERS = re.compile(r"[af][hl]*+|l?h[lk]{0,2}h(?:k?[hl])*+")
 
 
 def lower_guesses(text: EditedText) -> None:
-    if dateline := _DATELINE.match(text.text):
+    if dateline := _DATELINE.match(text.text[:500]):
         text.lowered.append(dateline.span(1))
-    if "[" in text.text:
-        text.boilerplate += (sound.span() for sound in _SOUND.finditer(text.text))
+    if "[" in text.text or "(" in text.text:
+        text.boilerplate += (m.span() for p in _SOUND_OR_FRAME for m in p.finditer(text.text))
         text.lowered += (note.span() for note in _NOTE.finditer(text.text))
-    if "(" in text.text:
-        text.boilerplate += (frame.span() for frame in _FRAME.finditer(text.text))
     if "\n" not in text.text:
         return
     lines = list(_LINE.finditer(text.text))
-    kinds = kinds_of(words := [line["words"].rstrip() for line in lines])
-    layout = "".join(_letter(line, kinds[line]) for line in words)
-    is_mail = bool(re.search("^g|z|-", layout))
-    for line, letter in zip(lines, layout, strict=True):
-        if letter in "cgzx":
-            (text.boilerplate if letter == "c" else text.lowered).append(line.span("words"))
+    kinds = kinds_of([line["words"].rstrip() for line in lines])
+    letters = {line: _letter(line, kind) for line, kind in kinds.items()}
+    layout = "".join([letters[line["words"].rstrip()] for line in lines])
+    for found in re.finditer("[cgzx]", layout):
+        parts = text.boilerplate if found[0] == "c" else text.lowered
+        parts.append(lines[found.start()].span("words"))
+    is_mail = bool(re.search("^g|z|d|pn[ns]*k[nsl]*k", layout))
     for block in _SIGNATURE.finditer(layout) if is_mail else ():
         text.lowered.append((lines[block.start()].start(), lines[block.end() - 1].end()))
-    _lower_labels(text, lines)
+    _lower_speakers(text, lines, layout)
     _lower_thread(text, lines, layout, is_mail)
 
 
 def _letter(line: str, kind: str) -> str:
-    """Prose is a sentence (p), a name (n), a way to make contact (k), or another short line (s)."""
     if kind != "prose" and (kind != "code" or CODE_SIGN.search(line) or line.endswith("):")):
         return _LETTERS[kind]
-    if len(line) > 100 or (not line.istitle() and _SENTENCE.match(line)):
-        return "k" if len(line) < 100 and line[-1] != "." and _CONTACT.search(line) else "p"
-    words = [word for word in line.split() if word not in ("de", "van", "von", "der", "da")]
-    is_name = len(words) < 5 and line[0].isalpha() and not any(w[0].islower() for w in words)
-    is_name &= ":" not in line
-    return "-" if line == "--" else "k" if _CONTACT.search(line) else "n" if is_name else "s"
+    return ((shape := _SHAPES.match(line[:101])) and shape.lastgroup) or "s"
 
 
-def _lower_labels(text: EditedText, lines: list[re.Match[str]]) -> None:
-    """A label names a speaker if it has a time, or if labels take turns."""
-    text.lowered += (line.span("stamped") for line in lines if line["stamped"])
-    found = (_LABEL.match(text.text, *line.span("words")) for line in lines if ":" in line[0])
-    labels = [label for label in found if label]
-    names = Counter(label[1] for label in labels)
+def _lower_speakers(text: EditedText, lines: list[re.Match[str]], layout: str) -> None:
+    """A label names a speaker if it has a time and speech follows, or if labels take turns."""
+    found = {n: _LABEL.match(text.text, *m.span("words")) for n, m in enumerate(lines) if ":" in m[0]}  # fmt: skip
+    text.lowered += (lines[n].span("stamped") for n in found if lines[n]["stamped"])
+    labels = {n: label for n, label in found.items() if label}
+    names = Counter(label[1] for label in labels.values())
     take_turns = len(labels) > max(2, len(lines) / 10) and 1 < len(names) <= len(labels) * 0.75
-    text.lowered += (m.span() for m in labels if take_turns or (m[2] and m[0][-1] in ")]:Mm"))
+    for n, label in labels.items():
+        if take_turns or (label[2] and (label[0][-1] == ":" or layout[n + 1 : n + 2] == "p")):
+            text.lowered.append(label.span())
 
 
 def _lower_thread(text: EditedText, lines: list[re.Match[str]], layout: str, is_mail: bool) -> None:
     """Lower mail headers, and the earlier mails too if the writer says something about them."""
-    own = [n for n, line in enumerate(lines) if layout[n] == "p" and not line["quote"]]
+    has_own_text = any(kind == "p" and not m["quote"] for kind, m in zip(layout, lines, strict=True))  # fmt: skip
     read_from = 0  # A forwarded mail is the text's subject, and may have a thread of its own.
     for block in _HEADERS.finditer(layout):
-        heads, rest = lines[slice(*block.span())], block.end()
-        written = text.text[heads[0].start() : heads[-1].end()]
-        has_time = _CLOCK.search(written) and (len(heads) > 3 or re.search(r"\d{4}.*:$", written))
-        is_sure = bool(_ADDRESS.search(written) or has_time or "--" in heads[0][0])
-        is_quoted = block[0] == "a" and rest < len(lines) and bool(lines[rest]["quote"])
-        if not (is_sure or is_quoted or block[0][0] == "f"):
-            continue
-        for head, letter in zip(heads, block[0], strict=True):
-            is_subject = letter == "h" and head is not heads[block[0].find("h")] and ":" in head[0]
-            is_subject &= not (_CONTACT.search(head[0]) or _CLOCK.search(head[0]))
-            end = head.start() + head[0].find(":") if is_subject else head.end()
-            text.lowered.append((head.start(), end))
-        is_forward = block[0][0] == "f" or any(_FORWARDED.match(head["words"]) for head in heads)
-        if is_quoted and own:
-            quotes = [heads[0].span(), *(line.span() for line in lines[rest:] if line["quote"])]
+        heads, after = lines[slice(*block.span())], block.start() + 1
+        written, kind = text.text[heads[0].start() : heads[-1].end()], block[0][0]
+        is_timed = _CLOCK.search(written) and (block[0].count("h") > 3 or is_mail)
+        is_sure = _ADDRESS.search(written) or is_timed or "--" in heads[0][0] or kind == "f"
+        if kind == "a" and has_own_text and any(m["quote"] for m in lines[after : after + 1]):
+            quotes = [heads[0].span(), *(line.span() for line in lines[after:] if line["quote"])]
             (text.boilerplate if is_sure or is_mail else text.lowered).extend(quotes)
-            return
-        if not is_forward and "p" in layout[read_from : block.start()]:
+            break
+        if not is_sure:
+            continue
+        if kind != "f" and not _FORWARDED.search(written) and "p" in layout[read_from : after - 1]:
             text.lowered.append((heads[0].start(), len(text.text)))
-            return
-        read_from = rest
+            break
+        for n, head in enumerate(heads):  # Of a subject, only the label is lowered.
+            is_routing = n == 0 or _ADDRESS.search(head[0]) or _CLOCK.search(head[0])
+            label_end = head.start() + head[0].find(":")
+            text.lowered.append((head.start(), head.end() if is_routing else label_end))
+        read_from = block.end()

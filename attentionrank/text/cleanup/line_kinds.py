@@ -3,16 +3,14 @@
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from string import ascii_letters, ascii_lowercase, digits
 
 import numpy as np
 
 KINDS = ("prose", "code", "courtesy", "closing", "notice", "header", "attribution", "forward")
-LIKELY, BUCKETS, _BYTES_READ, _BATCH = 0.7, 2**15, 200, 2000
+LIKELY = 0.6
+BUCKETS, _BYTES_READ, _BATCH = 2**15, 200, 2000
 WEIGHTS = Path(__file__).parents[2] / "data" / "line-kinds.npz"
-_FOLD = bytes.maketrans(
-    (ascii_letters + digits).encode(), (ascii_lowercase * 2 + "0" * 10).encode()
-)
+_FOLD = bytes(range(256)).lower().replace(b"123456789", b"0" * 9)  # No case, and one digit.
 # A multiplier that ends in zeros hashes only the first bytes of eight: here three, and six.
 _HASHES = np.array([0x9E3779 << 40, 0xC2B2AE3D27D5 << 16], np.uint64)
 
@@ -31,7 +29,8 @@ def kinds_of(lines: list[str]) -> dict[str, str]:
 
 def features(lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The buckets of all the lines' runs, and the edges between one line's and the next's."""
-    heads = [b"\n%b\0\0\0\0\0" % line[:_BYTES_READ].encode()[:_BYTES_READ] for line in lines]
+    read = (line[:_BYTES_READ].encode()[:_BYTES_READ] for line in lines)
+    heads = [b"\n%.7b\n%.7b\n%b\0\0\0\0\0" % (b, b, b) for b in read]  # The opening counts thrice.
     joined = b"".join([*heads, bytes(7)]).translate(_FOLD)
     runs = np.ndarray((len(joined) - 7, 1), "<u8", joined, strides=(1, 1))
     runs = runs * (runs & 0xFF > 0)  # A run that begins in the padding would see the next line.

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from attentionrank.text.cleanup.edits import BREAK, GAP, Edit, EditedText
 
 CODE_SIGN = re.compile(
     r"""[{}=]|;\s*$|\w[(_\[]|": |::|->|</|\.\w+:\d|\.py"|^\s*(?:\$|import|at) """
 )
+_STOP = re.compile(r"^[^\"]{0,200}? \w+ \w+ \w+[.!?](?!\w)")
 _WORD_RUN = re.compile(
-    r"""(?<![^\s"'|=:]) (?:[^\W_][\w'’-]*+(?:[,;:]?\ [^\W_][\w'’-]*+){2,}+ | [ぁ-鿿、，]{4,}+)
-        (?=(?P<end>[.!?](?!\w)|[。"'|\]}\n]|$)?)""",
+    r"""(?<![^\s"'|=:>\]}]) (?:[^\W_][\w'’-]*+(?:(?:[,;:]?\ |,)[^\W_][\w'’-]*+){2,}+ | [ぁ-鿿、，]{4,}+)
+        (?=(?P<end>[.!?](?!\w)|[。"'|\]{}\n]|[<\[]/|$)?)""",
     re.VERBOSE,
 )
 Rule = tuple[str, re.Pattern[str], str, Callable[[str], object]]
@@ -23,18 +25,18 @@ def _rule(sign: str, pattern: str, new: str, holds: Callable[[str], object] = bo
 
 def _is_code(block: str) -> bool:
     lines = [line for line in block.split("\n", 20)[1:-1] if line] or [block]
-    return 3 * sum(bool(CODE_SIGN.search(line)) for line in lines) >= len(lines)
+    return 3 * sum(bool(CODE_SIGN.search(s) and not _STOP.search(s)) for s in lines) >= len(lines)
 
 
 # fmt: off
 CODE = (
     # A name in backticks is often what the text is about. Its arguments are not.
-    _rule("`", r"`(?P<words>[\w.]++)(?:\([\w\ ,.]{0,200}+\)|<[\w,\ ]++>)`", "`"),
-    _rule("```", r"```++(?![\w.]++`)(?:[^`]++|`(?!``))*+```++", BREAK, _is_code),
+    _rule("`", r"`(?P<words>(?!\d)[\w.]++)(?:\([\w\ ,.]{0,200}+\)|<[\w,\ ]++>)`", "`"),
+    _rule("```", r"```(?<!````)`*+(?![\w.]++`)(?:[^`]++|`(?!``))*+```++", BREAK, _is_code),
     _rule("~~~", r"~~~(?<![^\n]~~~)\w*+\n(?!\n)(?:(?!~~~).*+\n)*+~~~$", BREAK, _is_code),
     _rule("{", r"\{(code|noformat)(?::[^{}\n]*+)?\}(?:[^{]++|\{(?!\1))*+\{\1\}", BREAK, _is_code),
-    _rule("```", r"```++(?<!\w```)[\w+\#-]*+\ *+$", BREAK),
-    _rule("`", r"`[^`\n]{1,200}+`", GAP, re.compile('[{}=;("]').search),
+    _rule("```", r"```(?<![\w`]```)`*+[\w+\#-]*+\ *+$", BREAK),
+    _rule("`", r"`[^`\n]{1,200}+`", GAP, re.compile(r'[{}=;"]|\D\(').search),
     _rule("<!--", r"<!--(?:(?<!\w\ <!--)(?<!`<!--)(?:[^<-]++|(?!<!--|-->)[<-])*+|[^.<>]{0,80}?)-->", ""),
 )
 MARKS = (
@@ -55,6 +57,7 @@ MARKS = (
     # Captions break a sentence wherever time runs out, so between two of them stands a space.
     _rule("WEBVTT", r"\AWEBVTT.*+(?:\n\w++:.*+){0,5}", " "),
     _rule(" --> ", r"(?<!\n)\n*+^(?:[\w/-]*\d\n)?[\d:.,]++\ -->\ .*+\n?(?:\ \n)?", " "),
+    _rule(",0:00:", r"(?<!\n)\n*+^\d:[\d:.]++,\d:[\d:.]++\n", " "),
     *(_rule(m, rf"[{m}](?<![\w{m}].)([{m}]{{0,2}}+)(?P<words>\w[^{m}\n]{{0,200}}+)(?<=\S)[{m}]\1(?![\w{m}])", "")
       for m in "*_~"),
     _rule("# ", r"\#(?<![^\n].)\#{0,5}\ (?P<words>.*+)", "\n"),
@@ -84,7 +87,5 @@ def without_mark(text: EditedText, mark: re.Match[str], new: str) -> Iterator[Ed
     else:
         runs = _WORD_RUN.finditer(text.text, *mark.span()) if new else ()
         text.lowered += (kept := [run.span() for run in runs if run["end"] is not None])
-    start = mark.start()
-    for end, after in [*kept, (mark.end(), 0)]:
-        yield start, end, new
-        start = after
+    edges = [mark.start(), *chain.from_iterable(kept), mark.end()]
+    return ((start, end, new) for start, end in zip(edges[::2], edges[1::2], strict=True))

@@ -4,42 +4,47 @@ import re
 
 from attentionrank.text.cleanup.edits import GAP, EditedText
 
-# Chinese, Japanese and Thai go on after an address without a space.
-_SPACED = r"[^\s<>|\"\u0e00-\u0e7f\u2e80-\uffff]"
-_MAY_BE_ADDRESS = re.compile(rf"(?<!{_SPACED})(?=[^\s@/\\]{{0,200}}+[@/\\]|\W?www\.){_SPACED}++")
+_UNSPACED = r"\u0e00-\u0e7f\u2e80-\uffff"  # These scripts go on after an address without a space.
+_WORD, _REST = rf"[^\W{_UNSPACED}]", rf'[^\s<>|"{_UNSPACED}]'
+_ADDRESS_SIGN = re.compile(r"[@/\\.](?<![^w]\.)\S++")
 _ADDRESS = re.compile(
-    r"""(?<![\w.+%':=-])[\w.+%':=-]*+@[\w.-][^,;]*+    # mail addresses and handles
-      | (?<![a-z])(?:[a-z][a-z+]{1,12}://|www\.|mailto:|data:\w+/).++
-      | (?<![\w/\\.-])(?: (?:~|[A-Z]:)?[/\\][\w.-]++[/\\].*+    # /var/log  C:\Users\me
-                        | [\w-]++(?-i:\.[a-z]{2,20}+){1,3}+(?<!\.js)/.++ )    # example.org/page""",
+    rf"""(?<!{_WORD})(?: (?<![.+%':=-])(?:{_WORD}|[.+%':=-])*+@(?:(?![,;]){_REST})++    # mail, handle
+      | (?:[a-z][a-z+]{{1,12}}://|www\.|mailto:|data:\w+/){_REST}++
+      | (?<![/\\.+-])(?:~|[A-Z]:)?[/\\][\w.-]++[/\\]{_REST}*+                 # /var/log  C:\Users\me
+      | (?<![/\\.-])[a-z\d-]++(?-i:\.[a-z]{{2,20}}+){{1,3}}+(?<!\.js)/{_REST}++ )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_KEY = re.compile(
-    r"(?a)(?<![\w+/=-])[\w+/=-]{32,}+(?:(?<=\S{60})\n(?:[\w+/=]{4}){1,11}+(?![^\n]|(?<=[a-z]{4})))?"
-)
-"""A long run, with the short last line that a block of them has."""
-_CHANGE_OF_CLASS = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])|[A-Za-z]{40}")
-_LABELS = ("pass", "pwd", "kennwort", "wachtwoord", "contraseña", "senha", "пароль", "密码", "パスワード")  # fmt: skip
-_PASSWORD = (
-    rf"(?:pass(?:wor[dt]|wd|phrase|code)|mot\ de\ passe|api[_\ -]?key|{'|'.join(_LABELS[1:])})"
-)
+_FOREIGN = ("kennwort", "wachtwoord", "contraseña", "senha", "пароль", "密码", "パスワード")
+_LABELS = ("pass", "pwd", "secret", "token", "key", *_FOREIGN)
+_LABEL = re.compile("|".join(_LABELS))
+_PASSWORD = "|".join(["pass(?:wor[dt]|wd|phrase|code|e)|pwd", *_FOREIGN])
+# After "password:" any value that begins no sentence is one. After "secret:" it must be no word.
 _SECRET = re.compile(
-    rf"""(?:{_PASSWORD}|(?<=_)(?:secret|token|key))["']?(?:\ ?[:=]\ ?|\ is\ (?:now\ )?)    # any value
-         (?:(?<=phrase:\ ).++|{_SPACED}++(?!\ (?!(?:and|f?or|on|to|i[nf]|but|then|with)\ )[^\W\d]++\ \w))
-       | (?:{_PASSWORD}|secret|token)["']?(?:=|(?:\ ?[:=]\ ?|\ (?:(?:is|was|to)\ (?:now\ )?)?)    # or no word
-         (?=[!-~]{{0,40}}?(?:[^\W\d]\d|\d[^\W\d]|[!$%*_\#@]\w|(?-i:[a-z][A-Z])))){_SPACED}++""",
+    rf"""(?:{_PASSWORD}|(?:(?<=_)|(?<=api.)|(?<=api))(?:secret|token|key))
+           ["']?(?:\ ?[:=]\ ?"?|\ is\ (?:now\ )?)(?:(?<=phrase:\ ).{{1,200}}|{_REST}{{1,200}}+
+           (?!\ (?!(?:and|f?or|on|to|i[nf]|but|then|with|please)\ )[^\W\d]++(?!\w)))
+       | (?:{_PASSWORD}|secret|token)["']?
+           (?:=|(?:\ ?[:=]\ ?|\ (?:(?:is|was|[ie]st?|lautet|now|\w+ed|r?e?set|to)\ ){{0,3}})"?
+           (?=[!-~]{{0,40}}?(?:[^\W\d]\d|\d[^\W\d]|[!$%*_\#@]\w|(?-i:[a-z][A-Z])))){_REST}{{1,200}}+""",
     re.IGNORECASE | re.VERBOSE,
 )
+_LONG_RUN = re.compile(  # With the short last line of a block of them.
+    r"(?am)(?<![\w+/=-])[\w+/=-]{32,}+(?:(?<=\S{60})\n(?:[\w+/=]{4}){1,11}+$(?<![a-z]{4}))?"
+)
+_CHANGE_OF_CLASS = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])|[A-Za-z]{40}")
+_RUNS_AS_X = bytes(ord("x" if 32 < byte < 127 else " ") for byte in range(256))
 
 
 def remove_private(text: EditedText) -> None:
-    if any(map(text.text.lower().__contains__, (*_LABELS, "secret", "token", "key"))):
-        text.replace(_SECRET, GAP)
-    if "/" in text.text or "@" in text.text or "\\" in text.text or "www." in text.text:
-        runs = _MAY_BE_ADDRESS.finditer(text.text)
-        text.apply((*m.span(), GAP) for r in runs for m in _ADDRESS.finditer(text.text, *r.span()))
-    if max(map(len, text.text.split()), default=0) >= 32:
-        text.replace(_KEY, lambda run: GAP if _is_key(run[:400]) else run)
+    lower = text.text.replace("İ", "I").lower()  # İ would grow longer, and move the places.
+    if any(map(lower.__contains__, _LABELS)):
+        found = (_SECRET.match(text.text, sign.start()) for sign in _LABEL.finditer(lower))
+        text.apply((*secret.span(), GAP) for secret in found if secret)
+    if signs := list(map(re.Match.span, _ADDRESS_SIGN.finditer(text.text))):
+        words = ((max(text.text.rfind(" ", max(a - 99, 0), a), a - 99, 0), b) for a, b in signs)
+        text.apply((*m.span(), GAP) for word in words for m in _ADDRESS.finditer(text.text, *word))
+    if b"x" * 32 in text.text.encode().translate(_RUNS_AS_X):
+        text.replace(_LONG_RUN, lambda run: GAP if _is_key(run[:400]) else run)
 
 
 def _is_key(run: str) -> bool:

@@ -1,7 +1,4 @@
-"""Remove tags, in angle brackets as in HTML or in square ones as in BBCode and shortcodes.
-
-Parsers that build a tree lose the offsets that spans need, so this scans the tags in one pass.
-"""
+"""Remove the tags of HTML, BBCode and shortcodes. A parser's tree would lose their offsets."""
 
 import re
 from collections import defaultdict
@@ -18,17 +15,15 @@ _TAG = r"(?P<end>/?)(?P<name>[a-z][\w:-]*+)(?P<rest>(?=[\s=./])(?:=\"[^\"]{0,200
 _TAGS = {
     "<": re.compile(
         r"""<(script|style|svg|math)\b[^<>]*+>(?![ ,`]++\w++\ \w++\ \w)(?:[^<]++|<(?!/?\1\b))*+</\1>
-          | <!\[CDATA\[ | \]\]> | <[!?][a-z][^<>]*+> | <[\d:.]{9,12}> | <"""
+          | <!\[CDATA\[ | \]\]> | <[!?][a-z][^<>]*+> | <\#\w++[|>] | <[\d:.]{9,12}> | <"""
         + _TAG.replace("^()", "^<>") + ">", re.IGNORECASE | re.VERBOSE),
     "[": re.compile(r"\[" + _TAG.replace("^()", r"^\[\]") + r"\]", re.IGNORECASE),
 }  # fmt: skip
-_CLOSED = re.compile(r"[<\[]/([\w:-]++)[>\]]")
 _ATTRIBUTE = re.compile(r"""[^\s=/]*+(=)\s*+(?:"[^"]*+"|'[^']*+'|\S*+)|[^\s=/]++""")
 _NAVIGATION = re.compile(r"<nav\b|role=.?navigation", re.IGNORECASE)
 _FURNITURE = re.compile(
-    r"""<(?:footer|select|noscript)\b | role=.?(?:contentinfo|search)
-      | ["'\ ](?:navbar|breadcrumbs?|site-footer|cookie-?(?:banner|consent|notice)|\w+_signature)["'\ ]""",
-    re.IGNORECASE | re.VERBOSE,
+    r"(?i)<(?:footer|select|noscript)\b|role=.?(?:contentinfo|search)"
+    r"|[\"' ](?:navbar|breadcrumbs?|site-footer|cookie-?(?:banner|consent|notice)|\w+_signature)[\"' ]"
 )
 _ROW_OF_LINKS = re.compile(r"<(?:<?a [^<>]*+>[^<>]{1,25}+</a>(?:[^\w<,]|</?li\b[^<>]*+>)*+){3,}+")
 _SPACE = re.compile(r"\s{2,}+|[\n\t]")
@@ -36,17 +31,16 @@ _SPACE = re.compile(r"\s{2,}+|[\n\t]")
 
 def remove_tags(text: EditedText) -> None:
     text.lowered += (row.span() for row in _ROW_OF_LINKS.finditer(text.text))
-    for bracket, pattern in _TAGS.items():
-        if bracket in text.text:
-            text.apply(_edits(text, pattern))
+    for bracket in filter(text.text.__contains__, _TAGS):
+        text.apply(_edits(text, bracket))
 
 
-def _edits(text: EditedText, pattern: re.Pattern[str]) -> Iterator[Edit]:
+def _edits(text: EditedText, bracket: str) -> Iterator[Edit]:
     source, position, opened = text.text, 0, defaultdict[str, list[re.Match[str]]](list)
-    closed = set(map(str.lower, _CLOSED.findall(source)))
+    closed = set(map(str.lower, re.findall(rf"\{bracket}/([\w:-]++)[>\]]", source)))
     # In a page a line end is a space; in plain text with a few tags it still ends a line.
     is_page = source.lstrip().startswith("<") and not closed.isdisjoint(("p", "div", "body", "td"))
-    for tag in pattern.finditer(source):
+    for tag in _TAGS[bracket].finditer(source):
         name = (tag["name"] or "").lower()
         if name and not tag["end"] and not _is_tag(name, tag["rest"], name in closed):
             continue
@@ -62,7 +56,7 @@ def _edits(text: EditedText, pattern: re.Pattern[str]) -> Iterator[Edit]:
                 text.lowered.append((opening.start(), position))
         new = "" if _INLINE.fullmatch(name) else BREAK
         new = " | " if name == "a" and source.startswith("<a", position) else new
-        yield from without_mark(text, tag, new) if tag[0][0] == "[" else [(*tag.span(), new)]
+        yield from without_mark(text, tag, new) if bracket == "[" else [(*tag.span(), new)]
 
 
 def _is_tag(name: str, rest: str, is_closed: bool) -> bool:
