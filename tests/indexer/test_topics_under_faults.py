@@ -1,17 +1,21 @@
 """Snapshots, fits and examples, one step at a time, while their index is closed or replaced."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 
-from attentionrank_indexer.corpus import fitting, snapshots
-from attentionrank_indexer.corpus.blobs import load_blob
+from attentionrank_indexer.corpus import fitting, renewal, snapshots
+from attentionrank_indexer.corpus.blobs import Piece, blob_of, load_blob
 from attentionrank_indexer.corpus.examples import forget_examples, stored_examples
 from attentionrank_indexer.corpus.fitting import Fitting, run_fitting
 from attentionrank_indexer.corpus.lookup import Lookup
-from attentionrank_indexer.corpus.sample import Counting, Sampling, run_counting
+from attentionrank_indexer.corpus.sample import Counting, Sampling, run_counting, sketches
 from attentionrank_indexer.corpus.snapshots import Snapshotter
+from attentionrank_indexer.corpus.tables import StoredTables, unpack
 from attentionrank_indexer.corpus.topics import load_taxonomy
 from attentionrank_indexer.errors import Unavailable
-from attentionrank_indexer.operations.lifecycle import request_refit
+from attentionrank_indexer.operations.lifecycle import request_refit, set_paused
 from attentionrank_indexer.progress.batch import run_batch
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.tagging.loading import WatchExtractors
@@ -211,12 +215,73 @@ def test_a_late_twin_of_a_fit_does_not_answer_the_next_request(work):
     request_refit(work.state, work.index)
     task = work.next_fitting()
 
-    def overtaken(watch):
+    def overtaken(*given):
+        fit = work.extractors.fitter(work.watch).fit(*given)
         work.run(task)
         work.publish()
         work.teach(EXAMPLE)
         work.next_fitting()
-        return work.extractors.fitter(watch)
+        return fit
 
-    run_fitting(work.state, task, overtaken)
+    run_fitting(work.state, task, lambda _: SimpleNamespace(fit=overtaken))
     assert work.state.get(Sampling, work.watch.watch_id).fitted is None
+
+
+def stored_of_the_sample(work):
+    """The ids with a sketch, and the counted phrases, in any record of the state index."""
+    state, watch = work.state, work.watch
+    work.publish()
+    work.next_task()  # What a snapshot replaces goes at the next look.
+    blobs = {blob_of(key) for key in state.keys(Piece, watch.watch_id)} - work.watch.fitted.blobs
+    tables = state.get_many(StoredTables, state.keys(StoredTables, watch.watch_id)).values()
+    phrases = {
+        p
+        for stored in tables
+        for table in unpack(stored.packed).values()
+        for p in table.frequencies
+    }
+    return {entry.address.id for entry in sketches(state, blobs)}, phrases
+
+
+def test_what_deleted_documents_left_is_gone_within_a_day(work, monkeypatch):
+    owner, index, listed = work.owner, work.index, work.listed
+    secret = {f"secret-{n}": {"text": f"The zeppelin landed in Zanzibar at {n}."} for n in range(3)}
+    owner.fill(index, secret)
+    request_refit(work.state, index, new_sample=True)
+    ids, phrases = stored_of_the_sample(work)
+    work.run_all()
+    assert secret.keys() <= ids and {"zanzibar", "zeppelin"} <= phrases
+
+    owner.call("DELETE", f"/{index}/_doc/secret-0", refresh="true")
+    work.run_all()
+    writes, model = owner.writes(index), work.watch.topics.model
+    assert "secret-0" in stored_of_the_sample(work)[0]
+    set_paused(work.state, index, True)
+    now = time.time()
+    monkeypatch.setattr(renewal, "time", SimpleNamespace(time=lambda: now + 21 * 3600))
+    ids, phrases = stored_of_the_sample(work)
+    assert "secret-0" not in ids and "secret-1" in ids and not {"zanzibar", "zeppelin"} & phrases
+    set_paused(work.state, index, False)
+    work.run_all()
+    assert (owner.writes(index), work.watch.topics.model) == (writes, model)
+
+    monkeypatch.undo()
+    owner.client.bulk(body=[{"delete": {"_id": id_}} for id_ in ids], index=index, refresh=True)
+    assert stored_of_the_sample(work) == (set(), set()) and work.listed >= listed
+    request_refit(work.state, index, new_sample=True)
+    work.publish()
+    assert work.watch.topics.model != model and work.listed >= listed
+
+
+def test_the_topics_of_an_index_that_stays_small_go_in_the_end(work, monkeypatch):
+    owner, index = work.owner, work.index
+    owner.fill(index, news.sources(14, "markets", "health", "space", seed=1))
+    work.publish()
+    topic = owner.stamp(index, "cooking-0-2")["topics"][0]
+    gone = [{"delete": {"_id": id_}} for id_ in owner.sources(index) if "cooking" in id_]
+    owner.client.bulk(body=gone, index=index, refresh=True)
+    work.publish()
+    assert topic in work.listed and work.watch.topics.small_since
+    monkeypatch.setattr(renewal, "_SETTLE_SECONDS", 0)
+    work.publish()
+    assert topic not in work.listed and not work.watch.topics.small_since
