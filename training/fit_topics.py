@@ -52,7 +52,10 @@ TAGGED_SETS = (
 LISTS = {50: 1.0, 8: 0.3}
 """The importance of a list of each size."""
 EXAMPLE_COUNTS = (3, 10, 30, 100, 1000)
-ALONE = ("named", "earliness", "one word", "cosine", "cosine lead", "centrality")
+ALONE = (
+    *("named", "named phrase", "times", "share of words", "earliness", "one word"),
+    *("cosine", "cosine lead", "centrality"),
+)
 IN_SAMPLE = (
     *ALONE,
     *("usual cosine", "label spread", "centre cosine", "centre lead", "centre rank", "word cosine"),

@@ -41,6 +41,7 @@ SOURCES = {
     # The rest is only scored.
     "cfpb-complaints": Source("cfpb-complaints", slice(800)),
     "selfhosted": Source("selfhosted", slice(None)),
+    "recipes": Source("recipes", slice(None)),
     "se-cooking": Source("se-cooking", slice(0, 4800, 4)),
     "inspec-test": Source("inspec-test", slice(None), "controlled"),
     "digitalgov": Source("digitalgov", slice(1, None, 3)),

@@ -17,6 +17,7 @@ from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.topics.arrays import StoredArrays, by_row, by_topic, from_bytes, in_chunks
 from attentionrank.topics.evidence import lead
+from attentionrank.topics.prior import THRESHOLD
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.weights import Linear, sigmoid, weighted_sum
 
@@ -27,6 +28,8 @@ _MOST_WEIGHTS = 3_000_000
 """Of all topics together. Each topic of a long list keeps only its strongest."""
 _BLEND_INERTIA = 15.0
 """How firmly the blend holds to the shipped weights."""
+_FORGIVEN = 1
+"""So many examples may turn a topic down before its label counts for less."""
 
 
 class TrainingExample(NamedTuple):
@@ -54,6 +57,12 @@ class Correction(StoredArrays):
     """How many the prior expected."""
     size: Floats
     """How many examples there are, with the partial ones counted in part."""
+    kept_above: Floats
+    """The prior's log odds above which the examples cannot lower each topic.
+
+    A topic without an example keeps what its label earns, unless the examples turned it down where
+    the label earned as much, or in texts like the one at hand.
+    """
 
     def errors(self, vectors: Floats, tf_idf: Any) -> Floats:
         """For each text and every topic, by how much the prior's chance is too low."""
@@ -64,6 +73,13 @@ class Correction(StoredArrays):
     def signals(self, topics: Ints, prior: Floats, errors: Floats) -> dict[str, Floats]:
         """`prior` and `errors` are those of the `topics` that were weighed."""
         return blend_signals(prior, errors, self.counts[topics], self.expected[topics], self.size)
+
+    def shift(self, blend: Linear, topics: Ints, prior: Floats, errors: Floats) -> Floats:
+        """What the examples add to the prior's log odds of the weighed `topics`."""
+        signals = self.signals(topics, prior, errors)
+        return _shift(
+            blend, signals, (prior > self.kept_above[topics]) & ~_is_contradicted(prior, errors)
+        )
 
     @property
     def topics_each(self) -> float:
@@ -95,6 +111,8 @@ class HeldOut:
     is_telling: NDArray[np.bool_]
     """Pins are all right and exclusions all wrong, whatever the signals. So is the only example of
     a topic, in a list that was made of the examples' labels."""
+    is_kept: NDArray[np.bool_]
+    """Where the other examples cannot lower the prior."""
 
 
 def learn(
@@ -126,6 +144,7 @@ def learn(
         all_weights = np.hstack([dual, _WORDS_WEIGHT * (dual @ tf_idf)])
         strongest = np.argpartition(-np.abs(all_weights), kept - 1, axis=1)[:, :kept]
         columns[some], weights[some] = strongest, np.take_along_axis(all_weights, strongest, axis=1)
+    kept_above, is_kept = _kept(topics, prior, is_known & ~is_right, topic_count)
     correction = Correction(
         average,
         directions,
@@ -136,11 +155,38 @@ def learn(
         right.sum(axis=1),
         expected.sum(axis=1),
         np.array([sum(1 if e.wrong is None else 0.2 for e in examples)], np.float32),
+        np.where(right.sum(axis=1) > 0, np.inf, kept_above).astype(np.float32),
     )
     counts = correction.counts[topics] - is_right
     signals = blend_signals(prior, held_out, counts, correction.expected[topics], correction.size)
     is_telling = is_known.all(axis=1, keepdims=True) & ((counts > 0) | ~correction.counts.all())
-    return correction, HeldOut(prior, signals, is_right, is_telling)
+    is_kept &= (counts == 0) & ~_is_contradicted(prior, held_out)
+    return correction, HeldOut(prior, signals, is_right, is_telling, is_kept)
+
+
+def _kept(
+    topics: Ints, prior: Floats, is_wrong: NDArray[np.bool_], topic_count: int
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """The highest prior at which examples turned each topic down, if enough of them did.
+
+    The second array says where each example lies above that which the other examples give.
+    """
+    is_refused = is_wrong & (sigmoid(prior) >= THRESHOLD)
+    refusals = np.bincount(topics[is_refused], minlength=topic_count)
+    highest = np.full(topic_count, -np.inf, np.float32)
+    np.maximum.at(highest, topics[is_refused], prior[is_refused])
+    is_kept = (prior >= highest[topics]) | (refusals[topics] - is_refused <= _FORGIVEN)
+    return np.where(refusals > _FORGIVEN, highest, -np.inf), is_kept
+
+
+def _is_contradicted(prior: Floats, errors: Floats) -> NDArray[np.bool_]:
+    """Whether examples like the text take away over a third of the prior's probability."""
+    return np.asarray(errors < -sigmoid(prior) / 3)
+
+
+def _shift(blend: Linear, signals: dict[str, Floats], is_kept: NDArray[np.bool_]) -> Floats:
+    shift = weighted_sum(blend, signals)
+    return np.where(is_kept, np.maximum(shift, 0), shift)
 
 
 def blend_signals(
@@ -171,16 +217,16 @@ def blend_signals(
 
 def fit_blend(held_out: HeldOut, shipped: Linear) -> dict[str, float]:
     """Move the shipped weights towards what suits these examples."""
-    salient = held_out.is_telling
-    rows = np.stack([held_out.signals[name][salient] for name in shipped], axis=1)
+    usable = held_out.is_telling
+    rows = np.stack([held_out.signals[name][usable] for name in shipped], axis=1)
     start = np.array(list(shipped.values()), np.float32)
-    wanted, prior = held_out.is_right[salient], held_out.prior[salient]
+    wanted, prior = held_out.is_right[usable], held_out.prior[usable]
     fitted = logistic_regression(rows, wanted, prior, start, _BLEND_INERTIA)
     return dict(zip(shipped, fitted.tolist(), strict=True))
 
 
 def held_out_log_odds(held_out: HeldOut, blend: Linear) -> Floats:
-    return held_out.prior + weighted_sum(blend, held_out.signals)
+    return held_out.prior + _shift(blend, held_out.signals, held_out.is_kept)
 
 
 def logistic_regression(

@@ -17,6 +17,7 @@ from attentionrank.topics.examples import MOST_EXAMPLES, TrainingExample
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.scorer import Scorer, list_scorer
+from attentionrank.topics.stand_ins import stand_ins
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
 
@@ -84,6 +85,7 @@ def fit_topics(
         examples = examples_among(
             by_language.get(code, ()), scorer, named, request.topics != "auto"
         )
+        examples += stand_ins(scorer, examples, summaries.get(code, ()))
         model.by_language[code] = scorer.taught(examples)[0] if examples else scorer.untaught()
     sizes = {code: len(some) for code, some in summaries.items()}
     model.advice = fit_advice(model, named, labels, sizes, request.topics == "labels")

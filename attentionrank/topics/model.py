@@ -54,11 +54,6 @@ class TopicModel:
             return owners_list
         return as_listed(self.topics, rules, self.by_language) if self.is_found else self.topics
 
-    def assign(
-        self, summary: Summary, top: int, embedder: Callable[[str], Embedder], rules: Rules
-    ) -> list[Assignment]:
-        return self.assign_all([summary], embedder, rules)[0]
-
     def topics_of(
         self, texts: Sequence[ReadText], embedder: Callable[[str], Embedder], rules: Rules
     ) -> list[list[Assignment]]:

@@ -4,10 +4,13 @@ from itertools import islice
 
 import pytest
 
-from attentionrank.taxonomy import Taxonomy
+from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.annotations import Annotations
+from attentionrank.topics.facet_models import facet_requests, fit_facet
+from attentionrank.topics.facets import facets_of
 from attentionrank.topics.fitting import TopicRequest
 from attentionrank.topics.teaching import gaps, quality
+from attentionrank.topics.teaching.joint_queue import TOPICS, JointQueue
 from attentionrank.topics.teaching.queue import TeachingQueue
 from tests.support.news import SENTENCES, stories
 
@@ -80,3 +83,57 @@ def test_the_report_names_what_is_confused_and_what_is_missing(extractor, queue)
     untaught = quality.judged_examples(queue, is_taught=False)
     assert quality.confusions(untaught)[0] == quality.Confusion("Tennis", "Knitting", 3)
     assert {topic.label for topic in quality.by_topic(untaught)[:2]} == {"Tennis", "Knitting"}
+
+
+def scores_with(extractor, tally, listed, answers):
+    """Each story's scores by label, after the stories with these numbers got these answers."""
+    sample = [
+        sampled._replace(annotations=Annotations(answers.get(number)))
+        for number, sampled in enumerate(tally.sample)
+    ]
+    model = extractor.fit_topics(TopicRequest(listed), sample)
+    earned = model.assign_all([s.summary for s in sample], extractor.embedder, extractor.rules)
+    return [{topic.label: topic.score for topic in some} for some in earned]
+
+
+def test_examples_of_one_topic_do_not_spread_it_over_the_others(extractor, tally):
+    listed = ["Markets", "Health", "Cooking", "Other"]
+    others = [n for n, (_, section) in enumerate(NEWS) if section.title() not in listed]
+    scores = scores_with(extractor, tally, listed, {n: ["other"] for n in others[:10]})
+    assert [n for n, labels in enumerate(scores) if "Other" in labels] == others
+
+
+def test_a_rare_topic_is_seen_among_the_first_questions(extractor, tally):
+    rare = extractor.read_sample(["Knit a scarf with wool and two needles."], TopicRequest(LISTED))
+    model = tally.stats.topics
+    sample = [*tally.sample, *rare.sample]
+    queue = TeachingQueue(model, Taxonomy(model.topics), sample, extractor.embedder)
+    assert len(NEWS) in islice(queue.choose(), 3 * len(LISTED))
+
+
+def test_no_figure_rests_on_a_few_examples(queue):
+    answer(queue, [*range(0, 60, 6), 1])
+    figures = {t.label: t.recall for t in quality.by_topic(quality.judged_examples(queue))}
+    assert (figures["Football"], figures["Tennis"]) == (100, None)
+    nothing = quality.Judged(frozenset(), frozenset(), 1)
+    assert quality.overall([*quality.judged_examples(queue)[:1], *[nothing] * 20]) is None
+
+
+def test_one_queue_serves_all_lists_that_go_by_meaning(extractor, tally):
+    facets = facets_of({"Desk": ["K1", "K2"], "Word": [Topic("Goal", match="words")]})
+    models = {TOPICS: tally.stats.topics} | {
+        name: fit_facet(name, request, tally.sample, extractor.embedder)
+        for name, request in facet_requests(facets).items()
+    }
+    queue = JointQueue(models, tally.sample, extractor.embedder, extractor.rules)
+    asked = list(islice(queue.choose(), 18))
+    for number in asked:
+        section = NEWS[number][1]
+        desk = {"desk": ["k1" if section == "cooking" else "k2"]}
+        queue.annotate(number, Annotations([section] * (section != "space"), facets=desk))
+    unasked = next(n for n, (_, s) in enumerate(NEWS) if s == "cooking" and n not in asked)
+    proposed = {name: p.topics[0].label for name, p in queue.proposals(unasked).items()}
+    assert proposed == {TOPICS: "Cooking", "desk": "K1"}
+    queue.annotate(asked[0], Annotations(["football"]))
+    rest = set(queue.choose())
+    assert [number for number in asked if number in rest] == asked[:1]

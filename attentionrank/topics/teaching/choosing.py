@@ -1,17 +1,44 @@
-"""Choose the documents that teach most: each stands for many that none stands for yet.
+"""Choose the documents that teach most: each stands for many others, or shows a topic not yet seen.
 
 Asking about the most doubtful ones taught no better, and made the estimate of quality too low.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from attentionrank.model.encoder import Floats
 
+_TOPICS_WEIGHT = 0.3
+"""Of seeing all the topics of a list, beside standing for all documents."""
+
+
+class UnseenTopics:
+    """What it is worth to see each topic of one list, as long as no example has it."""
+
+    def __init__(self, proposed: Any, seen: Collection[int]) -> None:
+        """`proposed` is sparse: each document's probability of the topics that its labels give it."""
+        self._proposed, sizes = proposed, np.sqrt(proposed.sum(axis=0))
+        self._worth = _TOPICS_WEIGHT * proposed.shape[0] * sizes / max(sizes.sum(), 1e-9)
+        self._worth[list(seen)] = 0
+        self._count = max(int(np.count_nonzero(sizes)), 1)
+
+    def gains(self, asked: int) -> Floats:
+        """A rare topic gets its turn once there have been more questions than there are topics."""
+        return np.asarray(self._proposed @ self._worth * (1 + (asked / self._count) ** 2))
+
+    def ask(self, row: int) -> None:
+        entries = slice(*self._proposed.indptr[row : row + 2])
+        self._worth[self._proposed.indices[entries]] *= 1 - self._proposed.data[entries]
+
 
 def choose(
-    similarity: Floats, taken: Collection[int], barred: Collection[int]
+    similarity: Floats,
+    lists: Sequence[UnseenTopics],
+    taken: Collection[int],
+    barred: Collection[int],
 ) -> Iterator[tuple[float, int]]:
     """Rows, best first, each after its gain: the greedy solution of facility location.
 
@@ -19,12 +46,18 @@ def choose(
     """
     is_free = np.ones(len(similarity), bool)
     is_free[[*taken, *barred]] = False
-    covered = similarity[list(taken)].max(axis=0, initial=0)
+    covered, asked = similarity[list(taken)].max(axis=0, initial=0), list(taken)
+    for unseen, row in product(lists, taken):
+        unseen.ask(row)
     while is_free.any():
         gains = np.maximum(similarity - covered, 0).sum(axis=1)
+        gains += sum(unseen.gains(len(asked)) for unseen in lists)
         row = int(np.where(is_free, gains, -1).argmax())
         yield float(gains[row]), row
         is_free[row], covered = False, np.maximum(covered, similarity[row])
+        asked.append(row)
+        for unseen in lists:
+            unseen.ask(row)
 
 
 def stands_for(similarity: Floats, rows: list[int]) -> Floats:

@@ -14,7 +14,7 @@ from attentionrank.topics.teaching.choosing import stands_for
 from attentionrank.topics.teaching.queue import TeachingQueue
 
 LEAST_EXAMPLES = 10
-"""With fewer, an interval would say nothing."""
+"""With fewer, a share would say nothing. That holds for each topic too."""
 _DRAWS = 1000
 _BIAS = 3.0
 """In points. Weighting leaves some of the bias of a choice, which no resampling can see."""
@@ -38,7 +38,7 @@ class Overall:
 
 @dataclass(frozen=True)
 class TopicQuality:
-    """Counts of examples."""
+    """Counts of examples. A share is None where it would rest on too few."""
 
     label: str
     right: int
@@ -78,7 +78,9 @@ def _judged(queue: TeachingQueue, is_taught: bool) -> Iterator[Judged]:
 
 
 def overall(judged: Sequence[Judged]) -> Overall | None:
-    """Over all clicks together. The interval comes from resampling the examples."""
+    """The quality over all clicks together. The interval comes from resampling the examples."""
+    # An example that neither has a topic nor is given one has no part in any share.
+    judged = [j for j in judged if j.given or j.right]
     if len(judged) < LEAST_EXAMPLES:
         return None
     counts = np.array([[len(j.given & j.right), len(j.given), len(j.right)] for j in judged])
@@ -100,14 +102,14 @@ def overall(judged: Sequence[Judged]) -> Overall | None:
 
 
 def by_topic(judged: Sequence[Judged]) -> list[TopicQuality]:
-    """Those with the most mistakes come first."""
+    """The quality of each topic, the most mistakes first."""
     right = Counter(topic.label for j in judged for topic in j.given & j.right)
     wrong = Counter(topic.label for j in judged for topic in j.given - j.right)
     missed = Counter(topic.label for j in judged for topic in j.right - j.given)
 
     def share(label: str, mistakes: Counter[str]) -> float | None:
         whole = right[label] + mistakes[label]
-        return round(100 * right[label] / whole, 1) if whole else None
+        return round(100 * right[label] / whole, 1) if whole >= LEAST_EXAMPLES else None
 
     labels = sorted(right + wrong + missed, key=lambda n: (right[n] / 2 - wrong[n] - missed[n], n))
     return [
@@ -117,7 +119,10 @@ def by_topic(judged: Sequence[Judged]) -> list[TopicQuality]:
 
 
 def confusions(judged: Sequence[Judged]) -> list[Confusion]:
-    """Commonest first. An ancestor only follows its descendant, and is left out."""
+    """The topics that are given in place of others, commonest first.
+
+    An ancestor only follows its descendant, and is left out.
+    """
 
     def narrowest(topics: frozenset[Topic]) -> set[str]:
         above = {parent for topic in topics for parent in topic.parents}

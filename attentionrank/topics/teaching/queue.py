@@ -14,7 +14,7 @@ from attentionrank.topics.examples import TrainingExample
 from attentionrank.topics.fitting import ExampleMaker, Sampled
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.scored_sample import ScoredSample, Taught
-from attentionrank.topics.teaching.choosing import choose
+from attentionrank.topics.teaching.choosing import UnseenTopics, choose
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,12 @@ class LanguageQueue:
     def answered(self) -> list[int]:
         return [row for row, example in self._examples.items() if example.wrong is None]
 
+    def unseen_topics(self) -> UnseenTopics:
+        seen = {topic for example in self._examples.values() for topic in example.right}
+        return UnseenTopics(self.scored.proposed, seen)
+
     def listed(self, topic_numbers: Iterable[int]) -> list[Topic]:
-        """As the list in use has them."""
+        """The topics with these numbers, as the list in use has them."""
         topics = (self._taxonomy.successor(self.scored.scorer.topics[n]) for n in topic_numbers)
         return list(dict.fromkeys(filter(None, topics)))
 
@@ -80,7 +84,7 @@ class TeachingQueue:
             self._begin(code, some)
 
     def add(self, sampled: Sampled) -> int:
-        """A document from outside the sample."""
+        """Add a document from outside the sample, and give its place."""
         number, code = len(self.sample), sampled.summary.language
         self.sample.append(sampled)
         if part := self.by_language.get(code):
@@ -97,18 +101,11 @@ class TeachingQueue:
                 part.annotate(part.numbers.index(number), sampled)
 
     def choose(self, taken: Collection[int] = (), barred: Collection[int] = ()) -> Iterator[int]:
-        """Those most worth an answer, best first. Somebody else is answering the `taken` ones."""
-
-        def of_language(part: LanguageQueue) -> Iterator[tuple[float, int]]:
-            rows = {number: row for row, number in enumerate(part.numbers)}
-            asked, passed = ([rows[n] for n in some if n in rows] for some in (taken, barred))
-            chosen = choose(part.scored.similarity, [*part.answered, *asked], passed)
-            return ((-gain, part.numbers[row]) for gain, row in chosen)
-
-        return (number for _, number in heapq.merge(*map(of_language, self.by_language.values())))
+        """The documents most worth an answer, best first. Others are answering the `taken` ones."""
+        return choose_for_all([self], taken, barred)
 
     def proposal(self, number: int, further: int = 5) -> SuggestedTopics:
-        """With the answers so far, but for the document's own."""
+        """The topics that the answers so far give a document, its own answer apart."""
         part = self.by_language.get(self.sample[number].summary.language)
         if part is None:
             return SuggestedTopics([], [])
@@ -125,3 +122,22 @@ class TeachingQueue:
         if scorer := self.model.scorer_for(code, self.embedder):
             scored = ScoredSample(scorer, [self.sample[number].summary for number in numbers])
             self.by_language[code] = LanguageQueue(self, scored, numbers)
+
+
+def choose_for_all(
+    queues: Sequence[TeachingQueue], taken: Collection[int], barred: Collection[int]
+) -> Iterator[int]:
+    """The documents most worth an answer for several lists on one sample, best first."""
+
+    def of_language(code: str) -> Iterator[tuple[float, int]]:
+        parts = [queue.by_language[code] for queue in queues if code in queue.by_language]
+        numbers, similarity = parts[0].numbers, parts[0].scored.similarity
+        rows = {number: row for row, number in enumerate(numbers)}
+        asked, passed = ({rows[n] for n in some if n in rows} for some in (taken, barred))
+        answered = set.intersection(*(set(part.answered) for part in parts))
+        lists = [part.unseen_topics() for part in parts]
+        chosen = choose(similarity, lists, sorted(answered | asked), passed)
+        return ((-gain, numbers[row]) for gain, row in chosen)
+
+    codes = dict.fromkeys(code for queue in queues for code in queue.by_language)
+    return (number for _, number in heapq.merge(*map(of_language, codes)))

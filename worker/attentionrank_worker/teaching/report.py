@@ -35,10 +35,11 @@ def quality_report(taught: WatchQueue, in_use: TopicsInUse) -> Report:
     examples = [taught.examples.get(number) for number in numbers]
     sources = Counter(example.by if example else "field" for example in examples)
     models = sorted({example.model for example in examples if example and example.model})
+    overall = quality.overall(judged)
     return Report(
         {source: sources[source] for source in ("person", "model", "field")},
-        _basis(taught, sources, models),
-        quality.overall(judged),
+        _basis(taught, sources, models) if overall else _too_few(judged),
+        overall,
         quality.by_topic(judged),
         quality.confusions(judged),
         gaps.overlaps(queue),
@@ -47,12 +48,16 @@ def quality_report(taught: WatchQueue, in_use: TopicsInUse) -> Report:
     )
 
 
+def _too_few(judged: list[quality.Judged]) -> str:
+    usable = sum(bool(example.given or example.right) for example in judged)
+    there_are = f"there are {len(judged)}" if usable == len(judged) else f"{usable} have a topic"
+    return (
+        f"Precision and recall need {quality.LEAST_EXAMPLES} examples, and {there_are}. "
+        "Give some on the Teach page, or with `attentionrank teach`."
+    )
+
+
 def _basis(taught: WatchQueue, sources: Counter[str], models: list[str]) -> str:
-    if sources.total() < quality.LEAST_EXAMPLES:
-        return (
-            f"Precision and recall need {quality.LEAST_EXAMPLES} examples, and there are "
-            f"{sources.total()}. Give some on the Teach page, or with `attentionrank teach`."
-        )
     kinds = {
         "person": "labelled by people",
         "model": f"model-labelled by {', '.join(models)}",
