@@ -44,8 +44,8 @@ _REVISION = 4
 _WITHOUT_ENCODER = BatchSize(64, 50_000)
 
 Analysed = tuple[Document, Analysis | Result]
-KeptText = tuple[str | Document, str, str]
-"""A text, its language and its vector."""
+KeptText = tuple[str | Document, str, str | None]
+"""A text, its language and its vector. Lists that go by words need no vector."""
 
 logger = logging.getLogger(__name__)
 
@@ -262,9 +262,11 @@ class Extractor:
         """The topics alone, as `assign_from_vectors` gives them."""
         return [a.topics for a in self.assign_from_vectors(items, CorpusStats(topics=stats.topics))]
 
-    def _read_again(self, text: str | Document, language: str, vector: str) -> ReadText:
-        direction = vector_from_text(vector, self.vector_version(language))
+    def _read_again(self, text: str | Document, language: str, vector: str | None) -> ReadText:
         prose = split(cleaned(as_document(text)), language)
+        if vector is None:
+            return ReadText(prose, None)
+        direction = vector_from_text(vector, self.vector_version(language))
         return ReadText(prose, Summary(language, direction, words_of(prose)))
 
     def _outcome(

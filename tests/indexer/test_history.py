@@ -14,6 +14,8 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from attentionrank import Topic
+from attentionrank.topics.facets import facets_of
 from attentionrank_indexer.cluster.client import all_of, none_of
 from attentionrank_indexer.corpus.fitting import Fitting, run_fitting
 from attentionrank_indexer.corpus.sample import Counting, run_counting
@@ -31,7 +33,7 @@ from tests.support.steps import Steps
 from tests.support.word_topics import WordTopics, subject_of
 
 SUBJECTS = ("cooking", "banking", "films", "science")
-TOPICS, PATHS = "keyphrases_topics", "keyphrases_paths"
+TOPICS, PATHS, FACETS = "keyphrases_topics", "keyphrases_paths", "keyphrases_facets"
 _names = count()
 places = st.integers(0, 10**6)
 
@@ -121,6 +123,7 @@ class History(RuleBasedStateMachine):
     @initialize()
     def begin_with_one_subject(self):
         self.write("cooking", 110)
+        self.edit_the_facets(["cooking"], ["cooking"], str.lower)
         self.settle()
 
     @rule(subject=st.sampled_from(SUBJECTS), size=st.sampled_from([3, 40]))
@@ -171,6 +174,19 @@ class History(RuleBasedStateMachine):
                 topics.insert(number, replace(old, label=f"{old.label}er"))
             self.configure(topics=topics)
 
+    @rule(
+        kinds=st.lists(st.sampled_from(SUBJECTS), unique=True, max_size=2),
+        words=st.lists(st.sampled_from(SUBJECTS), unique=True, max_size=2),
+        case=st.sampled_from([str.lower, str.upper]),
+    )
+    def edit_the_facets(self, kinds, words, case):
+        """Add, rename or delete values. A facet without values leaves the list."""
+        values = {
+            "Kind": [Topic(case(f"{kind} {tone}")) for kind in kinds for tone in ("dark", "light")],
+            "Word": [Topic(case(word), match="words") for word in words],
+        }
+        self.configure(facet_list=facets_of({name: v for name, v in values.items() if v}))
+
     @rule(has_query=st.booleans())
     def match_the_same_by_another_query(self, has_query):
         self.configure({"query": {"exists": {"field": "text"}} if has_query else None})
@@ -219,13 +235,15 @@ class History(RuleBasedStateMachine):
         self.living = set(listed)
         self.note_the_gone()
         for id_, source in self.owner.sources(self.index).items():
+            (result,) = stand_in.extract([watch.content({"text": source["text"]})])
+            fresh = tagged_fields(watch, result, "")
+            emptied = {name: [] for name in source.get(FACETS, ())}
+            assert source.get(FACETS, {}) == emptied | fresh.get(FACETS, {}), "A facet differs."
             text, taught = self.taught.get(id_, ("nothing", ()))
             if source["text"].startswith(text):
                 wanted = [listed[topic].label for topic in taught if topic in listed]
                 assert source[TOPICS] == wanted, "An example is lost."
             else:
-                (result,) = stand_in.extract([watch.content({"text": source["text"]})])
-                fresh = tagged_fields(watch, result, "")
                 paths = {
                     level: values
                     for level, values in source[PATHS].items()

@@ -192,7 +192,7 @@ def test_a_renewal_keeps_a_topic_that_gets_an_example_meanwhile(work):
     old_copy = work.owner.get(work.index, "cooking-0-2")["_source"]
     topic = work.swap_cooking_for_sport()
     work.run(work.next_fitting())
-    fitted = work.state.get(Sampling, work.watch.watch_id).fitted
+    fitted = work.state.get(Sampling, work.watch.watch_id).fits["topics"]
     assert topic not in {listed["id"] for listed in load_blob(work.state, fitted.taxonomy)}
     work.teach(EXAMPLE, topic)
     work.publish()  # The renewal, and then the fit that was asked for.
@@ -212,7 +212,7 @@ def test_a_renewal_keeps_a_topic_that_gets_an_example_meanwhile(work):
 
 
 def test_a_late_twin_of_a_fit_does_not_answer_the_next_request(work):
-    request_refit(work.state, work.index)
+    request_refit(work.state, work.index, new_sample=True)
     task = work.next_fitting()
 
     def overtaken(*given):
@@ -224,7 +224,7 @@ def test_a_late_twin_of_a_fit_does_not_answer_the_next_request(work):
         return fit
 
     run_fitting(work.state, task, lambda _: SimpleNamespace(fit=overtaken))
-    assert work.state.get(Sampling, work.watch.watch_id).fitted is None
+    assert work.state.get(Sampling, work.watch.watch_id).fits == {}
 
 
 def stored_of_the_sample(work):

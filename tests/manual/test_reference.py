@@ -8,7 +8,7 @@ from importlib import import_module
 import pytest
 import typer.main
 
-from attentionrank_indexer.documents.facet_fields import OPTIONAL_FIELDS, facet_mappings
+from attentionrank_indexer.documents.facet_fields import BUILT_IN_FIELDS, facet_mappings
 from attentionrank_indexer.documents.stamp import field_mappings
 from attentionrank_worker.cli import app
 from attentionrank_worker.monitoring.metrics import _GAUGES
@@ -87,7 +87,7 @@ def test_metrics_and_the_mapping():
     listed = {name for row in rows("Metrics") for name in quoted(row[0])}
     assert listed == {f"attentionrank_{name}" for name in (*_GAUGES, "up", "processes")}
     mappings = field_mappings("keyphrases") | facet_mappings(
-        "keyphrases", OPTIONAL_FIELDS, levels=3
+        "keyphrases", BUILT_IN_FIELDS, levels=3
     )
     assert json.loads(section("Document fields").split("```")[1][4:]) == mappings
 

@@ -6,10 +6,11 @@ borders a little differently, and a subject that the list lacks lands under a wr
 
 from collections import Counter
 from itertools import count
-from types import SimpleNamespace
 
 from attentionrank import Keyphrase, Result, Topic
-from attentionrank.taxonomy import Taxonomy
+from attentionrank.corpus_stats import Assigned
+from attentionrank.pipeline import Outcome
+from attentionrank.topics.assignment import Assignment
 from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.examples import ExampleTopics
 from attentionrank_indexer.corpus.fitting import Fit
@@ -17,8 +18,8 @@ from attentionrank_indexer.corpus.sample import Counted
 from attentionrank_indexer.corpus.tables import FrequencyTable
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS
 from attentionrank_worker.tagging.recipes import stored_settings
-from attentionrank_worker.tagging.results import ResultMaker
-from attentionrank_worker.tagging.topic_list import listed_topics
+from attentionrank_worker.tagging.results import ResultMaker, earned_in
+from attentionrank_worker.tagging.topic_list import all_taxonomies
 
 _fits = count(1)
 
@@ -30,19 +31,26 @@ def subject_of(topic_id):
 class WordTopics:
     def __init__(self, state, watch):
         self.settings = stored_settings(state, watch)
-        self.taxonomy = Taxonomy(listed_topics(state, watch, self.settings))
-        model = watch.topics and watch.topics.model
-        self.model = load_blob(state, model) if model else {"ids": [], "border": 0}
+        self.taxonomies = all_taxonomies(state, watch, self.settings)
+        self.taxonomy = self.taxonomies["topics"]
+        self.models = {f: load_blob(state, fit.model) for f, fit in watch.fits.items() if fit.model}
         self.results = ResultMaker(
             self.settings, self.taxonomy, ExampleTopics.load(state, watch).of
         )
 
-    def earned(self, vector):
-        subject, shade = vector.split()
-        ids = [id_ for id_ in self.model["ids"] if subject_of(id_) == subject] or self.model["ids"][
-            :1
-        ]
-        return ids[-1:] if int(shade) < self.model["border"] else ids[:1]
+    def assigned(self, vector):
+        facets = {
+            facet.name: self._earned(f"facets.{facet.name}", *vector.split())
+            for facet in self.settings.facet_list
+        }
+        return Assigned(self._earned("topics", *vector.split()), facets)
+
+    def _earned(self, field, subject, shade):
+        model = self.models.get(field, {"ids": [], "border": 0})
+        ids = [id_ for id_ in model["ids"] if subject_of(id_) == subject] or model["ids"][:1]
+        ids = ids[-1:] if int(shade) < model["border"] else ids[:1]
+        ids += self.taxonomies[field].by_words & {subject}
+        return [Assignment(Topic(id_, id=id_), 1) for id_ in ids]
 
     def chunks(self, hits):
         return [hits] if hits else []
@@ -61,14 +69,14 @@ class WordTopics:
             Result("tagged", [Keyphrase(subject, subject, 1, ())], None, "en"),
             f"{subject} {shade}",
         )
-        outcome = SimpleNamespace(result=result, vector=vector, earned_topics=self.earned(vector))
-        return self.results.of(outcome, content)
+        topics, facets = self.assigned(vector)
+        return self.results.of(Outcome(None, result, None, topics, vector, facets), content)
 
     def score(self, hits):
-        return [self.results.with_stored_tags(hit, self.earned(hit.stamp.vector)) for hit in hits]
+        return [self.results.scored(h, earned_in(self.assigned(h.stamp.vector))) for h in hits]
 
     def relabel(self, hit):
-        return self.results.with_stored_tags(hit, hit.stamp.topic_ids)
+        return self.results.relabelled(hit)
 
     def is_affected(self, hit, since):
         return False
@@ -76,13 +84,14 @@ class WordTopics:
     def is_example(self, content):
         return self.results.is_example(content)
 
-    def fit(self, documents, earlier, labelled):
+    def fit(self, documents, earlier, labelled, field):
         subjects, number = (
             Counter(d.hit.content.texts[0][0].split()[0] for d in documents),
             next(_fits),
         )
         before = list(map(Topic.from_json, earlier.taxonomy)) if earlier else []
-        topics = self.settings.owners_list or self._find(subjects, before, earlier, number)
+        given = self.settings.owners_list if field == "topics" else self.taxonomies[field].topics
+        topics = list(given or ()) or self._find(subjects, before, earlier, number)
         if earlier and earlier.may_stay and topics == before:
             return None
         model = {"ids": [topic.id for topic in topics], "border": 1 + number * 7 % 9}

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address, Content, short_hash
+from attentionrank_indexer.documents.facet_fields import TOPICS
 from attentionrank_indexer.documents.similarity_hash import are_similar
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.snapshot import FittedTopics
@@ -20,7 +21,11 @@ _SECONDS_WITHOUT_DOCUMENT = 30 * 86400
 
 
 class Example(StateRecord):
+    """What a document teaches of one list. It has one such record for each list that it teaches."""
+
     kind = "example"
+    field: str = TOPICS.name
+    """The name of the field whose list it teaches."""
     index: str
     id: str
     routing: str | None = None
@@ -41,9 +46,10 @@ class Example(StateRecord):
         return Address(self.index, self.id, self.routing)
 
     @classmethod
-    def of(cls, hit: Hit, topics: Sequence[str], model: str | None = None) -> Self:
+    def of(cls, hit: Hit, field: str, topics: Sequence[str], model: str | None = None) -> Self:
         return cls(
-            key=example_key(hit.watch, hit.address),
+            key=example_key(hit.watch, hit.address, field),
+            field=field,
             watch_id=hit.watch.watch_id,
             **hit.address._asdict(),
             checksum=hit.content.checksum,
@@ -68,14 +74,15 @@ class Example(StateRecord):
         return has_text and (is_here or not exists(self.address))
 
 
-def example_key(watch: Watch, address: Address) -> str:
-    return f"{watch.watch_id}:{short_hash(address, length=20)}"
+def example_key(watch: Watch, address: Address, field: str) -> str:
+    key = f"{watch.watch_id}:{short_hash(address, length=20)}"
+    return key if field == TOPICS.name else f"{key}:{field}"
 
 
-def stored_examples(state: State, watch: StateRecord) -> list[Example]:
-    """The examples under a record's watch id, oldest first."""
+def stored_examples(state: State, watch: StateRecord, field: str | None = None) -> list[Example]:
+    """The examples under a record's watch id, of one field's list or of all. Oldest first."""
     examples = state.get_many(Example, state.keys(Example, watch.watch_id)).values()
-    return sorted(examples, key=lambda example: example.at)
+    return sorted((e for e in examples if field in (None, e.field)), key=lambda e: e.at)
 
 
 def store_examples(state: State, examples: Sequence[Example]) -> None:
@@ -92,13 +99,13 @@ def _replace_models_answer(stored: Example, newer: Example) -> None:
 
 
 def forget_examples(state: State, watch: Watch, by: Labeller | None = None) -> int:
-    """Drop all examples, or one kind of labeller's. Returns how many of them had a document."""
+    """Drop all examples, or one kind of labeller's. Returns how many documents had one."""
     examples = [example for example in stored_examples(state, watch) if by in (None, example.by)]
     state.delete(Example, [example.key for example in examples])
-    return sum(example.missing_since is None for example in examples)
+    return len({example.address for example in examples if example.missing_since is None})
 
 
-def add_heirs(state: State, watch: Watch, heirs: Mapping[str, Sequence[str]]) -> bool:
+def add_heirs(state: State, watch: Watch, field: str, heirs: Mapping[str, Sequence[str]]) -> bool:
     """Give the examples of topics that leave the list the ids of those that stay above them.
 
     An example keeps the old id too, in case that topic comes back. Returns whether any changed.
@@ -107,7 +114,8 @@ def add_heirs(state: State, watch: Watch, heirs: Mapping[str, Sequence[str]]) ->
     def with_heirs(example: Example) -> list[str]:
         return sorted({*example.topics, *(h for id_ in example.topics for h in heirs.get(id_, ()))})
 
-    changed = [e for e in stored_examples(state, watch) if set(with_heirs(e)) != set(e.topics)]
+    examples = stored_examples(state, watch, field) if heirs else []
+    changed = [e for e in examples if set(with_heirs(e)) != set(e.topics)]
     for example in changed:
         state.update(Example, example.key, lambda now: setattr(now, "topics", with_heirs(now)))
     return bool(changed)
@@ -117,13 +125,13 @@ def locate(examples: Sequence[Example], lookup: Lookup) -> list[tuple[Example, H
     """Pair each example with its document, wherever a reindex has taken that. Oldest first."""
     places = lookup.addresses(sorted({example.id for example in examples}))
     hits = {hit.address: hit for hit in lookup.documents([a for p in places.values() for a in p])}
-    located: dict[Address, tuple[Example, Hit]] = {}
+    located: dict[tuple[Address, str], tuple[Example, Hit]] = {}
     for example in sorted(examples, key=lambda example: example.by == "person"):
         candidates = (hits[address] for address in places.get(example.id, ()) if address in hits)
         if hit := next(
             (h for h in candidates if example.belongs_to(h.content, hits.__contains__)), None
         ):
-            located[hit.address] = example, hit
+            located[hit.address, example.field] = example, hit
     return sorted(located.values(), key=lambda pair: pair[0].at)
 
 
@@ -140,7 +148,7 @@ def tidy_examples(
         now: dict[str, Any] = {"missing_since": example.missing_since or time.time()}
         if hit := hits.get(example.key):
             now = {
-                "key": example_key(watch, hit.address),
+                "key": example_key(watch, hit.address, example.field),
                 **hit.address._asdict(),
                 "checksum": hit.content.checksum,
                 "similarity_hash": example.similarity_hash or hit.content.similarity_hash,
@@ -175,21 +183,23 @@ def fitted_examples(state: State, fitted: FittedTopics | None) -> list[Example]:
 
 
 class ExampleTopics:
-    """The topics of each example that the last fit saw, for tagging."""
+    """The topics of each example that the last fit of its list saw, for tagging."""
 
     def __init__(self, examples: Iterable[Example], lookup: Callable[[], Lookup]) -> None:
         self._lookup = lookup
-        self._by_id: dict[str, list[Example]] = {}
+        self._by_id: dict[tuple[str, str], list[Example]] = {}
         for example in examples:
-            self._by_id.setdefault(example.id, []).append(example)
+            self._by_id.setdefault((example.id, example.field), []).append(example)
 
     @classmethod
     def load(cls, state: State, watch: Watch) -> Self:
-        return cls(fitted_examples(state, watch.fitted), partial(Lookup, state.engine, watch))
+        fits = map(watch.last_fit, watch.fit_versions)
+        examples = [example for fit in fits for example in fitted_examples(state, fit)]
+        return cls(examples, partial(Lookup, state.engine, watch))
 
-    def of(self, content: Content) -> list[str] | None:
-        """The ids of a document's topics if it is an example, and None otherwise."""
-        with_its_id = self._by_id.get(content.address.id, ()) if content.address else ()
+    def of(self, content: Content, field: str) -> list[str] | None:
+        """The ids that a document was taught in that field's list. None if it is no example of it."""
+        with_its_id = self._by_id.get((content.address.id, field), ()) if content.address else ()
         ranked = sorted(
             with_its_id, key=lambda e: (e.address == content.address, e.at), reverse=True
         )
@@ -205,4 +215,5 @@ def drops_a_new_examples_topic(state: State, watch: Watch, fitted: FittedTopics)
     known = {id_ for example in fitted_examples(state, fitted) for id_ in example.topics}.union(
         listed
     )
-    return not all(known.issuperset(example.topics) for example in stored_examples(state, watch))
+    examples = stored_examples(state, watch, TOPICS.name)
+    return not all(known.issuperset(example.topics) for example in examples)

@@ -1,15 +1,16 @@
-"""The task that fits a snapshot's topics. The model is the extractor's, and only stored here."""
+"""The task that fits each list on a snapshot. A model is the extractor's, and only stored here."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, Protocol
 
 from pydantic import BaseModel
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.cluster.survey import Member, require_unbroken
+from attentionrank_indexer.cluster.survey import require_unbroken
 from attentionrank_indexer.corpus.blobs import load_blob, store_blob
 from attentionrank_indexer.corpus.examples import (
     Example,
@@ -22,14 +23,17 @@ from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.corpus.renewal import is_small
 from attentionrank_indexer.corpus.sample import Sampling, count_labelled, draw_marked, sketches
 from attentionrank_indexer.documents.content import Address
+from attentionrank_indexer.documents.facet_fields import TOPICS
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.hit import Hit
-from attentionrank_indexer.watches.snapshot import FittedTopics, Snapshot
+from attentionrank_indexer.watches.snapshot import FittedTopics, Refit, Snapshot
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
 
 _MOST_SAMPLED = 10_000
 _OUTGROWN = 4
+_TASK_SECONDS = 10
+"""After that long, the lists that are left go to another task, which has its own time limit."""
 
 
 class Fitting(BaseModel):
@@ -80,9 +84,13 @@ class Fit:
 
 class TopicFitter(Protocol):
     def fit(
-        self, documents: Iterable[SampledDocument], earlier: Earlier | None, labelled: int
+        self,
+        documents: Iterable[SampledDocument],
+        earlier: Earlier | None,
+        labelled: int,
+        field: str,
     ) -> Fit | None:
-        """Fit a model, or return None to keep the earlier one.
+        """Fit a model of that field's list, or return None to keep the earlier one.
 
         `labelled` counts the documents of the index that have the owner's labels.
         """
@@ -91,72 +99,95 @@ class TopicFitter(Protocol):
 def run_fitting(state: State, task: Fitting, fitter_for: Callable[[Watch], TopicFitter]) -> None:
     watch = state.get(Watch, task.watch)
     sampling = state.get(Sampling, watch.watch_id) if watch else None
-    if not (watch and sampling and watch.topics_version) or watch.sample_version != task.version:
+    if not (watch and sampling) or watch.sample_version != task.version:
         return
     if sampling.snapshot.number != task.snapshot:
         return
-    fitted = _FitRun(state, watch, sampling).fit(fitter_for(watch))
+    fitter, started = cache(partial(fitter_for, watch)), time.monotonic()
+    for field in sampling.unfitted(watch):
+        if time.monotonic() - started > _TASK_SECONDS:
+            return
+        fitted = _FitRun(state, watch, sampling, field).fit(fitter)
+        if fitted is None:
+            return
+        with_fit = sampling.model_copy(update={"fits": sampling.fits | {field: fitted}})
+        if state.update(Sampling, sampling.key, partial(_attach, sampling, with_fit)) != with_fit:
+            return
+        sampling = with_fit
 
-    def attach(now: Sampling) -> None:
-        if now == sampling:  # Since a later one began, these blobs may have been deleted.
-            now.fitted = fitted
 
-    state.update(Sampling, watch.watch_id, attach)
+def _attach(read_before: Sampling, with_fit: Sampling, now: Sampling) -> None:
+    if now == read_before:  # Since a later one began, the fit's blobs may have been deleted.
+        now.fits = with_fit.fits
 
 
 class _FitRun:
-    """One fit: what it reads from the index, and what it makes of the last one."""
+    """The fit of one field's list: what it reads from the index, and what it makes of the last one."""
 
-    def __init__(self, state: State, watch: Watch, sampling: Sampling) -> None:
-        self._state, self._watch, self._sampling = state, watch, sampling
+    def __init__(self, state: State, watch: Watch, sampling: Sampling, field: str) -> None:
+        self._state, self._watch, self._sampling, self._field = state, watch, sampling, field
         self._started, self._members = time.time(), state.members(watch.name)
         readable = {m.index.uuid for m in self._members if not m.read_obstacle}
         if (self._members and not readable) or not readable.issuperset(sampling.drawn_from):
             raise Unavailable("The topics wait for an index that cannot be read now.")
         self._lookup = lookup = Lookup(state.engine, watch)
-        self._labelled = count_labelled(state.engine, watch, lookup.parts)
-        examples = stored_examples(state, watch)
+        is_topics = field == TOPICS.name
+        # The owner's labels teach the topics alone.
+        self._marking = watch if is_topics else watch.model_copy(update={"label_field": None})
+        self._labelled = count_labelled(state.engine, self._marking, lookup.parts)
+        self._relabelled = sampling.relabelled if is_topics else 0
+        examples = stored_examples(state, watch, field)
         self._located = locate(examples, lookup)
         is_all_seen = len(readable) == len(self._members) > 0
         self._examples = tidy_examples(state, watch, examples, self._located, is_all_seen)
-        is_asked = sampling.refit.number > (watch.fitted.refit if watch.fitted else 0)
-        self._request = sampling.refit if is_asked else None
-        self._last = None if is_asked and sampling.refit.new_list else watch.own_list
-        takes_index_as_it_is = sampling.purpose == "settling" or (
-            is_asked and sampling.refit.new_sample
-        )
+        self._in_use, self._stored = watch.fits.get(field), watch.last_fit(field)
+        self._is_asked = sampling.refit.number > (self._stored.refit if self._stored else 0)
+        self._request = sampling.refit if self._is_asked else Refit()
+        own_list = watch.own_list if is_topics else self._stored
+        self._last = None if self._request.new_list else own_list
+        takes_index_as_it_is = sampling.purpose == "settling" or self._request.new_sample
         self._is_small = bool(
             self._last
-            and watch.topics_origin != "learnt"
+            and watch.origin_of(field) != "learnt"
             and not (takes_index_as_it_is and sampling.snapshot.population >= MIN_DOCUMENTS)
             and is_small(self._last, sampling.snapshot.population, sum(lookup.counts))
         )
 
-    def fit(self, fitter: TopicFitter) -> FittedTopics | None:
+    def fit(self, fitter: Callable[[], TopicFitter]) -> FittedTopics | None:
         """None if the watch has ended meanwhile, or a twin of this task was faster."""
-        state, watch, snapshot = self._state, self._watch, self._sampling.snapshot
-        marked = draw_marked(state.engine, watch, self._lookup.parts, snapshot.number)
-        addresses = list(map(Address.of, marked))
-        documents = read_sample(state, self._lookup, snapshot, self._located, addresses)
-        unbroken = _unbroken(documents, state, watch, self._members)
-        fit = fitter.fit(unbroken, self._earlier(), self._labelled)
-        if state.get(Sampling, watch.watch_id) != self._sampling:
+        earlier, sampling = self._earlier(), self._sampling
+        # The sample and this list's examples are as they were, so the task is for another list.
+        is_untouched = earlier and earlier.only_teaches and earlier.may_stay
+        fit = None
+        if not is_untouched:
+            fit = fitter().fit(self._documents(), earlier, self._labelled, self._field)
+        if self._state.get(Sampling, sampling.key) != sampling:
             return None
-        fitted = self._store(fit) if fit else watch.topics
+        fitted = self._store(fit) if fit else self._in_use
         assert fitted, "Only a model that is in use may stay."
+        now = {"refit": sampling.refit.number, "began": self._started}
         if self._is_small and self._last:
             size = {"population": self._last.population, "small_since": time.time()}
-            return fitted.model_copy(update=size)
-        return fitted.model_copy(update={"population": snapshot.population, "small_since": None})
+        else:
+            size = {"population": sampling.snapshot.population, "small_since": None}
+        return fitted.model_copy(update=now | size)
+
+    def _documents(self) -> Iterator[SampledDocument]:
+        """A fit on what is left of a sample would drop the topics of the rest for good."""
+        state, snapshot = self._state, self._sampling.snapshot
+        marked = draw_marked(state.engine, self._marking, self._lookup.parts, snapshot.number)
+        addresses = list(map(Address.of, marked))
+        yield from read_sample(state, self._lookup, snapshot, self._located, addresses)
+        require_unbroken(self._members, state.members(self._watch.name))
 
     def _earlier(self) -> Earlier | None:
         watch, request = self._watch, self._request
         # A found tree that the owner has handed back as their list goes on with its model.
-        last = self._last or (None if request and request.new_list else watch.topics)
+        last = self._last or (None if request.new_list else self._in_use)
         if not (last and last.taxonomy):
             return None
         taxonomy = list(load_blob(self._state, last.taxonomy))
-        has_model = bool(last.model) and watch.accepts(last)
+        has_model = bool(last.model) and watch.accepts(last, self._field)
         is_same_sample = bool(
             watch.snapshot and watch.snapshot.number == self._sampling.snapshot.number
         )
@@ -165,9 +196,11 @@ class _FitRun:
             taxonomy,
             dict(load_blob(self._state, last.model)) if has_model and last.model else None,
             taught=taught,
-            only_teaches=has_model and is_same_sample and not (request and request.new_sample),
+            only_teaches=has_model and is_same_sample and not request.new_sample,
             may_stay=has_model
-            and not (request or self._has_outgrown(last) or self._has_new_teaching(last)),
+            and not (
+                request.new_sample or self._has_outgrown(last) or self._has_new_teaching(last)
+            ),
             is_small=self._is_small,
         )
 
@@ -182,13 +215,13 @@ class _FitRun:
         before = fitted_examples(self._state, last)
 
         def said(examples: Iterable[Example]) -> set[tuple[object, ...]]:
-            return {(example.id, example.at, *example.topics) for example in examples}
+            return {(example.id, example.similarity_hash, *example.topics) for example in examples}
 
         learnt = said(example for example in before if example.missing_since is None)
         return (
             said(before) != said(self._examples)
             or not said(example for example, _ in self._located) <= learnt
-            or (last.relabelled, last.labelled) != (self._sampling.relabelled, self._labelled)
+            or (last.relabelled, last.labelled) != (self._relabelled, self._labelled)
             or last.wants_sample
         )
 
@@ -196,16 +229,14 @@ class _FitRun:
         state, watch, sampling = self._state, self._watch, self._sampling
         examples = [example.model_dump(mode="json") for example in self._examples]
         # A fit that the owner has asked for sets the mark for coverage anew.
-        mark = watch.topics.coverage if watch.topics and not self._request else None
+        mark = self._in_use.coverage if self._in_use and not self._is_asked else None
         return FittedTopics(
-            version=str(watch.topics_version),
+            version=watch.fit_versions[self._field],
             reader=watch.reader_version,
-            origin=watch.topics_origin,
-            number=max(int(time.time()), watch.fitted.number + 1 if watch.fitted else 0),
-            began=self._started,
+            origin=watch.origin_of(self._field),
+            number=max(int(time.time()), self._stored.number + 1 if self._stored else 0),
             seconds=time.time() - self._started,
-            refit=sampling.refit.number,
-            relabelled=sampling.relabelled,
+            relabelled=self._relabelled,
             labelled=self._labelled,
             count=len(fit.taxonomy),
             documents=sampling.snapshot.documents,
@@ -217,14 +248,6 @@ class _FitRun:
             model=store_blob(state, watch, fit.model),
             examples=store_blob(state, watch, examples) if examples else None,
         )
-
-
-def _unbroken(
-    documents: Iterable[SampledDocument], state: State, watch: Watch, members: list[Member]
-) -> Iterator[SampledDocument]:
-    """A fit on what is left of a sample would drop the topics of the rest for good."""
-    yield from documents
-    require_unbroken(members, state.members(watch.name))
 
 
 def read_sample(

@@ -1,9 +1,9 @@
-"""What outlasts a watch: its list of topics and its examples, which are the owner's work."""
+"""What outlasts a watch: its list of topics, its facet list and its examples, which are the owner's work."""
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.corpus.blobs import Piece, load_blob, store_blob
 from attentionrank_indexer.corpus.examples import Example, example_key, stored_examples
-from attentionrank_indexer.corpus.topics import owners_list
+from attentionrank_indexer.corpus.topics import owners_facets, owners_list
 from attentionrank_indexer.watches.snapshot import FittedTopics
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
@@ -15,12 +15,15 @@ class KeptList(StateRecord):
     kind = "kept"
     topics: FittedTopics | None
     """The list, without a model."""
+    facet_list: str | None = None
+    """The key of its blob."""
+    facets: int = 0
     examples: int
 
     @property
     def records(self) -> tuple[str, ...]:
         """How the ids of its records in the state index begin."""
-        blobs = self.topics.blobs if self.topics else ()
+        blobs = filter(None, [self.facet_list, *(self.topics.blobs if self.topics else ())])
         return f"{self.kind}:", f"{Example.kind}:", *(f"{Piece.kind}:{key}" for key in blobs)
 
 
@@ -31,29 +34,39 @@ def keep_list(state: State, watch: Watch) -> KeptList | None:
     if given := owners_list(state, watch):
         blob = store_blob(state, watch, given)
         topics = FittedTopics(version="", origin="given", count=len(given), taxonomy=blob)
-    examples = len(state.keys(Example, watch.watch_id))
-    if not (topics or examples):
+    examples = len({example.address for example in stored_examples(state, watch)})
+    facets = owners_facets(state, watch)
+    if not (topics or facets or examples):
         return None
-    kept = KeptList(key=watch.name, watch_id=watch.watch_id, topics=topics, examples=examples)
+    kept = KeptList(
+        key=watch.name,
+        watch_id=watch.watch_id,
+        topics=topics,
+        facet_list=store_blob(state, watch, facets) if facets else None,
+        facets=len(facets),
+        examples=examples,
+    )
     state.put(kept)
     return kept
 
 
-def kept_owners_list(state: State, name: str) -> list[Json]:
-    """The owner's own list that an ended watch of this name had. Empty if it had none."""
+def kept_settings(state: State, name: str) -> Json:
+    """The owner's own lists that an ended watch of this name had, as a recipe holds them."""
     kept = state.get(KeptList, name)
-    topics = kept.topics if kept else None
-    is_given = topics is not None and topics.origin == "given"
-    return (
-        list(load_blob(state, topics.taxonomy)) if is_given and topics and topics.taxonomy else []
-    )
+    if kept is None:
+        return {}
+    given = kept.topics.taxonomy if kept.topics and kept.topics.origin == "given" else None
+    blobs = {"topics": given, "facet_list": kept.facet_list}
+    return {setting: load_blob(state, key) for setting, key in blobs.items() if key}
 
 
 def take_over(state: State, kept: KeptList, watch: Watch) -> None:
     """Copy the examples and a found list to a watch that is about to be stored."""
     state.put_many(
         [
-            e.model_copy(update={"key": example_key(watch, e.address), "watch_id": watch.watch_id})
+            e.model_copy(
+                update={"key": example_key(watch, e.address, e.field), "watch_id": watch.watch_id}
+            )
             for e in stored_examples(state, kept)
         ]
     )

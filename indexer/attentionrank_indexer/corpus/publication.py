@@ -11,6 +11,7 @@ from attentionrank_indexer.corpus.tables import (
     trim,
     unpack,
 )
+from attentionrank_indexer.documents.facet_fields import TOPICS
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
@@ -49,7 +50,9 @@ def publish(state: State, watch: Watch, sampling: Sampling) -> None:
         if now.watch_id == sampling.watch_id and not (
             last and last.number > sampling.snapshot.number
         ):
-            now.snapshot, now.fitted = sampling.snapshot, sampling.fitted or now.fitted
+            fits = now.fitted_facets | sampling.fits
+            now.snapshot, now.fitted = sampling.snapshot, fits.pop(TOPICS.name, now.fitted)
+            now.fitted_facets = {name: f for name, f in fits.items() if name in now.fit_versions}
             if now.fitted and not now.topics_version:
                 now.fitted = now.fitted.list_alone()
 
@@ -64,7 +67,8 @@ def delete_unused(state: State, name: str, watch_id: str) -> None:
     watch = None if state.get(Sampling, watch_id) else state.get(Watch, name)
     if watch is None or watch.watch_id != watch_id:
         return
-    snapshot, blobs = watch.snapshot, watch.fitted.blobs if watch.fitted else set()
+    snapshot, fits = watch.snapshot, [watch.fitted, *watch.fitted_facets.values()]
+    blobs = {key for fit in fits if fit for key in fit.blobs}
     blobs.update(snapshot.sample or () if snapshot else ())
     in_use = tables_key(watch, snapshot.number) if snapshot else None
     state.delete(StoredTables, [key for key in tables if key != in_use])

@@ -40,7 +40,7 @@ def must_forget(watch: Watch, members: Sequence[Member]) -> bool:
 
 def has_settled(watch: Watch) -> bool:
     """Whether an index that shrank has stayed so, and is large enough to say which topics live."""
-    since = watch.topics.small_since if watch.topics else None
+    since = min(filter(None, (fit.small_since for fit in watch.fits.values())), default=None)
     is_large_enough = watch.snapshot is not None and watch.snapshot.population >= MIN_DOCUMENTS
     return bool(is_large_enough and since and time.time() - since > _SETTLE_SECONDS)
 
@@ -61,9 +61,7 @@ def is_due(watch: Watch, documents: int, drift: Drift, scope: str | None = None)
     last = watch.snapshot
     if last is None or not watch.has_snapshot:
         return True
-    if (scope and last.scope and scope != last.scope) or (
-        watch.topics and watch.topics.wants_sample
-    ):
+    if (scope and last.scope and scope != last.scope) or watch.wants_sample:
         return True
     if max(documents, last.population) < MIN_DOCUMENTS and not watch.label_field:
         return False

@@ -55,8 +55,12 @@ class Sampling(StateRecord):
     relabelled: int = 0
     """That count of the drift, when this began."""
     purpose: Purpose = "renewal"
-    fitted: FittedTopics | None = None
-    """The result of its fit, once that is done."""
+    fits: dict[str, FittedTopics] = {}
+    """The fits that are done, by the name of their field."""
+
+    def unfitted(self, watch: Watch) -> list[str]:
+        """The names of the fields whose lists have yet to be fitted on it."""
+        return [name for name in watch.fit_versions if not watch.accepts(self.fits.get(name), name)]
 
 
 class Part(StateRecord):
@@ -129,7 +133,7 @@ def draw_sample(
 
 def draw_marked(engine: Engine, watch: Watch, parts: list[Searchable], seed: int) -> list[Json]:
     """Documents with the owner's labels, and some with the editors' pins and exclusions."""
-    if not watch.topics_version:
+    if not watch.fit_versions:
         return []
     most_pinned = min(_MOST_PINNED, watch.sample_size // 10)
     sizes = {watch.pin_field: most_pinned, watch.exclude_field: most_pinned}

@@ -23,6 +23,7 @@ from attentionrank_indexer.corpus.sample import (
     population,
 )
 from attentionrank_indexer.documents.content import Address
+from attentionrank_indexer.documents.facet_fields import TOPICS
 from attentionrank_indexer.progress.follower import Follower
 from attentionrank_indexer.watches.snapshot import FittedTopics, Snapshot
 from attentionrank_indexer.watches.store import State
@@ -47,6 +48,8 @@ class Snapshotter:
         self._asked: object = None
         self._checked: list[object] = []
         self._needs_fit, self._fit_task, self._failed_fits = False, "", 0
+        self._fitted_next = ""
+        """The field whose list the failed fits are counted for."""
         self._is_tidy = self._is_paused = False
 
     @property
@@ -106,7 +109,7 @@ class Snapshotter:
         facts = [watch, follower.visible, follower.drift, unreadable, renewal.scope_of(members)]
         facts += [renewal.has_rested(watch), renewal.has_settled(watch)]
         facts.append(renewal.must_forget(watch, members))
-        asked = watch.sample_version, watch.topics_version, watch.refit
+        asked = watch.sample_version, watch.fit_versions, watch.refit
         is_time = time.monotonic() >= self._next_check or asked != self._asked
         # Without write-back we do not refresh, and so cannot know when a write becomes visible.
         if not is_time or (facts == self._checked and watch.writes_back):
@@ -136,36 +139,35 @@ class Snapshotter:
             self._sent.discard(key)
 
     def _advance(self, watch: Watch, known: Sampling) -> None:
-        """No task is owed. Sum the parts, then have the topics fitted, then publish."""
+        """No task is owed. Sum the parts, then have each list fitted, then publish."""
         sampling = self._state.get(Sampling, known.key)
         if sampling and sampling.parts:
             sampling = sum_parts(self._state, watch, sampling)
-        fitted = sampling.fitted if sampling else None
+        fitted = sampling.fits.get(TOPICS.name) if sampling else None
         if fitted and watch.topics_origin == "found" and self._drops_a_topic(watch, fitted):
             unfit = self._state.update(
-                Sampling, known.key, lambda now: setattr(now, "fitted", None)
+                Sampling, known.key, lambda now: now.fits.pop(TOPICS.name, None)
             )
             sampling, self._failed_fits = unfit, 0
         if sampling is None:
             self._discard(known)
             return
         self._sampling, snapshot = sampling, sampling.snapshot
-        if (
-            watch.topics_version
-            and sampling.purpose != "forgetting"
-            and not watch.accepts(sampling.fitted)
-        ):
-            if not _needs_sketches(watch, snapshot.population):
-                sampling.fitted = _without_model(watch, sampling)
-            elif snapshot.sample is None:  # Topics were asked for after it was drawn.
-                self._discard(sampling)
-                return
-            elif self._failed_fits < _FITTING_TRIES:
-                self._needs_fit = True
-                return
-            else:  # Keyphrases and names must not wait for ever.
-                sampling.fitted = _without_model(watch, sampling)
-                sampling.fitted.advice = [_FITTING_FAILED]
+        for field in sampling.unfitted(watch) if sampling.purpose != "forgetting" else ():
+            if field != self._fitted_next:
+                self._fitted_next, self._failed_fits = field, 0
+            advice = None
+            if _needs_sketches(watch, field, snapshot.population):
+                if snapshot.sample is None:  # The list was asked for after it was drawn.
+                    self._discard(sampling)
+                    return
+                if self._failed_fits < _FITTING_TRIES:
+                    self._needs_fit = True
+                    return
+                advice = [_FITTING_FAILED]  # The other fields must not wait for ever.
+            sampling.fits[field] = fit = _without_model(watch, field, sampling)
+            fit.advice = advice or fit.advice
+            self._state.update(Sampling, sampling.key, lambda now: now.fits.update(sampling.fits))
         publish(self._state, watch, sampling)
         self._discard(sampling)
         # Rest for as long as it took, so that a small, busy index is not sampled without end.
@@ -216,6 +218,7 @@ class Snapshotter:
         self, follower: Follower, readable: list[Searchable], documents: int, purpose: Purpose
     ) -> Sampling | None:
         watch, last = follower.watch, follower.watch.snapshot
+        needs_sketches = any(_needs_sketches(watch, f, documents) for f in watch.fit_versions)
         snapshot = Snapshot(
             number=max(int(time.time()), last.number + 1 if last else 0),
             version=watch.sample_version,
@@ -223,7 +226,7 @@ class Snapshotter:
             drift=follower.drift,
             scope=renewal.scope_of(follower.members),
             checkpoints=renewal.checkpoints_of(follower.members),
-            sample=[] if _needs_sketches(watch, documents) else None,
+            sample=[] if needs_sketches else None,
         )
         if last and purpose == "forgetting":  # Or slow change would never add up to a renewal.
             snapshot.population, snapshot.drift = last.population, last.drift
@@ -235,7 +238,7 @@ class Snapshotter:
     def _draw(self, watch: Watch, readable: list[Searchable], seed: int) -> list[Json]:
         """Draw a sample with the examples in it, so that no fit has to read them again."""
         drawn = draw_sample(self._state.engine, watch, readable, seed)
-        examples = stored_examples(self._state, watch) if watch.topics_version else []
+        examples = stored_examples(self._state, watch) if watch.fit_versions else []
         places = Lookup(self._state.engine, watch).addresses(sorted({e.id for e in examples}))
         missing = set(chain(*places.values())) - set(map(Address.of, drawn))
         return sorted([*drawn, *(a.as_place() for a in missing)], key=itemgetter("_index"))
@@ -273,16 +276,19 @@ class Snapshotter:
         self._state.delete(Part, sampling.parts)
 
 
-def _without_model(watch: Watch, sampling: Sampling) -> FittedTopics:
-    """What stands for a fit that was not made: the topics in use, or else the list alone."""
-    if watch.topics and watch.topics.model:
-        fitted = watch.topics.model_copy()
+def _without_model(watch: Watch, field: str, sampling: Sampling) -> FittedTopics:
+    """What stands for a fit that was not made: the one in use, or else the list alone."""
+    in_use, own_list = watch.fits.get(field), watch.own_list if field == TOPICS.name else None
+    if in_use and in_use.model:
+        fitted = in_use.model_copy()
         fitted.small_since = fitted.small_since and time.time()  # Or it would be due again at once.
     else:
-        fitted = watch.own_list.list_alone() if watch.own_list else FittedTopics(version="")
-        fitted.version, fitted.reader = str(watch.topics_version), watch.reader_version
-        fitted.origin, fitted.languages = watch.topics_origin, []
-    fitted.refit, fitted.relabelled, fitted.labelled = sampling.refit.number, sampling.relabelled, 0
+        fitted = own_list.list_alone() if own_list else FittedTopics(version="")
+        fitted.version, fitted.reader = watch.fit_versions[field], watch.reader_version
+        fitted.origin, fitted.languages = watch.origin_of(field), []
+    fitted.refit = sampling.refit.number
+    if field == TOPICS.name:
+        fitted.relabelled, fitted.labelled = sampling.relabelled, 0
     return fitted
 
 
@@ -290,6 +296,5 @@ def _readable_uuids(members: list[Member]) -> list[str]:
     return [member.index.uuid for member in members if not member.read_obstacle]
 
 
-def _needs_sketches(watch: Watch, documents: int) -> bool:
-    has_enough = documents >= watch.topics_wait_for or watch.own_list is not None
-    return watch.topics_version is not None and has_enough
+def _needs_sketches(watch: Watch, field: str, documents: int) -> bool:
+    return field != TOPICS.name or documents >= watch.topics_wait_for or watch.own_list is not None

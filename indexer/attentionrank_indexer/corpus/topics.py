@@ -31,6 +31,12 @@ def owners_list(state: State, watch: Watch) -> list[Json]:
     return [plain | topic for topic in topics] if isinstance(topics, list) else []
 
 
+def owners_facets(state: State, watch: Watch) -> list[Json]:
+    """The facet list, as the watch's settings have it."""
+    recipe = state.get(Recipe, watch.recipe_key)
+    return list(recipe.settings.get("facet_list", ())) if recipe else []
+
+
 def fitted_list(state: State, watch: Watch) -> list[Json]:
     """The list of the last fit, if the watch's settings go on from it."""
     key = watch.own_list.taxonomy if watch.own_list else None

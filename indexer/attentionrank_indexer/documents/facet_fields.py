@@ -11,10 +11,13 @@ from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import strings_at
 
 Origin = Literal["text", "topics"]
-"""What gives a field its values: the encoder's reading of the text, or the topic model."""
+"""What gives a field its values: the encoder's reading of the text, or a list of topics."""
 PATH_SEPARATOR = " > "
 MOST_LEVELS = 20
 """No list of topics is deeper."""
+LISTED = "facets."
+"""Begins the name, and the group, of each facet in the owner's facet list."""
+_LISTED_SUFFIX = "_facets"
 _MAX_VALUE_CHARACTERS = 256
 _KEYWORD = {"type": "keyword"}
 
@@ -115,17 +118,33 @@ NAME_FIELDS = tuple(
     FacetField(kind, "_names", "text", group=kind, inner=kind)
     for kind in ("person", "place", "organization")
 )
-OPTIONAL_FIELDS = (TOPICS, *NAME_FIELDS, PATHS)
-"""The fields that a watch may write beside its keyphrases."""
-_BY_NAME = {field.name: field for field in (KEYPHRASES, *OPTIONAL_FIELDS)}
+BUILT_IN_FIELDS = (TOPICS, *NAME_FIELDS, PATHS)
+"""The fields that a watch may write beside its keyphrases and the facets of its facet list."""
+_BY_NAME = {field.name: field for field in (KEYPHRASES, *BUILT_IN_FIELDS)}
+
+
+def listed_facet(name: str) -> FacetField:
+    """The field of the facet that has this NAME in the owner's facet list."""
+    return FacetField(LISTED + name, _LISTED_SUFFIX, "topics", group=LISTED + name, inner=name)
 
 
 def facet_field(name: str) -> FacetField:
-    return _BY_NAME[name]
+    return listed_facet(name.removeprefix(LISTED)) if name.startswith(LISTED) else _BY_NAME[name]
 
 
 def is_declared(name: str) -> bool:
-    return name in _BY_NAME
+    return name in _BY_NAME or name.startswith(LISTED)
+
+
+def optional_keys(target: str) -> dict[str, str]:
+    """Each key of `_source` that can hold optional fields, by how the names of those begin."""
+    return {f.name: f.key(target) for f in BUILT_IN_FIELDS} | {LISTED: target + _LISTED_SUFFIX}
+
+
+def possible_fields(source: Json, target: str) -> list[FacetField]:
+    """The optional fields that a document may hold, whichever facet list it was tagged under."""
+    listed = source.get(target + _LISTED_SUFFIX)
+    return [*BUILT_IN_FIELDS, *map(listed_facet, listed if isinstance(listed, dict) else ())]
 
 
 def facet_mappings(target: str, fields: Iterable[FacetField], levels: int) -> Json:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.privileges import PREDICT
 from attentionrank_indexer.documents.content import short_hash
-from attentionrank_indexer.documents.facet_fields import OPTIONAL_FIELDS
+from attentionrank_indexer.documents.facet_fields import optional_keys
 from attentionrank_indexer.documents.stamp import (
     NO_SNAPSHOT,
     DocumentResult,
@@ -54,7 +54,11 @@ for (def key : params.keys) { if (ctx.containsKey(key)) { source.put(key, ctx[ke
 def stamp = ctx[params.stamp];
 if (stamp instanceof Map && stamp.labels instanceof List) {
   for (def field : params.optional.entrySet()) {
-    if (stamp.labels.contains(field.getKey())) { ctx.remove(field.getValue()); }
+    for (def label : stamp.labels) {
+      if (label instanceof String && label.startsWith(field.getKey())) {
+        ctx.remove(field.getValue());
+      }
+    }
   }
 }
 for (def field : params.ours) { ctx.remove(field); }
@@ -163,7 +167,7 @@ class Definitions:
             "ours": [target, stamp_field(target), _REQUEST, _REPLY],
             # The watch may give up an optional field later, so only a stamp can say that it is ours.
             "stamp": stamp_field(target),
-            "optional": {label("field", f.name): f.key(target) for f in OPTIONAL_FIELDS},
+            "optional": {label("field", name): key for name, key in optional_keys(target).items()},
             "request": _REQUEST,
         }
         call: Json = {

@@ -138,8 +138,9 @@ def _take_settings(stored: Watch, read_before: Watch, wanted: Watch) -> None:
     stored.retired = sorted({*stored.retired, *stored.facet_fields} - {*wanted.facet_fields})
     for name in DerivedSettings.model_fields:
         setattr(stored, name, getattr(wanted, name))
-    if stored.topics and stored.topics.advice and not stored.topics.model:
-        stored.topics.version = ""  # They could not be fitted, and get another try.
+    for fit in stored.fits.values():
+        if fit.advice and not fit.model:
+            fit.version = ""  # It could not be made, and gets another try.
 
 
 def _as_given(watch: Watch) -> dict[str, Any]:

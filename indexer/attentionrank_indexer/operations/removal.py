@@ -8,7 +8,7 @@ from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, n
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.documents.edits import removing
-from attentionrank_indexer.documents.facet_fields import OPTIONAL_FIELDS
+from attentionrank_indexer.documents.facet_fields import optional_keys, possible_fields
 from attentionrank_indexer.documents.reads import ShardReader, address
 from attentionrank_indexer.documents.rejections import explain_rejection
 from attentionrank_indexer.documents.stamp import has_label, is_stamped, label, stamp_field
@@ -105,7 +105,7 @@ def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
     stamp = source.get(stamp_field(watch.target))
     labels = stamp.get("labels") if isinstance(stamp, dict) else None
     paths = [[watch.target], [stamp_field(watch.target)]]
-    for field in OPTIONAL_FIELDS:
+    for field in possible_fields(source, watch.target):
         key, name = field.key(watch.target), field.name
         path, holder = ([key, field.inner], source.get(key)) if field.inner else ([key], source)
         if not isinstance(holder, dict):
@@ -120,7 +120,7 @@ def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
         is_emptied = name in (*watch.facet_fields, *watch.retired) and all(p == [] for p in parts)
         if is_ours or is_emptied:
             paths.append(path)
-    # The object that the names share goes with its last key.
+    # An object that fields share goes with its last key.
     shared = dict.fromkeys(path[0] for path in paths if len(path) > 1)
     return paths + [[key] for key in shared if all([key, name] in paths for name in source[key])]
 
@@ -130,7 +130,7 @@ def _sweep(
 ) -> Generator[int, None, tuple[int, list[_Left]]]:
     """Yields the count of each bulk. Returns how many documents it found, and those that it left."""
     reader = ShardReader(engine, shard.index, shard.number)
-    keys = [stamp_field(watch.target), *{field.key(watch.target) for field in OPTIONAL_FIELDS}]
+    keys = [stamp_field(watch.target), *set(optional_keys(watch.target).values())]
     found, left = 0, []
     below: Json | None = None
     while hits := reader.page(all_of(ours, below)).hits:

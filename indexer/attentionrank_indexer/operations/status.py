@@ -97,17 +97,13 @@ class WatchProgress:
     def awaits_snapshot(self) -> bool:
         """Whether the counts or the topics for the present settings and requests are not yet there."""
         watch = self.watch
-        return (
-            not watch.has_snapshot
-            or watch.owes_refit
-            or bool(watch.topics and watch.topics.wants_sample)
-        )
+        return not watch.has_snapshot or watch.owes_refit or watch.wants_sample
 
     @cached_property
     def awaits_renewal(self) -> bool:
         """Whether the index has changed so much that its topics, or its first df, may follow."""
         watch = self.watch
-        if (watch.snapshot_in_use and not watch.topics_version) or any(
+        if (watch.snapshot_in_use and not watch.fit_versions) or any(
             m.read_obstacle for m in self.members
         ):
             return False

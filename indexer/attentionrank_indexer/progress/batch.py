@@ -65,7 +65,7 @@ class ContentExtractor(Protocol):
     def extract(self, documents: list[Content]) -> list[DocumentResult]: ...
 
     def score(self, hits: list[Hit]) -> list[DocumentResult]:
-        """Keep the stored keyphrases and names, and score the topics from the stored vector."""
+        """Keep the stored keyphrases and names, and score each list from the stored vector."""
 
     def relabel(self, hit: Hit) -> DocumentResult:
         """Keep all that is stored, with the topics as the list now names and arranges them."""
@@ -244,7 +244,7 @@ class _Pass:
             return "skip"
         if self._tenants.keep(hit):
             return "skip"
-        is_example = bool(self._watch.topics) and self._extractor.is_example(hit.content)
+        is_example = bool(self._watch.fits) and self._extractor.is_example(hit.content)
         content = Observed(hit.digest, hit.missing, is_example, partial(self._is_affected, hit))
         step = plan(hit.stamp, content, self._target)
         if self._batch.work == "live" and step != "extract":

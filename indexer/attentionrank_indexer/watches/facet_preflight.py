@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of, path
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.facet_fields import (
+    BUILT_IN_FIELDS,
     MOST_LEVELS,
-    OPTIONAL_FIELDS,
     PATHS,
     FacetField,
     facet_mappings,
+    listed_facet,
 )
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import has_label, stamp_field
@@ -148,7 +149,7 @@ def _holds_data(
     not_ours = none_of(has_label(watch.target, "field", field.name))
     mapped = mapping.get("properties", {})
     ours = [name for name, found in _definitions(watch.target, field, mapped).items() if found]
-    queries = [{"exists": {"field": name}} for name in _owners_paths(watch.target, field, mapped)]
+    queries = _owners_data_beside(watch, field, mapped)
     if ours:
         queries.append(all_of(not_ours, any_of(*({"exists": {"field": name}} for name in ours))))
     for filled in queries:
@@ -160,12 +161,21 @@ def _holds_data(
     return any(hit.has_foreign_value(field) for hit in _some(engine, watch, member, not_ours))
 
 
-def _owners_paths(target: str, field: FacetField, mapped: Json) -> list[str]:
-    """The owner's fields in the object that would hold ours."""
-    key = field.key(target)
-    ours = {name for other in OPTIONAL_FIELDS for name in other.keyword_paths(target)}
-    inner = (f"{key}.{name}" for name in mapped.get(key, {}).get("properties", {}))
-    return [name for name in inner if name not in ours]
+def _owners_data_beside(watch: Watch, field: FacetField, mapped: Json) -> list[Json]:
+    """The queries for the owner's data in the object that would hold our field.
+
+    A facet that has left the facet list stays mapped there, and its stamps say that it was ours.
+    """
+    target, key = watch.target, field.key(watch.target)
+    ours = {p for f in (*BUILT_IN_FIELDS, *watch.optional_fields) for p in f.keyword_paths(target)}
+    return [
+        all_of(
+            {"exists": {"field": f"{key}.{name}"}},
+            none_of(has_label(target, "field", listed_facet(name).name)),
+        )
+        for name in mapped.get(key, {}).get("properties", {})
+        if f"{key}.{name}" not in ours
+    ]
 
 
 def _some(engine: Engine, watch: Watch, member: Member, query: Json) -> Iterator[Hit]:

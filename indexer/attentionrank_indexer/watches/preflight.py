@@ -10,7 +10,7 @@ from attentionrank_indexer.cluster.mappings import field_definitions, get_mappin
 from attentionrank_indexer.cluster.sizes import read_in_pages
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.documents.content import strings_at
-from attentionrank_indexer.documents.facet_fields import OPTIONAL_FIELDS
+from attentionrank_indexer.documents.facet_fields import optional_keys
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import (
     field_mappings,
@@ -143,7 +143,7 @@ def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[st
         *map(stamp_field, targets),
         *(field.key(watch.target) for field in watch.optional_fields),
     }
-    facet_keys = {field.key(target) for target in targets for field in OPTIONAL_FIELDS}
+    facet_keys = {key for target in targets for key in optional_keys(target).values()}
     types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
     warnings = [w for index in mappings for w in semantic_text_warnings(index, mappings[index])]
     for index in (member.index for member in readable if watch.writes_back):

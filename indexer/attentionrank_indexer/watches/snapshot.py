@@ -33,8 +33,10 @@ class Refit(BaseModel):
 
 
 class FittedTopics(BaseModel):
+    """The fit of one list: the topics, or the values of a facet that go by meaning."""
+
     version: str
-    """The watch's `topics_version` that they were fitted for."""
+    """The one of the watch's `fit_versions` that they were fitted for."""
     reader: str | None = None
     """The watch's `reader_version` that they were fitted for."""
     origin: ListOrigin | None = None

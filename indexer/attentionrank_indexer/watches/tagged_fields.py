@@ -85,7 +85,11 @@ def _stamp(
 ) -> Json:
     was_read = result.status in ("tagged", "empty") and result.language is not None
     stamp = make_stamp(
-        result if TOPICS in ours else replace(result, topic_ids=(), vector=None),
+        replace(
+            result,
+            topic_ids=result.topic_ids if TOPICS in ours else (),
+            vector=result.vector if any(f.name in watch.fit_versions for f in ours) else None,
+        ),
         version=watch.version,
         snapshot=snapshot,
         fit=watch.topics.number if watch.topics and watch.topics.model else None,

@@ -52,8 +52,10 @@ class Target(BaseModel):
 
     version: str = ""
     fingerprints: dict[str, str] = {}
-    """Of each facet field's inputs, by its name. Topics have none while a fit is awaited."""
+    """Of each facet field's inputs, by its name. A list has none while its fit is awaited."""
     has_df: bool = False
+    needs_vector: bool = True
+    """False where all lists go by words, so that scoring takes only the text."""
     older_wait: bool = False
     """Documents with the tags of another version are left alone, until the owner asks."""
     tenants: list[str] = []
@@ -128,7 +130,8 @@ def plan(stamp: Stamp | None, content: Observed, target: Target) -> Step:
     # The ingest pipeline does not know the examples, and a copy of an example is none itself.
     concerns_example = topic_inputs and (content.is_example or stamp.has_label("is", "example"))
     if "topics" in content.missing or not topic_inputs <= inputs or concerns_example:
-        return "score" if stamp.vector or not stamp.was_read else "extract"
+        lacks_vector = target.needs_vector and stamp.was_read and not stamp.vector
+        return "extract" if lacks_vector else "score"
     return "relabel" if is_older else "skip"
 
 

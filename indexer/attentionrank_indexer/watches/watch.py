@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import Content, short_hash, values_at
@@ -39,6 +39,18 @@ class Recipe(StateRecord):
     settings: dict[str, Any]
 
 
+class ListedFacet(BaseModel):
+    """What a watch record says of a facet in the owner's facet list. The recipe has its values."""
+
+    label: str
+    count: int
+    """How many values it has."""
+    fit_version: str | None
+    """Covers what its fit depends on, apart from the sample. None if all of it goes by words."""
+    scoring_version: str
+    """Covers all of its list, and the settings that decide which values a document gets."""
+
+
 class DerivedSettings(WatchSettings):
     """A watch's own settings, and what follows for it from the tag settings in its recipe."""
 
@@ -61,6 +73,8 @@ class DerivedSettings(WatchSettings):
     """How many levels the list of topics can have."""
     levels: int = 0
     """How many of those levels its paths have. Fewer where an index has no room for all."""
+    facet_list: dict[str, ListedFacet] = {}
+    """By the name of each one's field."""
     label_field: str | None = None
     """The owner's field that topics are learnt from."""
     facet_fields: list[str] = Field(default=[], alias="further")
@@ -89,6 +103,8 @@ class Watch(StateRecord, DerivedSettings):
     snapshot: Snapshot | None = None
     fitted: FittedTopics | None = None
     """The last fit, under whatever settings. Its list outlasts them."""
+    fitted_facets: dict[str, FittedTopics] = {}
+    """The last fit of each facet that goes by meaning, by the name of its field."""
 
     @property
     def name(self) -> str:
@@ -147,6 +163,7 @@ class Watch(StateRecord, DerivedSettings):
         self.left_out = {**causes, **self.left_out}
         lost = {*causes, PATHS.name} if TOPICS.name in causes else causes
         self.facet_fields = [name for name in self.facet_fields if name not in lost]
+        self.facet_list = {name: f for name, f in self.facet_list.items() if name not in lost}
         if TOPICS.name in causes:
             self.topics_version = self.topics_origin = None
 
@@ -191,15 +208,34 @@ class Watch(StateRecord, DerivedSettings):
     def has_counts(self) -> bool:
         return self.snapshot is not None and self.snapshot.version == self.sample_version
 
-    def accepts(self, fitted: FittedTopics | None) -> bool:
-        """Whether a fit was made for the present settings."""
-        wanted = self.topics_version, self.reader_version
+    @property
+    def fit_versions(self) -> dict[str, str]:
+        """The lists that need a fit, by the name of their field. Each is fitted on its own."""
+        of_facets = {name: facet.fit_version for name, facet in self.facet_list.items()}
+        versions = {TOPICS.name: self.topics_version, **of_facets}
+        return {name: version for name, version in versions.items() if version}
+
+    def accepts(self, fitted: FittedTopics | None, field: str) -> bool:
+        """Whether a fit of that field's list was made for the present settings."""
+        wanted = self.fit_versions.get(field), self.reader_version
         return fitted is not None and (fitted.version, fitted.reader) == wanted
+
+    def origin_of(self, field: str) -> ListOrigin | None:
+        return self.topics_origin if field == TOPICS.name else "given"
+
+    def last_fit(self, field: str) -> FittedTopics | None:
+        return self.fitted if field == TOPICS.name else self.fitted_facets.get(field)
+
+    @property
+    def fits(self) -> dict[str, FittedTopics]:
+        """The last fits that were made for the present settings, by the name of their field."""
+        last = {field: self.last_fit(field) for field in self.fit_versions}
+        return {field: fit for field, fit in last.items() if fit and self.accepts(fit, field)}
 
     @property
     def topics(self) -> FittedTopics | None:
-        """The last fit, if it was made for the present settings."""
-        return self.fitted if self.accepts(self.fitted) else None
+        """The last fit of the topics, if it was made for the present settings."""
+        return self.fits.get(TOPICS.name)
 
     @property
     def own_list(self) -> FittedTopics | None:
@@ -209,8 +245,12 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def owes_refit(self) -> bool:
-        answered = self.fitted.refit if self.fitted else 0
-        return self.topics_version is not None and answered < self.refit.number
+        last = map(self.last_fit, self.fit_versions)
+        return any((fit.refit if fit else 0) < self.refit.number for fit in last)
+
+    @property
+    def wants_sample(self) -> bool:
+        return any(fit.wants_sample for fit in self.fits.values())
 
     def request_refit(self, new_sample: bool = False, new_list: bool = False) -> None:
         """Ask for a fit. What an unanswered request asked for is kept."""
@@ -230,8 +270,8 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def has_snapshot(self) -> bool:
-        """Whether it has counts and topics for the present settings."""
-        return self.has_counts and (self.topics_version is None or self.topics is not None)
+        """Whether it has counts and all fits for the present settings."""
+        return self.has_counts and self.fits.keys() == self.fit_versions.keys()
 
     @property
     def wanted(self) -> Target:
@@ -241,14 +281,22 @@ class Watch(StateRecord, DerivedSettings):
             scoring = [self.topics_version, self.scoring_version, self.levels, self.topics.model]
             inputs["topics"] = short_hash(scoring, length=8)
         fingerprints = {f.name: inputs[f.origin] for f in (KEYPHRASES, *self.optional_fields)}
+        fingerprints |= {name: self._fingerprint_of_listed(name) for name in self.facet_list}
         return Target(
             version=self.version,
             fingerprints={name: value for name, value in fingerprints.items() if value},
             has_df=self.snapshot_in_use != NO_SNAPSHOT,
+            needs_vector=bool(self.fit_versions),
             older_wait=self.older_wait,
             tenants=self.tenants,
             requests=self.requests,
         )
+
+    def _fingerprint_of_listed(self, field: str) -> str | None:
+        facet, fit = self.facet_list[field], self.fits.get(field)
+        if facet.fit_version and not fit:
+            return None
+        return short_hash([field, facet.scoring_version, fit and fit.model], length=8)
 
     @property
     def is_retag_stopped(self) -> bool:

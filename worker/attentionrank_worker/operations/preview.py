@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from attentionrank import CorpusStats, Document, Topic
 from attentionrank.corpus import Corpus
+from attentionrank.pipeline import Outcome
 from attentionrank.taxonomy import Taxonomy
 from attentionrank_indexer.corpus.examples import ExampleTopics
 from attentionrank_indexer.documents.content import Content
-from attentionrank_indexer.documents.facet_fields import KEYPHRASES, OPTIONAL_FIELDS
+from attentionrank_indexer.documents.facet_fields import KEYPHRASES, LISTED, NAME_FIELDS, TOPICS
 from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.errors import Forbidden
 from attentionrank_indexer.operations.lifecycle import check_watch, open_indices
@@ -24,7 +25,7 @@ from attentionrank_worker.operations.index_sample import random_documents
 from attentionrank_worker.operations.languages import Tell
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
 from attentionrank_worker.tagging.documents import as_document
-from attentionrank_worker.tagging.loading import load_frequencies, load_topics
+from attentionrank_worker.tagging.loading import load_facets, load_frequencies, load_topics
 from attentionrank_worker.tagging.results import ResultMaker, annotations_of
 
 _EXAMPLES = 8
@@ -47,6 +48,8 @@ class PreviewedDocument:
     tags: list[str]
     topics: list[str]
     names: list[str]
+    facets: dict[str, list[str]]
+    """The values of each facet in the facet list, by its NAME."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Preview:
     examples: list[PreviewedDocument]
     facets: dict[str, int]
     further: dict[str, dict[str, int]]
-    """The facets of topics, and of each kind of name."""
+    """The commonest values of the topics, of each kind of name, and of each `facets.NAME`."""
     tree: list[tuple[int, str, int]]
     """The commonest topics, each with its depth and its documents, under its parent."""
     changes: dict[str, list[FacetChange]] | None
@@ -111,7 +114,7 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
     value_bytes = sum(
         len(v.encode()) * n for by_value in counts.values() for v, n in by_value.items()
     )
-    tags, stamp_bytes = counts[_TAGS], _STAMP_BYTES + _VECTOR_BYTES * bool(watch.topics_field)
+    tags, stamp_bytes = counts[_TAGS], _STAMP_BYTES + _VECTOR_BYTES * bool(watch.fit_versions)
     return Preview(
         documents=total,
         sampled=len(hits),
@@ -135,6 +138,7 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
     watch, settings, tagged = draft.watch, draft.settings, _Tagged()
     stats = CorpusStats(load_frequencies(state, watch) if watch.has_counts else {})
     stats.topics = load_topics(state, watch, settings, draft.extractor)
+    stats.facets = load_facets(state, watch, settings, draft.extractor)
 
     def timed_texts() -> Iterator[Document]:
         """Fitting topics is done once, so it must not count for each document."""
@@ -145,16 +149,12 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
     with ExitStack() as stack:
         if watch.has_snapshot:
             outcomes = draft.extractor.outcomes(map(as_document, contents), settings.top, stats)
-            tagged.advice = watch.topics.advice if watch.topics else []
         else:
-            request = settings.topic_request() if watch.topics_field else None
-            annotations = map(annotations_of, contents)
-            corpus = stack.enter_context(
-                Corpus(draft.extractor, timed_texts(), request, annotations)
-            )
-            stats = CorpusStats(stats.by_language or corpus.stats.by_language, corpus.stats.topics)
-            outcomes = corpus.outcomes(settings.top, stats)
-            tagged.advice = list(stats.topics.advice) if stats.topics else []
+            outcomes = _fit_and_tag(stack, draft, contents, timed_texts(), stats)
+        # A stored model has left its advice in the watch.
+        tagged.advice = list(stats.topics.advice if stats.topics else ()) or (
+            watch.topics.advice if watch.topics else []
+        )
         if stats.topics:
             tagged.taxonomy = stats.topics.taxonomy(draft.extractor.rules)
         maker = ResultMaker(settings, tagged.taxonomy, ExampleTopics.load(state, watch).of)
@@ -165,6 +165,26 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
             tagged.too_common.update(tag for tag, reason in dropped.items() if reason == "df")
         tagged.seconds += time.process_time() - started
     return tagged
+
+
+def _fit_and_tag(
+    stack: ExitStack,
+    draft: Draft,
+    contents: list[Content],
+    texts: Iterable[Document],
+    stats: CorpusStats,
+) -> Iterator[Outcome]:
+    """Complete `stats` with what the watch has yet to count or fit. Its other models stay."""
+    watch, settings = draft.watch, draft.settings
+    unfitted = watch.fit_versions.keys() - (watch.fits if watch.has_counts else ())
+    request = settings.topic_request() if TOPICS.name in unfitted else None
+    facets = {name: r for name, r in settings.facet_requests().items() if LISTED + name in unfitted}
+    annotations = map(annotations_of, contents)
+    corpus = Corpus(draft.extractor, texts, request, annotations, facets=facets)
+    fitted = stack.enter_context(corpus).stats
+    stats.by_language = stats.by_language or fitted.by_language
+    stats.topics, stats.facets = fitted.topics or stats.topics, stats.facets | fitted.facets
+    return corpus.outcomes(settings.top, stats)
 
 
 def _shown(watch: Watch) -> list[str]:
@@ -182,7 +202,9 @@ def _values(result: DocumentResult) -> _Values:
 
 
 def _stored_values(hit: Hit) -> _Values:
-    ours = {f.name: hit.values(f) for f in OPTIONAL_FIELDS if f.name in hit.stamped_fields}
+    ours = {
+        f.name: hit.values(f) for f in hit.watch.optional_fields if f.name in hit.stamped_fields
+    }
     return {_TAGS: hit.values(KEYPHRASES), **ours}
 
 
@@ -221,5 +243,6 @@ def _example(watch: Watch, hit: Hit, result: DocumentResult) -> PreviewedDocumen
     opening = " ".join(" ".join(text for text, _ in hit.content.texts).split())[:70]
     facets = {name: list(result.facets.get(name, ())) for name in _shown(watch)}
     topics = facets.pop("topics", [])
-    names = [name for values in facets.values() for name in values]
-    return PreviewedDocument(hit.raw["_id"], opening, list(result.tags), topics, names)
+    names = [name for field in NAME_FIELDS for name in facets.get(field.name, ())]
+    listed = {name.removeprefix(LISTED): facets[name] for name in watch.facet_list}
+    return PreviewedDocument(hit.raw["_id"], opening, list(result.tags), topics, names, listed)

@@ -1,14 +1,15 @@
 """Start a watch, or change its settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from attentionrank import Extractor, Topic
 from attentionrank.taxonomy import Taxonomy, remember_labels
+from attentionrank.topics.facets import Facet
 from attentionrank_indexer.corpus.examples import add_heirs
-from attentionrank_indexer.corpus.kept_list import kept_owners_list
+from attentionrank_indexer.corpus.kept_list import kept_settings
 from attentionrank_indexer.errors import Conflict, Forbidden
 from attentionrank_indexer.operations.lifecycle import change_watch, open_indices, save_watch
 from attentionrank_indexer.watches.store import State
@@ -18,7 +19,7 @@ from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.operations.languages import Tell, with_languages
 from attentionrank_worker.tagging.recipes import apply_settings, fit_version, stored_settings
 from attentionrank_worker.tagging.tag_settings import TagSettings
-from attentionrank_worker.tagging.topic_list import listed_topics
+from attentionrank_worker.tagging.topic_list import all_taxonomies, listed_topics
 
 Change = Callable[[TagSettings], TagSettings]
 """From the stored settings, or the defaults of a new watch, to the wanted ones."""
@@ -53,23 +54,39 @@ def draft_watch(
         in_use = listed_topics(state, stored, before)
         remembered = remember_labels(settings.owners_list, in_use)
         settings = settings.model_copy(update={"topics": remembered})
+    facets = _with_former_labels(settings.facet_list, before.facet_list)
+    settings = settings.model_copy(update={"facet_list": facets})
     settings = with_languages(state.engine, watch, settings, before if stored else None, tell)
     extractor = settings.extractor(device="cpu")
     apply_settings(watch, settings, extractor)
     if stored and in_use and _means_the_same(before, in_use) == watch.topics_version:
         watch.topics_version = stored.topics_version
-    labels = {topic.id: topic.label for topic in in_use}
-    given = settings.owners_list or ()
-    renamed = {labels[t.id]: t.label for t in given if t.former_labels and labels[t.id] != t.label}
+    earlier = {facet.name: facet.topics for facet in before.facet_list}
+    renamed = _renamed(in_use, settings.owners_list or ())
+    for facet in facets:
+        renamed |= _renamed(earlier.get(facet.name, ()), facet.topics)
     return Draft(watch, settings, extractor, stored, renamed)
 
 
+def _with_former_labels(facets: Sequence[Facet], before: Sequence[Facet]) -> list[Facet]:
+    earlier = {facet.name: facet.topics for facet in before}
+    return [
+        replace(facet, topics=tuple(remember_labels(facet.topics, earlier.get(facet.name, ()))))
+        for facet in facets
+    ]
+
+
+def _renamed(before: Sequence[Topic], after: Sequence[Topic]) -> dict[str, str]:
+    labels = {topic.id: topic.label for topic in before}
+    return {labels[t.id]: t.label for t in after if t.former_labels and labels[t.id] != t.label}
+
+
 def _first_settings(state: State, index: str) -> TagSettings:
-    """The defaults of a new watch, with the owner's list if an ended watch has left one."""
-    kept: list[Topic] = []
+    """The defaults of a new watch, with the owner's lists if an ended watch has left any."""
+    kept = {}
     with suppress(Forbidden):  # A preview may have no access to the state index.
-        kept = list(map(Topic.from_json, kept_owners_list(state, index)))
-    return TagSettings(topics=kept or "auto", paths="on")
+        kept = kept_settings(state, index)
+    return TagSettings.model_validate({"topics": "auto", "paths": "on", **kept})
 
 
 def _means_the_same(before: TagSettings, in_use: list[Topic]) -> str:
@@ -96,17 +113,26 @@ def _draft_and_save(
 ) -> tuple[Draft, list[str]]:
     stored = state.get(Watch, index)
     draft = draft_watch(state, index, scope, change, stored, tell)
-    is_retaught = stored is not None and add_heirs(state, stored, _heirs(state, stored, draft))
+    is_retaught = stored is not None and _hand_examples_on(state, stored, draft)
     warnings = save_watch(state, draft.watch, draft.settings.as_recipe(), stored)
     if is_retaught:
         change_watch(state, index, Watch.request_refit)
     return draft, warnings
 
 
-def _heirs(state: State, stored: Watch, draft: Draft) -> dict[str, list[str]]:
-    """For each topic that the draft takes off the list, the ids of its ancestors that stay."""
-    before = Taxonomy(listed_topics(state, stored, stored_settings(state, stored)))
-    after = Taxonomy(listed_topics(state, draft.watch, draft.settings))
+def _hand_examples_on(state: State, stored: Watch, draft: Draft) -> bool:
+    """Give the examples of topics that leave a list to their ancestors. Returns whether any changed."""
+    before = all_taxonomies(state, stored, stored_settings(state, stored))
+    after = all_taxonomies(state, draft.watch, draft.settings)
+    changed = [
+        add_heirs(state, stored, field, _heirs(before[field], after[field]))
+        for field in before.keys() & after.keys()
+    ]
+    return any(changed)
+
+
+def _heirs(before: Taxonomy, after: Taxonomy) -> dict[str, list[str]]:
+    """For each topic that leaves a list, the ids of its ancestors that stay."""
     return {
         topic.id: [heir.id for above in before.lineage(topic) if (heir := after.successor(above))]
         for topic in before.topics

@@ -1,12 +1,13 @@
-"""Fit a watch's topics on its stored sample, for the indexer's task."""
+"""Fit one of a watch's lists on its stored sample, for the indexer's task."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from attentionrank import Extractor, Topic
-from attentionrank.topics.fitting import Sampled
+from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.model import TopicModel
 from attentionrank_indexer.corpus.fitting import Earlier, Fit, SampledDocument
+from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE
 from attentionrank_worker.tagging.documents import SampleReader
 from attentionrank_worker.tagging.tag_settings import TagSettings
@@ -23,13 +24,22 @@ class Fitter:
         self._extractor, self._settings = extractor, settings
 
     def fit(
-        self, documents: Iterable[SampledDocument], earlier: Earlier | None, labelled: int
+        self,
+        documents: Iterable[SampledDocument],
+        earlier: Earlier | None,
+        labelled: int,
+        field: str,
     ) -> Fit | None:
-        request = self._settings.topic_request()
+        facet = facet_field(field).inner
+        request = (
+            self._settings.facet_requests()[facet] if facet else self._settings.topic_request()
+        )
         assert request, "Only a watch with topics gets this task."
         reader = SampleReader(self._extractor, _MODEL_SECONDS)
         sample = [sampled for _, sampled in reader.read(documents)]
-        in_use = self._to_go_on_from(earlier) if earlier else None
+        if facet:  # The owner's labels teach the topics alone.
+            sample = [Sampled(summary, replace(said, labels=())) for summary, said in sample]
+        in_use = self._to_go_on_from(earlier, request) if earlier else None
         if earlier and in_use:
             # Without its model, as after an upgrade, nothing says which documents a topic had.
             keeps_all = earlier.is_small or not in_use.by_language
@@ -37,7 +47,7 @@ class Fitter:
             only_teaches = earlier.only_teaches and bool(in_use.by_language)
             request = replace(request, earlier=in_use, has_same_sample=only_teaches, keeps=keeps)
         model = self._extractor.fit_topics(request, sample)
-        model.owners_list = self._settings.owners_list
+        model.owners_list = request.given or None
         given = self._tried(model, sample)
         if earlier and earlier.may_stay and in_use and in_use.by_language:
             if earlier.is_small:
@@ -55,13 +65,13 @@ class Fitter:
             reader.unread,
         )
 
-    def _to_go_on_from(self, earlier: Earlier) -> TopicModel | None:
+    def _to_go_on_from(self, earlier: Earlier, request: TopicRequest) -> TopicModel | None:
         """The earlier model, or a found list alone if the model was made for other settings."""
         if earlier.model and TopicModel.can_run(earlier.model, self._extractor.encoders):
             model = TopicModel.from_json(earlier.model, self._extractor.embedder)
-            model.owners_list, model.limits = self._settings.owners_list, self._settings.limits
+            model.owners_list, model.limits = request.given or None, request.limits
             return model
-        if self._settings.topics != "auto":
+        if request.topics != "auto":
             return None
         return TopicModel(list(map(Topic.from_json, earlier.taxonomy)), is_found=True)
 

@@ -5,10 +5,12 @@ from functools import partial
 
 from attentionrank import CorpusStats, Extractor
 from attentionrank.frequencies import Frequencies
+from attentionrank.topics.facet_models import open_facet
 from attentionrank.topics.model import TopicModel
 from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.examples import ExampleTopics
 from attentionrank_indexer.corpus.tables import load_tables
+from attentionrank_indexer.documents.facet_fields import listed_facet
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WrongVersion
@@ -41,6 +43,21 @@ def load_topics(
     return model
 
 
+def load_facets(
+    state: State, watch: Watch, settings: TagSettings, extractor: Extractor
+) -> dict[str, TopicModel]:
+    """The model of each facet that the watch writes, by NAME. As above, a long list awaits its fit."""
+    models = {}
+    for facet in settings.facet_list:
+        field = listed_facet(facet.name).name
+        fit = watch.fits.get(field)
+        stored = load_blob(state, fit.model) if fit and fit.model else None
+        model = open_facet(facet, stored, extractor.embedder, settings.min_topic_score)
+        if field in watch.facet_list and (stored or len(model.by_meaning) <= _MOST_UNFITTED_TOPICS):
+            models[facet.name] = model
+    return models
+
+
 class WatchExtractors:
     def __init__(self, state: State, device: str, threads: int) -> None:
         self._state, self._runtime = state, {"device": device, "threads": threads}
@@ -48,10 +65,12 @@ class WatchExtractors:
 
     def get(self, watch: Watch) -> WatchExtractor:
         state, tagger = self._state, self._opened(watch)
-        wanted = watch.snapshot_in_use, watch.topics_version, watch.topics and watch.topics.model
+        models = {field: fit.model for field, fit in watch.fits.items()}
+        wanted = watch.snapshot_in_use, watch.fit_versions, watch.facet_fields, models
         if tagger.loaded != wanted:
             topics = load_topics(state, watch, tagger.settings, tagger.extractor)
-            stats = CorpusStats(load_frequencies(state, watch), topics)
+            facets = load_facets(state, watch, tagger.settings, tagger.extractor)
+            stats = CorpusStats(load_frequencies(state, watch), topics, facets)
             tagger.use(stats, ExampleTopics.load(state, watch).of)
             tagger.loaded = wanted
         while len(self._kept) > 1 and self._kept_bytes > _KEPT_BYTES:

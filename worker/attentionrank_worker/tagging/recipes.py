@@ -3,10 +3,17 @@
 from typing import TYPE_CHECKING
 
 from attentionrank.taxonomy import Taxonomy
+from attentionrank.topics.facets import Facet
 from attentionrank_indexer.documents.content import short_hash
-from attentionrank_indexer.documents.facet_fields import NAME_FIELDS, PATHS, TOPICS
+from attentionrank_indexer.documents.facet_fields import NAME_FIELDS, PATHS, TOPICS, listed_facet
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Recipe, Watch, recipe_key
+from attentionrank_indexer.watches.watch import (
+    MIN_DOCUMENTS,
+    ListedFacet,
+    Recipe,
+    Watch,
+    recipe_key,
+)
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.tagging.tag_settings import Stale, TagSettings
 
@@ -57,6 +64,21 @@ def apply_settings(watch: Watch, settings: TagSettings, extractor: "Extractor") 
     if settings.has_topics:
         _apply_topic_settings(watch, settings)
     watch.levels = watch.list_depth
+    watch.facet_list = {
+        listed_facet(facet.name).name: _versions_of(facet, settings)
+        for facet in settings.facet_list
+    }
+    watch.facet_fields += watch.facet_list
+
+
+def _versions_of(facet: Facet, settings: TagSettings) -> ListedFacet:
+    taxonomy, values = Taxonomy(facet.topics), [topic.as_json() for topic in facet.topics]
+    return ListedFacet(
+        label=facet.label,
+        count=len(values),
+        fit_version=short_hash(taxonomy.meaning) if taxonomy.by_meaning else None,
+        scoring_version=short_hash([values, facet.max, settings.min_topic_score]),
+    )
 
 
 def _apply_topic_settings(watch: Watch, settings: TagSettings) -> None:

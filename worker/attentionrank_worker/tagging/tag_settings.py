@@ -35,6 +35,8 @@ class Stale(Flag):
     """Each document's topics are scored again, from the vector in its stamp."""
     FIT = auto()
     """The topics are fitted again. Only the documents whose topics then differ are written."""
+    FACETS = auto()
+    """Each facet that differs is scored again, after a new fit if its meaning differs."""
 
 
 class TagSettings(BaseModel):
@@ -120,7 +122,7 @@ class TagSettings(BaseModel):
         le=1,
         description="The least score of a topic; else 0.3, and a little less for a document's first.",
     )
-    facet_list: Annotated[list[Facet], Stale.TAGS] = Field(
+    facet_list: Annotated[list[Facet], Stale.FACETS] = Field(
         default=[],
         description="A topics file whose roots name further facets, such as: Course > Dessert",
     )

@@ -1,11 +1,23 @@
-"""The list of topics that a watch has in use. Reading it needs no model."""
+"""The lists that a watch has in use. Reading them needs no model."""
 
-from attentionrank.taxonomy import Topic
+from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.listing import as_listed
 from attentionrank_indexer.corpus.topics import fitted_list
+from attentionrank_indexer.documents.facet_fields import TOPICS, listed_facet
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.tagging.tag_settings import TagSettings
+
+
+def facet_taxonomies(settings: TagSettings) -> dict[str, Taxonomy]:
+    """The values of each facet in the facet list, by the name of its field."""
+    return {listed_facet(f.name).name: Taxonomy(f.topics) for f in settings.facet_list}
+
+
+def all_taxonomies(state: State, watch: Watch, settings: TagSettings) -> dict[str, Taxonomy]:
+    """The topics, which may be none, and then each facet. By the name of their field."""
+    topics = Taxonomy(listed_topics(state, watch, settings))
+    return {TOPICS.name: topics, **facet_taxonomies(settings)}
 
 
 def listed_topics(state: State, watch: Watch, settings: TagSettings) -> list[Topic]:

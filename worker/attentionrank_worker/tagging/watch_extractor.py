@@ -19,12 +19,13 @@ from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import describe
 from attentionrank_worker.tagging.documents import as_document
 from attentionrank_worker.tagging.list_edit import ListEdit
-from attentionrank_worker.tagging.results import ResultMaker, TaughtTopics
+from attentionrank_worker.tagging.results import ResultMaker, TaughtTopics, earned_in
 from attentionrank_worker.tagging.tag_settings import TagSettings
 
 _EXTRACTOR_BYTES = 4_000_000
 _PHRASE_BYTES = 120
 _TOPIC_BYTES = 6000
+_VALUE_BYTES = 1000
 _PLAIN_SENTENCE = "The heat pump warms the house in winter."
 
 logger = logging.getLogger(__name__)
@@ -41,11 +42,15 @@ class WatchExtractor:
         self._settings_at = settings_at
         self._edits: dict[str, ListEdit | None] = {}
         self.extractor, self.settings, self.top = extractor, settings, settings.top
+        self.needs_vectors = settings.has_topics or any(
+            Taxonomy(facet.topics).by_meaning for facet in settings.facet_list
+        )
+        """Also before the lists are fitted, so that no text has to be read again for them."""
         self.loaded: object = None
         """Names the snapshot and the topics in `stats`."""
         self.use(CorpusStats())
 
-    def use(self, stats: CorpusStats, taught: TaughtTopics = lambda _: None) -> None:
+    def use(self, stats: CorpusStats, taught: TaughtTopics = lambda *_: None) -> None:
         self.stats, topics = stats, stats.topics
         given = self.settings.owners_list or ()
         self.taxonomy = topics.taxonomy(self.extractor.rules) if topics else Taxonomy(given)
@@ -72,23 +77,20 @@ class WatchExtractor:
         return self._results.is_example(content)
 
     def relabel(self, hit: Hit) -> DocumentResult:
-        return self._results.with_stored_tags(hit, hit.stamp.topic_ids if hit.stamp else ())
+        return self._results.relabelled(hit)
 
     def score(self, hits: list[Hit]) -> list[DocumentResult]:
         read = {
             number: (as_document(hit.content), stamp.language, stamp.vector)
             for number, hit in enumerate(hits)
-            if (stamp := hit.stamp) and stamp.language and stamp.vector
+            if (stamp := hit.stamp) and stamp.language and stamp.was_read
         }
         try:
-            scored = self.extractor.topics_from_vectors(read.values(), self.stats)
+            scored = self.extractor.assign_from_vectors(read.values(), self.stats)
         except ValueError:  # A vector is damaged, or another encoder made it.
             return self.extract([hit.content for hit in hits])
-        earned = {
-            number: [topic.topic.id for topic in topics if topic.child is None]
-            for number, topics in zip(read, scored, strict=True)
-        }
-        return [self._results.with_stored_tags(h, earned.get(n, ())) for n, h in enumerate(hits)]
+        earned = dict(zip(read, map(earned_in, scored), strict=True))
+        return [self._results.scored(hit, earned.get(n, {})) for n, hit in enumerate(hits)]
 
     def result(self, outcome: Outcome, content: Content) -> DocumentResult:
         return self._results.of(outcome, content)
@@ -98,7 +100,7 @@ class WatchExtractor:
             texts = list(map(as_document, documents))
             outcomes = list(
                 self.extractor.outcomes(
-                    texts, self.top, self.stats, with_vectors=self.settings.has_topics
+                    texts, self.top, self.stats, with_vectors=self.needs_vectors
                 )
             )
         except AttentionRankError:
@@ -146,6 +148,12 @@ class WatchExtractor:
     def size_in_bytes(self) -> int:
         """Its rough size, without the models, which all watches share."""
         phrases = sum(len(f.counts) for f in self.stats.by_language.values())
-        fitted = self.stats.topics.by_language.values() if self.stats.topics else ()
-        topics = sum(len(scorer.topics) for scorer in fitted)
-        return _EXTRACTOR_BYTES + phrases * _PHRASE_BYTES + topics * _TOPIC_BYTES
+        models = [*filter(None, [self.stats.topics]), *self.stats.facets.values()]
+        topics = sum(len(scorer.topics) for m in models for scorer in m.by_language.values())
+        listed = sum(len(facet.topics) for facet in self.settings.facet_list)
+        return (
+            _EXTRACTOR_BYTES
+            + phrases * _PHRASE_BYTES
+            + topics * _TOPIC_BYTES
+            + listed * _VALUE_BYTES
+        )

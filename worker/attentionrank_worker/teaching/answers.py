@@ -62,7 +62,7 @@ def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
         try:
             address = find_address(watch, answer, places.get(answer.id, ()))
             if answer.topics is None:
-                forgotten.append(example_key(watch, address))
+                forgotten.append(example_key(watch, address, "topics"))
                 continue
             ids = sorted({_topic(taxonomy, name).id for name in answer.topics})
             first, said = given.setdefault(address, (answer, ids))
@@ -75,7 +75,7 @@ def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
         rest = [f"There are {more:,} more problems."] * (more > 0)
         raise InputError(" ".join([*problems[:_PROBLEMS_SHOWN], *rest, "Nothing was stored."]))
     examples = [
-        Example.of(hit, ids, answer.model)
+        Example.of(hit, "topics", ids, answer.model)
         for hit in lookup.documents(list(given))
         for answer, ids in [given[hit.address]]
     ]

@@ -118,7 +118,7 @@ def extract(request: Extraction, services: Shared) -> Json:
     contents = [_content(text, watch, place) for text, place in zip(texts, places, strict=True)]
     documents, lines = list(map(as_document, contents)), []
     with services.watch_extractor(watch) as tagger:
-        analysed = tagger.extractor.analyse(documents, for_topics=tagger.settings.has_topics)
+        analysed = tagger.extractor.analyse(documents, for_topics=tagger.needs_vectors)
         for text, content, (document, analysis) in zip(texts, contents, analysed, strict=True):
             finish = partial(tagger.extractor.finish, document, analysis, stats=tagger.stats)
             asked = stored = finish(text.top or tagger.top)

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from attentionrank_indexer.documents.facet_fields import LISTED
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.flags.tags import TagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
@@ -48,8 +49,9 @@ def preview(
     if as_json:
         say_json(asdict(result))
         return
-    _show_examples(result)
-    _show_facets(result)
+    titles = _TITLES | {name: facet.label for name, facet in draft.watch.facet_list.items()}
+    _show_examples(result, titles)
+    _show_facets(result, titles)
     say()
     if result.too_common:
         say(
@@ -72,10 +74,14 @@ def preview(
     say("Each document is written anew, so until merges catch up the index can be twice its size.")
 
 
-def _show_examples(result: "Preview") -> None:
+def _show_examples(result: "Preview", titles: dict[str, str]) -> None:
     examples = result.examples
     columns = {
         "Topics": [example.topics for example in examples],
+        **{
+            titles[LISTED + name]: [example.facets[name] for example in examples]
+            for name in (examples[0].facets if examples else ())
+        },
         "Names": [example.names for example in examples],
     }
     shown = {title: column for title, column in columns.items() if any(column)}
@@ -87,16 +93,16 @@ def _show_examples(result: "Preview") -> None:
     )
 
 
-def _show_facets(result: "Preview") -> None:
+def _show_facets(result: "Preview", titles: dict[str, str]) -> None:
     for name, facets in {**result.further, "tags": result.facets}.items():
         if result.changes and result.changes[name]:
             say()
             rows = ((change.value, change.before, change.after) for change in result.changes[name])
-            show_table([_TITLES[name], "Before", "After"], rows)
+            show_table([titles[name], "Before", "After"], rows)
         elif name == "topics" and result.tree:
             say()
             tree = ((indented(label, depth), count) for depth, label, count in result.tree)
-            show_table([_TITLES[name], "Documents in the sample"], tree)
+            show_table([titles[name], "Documents in the sample"], tree)
         elif facets or name == "tags":
             say()
-            show_table([_TITLES[name], "Documents in the sample"], facets.items())
+            show_table([titles[name], "Documents in the sample"], facets.items())

@@ -20,10 +20,10 @@ def unwatch(
         bool, Option("--remove-tags", help="Also take our fields out of every document.")
     ] = False,
     forget: Annotated[
-        bool, Option("--forget", help="Also drop the list of topics and the examples.")
+        bool, Option("--forget", help="Also drop the topics, the facet list and the examples.")
     ] = False,
 ) -> None:
-    """Stop tagging an index. The mapping stays, and so do the list of topics and the examples.
+    """Stop tagging an index. The mapping stays, and so do the topics, facet list and examples.
 
     Example: attentionrank unwatch articles --remove-tags
     """
@@ -36,7 +36,7 @@ def unwatch(
     state = servers.state()
     if forget and not remove_tags and state.get(Watch, index) is None:
         forget_ended_watch(state, index)
-        say(f"The list of topics and the examples of {index} are dropped.")
+        say(f"The lists and the examples of {index} are dropped.")
         return
     watch = find_watch(state, index)
     if is_installed(state, watch):
@@ -64,8 +64,9 @@ def unwatch(
     say(f"{index} is no longer watched.")
     if kept:
         topics = kept.topics.count if kept.topics else 0
+        facets = f", {counted(kept.facets, 'facet')}" * bool(kept.facets)
         say(
-            f"Its {counted(topics, 'topic')} and {counted(kept.examples, 'example')} are kept, and a "
+            f"Its {counted(topics, 'topic')}{facets} and {counted(kept.examples, 'example')} are kept, and a "
             f"new watch of it goes on with them. To drop them: attentionrank unwatch {index} --forget"
         )
 
