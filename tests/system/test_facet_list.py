@@ -97,7 +97,8 @@ def test_each_facet_is_edited_on_its_own(cli, owner, index, shared_state, model_
     for name in ("desk", "thing"):
         assert [after[f"copy-{id_}"][name] for id_ in copied] == [before[i][name] for i in copied]
 
-    assert edit(without_astronomy[:5]).keys() == {"thing"}
+    cli("backfill", index, "--facet-list", facet_list(tmp_path, without_astronomy[:5]), "--wait")
+    assert changes(after, values(owner, index)).keys() == {"thing"}
     assert not any(v["thing"] for v in values(owner, index).values())
     assert "1 facet" in cli("unwatch", index, "--remove-tags").out
     assert all(
@@ -110,7 +111,10 @@ def test_each_facet_is_edited_on_its_own(cli, owner, index, shared_state, model_
 def test_a_long_facet_by_words_needs_no_topics_no_sample_and_no_vector(
     cli, owner, index, shared_state, model_runs, tmp_path
 ):
-    owner.fill(index, {"1": {"text": "Order part zq29999 and two eggs."}, "2": {"text": ""}})
+    owner.fill(
+        index,
+        {"1": {"text": "Order part zq29999 and two eggs."}, "2": {"text": "Simmer the soup."}},
+    )
     cli("backfill", index, "--fields", "text", "--topics", "off", "--wait")
     parts, runs = [(f"ZQ{n}", "Thing", "", "") for n in range(30_000)], model_runs()
     cli("backfill", index, "--facet-list", facet_list(tmp_path, VALUES[6:] + parts), "--wait")

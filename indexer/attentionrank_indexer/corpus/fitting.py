@@ -165,12 +165,14 @@ class _FitRun:
             return None
         fitted = self._store(fit) if fit else self._in_use
         assert fitted, "Only a model that is in use may stay."
-        now = {"refit": sampling.refit.number, "began": self._started}
-        if self._is_small and self._last:
-            size = {"population": self._last.population, "small_since": time.time()}
-        else:
-            size = {"population": sampling.snapshot.population, "small_since": None}
-        return fitted.model_copy(update=now | size)
+        small = self._last if self._is_small else None
+        now = {
+            "refit": sampling.refit.number,
+            "began": self._started,
+            "population": (small or sampling.snapshot).population,
+            "small_since": time.time() if small else None,
+        }
+        return fitted.model_copy(update=now)
 
     def _documents(self) -> Iterator[SampledDocument]:
         """A fit on what is left of a sample would drop the topics of the rest for good."""
