@@ -21,6 +21,7 @@ from attentionrank.topics.examples import TrainingExample, learn, logistic_regre
 from attentionrank.topics.labels import LabelEmbedder, embed_topics
 from attentionrank.topics.phrases import considered_phrases, phrase_signals
 from attentionrank.topics.prior import Prior
+from attentionrank.topics.subjects import with_cues
 from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import BIAS, Linear, Signals, Weights, sigmoid, weighted_sum
 from training.subject_words import NO_SUBJECT, SUBJECT
@@ -52,10 +53,7 @@ TAGGED_SETS = (
 LISTS = {50: 1.0, 8: 0.3}
 """The importance of a list of each size."""
 EXAMPLE_COUNTS = (3, 10, 30, 100, 1000)
-ALONE = (
-    *("named", "named phrase", "times", "share of words", "earliness", "one word"),
-    *("cosine", "cosine lead", "centrality"),
-)
+ALONE = ("named", "earliness", "one word", "cosine", "cosine lead", "centrality")
 IN_SAMPLE = (
     *ALONE,
     *("usual cosine", "label spread", "centre cosine", "centre lead", "centre rank", "word cosine"),
@@ -102,7 +100,7 @@ def tasks_of(name: str, read: ReadSet, embed: LabelEmbedder) -> Iterator[Task]:
         )
         if len(rows) >= 100:
             summaries = [read.summaries[row] for row in rows]
-            reader = ListReader(topics, embed, embed_topics(topics, embed))
+            reader = ListReader(topics, embed, embed_topics(with_cues(topics, "en"), embed))
             evidence, tf_idf = reader.read(summaries), vocabulary.tf_idf(summaries)
             yield Task(
                 name, IMPORTANCE[name] * share, reader, vocabulary, evidence, tf_idf, wanted[rows]

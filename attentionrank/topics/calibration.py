@@ -17,11 +17,12 @@ from attentionrank.topics.tf_idf import typical_words, word_cosines
 
 _SHARPNESS = 1.5
 """A few sure documents say more of a topic than many doubtful ones."""
+_MOST_PENALTY = 0.7
 
 
 @dataclass(frozen=True)
 class Calibration(StoredArrays):
-    """Each array but the first two has a row a topic."""
+    """Each array but the first three has a row a topic."""
 
     average: Floats
     """The mean of the documents' vectors."""
@@ -30,6 +31,8 @@ class Calibration(StoredArrays):
 
     It is high for narrow topics that exclude each other, and low for broad ones that overlap.
     """
+    naming: Floats
+    """The share of the documents that name any label."""
     label_spread: Floats
     """The standard deviation of the label's cosine with a document."""
     centres: NDArray[np.int8]
@@ -62,6 +65,7 @@ class Calibration(StoredArrays):
         return cls(
             average,
             np.array([contrast], np.float32),
+            np.array([is_named.any(axis=1).mean()], np.float32),
             label_spread,
             centres,
             _spread_along(from_bytes(centres), vectors),
@@ -69,6 +73,16 @@ class Calibration(StoredArrays):
             word_weights,
             (word_weights * tf_idf.mean(axis=0)[words]).sum(axis=1, dtype=np.float32),
         )
+
+    @property
+    def unnamed_penalty(self) -> float:
+        """What a topic loses, in log odds, in a text that does not name it.
+
+        Narrow labels that many documents name are tags, as on a forum. A text that is only like
+        such a label is seldom about it. The numbers were chosen on the tuning sets.
+        """
+        narrowness = np.clip((self.contrast.item() - 1.6) / 0.6, 0, 1)
+        return float(_MOST_PENALTY * narrowness * min(self.naming.item() / 0.3, 1))
 
     def signals(self, labels: Floats, evidence: Evidence, tf_idf: Floats) -> dict[str, Floats]:
         topics, centred = evidence.topics, evidence.vectors - self.average

@@ -1,6 +1,5 @@
 """What a text and a list of topics say of each other, before any sample: words, and meaning."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,12 +12,10 @@ from attentionrank.topics.arrays import by_row, from_bytes
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.lookalikes import Lookalikes
 from attentionrank.topics.matching import Match, Matcher, forms_of
-from attentionrank.topics.stems import Stems
 from attentionrank.topics.summary import Summary
 
 SHORTLIST = 80
 """Of a longer list, only so many topics are weighed for a text: the named and the most alike."""
-_MOST_STEMS = 6
 _NOWHERE = 10_000
 """The place of a label that the text lacks."""
 
@@ -46,9 +43,8 @@ class ListReader:
         self.vectors, self.labels = vectors, from_bytes(vectors)
         self._matcher = Matcher(topics, language)
         self._lookalikes = Lookalikes(topics, embed)
-        forms = [next(iter(forms_of(topic, language)), ()) for topic in topics]
+        forms = (next(iter(forms_of(topic, language)), ()) for topic in topics)
         self._is_one_word = np.array([len(form) == 1 for form in forms], np.float32)
-        self._stems, self._stem_weights = _weighted_stems(forms)
         # A label that is like many others tends to be a broad one.
         similarity = self.labels @ self.labels.mean(axis=0)
         self._centrality = (similarity - similarity.mean()) / (similarity.std() + 0.02)
@@ -64,29 +60,20 @@ class ListReader:
             if ruled_out := self._lookalikes.ruled_out(summary, matches[row]):
                 is_ruled_out[row] = np.isin(topics[row], list(ruled_out))
                 matches[row] = {n: match for n, match in matches[row].items() if n not in ruled_out}
-        signals = self._word_signals(summaries, topics, matches)
-        signals |= self._meaning_signals(topics, cosines)
+        signals = self._word_signals(topics, matches) | self._meaning_signals(topics, cosines)
         return Evidence(summaries, vectors, topics, matches, is_ruled_out, signals)
 
-    def _word_signals(
-        self, summaries: Sequence[Summary], topics: Ints, matches: list[dict[int, Match]]
-    ) -> dict[str, Floats]:
-        times = np.zeros(topics.shape, np.float32)
+    def _word_signals(self, topics: Ints, matches: list[dict[int, Match]]) -> dict[str, Floats]:
+        is_named = np.zeros(topics.shape, np.float32)
         places = np.full(topics.shape, _NOWHERE, np.float32)
         for row, (of_text, weighed) in enumerate(zip(matches, topics.tolist(), strict=True)):
             for topic in of_text.keys() & weighed:
-                at, match = (row, weighed.index(topic)), of_text[topic]
-                times[at], places[at] = match.times, match.first_place
-        is_named, is_one_word = (times > 0).astype(np.float32), self._is_one_word[topics]
-        present = np.stack(list(map(_has, summaries, self._stems[topics])))
-        share = (present * self._stem_weights[topics]).sum(axis=2)
+                column, match = weighed.index(topic), of_text[topic]
+                is_named[row, column], places[row, column] = match.times > 0, match.first_place
         return {
             "named": is_named,
-            "named phrase": is_named * (1 - is_one_word),
-            "times": np.log(np.clip(times, 1, 8)),
-            "share of words": np.maximum(share, is_named),
             "earliness": np.asarray(20 / (20 + places), np.float32),
-            "one word": is_one_word,
+            "one word": self._is_one_word[topics],
         }
 
     def _meaning_signals(self, topics: Ints, all_cosines: Floats) -> dict[str, Floats]:
@@ -98,22 +85,6 @@ class ListReader:
             "standard cosine": centred / (all_cosines.std(axis=1, keepdims=True) + 1e-6),
             "centrality": self._centrality[topics],
         }
-
-
-def _weighted_stems(forms: Sequence[Stems]) -> tuple[NDArray[np.uint32], Floats]:
-    """A row a label: its stems, and weights that add up to 1. One that many labels have weighs less."""
-    uses = Counter(stem for form in forms for stem in set(form))
-    stems = np.zeros((len(forms), _MOST_STEMS), np.uint32)
-    weights = np.zeros(stems.shape, np.float32)
-    for row, form in enumerate(form[:_MOST_STEMS] for form in forms):
-        stems[row, : len(form)], weights[row, : len(form)] = form, [uses[s] ** -0.5 for s in form]
-    return stems, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-6)
-
-
-def _has(summary: Summary, stems: NDArray[np.uint32]) -> NDArray[np.bool_]:
-    """Whether the text has each of these stems."""
-    ordered = np.sort(summary.words.stems)
-    return np.asarray(ordered.take(ordered.searchsorted(stems), mode="clip") == stems)
 
 
 def lead(values: Floats) -> Floats:

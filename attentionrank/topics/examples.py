@@ -58,7 +58,7 @@ class Correction(StoredArrays):
     size: Floats
     """How many examples there are, with the partial ones counted in part."""
     kept_above: Floats
-    """The prior's log odds above which the examples cannot lower each topic.
+    """The prior's log odds above which the examples leave each topic alone.
 
     A topic without an example keeps what its label earns, unless the examples turned it down where
     the label earned as much, or in texts like the one at hand.
@@ -71,15 +71,10 @@ class Correction(StoredArrays):
         return by_row(similarity, by_example) + by_row(tf_idf, by_stem)
 
     def signals(self, topics: Ints, prior: Floats, errors: Floats) -> dict[str, Floats]:
-        """`prior` and `errors` are those of the `topics` that were weighed."""
-        return blend_signals(prior, errors, self.counts[topics], self.expected[topics], self.size)
-
-    def shift(self, blend: Linear, topics: Ints, prior: Floats, errors: Floats) -> Floats:
-        """What the examples add to the prior's log odds of the weighed `topics`."""
-        signals = self.signals(topics, prior, errors)
-        return _shift(
-            blend, signals, (prior > self.kept_above[topics]) & ~_is_contradicted(prior, errors)
-        )
+        """What the blend weighs. `prior` and `errors` are those of the `topics` that were weighed."""
+        counts, expected = self.counts[topics], self.expected[topics]
+        signals = blend_signals(prior, errors, counts, expected, self.size)
+        return _unless_kept(signals, prior > self.kept_above[topics], prior, errors)
 
     @property
     def topics_each(self) -> float:
@@ -111,8 +106,6 @@ class HeldOut:
     is_telling: NDArray[np.bool_]
     """Pins are all right and exclusions all wrong, whatever the signals. So is the only example of
     a topic, in a list that was made of the examples' labels."""
-    is_kept: NDArray[np.bool_]
-    """Where the other examples cannot lower the prior."""
 
 
 def learn(
@@ -160,8 +153,8 @@ def learn(
     counts = correction.counts[topics] - is_right
     signals = blend_signals(prior, held_out, counts, correction.expected[topics], correction.size)
     is_telling = is_known.all(axis=1, keepdims=True) & ((counts > 0) | ~correction.counts.all())
-    is_kept &= (counts == 0) & ~_is_contradicted(prior, held_out)
-    return correction, HeldOut(prior, signals, is_right, is_telling, is_kept)
+    signals = _unless_kept(signals, is_kept & (counts == 0), prior, held_out)
+    return correction, HeldOut(prior, signals, is_right, is_telling)
 
 
 def _kept(
@@ -179,14 +172,15 @@ def _kept(
     return np.where(refusals > _FORGIVEN, highest, -np.inf), is_kept
 
 
-def _is_contradicted(prior: Floats, errors: Floats) -> NDArray[np.bool_]:
-    """Whether examples like the text take away over a third of the prior's probability."""
-    return np.asarray(errors < -sigmoid(prior) / 3)
+def _unless_kept(
+    signals: dict[str, Floats], may_keep: NDArray[np.bool_], prior: Floats, errors: Floats
+) -> dict[str, Floats]:
+    """The signals, with 0 where a topic keeps its prior.
 
-
-def _shift(blend: Linear, signals: dict[str, Floats], is_kept: NDArray[np.bool_]) -> Floats:
-    shift = weighted_sum(blend, signals)
-    return np.where(is_kept, np.maximum(shift, 0), shift)
+    It does not where examples like the text take away over a third of its probability.
+    """
+    is_corrected = ~may_keep | (errors < -sigmoid(prior) / 3)
+    return {name: values * is_corrected for name, values in signals.items()}
 
 
 def blend_signals(
@@ -226,7 +220,7 @@ def fit_blend(held_out: HeldOut, shipped: Linear) -> dict[str, float]:
 
 
 def held_out_log_odds(held_out: HeldOut, blend: Linear) -> Floats:
-    return held_out.prior + _shift(blend, held_out.signals, held_out.is_kept)
+    return held_out.prior + weighted_sum(blend, held_out.signals)
 
 
 def logistic_regression(

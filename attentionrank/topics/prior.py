@@ -60,7 +60,10 @@ class Prior:
     def log_odds(self, evidence: Evidence, tf_idf: Floats) -> Floats:
         threshold = as_log_odds(np.array(THRESHOLD, np.float32))
         log_odds = self._sum(evidence, tf_idf) - self.cut + threshold
-        is_far = (evidence.signals["cosine"] < _UNRELATED_COSINE) & (evidence.signals["named"] == 0)
+        is_unnamed = evidence.signals["named"] == 0
+        if self.calibration:
+            log_odds[is_unnamed] -= self.calibration.unnamed_penalty
+        is_far = is_unnamed & (evidence.signals["cosine"] < _UNRELATED_COSINE)
         return np.where(is_far, np.minimum(log_odds, threshold - _FAR), log_odds)
 
     def _sum(self, evidence: Evidence, tf_idf: Floats | None) -> Floats:

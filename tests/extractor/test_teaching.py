@@ -96,6 +96,13 @@ def scores_with(extractor, tally, listed, answers):
     return [{topic.label: topic.score for topic in some} for some in earned]
 
 
+def test_a_topic_without_an_example_keeps_what_its_label_earns(extractor, tally):
+    answers = {n: [s] * (s != "space") for n, (_, s) in enumerate(NEWS[:36]) if s != "health"}
+    before, after = (scores_with(extractor, tally, LISTED, some) for some in ({}, answers))
+    earned = {n: scores["Health"] for n, scores in enumerate(before) if "Health" in scores}
+    assert len(earned) >= 25 and all(after[n].get("Health", 0) >= earned[n] for n in earned)
+
+
 def test_examples_of_one_topic_do_not_spread_it_over_the_others(extractor, tally):
     listed = ["Markets", "Health", "Cooking", "Other"]
     others = [n for n, (_, section) in enumerate(NEWS) if section.title() not in listed]
@@ -129,11 +136,11 @@ def test_one_queue_serves_all_lists_that_go_by_meaning(extractor, tally):
     asked = list(islice(queue.choose(), 18))
     for number in asked:
         section = NEWS[number][1]
-        desk = {"desk": ["k1" if section == "cooking" else "k2"]}
+        desk = {"desk": ["k1" if section in ("football", "tennis") else "k2"]}
         queue.annotate(number, Annotations([section] * (section != "space"), facets=desk))
-    unasked = next(n for n, (_, s) in enumerate(NEWS) if s == "cooking" and n not in asked)
+    unasked = next(n for n, (_, s) in enumerate(NEWS) if s == "tennis" and n not in asked)
     proposed = {name: p.topics[0].label for name, p in queue.proposals(unasked).items()}
-    assert proposed == {TOPICS: "Cooking", "desk": "K1"}
+    assert proposed == {TOPICS: "Tennis", "desk": "K1"}
     queue.annotate(asked[0], Annotations(["football"]))
     rest = set(queue.choose())
     assert [number for number in asked if number in rest] == asked[:1]
