@@ -1,7 +1,7 @@
 """Document frequencies: how many documents of a corpus hold each phrase."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from zlib import crc32
@@ -12,14 +12,17 @@ LEAST_COUNT = 3
 """A stored snapshot has no rarer key."""
 _SENTENCE_MARK = "¶"
 _NAME_MARK = "§"
-_MARKS = (_SENTENCE_MARK, _NAME_MARK)
+_PROMINENT_MARK = "†"
+_MARKS = (_SENTENCE_MARK, _NAME_MARK, _PROMINENT_MARK)
+_USUAL_PROMINENCE = 0.3
 
 
 @dataclass
 class Frequencies:
     documents: int = 0
     counts: Counter[str] = field(default_factory=Counter)
-    """By tag. Also counted: checksums of sentences, for boilerplate, and the spellings of names."""
+    """By tag. Also counted: checksums of sentences, for boilerplate; the spellings of names; and
+    the documents in which a tag is prominent."""
     _commonest: dict[Callable[[str], str], dict[str, str]] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -41,6 +44,13 @@ class Frequencies:
         """From this count on, a phrase is one of the corpus's own terms."""
         return max(3, 0.002 * self.documents)
 
+    def prominent(self, tags: Sequence[str], df: Sequence[int]) -> list[float]:
+        """In how many documents each tag is prominent. Where none has said, it is estimated."""
+        if _PROMINENT_MARK not in self.counts:
+            return [_USUAL_PROMINENCE * count for count in df]
+        keys = (_PROMINENT_MARK + tag if count else "" for tag, count in zip(tags, df, strict=True))
+        return [n if (n := self.counts.get(key, 0)) >= LEAST_COUNT else 0 for key in keys]
+
     def commonest(self, count: int, min_words: int) -> list[tuple[str, int]]:
         tags = (tag for tag in self._tags() if tag.count(" ") + 1 >= min_words)
         return sorted(
@@ -60,6 +70,11 @@ class Frequencies:
 
 def sentence_key(words: Iterable[str]) -> str:
     return f"{_SENTENCE_MARK}{crc32(' '.join(words).encode()):x}"
+
+
+def prominence_keys(tags: Iterable[str]) -> list[str]:
+    """What a text with these prominent tags counts. The bare mark says that it has been asked."""
+    return [_PROMINENT_MARK + tag for tag in ("", *tags)]
 
 
 def name_key(tag: str, written: str) -> str:

@@ -5,7 +5,21 @@ from typing import Any
 
 from attentionrank.errors import SettingsError
 
+PROFILE_FORMAT = 2
 TOPIC_MODEL_FORMAT = 3
+
+
+def current_profile(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a stored profile in today's format.
+
+    Format 1 had no acceptance network, so its scores stay relative to a text's best.
+    """
+    if stored["format"] > PROFILE_FORMAT:
+        raise SettingsError(
+            f"The profile has format {stored['format']}, from a newer attentionrank. Upgrade this one."
+        )
+    fields = {name: value for name, value in stored.items() if name != "format"}
+    return fields | {"acceptance": None} if stored["format"] == 1 else fields
 
 
 def current_topic_model(stored: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -17,7 +17,7 @@ from attentionrank.candidates.phrase_lists import PhraseLists
 from attentionrank.candidates.phrases import Phrases
 from attentionrank.candidates.variants import shared_tag
 from attentionrank.errors import ModelError
-from attentionrank.frequencies import Frequencies, sentence_key
+from attentionrank.frequencies import Frequencies, prominence_keys, sentence_key
 from attentionrank.model.embedder import Embedder, open_embedder
 from attentionrank.model.encoder import Depth
 from attentionrank.model.reader import Reader, Reading
@@ -25,6 +25,7 @@ from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
+from attentionrank.ranking.acceptance_signals import prominent_tags
 from attentionrank.ranking.name_table import NameTable
 from attentionrank.ranking.names import as_names, kind_of, spelling_keys
 from attentionrank.ranking.scoring import PhraseScorer, Scored
@@ -141,12 +142,13 @@ class Pipeline:
             profile.window,
         )
         self._pos_reader = self.reader if own_head else _borrow_word_head(profile.tagger, runtime)
-        self.scorer = PhraseScorer(profile, heads, self.reader.embed)
+        self.scorer = PhraseScorer(profile, heads, self.reader)
         self.scorer.check_fit(
             depth.attention_layers * heads,
             source.config.get("hidden_size") or source.config.get("dim", 0),
         )
         self.identity = [replace(profile, model="").changes(), source.fingerprint, word_head.digest]
+        self.identity += [self.scorer.network.digest] if self.scorer.network else []
         self.reading_identity = [source.fingerprint, vars(depth), profile.window, word_head.digest]
         """All that shapes what the reader says of each word."""
 
@@ -190,6 +192,7 @@ class Pipeline:
             sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in prose.sentences]
             spellings = spelling_keys(list(phrases.by_tag.values()), prose)
             df_keys = [*phrases.by_tag, *dict.fromkeys(sentence_keys), *spellings]
+            df_keys += prominence_keys(prominent_tags(phrases))
         apply_lists(phrases, self.lists[prose.language])
         grammar = self._grammars[prose.language]
         candidates, dropped = select(phrases, self.profile, self.rules, grammar)
@@ -217,9 +220,9 @@ class Pipeline:
         kept = [candidates[number] for number in numbers]
         scored, choice = Scored(np.empty(0, np.float32), {}), Choice()
         if kept:
-            rows, words = np.array(numbers), np.array([candidate.words for candidate in kept])
+            rows = np.array(numbers)
             scored = self.scorer.score(
-                analysis.measured, rows, words, np.array(df)[rows], frequencies
+                analysis.measured, rows, kept, np.array(df)[rows], frequencies
             )
             scores = self._apply_boosts(prose, kept, scored.scores.tolist())
             tag_of = partial(self.shared_tag, frequencies, prose.language)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from attentionrank.errors import SettingsError
+from attentionrank.migrations import PROFILE_FORMAT, current_profile
 
-FORMAT = 2
 _BUILT_IN = ("fast", "turbo", "unfitted", "paper", "multilingual")
 
 
@@ -87,18 +87,14 @@ class Profile:
     @classmethod
     def parse(cls, stored: Any) -> Self:
         try:
-            if stored["format"] > FORMAT:
-                raise SettingsError(
-                    f"The profile has format {stored['format']}, from a newer attentionrank. Upgrade this one."
-                )
-            return cls(**{key: value for key, value in stored.items() if key != "format"})
+            return cls(**current_profile(stored))
         except (TypeError, KeyError, AttributeError) as error:
             raise SettingsError(
                 "That is not a profile, or it is damaged. Use a file written by `tune`."
             ) from error
 
     def as_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, **asdict(self)}
+        return {"format": PROFILE_FORMAT, **asdict(self)}
 
     @property
     def gives_probabilities(self) -> bool:

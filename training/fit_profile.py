@@ -46,7 +46,9 @@ Measured = dict[str, list[Example]]
 
 
 def unweighted(name: str) -> Extractor:
-    plain = replace(Profile.load(name), weights=None, forum_weights=None, forum_gate=None)
+    plain = replace(
+        Profile.load(name), weights=None, forum_weights=None, forum_gate=None, acceptance=None
+    )
     return Extractor(plain, language="en")
 
 
@@ -95,7 +97,8 @@ def main() -> None:
     parser.add_argument("profile")
     arguments = parser.parse_args()
     name, extractor = arguments.profile, unweighted(arguments.profile)
-    profile = replace(extractor.pipeline.profile, fitted_for=extractor.pipeline.fingerprint)
+    fingerprint = extractor.pipeline.fingerprint
+    profile = replace(extractor.pipeline.profile, fitted_for=fingerprint, acceptance=name)
     if name == "multilingual":
         measured = measure_sets(extractor, arguments.data, FOR_OTHER_LANGUAGES)
         signals = [signal for signal in SIGNALS if signal not in ("wording", "shape")]

@@ -83,12 +83,13 @@ def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
 
 def document_frequencies(candidates: Sequence[Candidate], frequencies: Frequencies) -> list[int]:
     count = frequencies.counts.get
-    return [
-        max(count(form, 1) for form in (candidate.tag, *candidate.renamed_from))
-        if candidate.renamed_from
-        else count(candidate.tag, 1)
-        for candidate in candidates
-    ]
+    return [count(counted_tag(c, frequencies) if c.renamed_from else c.tag, 1) for c in candidates]
+
+
+def counted_tag(candidate: Candidate, frequencies: Frequencies) -> str:
+    """The commonest of the tags that a candidate had before the owner's lists renamed it."""
+    forms = (candidate.tag, *candidate.renamed_from)
+    return max(forms, key=lambda form: frequencies.counts.get(form, 0))
 
 
 def boilerplate_words(

@@ -43,6 +43,7 @@ class Explanation:
     facets: dict[str, dict[str, str]] = field(default_factory=dict)
     """By the name of each facet, and then by label: why the text has that value."""
     questions: Questions | None = field(default=None, repr=False, compare=False)
+    gives_probabilities: bool = False
 
     @property
     def parts(self) -> list[dict[str, float]]:
@@ -126,6 +127,7 @@ def explain(outcome: Outcome) -> Explanation:
         {tag: twin for tag in tags if (twin := twins.get(tag))},
         {name: {v.label: topics.why(v) for v in values} for name, values in outcome.facets.items()},
         Questions(ranked, outcome.document, keyphrases),
+        ranked.pipeline.profile.gives_probabilities,
     )
 
 

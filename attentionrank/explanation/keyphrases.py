@@ -7,7 +7,7 @@ from attentionrank.candidates.filters import document_frequencies
 from attentionrank.explanation.sentences import sentence, times
 from attentionrank.explanation.signals import centred_parts, signal
 from attentionrank.pipeline import Ranked
-from attentionrank.ranking.selection import Twins, least_score
+from attentionrank.ranking.selection import WORTH_SHOWING, Twins, least_score
 
 DROP_REASONS = {
     "df": "in too many documents",
@@ -98,12 +98,14 @@ class KeyphraseExplainer:
         reasons = ["it is in your vocabulary"] * candidate.listed
         if max(prose.weight(start) for start, _ in candidate.places) > 1:
             reasons.append("it stands in a field with extra weight")
-        if not reasons and self._is_below_average(number):
+        if not reasons and self._is_weak(number):
             return f"The text has few better phrases. {self._why_lost(number)}"
         reasons += self._strongest(number, sign=1)
         return sentence(reasons[:_REASONS_NAMED] or ["the text has few better phrases"])
 
-    def _is_below_average(self, number: int) -> bool:
+    def _is_weak(self, number: int) -> bool:
+        if self._ranked.pipeline.profile.gives_probabilities:
+            return self._scores[number] < WORTH_SHOWING
         return sum(float(values[number]) for values in self._parts.values()) < 0
 
     def _why_lost(self, number: int) -> str:
@@ -113,6 +115,11 @@ class KeyphraseExplainer:
             and self._ranked.pipeline.rules.diversity
         ):
             return "It shares words with better tags, and the setting for diversity counts that."
+        prose, places = self._ranked.analysis.prose, self._ranked.kept[number].places
+        if all(start in prose.lowered for start, _ in places):
+            return (
+                "It stands only in a signature, a quoted message or the like, which counts little."
+            )
         return sentence(self._strongest(number, sign=-1)[:2] or ["other phrases score higher"])
 
     def _strongest(self, number: int, sign: int) -> list[str]:

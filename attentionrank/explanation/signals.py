@@ -1,11 +1,18 @@
 """Each candidate's score in parts, and the words for each part."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
+from attentionrank.candidates.filters import document_frequencies
+from attentionrank.frequencies import Frequencies
 from attentionrank.model.encoder import Floats
 from attentionrank.pipeline import Ranked
+from attentionrank.ranking.acceptance import Acceptance
+from attentionrank.ranking.acceptance_signals import KEY_ODDS, OF_WHOLE_TEXT, of_corpus
+from attentionrank.ranking.occurrences import Occurrences
+from attentionrank.ranking.signals import weighed_wording
 
 
 class Signal(NamedTuple):
@@ -66,7 +73,7 @@ SIGNALS = {
     ),
     "df": Signal(
         "Other documents",
-        "How many other documents have it (df). Some are good, and very many are bad.",
+        "How many other documents have it (df), and whether they are about it too.",
         "a good share of other documents have it",
         "too {few_or_many} other documents have it",
     ),
@@ -88,12 +95,43 @@ def signal(name: str) -> Signal:
 def centred_parts(ranked: Ranked) -> dict[str, Floats]:
     """How far each signal puts each candidate above the text's average candidate."""
     parts = {name: values - values.mean() for name, values in ranked.scored.parts.items()}
+    gain: Floats | float = 1.0
+    if ranked.kept and (network := ranked.pipeline.scorer.network):
+        parts, gain = _through_the_network(parts, ranked, network)
     if {"attention", "count"} <= parts.keys():
-        _credit_the_count(parts, ranked)
+        _credit_the_count(parts, ranked, gain)
     return {name: values for name, values in parts.items() if np.ptp(values) > 1e-6}
 
 
-def _credit_the_count(parts: dict[str, Floats], ranked: Ranked) -> None:
+def _through_the_network(
+    key_parts: dict[str, Floats], ranked: Ranked, network: Acceptance
+) -> tuple[dict[str, Floats], Floats]:
+    """Each signal's part of the network's log odds, and what a unit of attention's key odds is worth."""
+    reading, kept, frequencies = ranked.detail.reading, ranked.kept, ranked.frequencies
+    assert ranked.scored.hidden is not None
+    slopes = network.slopes(ranked.scored.hidden)
+    wording = weighed_wording(reading.vectors, Occurrences(kept), network.wording)
+    parts = defaultdict[str, Floats](lambda: np.zeros(len(kept), np.float32))
+    parts["wording"] += ((wording - wording.mean(axis=0)) * slopes).sum(axis=1)
+    df = np.array(document_frequencies(kept, frequencies or Frequencies()))
+    columns = [
+        *ranked.pipeline.scorer.text_columns(reading, ranked.detail.phrases, kept, network.centre),
+        *of_corpus(kept, ranked.scored.parts, df, frequencies),
+    ]
+    ends = np.cumsum([block.shape[1] for _, block in columns])
+    gains = np.split(slopes @ np.concatenate([network.text, network.corpus]).T, ends[:-1], axis=1)
+    key_gains = {}
+    for (name, block), its_gains in zip(columns, gains, strict=True):
+        if name == KEY_ODDS:  # A part counts by itself, and once more in the sum.
+            key_gains = dict(zip(key_parts, its_gains.T[:-1] + its_gains[:, -1], strict=True))
+        elif name != OF_WHOLE_TEXT:
+            parts[name] += ((block - block.mean(axis=0)) * its_gains).sum(axis=1)
+    for name, values in key_parts.items():
+        parts[name] += values * key_gains[name]
+    return {name: parts[name] for name in SIGNALS if name in parts}, key_gains["attention"]
+
+
+def _credit_the_count(parts: dict[str, Floats], ranked: Ranked, gain: Floats | float) -> None:
     """Attention adds up over a phrase's places, and the fitted count only takes back the excess.
 
     So the count alone would read as a loss. Here it gets what it added to the attention.
@@ -101,8 +139,8 @@ def _credit_the_count(parts: dict[str, Floats], ranked: Ranked) -> None:
     scorer, counts = ranked.pipeline.scorer, np.log([len(phrase.places) for phrase in ranked.kept])
     weights = scorer.weights_at(scorer.forum_share(ranked.detail.reading))["attention"]
     above_average = (counts - counts.mean()).astype(np.float32)
-    parts["attention"] -= weights.sum() * above_average
-    parts["count"] += weights.sum() * above_average
+    parts["attention"] -= gain * weights.sum() * above_average
+    parts["count"] += gain * weights.sum() * above_average
     # What a frequent phrase still loses is for standing within longer ones, or for idle mentions.
     loss = np.minimum(parts["count"], 0) * (above_average > 0)
     is_within = np.array([len(phrase.whole) < len(phrase.places) for phrase in ranked.kept])

@@ -11,10 +11,13 @@ from attentionrank.candidates.phrases import Phrases
 from attentionrank.errors import SettingsError
 from attentionrank.frequencies import Frequencies
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.model.reader import Reading
+from attentionrank.model.reader import Reader, Reading
 from attentionrank.profile import Profile
+from attentionrank.ranking import acceptance_signals
+from attentionrank.ranking.acceptance import load_acceptance
+from attentionrank.ranking.acceptance_signals import Columns, joined
 from attentionrank.ranking.occurrences import Occurrences
-from attentionrank.ranking.relevance import Embed, by_cosine, by_cross_attention
+from attentionrank.ranking.relevance import by_cosine, by_cross_attention, of_words
 from attentionrank.ranking.self_attention import accumulated_attention
 from attentionrank.ranking.signals import (
     SIGNAL_WIDTHS,
@@ -27,6 +30,7 @@ from attentionrank.ranking.signals import (
 
 _FACET_BONUS = math.log(1.5)
 """Labels judge one document at a time, but a phrase that others share makes a better facet."""
+_MOST_LOG_ODDS = 60
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Scored:
     """From 0 to 1."""
     parts: dict[str, Floats]
     """With fitted weights, these add up to log odds; without, to the score."""
+    hidden: Floats | None = None
+    """The sums of the acceptance network's hidden units, where the scores are its probabilities."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,8 @@ class Measured:
     """With fitted weights, each signal's part of the log odds; without, a and r."""
     df_weights: Floats | None
     """None without fitted weights."""
+    hidden: Floats | None = None
+    """What the text adds to the sums of the acceptance network's hidden units."""
 
 
 def min_max(values: Floats) -> Floats:
@@ -77,9 +85,13 @@ def facet_bonus(words: Ints, df: Ints, frequencies: Frequencies | None) -> Float
 class PhraseScorer:
     """Weighs candidates as one profile says: first by their text, and then by the corpus."""
 
-    def __init__(self, profile: Profile, heads: int, embed: Embed) -> None:
+    def __init__(self, profile: Profile, heads: int, reader: Reader) -> None:
         self._profile, self._heads = profile, heads
-        self._embed = embed if profile.as_published else None
+        self._tokenizer = reader.tokenizer
+        self._embed = reader.embed if profile.as_published else None
+        self.network = (
+            load_acceptance(str(profile.acceptance)) if profile.gives_probabilities else None
+        )
         self._weights, self._forum_weights = (
             {name: np.array(row, np.float32) for name, row in (weights or {}).items()}
             for weights in (profile.weights, profile.forum_weights)
@@ -108,19 +120,37 @@ class PhraseScorer:
             attention, relevance = self.published_signals(reading, phrases, candidates)
             return Measured({"attention": attention, "relevance": relevance}, None)
         places, weights = Occurrences(candidates), self.weights_at(self.forum_share(reading))
-        parts = weigh(self._signals(reading, phrases, candidates, places), weights)
+        signals = self._signals(reading, phrases, candidates, places)
+        parts, hidden = weigh(signals, weights), None
         if "wording" in weights:
-            parts["wording"] = weighed_wording(reading.vectors, places, weights["wording"])
-        return Measured(parts, weights.get("df", np.zeros(4, np.float32)))
+            parts["wording"] = weighed_wording(reading.vectors, places, weights["wording"])[:, 0]
+        if network := self.network:
+            columns = self._columns(reading, phrases, candidates, places, signals, network.centre)
+            hidden = weighed_wording(reading.vectors, places, network.wording)
+            hidden += joined(columns) @ network.text
+            hidden += reading.vectors.mean(axis=0) @ network.gist + network.bias
+        return Measured(parts, weights.get("df", np.zeros(4, np.float32)), hidden)
 
     def score(
-        self, measured: Measured, kept: Ints, words: Ints, df: Ints, frequencies: Frequencies | None
+        self,
+        measured: Measured,
+        kept: Ints,
+        candidates: Sequence[Candidate],
+        df: Ints,
+        frequencies: Frequencies | None,
     ) -> Scored:
-        """`kept` picks the candidates that compete; `words` and `df` are theirs."""
+        """`kept` has the numbers of the `candidates` that compete, and `df` is theirs."""
         parts = {name: values[kept] for name, values in measured.parts.items()}
         if measured.df_weights is not None:
+            words = np.array([candidate.words for candidate in candidates])
             parts["df"] = df_signal(df, words == 1, frequencies) @ measured.df_weights
-            return fitted_score(parts | {"facet": facet_bonus(words, df, frequencies)})
+            parts["facet"] = facet_bonus(words, df, frequencies)
+            if self.network is None or measured.hidden is None:
+                return fitted_score(parts)
+            columns = acceptance_signals.of_corpus(candidates, parts, df, frequencies)
+            hidden = measured.hidden[kept] + joined(columns) @ self.network.corpus
+            log_odds = np.clip(self.network.log_odds(hidden), -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+            return Scored(1 / (1 + np.exp(-log_odds)), parts, hidden)
         scored = published_score(parts["attention"], parts["relevance"], self._profile.d)
         if frequencies is None or self._profile.as_published:
             return scored
@@ -130,7 +160,7 @@ class PhraseScorer:
         return Scored(scored.scores + discount, scored.parts | {"df": discount})
 
     def odds_alone(self, measured: Measured) -> Floats:
-        """Each candidate's score, from 0 to 1, before any corpus has its say."""
+        """Each candidate's score relative to the best, before any corpus has its say."""
         if not measured.parts:
             return np.empty(0, np.float32)
         if measured.df_weights is None:
@@ -166,6 +196,29 @@ class PhraseScorer:
         places = Occurrences(candidates)
         signals = self._signals(reading, phrases, candidates, places)
         return signals | {"wording": wording(reading.vectors, places)}
+
+    def text_columns(
+        self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate], centre: Floats
+    ) -> Columns:
+        """What the acceptance network reads of the text, for fitting it and for explanations."""
+        places = Occurrences(candidates)
+        signals = self._signals(reading, phrases, candidates, places)
+        return self._columns(reading, phrases, candidates, places, signals, centre)
+
+    def _columns(
+        self,
+        reading: Reading,
+        phrases: Phrases,
+        candidates: Sequence[Candidate],
+        places: Occurrences,
+        signals: Signals,
+        centre: Floats,
+    ) -> Columns:
+        weighed = {name: signals[name] for name in self._weights.keys() & signals.keys()}
+        relevance = of_words(reading, phrases, centre)
+        return acceptance_signals.of_text(
+            phrases, candidates, places, weighed, relevance, self._tokenizer
+        )
 
     def _signals(
         self,

@@ -87,8 +87,8 @@ def wording(vectors: Floats, places: Occurrences) -> Floats:
 
 def weighed_wording(vectors: Floats, places: Occurrences, weights: Floats) -> Floats:
     """`wording(…) @ weights`, without a row of several hundred numbers for every place."""
-    as_first, as_last = np.einsum("ed,wd->ew", weights.reshape(2, -1), vectors)
-    return places.mean((as_first[places.starts] + as_last[places.ends - 1])[:, None])[:, 0]
+    as_first, as_last = vectors @ weights.reshape(2, vectors.shape[1], -1)
+    return places.mean(as_first[places.starts] + as_last[places.ends - 1])
 
 
 def _shape(phrases: Phrases, places: Occurrences, is_defined: Ints, long: float) -> Floats:
