@@ -35,7 +35,7 @@ from attentionrank.rules import Rules
 from attentionrank.text.document import Document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.language import Language
-from attentionrank.text.prose import Prose
+from attentionrank.text.prose import Prose, cleanup_digest
 from attentionrank.topics.assignment import Assignment
 from attentionrank.topics.summary import Summary, leading_phrases, summarise
 
@@ -147,9 +147,10 @@ class Pipeline:
             depth.attention_layers * heads,
             source.config.get("hidden_size") or source.config.get("dim", 0),
         )
-        self.identity = [replace(profile, model="").changes(), source.fingerprint, word_head.digest]
+        digests = [word_head.digest, cleanup_digest()]
+        self.identity = [replace(profile, model="").changes(), source.fingerprint, *digests]
         self.identity += [self.scorer.network.digest] if self.scorer.network else []
-        self.reading_identity = [source.fingerprint, vars(depth), profile.window, word_head.digest]
+        self.reading_identity = [source.fingerprint, vars(depth), profile.window, *digests]
         """All that shapes what the reader says of each word."""
 
     @cached_property
@@ -227,7 +228,9 @@ class Pipeline:
             scores = self._apply_boosts(prose, kept, scored.scores.tolist())
             tag_of = partial(self.shared_tag, frequencies, prose.language)
             choice = choose(kept, scores, top, self.rules, frequencies, self.profile, tag_of)
-        names = self._best_names(analysis, NameTable(frequencies), boilerplate)[:top]
+        names = self._best_names(analysis, NameTable(frequencies), boilerplate | prose.lowered)[
+            :top
+        ]
         return Ranked(self, analysis, frequencies, kept, dropped, scored, choice, names)
 
     def _competitors(

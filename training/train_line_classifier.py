@@ -127,6 +127,8 @@ def variants(kind: str, line: str, others: list[str], phrases: list[str]) -> Ite
             text = text.lower()
         elif copy % COPIES == 2 and kind in ("courtesy", "closing"):
             text = text.rstrip(",.!:") + chance.choice(["", ",", ".", "!"])
+        elif copy % COPIES in (2, 3) and kind == "header":
+            text = text.replace(":", " :", 1)  # As in French.
         elif copy % COPIES == 3 and kind == "courtesy":
             text = f"{text} {fill(chance.choice(others), phrases)}"
         elif copy % COPIES > 3 and kind == "notice" and len(text) > 80:

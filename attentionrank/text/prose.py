@@ -1,13 +1,16 @@
 """A document's words, sentence by sentence, within a budget."""
 
+import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 
 from attentionrank.errors import TextTooLong
 from attentionrank.text.cleanup.cleaning import clean
 from attentionrank.text.cleanup.edits import EditedText
+from attentionrank.text.cleanup.line_kinds import WEIGHTS
 from attentionrank.text.document import Document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.segmentation import Span
@@ -91,6 +94,12 @@ class Prose:
 
     def _passage_of(self, word: int) -> CleanPassage:
         return self._passages[bisect_right(self._passage_starts, word) - 1]
+
+
+@cache
+def cleanup_digest() -> str:
+    """A fingerprint of the weights that decide which lines are lowered."""
+    return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()
 
 
 def cleaned(document: Document) -> list[CleanPassage]:

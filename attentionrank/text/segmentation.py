@@ -9,7 +9,8 @@ _LETTER = r"[^\W_][\w\u0300-\u036f]*(?<!_)"
 _DOTTED_NAME = r"""
     (?<![\w.])(?=\w++\.[A-Za-z])
     (?: (?:[A-Za-z]\w++\.){2,}[A-Z]\w++                        # System.Net.Http  java.util.List
-      | (?:System|Microsoft|[A-Z][a-z]++[A-Z]\w*+(?=\.\w++(?![ ][a-z])))\.[A-Z]\w++
+      | (?:System|Microsoft|[A-Z][a-z]++[A-Z]\w*+)
+        \.(?!(?:Th\w\w?\w?|I[fnt]|S?[Hh]e|We|You|But|And|An|As|On|For|When)\b)[A-Z]\w++
       | [A-Za-z]\w++\.[A-Z][a-z]++(?:[A-Z]\w*+|(?=[(`]))       # pandas.DataFrame  Regex.Match(
     )"""
 """The stops in a name from code end no sentence, although a capital follows them."""
@@ -18,6 +19,8 @@ _WORD = re.compile(
     rf"""
       [A-Za-z]++(?=[ ])                            # Most words end here.
     | (?:[^\W\d_]\.){{2,}}+(?!\w)                  # U.S.  e.g.
+    | [\dA-Fa-f]{{1,4}}+(?::[\dA-Fa-f]{{0,4}}+){{3,}}+(?!\w)    # a network address
+    | [A-Z]{{2}}\d\d(?:[ ][A-Z\d]{{4}}\b){{3,}}+   # an IBAN
     | {_DOTTED_NAME}(?![-.]\w)
     | {_LETTER}
       (?: [-&]{_LETTER}                            # IL-6  AT&T

@@ -9,7 +9,7 @@ _HOST_OR_FILE = re.compile(
 )
 _DOT_NET = re.compile(r"[a-z]{0,3}\.net")
 _NUMBER = re.compile(
-    r"""\d{5}(?![a-z]) | (?:\d\D*+){8} | \d{3}-\d{3} | ^\d+[.,:]
+    r"""\d{5}(?![a-z]) | (?:\d\D*+){8} | (?<!^[a-z])\d{3}-\d{3} | ^\d+[.,:] | ^[\da-f]{1,4}:.*:
       | ^(?=.*\d.*\d)(?=.*[a-f].*\d)[\da-f]{7,}$    # hashes
       | ^\d[\d.,:-]*(?:st|nd|rd|th|s|am|pm)?$""",
     re.VERBOSE,
@@ -23,6 +23,7 @@ NUMBERED_TERM = re.compile(
 )
 """Terms that would pass for a number or an ID."""
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{3,}")
+_HUMPS = re.compile(r"[a-z][A-Z]")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -52,4 +53,5 @@ def _is_key(part: str) -> bool:
     is_worded = not part.islower() and len("".join(_SYLLABLES.findall(part))) > len(part) * 0.6
     is_model_number = part.isupper() and len(part) < 12 and numbers < 3
     is_short = len(part) < 9 or (len(part) < 12 and sum(map(str.isdigit, part)) < 3)
-    return not (is_worded or is_model_number or (is_short and numbers < 3))
+    is_plain = is_short and numbers < 3 and len(_HUMPS.findall(part)) < 2
+    return not (is_worded or is_model_number or is_plain)

@@ -15,6 +15,7 @@ PROSE = [
     "Our secret: smoked paprika in every stew.",
     "Thanks to the new culvert, the lane stays dry.",
     "Put the <style> block before the fonts.",
+    "Pass the secret MI6 files and the token YouTube fee.",
     "Der Kühlraum verliert nachts an Kälte.",
     "Насос снова шумит по ночам.",
     "仓库的卷帘门打不开。",
@@ -118,6 +119,12 @@ def test_code_and_menus_give_no_tags_and_a_signature_no_likely_ones(extractor):
     assert not re.search("member|total|sensor", " ".join(scores))
 
 
+def test_a_name_that_stands_only_in_a_dateline_is_not_written(extractor):
+    text = "NAIROBI (Reuters) - Tea prices rose in Kenya after a long drought in the highlands."
+    (result,) = extractor.results([text])
+    assert [name.label for name in result.names] == ["Kenya"]
+
+
 @pytest.mark.parametrize(
     "term",
     ["WH-1000XM5", "802.11ax", "401(k)", "1,4-dioxane", "System.Net.Http", "RegexOptions", "KDL-55W805C", "SARS-CoV-2", "benzo[a]pyrene", "X509Certificate2", "std::vector", "max_connections", "CVE-2021-44228"],
@@ -137,6 +144,8 @@ def test_a_term_keeps_its_form(extractor, term):
         ("Мой пароль: ромашка", "ромашка"),
         ("Use wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY for it.", "K7MDENG"),
         ("The licence XK7QP-9MWT2-HB4RD-C8VYN fails.", "XK7QP"),
+        ("The laptop has 3C:22:FB:9A:1D:E7 now.", "FB"),
+        ("Pay to DE89 3704 0044 0532 0130 00 soon.", "DE89"),
         ("请发邮件至 kontakt@example.org 申请。", "kontakt"),
         ("Open postgres://admin:opensesame@db.example/shop now.", "opensesame"),
     ],

@@ -5,7 +5,6 @@ attribution, forward, dashes, prose, labelled line, name, contact (k), or anothe
 """
 
 import re
-from collections import Counter
 
 from attentionrank.text.cleanup.edits import EditedText
 from attentionrank.text.cleanup.line_kinds import KINDS, kinds_of
@@ -16,7 +15,7 @@ _STAMP = rf"[\[(]?(?:\d[\d./-]{{5,9}},?[ ])?{_TIME}[\])]?"
 _NAME = r"[^\W\d][\w.'-]{0,30}+(?:[ ](?!\d\d?:\d)[\w.'-]{1,30}+){0,3}+"
 _LINE = re.compile(  # A line that has letters, with the lines that it wraps into.
     rf"""(?m)^[ \t]*+(?P<quote>>[> ]*+)?(?P<stamped>{_STAMP}[ -]++(?:{_NAME}:|<{_NAME}>))?[ ]*+"""
-    r"(?P<words>-- ?$|(?=.*?[^\W\d_])(?:.{50,90}+(?<=[^\W\d]|[,<])\n(?![\w-]++: |\W))*+.++)"
+    r"(?P<words>-- ?$|(?=.*?[^\W\d_])(?:.{50,90}+(?<=[^\W\d]|[,<])\n(?![\w-]++: |[\W\d]))*+.++)"
 )
 _LABEL = re.compile(rf"(?:{_STAMP} )?({_NAME})(?:[ ,]++({_STAMP})(?::|$)| ?:(?= *+[^\s/]))")
 _SOUND_OR_FRAME = (
@@ -31,17 +30,18 @@ _DATELINE = re.compile(
     re.VERBOSE,
 )
 _ADDRESS, _CLOCK = re.compile(r"\w@\w"), re.compile(_TIME)
+_MAIL_OR_CHAT_SIGN = re.compile(r"[-@:](?:(?<=\n-)-|(?<=@)|(?<=\d:)\d|(?<=:)(?![/\n]))")
 _FORWARDED = re.compile(r"(?i): ?(?:fwd?|wg|tr|rv|enc|转发|転送) ?:")
 _SHAPES = re.compile(
     r"""(?P<d>--$) | (?P<k>(?=.{0,100}$(?<!\.)).*?(?:\w@\w|www\.|://|\d[\d ()./-]{7}\d))
-      | (?P<n>(?:(?:de|v[ao]n|der|da|[^\W\da-zа-я][^\s:!?。]*+)(?:[ ,|]++|$)){1,7}$(?<![a-zа-я]{4}\.))
-      | (?P<l>[\w ,.-]{1,40}+:.{1,70}$(?<![.!?。]))
-      | (?P<p>(?:\S++\s++){4}\S | (?:\S++\s++\S++\s|.*[ぁ-鿿]{5}).*[.!?。]\W?$ | .{100}) | (?P<s>)""",
+      | (?P<n>(?=[^\W\da-zа-я])(?:(?:de|v[ao]n|der|da|of|and|[^\Wa-zа-я][^\s:!?。]*+)(?:[ ,|&]++|$)){1,9}$
+             (?<![a-zа-я]{4}\.)) | (?P<l>[\w ,.-]{1,40}+:.{1,70}$(?<![.!?。]))
+      | (?P<p>(?!\d)(?:\S++\s++){4}\S | (?:\S++\s++\S++\s|.*[ぁ-鿿]{5}).*[.!?。]\W?$ | .{100}) | (?P<s>)""",
     re.VERBOSE | re.DOTALL,
 )
 _LETTERS = dict(zip(KINDS[1:], "cgzxhaf", strict=True))
 _SIGNATURE = re.compile(r"(?:(?<=[pz])d[nk]|(?<=.z)n|(?<=p)n[ns]{0,3}k(?=[nskl]*+(?!p)))[nskld]{0,9}")  # fmt: skip
-_HEADERS = re.compile(r"[af][hl]*+|l?h[lk]{0,2}h(?:k?[hl])*+")
+_HEADERS = re.compile(r"[af][hl]*+|[lk]?h[lk]{0,2}h(?:k?[hl])*+")
 
 
 def lower_guesses(text: EditedText) -> None:
@@ -54,6 +54,8 @@ def lower_guesses(text: EditedText) -> None:
         return
     lines = list(_LINE.finditer(text.text))
     kinds = kinds_of([line["words"].rstrip() for line in lines])
+    if set(kinds.values()) <= {"prose"} and not _MAIL_OR_CHAT_SIGN.search(text.text):
+        return
     letters = {line: _letter(line, kind) for line, kind in kinds.items()}
     layout = "".join([letters[line["words"].rstrip()] for line in lines])
     for found in re.finditer("[cgzx]", layout):
@@ -77,7 +79,7 @@ def _lower_speakers(text: EditedText, lines: list[re.Match[str]], layout: str) -
     found = {n: _LABEL.match(text.text, *m.span("words")) for n, m in enumerate(lines) if ":" in m[0]}  # fmt: skip
     text.lowered += (lines[n].span("stamped") for n in found if lines[n]["stamped"])
     labels = {n: label for n, label in found.items() if label}
-    names = Counter(label[1] for label in labels.values())
+    names = {label[1] for label in labels.values()}
     take_turns = len(labels) > max(2, len(lines) / 10) and 1 < len(names) <= len(labels) * 0.75
     for n, label in labels.items():
         if take_turns or (label[2] and (label[0][-1] == ":" or layout[n + 1 : n + 2] == "p")):

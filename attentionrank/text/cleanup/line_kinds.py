@@ -8,7 +8,7 @@ import numpy as np
 
 KINDS = ("prose", "code", "courtesy", "closing", "notice", "header", "attribution", "forward")
 LIKELY = 0.6
-BUCKETS, _BYTES_READ, _BATCH = 2**15, 200, 2000
+BUCKETS, _HEAD, _TAIL, _BATCH = 2**15, 120, 80, 2000  # A long line is judged by its ends.
 WEIGHTS = Path(__file__).parents[2] / "data" / "line-kinds.npz"
 _FOLD = bytes(range(256)).lower().replace(b"123456789", b"0" * 9)  # No case, and one digit.
 # A multiplier that ends in zeros hashes only the first bytes of eight: here three, and six.
@@ -29,7 +29,7 @@ def kinds_of(lines: list[str]) -> dict[str, str]:
 
 def features(lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The buckets of all the lines' runs, and the edges between one line's and the next's."""
-    read = (line[:_BYTES_READ].encode()[:_BYTES_READ] for line in lines)
+    read = (b[:_HEAD] + b[_HEAD:][-_TAIL:] for b in map(str.encode, lines))
     heads = [b"\n%.7b\n%.7b\n%b\0\0\0\0\0" % (b, b, b) for b in read]  # The opening counts thrice.
     joined = b"".join([*heads, bytes(7)]).translate(_FOLD)
     runs = np.ndarray((len(joined) - 7, 1), "<u8", joined, strides=(1, 1))

@@ -6,12 +6,10 @@ from itertools import chain
 
 from attentionrank.text.cleanup.edits import BREAK, GAP, Edit, EditedText
 
-CODE_SIGN = re.compile(
-    r"""[{}=]|;\s*$|\w[(_\[]|": |::|->|</|\.\w+:\d|\.py"|^\s*(?:\$|import|at) """
-)
+CODE_SIGN = re.compile(r'[{}=]|;\s*$|\w[(_\[]|": |::|->|</|\.\w+:\d|\.py"|^\s*(?:\$|import|at) ')
 _STOP = re.compile(r"^[^\"]{0,200}? \w+ \w+ \w+[.!?](?!\w)")
 _WORD_RUN = re.compile(
-    r"""(?<![^\s"'|=:>\]}]) (?:[^\W_][\w'’-]*+(?:(?:[,;:]?\ |,)[^\W_][\w'’-]*+){2,}+ | [ぁ-鿿、，]{4,}+)
+    r"""(?<![^\s"'|=:>\]}]) (?:[^\W_][\w'’-]*+(?:(?:[,;:>]?\ <?|,)[^\W_][\w'’-]*+){2,}+ | [ぁ-鿿、，]{4,}+)
         (?=(?P<end>[.!?](?!\w)|[。"'|\]{}\n]|[<\[]/|$)?)""",
     re.VERBOSE,
 )
@@ -52,7 +50,7 @@ MARKS = (
     _rule("[", r"\[(?:[a-z]{3,12}+:[^\[\]\n]*+|[~^][\w.@:-]++|citation\ needed)\]", GAP),
     _rule("(cid:", r"\(cid:\d++\)", GAP),
     _rule("!", r"!(?<!\w!)\w[\w\ -]{0,100}+\.[a-z]{3,4}(?:\|[^!\n]{0,200}+)?!", GAP),  # !picture.png!
-    _rule(".. ", r"\.\.\ (?<!\S...)(?:[\w:-]{1,40}?::(?:\ \S++$)?|_.++)(?:\n\ ++:[\w-]++:.*+)*+", BREAK),
+    _rule(".. ", r"\.\.\ (?<!\S...)(?:[\w:-]{1,40}?::(?:\ \S++$)?|_.++)(?:\n\ ++:[\w-]++:.{0,40}+$)*+", BREAK),
     _rule(":", r":(?<![\w:]:)(?:[a-z][a-z\d_+-]{1,30}+::?)++(?!\w)", " "),  # :emoji: and :role:`…`
     # Captions break a sentence wherever time runs out, so between two of them stands a space.
     _rule("WEBVTT", r"\AWEBVTT.*+(?:\n\w++:.*+){0,5}", " "),

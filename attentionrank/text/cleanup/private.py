@@ -17,7 +17,7 @@ _ADDRESS = re.compile(
 _FOREIGN = ("kennwort", "wachtwoord", "contraseña", "senha", "пароль", "密码", "パスワード")
 _LABELS = ("pass", "pwd", "secret", "token", "key", *_FOREIGN)
 _LABEL = re.compile("|".join(_LABELS))
-_PASSWORD = "|".join(["pass(?:wor[dt]|wd|phrase|code|e)|pwd", *_FOREIGN])
+_PASSWORD = "|".join(["pass(?:wor[dt]|wd|phrase|code|e|(?<![^\\n]pass)(?=:))|pwd", *_FOREIGN])
 # After "password:" any value that begins no sentence is one. After "secret:" it must be no word.
 _SECRET = re.compile(
     rf"""(?:{_PASSWORD}|(?:(?<=_)|(?<=api.)|(?<=api))(?:secret|token|key))
@@ -25,7 +25,7 @@ _SECRET = re.compile(
            (?!\ (?!(?:and|f?or|on|to|i[nf]|but|then|with|please)\ )[^\W\d]++(?!\w)))
        | (?:{_PASSWORD}|secret|token)["']?
            (?:=|(?:\ ?[:=]\ ?|\ (?:(?:is|was|[ie]st?|lautet|now|\w+ed|r?e?set|to)\ ){{0,3}})"?
-           (?=[!-~]{{0,40}}?(?:[^\W\d]\d|\d[^\W\d]|[!$%*_\#@]\w|(?-i:[a-z][A-Z])))){_REST}{{1,200}}+""",
+           (?=\S{{6}})(?=[!-~]{{0,40}}?(?:[^\W\d]\d|\d[^\W\d]|[!$%*_\#@]\w|(?-i:[a-z][A-Z]\w?[A-Z])))){_REST}{{1,200}}+""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LONG_RUN = re.compile(  # With the short last line of a block of them.

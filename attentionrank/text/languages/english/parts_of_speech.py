@@ -24,6 +24,9 @@ def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
     pos = [*map(_word_pos, words, found), "X", "X"]
     if _is_heading_with_plural(words, pos):
         pos[len(words) - 1] = "NNS"
+    for n in _places(words[:-1], {"/"}):  # The head takes "Redux/Docker/Helm" for an address.
+        if found[n + 1] == "X" and words[n + 1][0].isupper():
+            pos[n + 1] = _word_pos(words[n + 1], "NN")
     for n in _places(pos, {"VBG"}):
         if _is_noun_after_of(words, found, pos, n):
             pos[n] = "NN"

@@ -16,7 +16,7 @@ STOP_WORDS = word_set(
     previous following whole entire enough something anything nothing everything someone anyone
     everyone somebody anybody nobody everybody none one ones today tomorrow yesterday tonight etc
     e.g. i.e. eg ie et al vs via figs eq eqs ref refs pp mr mrs ms hi hello hey re
-    fwd forth using based including"""
+    fwd cc forth using based including"""
 )
 """They can pass for nouns or adjectives, yet a phrase neither begins nor ends with one."""
 VAGUE = word_set(
