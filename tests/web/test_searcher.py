@@ -47,6 +47,64 @@ def test_typed_text_is_treated_as_tags_are(watched):
     assert ids(searcher.search("the heat")) == ["heat"]
 
 
+def marked(hit):
+    return [hit.snippet.text[start:end] for start, end in hit.snippet.marks]
+
+
+def test_any_apostrophe_finds_any_other(watched):
+    searcher = watched(
+        {"straight": tagged("Ask Pat O'Neill."), "curly": tagged("Ask Pat O’Neill.")}
+    )
+    for typed in ("O'Neill", "O’Neill", "ask O‘Neill", "“Pat O’Neill”"):
+        results = searcher.search(typed)
+        assert sorted(ids(results)) == ["curly", "straight"] and results.has_all_words, typed
+        assert all(marked(hit)[-1].endswith("Neill") for hit in results.hits)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (
+            "The Pirate Costume is for a fan of Pokemon, and of O’Neill’s café.",
+            {
+                "pirate costumes": "Pirate Costume",
+                "pokémon": "Pokemon",
+                "cafes": "café",
+                "O'Neill": "O’Neill",
+            },
+        ),
+        ("Die Häuser der Stadt werden im Winter mit Holz geheizt.", {"Haus": None, "Städte": None}),
+        (
+            "Les chevaux de l’école sont dans les prés depuis ce matin.",
+            {"cheval": None, "ecoles": "école"},
+        ),
+    ],
+)
+def test_an_index_of_load_ignores_inflections_and_accents(idle, index, tmp_path, text, found):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": text}))
+    idle("load", index, tmp_path / "a.jsonl")
+    idle("watch", index, "--fields", "text")
+    searcher = Searcher(
+        Connection(idle.settings["search_url"]), index, idle.settings["state_index"]
+    )
+    for typed, mark in found.items():
+        results = searcher.search(typed)
+        assert results.total == 1 and results.has_all_words, typed
+        assert mark is None or marked(results.hits[0]) == [mark]
+
+
+def test_load_leaves_the_analyzer_to_the_owners_template(idle, owner, index, tmp_path):
+    analysis = {"analyzer": {"default": {"type": "whitespace"}}}
+    template = {"index_patterns": [index], "template": {"settings": {"analysis": analysis}}}
+    owner.call("PUT", f"/_index_template/{index}", template)
+    (tmp_path / "a.txt").write_text("Pirate costumes")
+    idle("load", index, tmp_path / "a.txt")
+    owner.call("DELETE", f"/_index_template/{index}")
+    assert (
+        owner.call("GET", f"/{index}/_settings")[index]["settings"]["index"]["analysis"] == analysis
+    )
+
+
 def test_documents_tagged_as_typed_come_first_and_quotes_make_a_phrase(watched):
     searcher = watched(
         {

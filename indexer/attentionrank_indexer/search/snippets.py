@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import strings_at
+from attentionrank_indexer.search.typed_text import marking_pattern
 
 _TITLE_NAMES = {"title", "headline", "subject"}
 _TITLE_LENGTH = 200
@@ -38,13 +39,8 @@ def title_and_body(source: Json, fields: Sequence[str]) -> tuple[str, str]:
 
 def snippet(text: str, phrases: Sequence[str]) -> Snippet:
     text = " ".join(text[:_SEARCHED_LENGTH].split())
-    spelled = (
-        r"[\s-]".join(map(re.escape, phrase.split()))
-        for phrase in sorted(phrases, key=len, reverse=True)
-    )
-    pattern = re.compile(
-        rf"(?<!\w)(?:{'|'.join(filter(None, spelled)) or '(?!)'})(?:e?s)?(?!\w)", re.IGNORECASE
-    )
+    spelled = filter(None, map(marking_pattern, sorted(phrases, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(spelled) or '(?!)'})(?!\w)", re.IGNORECASE)
     first = pattern.search(text)
     start = 0
     if first and first.end() > _SNIPPET_LENGTH - _LEAD_IN:

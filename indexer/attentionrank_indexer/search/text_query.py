@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from attentionrank_indexer.cluster.client import Engine, Json, path
+from attentionrank_indexer.search.typed_text import with_each_apostrophe
 from attentionrank_indexer.watches.watch import Watch
 
 
@@ -36,9 +37,10 @@ class TextQuery:
         Elasticsearch searches such a field with `match` but not with `multi_match`. Every field
         gets one, since to someone who may only read, its type shows as `text`.
         """
-        match = {"query": text, "operator": "and", "lenient": True}
+        match = {"operator": "and", "lenient": True}
         return [
-            _within(nested_path, {"match": {name: {**match, "boost": weight}}})
+            _within(nested_path, {"match": {name: {"query": spelling, **match, "boost": weight}}})
+            for spelling in with_each_apostrophe(text)
             for nested_path, weights in self._weights_by_path.items()
             for name, weight in weights.items()
         ]
@@ -49,8 +51,9 @@ class TextQuery:
             fields = [
                 name if weight == 1 else f"{name}^{weight}" for name, weight in weights.items()
             ]
-            match = {"multi_match": {"query": text, "fields": fields, **options, "lenient": True}}
-            matches.append(_within(nested_path, match))
+            for spelling in with_each_apostrophe(text):
+                match = {"query": spelling, "fields": fields, **options, "lenient": True}
+                matches.append(_within(nested_path, {"multi_match": match}))
         return _best_of(matches)
 
 

@@ -15,6 +15,7 @@ import simplemma
 _QUOTE = '["“”„«»]'
 _QUOTED = re.compile(rf"{_QUOTE}((?:(?!{_QUOTE}).)*){_QUOTE}", re.DOTALL)
 _BETWEEN_WORDS = re.compile(r"\s+|(?<=\w)[-‐–](?=\w)")
+_APOSTROPHE = re.compile("['’‘ʼ]")
 _GAP = "[ \\-]?"
 _MARKS_AROUND = "\"'“”„«»,;:?!()."
 _INFLECTING = ("de", "en", "es", "fr", "it", "nl", "pt", "ru")
@@ -36,6 +37,24 @@ def phrases_and_words(typed: str) -> tuple[list[str], str]:
 
 def without_quotes(typed: str) -> str:
     return " ".join(re.sub(_QUOTE, " ", typed).split())
+
+
+def with_each_apostrophe(typed: str) -> list[str]:
+    """The text as typed, with straight apostrophes and with curly ones, each spelling once.
+
+    A phone types curly ones, and the engine's standard analyzer tells them apart.
+    """
+    return list(dict.fromkeys([typed, *(_APOSTROPHE.sub(mark, typed) for mark in "'’")]))
+
+
+def marking_pattern(typed: str) -> str:
+    """Matches the typed words in a text: with any accents and apostrophes, singular or plural."""
+
+    def of_word(word: str) -> str:
+        forms = {word, *(re.sub(rf"(?<=\w{{3}}){end}$", "", word) for end in ("s", "es"))}
+        return _either(lambda letter: _with_any_accent(letter.lower()[0]), forms) + "(e?s)?"
+
+    return r"[\s-]".join(map(of_word, _APOSTROPHE.sub("'", typed).split()))
 
 
 def whole_pattern(typed: str, languages: Sequence[str]) -> str | None:
@@ -66,7 +85,7 @@ def accents(text: str) -> set[str]:
 
 
 def _words(typed: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", typed).replace("’", "'").lower().strip()
+    plain = _APOSTROPHE.sub("'", unicodedata.normalize("NFKC", typed)).lower().strip()
     return list(filter(None, _BETWEEN_WORDS.split(plain))) if len(plain) <= _LONGEST_TAG else []
 
 

@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from attentionrank_indexer.watches.store import State
 
 _MAX_ID_BYTES = 512
+_LANGUAGE_SAMPLE = 50
 
 
 def load(
@@ -48,6 +50,7 @@ def load_records(
 ) -> Counter[str]:
     from attentionrank.files.fields import lookup
     from attentionrank.files.records import BadRecord
+    from attentionrank.text.languages.detection import detect
     from attentionrank_indexer.cluster import loading
     from attentionrank_indexer.documents.content import short_hash
     from attentionrank_indexer.operations.lifecycle import refresh
@@ -67,7 +70,11 @@ def load_records(
                     {"title": record.title, "text": record.text, **kept},
                 )
 
-    for id_, error in loading.load(state.engine, index, documents(), replace):
+    rest = documents()
+    if first := list(islice(rest, _LANGUAGE_SAMPLE)):
+        languages = Counter(detect(source["text"] or source["title"]) for _, source in first)
+        loading.create_index(state.engine, index, languages.most_common(1)[0][0])
+    for id_, error in loading.load(state.engine, index, chain(first, rest), replace):
         outcome = (
             "loaded" if error is None else "existing" if isinstance(error, Conflict) else "bad"
         )
