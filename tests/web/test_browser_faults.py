@@ -158,10 +158,23 @@ def test_status_says_that_df_needs_more_documents_only_where_it_does(
     assert "the first count is not finished" in own_web.get("/status").text
 
 
-def test_the_explain_page_advises_only_what_it_offers(web):
+def test_the_explain_page_keeps_its_text_through_a_reload(open_page, web):
+    page = open_page(web, "/explain")
+    page.get_by_label("Text", exact=True).fill("A heat pump warms the house.")
+    page.get_by_label("A phrase to ask about").fill("house")
+    page.reload()
+    expect(page.get_by_label("Text", exact=True)).to_have_value("A heat pump warms the house.")
+    expect(page.locator("#why .why-box")).to_contain_text("house")
+    page.get_by_role("link", name="Explain").click()
+    expect(page.get_by_label("Text", exact=True)).to_be_empty()
+
+
+def test_the_explain_page_says_how_to_turn_a_language_on(web, site):
     german = "Die Wärmepumpe heizt das Haus im Winter und spart viel Strom."
     shown = web.post("/explain", data={"text": german}).text
-    assert "Choose the settings of an index" in shown and "--languages" not in shown
+    assert "Choose the settings of an index" in shown and "INDEX --languages en,de" in shown
+    shown = web.post("/explain", data={"text": german, "index": site.articles}).text
+    assert f"attentionrank backfill {site.articles} --languages en,de" in shown
     shown = web.post("/explain", data={"text": "1 2 3"}).text
     assert "no text to read" in shown and "fields" not in shown
 

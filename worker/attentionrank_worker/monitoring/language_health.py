@@ -15,9 +15,15 @@ def language_cure(state: State, watch: Watch, skipped: Mapping[str, int]) -> lis
     if not lacking:
         return []
     try:
-        enabled = [code.strip() for code in stored_settings(state, watch).languages.split(",")]
+        languages = stored_settings(state, watch).languages
     except WorkerError:
         return []  # A worker reports settings that it cannot use.
+    return [f"To tag them, run: {language_command(watch, languages, lacking)}"]
+
+
+def language_command(watch: Watch, languages: str, lacking: list[str]) -> str:
+    """The command that adds the `lacking` codes to a watch's setting `languages`."""
+    enabled = [code.strip() for code in languages.split(",")]
     languages = "auto" if "auto" in enabled else ",".join(dict.fromkeys(enabled + lacking))
     command = "backfill" if watch.writes_back else "watch"
-    return [f"To tag them, run: attentionrank {command} {watch.name} --languages {languages}"]
+    return f"attentionrank {command} {watch.name} --languages {languages}"

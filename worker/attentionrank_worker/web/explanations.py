@@ -11,7 +11,8 @@ from markupsafe import Markup
 from attentionrank import Document
 from attentionrank.explanation import render
 from attentionrank.reasons import has_cure
-from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_indexer.watches.watch import Watch, find_watch
+from attentionrank_worker.monitoring.language_health import language_command
 from attentionrank_worker.web.problems import EXPECTED, status_and_message
 from attentionrank_worker.web.services import Services
 
@@ -35,7 +36,8 @@ def explained(
         with _one_at_a_time(), services.watch_extractor(watch) as tagger:
             explanation = tagger.extractor.explain(document, tagger.top, tagger.stats)
             names = [name for name in explanation.names if name.type in tagger.settings.names]
-            cure = _cure_for_pasted_text(explanation.result.reason or "") if is_pasted else ""
+            reason, languages = explanation.result.reason or "", tagger.settings.languages
+            cure = _cure_for_pasted_text(reason, watch, languages) if is_pasted else ""
             return Why(Markup(render(replace(explanation, names=names), phrase=phrase, cure=cure)))
     except EXPECTED as error:
         return Why(None, *status_and_message(error))
@@ -52,8 +54,14 @@ def _one_at_a_time() -> Iterator[None]:
         _EXPLAINING.release()
 
 
-def _cure_for_pasted_text(reason: str) -> str:
+def _cure_for_pasted_text(reason: str, watch: Watch | None, languages: str) -> str:
     """The page has no flags and no fields, only the text and a choice of settings."""
     if reason.startswith("language_") and has_cure(reason):
-        return "Choose the settings of an index that has this language."
+        code = reason.removeprefix("language_")
+        if watch:
+            return f"To turn it on, run: {language_command(watch, languages, [code])}"
+        return (
+            "Choose the settings of an index that has this language. To turn it on for one, "
+            f"run: attentionrank backfill INDEX --languages {languages},{code}"
+        )
     return "Paste a shorter part to have all of it read." if reason == "sampled" else ""

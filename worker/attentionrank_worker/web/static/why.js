@@ -64,9 +64,22 @@ function keepQuestion() {
   history.replaceState(null, "", url);
 }
 
+// A pasted text is too long for the address, so the tab keeps it for a reload and for the back button.
+function keepPastedText() {
+  const [{ type }] = performance.getEntriesByType("navigation");
+  const kept = new URLSearchParams(type === "navigate" ? "" : (sessionStorage.getItem("pasted") ?? ""));
+  for (const [name, value] of kept) form.elements[name].value = value;
+  if (kept.get("text")) explainInTurn(false);
+  addEventListener("pagehide", () => {
+    const fields = String(asked());
+    sessionStorage.setItem("pasted", fields.length > form.dataset.maxBytes ? "" : fields);
+  });
+}
+
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (form.method === "get") keepQuestion();
   explainInTurn(true);
 });
+if (form.method === "post") keepPastedText();
 if ("atOnce" in form.dataset) explainInTurn(Boolean(asked().get("phrase")));
