@@ -13,7 +13,7 @@ from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.corpus.sample import Counting, Sampling, run_counting, sketches
 from attentionrank_indexer.corpus.snapshots import Snapshotter
 from attentionrank_indexer.corpus.tables import StoredTables, unpack
-from attentionrank_indexer.corpus.topics import load_taxonomy
+from attentionrank_indexer.corpus.topics import load_lists
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.operations.lifecycle import request_refit, set_paused
 from attentionrank_indexer.progress.batch import run_batch
@@ -41,7 +41,7 @@ class Work(Steps):
 
     @property
     def listed(self):
-        return {topic["id"] for topic in load_taxonomy(self.state, self.watch)}
+        return {topic["id"] for topic in load_lists(self.state, self.watch)["topics"]}
 
     def run(self, task):
         if isinstance(task, Fitting):

@@ -45,6 +45,7 @@ def test_the_demo_shows_facets_and_leaves_no_process(tmp_path):
     assert "198 of 198 documents are stamped (198 tagged)" in output
     assert "heat pump" in output and "search demo --tag" in output
     assert "search demo --topic" in output
+    assert "Sport and games" in output and 'search demo --in "foodstuff=' in output
     eventually(lambda: not running(), patience=10)
 
 

@@ -97,7 +97,7 @@ def faceted(site, owner, run_name):
 
     def with_taxonomy(state, watch):
         found = searched_fields(state, watch)
-        return replace(found, taxonomy=facets.TAXONOMY) if watch.name == index else found
+        return replace(found, lists={"topic": facets.TAXONOMY}) if watch.name == index else found
 
     with mock.patch("attentionrank_indexer.search.searcher.searched_fields", with_taxonomy):
         yield index

@@ -8,12 +8,13 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from attentionrank_indexer.cluster.client import Json, all_of, none_of
 from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
 from attentionrank_indexer.corpus.renewal import is_due, scope_of
 from attentionrank_indexer.corpus.sample import Sampling, population
+from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.documents.reads import ShardReader
 from attentionrank_indexer.documents.stamp import (
     Status,
@@ -39,6 +40,8 @@ class Coverage(BaseModel):
     with_topics: int
     without_topics: int
     """Read by the model under a list of topics, and given none."""
+    with_facet: dict[str, int] = Field({}, exclude=True)
+    """The documents that have a value of each facet in the facet list, by the name of its field."""
     statuses: dict[str, int]
     reasons: dict[str, dict[str, int]]
     languages: dict[str, int]
@@ -273,6 +276,7 @@ def coverage(
         shared=counted["shared"],
         without_topics=counted["without_topics"],
         with_topics=counted["with_topics"],
+        with_facet={name: counted[name] for name in watch.facet_list},
         statuses=statuses,
         reasons={status: found for status in statuses if (found := counts(f"reason_{status}"))},
         languages=counts("language"),
@@ -287,6 +291,9 @@ def _counted_apart(watch: Watch) -> dict[str, Json]:
         "other_version": all_of(ours, none_of(has_label(target, "version", watch.version))),
         "shared": watch.of_other_tenants,
         "with_topics": has_topics,
+        **{
+            name: {"exists": {"field": facet_field(name).path(target)}} for name in watch.facet_list
+        },
         "without_topics": all_of(
             ours,
             has_label(target, "status", "tagged"),

@@ -2,8 +2,11 @@
 
 from typing import Literal
 
+from attentionrank_indexer.documents.facet_fields import LISTED
+
 FacetOrder = Literal["common", "distinctive"]
-Group = Literal["topic", "person", "place", "organization", "tag"]
+Group = str
+"""A key of `GROUP_TITLES`, or `facets.NAME` for a facet of the owner's facet list."""
 GROUP_TITLES: dict[Group, str] = {
     "topic": "Topics",
     "person": "People",
@@ -11,4 +14,15 @@ GROUP_TITLES: dict[Group, str] = {
     "organization": "Organisations",
     "tag": "Keyphrases",
 }
-"""The groups of facets, in the order in which they are shown."""
+"""The built-in groups of facets, in the order in which they are shown."""
+
+
+def is_list(group: Group) -> bool:
+    """Whether a group's values come from a list, and so can form a tree."""
+    return group == "topic" or group.startswith(LISTED)
+
+
+def facet_filter(text: str, separator: str) -> tuple[Group, str] | None:
+    """The group and the value that a text such as "course:Dessert" asks for. None if it has none."""
+    name, _, value = text.partition(separator)
+    return (LISTED + name.strip().lower(), value) if name.strip() and value else None

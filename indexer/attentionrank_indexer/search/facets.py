@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from attentionrank_indexer.cluster.client import Engine, Json
+from attentionrank_indexer.documents.facet_fields import LISTED
 from attentionrank_indexer.search import Group
 from attentionrank_indexer.search.results import Facet
 from attentionrank_indexer.search.searched_fields import SearchedFields
@@ -18,12 +19,15 @@ class FacetCounter:
     def __init__(self, engine: Engine, watch: Watch, searched: SearchedFields) -> None:
         self._engine, self._watch = engine, watch
         self.fields: dict[Group, str] = {**searched.paths, "tag": watch.target}
-        self._parents = {t["label"]: tuple(t["parents"]) for t in searched.taxonomy if t["parents"]}
-        self._taxonomy = searched.taxonomy
+        self._lists = searched.lists
+        self._parents = {
+            group: {t["label"]: tuple(t["parents"]) for t in listed if t["parents"]}
+            for group, listed in searched.lists.items()
+        }
 
     def aggregations(self, size: int, distinctive: bool) -> Json:
         """Only keyphrases can be distinctive: the other groups are for browsing."""
-        sizes = {"topic": max(size, _TOPICS_IN_A_TREE)} if self._parents else {}
+        sizes = {g: max(size, _TOPICS_IN_A_TREE) for g, parents in self._parents.items() if parents}
         found = {_name(group): self._terms(group, sizes.get(group, size)) for group in self.fields}
         if distinctive:
             options = {"background_filter": self._watch.query} if self._watch.query else {}
@@ -60,11 +64,14 @@ class FacetCounter:
         }
         return self.read(self._aggregate(query, aggregations), query)
 
-    def topics_by_synonym(self, query: Json, pattern: str) -> list[Facet]:
+    def by_synonym(self, query: Json, pattern: str) -> Facets:
         """The index holds only labels, so the synonyms are matched here."""
         matches = re.compile(pattern).fullmatch
-        labels = [t["label"] for t in self._taxonomy if any(map(matches, t["synonyms"]))]
-        return self.count(query, {"topic": labels}).get("topic", [])
+        labels = {
+            group: [t["label"] for t in listed if any(map(matches, t["synonyms"]))]
+            for group, listed in self._lists.items()
+        }
+        return self.count(query, labels)
 
     def _aggregate(self, query: Json, aggregations: Json) -> Json:
         return self._engine.search(
@@ -91,13 +98,13 @@ class FacetCounter:
         }
 
     def _facet(self, group: Group, bucket: Json) -> Facet:
-        parents = self._parents.get(bucket["key"], ()) if group == "topic" else ()
+        parents = self._parents.get(group, {}).get(bucket["key"], ())
         return Facet(bucket["key"], bucket["doc_count"], group, parents)
 
 
 def _name(group: Group) -> str:
-    """Of its aggregation."""
-    return "people" if group == "person" else f"{group}s"
+    """The name of a group's aggregation."""
+    return group if group.startswith(LISTED) else "people" if group == "person" else f"{group}s"
 
 
 def _may_be_low(reply: Json, group: Group) -> bool:

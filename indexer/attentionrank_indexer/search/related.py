@@ -2,7 +2,7 @@
 
 import math
 
-from attentionrank_indexer.search import Group
+from attentionrank_indexer.search import Group, is_list
 from attentionrank_indexer.search.results import Facet, SearchHit
 
 _LEAST_TOPIC_WEIGHT = 1 / 3
@@ -17,6 +17,6 @@ def values_to_share(hit: SearchHit) -> dict[Group, list[str]]:
 
 def weight(facet: Facet, place: int) -> float:
     """A rare value counts for more, as does a name or keyphrase that leads its list."""
-    if facet.group == "topic":
+    if is_list(facet.group):
         return _LEAST_TOPIC_WEIGHT + 1 / math.sqrt(facet.count)
     return 1 / facet.count / (1 + place / 2)

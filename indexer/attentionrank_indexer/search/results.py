@@ -13,7 +13,7 @@ class Facet:
     count: int
     group: Group = "tag"
     parents: tuple[str, ...] = ()
-    """Of a topic: the labels of the broader ones."""
+    """The labels of the broader values, in a group that has a list."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class SearchHit:
     snippet: Snippet
     tags: list[str]
     groups: dict[Group, list[str]] = field(default_factory=dict)
-    """Its topics and names."""
+    """Its topics, its values under each `facets.NAME`, and its names."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,6 @@ class SearchResults:
     request: Json = field(repr=False)
     """The body that was sent to `_search`."""
     groups: dict[Group, list[Facet]] = field(default_factory=dict)
-    """The facets of topics and names, where the watch writes them."""
+    """The counts of topics, of each `facets.NAME` and of names, where the watch writes them."""
     has_all_words: bool = True
     """False if no document has all the words, so that the hits have at least half of them."""

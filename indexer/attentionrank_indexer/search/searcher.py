@@ -1,4 +1,4 @@
-"""Search a watched index by text, topics, names and tags. Only reads."""
+"""Search a watched index by text, topics, facets, names and tags. Only reads."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,7 @@ from itertools import chain, zip_longest
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
 from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.documents.content import strings_at
+from attentionrank_indexer.documents.facet_fields import LISTED
 from attentionrank_indexer.documents.stamp import (
     has_label,
     is_stamped,
@@ -74,7 +75,10 @@ class Searcher:
     ) -> None:
         state = State(Engine(cluster), state_index) if isinstance(cluster, Connection) else cluster
         self._engine, self._watch = state.engine, find_watch(state, index)
-        self._counter = FacetCounter(self._engine, self._watch, searched_fields(state, self._watch))
+        searched = searched_fields(state, self._watch)
+        self._counter = FacetCounter(self._engine, self._watch, searched)
+        self.titles = searched.titles
+        """Of each group that the watch has, in the order in which they are shown."""
 
     def search(
         self,
@@ -126,16 +130,16 @@ class Searcher:
     ) -> list[Facet]:
         """The commonest values with a word that begins with the prefix. Each group gets its turn.
 
-        A topic is also found by its synonyms.
+        A value of a list is also found by its synonyms.
         """
         pattern = prefix_pattern(prefix, self._languages)
         if pattern is None:
             return []
         ours = all_of(self._narrowed(_chosen(tags, filters)), none_of(self._watch.of_other_tenants))
         groups = self._counter.matching(ours, pattern, size)
-        if by_synonym := self._counter.topics_by_synonym(ours, pattern):
-            topics = dict.fromkeys([*groups["topic"], *by_synonym])
-            groups["topic"] = sorted(topics, key=lambda facet: -facet.count)
+        for group, by_synonym in self._counter.by_synonym(ours, pattern).items():
+            found = dict.fromkeys([*groups[group], *by_synonym])
+            groups[group] = sorted(found, key=lambda facet: -facet.count)
         in_turn = [facet for facet in chain(*zip_longest(*groups.values())) if facet]
         return sorted(in_turn[:size], key=lambda facet: list(groups).index(facet.group))
 
@@ -162,11 +166,13 @@ class Searcher:
         }
         return list(map(self._hit, self._engine.search(self._watch.name, body)["hits"]["hits"]))
 
-    def examples(self, topic: str, size: int = 3) -> tuple[int, list[SearchHit]]:
+    def examples(
+        self, topic: str, size: int = 3, group: str = "topic"
+    ) -> tuple[int, list[SearchHit]]:
         """How many documents have a topic, and some of them. Those that name it come first."""
         names_it = {"match": {f"{self._watch.target}.text": topic}}
         body = {
-            "query": {"bool": {"filter": self._narrowed([("topic", topic)]), "should": names_it}},
+            "query": {"bool": {"filter": self._narrowed([(group, topic)]), "should": names_it}},
             "size": size,
             "track_total_hits": True,
             "_source": list(self._watch.fields),
@@ -232,8 +238,12 @@ class Searcher:
     def _has(self, group: str, value: str) -> Json:
         if group == "reason":
             return has_label(self._watch.target, "reason", value)
-        if group not in GROUP_TITLES:
-            raise Refused(f"There is no group {group}. Use one of: {', '.join(GROUP_TITLES)}.")
+        if group.startswith(LISTED) and group not in self.titles:
+            names = ", ".join(name.removeprefix(LISTED) for name in self._watch.facet_list)
+            cure = f"Use one of: {names}." if names else "Give the watch a --facet-list."
+            raise Refused(f"{self._watch.name} has no facet {group.removeprefix(LISTED)}. {cure}")
+        if group not in (groups := GROUP_TITLES | self.titles):
+            raise Refused(f"There is no group {group}. Use one of: {', '.join(groups)}.")
         if group not in self._counter.fields:
             raise Refused(
                 f"{self._watch.name} has no field for {GROUP_TITLES[group].lower()}. Search without that filter."

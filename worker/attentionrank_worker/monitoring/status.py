@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
@@ -11,6 +12,7 @@ from attentionrank.errors import SettingsError
 from attentionrank.reasons import has_cure
 from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
 from attentionrank_indexer.cluster.survey import Survey
+from attentionrank_indexer.documents.facet_fields import LISTED, facet_field
 from attentionrank_indexer.ingest.installation import untagged_advice
 from attentionrank_indexer.operations.status import Coverage, WatchProgress, coverage
 from attentionrank_indexer.progress.ledger import Work
@@ -22,6 +24,7 @@ from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.monitoring.blockers import Blockers, Workers, awaited_work
 from attentionrank_worker.monitoring.language_health import language_cure
 from attentionrank_worker.monitoring.topic_health import (
+    facet_advice,
     share_without_topic,
     topic_advice,
     topics_have_slipped,
@@ -52,6 +55,17 @@ class TopicsStatus(BaseModel):
     """None while they are being prepared."""
 
 
+class FacetStatus(BaseModel):
+    field: str
+    count: int
+    """How many values it has."""
+    match: Literal["meaning", "words"]
+    """With "words", none of its values goes by meaning."""
+    is_ready: bool
+    documents: int
+    """How many have a value of it."""
+
+
 class WatchStatus(Coverage):
     index: str
     fields: dict[str, float]
@@ -73,6 +87,8 @@ class WatchStatus(Coverage):
     share_without_topic: float | None
     topics_have_slipped: bool
     """That share is well above what it was in a sample."""
+    facets: dict[str, FacetStatus]
+    """Those of the facet list, by NAME."""
     name_fields: dict[str, str]
     waits_for: list[str]
     """What is owed before every document has the tags and topics that a fresh copy would get."""
@@ -169,6 +185,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         topics=_topics_status(watch),
         share_without_topic=share_without_topic(covered),
         topics_have_slipped=topics_have_slipped(watch, covered),
+        facets=_facets_status(watch, covered),
         name_fields=watch.name_fields,
         waits_for=_waits_for(watch_progress, covered.outdated),
         blocking=blockers.causes,
@@ -179,6 +196,7 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         + unmapped_level_notes(state.engine, watch, members)
         + _name_advice(state, watch)
         + topic_advice(state, watch, covered, is_retagging=bool(waiting["retag"]))
+        + [line for name in watch.facet_list for line in facet_advice(watch, name)]
         + untagged_advice(state, watch, members, covered.documents - covered.stamped)
         + blockers.notes
         + [HIDDEN_DOCUMENTS] * hides_documents(state.engine, watch.name),
@@ -215,6 +233,19 @@ def _name_advice(state: State, watch: Watch) -> list[str]:
         "English documents get no names, because the paper's method finds none. "
         "Use --profile fast, or --names off."
     ]
+
+
+def _facets_status(watch: Watch, covered: Coverage) -> dict[str, FacetStatus]:
+    return {
+        name.removeprefix(LISTED): FacetStatus(
+            field=facet_field(name).path(watch.target),
+            count=facet.count,
+            match="meaning" if facet.fit_version else "words",
+            is_ready=not facet.fit_version or name in watch.fits,
+            documents=covered.with_facet[name],
+        )
+        for name, facet in watch.facet_list.items()
+    }
 
 
 def _topics_status(watch: Watch) -> TopicsStatus | None:

@@ -51,6 +51,11 @@ def topic_advice(state: State, watch: Watch, covered: Coverage, is_retagging: bo
     return advice
 
 
+def facet_advice(watch: Watch, field: str) -> list[str]:
+    fit = watch.fits.get(field)
+    return [f"{watch.facet_list[field].label}: {advice}" for advice in (fit.advice if fit else ())]
+
+
 def stray_pins(watch: Watch, taxonomy: Taxonomy, counts: Mapping[str, int]) -> list[str]:
     """`counts` has the values of the topics' field, commonest first."""
     strays = [value for value in counts if not taxonomy.find(value)] if watch.pin_field else []

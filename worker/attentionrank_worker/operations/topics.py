@@ -1,4 +1,4 @@
-"""The topics that a watch has in use, with their documents."""
+"""The topics and the facets' values that a watch has in use, with their documents."""
 
 import re
 import unicodedata
@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 from attentionrank.taxonomy import Taxonomy, Topic
+from attentionrank_indexer.documents.facet_fields import TOPICS, facet_field
 from attentionrank_indexer.operations.facet_counts import MOST_VALUES, facet_counts
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.monitoring.topic_health import stray_pins
+from attentionrank_worker.monitoring.topic_health import facet_advice, stray_pins
 from attentionrank_worker.tagging.recipes import stored_settings
-from attentionrank_worker.tagging.topic_list import listed_topics
+from attentionrank_worker.tagging.topic_list import (
+    all_taxonomies,
+    field_of_list,
+    list_name,
+    listed_topics,
+)
 
 
 @dataclass(frozen=True)
@@ -47,14 +53,48 @@ def watch_taxonomy(state: State, watch: Watch) -> Taxonomy:
     require_topics(watch)
     if topics := listed_topics(state, watch, stored_settings(state, watch)):
         return Taxonomy(topics)
-    raise WorkerError(
+    raise _no_topics_yet(watch)
+
+
+def _no_topics_yet(watch: Watch) -> WorkerError:
+    return WorkerError(
         f"{watch.name} has no topics yet. See what they wait for: attentionrank status {watch.name}"
     )
 
 
-def topics_in_use(state: State, watch: Watch) -> TopicsInUse:
-    taxonomy = watch_taxonomy(state, watch)
-    counts = facet_counts(state, watch, str(watch.topics_field), MOST_VALUES)
+def watch_lists(state: State, watch: Watch) -> dict[str, Taxonomy]:
+    """The lists in use, under "topics" and each facet's NAME. Raises `WorkerError` without any."""
+    lists = all_taxonomies(state, watch, stored_settings(state, watch))
+    if in_use := {
+        list_name(f): t for f, t in lists.items() if t.topics and f in watch.facet_fields
+    }:
+        return in_use
+    require_topics(watch)
+    raise _no_topics_yet(watch)
+
+
+def list_title(watch: Watch, name: str) -> str:
+    return "Topics" if name == TOPICS.name else watch.facet_list[field_of_list(name)].label
+
+
+def topics_in_use(state: State, watch: Watch, name: str = TOPICS.name) -> TopicsInUse:
+    """The topics, or the values of the facet that has this NAME."""
+    if name == TOPICS.name:
+        return _counted(state, watch, name, watch_taxonomy(state, watch))
+    if field_of_list(name) not in watch.facet_list:
+        raise WorkerError(f"{watch.name} has no facet {name}. Add it to the watch's --facet-list.")
+    return _counted(state, watch, name, watch_lists(state, watch)[name])
+
+
+def lists_in_use(state: State, watch: Watch) -> dict[str, TopicsInUse]:
+    return {name: _counted(state, watch, name, t) for name, t in watch_lists(state, watch).items()}
+
+
+def _counted(state: State, watch: Watch, name: str, taxonomy: Taxonomy) -> TopicsInUse:
+    field = facet_field(field_of_list(name))
+    counts = facet_counts(state, watch, field.path(watch.target), MOST_VALUES)
+    if field is not TOPICS:
+        return TopicsInUse(taxonomy, counts, facet_advice(watch, field.name))
     advice = watch.topics.advice if watch.topics else []
     return TopicsInUse(taxonomy, counts, [*advice, *stray_pins(watch, taxonomy, counts)])
 

@@ -3,10 +3,19 @@
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.listing import as_listed
 from attentionrank_indexer.corpus.topics import fitted_list
-from attentionrank_indexer.documents.facet_fields import TOPICS, listed_facet
+from attentionrank_indexer.documents.facet_fields import LISTED, TOPICS, listed_facet
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.tagging.tag_settings import TagSettings
+
+
+def list_name(field: str) -> str:
+    """What people call the list of a field: "topics", or a facet's NAME."""
+    return field.removeprefix(LISTED)
+
+
+def field_of_list(name: str) -> str:
+    return name if name == TOPICS.name else listed_facet(name).name
 
 
 def facet_taxonomies(settings: TagSettings) -> dict[str, Taxonomy]:

@@ -1,19 +1,25 @@
 """Check what somebody says of documents against the index and the list, and store it as examples."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from attentionrank.errors import InputError
 from attentionrank.taxonomy import Taxonomy, Topic
-from attentionrank_indexer.corpus.examples import Example, example_key, store_examples
+from attentionrank_indexer.corpus.examples import (
+    Example,
+    example_key,
+    store_examples,
+    stored_examples,
+)
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address
-from attentionrank_indexer.documents.facet_fields import PATH_SEPARATOR
+from attentionrank_indexer.documents.facet_fields import PATH_SEPARATOR, TOPICS
 from attentionrank_indexer.errors import Forbidden
 from attentionrank_indexer.watches.access import may_write_state
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
-from attentionrank_worker.operations.topics import watch_taxonomy
+from attentionrank_worker.operations.topics import watch_lists
+from attentionrank_worker.tagging.topic_list import field_of_list
 
 _PROBLEMS_SHOWN = 10
 _QUOTED = 80
@@ -25,11 +31,13 @@ class Answer:
     """Where it was said, for messages."""
     id: str
     topics: Sequence[str] | None
-    """All of the document's topics. None forgets its example."""
+    """All of the document's topics. None says nothing of them, and without facets forgets the example."""
     member: str | None = None
     routing: str | None = None
     """With None any will do, and "" stands for none."""
     model: str | None = None
+    facets: Mapping[str, Sequence[str] | None] = field(default_factory=dict)
+    """All of its values, by a facet's NAME. None forgets them, and a facet left out stays as it is."""
 
     def fits(self, address: Address) -> bool:
         return self.member in (None, address.index) and self.routing in (
@@ -53,21 +61,24 @@ def require_write_access(state: State, watch: Watch) -> None:
 
 
 def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
-    """All of them, or none. Returns how many examples that stores."""
-    taxonomy, lookup = watch_taxonomy(state, watch), Lookup(state.engine, watch)
+    """Store all of them, or none. Returns how many documents that teaches."""
+    lists, lookup = watch_lists(state, watch), Lookup(state.engine, watch)
     places = lookup.addresses(sorted({answer.id for answer in answers}))
-    given: dict[Address, tuple[Answer, list[str]]] = {}
-    forgotten, problems = [], []
+    given: dict[Address, dict[str, tuple[Answer, list[str]]]] = {}
+    dropped, forgotten, problems = set(), [], []
     for answer in answers:
         try:
             address = find_address(watch, answer, places.get(answer.id, ()))
-            if answer.topics is None:
-                forgotten.append(example_key(watch, address, "topics"))
-                continue
-            ids = sorted({_topic(taxonomy, name).id for name in answer.topics})
-            first, said = given.setdefault(address, (answer, ids))
-            if said != ids:
-                raise InputError(f"{first.place} gives this document other topics. Keep one.")
+            if answer.topics is None and not answer.facets:
+                dropped.add(address)
+            for name, ids in _ids_by_list(watch, lists, answer):
+                if ids is None:
+                    forgotten.append(example_key(watch, address, field_of_list(name)))
+                    continue
+                first, said = given.setdefault(address, {}).setdefault(name, (answer, ids))
+                if said != ids:
+                    what = name if name == TOPICS.name else f"values of {name}"
+                    raise InputError(f"{first.place} gives this document other {what}. Keep one.")
         except InputError as error:
             problems.append(f"{answer.place}: {error}")
     if problems:
@@ -75,13 +86,34 @@ def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
         rest = [f"There are {more:,} more problems."] * (more > 0)
         raise InputError(" ".join([*problems[:_PROBLEMS_SHOWN], *rest, "Nothing was stored."]))
     examples = [
-        Example.of(hit, "topics", ids, answer.model)
+        Example.of(hit, field_of_list(name), ids, answer.model)
         for hit in lookup.documents(list(given))
-        for answer, ids in [given[hit.address]]
+        for name, (answer, ids) in given[hit.address].items()
     ]
+    if dropped:
+        forgotten += [e.key for e in stored_examples(state, watch) if e.address in dropped]
     state.delete(Example, forgotten)
     store_examples(state, examples)
-    return len(examples)
+    return len({example.address for example in examples})
+
+
+def _ids_by_list(
+    watch: Watch, lists: Mapping[str, Taxonomy], answer: Answer
+) -> Iterator[tuple[str, list[str] | None]]:
+    """The name of each list that an answer speaks of, with the ids that it gives, or None."""
+    facets = [name for name in lists if name != TOPICS.name]
+    if unknown := sorted(answer.facets.keys() - facets):
+        cure = f"Use one of: {', '.join(facets)}." if facets else "Give it a --facet-list."
+        raise InputError(f"{watch.name} has no facet “{unknown[0][:_QUOTED]}”. {cure}")
+    said = dict(answer.facets)
+    if answer.topics is not None and TOPICS.name in lists:
+        said[TOPICS.name] = answer.topics
+    elif answer.topics:
+        raise InputError(f"{watch.name} has no topics. Give only its facets: {', '.join(facets)}.")
+    for name, labels in said.items():
+        kind = "topic" if name == TOPICS.name else f"value of {name}"
+        ids = {_topic(lists[name], label, kind).id for label in labels or ()}
+        yield name, None if labels is None else sorted(ids)
 
 
 def find_address(watch: Watch, answer: Answer, with_its_id: Sequence[Address]) -> Address:
@@ -96,7 +128,7 @@ def find_address(watch: Watch, answer: Answer, with_its_id: Sequence[Address]) -
     return fitting[0]
 
 
-def _topic(taxonomy: Taxonomy, name: str) -> Topic:
+def _topic(taxonomy: Taxonomy, name: str, kind: str) -> Topic:
     plain = " ".join(name.split())
     for spelling in (name, plain, plain.rpartition(PATH_SEPARATOR)[2]):
         if topic := taxonomy.find(spelling):
@@ -104,4 +136,4 @@ def _topic(taxonomy: Taxonomy, name: str) -> Topic:
     nearest = taxonomy.nearest_label(plain[:_QUOTED])
     cure = f"The nearest is “{nearest}”." if nearest else "`attentionrank topics` lists them."
     between = " Put | between topics." if {",", ";"} & set(plain) else ""
-    raise InputError(f"“{plain[:_QUOTED]}” is no topic. {cure}{between}")
+    raise InputError(f"“{plain[:_QUOTED]}” is no {kind}. {cure}{between}")

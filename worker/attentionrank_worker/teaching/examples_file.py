@@ -1,4 +1,4 @@
-"""The table of documents and their topics that `teach` writes and reads back."""
+"""The table of documents, with their topics and facets, that `teach` writes and reads back."""
 
 import csv
 import io
@@ -19,6 +19,7 @@ from attentionrank_indexer.documents.content import Address
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
+from attentionrank_worker.tagging.topic_list import list_name
 from attentionrank_worker.teaching.answers import Answer
 from attentionrank_worker.teaching.watch_queue import Question
 
@@ -29,18 +30,24 @@ _LIKE_A_NUMBER = re.compile(
 )
 """Such as a spreadsheet makes of "007", "2301.10" and "1-2"."""
 _COMPARED = 200
+_UNANSWERED = "?"
+"""In the cell of a list that a row leaves out. An empty cell says that no value fits."""
 
 
 def write_questions(state: State, watch: Watch, questions: Sequence[Question], path: Path) -> None:
     """`member` and `routing` are there only if an id alone does not name each document."""
     places = Lookup(state.engine, watch).addresses(sorted({q.address.id for q in questions}))
-    columns = ["id", "topics", "title", "text"]
+    in_use = map(list_name, ["topics", *watch.facet_list])
+    lists = [name for name in in_use if any(name in q.lists for q in questions)] or ["topics"]
+    columns = ["id", *lists, "title", "text"]
     columns += ["member", "routing"] * any(addresses[1:] for addresses in places.values())
     columns += ["model"] * any(q.example and q.example.model for q in questions)
     try:
         # Excel needs the byte-order mark to see that it is UTF-8.
         with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-            writer = csv.DictWriter(file, columns, extrasaction="ignore", quoting=csv.QUOTE_ALL)
+            writer = csv.DictWriter(
+                file, columns, _UNANSWERED, extrasaction="ignore", quoting=csv.QUOTE_ALL
+            )
             writer.writeheader()
             writer.writerows(map(_row, questions))
     except OSError as error:
@@ -51,7 +58,7 @@ def _row(question: Question) -> dict[str, str]:
     member, id_, routing = question.address
     cells = {
         "id": id_,
-        "topics": join_items(topic.label for topic in question.topics),
+        **{name: join_items(t.label for t in some.topics) for name, some in question.lists.items()},
         "title": _excerpt(question.title),
         "text": _excerpt(question.text),
         "member": member,
@@ -66,29 +73,26 @@ def _excerpt(text: str) -> str:
 
 
 def read_answers(state: State, watch: Watch, path: Path) -> list[Answer]:
-    rows = list(_rows(path))
-    mend = _IdMender(state, watch, [row["id"] for _, row in rows])
-    return [
-        mend(
-            Answer(
-                place,
-                row["id"],
-                split_items(row["topics"]),
-                row.get("member") or None,
-                row.get("routing"),
-                row.get("model") or None,
-            ),
-            _opening(row.get("title", ""), row.get("text", "")),
-        )
-        for place, row in rows
-    ]
+    names = list(map(list_name, ["topics", *watch.facet_list]))
+    rows = list(_rows(path, names))
+    mend, answers = _IdMender(state, watch, [row["id"] for _, row in rows]), []
+    for place, row in rows:
+        cells = {name: row.get(plain_name(name), _UNANSWERED) for name in names}
+        said = {name: split_items(cell) for name, cell in cells.items() if cell != _UNANSWERED}
+        if said:  # An answer that says nothing would forget the example.
+            member, model = row.get("member") or None, row.get("model") or None
+            topics = said.pop("topics", None)
+            answer = Answer(place, row["id"], topics, member, row.get("routing"), model, said)
+            answers.append(mend(answer, _opening(row.get("title", ""), row.get("text", ""))))
+    return answers
 
 
-def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+def _rows(path: Path, lists: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
     _, text = read_list_text(path, keep_no_break_spaces=True)
-    needs = f"{path}: It needs a header with the columns id and topics, as `teach --output` writes."
+    columns = f"the columns id and {' or '.join(lists)}"
+    needs = f"{path}: It needs a header with {columns}, as `teach --output` writes."
     try:
-        rows = list(table_rows(io.StringIO(text), "topics"))
+        rows = list(table_rows(io.StringIO(text), "id" if lists[1:] else "topics"))
     except NoHeader:
         raise InputError(needs) from None
     except InputError as error:
@@ -99,7 +103,7 @@ def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
         if isinstance(row, InputError):
             raise InputError(f"{path}:{line}: {row}")
         cells = {plain_name(name): unguard(cell.strip()) for name, cell in row.items()}
-        if "id" not in cells:
+        if "id" not in cells or cells.keys().isdisjoint(map(plain_name, lists)):
             raise InputError(needs)
         yield f"{path}:{line}", cells
 
@@ -141,5 +145,5 @@ class _IdMender:
 
     @staticmethod
     def _opening(hit: Hit) -> str:
-        question = Question.of(hit, [])
+        question = Question.of(hit, {})
         return _opening(question.title, question.text)

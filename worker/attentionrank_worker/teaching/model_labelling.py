@@ -40,7 +40,7 @@ class Labelling:
     def _prompt(self, question: Question) -> str:
         lines = list(map(_described, self._taxonomy.topics[: 3 * MOST_TOPICS_IN_A_PROMPT + 1]))
         if len(lines) < len(self._taxonomy.topics) or sum(map(len, lines)) > _MOST_LIST_CHARACTERS:
-            likeliest = [*question.topics, *question.further]
+            likeliest = [*question.lists["topics"].topics, *question.lists["topics"].further]
             # In the order of the alphabet, so that the model does not just follow our guess.
             lines = sorted(_within(list(map(_described, likeliest)), _MOST_LIST_CHARACTERS))
         text = f"{question.title}\n\n{question.text}".strip()[:_MOST_TEXT_CHARACTERS]

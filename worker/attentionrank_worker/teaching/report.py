@@ -1,4 +1,4 @@
-"""The quality of a watch's topics, for `topics --quality` and the Topics page."""
+"""The quality of a watch's topics or of a facet, for `topics --quality` and the Topics page."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -28,11 +28,12 @@ class Report:
         return [topic for topic in self.topics if topic.wrongly_given + topic.missed > topic.right]
 
 
-def quality_report(taught: WatchQueue, in_use: TopicsInUse) -> Report:
-    queue = taught.queue
+def quality_report(taught: WatchQueue, in_use: TopicsInUse, name: str) -> Report:
+    """`name` is "topics", or a facet's NAME."""
+    queue = taught.queue_of(name)
     judged = quality.judged_examples(queue)
     numbers = (part.numbers[row] for part in queue.by_language.values() for row in part.answered)
-    examples = [taught.examples.get(number) for number in numbers]
+    examples = [taught.examples.get((number, name)) for number in numbers]
     sources = Counter(example.by if example else "field" for example in examples)
     models = sorted({example.model for example in examples if example and example.model})
     overall = quality.overall(judged)

@@ -1,11 +1,13 @@
 """A teaching queue on a watch's stored sample, which follows the examples in the state index."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.fitting import Sampled
+from attentionrank.topics.model import TopicModel
+from attentionrank.topics.teaching.joint_queue import TOPICS, JointQueue
 from attentionrank.topics.teaching.queue import TeachingQueue
 from attentionrank_indexer.corpus.examples import Example, locate, stored_examples
 from attentionrank_indexer.corpus.fitting import SampledDocument, read_sample
@@ -16,9 +18,10 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.operations.topics import require_topics, watch_taxonomy
+from attentionrank_worker.operations.topics import require_topics, watch_lists
 from attentionrank_worker.tagging.documents import SampleReader
 from attentionrank_worker.tagging.loading import WatchExtractors
+from attentionrank_worker.tagging.topic_list import field_of_list, list_name
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 
 SAMPLE_SIZE = 2000
@@ -26,20 +29,34 @@ SAMPLE_SIZE = 2000
 
 
 @dataclass(frozen=True)
+class Proposed:
+    """The values of one list that a document is said or thought to have."""
+
+    topics: list[Topic]
+    further: Sequence[Topic] = ()
+    """The next likeliest."""
+    example: Example | None = None
+    """Who has said so. None if it is our guess."""
+
+
+@dataclass(frozen=True)
 class Question:
-    """A document, and the topics that it is said or thought to have."""
+    """A document, and what is proposed for it under "topics" and under each facet's NAME."""
 
     address: Address
     title: str
     text: str
-    topics: list[Topic]
-    further: Sequence[Topic] = ()
-    example: Example | None = None
+    lists: Mapping[str, Proposed]
 
     @classmethod
-    def of(cls, hit: Hit, topics: list[Topic], example: Example | None = None) -> "Question":
+    def of(cls, hit: Hit, lists: Mapping[str, Proposed]) -> "Question":
         title, text = title_and_body(hit.source, list(hit.watch.fields))
-        return cls(hit.address, title, text, topics, example=example)
+        return cls(hit.address, title, text, lists)
+
+    @property
+    def example(self) -> Example | None:
+        """The example of the first list that has one."""
+        return next((some.example for some in self.lists.values() if some.example), None)
 
 
 def taught_topics(taxonomy: Taxonomy, example: Example) -> list[Topic]:
@@ -48,58 +65,91 @@ def taught_topics(taxonomy: Taxonomy, example: Example) -> list[Topic]:
 
 
 def stored_questions(state: State, watch: Watch) -> list[Question]:
-    """The examples, oldest first."""
-    taxonomy = watch_taxonomy(state, watch)
-    located = locate(stored_examples(state, watch), Lookup(state.engine, watch))
-    return [Question.of(hit, taught_topics(taxonomy, e), e) for e, hit in located]
+    """The examples, oldest first. A document that people and a model have taught comes twice."""
+    lists, by_labeller = watch_lists(state, watch), dict[object, tuple[Hit, dict[str, Proposed]]]()
+    for example, hit in locate(stored_examples(state, watch), Lookup(state.engine, watch)):
+        if (name := list_name(example.field)) in lists:
+            _, said = by_labeller.setdefault((hit.address, example.model), (hit, {}))
+            said[name] = Proposed(taught_topics(lists[name], example), example=example)
+    return [
+        Question.of(hit, {name: said[name] for name in lists if name in said})
+        for hit, said in by_labeller.values()
+    ]
 
 
 def open_queue(state: State, watch: Watch) -> "WatchQueue":
-    require_topics(watch)
+    watch_lists(state, watch)  # It says why there is none, before the model is loaded.
     return WatchQueue(state, watch, WatchExtractors(state, "cpu", threads=1).get(watch))
+
+
+def _fitted_models(watch: Watch, tagger: WatchExtractor) -> dict[str, TopicModel]:
+    """The models that can be taught, by the name of their list. Raises `WorkerError` without any."""
+    if watch.facet_list and not watch.fit_versions:
+        raise WorkerError(
+            f"All facets of {watch.name} go by words, and it has no topics, so examples would "
+            "change nothing. To correct a value, edit its synonyms."
+        )
+    loaded = {TOPICS: tagger.stats.topics, **tagger.stats.facets}
+    fitted = (list_name(field) for field, fit in watch.fits.items() if fit.model)
+    if models := {name: model for name in fitted if (model := loaded.get(name))}:
+        return models
+    raise WorkerError(
+        f"The topics of {watch.name} are not fitted yet. See what they wait for: "
+        f"attentionrank status {watch.name}"
+    )
 
 
 class WatchQueue:
     """It keeps no text, so that it never shows a document that has gone. Not for several threads."""
 
     def __init__(self, state: State, watch: Watch, tagger: WatchExtractor) -> None:
-        watch_taxonomy(state, watch)  # It says why there is none.
-        if not (tagger.stats.topics and watch.snapshot and watch.topics and watch.topics.model):
-            raise WorkerError(
-                f"The topics of {watch.name} are not fitted yet. See what they wait for: "
-                f"attentionrank status {watch.name}"
-            )
+        watch_lists(state, watch)  # It says why there is none.
+        models, extractor = _fitted_models(watch, tagger), tagger.extractor
+        assert watch.snapshot, "A fit rests on one."
         self._state, self.watch, self._lookup = state, watch, Lookup(state.engine, watch)
-        self._reader, self._numbers = SampleReader(tagger.extractor), dict[Address, int]()
+        self._reader, self._numbers = SampleReader(extractor), dict[Address, int]()
         self._addresses: list[Address] = []
-        located = locate(stored_examples(state, watch), self._lookup)[-SAMPLE_SIZE:]
-        sample = self._read(
-            read_sample(state, self._lookup, watch.snapshot, located, most=SAMPLE_SIZE)
+        stored = stored_examples(state, watch)
+        located = locate(stored, self._lookup)
+        latest = dict([*{hit.address: (e, hit) for e, hit in located}.items()][-SAMPLE_SIZE:])
+        sample = read_sample(
+            state, self._lookup, watch.snapshot, [*latest.values()], most=SAMPLE_SIZE
         )
-        self._places: dict[str, Address | None] = {
-            e.key: None for e in stored_examples(state, watch)
-        }
-        self._places |= {example.key: hit.address for example, hit in located}
+        untaught = self._read(replace(document, example=None) for document in sample)
+        self._joint = JointQueue(models, untaught, extractor.embedder, extractor.rules)
+        self.queues = self._joint.queues
+        """The queue of each list that can be taught: under "topics", or a facet's NAME."""
+        self._places: dict[str, Address | None] = {example.key: None for example in stored}
         """Where the document of each example is, by the example's key."""
-        self.examples = {
-            self._numbers[h.address]: e for e, h in located if h.address in self._numbers
-        }
-        """By the document's number."""
-        model, embedder = tagger.stats.topics, tagger.extractor.embedder
-        self.queue = TeachingQueue(
-            model, tagger.taxonomy, sample, embedder, tagger.settings.topics != "auto"
-        )
+        self._places |= {e.key: hit.address for e, hit in located if hit.address in latest}
+        self.examples: dict[tuple[int, str], Example] = {}
+        """By the document's number and the list's name."""
+        self.catch_up()
+
+    def queue_of(self, name: str) -> TeachingQueue:
+        if name == TOPICS:
+            require_topics(self.watch)
+        if name not in self.queues:
+            raise WorkerError(
+                f"The list “{name}” goes by words, or is not fitted yet. See which: "
+                f"attentionrank status {self.watch.name}"
+            )
+        return self.queues[name]
 
     def catch_up(self) -> None:
-        """With what any editor has stored or forgotten since."""
-        stored, before = stored_examples(self._state, self.watch), self.examples
+        """Take up what any editor has stored or forgotten since."""
+        fields, before = set(map(field_of_list, self.queues)), self.examples
+        stored = [e for e in stored_examples(self._state, self.watch) if e.field in fields]
         places = {e.key: self._places.get(e.key, e.address) for e in stored}
-        self._add([address for address in places.values() if address])
+        self._add(list(dict.fromkeys(filter(None, places.values()))))
         numbers = ((self._numbers.get(at), e) for e in stored if (at := places[e.key]))
-        self.examples = {number: example for number, example in numbers if number is not None}
-        for number in before.keys() | self.examples.keys():
-            ids = self.examples[number].topics if number in self.examples else None
-            self.queue.annotate(number, replace(self.queue.sample[number].annotations, ids=ids))
+        self.examples = {(n, list_name(e.field)): e for n, e in numbers if n is not None}
+        for number in sorted({number for number, _ in (*before, *self.examples)}):
+            ids = {
+                name: e.topics for name in self.queues if (e := self.examples.get((number, name)))
+            }
+            said = self._joint.sample[number].annotations
+            self._joint.annotate(number, replace(said, ids=ids.pop(TOPICS, None), facets=ids))
 
     def choose(
         self, taken: Collection[Address] = (), barred: Collection[Address] = ()
@@ -108,10 +158,11 @@ class WatchQueue:
         numbers = (
             [self._numbers[a] for a in some if a in self._numbers] for some in (taken, barred)
         )
-        return (self._addresses[number] for number in self.queue.choose(*numbers))
+        return (self._addresses[number] for number in self._joint.choose(*numbers))
 
     def model_labelled(self) -> list[Address]:
-        return [self._addresses[n] for n, example in self.examples.items() if example.by == "model"]
+        numbers = (n for (n, _), example in self.examples.items() if example.by == "model")
+        return [self._addresses[number] for number in dict.fromkeys(numbers)]
 
     def questions(
         self, addresses: Iterable[Address], count: int, further: int = 5
@@ -126,16 +177,19 @@ class WatchQueue:
     def _question(self, hit: Hit, further: int) -> Question:
         number = self._numbers.get(hit.address)
         if number is None:  # It has no text that the model reads.
-            return Question.of(hit, [])
-        proposal, example = self.queue.proposal(number, further), self.examples.get(number)
-        topics = taught_topics(self.queue.taxonomy, example) if example else proposal.topics
-        others = [t for t in (*proposal.topics, *proposal.further) if t not in topics]
-        return replace(Question.of(hit, topics, example), further=others[:further])
+            return Question.of(hit, {name: Proposed([]) for name in self.queues})
+        lists = {}
+        for name, guess in self._joint.proposals(number, further).items():
+            example = self.examples.get((number, name))
+            topics = taught_topics(self.queues[name].taxonomy, example) if example else guess.topics
+            others = [t for t in (*guess.topics, *guess.further) if t not in topics]
+            lists[name] = Proposed(topics, others[:further], example)
+        return Question.of(hit, lists)
 
     def _add(self, addresses: Sequence[Address]) -> None:
         hits = self._lookup.documents([a for a in addresses if a not in self._numbers])
         for sampled in self._read(SampledDocument(hit, None) for hit in hits):
-            self.queue.add(sampled)
+            self._joint.add(sampled)
 
     def _read(self, documents: Iterable[SampledDocument]) -> list[Sampled]:
         sample = []

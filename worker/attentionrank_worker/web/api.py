@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import BaseModel, Field, model_validator
 
 from attentionrank_indexer.documents.content import Content
-from attentionrank_indexer.search import FacetOrder
+from attentionrank_indexer.search import FacetOrder, facet_filter
 from attentionrank_indexer.search.results import Facet, SearchResults
 from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.watches.tagged_fields import tagged_fields
@@ -37,9 +37,9 @@ Words = Annotated[
 ]
 
 
-def _values(kind: str) -> Any:
+def _values(kind: str, alias: str | None = None) -> Any:
     description = f"{kind} that a hit must have. May be repeated."
-    return Query(description=description, max_length=MAX_FILTERS, default_factory=list)
+    return Query(alias=alias, description=description, max_length=MAX_FILTERS, default_factory=list)
 
 
 def _filters(
@@ -48,14 +48,22 @@ def _filters(
     person: Annotated[list[str], _values("A person")],
     place: Annotated[list[str], _values("A place")],
     organization: Annotated[list[str], _values("An organisation")],
+    in_facet: Annotated[list[str], _values("A facet's value, such as course:Dessert,", "in")],
 ) -> dict[str, list[str]]:
-    return {
+    filters = {
         "topic": topic,
         "person": person,
         "place": place,
         "organization": organization,
         "tag": tag,
     }
+    for text in in_facet:
+        if not (chosen := facet_filter(text, ":")):
+            raise HTTPException(
+                422, "`in` takes a facet's name and a value, such as course:Dessert."
+            )
+        filters.setdefault(chosen[0], []).append(chosen[1])
+    return filters
 
 
 Filters = Annotated[dict[str, list[str]], Depends(_filters)]
@@ -107,7 +115,7 @@ class Extraction(Text):
     responses=errors(403, 413, 429),
 )
 def extract(request: Extraction, services: Shared) -> Json:
-    """Keyphrases, topics and names for one text, or for each of `documents`. Nothing is written."""
+    """Keyphrases, topics, facets and names for one text, or for each of `documents`. Nothing is written."""
     texts: Sequence[Text] = [request] if request.documents is None else request.documents
     if len(texts) > MAX_BATCH:
         raise HTTPException(413, f"A batch may have {MAX_BATCH} documents. Send fewer at a time.")
@@ -172,7 +180,7 @@ def search(
 
 @router.get("/complete", response_model=list[Facet])
 def complete(services: Shared, index: Index, query: Words, filters: Filters) -> Json:
-    """The commonest topics, names and keyphrases with a word that begins as typed."""
+    """The commonest topics, facet values, names and keyphrases with a word that begins as typed."""
     facets = Searcher(services.state, index).complete(query, filters=filters)
     return Json(list(map(asdict, facets)))
 

@@ -121,6 +121,7 @@ _STATUS: tuple[dict[str, Any], object] = (
                     "is_outdated": False,
                 },
                 "topics": {"field": "keyphrases_topics", "origin": "found", "count": 24},
+                "facets": {},
                 "name_fields": {"place": "keyphrases_names.place"},
                 "blocking": [],
                 "needs_person": False,
@@ -130,6 +131,7 @@ _STATUS: tuple[dict[str, Any], object] = (
     },
 )
 _LABELLED = {"id": "7", "member": _INDEX, "routing": "", "topics": ["Heating"], "model": None}
+_LABELLED["facets"] = {"season": ["Winter"]}
 _TO_LABEL = _LABELLED | {"id": "9", "by": None, "further": ["Energy"], "title": "", "text": _TEXT}
 _EXAMPLES = (
     {"index": _INDEX, "size": 1},

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, HTTPException, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from attentionrank_indexer.operations.lifecycle import request_refit
 from attentionrank_indexer.watches.watch import find_watch
@@ -23,12 +23,23 @@ router = APIRouter(
 
 class GivenExample(BaseModel):
     id: str | int
-    topics: list[str] | None = Field(description="Labels or ids. null forgets the example.")
+    topics: list[str] | None = Field(
+        None, description="Labels or ids. Without `facets`, null forgets the example."
+    )
+    facets: dict[str, list[str] | None] = Field(
+        {}, description="Likewise by each facet's name. One that is left out is not taught."
+    )
     member: str | None = Field(None, description="Its index, where ids repeat.")
     routing: str | None = Field(None, description='Where ids repeat. "" stands for none.')
     model: str | None = Field(
         None, max_length=200, description="The language model that labelled it."
     )
+
+    @model_validator(mode="after")
+    def _require_an_answer(self) -> Self:
+        if not ("topics" in self.model_fields_set or self.facets):
+            raise ValueError("Give `topics` or `facets`.")
+        return self
 
 
 class GivenExamples(BaseModel):
@@ -36,8 +47,8 @@ class GivenExamples(BaseModel):
     examples: list[GivenExample] = Field(
         [],
         max_length=1000,
-        description="Each with `id` and all its `topics`; null forgets one. Where ids repeat, add "
-        "`member` or `routing`. `model` marks one as model-labelled.",
+        description="Each with `id` and all its `topics`; null forgets one. `facets` has its values "
+        "by each facet's name. Where ids repeat, add `member` or `routing`. `model` marks one as model-labelled.",
     )
     apply: bool = Field(False, description="Then fit the topics again, and retag.")
 
@@ -50,18 +61,21 @@ class Labelled(BaseModel):
     id: str
     member: str
     routing: str
-    topics: list[str]
+    topics: list[str] | None = Field(description="null if only facets are taught.")
+    facets: dict[str, list[str]] = Field({}, description="By each facet's name.")
     by: Literal["person", "model"] | None = Field(description="null for a proposal of ours.")
     model: str | None
 
     @classmethod
     def of(cls, question: Question) -> Self:
         example, (member, id_, routing) = question.example, question.address
+        labels = {name: [t.label for t in some.topics] for name, some in question.lists.items()}
         return cls(
             id=id_,
             member=member,
             routing=routing or "",
-            topics=[topic.label for topic in question.topics],
+            topics=labels.pop("topics", None),
+            facets=labels,
             by=example.by if example else None,
             model=example.model if example else None,
         )
@@ -75,7 +89,8 @@ class ToLabel(Labelled):
     @classmethod
     def of(cls, question: Question) -> Self:
         made, is_cut = super().of(question), len(question.text) > _MOST_CHARACTERS
-        made.further = [topic.label for topic in question.further]
+        if topics := question.lists.get("topics"):
+            made.further = [topic.label for topic in topics.further]
         made.title, made.text = question.title, question.text[:_MOST_CHARACTERS] + " …" * is_cut
         return made
 
@@ -107,7 +122,7 @@ def store(given: GivenExamples, services: Shared) -> Json:
     if reason := read_only_reason(state, watch):
         raise HTTPException(403, reason)
     answers = [
-        Answer(f"examples[{n}]", str(e.id), e.topics, e.member, e.routing, e.model)
+        Answer(f"examples[{n}]", str(e.id), e.topics, e.member, e.routing, e.model, e.facets)
         for n, e in enumerate(given.examples)
     ]
     stored = store_answers(state, watch, answers)

@@ -12,6 +12,7 @@ from attentionrank import Document
 from attentionrank.explanation import style
 from attentionrank_indexer.errors import IndexerError
 from attentionrank_indexer.operations.status import failures
+from attentionrank_indexer.search import is_list
 from attentionrank_indexer.search.results import SearchResults
 from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.search.topic_tree import topic_tree
@@ -39,6 +40,7 @@ def search(services: Shared, request: Request) -> Response:
         return page("welcome")
     state = replace(state, index=state.index or indices[0])
     searcher = Searcher(services.state, state.index)
+    state = replace(state, titles=searcher.titles)
     results = _page_of_results(searcher, state)
     pages = max(1, min(math.ceil(results.total / _PAGE_SIZE), _LAST_PAGE))
     if state.page > pages:
@@ -53,7 +55,11 @@ def search(services: Shared, request: Request) -> Response:
         pages=pages,
         max_query_length=MAX_QUERY_LENGTH,
         results=results,
-        topics=topic_tree(results.groups.get("topic", []), state.values("topic")),
+        trees={
+            group: topic_tree(found, state.values(group))
+            for group, found in results.groups.items()
+            if is_list(group)
+        },
         untagged=searcher.count_untagged(),
     )
 
@@ -83,7 +89,8 @@ def document(
         "document",
         answer.status_code,
         index=index,
-        state=SearchState(index),
+        state=SearchState(index, titles=searcher.titles),
+        can_teach=bool(find_watch(services.state, index).fit_versions),
         stored=stored,
         related=searcher.related(stored.hit),
         address={"index": index, "id": id, "within": within, "routing": routing},

@@ -8,7 +8,6 @@ from jinja2 import Environment, PackageLoader
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from attentionrank_indexer.search import GROUP_TITLES
 from attentionrank_indexer.search.results import SearchHit
 from attentionrank_indexer.search.searcher import Pairs
 from attentionrank_indexer.search.snippets import Snippet
@@ -54,7 +53,7 @@ def _each_once(pairs: Pairs, marked: Collection[tuple[str, str]]) -> Pairs:
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.globals.update(link=link, group_titles=GROUP_TITLES)
+_TEMPLATES.globals.update(link=link)
 _TEMPLATES.filters.update(
     pieces=_pieces,
     pairs=_pairs,

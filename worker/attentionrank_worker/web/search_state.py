@@ -1,11 +1,13 @@
 """What the search page shows, as its address says. A bad value is mended, and the page says so."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from starlette.datastructures import QueryParams
 
-from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
+from attentionrank_indexer.documents.facet_fields import LISTED
+from attentionrank_indexer.search import GROUP_TITLES, FacetOrder, facet_filter
 from attentionrank_indexer.search.typed_text import phrases_and_words, without_quotes
 from attentionrank_worker.web.links import link
 
@@ -23,6 +25,8 @@ class SearchState:
     order: FacetOrder = "common"
     page: int = 1
     notices: tuple[str, ...] = field(default=(), compare=False)
+    titles: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Of each group that the index has."""
 
     @classmethod
     def of(cls, given: QueryParams) -> Self:
@@ -31,13 +35,18 @@ class SearchState:
             given.get("order") or "common",
             given.get("page") or "1",
         )
-        pairs = (pair for pair in given.multi_items() if pair[0] in _FILTER_GROUPS and pair[1])
-        chosen = tuple(dict.fromkeys(pairs))
+        pairs = [
+            facet_filter(value, ":") if name == "in" else (name, value)
+            for name, value in given.multi_items()
+            if value and name in (*_FILTER_GROUPS, "in")
+        ]
+        chosen = tuple(dict.fromkeys(filter(None, pairs)))
         is_number = page.isdecimal() and len(page) < 100 and int(page) > 0
         notices = {
             f"Only the first {MAX_QUERY_LENGTH} characters were searched for.": len(query)
             > MAX_QUERY_LENGTH,
             f"Only the first {MAX_FILTERS} filters are used.": len(chosen) > MAX_FILTERS,
+            "A filter is left out, since it is not written as in=course:Dessert.": None in pairs,
             "There is no such order, so the commonest come first.": order
             not in ("common", "distinctive"),
             "There is no such page, so this is the first.": not is_number,
@@ -55,6 +64,16 @@ class SearchState:
     def filters(self) -> dict[str, list[str]]:
         return {group: self.values(group) for group, _ in self.chosen}
 
+    @property
+    def parameters(self) -> list[tuple[str, str]]:
+        """The chosen values, as the address spells them."""
+        return [
+            ("in", f"{group.removeprefix(LISTED)}:{value}")
+            if group.startswith(LISTED)
+            else (group, value)
+            for group, value in self.chosen
+        ]
+
     def values(self, group: str) -> list[str]:
         return [value for kind, value in self.chosen if kind == group]
 
@@ -66,7 +85,9 @@ class SearchState:
 
     def address(self, **changes: object) -> str:
         """Of the first page, unless the changes name another."""
-        present = {"index": self.index, "query": self.query, **self.filters, "order": self.order}
+        pairs = self.parameters
+        filters = {name: [value for other, value in pairs if other == name] for name, _ in pairs}
+        present = {"index": self.index, "query": self.query, **filters, "order": self.order}
         given = present | changes
         return link(
             "/",

@@ -33,7 +33,7 @@ class TeachingQueues:
     @contextmanager
     def of(self, watch: Watch) -> Iterator[WatchQueue]:
         """For one request at a time. A new one takes seconds, since it reads the sample."""
-        fit = watch.version, watch.topics and watch.topics.model
+        fit = watch.version, [fit.model for fit in watch.fits.values()]
         with self._lock:
             made_for, taught = self._kept.pop(watch.watch_id, (None, None))
             if taught is None or made_for != fit:

@@ -3,13 +3,15 @@
 import math
 import shlex
 from dataclasses import dataclass
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
 from attentionrank.files.topics import topics_csv
 from attentionrank.taxonomy import Taxonomy, Topic
+from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.search.results import SearchHit
 from attentionrank_indexer.search.searcher import Searcher
 from attentionrank_indexer.watches.watch import Watch, find_watch
@@ -22,12 +24,19 @@ from attentionrank_worker.operations.review_files import (
     block_text,
     synonyms_text,
 )
-from attentionrank_worker.operations.topics import TopicsInUse, topics_in_use, topics_named
+from attentionrank_worker.operations.topics import (
+    TopicsInUse,
+    list_title,
+    topics_in_use,
+    topics_named,
+)
+from attentionrank_worker.tagging.topic_list import field_of_list, list_name
 from attentionrank_worker.teaching.report import quality_report
 from attentionrank_worker.web.api import Index
 from attentionrank_worker.web.links import link
 from attentionrank_worker.web.problems import EXPECTED, status_and_message
 from attentionrank_worker.web.responses import download, page
+from attentionrank_worker.web.search_state import SearchState
 from attentionrank_worker.web.services import Services, Shared
 
 _PAGE_SIZE = 20
@@ -49,6 +58,7 @@ class _Row:
 def topics(
     services: Shared,
     index: str = "",
+    facet: str = "",
     query: str = "",
     number: Annotated[str, Query(alias="page")] = "",
 ) -> Response:
@@ -56,8 +66,9 @@ def topics(
     if not (indices or index):
         return page("welcome")
     watch = find_watch(services.state, index or indices[0])
+    name = _shown_list(watch, facet)
     try:
-        in_use, why_none = topics_in_use(services.state, watch), ""
+        in_use, why_none = topics_in_use(services.state, watch, name), ""
     except WorkerError as error:
         in_use, why_none = TopicsInUse(Taxonomy(), {}, []), str(error)
     named = set(topics_named(in_use.taxonomy.topics, query))
@@ -67,7 +78,7 @@ def topics(
     shown = min(max(1, int(number[:9])), pages) if number.isdecimal() else 1
     searcher = Searcher(services.state, watch.name)
     rows = [
-        _Row(topic, depth, *searcher.examples(topic.label))
+        _Row(topic, depth, *searcher.examples(topic.label, group=_group(name)))
         for depth, topic in wanted[(shown - 1) * _PAGE_SIZE : shown * _PAGE_SIZE]
     ]
     roots = [
@@ -79,7 +90,8 @@ def topics(
         "topics",
         indices=indices,
         index=watch.name,
-        origin=watch.topics_origin,
+        **_about_list(watch, name),
+        origin=watch.origin_of(field_of_list(name)),
         advice=in_use.advice if in_use.taxonomy.topics or not watch.topics else watch.topics.advice,
         why_none=why_none,
         total=len(in_use.taxonomy.topics),
@@ -95,16 +107,47 @@ def topics(
 
 
 @router.get("/quality")
-def quality(services: Shared, index: Index) -> Response:
+def quality(services: Shared, index: Index, facet: str = "") -> Response:
     watch, report, why_none = find_watch(services.state, index), None, ""
+    name = _shown_list(watch, facet)
     try:
-        in_use = topics_in_use(services.state, watch)
+        in_use = topics_in_use(services.state, watch, name)
         with services.teaching_queues.of(watch) as taught:
-            report = quality_report(taught, in_use)
+            report = quality_report(taught, in_use, name)
     except WorkerError as error:
         why_none = str(error)
     indices = services.state.keys(Watch)
-    return page("quality", indices=indices, index=watch.name, report=report, why_none=why_none)
+    return page(
+        "quality",
+        indices=indices,
+        index=watch.name,
+        report=report,
+        why_none=why_none,
+        **_about_list(watch, name),
+    )
+
+
+def _shown_list(watch: Watch, facet: str) -> str:
+    """The facet that is asked for, if this watch has it. Otherwise its first list."""
+    names = _list_names(watch)
+    return facet if facet in names else next(iter(names), "topics")
+
+
+def _list_names(watch: Watch) -> list[str]:
+    return ["topics"] * bool(watch.topics_field) + list(map(list_name, watch.facet_list))
+
+
+def _group(name: str) -> str:
+    return str(facet_field(field_of_list(name)).group)
+
+
+def _about_list(watch: Watch, name: str) -> dict[str, Any]:
+    """What a page needs to switch between the lists, and to link to a search for a value."""
+    return {
+        "facet": "" if name == "topics" else name,
+        "lists": {other: list_title(watch, other) for other in _list_names(watch)},
+        "search_for": partial(SearchState(watch.name).toggled, _group(name)),
+    }
 
 
 @router.get("/review")

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit
 
+from attentionrank_indexer.documents.facet_fields import LISTED
 from attentionrank_worker.cli.commands.backfill import backfill
 from attentionrank_worker.cli.commands.load import load_records
 from attentionrank_worker.cli.commands.search import search
 from attentionrank_worker.cli.commands.serve import serve
 from attentionrank_worker.cli.flags.common import FileFields, Servers, export
-from attentionrank_worker.cli.flags.tags import TagFlags
+from attentionrank_worker.cli.flags.tags import TagFlags, read_facet_list
 from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import say
 from attentionrank_worker.demo.process import free_port
@@ -44,7 +45,10 @@ def demo(
     """
     from attentionrank_worker.cli.inputs import spooled_records
 
-    sample = Path(str(package_files("attentionrank_worker.demo") / "sample.jsonl"))
+    folder = Path(str(package_files("attentionrank_worker.demo")))
+    sample = folder / "sample.jsonl"
+    if not (inputs or "facet_list" in tags.model_fields_set):
+        tags = tags.model_copy(update={"facet_list": read_facet_list(str(folder / "facets.csv"))})
     with spooled_records(inputs or [sample], files.columns(), tags.topics_from) as given:
         given.report_bad()
         records = list(given.readable())
@@ -109,6 +113,11 @@ def _show(servers: Servers, records: list["Record"], tags: TagFlags) -> None:
     for facet in leading.groups.get("topic", [])[:1]:
         _step(f'attentionrank search {INDEX} --topic "{facet.tag}"')
         search(INDEX, servers, topic=[facet.tag], size=5, facets=4)
+    listed = [found[0] for group, found in leading.groups.items() if found and LISTED in group]
+    for facet in listed[-1:]:
+        chosen = f"{facet.group.removeprefix(LISTED)}={facet.tag}"
+        _step(f'attentionrank search {INDEX} --in "{chosen}"')
+        search(INDEX, servers, in_facet=[chosen], size=5, facets=4)
     for facet in leading.facets:
         _step(f'attentionrank search {INDEX} --tag "{facet.tag}"')
         search(INDEX, servers, tag=[facet.tag], size=5, facets=8)

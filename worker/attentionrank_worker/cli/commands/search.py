@@ -3,9 +3,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
+from attentionrank_indexer.search import FacetOrder, facet_filter
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.output import say, say_json, show_table
+from attentionrank_worker.errors import WorkerError
 
 
 def search(
@@ -18,6 +19,9 @@ def search(
         list[str] | None, Option(help="A tag that a hit must have. May be repeated.")
     ] = None,
     topic: Annotated[list[str] | None, Option(help="Likewise, a topic.")] = None,
+    in_facet: Annotated[
+        list[str] | None, Option("--in", help="Likewise, a facet's value, such as course=Dessert.")
+    ] = None,
     person: Annotated[list[str] | None, Option(help="Likewise, a person.")] = None,
     place: Annotated[list[str] | None, Option(help="Likewise, a place.")] = None,
     organization: Annotated[list[str] | None, Option(help="Likewise, an organisation.")] = None,
@@ -30,7 +34,7 @@ def search(
     ] = "common",
     as_json: AsJson = False,
 ) -> None:
-    """Show hits, and facets of topics, names and keyphrases.
+    """Show hits, and the counts of topics, facets, names and keyphrases.
 
     Example: attentionrank search articles winter --tag "heat pump"
     """
@@ -39,6 +43,10 @@ def search(
 
     given = {"topic": topic, "person": person, "place": place, "organization": organization}
     filters = {group: values for group, values in given.items() if values}
+    for text in in_facet or ():
+        if not (chosen := facet_filter(text, "=")):
+            raise WorkerError("--in takes a facet's name and a value, such as course=Dessert.")
+        filters.setdefault(chosen[0], []).append(chosen[1])
     searcher = Searcher(servers.state(), index)
     results = searcher.search(
         query, tag or [], filters=filters, size=size, offset=offset, facets=facets, order=order
@@ -53,8 +61,9 @@ def search(
         say(f"  {hit.title}")
         say(f"      {', '.join(hit.tags)}")
     for group, found in results.groups.items():
-        rows = [row for root in topic_tree(found, topic or [])[:facets] for row in root.walk()]
-        _show_facets(GROUP_TITLES[group], [("· " * depth + f.tag, f.count) for depth, f in rows])
+        roots = topic_tree(found, filters.get(group, ()))[:facets]
+        rows = [row for root in roots for row in root.walk()]
+        _show_facets(searcher.titles[group], [("· " * depth + f.tag, f.count) for depth, f in rows])
     _show_facets("Keyphrase", [(facet.tag, facet.count) for facet in results.facets])
 
 

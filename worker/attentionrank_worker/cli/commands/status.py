@@ -88,6 +88,9 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         yield "topics", f"{known}, in {topics.field} of {watch.with_topics:,} documents"
         if watch.share_without_topic is not None:
             yield "", f"{watch.share_without_topic:.0%} of the documents have no topic"
+    for facet in watch.facets.values():
+        known = f"{facet.count:,} by {facet.match}" if facet.is_ready else "being prepared"
+        yield "facet", f"{known}, in {facet.field} of {facet.documents:,} documents"
     if watch.name_fields:
         yield "names", ", ".join(watch.name_fields.values())
     for blocker in watch.blocking:

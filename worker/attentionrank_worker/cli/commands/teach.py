@@ -30,7 +30,7 @@ def teach(
         int | None, Option(min=1, max=1000, help="How many: 30, or 100 for a language model.")
     ] = None,
     examples: Annotated[
-        Path | None, Option(help="Store the id and topics of each row, fit, and retag.")
+        Path | None, Option(help="Store the topics and facets of each row, fit, and retag.")
     ] = None,
     export: Annotated[Path | None, Option(help="Write the stored examples as CSV.")] = None,
     forget: Annotated[bool, Option("--forget", help="Drop all examples, fit, and retag.")] = False,
@@ -39,7 +39,7 @@ def teach(
     ] = False,
     wait: Wait = False,
 ) -> None:
-    """Make the topics better with a few examples. The Teach page of `serve` does the same.
+    """Make the topics and facets better with a few examples. The Teach page of `serve` does the same.
 
     Example: attentionrank teach articles --output examples.csv
     """
@@ -88,8 +88,9 @@ def _write_next(state: "State", watch: "Watch", size: int, output: Path) -> None
     taught = open_queue(state, watch)
     questions = taught.questions(taught.choose(), size)
     write_questions(state, watch, questions, output)
-    say(f"Wrote {counted(len(questions), 'document')}. Correct the column `topics`, with | between")
-    say("topics and empty for none. Delete the rows that you have not checked, and then run:")
+    columns = "column" + "s" * (len(taught.queues) > 1) + f" `{'`, `'.join(taught.queues)}`"
+    say(f"Wrote {counted(len(questions), 'document')}. Correct the {columns}, with | between")
+    say("values and empty for none. Delete the rows that you have not checked, and then run:")
     say(f"  {shlex.join(['attentionrank', 'teach', watch.name, '--examples', str(output)])}")
 
 
@@ -102,7 +103,7 @@ def _label_by(
 
     taught = open_queue(state, watch)
     questions = taught.questions(taught.choose(), size, MOST_TOPICS_IN_A_PROMPT)
-    labelling = Labelling(state, watch, taught.queue.taxonomy, questions)
+    labelling = Labelling(state, watch, taught.queue_of("topics").taxonomy, questions)
     announce(model, len(questions), labelling.prompts)
     tally = labelling.run(model)
     sum_up(tally)

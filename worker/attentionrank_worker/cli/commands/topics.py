@@ -1,4 +1,5 @@
 import shlex
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,10 +14,14 @@ from attentionrank_worker.errors import WorkerError
 
 if TYPE_CHECKING:
     from attentionrank_indexer.search.searcher import Searcher
+    from attentionrank_indexer.watches.store import State
+    from attentionrank_indexer.watches.watch import Watch
     from attentionrank_worker.operations.topics import TopicsInUse
     from attentionrank_worker.teaching.language_model import LanguageModel
 
 _IN_JSON = ("label", "synonyms", "description", "parents", "id")
+_VALUES_SHOWN = 50
+"""Of each facet. A list by words can have many thousands."""
 
 
 def topics(
@@ -34,7 +39,7 @@ def topics(
     wait: Wait = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the tree of topics in use, with the number of documents that have each.
+    """Show the topics and each facet's values, with the number of documents that have each.
 
     Example: attentionrank topics articles --output topics.csv
     """
@@ -42,7 +47,7 @@ def topics(
     from attentionrank_indexer.operations.lifecycle import request_refit
     from attentionrank_indexer.search.searcher import Searcher
     from attentionrank_indexer.watches.watch import find_watch
-    from attentionrank_worker.operations.topics import require_topics, topics_in_use
+    from attentionrank_worker.operations.topics import lists_in_use, require_topics, topics_in_use
 
     model = llm.model(servers)
     if sum(map(bool, [output, quality, refit or reset])) > 1 or (model and not output):
@@ -52,37 +57,59 @@ def topics(
     state = servers.state()
     watch = find_watch(state, index)
     if refit or reset:
-        require_topics(watch)
+        if not watch.fit_versions:
+            require_topics(watch)
         request_refit(state, index, new_sample=True, new_list=reset)
         see_through(index, servers, wait)
         return
-    in_use = topics_in_use(state, watch)
+    lists = {"topics": topics_in_use(state, watch)} if output else lists_in_use(state, watch)
     if quality:
-        from attentionrank_worker.cli.quality import show_report
-        from attentionrank_worker.teaching.report import quality_report
-        from attentionrank_worker.teaching.watch_queue import open_queue
-
-        report = quality_report(open_queue(state, watch), in_use)
-        say_json(asdict(report)) if as_json else show_report(report)
+        _show_quality(state, watch, lists, as_json)
         return
     if output:
-        write_topics((topic for _, topic in in_use.tree), output)
+        write_topics((topic for _, topic in lists["topics"].tree), output)
     if model and output:
-        _name_by(model, in_use, Searcher(state, index), output)
+        _name_by(model, lists["topics"], Searcher(state, index), output)
+    for name, in_use in lists.items():
+        if as_json:
+            facet = {} if name == "topics" else {"facet": name}
+            for topic in in_use.commonest_first:
+                fields = {key: getattr(topic, key) for key in _IN_JSON}
+                say_json(fields | {"count": in_use.documents(topic)} | facet)
+        elif output:
+            say(f"Wrote {len(in_use.taxonomy.topics):,} topics. Edit them, and then run:")
+            say(f"  {shlex.join(['attentionrank', 'backfill', index, '--topics', str(output)])}")
+        elif name == "topics":
+            _show_tree("Topic", in_use)
+        else:
+            say()
+            _show_tree(f"Facet {name}", in_use, _VALUES_SHOWN)
+        for advice in in_use.advice:
+            complain(advice)
+
+
+def _show_quality(
+    state: "State", watch: "Watch", lists: Mapping[str, "TopicsInUse"], as_json: bool
+) -> None:
+    from attentionrank_worker.cli.quality import show_report
+    from attentionrank_worker.teaching.report import quality_report
+    from attentionrank_worker.teaching.watch_queue import open_queue
+
+    taught = open_queue(state, watch)
+    reports = {name: quality_report(taught, lists[name], name) for name in taught.queues}
     if as_json:
-        for topic in in_use.commonest_first:
-            fields = {name: getattr(topic, name) for name in _IN_JSON}
-            say_json(fields | {"count": in_use.documents(topic)})
-    elif output:
-        say(f"Wrote {len(in_use.taxonomy.topics):,} topics. Edit them, and then run:")
-        say(f"  {shlex.join(['attentionrank', 'backfill', index, '--topics', str(output)])}")
-    else:
-        _show_tree(in_use)
-    for advice in in_use.advice:
-        complain(advice)
+        of_facets = {name: asdict(report) for name, report in reports.items()}
+        say_json(of_facets.pop("topics", {}) | {"facets": of_facets})
+        return
+    for name, report in reports.items():
+        if name != "topics":
+            say()
+            say(f"== Facet {name}")
+        show_report(report)
 
 
-def _show_tree(in_use: "TopicsInUse") -> None:
+def _show_tree(title: str, in_use: "TopicsInUse", most: int | None = None) -> None:
+    tree = in_use.taxonomy.as_tree(in_use.commonest_first[:most])
     rows = [
         (
             indented(t.label, depth),
@@ -90,12 +117,14 @@ def _show_tree(in_use: "TopicsInUse") -> None:
             ", ".join(t.synonyms),
             ", ".join(t.parents[1:]),
         )
-        for depth, t in in_use.tree
+        for depth, t in tree
     ]
     width = 4 if any(row[3] for row in rows) else 3
     show_table(
-        ["Topic", "Documents", "Synonyms", "Also under"][:width], (row[:width] for row in rows)
+        [title, "Documents", "Synonyms", "Also under"][:width], (row[:width] for row in rows)
     )
+    if rest := len(in_use.taxonomy.topics) - len(rows):
+        say(f"{rest:,} more values have no more documents than these. --json has all.")
 
 
 def _name_by(

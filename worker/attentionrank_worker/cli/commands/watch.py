@@ -44,6 +44,10 @@ def start_watching(
         warn(_query_replaced(stored))
     if "topics" in tags.model_fields_set and draft.settings.owners_list:
         _describe_list(draft)
+    if "facet_list" in tags.model_fields_set:
+        for facet in draft.settings.facet_list:
+            say(f"Read the facet {facet.name}: {counted(len(facet.topics), 'value')}.")
+    _tell_renames(draft)
     written = ", ".join(
         dict.fromkeys([wanted.target, *(f.key(wanted.target) for f in wanted.optional_fields)])
     )
@@ -66,14 +70,17 @@ def start_watching(
 
 def _describe_list(draft: "Draft") -> None:
     say(size_of_list(draft.settings.owners_list or ()))
+    if field := draft.settings.topics_from:
+        say(f"The labels in {field} serve as examples. To end that, give --topics-from off.")
+
+
+def _tell_renames(draft: "Draft") -> None:
     if draft.renamed:
         some = ", ".join(f"{old} -> {new}" for old, new in list(draft.renamed.items())[:5])
         say(
             f"{counted(len(draft.renamed), 'topic')} with a new label ({some}). A topic keeps its "
             "documents, pins and examples. To make it another subject, give it a new id."
         )
-    if field := draft.settings.topics_from:
-        say(f"The labels in {field} serve as examples. To end that, give --topics-from off.")
 
 
 def _query_replaced(stored: "Watch") -> str:

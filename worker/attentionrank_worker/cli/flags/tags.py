@@ -42,7 +42,7 @@ def _topics(choice: str) -> str | list[Topic]:
     return choice if choice in ("auto", "off") else read_topics(Path(choice))
 
 
-def _facets(path: str) -> list[Facet]:
+def read_facet_list(path: str) -> list[Facet]:
     from attentionrank.files.topics import read_topics
 
     if path and not Path(path).is_file():
@@ -92,7 +92,7 @@ class TagFlags(SettingFlags, TagSettings):
         "topics": Parser(str, _topics),
         "topics_from": Parser(str, lambda field: None if field in ("off", "") else field),
         "min_score": Parser(str, _min_score),
-        "facet_list": Parser(str, _facets),
+        "facet_list": Parser(str, read_facet_list),
         "names": Parser(str, _name_kinds),
         "drop_names": Parser(str, _name_kinds),
         "block": Parser(Path, _phrases),

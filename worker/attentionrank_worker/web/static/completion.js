@@ -3,6 +3,7 @@ const form = document.querySelector("form.search");
 const input = form.elements.query;
 const list = document.getElementById("completions");
 const KINDS = { topic: "topic", person: "person", place: "place", organization: "organisation" };
+const facetName = (group) => group.match(/^facets\.(.+)/)?.[1];
 const TYPING_PAUSE = 100;
 let facets = [];
 let active = -1;
@@ -21,7 +22,7 @@ function show(found) {
 function option(facet, number) {
   const [item, name, kind, count] = ["li", "span", "small", "span"].map((tag) => document.createElement(tag));
   name.textContent = facet.tag;
-  kind.textContent = KINDS[facet.group] ?? "";
+  kind.textContent = KINDS[facet.group] ?? facetName(facet.group)?.replaceAll("_", " ") ?? "";
   count.textContent = facet.count.toLocaleString();
   count.className = "count";
   item.id = `completion-${number}`;
@@ -49,7 +50,8 @@ function close() {
 function pick({ group, tag }) {
   const state = new URLSearchParams(new FormData(form));
   state.delete("query");
-  state.append(group, tag);
+  if (facetName(group)) state.append("in", `${facetName(group)}:${tag}`);
+  else state.append(group, tag);
   location.search = state;
 }
 

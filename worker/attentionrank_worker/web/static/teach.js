@@ -48,7 +48,8 @@ async function goOn() {
   if (next && !ahead.length) ahead.push(fetchDocument());
 }
 
-function show(next, otherwise, ticked = next?.topics) {
+// `ticked` has labels by the name of each list: the topics, and each facet that goes by meaning.
+function show(next, otherwise, ticked) {
   shown = next;
   const said = { person: "an example already", model: `model-labelled by ${next?.model}` }[next?.by];
   byId("source").textContent = next ? [next.id, said].filter(Boolean).join(", ") : otherwise;
@@ -56,7 +57,13 @@ function show(next, otherwise, ticked = next?.topics) {
   byId("text").textContent = next?.text ?? "";
   byId("text").scrollTop = 0;
   byId("topics").replaceChildren();
-  for (const label of next ? [...next.topics, ...next.further, ...ticked] : []) offer(label, ticked.includes(label));
+  for (const { name, title, given, further } of next?.lists ?? []) {
+    const group = Object.assign(document.createElement("div"), { id: `list-${name}`, role: "group", ariaLabel: title });
+    if (name !== "topics" || next.lists[1]) group.append(Object.assign(document.createElement("h3"), { textContent: title }));
+    byId("topics").append(group);
+    const chosen = ticked?.[name] ?? given;
+    for (const label of [...given, ...further, ...chosen]) offer(name, label, chosen.includes(label));
+  }
   for (const id of ["controls", "accept", "none"]) byId(id).disabled = !(next && mayWrite);
   byId("skip").disabled = !next;
   byId("undo").disabled = !answered.length;
@@ -65,15 +72,20 @@ function show(next, otherwise, ticked = next?.topics) {
 
 const boxes = () => [...byId("topics").querySelectorAll("input")];
 
-function offer(label, isTicked) {
-  let box = boxes().find(({ value }) => value === label);
+const labelsOf = (isTicked) =>
+  Object.fromEntries(shown.lists.map(({ name }) => [name, boxes().filter((box) => box.name === name && isTicked(box)).map((box) => box.value)]));
+const asExample = ({ topics, ...facets }) => ({ topics, facets });
+
+function offer(list, label, isTicked) {
+  let box = boxes().find(({ name, value }) => name === list && value === label);
   if (!box) {
     const [row, name, key] = ["label", "span", "kbd"].map((tag) => document.createElement(tag));
-    box = Object.assign(document.createElement("input"), { type: "checkbox", value: label });
+    box = Object.assign(document.createElement("input"), { type: "checkbox", name: list, value: label });
     Object.assign(name, { textContent: label, dir: "auto" });
-    Object.assign(key, { textContent: boxes().length < 9 ? boxes().length + 1 : "", ariaHidden: "true" });
+    Object.assign(key, { ariaHidden: "true" });
     row.append(box, name, key);
-    byId("topics").append(row);
+    byId(`list-${list}`).append(row);
+    boxes().forEach((each, n) => (each.parentNode.lastChild.textContent = n < 9 ? n + 1 : ""));
   }
   box.checked = isTicked;
 }
@@ -92,7 +104,7 @@ function answer(topics) {
   const entry = { given: shown, topics };
   complain("");
   answered.push(entry);
-  store(shown, { topics }).catch((error) => {
+  store(shown, asExample(topics)).catch((error) => {
     complain(`That answer was not stored. ${error.message}`);
     if (answered.includes(entry)) answered.splice(answered.indexOf(entry), 1);
     comeBackTo(entry);
@@ -102,8 +114,8 @@ function answer(topics) {
 
 function undo() {
   const entry = answered.pop();
-  const { by, model, topics } = entry.given;
-  store(entry.given, { topics: null }, ...(by ? [{ topics, model }] : [])).then(refresh, (error) => {
+  const before = entry.given.lists.filter(({ example }) => example).map(({ name, given, example }) => ({ ...asExample({ [name]: given }), ...example }));
+  store(entry.given, { topics: null }, ...before).then(refresh, (error) => {
     complain(`That answer was not undone. ${error.message}`);
   });
   comeBackTo(entry);
@@ -114,12 +126,13 @@ function refresh() {
 }
 
 let nextLook = null;
-function showProgress({ examples, least, before, now, model_labelled, not_applied, is_applying }) {
+function showProgress({ examples, least, estimates, model_labelled, not_applied, is_applying }) {
   const count = `${examples.toLocaleString("en")} example${examples === 1 ? "" : "s"}.`;
-  const [from, to, low, high] = [before?.value, now?.value, now?.low, now?.high].map(Math.round);
-  byId("quality").textContent = now
-    ? `${count} Estimated F1: ${from} without them, ${to} with them (${low} to ${high}).`
-    : `${count} Quality is estimated from ${least} on.`;
+  const figures = estimates.map(({ title, before, now }) => {
+    const [from, to, low, high] = [before.value, now.value, now.low, now.high].map(Math.round);
+    return `Estimated F1${title ? ` of ${title}` : ""}: ${from} without them, ${to} with them (${low} to ${high}).`;
+  });
+  byId("quality").textContent = `${count} ${figures.join(" ") || `Quality is estimated from ${least} on.`}`;
   byId("pending").textContent = is_applying
     ? "The workers are fitting the topics, and then tag the documents again."
     : not_applied
@@ -135,9 +148,9 @@ function showProgress({ examples, least, before, now, model_labelled, not_applie
 
 byId("answer").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (shown) answer(boxes().filter((box) => box.checked).map((box) => box.value));
+  if (shown) answer(labelsOf((box) => box.checked));
 });
-byId("none").addEventListener("click", () => answer([]));
+byId("none").addEventListener("click", () => answer(labelsOf(() => false)));
 byId("skip").addEventListener("click", goOn);
 byId("undo").addEventListener("click", undo);
 byId("apply").addEventListener("click", () => {
@@ -159,6 +172,6 @@ addEventListener("keydown", (event) => {
 });
 
 const findTopics = (query) => ask("/teach/topics", { query }).catch(() => []);
-topicBox(byId("other"), byId("completions"), findTopics, (label) => offer(label, true));
+topicBox(byId("other"), byId("completions"), findTopics, ({ list, label }) => offer(list, label, true));
 if (opened.has("id")) ahead.push(fetchDocument(Object.fromEntries(opened)));
 goOn();

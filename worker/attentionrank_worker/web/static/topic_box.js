@@ -32,7 +32,7 @@ export function topicBox(input, list, find, pick) {
 
   function choose(topic) {
     if (!topic) return;
-    pick(topic.label);
+    pick(topic);
     input.blur();
   }
 
