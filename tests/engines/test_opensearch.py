@@ -71,11 +71,22 @@ def count_parts(owner, index):
 def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, index, tmp_path):
     twin, topics = f"{index}-twin", tmp_path / "topics.txt"
     topics.write_text("Home > Heating\nHome > Baking\nMedicine\nSoftware\n")
+    facets = tmp_path / "facets.csv"
+    facets.write_text("label,match\nCity,words\nCity > Berlin,\n")
     sources = sample(60) | {"pump": {"text": f"{PUMP} Heating is cheap in Berlin."}}
     with cli.worker(tmp_path, concurrency=1):
         for name in (index, twin):
             owner.create(name)
-            cli("watch", name, "--fields", "title^2,text", "--topics", topics)
+            cli(
+                "watch",
+                name,
+                "--fields",
+                "title^2,text",
+                "--topics",
+                topics,
+                "--facet-list",
+                facets,
+            )
         eventually(lambda: all(find_watch(state, name).topics for name in (index, twin)), 120)
         with tagger(cli) as url:
             cli("pipeline", index, "--url", url, "--install")
@@ -86,6 +97,7 @@ def test_a_bulk_is_written_once_with_a_workers_own_fields(cli, owner, state, ind
         assert "Heating" in owner.facets(index, 1000, "keyphrases_topics")
         assert "Berlin" in owner.facets(index, 1000, "keyphrases_names.place")
         assert tagged["pump"]["keyphrases_paths"] == {"lvl0": ["Home"], "lvl1": ["Home > Heating"]}
+        assert tagged["pump"]["keyphrases_facets"] == {"city": ["Berlin"]}
 
         owner.fill(twin, sample(10) | {"pump": sources["pump"]})
         cli("pause", index)

@@ -130,8 +130,8 @@ _STATUS: tuple[dict[str, Any], object] = (
         ],
     },
 )
-_LABELLED = {"id": "7", "member": _INDEX, "routing": "", "topics": ["Heating"], "model": None}
-_LABELLED["facets"] = {"season": ["Winter"]}
+_TAUGHT = {"topics": ["Heating"], "facets": {"season": ["Winter"]}}
+_LABELLED = {"id": "7", "member": _INDEX, "routing": "", **_TAUGHT, "model": None}
 _TO_LABEL = _LABELLED | {"id": "9", "by": None, "further": ["Energy"], "title": "", "text": _TEXT}
 _EXAMPLES = (
     {"index": _INDEX, "size": 1},
