@@ -7,6 +7,7 @@ from attentionrank.candidates.phrases import Phrases
 from attentionrank.corpus_stats import CorpusStats
 from attentionrank.frequencies import Frequencies
 from attentionrank.model.reader import Reading
+from attentionrank.ranking.name_signals import KindProbabilities
 from attentionrank.ranking.scoring import Measured
 from attentionrank.results import Result
 from attentionrank.text.prose import Prose
@@ -31,6 +32,8 @@ class Analysis:
     candidates: list[Candidate]
     dropped: dict[str, DropReason]
     measured: Measured
+    names: dict[str, KindProbabilities]
+    """What the text says of each name in its prose, by the tag that it had before the owner's lists."""
     sentence_keys: list[str]
     df_keys: list[str]
     """What the text adds to the document frequencies. The owner's lists play no part in it."""

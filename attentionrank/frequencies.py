@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import TypeVar, cast
 from zlib import crc32
 
 MIN_DOCUMENTS = 100
@@ -15,29 +15,40 @@ _NAME_MARK = "§"
 _PROMINENT_MARK = "†"
 _MARKS = (_SENTENCE_MARK, _NAME_MARK, _PROMINENT_MARK)
 _USUAL_PROMINENCE = 0.3
+_T = TypeVar("_T")
 
 
 @dataclass
 class Frequencies:
     documents: int = 0
     counts: Counter[str] = field(default_factory=Counter)
-    """By tag. Also counted: checksums of sentences, for boilerplate; the spellings of names; and
+    """By tag. Also counted: checksums of sentences, for boilerplate; what is known of names; and
     the documents in which a tag is prominent."""
     _commonest: dict[Callable[[str], str], dict[str, str]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+    _derived: dict[object, object] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
 
     def add(self, keys: Iterable[str]) -> None:
         self.documents += 1
         self.counts.update(keys)
-        vars(self).pop("name_spellings", None)
+        self._derived.clear()
         self._commonest.clear()
 
-    @cached_property
-    def name_spellings(self) -> dict[str, str]:
-        """From a name's tag to the way that most documents write it."""
-        names = sorted((n, key) for key, n in self.counts.items() if key[0] == _NAME_MARK and n > 1)
-        return {tag: written for _, key in names for tag, _, written in [key[1:].partition("\t")]}
+    def derived(self, make: Callable[["Frequencies"], _T]) -> _T:
+        """What `make` gives for these frequencies. It is made once, until they change."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(_T, self._derived[make])
+
+    def name_counts(self) -> Iterator[tuple[str, str, int]]:
+        """The two parts of each `name_key` that enough documents share, and its count."""
+        for key, count in self.counts.items():
+            if count >= LEAST_COUNT and key[0] == _NAME_MARK:
+                subject, _, value = key[1:].partition("\t")
+                yield subject, value, count
 
     @property
     def widely_used(self) -> float:
@@ -77,5 +88,5 @@ def prominence_keys(tags: Iterable[str]) -> list[str]:
     return [_PROMINENT_MARK + tag for tag in ("", *tags)]
 
 
-def name_key(tag: str, written: str) -> str:
-    return f"{_NAME_MARK}{tag}\t{written}"
+def name_key(subject: str, value: str) -> str:
+    return f"{_NAME_MARK}{subject}\t{value}"

@@ -26,8 +26,20 @@ from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
 from attentionrank.ranking.acceptance_signals import prominent_tags
-from attentionrank.ranking.name_table import NameTable
-from attentionrank.ranking.names import as_names, kind_of, spelling_keys
+from attentionrank.ranking.name_signals import (
+    ANY_ENCODER,
+    kind_probabilities,
+    load_name_weights,
+    measure_names,
+    name_weights_digest,
+)
+from attentionrank.ranking.names import (
+    ChosenName,
+    as_in_corpus,
+    as_names,
+    likely_names,
+    name_df_keys,
+)
 from attentionrank.ranking.scoring import PhraseScorer, Scored
 from attentionrank.ranking.selection import PREFERENCE, Choice, choose
 from attentionrank.results import Keyphrase, Name, Result
@@ -52,7 +64,7 @@ class Ranked:
     """The candidates that did not compete. `choice` has those that lost."""
     scored: Scored
     choice: Choice
-    names: list[Candidate]
+    names: list[ChosenName]
 
     @property
     def detail(self) -> Detail:
@@ -64,8 +76,8 @@ class Ranked:
 
     def spelled_names(self, text: str) -> list[Name]:
         prose = self.analysis.prose
-        written = self.pipeline.lists[prose.language].written
-        names = as_names(self.names, prose, text, written, self.frequencies)
+        lists = self.pipeline.lists[prose.language]
+        names = as_names(self.names, prose, text, lists, self.frequencies)
         return [name for name in names if name.type not in self.pipeline.rules.drop_names]
 
     def boosted_scores(self) -> list[float]:
@@ -150,6 +162,9 @@ class Pipeline:
         digests = [word_head.digest, cleanup_digest()]
         self.identity = [replace(profile, model="").changes(), source.fingerprint, *digests]
         self.identity += [self.scorer.network.digest] if self.scorer.network else []
+        has_heads_vectors = own_head and depth.layers == max(word_head.layers)
+        self._name_weights = load_name_weights(profile.tagger if has_heads_vectors else ANY_ENCODER)
+        self.identity.append(name_weights_digest())
         self.reading_identity = [source.fingerprint, vars(depth), profile.window, *digests]
         """All that shapes what the reader says of each word."""
 
@@ -165,7 +180,10 @@ class Pipeline:
         if self._pos_reader is self.reader:
             return readings
         pairs = zip(readings, self._pos_reader.read(texts), strict=True)
-        return [replace(reading, pos=other.pos, names=other.names) for reading, other in pairs]
+        return [
+            replace(reading, pos=other.pos, names=other.names, name_kinds=other.name_kinds)
+            for reading, other in pairs
+        ]
 
     def phrases(self, reading: Reading) -> Phrases:
         as_published = self.profile.as_published
@@ -186,19 +204,22 @@ class Pipeline:
 
     def _measure(self, detail: Detail) -> Analysis:
         prose, phrases = detail.reading.prose, detail.phrases
+        names = kind_probabilities(measure_names(detail.reading, phrases), self._name_weights)
         if self.profile.as_published:
             sentence_keys = []
             df_keys = [tag for tag, phrase in phrases.by_tag.items() if phrase.whole]
         else:
             sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in prose.sentences]
-            spellings = spelling_keys(list(phrases.by_tag.values()), prose)
-            df_keys = [*phrases.by_tag, *dict.fromkeys(sentence_keys), *spellings]
+            name_keys = name_df_keys(phrases.by_tag, names, prose)
+            df_keys = [*phrases.by_tag, *dict.fromkeys(sentence_keys), *name_keys]
             df_keys += prominence_keys(prominent_tags(phrases))
         apply_lists(phrases, self.lists[prose.language])
         grammar = self._grammars[prose.language]
         candidates, dropped = select(phrases, self.profile, self.rules, grammar)
         measured = self.scorer.measure(detail.reading, phrases, candidates)
-        return Analysis(prose, candidates, dropped, measured, sentence_keys, df_keys, None, None)
+        return Analysis(
+            prose, candidates, dropped, measured, names, sentence_keys, df_keys, None, None
+        )
 
     def _summarise(self, detail: Detail, analysis: Analysis) -> Summary:
         order = np.argsort(-self.scorer.odds_alone(analysis.measured), kind="stable")
@@ -228,9 +249,7 @@ class Pipeline:
             scores = self._apply_boosts(prose, kept, scored.scores.tolist())
             tag_of = partial(self.shared_tag, frequencies, prose.language)
             choice = choose(kept, scores, top, self.rules, frequencies, self.profile, tag_of)
-        names = self._best_names(analysis, NameTable(frequencies), boilerplate | prose.lowered)[
-            :top
-        ]
+        names = self._best_names(analysis, frequencies, boilerplate)[:top]
         return Ranked(self, analysis, frequencies, kept, dropped, scored, choice, names)
 
     def _competitors(
@@ -278,17 +297,18 @@ class Pipeline:
         return max(1, self.rules.max_df * frequencies.documents)
 
     def _best_names(
-        self, analysis: Analysis, table: NameTable, boilerplate: set[int]
-    ) -> list[Candidate]:
-        """A name that many documents share is a good facet, so df plays no part."""
-        named = [
-            (number, candidate if candidate.kind else replace(candidate, kind=kind))
+        self, analysis: Analysis, frequencies: Frequencies | None, boilerplate: set[int]
+    ) -> list[ChosenName]:
+        """A name that many documents share is a good facet, so df plays no part in the order."""
+        named = {
+            number: name
             for number, candidate in enumerate(analysis.candidates)
-            if (kind := kind_of(candidate, analysis.prose, table))
+            if (name := as_in_corpus(candidate, analysis.names, analysis.prose, frequencies))
             and not all(start in boilerplate for start, _ in candidate.places)
-        ]
+        }
         odds = self.scorer.odds_alone(analysis.measured).tolist() if named else []
-        return [candidate for _, candidate in sorted(named, key=lambda pair: -odds[pair[0]])]
+        in_order = [named[number] for number in sorted(named, key=lambda number: -odds[number])]
+        return list(likely_names(in_order, self._name_weights.sample))
 
     def _grammar(self, language: Language) -> Grammar:
         chunk_rules = language.grammar or self.rules.grammar or self.profile.grammar

@@ -8,19 +8,24 @@ from importlib.resources import files
 from itertools import groupby, pairwise
 
 from attentionrank.text.countries import is_country
-from attentionrank.text.languages import ENGLISH
+from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.language import word_set
 from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.languages.wording import Wording
 from attentionrank.text.pos import BESIDE_NAME, NOUNS, NameSpan
+from attentionrank.text.prose import Prose
+from attentionrank.text.segmentation import Span
 from attentionrank.text.token_filter import looks_like_a_word
 
 _MAX_WORDS = 12
 _MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{3,5}")
 _INNER_MARKS = ("&", "'s", ".", "-", "・", "·", "=")
 _NEVER_AT_EDGE = ("DT", "IN", "TO", "CC", "OF", "POS", "PRP", BESIDE_NAME)
+_DATELINE = re.compile(r"(?:[^\Wa-z\d]\S* |[/,] ){1,8}[–—-] (?=[^a-z]\S* (?:\S+ ){3})")
+"""The opening of a sentence whose words have spaces between them: "Graz / Linz – Two men were"."""
+_DATELINE_SENTENCES = 5
 _REDACTED = re.compile(r"XX+|([^\W\d])\1{3,}")
-_GIVEN_NAMES = frozenset(
+GIVEN_NAMES = frozenset(
     (files("attentionrank") / "data" / "given-names.txt").read_text("utf-8").split()
 )
 _RANKS = word_set("King Queen Prince Princess Lady Lord Duke Emperor Pope Saint Mother Father")
@@ -40,6 +45,27 @@ def usable_names(found: Sequence[NameSpan], wording: Wording, language: str) -> 
     return _with_pairs_joined(usable, wording.words, set(openings))
 
 
+def names_in_prose(names: Sequence[NameSpan], prose: Prose) -> set[Span]:
+    """The mentions that are not a dateline, a speaker's label, or in a lowered line.
+
+    The clean-up lowers those that the layout gives away. The others show only once names are known.
+    """
+    words, stops = prose.words, dict(prose.sentences)
+    labels = [
+        name for name in names if name.start in stops and ":" in words[name.end : name.end + 1]
+    ]
+    turns = Counter(words[label.start] for label in labels)
+    aside = {label.start for label in labels if turns[words[label.start]] > 1}
+    places = {name.start for name in names if name.kind == "place"}
+    for start, stop in prose.sentences[:_DATELINE_SENTENCES]:
+        is_report = start in places and not words[stop - 1].isalnum()  # A heading has no stop.
+        if is_report and (dateline := _DATELINE.match(" ".join(words[start:stop]))):
+            aside.update(range(start, start + dateline[0].count(" ")))
+    return {
+        name[:2] for name in names if name.start not in aside and name.start not in prose.lowered
+    }
+
+
 def _moved(name: NameSpan, by: int) -> NameSpan:
     return NameSpan(name.start + by, name.end + by, name.kind, name.is_sure)
 
@@ -47,13 +73,14 @@ def _moved(name: NameSpan, by: int) -> NameSpan:
 class _Sentence:
     def __init__(self, words: list[str], pos: list[str], language: str) -> None:
         self._words, self._pos, self._language = words, pos, language
+        self._rules = load_language(language)
 
     def tidy(self, names: Sequence[NameSpan]) -> Iterator[NameSpan]:
         """Without stray words at their edges, and without those that hold a key or an address."""
         words, pos = self._words, self._pos
         openings = {name.start for name in names}
         for start, end, kind, is_sure in self._apart_at_commas(self._joined(names)):
-            if end in openings and self._is_common_noun(start, end):
+            if end in openings and self._rules.is_noun_before_name(pos[start:end]):
                 continue
             is_thing = kind in ("organization", "other")
             end += is_thing and self._is_model_number(end)
@@ -109,7 +136,7 @@ class _Sentence:
             return True
         if goes_on or before[-1:] == [","]:
             return False
-        is_given = [words[n].title() in _GIVEN_NAMES for n in (name.start, comma + 1)]
+        is_given = [words[n].title() in GIVEN_NAMES for n in (name.start, comma + 1)]
         is_one_value = before[-1:] == [":"] and not before[0].endswith(("s", "ing"))
         is_set_apart = not before or not before[-1].isalpha() or not "".join(after[:1]).isalpha()
         return (is_one_value and not all(is_given)) or (is_given == [False, True] and is_set_apart)
@@ -119,10 +146,6 @@ class _Sentence:
         if self._language == ENGLISH or not all(map(str.islower, self._words[start:end])):
             return False
         return any(word[0].isupper() for word in self._words)
-
-    def _is_common_noun(self, start: int, end: int) -> bool:
-        """A German noun has a capital, so before a name it passes for one: "Häfen Deutschlands"."""
-        return self._language == "de" and self._pos[start:end] == ["NN"]
 
     def _is_model_number(self, place: int) -> bool:
         """As in "ISO 9001". A year, a count and a score are no part of a name."""

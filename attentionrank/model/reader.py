@@ -26,6 +26,8 @@ class Reading:
     prose: Prose
     pos: list[str]
     names: list[NameSpan]
+    name_kinds: Floats
+    """The probability of being in a name of each kind, and then of being in none."""
     attention: Floats
     """What the word's pieces receive from each head. The mean piece receives 1."""
     vectors: Floats
@@ -95,6 +97,7 @@ class Reader:
             prose,
             head.parts_of_speech(scores) if head else [],
             head.names(scores, prose.sentences) if head else [],
+            head.name_kinds(scores) if head else scores[:0],
             np.concatenate([encoding.attention for encoding in encodings]),
             np.concatenate([encoding.vectors for encoding in encodings]),
         )

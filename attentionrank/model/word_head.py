@@ -72,6 +72,19 @@ class WordHead:
         has_names = scores.shape[1] > len(self.classes)
         return decode_names(scores[:, -NAME_COLUMNS:], sentences) if has_names else []
 
+    def name_kinds(self, scores: Floats) -> Floats:
+        """Each word's probability of being in a name of each kind, and then of being in none."""
+        if scores.shape[1] == len(self.classes):
+            return np.empty((0, 0), np.float32)
+        return kinds_by_word(scores[:, -NAME_COLUMNS:])
+
+
+def kinds_by_word(scores: Floats) -> Floats:
+    odds = np.exp(np.clip(scores, -40, 40))
+    outside = odds[:, :1] / odds[:, :3].sum(axis=1, keepdims=True)
+    kinds = odds[:, 3:] / odds[:, 3:].sum(axis=1, keepdims=True)
+    return np.concatenate([(1 - outside) * kinds, outside], axis=1)
+
 
 def decode_names(scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
     """Runs of words that are likelier in a name than not. A name's words vote on its kind."""

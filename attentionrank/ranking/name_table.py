@@ -1,61 +1,214 @@
-"""What a corpus knows of the names that its documents share: spelling, kind and long form.
+"""What a corpus knows of the names that its documents share: spelling, kind and full form.
 
 It is counted with the document frequencies, under keys that no phrase can have.
 """
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from math import log
+from typing import NamedTuple
 
-from attentionrank.frequencies import Frequencies, name_key
-from attentionrank.results import NAME_KINDS, NameKind
+from attentionrank.frequencies import LEAST_COUNT, Frequencies, name_key
+from attentionrank.ranking.name_signals import FIELD_KINDS, KindProbabilities
+from attentionrank.results import NameKind
+from attentionrank.text.countries import country, initials
+from attentionrank.text.languages import ENGLISH
 
-_SHARED = 3
-"""The fewest documents whose word counts. A stored table has no rarer key."""
-_LEAST_SHARE_AS_NAME = 0.2
+_LEVELS = (0.125, 0.375, 0.625, 0.875)
+"""A table holds only counts. How many documents pass each level gives their mean probability."""
+_CLEAR_MAJORITY = 0.75
+"""A surname stands for the person who has this share of the documents with its full names."""
+_LINKS = ("of", "and", "for", "on")
+
+# A key begins with one of these marks, or else counts a spelling.
+_MARKED = "!"
+_LIKELY = "?"
+_SHORT_FOR = "="
+_SURNAME = ">"
+_BESIDE = "+"
 
 
-def keys_of(tag: str, spelling: str, kind: NameKind, acronyms: set[str]) -> Iterator[str]:
+class SampleSignals(NamedTuple):
+    """What a text and its corpus say of a name, taken as one of a certain kind."""
+
+    is_person: float
+    is_place: float
+    is_organization: float
+    text_odds: float
+    """The text's log odds. They count for less, the more documents have the name."""
+    shared_odds: float
+    """The log odds in those documents. They count for what is left."""
+    documents: float
+    """The logarithm of their number."""
+    unmarked: float
+    """The logarithm of how many documents have the words, for each that takes them for a name."""
+    kind_odds: float
+    """The log odds that the head is right, in this corpus, when it marks a name of the kind."""
+    lone_kind_odds: float
+    """The same, for a name of one word."""
+
+
+def name_keys(tag: str, spelling: str, probabilities: KindProbabilities) -> Iterator[str]:
     yield name_key(tag, spelling)
-    yield _kind_key(tag, kind)
-    yield from (name_key(f"={acronym}", tag) for acronym in sorted(acronyms))
+    yield from _probability_keys(tag, probabilities)
 
 
-def _kind_key(tag: str, kind: NameKind) -> str:
-    return name_key(f":{tag}", kind)
+def kind_keys(kind: NameKind, mean_probability: float) -> Iterator[str]:
+    """The keys for all of a text's names that the head takes to be of this kind."""
+    return _probability_keys(f"*{kind}", {kind: mean_probability})
+
+
+def acronym_key(acronym: str, tag: str) -> str:
+    return name_key(_SHORT_FOR + acronym, tag)
+
+
+def short_form_keys(kinds: Mapping[str, NameKind]) -> Iterator[str]:
+    """The surnames in a text's full names, and each firm that it writes with and without a last word."""
+    for tag, kind in kinds.items():
+        opening, _, last = tag.rpartition(" ")
+        if opening and kind == "person":
+            yield name_key(_SURNAME + last, "")
+        elif kind == "organization" and kinds.get(opening) == kind:
+            yield name_key(_BESIDE + opening, tag)
+
+
+def _probability_keys(tag: str, probabilities: KindProbabilities) -> Iterator[str]:
+    yield name_key(_MARKED + tag, "")
+    for kind, probability in probabilities.items():
+        for number, level in enumerate(_LEVELS):
+            if probability > level:
+                yield name_key(_LIKELY + tag, f"{kind}{number}")
 
 
 class NameTable:
-    def __init__(self, frequencies: Frequencies | None) -> None:
-        self._frequencies = frequencies or Frequencies()
+    """Only what `LEAST_COUNT` documents share is read, since a stored table has no rarer key."""
+
+    def __init__(self, frequencies: Frequencies) -> None:
+        self._counts = frequencies.counts
+        self._values = defaultdict[str, Counter[str]](Counter)
+        for subject, value, count in frequencies.name_counts():
+            self._values[subject][value] = count
+        tags = [subject[1:] for subject in self._values if subject[0] == _LIKELY]
+        self._kinds = {tag: self._likeliest_kind(tag) for tag in tags if tag[0] != "*"}
+        self._by_letters: dict[str, str] = {}
+        self._by_initials = defaultdict[tuple[str, NameKind], list[str]](list)
+        self._by_part = defaultdict[tuple[str, NameKind], list[str]](list)
+        """The names that have a part, from the best supported to the least."""
+        longer_forms = defaultdict[str, list[str]](list)
+        for tag in sorted(self._kinds, key=lambda tag: (-self._support(tag), tag)):
+            if self._by_letters.setdefault(_letters(tag), tag) == tag and " " in tag:
+                kind = self._kinds[tag]
+                self._by_initials[initials(self.spelling(tag) or ""), kind].append(tag)
+                for part in _parts(tag):
+                    self._by_part[part, kind].append(tag)
+                if self.kind(short := self._without_optional_words(tag)) == kind and short != tag:
+                    longer_forms[short].append(tag)
+        pairs = [(short, longer[0]) for short, longer in longer_forms.items() if len(longer) == 1]
+        self._commoner = {tag: max(pair, key=self._support) for pair in pairs for tag in pair}
 
     def spelling(self, tag: str) -> str | None:
-        return self._frequencies.name_spellings.get(tag)
-
-    def long_form(self, tag: str) -> str:
-        """The tag that most documents give for this acronym, or else the tag itself."""
-        long = self.spelling(f"={tag}")
-        return long if long and self._count(name_key(f"={tag}", long)) else tag
+        """The way that most documents write it."""
+        return self._commonest(tag)
 
     def kind(self, tag: str) -> NameKind | None:
-        """The kind in most documents. A kind that is the head's guess when in doubt counts half.
+        return self._kinds.get(tag)
 
-        That is "other", and "person" for a name of one word, since people mostly come with two.
-        """
-        guesses = ("other",) if " " in tag else ("other", "person")
-        votes = {
-            kind: self._count(_kind_key(tag, kind)) / (2 if kind in guesses else 1)
-            for kind in NAME_KINDS
-        }
-        return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+    def probability(self, tag: str, kind: NameKind) -> float:
+        """The mean over the documents that mark it as a name."""
+        return min(self._expected(tag, kind) / max(self._count(_MARKED + tag), 1), 1)
 
-    def is_plain_word(self, tag: str) -> bool:
-        """Whether few of the documents that have the phrase take it for a name, as with "Email"."""
-        named = sum(self._count(_kind_key(tag, kind)) for kind in NAME_KINDS)
-        return max(named, _SHARED) < _LEAST_SHARE_AS_NAME * self._count(tag) and self._has_kinds()
+    def long_form(self, acronym: str) -> str | None:
+        """The tag that most documents define this acronym as."""
+        return self._commonest(_SHORT_FOR + acronym)
 
-    def _has_kinds(self) -> bool:
-        """A table of an earlier release has none."""
-        return any(key[0] == ":" for key in reversed(self._frequencies.name_spellings))
+    def usual_form(self, tag: str, kind: NameKind, is_acronym: bool) -> str | None:
+        """The tag under which the corpus has this name. None for a surname that several share."""
+        if is_acronym:
+            spelt_out = self._by_initials.get((_letters(tag), kind), []) * (kind != "person")
+            tag = self.long_form(tag) or (spelt_out[0] if len(spelt_out) == 1 else tag)
+        tag = self._by_letters.get(_letters(tag), tag)
+        whole = self._whole(tag, self.kind(tag) or kind)
+        return whole and self._commoner.get(whole, whole)
 
-    def _count(self, key: str) -> int:
-        count = self._frequencies.counts.get(key, 0)
-        return count if count >= _SHARED else 0
+    def signals(self, tag: str, kind: NameKind, probability: float) -> SampleSignals:
+        """`probability` is that in the text at hand."""
+        documents = self._count(_MARKED + tag)
+        own_share = min(1, (LEAST_COUNT - 1) / max(documents, 1))
+        named = max(documents, LEAST_COUNT - 1)
+        kind_odds = self._log_odds(f"*{kind}", kind)
+        return SampleSignals(
+            kind == "person",
+            kind == "place",
+            kind == "organization",
+            own_share * log((probability + 0.01) / (1.01 - probability)),
+            (1 - own_share) * self._log_odds(tag, kind),
+            log(named / (LEAST_COUNT - 1)),
+            log(max(self._counts.get(tag, 0) / named, 1)),
+            kind_odds,
+            kind_odds * (" " not in tag),
+        )
+
+    def _whole(self, tag: str, kind: NameKind) -> str | None:
+        """The name that this is a part of, or else the tag. "York" is not short for "New York"."""
+        wholes = self._by_part.get((tag, kind))
+        if not wholes or kind == "place":
+            return tag
+        if kind == "person":
+            best = self._commoner.get(wholes[0], wholes[0])
+            forms = (whole for whole in wholes if self._commoner.get(whole, whole) == best)
+            documents = sum(self._count(_MARKED + form) for form in forms)
+            namesakes = self._count(_SURNAME + tag.rpartition(" ")[2])
+            return best if documents >= _CLEAR_MAJORITY * namesakes else tag if " " in tag else None
+        # "Homeland Security" is a fragment of its department's name, however common it is.
+        is_cut_off = any(wholes[0].endswith(f" {link} {tag}") for link in _LINKS)
+        is_rarer = self._support(tag) <= self._support(wholes[0])
+        return self._whole(wholes[0], kind) if " " in tag and (is_cut_off or is_rarer) else tag
+
+    def _without_optional_words(self, tag: str) -> str:
+        """Leave out middle initials, an agency's country, or the "Bank" that texts drop at will."""
+        first, *middle, last = tag.split()
+        if self._kinds[tag] == "person":
+            return " ".join([first, *(word for word in middle if len(word) > 1), last])
+        if self._kinds[tag] == "place":
+            return tag
+        if middle and country(first.upper(), ENGLISH, is_place=False):
+            return " ".join([*middle, last])
+        opening = " ".join([first, *middle])
+        return opening if self._count(_BESIDE + opening, tag) else tag
+
+    def _likeliest_kind(self, tag: str) -> NameKind:
+        return max(FIELD_KINDS, key=lambda kind: self._expected(tag, kind))
+
+    def _support(self, tag: str) -> float:
+        return self._expected(tag, self._kinds[tag]) if tag in self._kinds else 0
+
+    def _expected(self, tag: str, kind: NameKind) -> float:
+        """The sum of its probabilities of being of that kind, over all documents."""
+        levels = (self._count(_LIKELY + tag, f"{kind}{n}") for n in range(len(_LEVELS)))
+        return sum(levels) / len(_LEVELS)
+
+    def _log_odds(self, tag: str, kind: NameKind) -> float:
+        expected = self._expected(tag, kind)
+        return log((expected + 0.5) / (max(self._count(_MARKED + tag) - expected, 0) + 0.5))
+
+    def _commonest(self, subject: str) -> str | None:
+        counts = self._values.get(subject)
+        return max(counts, key=lambda value: (counts[value], value)) if counts else None
+
+    def _count(self, subject: str, value: str = "") -> int:
+        counts = self._values.get(subject)
+        return counts[value] if counts else 0
+
+
+def _parts(tag: str) -> Iterator[str]:
+    """Each ending of a name, and what stands before an "and", where the head tends to cut it."""
+    words = tag.split()
+    for place in range(1, len(words)):
+        yield " ".join(words[place:])
+        if words[place] == "and":
+            yield " ".join(words[:place])
+
+
+def _letters(tag: str) -> str:
+    """What "Trans Union" and "TransUnion" have in common. The + of "Google+" is kept."""
+    return "".join(letter for letter in tag if letter not in " -.'")

@@ -1,12 +1,23 @@
-"""Give each name of a text the one value and kind that it has across its corpus."""
+"""Choose the names of a text, and give each the one value and kind that it has across its corpus."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 from attentionrank.candidates.candidate import Candidate
+from attentionrank.candidates.phrase_lists import PhraseLists
 from attentionrank.frequencies import Frequencies
-from attentionrank.ranking.name_table import NameTable, keys_of
+from attentionrank.ranking.name_signals import FIELD_KINDS, KindProbabilities
+from attentionrank.ranking.name_table import (
+    NameTable,
+    SampleSignals,
+    acronym_key,
+    kind_keys,
+    name_keys,
+    short_form_keys,
+)
 from attentionrank.results import Name, NameKind
 from attentionrank.text.countries import country
 from attentionrank.text.languages import ENGLISH
@@ -15,37 +26,97 @@ from attentionrank.text.prose import Prose
 from attentionrank.text.segmentation import Span
 
 _LONGEST_ACRONYM = 4
+_LEAST_LOG_ODDS = 1.4
+"""A probability of 0.8: a false name stands out in a facet more than a missing one."""
 
 
-def spelling_keys(candidates: Sequence[Candidate], prose: Prose) -> list[str]:
+@dataclass(frozen=True)
+class ChosenName:
+    candidate: Candidate
+    tag: str
+    """That of the form which the corpus uses for it."""
+    kind: NameKind
+    signals: SampleSignals | None = None
+    """None if there is nothing to weigh: without a corpus, or for a name of another kind."""
+
+    def is_likely(self, weights: Mapping[str, float]) -> bool:
+        if self.signals is None:
+            return True
+        terms = zip(self.signals._fields, self.signals, strict=True)
+        return sum(weights[signal] * value for signal, value in terms) >= _LEAST_LOG_ODDS
+
+
+def name_df_keys(
+    by_tag: Mapping[str, Candidate], probabilities: Mapping[str, KindProbabilities], prose: Prose
+) -> list[str]:
     """What a text's names add to the frequencies."""
-    return [
-        key
-        for name in candidates
-        if name.kind
-        for key in keys_of(name.tag, _spelling(name, prose), name.kind, _acronyms(name, prose))
-    ]
+    keys, kinds = [], {tag: by_tag[tag].kind or "other" for tag in probabilities}
+    by_kind = defaultdict[NameKind, list[float]](list)
+    for tag, kind in kinds.items():
+        keys += name_keys(tag, _spelling(by_tag[tag], prose), probabilities[tag])
+        keys += (acronym_key(acronym, tag) for acronym in sorted(_acronyms(by_tag[tag], prose)))
+        if kind != "other":
+            by_kind[kind].append(probabilities[tag][kind])
+    keys += (key for kind, values in by_kind.items() for key in kind_keys(kind, fmean(values)))
+    return list(dict.fromkeys([*keys, *short_form_keys(kinds)]))
 
 
-def kind_of(candidate: Candidate, prose: Prose, table: NameTable) -> NameKind | None:
-    """An acronym that the corpus defines as a name is one, also where the word head missed it."""
-    if candidate.kind or not prose.words[candidate.shown[0]].isupper():
-        return candidate.kind
-    long = table.long_form(candidate.tag)
-    return table.kind(long) if long != candidate.tag else None
+def as_in_corpus(
+    candidate: Candidate,
+    by_tag: Mapping[str, KindProbabilities],
+    prose: Prose,
+    frequencies: Frequencies | None,
+) -> ChosenName | None:
+    """A candidate as a name, or None if it is none. Without a corpus the word head decides."""
+    tag = next((tag for tag in (candidate.tag, *candidate.renamed_from) if tag in by_tag), None)
+    if frequencies is None:
+        return ChosenName(candidate, tag, candidate.kind) if tag and candidate.kind else None
+    if not (tag or prose.words[candidate.shown[0]].isupper()):
+        return None
+    table = frequencies.derived(NameTable)
+    if tag is None:
+        # An acronym that the corpus defines as a name is one, also where the word head missed it.
+        long = None if candidate.kind else table.long_form(candidate.tag)
+        if not (long and (kind := table.kind(long))):
+            return None
+        tag, own, is_acronym = long, None, False
+    else:
+        own, is_acronym = by_tag[tag], _spelling(candidate, prose).isupper()
+        kind = table.kind(tag) or max(FIELD_KINDS, key=own.__getitem__)
+    if (usual := table.usual_form(tag, kind, is_acronym)) is None:
+        return None
+    kind = table.kind(usual) or kind
+    # A short form is as likely as the name that it stands for.
+    probability = own[kind] if own and usual == tag else table.probability(usual, kind)
+    return ChosenName(candidate, usual, kind, table.signals(usual, kind, probability))
+
+
+def likely_names(names: Sequence[ChosenName], weights: Mapping[str, float]) -> Iterator[ChosenName]:
+    """Those that are likely enough. What the head takes for a product or a work stays one."""
+    for name in names:
+        if name.is_likely(weights):
+            yield name
+        elif name.candidate.kind == "other":
+            yield ChosenName(name.candidate, name.candidate.tag, "other")
 
 
 def as_names(
-    candidates: Sequence[Candidate],
+    chosen: Sequence[ChosenName],
     prose: Prose,
     text: str,
-    listed: Mapping[str, str],
+    lists: PhraseLists,
     frequencies: Frequencies | None,
 ) -> list[Name]:
-    """`listed` has the owner's spellings by tag. Candidates that come to one value are one name."""
-    table, names = NameTable(frequencies), dict[tuple[str, str], Name]()
-    for candidate in candidates:
-        for name in _names(candidate, prose, text, listed.get(candidate.tag), table):
+    """Candidates that come to one value are one name. The owner's lists hold for a full form too."""
+    names = dict[tuple[str, str], Name]()
+    for one in chosen:
+        tag = one.candidate.tag
+        if tag != one.tag and tag not in lists.written:
+            tag = lists.tag_for(one.tag, is_upper=False) or one.tag
+            if lists.is_blocked(tag, tag):
+                continue
+        spelling = frequencies.derived(NameTable).spelling(tag) if frequencies else None
+        for name in _names(one, prose, text, lists.written.get(tag), spelling):
             first = names.get((name.label, name.type), name)
             spans = tuple(sorted({*first.spans, *name.spans}))
             names[name.label, name.type] = replace(first, spans=spans)
@@ -53,25 +124,21 @@ def as_names(
 
 
 def _names(
-    candidate: Candidate, prose: Prose, text: str, listed: str | None, table: NameTable
-) -> Iterator[Name]:
-    assert candidate.kind
+    chosen: ChosenName, prose: Prose, text: str, listed: str | None, shared: str | None
+) -> list[Name]:
+    """`listed` is the owner's spelling, and `shared` that of the corpus."""
+    candidate = chosen.candidate
     mentions = _mentions(candidate, prose)
     spans = tuple(prose.span(*place) for place in mentions)
-    written, tag = text[slice(*prose.span(*_fullest(mentions)))], table.long_form(candidate.tag)
+    written = text[slice(*prose.span(*_fullest(mentions)))]
     if listed is not None:
-        label = listed if not listed.islower() else table.spelling(candidate.tag)
-        label = label or (listed.title() if candidate.renamed_from else _spelling(candidate, prose))
-        yield Name(written, label, table.kind(tag) or candidate.kind, spans)
-        return
-    spelling = _spelling(candidate, prose)
-    tag = tag if spelling.isupper() else candidate.tag
-    label = table.spelling(tag) or spelling
-    name = _settled(Name(written, label, table.kind(tag) or candidate.kind, spans), prose.language)
-    if places := _joined_places(name, text, prose.language):
-        yield from places
-    elif not table.is_plain_word(tag) or (label.isupper() and len(label) > 1):
-        yield name
+        label = listed if not listed.islower() else shared
+        is_renamed = candidate.renamed_from or candidate.tag != chosen.tag
+        label = label or (listed.title() if is_renamed else _spelling(candidate, prose))
+        return [Name(written, label, chosen.kind, spans)]
+    label = shared or _spelling(candidate, prose)
+    name = _settled(Name(written, label, chosen.kind, spans), prose.language)
+    return _joined_places(name, text, prose.language) or [name]
 
 
 def _settled(name: Name, language: str) -> Name:

@@ -128,18 +128,91 @@ def test_a_country_in_lower_case_has_that_value_too(extractor):
     assert found == {"United Kingdom": "place", "United States": "place"}
 
 
-def test_a_corpus_settles_kinds_acronyms_and_plain_words(extractor):
-    sample = [
-        *(f"The software firm Zentrix hired {n} people." for n in range(2, 12)),
-        *(f"Mr Zentrix thanked his {n} friends." for n in range(2, 14)),
-        *(f"The World Health Organization (WHO) sent {n} doctors." for n in range(20)),
-        *(f"I sent an email {n} times." for n in range(60)),
-    ]
-    stats = extractor.corpus_stats(sample)
-    for text, settled in [
-        ("Mr Zentrix smiled and thanked his wife.", {"Zentrix": "organization"}),
-        ("She works at the WHO.", {"World Health Organization": "organization"}),
-        ("He resigned as chairman of Email last week.", {}),
-    ]:
-        assert values(extractor, text) != settled
-        assert values(extractor, text, stats) == settled
+SAMPLE = {
+    "The airline Qantas hired {} people.": 10,
+    "Mr Qantas thanked his {} friends.": 4,
+    "The World Health Organization (WHO) sent {} doctors.": 6,
+    "The Federal Trade Commission opened {} inquiries.": 6,
+    "Tony Blair gave {} speeches in London.": 6,
+    "Bill Clinton gave {} speeches in New York.": 4,
+    "Hillary Clinton answered {} questions.": 4,
+    "George W. Bush signed {} laws.": 6,
+    "George Bush played golf {} times.": 3,
+    "The Department of Health and Human Services hired {} nurses.": 4,
+    "I hold {} shares of Wells Fargo Bank. Wells Fargo pays a dividend.": 3,
+    "The bank Wells Fargo closed {} branches.": 3,
+    "The credit bureau TransUnion lost {} files.": 4,
+    "I sent an email {} times.": 40,
+    "The GC runs {} times while CI builds the tests.": 6,
+    "Calling AdvanceTo throws after {} reads.": 4,
+}
+
+
+@pytest.fixture(scope="module")
+def stats(extractor):
+    texts = [frame.format(n + 2) for frame, count in SAMPLE.items() for n in range(count)]
+    return extractor.corpus_stats(texts)
+
+
+def field_values(extractor, text, stats=None):
+    return {
+        label: kind for label, kind in values(extractor, text, stats).items() if kind != "other"
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "kind"),
+    [
+        ("Mr Qantas smiled and thanked his wife.", "Qantas", "organization"),
+        ("She works at the WHO.", "World Health Organization", "organization"),
+        ("The FTC sued the firm.", "Federal Trade Commission", "organization"),
+        ("Mr Blair said that he would resign.", "Tony Blair", "person"),
+        ("George Bush said that he would stay.", "George W. Bush", "person"),
+        ("She works for Human Services.", "Department of Health and Human Services", "organization"),
+        ("I sued Wells Fargo Bank.", "Wells Fargo", "organization"),
+        ("I sued Trans Union.", "TransUnion", "organization"),
+    ],
+)  # fmt: skip
+def test_a_corpus_settles_the_kind_and_the_full_form(extractor, stats, text, label, kind):
+    assert values(extractor, text) != {label: kind}
+    assert values(extractor, text, stats) == {label: kind}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "He resigned as chairman of Email last week.",
+        "Clinton said that the talks had failed.",
+        "The GC team said that CI has failed again.",
+        "AdvanceTo has announced that the buffer is full.",
+        "Mahi Mahi with Mango Chutney\nServes 4. Grill the fish for ten minutes.",
+    ],
+)
+def test_a_corpus_turns_down_unlikely_and_unclear_names(extractor, stats, text):
+    assert field_values(extractor, text)
+    assert field_values(extractor, text, stats) == {}
+
+
+def test_other_names_stay_as_they_are_in_a_corpus(extractor, stats):
+    found = values(extractor, "Linda Blair opened a shop in York for Siemens.", stats)
+    assert found == {"Linda Blair": "person", "York": "place", "Siemens": "organization"}
+
+
+def test_the_lists_hold_for_the_full_form_of_a_short_one(stats):
+    rules = Rules(block=["tony blair"], synonyms={"federal trade commission": "Trade Watchdog"})
+    text = "Mr Blair said that the FTC had sued the firm."
+    assert values(Extractor(rules=rules), text, stats) == {"Trade Watchdog": "organization"}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Prices are up. Leeds/York – A bakery in Hull has closed its doors.", {"Hull"}),
+        ("Leeds – A new library has opened in Leeds.", {"Leeds"}),
+        ("Leeds - A Guide For Students With Little Money", {"Leeds"}),
+        ("Meyer: Why Paris? It is far. Meyer: And then? We stayed.", {"Paris"}),
+        ("Obama: We will win in Ohio.", {"Obama", "Ohio"}),
+    ],
+)
+def test_a_dateline_or_a_speakers_label_alone_makes_no_name(extractor, text, names):
+    assert set(values(extractor, text)) == names

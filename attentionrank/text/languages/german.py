@@ -102,6 +102,8 @@ LANGUAGE = Language(
     ),
     normal_form=_normal_form,
     name_form=_name_form,
+    # Every noun has a capital, so the first of "Häfen Deutschlands" passes for a name.
+    is_noun_before_name=lambda pos: pos == ["NN"],
     correct_pos=_correct_pos,
     sentences=_sentences,
 )

@@ -32,6 +32,8 @@ class WordRules:
     normal_form: Callable[[Sequence[Word]], list[str]] = lambda words: [word for word, _ in words]
     name_form: Callable[[Mention], list[str]] = lambda name: [word.lower() for word in name.words]
     """A name's words in their base form and in lower case."""
+    is_noun_before_name: Callable[[list[str]], bool] = lambda pos: False
+    """Whether what the head marks right before a name, with these parts of speech, is no name."""
     links: frozenset[str] = frozenset()
     """Words that join a head noun to what follows it. With any, phrases begin with their head."""
     correct_pos: Callable[[str, str], str] = lambda word, pos: pos
