@@ -7,6 +7,7 @@ probabilities beside the way that the text writes the name. `training.fit_names`
 import hashlib
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -32,13 +33,14 @@ FIELD_KINDS = NAME_KINDS[:3]
 """The kinds that have a field. The regression's fourth class is everything else."""
 ANY_ENCODER = "any"
 """The weights that use no word vectors."""
+_NEAR = 5
 _IDENTIFIER = re.compile(r"[a-z]{3}[A-Z]|[A-Z]{2}[a-z]{2}|^[a-z]+[A-Z]|\w\w\.\w\w|_")
 
 KindProbabilities = Mapping[NameKind, float]
 
 
 class TextSignals(NamedTuple):
-    """What a text's words say of one name. The last eight are shares of its mentions."""
+    """What a text's words say of one name. The last nine are shares of its mentions."""
 
     bias: float
     mentions: float
@@ -60,9 +62,12 @@ class TextSignals(NamedTuple):
     """The share of its words that the head gives that part of speech."""
     marked: float
     """The head takes it for a name there."""
-    in_lower_case: float
+    also_in_lower_case: float
+    """The text writes it with a capital in one place, and without here."""
     opens_sentence: float
-    in_first_sentence: float
+    in_line_without_stop: float
+    in_title_case: float
+    """Most words near it have a capital too."""
     after_article: float
     after_preposition: float
     beside_capital: float
@@ -131,7 +136,7 @@ def measure_names(reading: Reading, phrases: Phrases) -> Measures | None:
     return Measures(
         [name for name, _ in found],
         np.array([_text_signals(*pair, phrases, reading.pos) for pair in found], np.float32),
-        np.log(np.add.reduceat(reading.name_kinds[rows], starts) / divisors + 0.01),
+        np.log(np.add.reduceat(reading.name_kinds[rows], starts) / divisors + 0.002),
         np.add.reduceat(reading.vectors[rows], starts) / divisors,
     )
 
@@ -144,6 +149,7 @@ def _text_signals(
     written, is_one_word = " ".join(words), len(words) == 1
     ordinary = sum(is_known(word.lower()) for word in words) if language == ENGLISH else 0
     is_given = words[0].title() in GIVEN_NAMES
+    in_lower_case = sum(phrases.words[first].islower() for first, _ in name.places)
     around = zip(*(_surroundings(place, phrases) for place in mentions), strict=True)
     return TextSignals(
         1,
@@ -162,19 +168,23 @@ def _text_signals(
         name.defined,
         sum(label in ("NNP", "NNPS") for label in pos[start:end]) / len(words),
         len(mentions) / len(name.places),
-        sum(phrases.words[first].islower() for first, _ in name.places) / len(name.places),
+        0 if written.islower() else in_lower_case / len(name.places),
         *(sum(column) / len(mentions) for column in around),
     )
 
 
 def _surroundings(mention: Span, phrases: Phrases) -> tuple[bool, ...]:
-    """The last six `TextSignals` of one mention."""
+    """The last seven `TextSignals` of one mention."""
     (start, end), words, openings = mention, phrases.words, phrases.wording.openings
     (_, before), (_, after) = phrases.wording.neighbours(start, end)
+    opening, stop = phrases.sentences[bisect_left(phrases.sentences, (start + 1, 0)) - 1]
+    near = words[max(opening + 1, start - _NEAR) : start] + words[end : min(stop, end + _NEAR)]
+    others = [word for word in near if word[0].isalpha()]
     sides = ((before, start - 1, start - 1, -1), (after, end, end + 1, 1))
     return (
         not before,
-        end <= phrases.sentences[0][1],
+        words[stop - 1][-1].isalnum(),
+        2 * sum(not word.islower() for word in others) >= len(others),
         before == "DT",
         before in ("IN", "TO"),
         any(pos and n not in openings and words[n][0].isupper() for pos, n, _, _ in sides),

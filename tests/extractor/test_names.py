@@ -129,8 +129,8 @@ def test_a_country_in_lower_case_has_that_value_too(extractor):
 
 
 SAMPLE = {
-    "The airline Qantas hired {} people.": 10,
-    "Mr Qantas thanked his {} friends.": 4,
+    "The airline Qantas hired {} people.": 16,
+    "Mr Qantas thanked his {} friends.": 2,
     "The World Health Organization (WHO) sent {} doctors.": 6,
     "The Federal Trade Commission opened {} inquiries.": 6,
     "Tony Blair gave {} speeches in London.": 6,
@@ -141,8 +141,8 @@ SAMPLE = {
     "The Department of Health and Human Services hired {} nurses.": 4,
     "I hold {} shares of Wells Fargo Bank. Wells Fargo pays a dividend.": 3,
     "The bank Wells Fargo closed {} branches.": 3,
-    "The credit bureau TransUnion lost {} files.": 4,
-    "I sent an email {} times.": 40,
+    "The retailer Walmart said that it will open {} stores.": 6,
+    "I sent an email {} times.": 34,
     "The GC runs {} times while CI builds the tests.": 6,
     "Calling AdvanceTo throws after {} reads.": 4,
 }
@@ -170,7 +170,7 @@ def field_values(extractor, text, stats=None):
         ("George Bush said that he would stay.", "George W. Bush", "person"),
         ("She works for Human Services.", "Department of Health and Human Services", "organization"),
         ("I sued Wells Fargo Bank.", "Wells Fargo", "organization"),
-        ("I sued Trans Union.", "TransUnion", "organization"),
+        ("I sued Wal-Mart.", "Walmart", "organization"),
     ],
 )  # fmt: skip
 def test_a_corpus_settles_the_kind_and_the_full_form(extractor, stats, text, label, kind):
@@ -181,7 +181,7 @@ def test_a_corpus_settles_the_kind_and_the_full_form(extractor, stats, text, lab
 @pytest.mark.parametrize(
     "text",
     [
-        "He resigned as chairman of Email last week.",
+        "Email said that it would cut jobs, and Email shares fell.",
         "Clinton said that the talks had failed.",
         "The GC team said that CI has failed again.",
         "AdvanceTo has announced that the buffer is full.",
