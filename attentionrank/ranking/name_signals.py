@@ -33,6 +33,7 @@ FIELD_KINDS = NAME_KINDS[:3]
 """The kinds that have a field. The regression's fourth class is everything else."""
 ANY_ENCODER = "any"
 """The weights that use no word vectors."""
+_WEIGHTS = files("attentionrank") / "data" / "names.json"
 _NEAR = 5
 _IDENTIFIER = re.compile(r"[a-z]{3}[A-Z]|[A-Z]{2}[a-z]{2}|^[a-z]+[A-Z]|\w\w\.\w\w|_")
 
@@ -196,13 +197,15 @@ def _surroundings(mention: Span, phrases: Phrases) -> tuple[bool, ...]:
 
 
 @cache
-def load_name_weights(word_head: str) -> tuple[NameWeights, str]:
-    """The weights for the encoder of that word head, and a digest of them."""
-    content = (files("attentionrank") / "data" / "names.json").read_bytes()
-    by_head = json.loads(content)
+def load_name_weights(word_head: str) -> NameWeights:
+    """The weights for the encoder of that word head."""
+    by_head = json.loads(_WEIGHTS.read_bytes())
     stored = by_head.get(word_head, by_head[ANY_ENCODER])
-    text = [stored["text"][signal] for signal in TextSignals._fields]
-    parts = (text, stored["head"], stored["wording"])
+    by_signal = [stored["text"][signal] for signal in TextSignals._fields]
+    parts = (by_signal, stored["head"], stored["wording"])
     text, head, wording = (np.array(part, np.float32) for part in parts)
-    digest = hashlib.sha256(content).hexdigest()[:8]
-    return NameWeights(text, head, wording, stored["sample"]), digest
+    return NameWeights(text, head, wording, stored["sample"])
+
+
+def name_weights_digest() -> str:
+    return hashlib.sha256(_WEIGHTS.read_bytes()).hexdigest()[:8]
