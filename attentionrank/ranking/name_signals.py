@@ -138,7 +138,7 @@ def measure_names(reading: Reading, phrases: Phrases) -> Measures | None:
         [name for name, _ in found],
         np.array([_text_signals(*pair, phrases, reading.pos) for pair in found], np.float32),
         np.log(np.add.reduceat(reading.name_kinds[rows], starts) / divisors + 0.002),
-        np.add.reduceat(reading.vectors[rows], starts) / divisors,
+        np.asarray(np.add.reduceat(reading.vectors[rows], starts) / divisors, np.float32),
     )
 
 

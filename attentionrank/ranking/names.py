@@ -50,7 +50,8 @@ def name_df_keys(
     by_tag: Mapping[str, Candidate], probabilities: Mapping[str, KindProbabilities], prose: Prose
 ) -> list[str]:
     """What a text's names add to the frequencies."""
-    keys, kinds = [], {tag: by_tag[tag].kind or "other" for tag in probabilities}
+    keys: list[str] = []
+    kinds = {tag: by_tag[tag].kind or "other" for tag in probabilities}
     by_kind = defaultdict[NameKind, list[float]](list)
     for tag, kind in kinds.items():
         keys += name_keys(tag, _spelling(by_tag[tag], prose), probabilities[tag])

@@ -181,9 +181,9 @@ def test_a_corpus_settles_the_kind_and_the_full_form(extractor, stats, text, lab
 @pytest.mark.parametrize(
     "text",
     [
-        "Email said that it would cut jobs, and Email shares fell.",
+        "She was hired by Email as a manager.",
         "Clinton said that the talks had failed.",
-        "The GC team said that CI has failed again.",
+        "The tests fail in CI, and the GC is to blame.",
         "AdvanceTo has announced that the buffer is full.",
         "Mahi Mahi with Mango Chutney\nServes 4. Grill the fish for ten minutes.",
     ],
