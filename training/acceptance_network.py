@@ -13,11 +13,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits, dropout
 
 from attentionrank.model.encoder import Floats
 
-WITH_KEYS = {"inspec-train": 1.0, "kdd": 0.5, "semeval2010": 2.0, "se-mixed": 0.3}
+WITH_KEYS = {"inspec-train": 0.6, "kdd": 0.3, "semeval2010": 1.0, "se-mixed": 0.1}
 """The sets whose people's keyphrases count too. Each key weighs as much as so many verdicts."""
-DOUBT = 0.5
+KEEPING_ORDER = {"semeval2010": 1.0, "inspec-train": 0.02}
+"""No whole paper was judged, so there the network is also held to the order of the key odds."""
+DOUBT = 0.9
 """What a doubtful verdict counts as."""
-MISSED_CLICK = 2.0
+MISSED_CLICK = 3.0
 """A click on a common tag should find the documents with it in their title, so such a miss counts more."""
 UNITS, GIST_AXES = 48, 12
 EPOCHS, BATCH, RATE, DECAY, DROPOUT = 6, 32, 4e-3, 1.5, 0.2
@@ -38,6 +40,8 @@ class Example:
     corpus: Floats
     offset: Floats
     """The log of each candidate's passage weight."""
+    key_odds: Floats
+    """The log odds by the profile's fitted weights."""
     is_key: Floats
     is_clicked: Floats
     """1 for a phrase of the title that many documents have."""
@@ -93,6 +97,8 @@ class Lesson:
     miss_cost: Tensor
     keys: Tensor
     """The weight of each candidate that is one of the people's keys."""
+    key_odds: Tensor
+    order_weight: float
 
 
 def _lesson(example: Example, inputs: Inputs, judged: Mapping[str, float]) -> Lesson:
@@ -101,8 +107,9 @@ def _lesson(example: Example, inputs: Inputs, judged: Mapping[str, float]) -> Le
     keys = torch.from_numpy(example.is_key) * WITH_KEYS.get(example.set, 0)
     needed = (verdicts >= 0) | keys.any()
     miss_cost = 1 + (MISSED_CLICK - 1) * torch.from_numpy(example.is_clicked)
-    columns = inputs.of(example), torch.from_numpy(example.offset), verdicts, miss_cost, keys
-    return Lesson(*(column[needed] for column in columns))
+    offset, key_odds = map(torch.from_numpy, (example.offset, example.key_odds))
+    columns = inputs.of(example), offset, verdicts, miss_cost, keys, key_odds
+    return Lesson(*(column[needed] for column in columns), KEEPING_ORDER.get(example.set, 0))
 
 
 def _loss(log_odds: Tensor, batch: Sequence[Lesson]) -> Tensor:
@@ -119,7 +126,12 @@ def _loss(log_odds: Tensor, batch: Sequence[Lesson]) -> Tensor:
         0, document, log_odds.clamp(max=30).exp() * (keys == 0)
     )
     by_keys = torch.logaddexp(log_odds, (rivals + 1e-9).log()[document]) - log_odds
-    return (by_verdicts @ (verdicts >= 0).float() + by_keys @ keys) / len(batch)
+    by_order = sum(
+        lesson.order_weight * len(its) * (its - lesson.key_odds).var(correction=0)
+        for lesson, its in zip(batch, log_odds.split([len(b.rows) for b in batch]), strict=True)
+        if lesson.order_weight
+    )
+    return (by_verdicts @ (verdicts >= 0).float() + by_keys @ keys + by_order) / len(batch)
 
 
 def fit(examples: Sequence[Example], verdicts: Verdicts, any_word_order: bool) -> dict[str, Floats]:

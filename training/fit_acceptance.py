@@ -23,7 +23,7 @@ from training.acceptance_network import WITH_KEYS, Example, fit
 from training.judged_sets import GERMAN, SAMPLES, WRITTEN, Row, read_rows, read_verdicts
 from training.tuning_sets import DATA
 
-FOR_OTHER_LANGUAGES = (*GERMAN, "se-mixed", "kpcrowd", "wikipedia", "kdd", *WRITTEN)
+FOR_OTHER_LANGUAGES = {*GERMAN, *WRITTEN, "kpcrowd", "wikipedia"}
 ALONE_EVERY = 4
 """Every so many documents, one is also shown without df, as a lone text is ranked."""
 COMMON = 0.01
@@ -86,6 +86,7 @@ def _example(name: str, row: Row, ranked: Ranked, judged: dict, centre: Floats) 
         joined(ranked.pipeline.scorer.text_columns(reading, phrases, candidates, centre)),
         joined(of_corpus(kept, ranked.scored.parts, df, ranked.frequencies))[numbers],
         np.log(weights, dtype=np.float32),
+        sum(ranked.scored.parts.values())[numbers],
         np.array(is_key, np.float32),
         np.array(in_title, np.float32) * (df[numbers] >= common),
     )
@@ -96,7 +97,7 @@ def examples_of(name: str, data: Path) -> tuple[list[Example], Floats]:
     english = open_extractor(name, "en")
     centre, examples = mean_word_vector(english, data), []
     sets = FOR_OTHER_LANGUAGES if name == "multilingual" else {*SAMPLES, *WRITTEN} - {*GERMAN}
-    for its_name in sorted(set(sets)):
+    for its_name in sorted(sets):
         extractor = open_extractor(name, "de") if its_name in GERMAN else english
         examples += (example for example, _ in measure(extractor, data, its_name, centre))
     return examples, centre

@@ -50,8 +50,7 @@ def choose(
     if is_probability and rules.vocabulary:
         ranks = [s * PREFERENCE if c.listed else s for c, s in zip(candidates, ranks, strict=True)]
     least = least_score(rules, profile)
-    halves = set() if profile.as_published else _halves_of_terms(candidates)
-    halves = {number for number in halves if not twins.is_facet(candidates[number])}
+    halves = set() if profile.as_published else twins.halves_of_terms()
     is_default = rules.min_score == "auto"
     if is_default:  # A text keeps its best tag.
         least = min(least, max((s for n, s in enumerate(scores) if n not in halves), default=0))
@@ -93,24 +92,6 @@ def least_score(rules: Rules, profile: Profile) -> float:
     return rules.min_score
 
 
-def _halves_of_terms(candidates: Sequence[Candidate]) -> set[int]:
-    """Words that never leave a longer term: a repeated "power of attorney" is not about power."""
-    covered = {
-        word
-        for term in candidates
-        if len(term.whole) > 1 and " of " in term.tag
-        for place in term.whole
-        for word in range(*place)
-    }
-    return {
-        number
-        for number, candidate in enumerate(candidates if covered else ())
-        if candidate.words == 1
-        and not candidate.listed
-        and all(start in covered for start, _ in candidate.places)
-    }
-
-
 class Twins:
     """Tells which of a text's phrases stand for one idea."""
 
@@ -121,7 +102,7 @@ class Twins:
         frequencies: Frequencies | None,
         profile: Profile,
     ) -> None:
-        self._frequencies = frequencies
+        self._candidates, self._frequencies = candidates, frequencies
         least = WORTH_SHOWING if profile.gives_probabilities else math.inf
         self._likely = {c.tag for c, s in zip(candidates, scores, strict=True) if s >= least}
 
@@ -135,9 +116,31 @@ class Twins:
         if _letters(inner.tag) == _letters(outer.tag) or _stems(inner.tag) == _stems(outer.tag):
             return True
         is_inside = _contains(outer.tag, inner.tag) and not _stands_apart(inner, outer)
-        return is_inside and not self.is_facet(inner)
+        return is_inside and not self._is_facet(inner)
 
-    def is_facet(self, inner: Candidate) -> bool:
+    def halves_of_terms(self) -> set[int]:
+        """The words, by number, that never leave a longer term and are no facet of their own.
+
+        A term is a likely tag, or a repeated phrase with "of": "power of attorney" is not about power.
+        """
+        covered = {
+            word
+            for term in self._candidates
+            if (term.words > 1 and term.tag in self._likely)
+            or (len(term.whole) > 1 and " of " in term.tag)
+            for place in term.whole
+            for word in range(*place)
+        }
+        return {
+            number
+            for number, candidate in enumerate(self._candidates if covered else ())
+            if candidate.words == 1
+            and not candidate.listed
+            and all(start in covered for start, _ in candidate.places)
+            and not self._is_facet(candidate)
+        }
+
+    def _is_facet(self, inner: Candidate) -> bool:
         """Whether the corpus uses it widely, and the text is about it."""
         frequencies = self._frequencies
         if frequencies is None or frequencies.counts.get(inner.tag, 0) < frequencies.widely_used:
