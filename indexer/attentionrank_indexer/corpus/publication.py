@@ -12,6 +12,7 @@ from attentionrank_indexer.corpus.tables import (
     unpack,
 )
 from attentionrank_indexer.documents.facet_fields import TOPICS
+from attentionrank_indexer.watches.snapshot import Refit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
@@ -55,6 +56,10 @@ def publish(state: State, watch: Watch, sampling: Sampling) -> None:
             now.fitted_facets = {name: f for name, f in fits.items() if name in now.fit_versions}
             if now.fitted and not now.topics_version:
                 now.fitted = now.fitted.list_alone()
+            if sampling.purpose != "forgetting":
+                now.renewed_at = sampling.snapshot.number
+                if sampling.refit == now.refit:  # Or a later fit could take it for a new reset.
+                    now.refit = Refit(number=now.refit.number)
 
     state.update(Watch, watch.name, adopt)
 

@@ -52,8 +52,8 @@ def is_small(last: FittedTopics, sampled_of: int, documents_now: int) -> bool:
     subjects that are about to come back.
     """
     if last.small_since is None:
-        return sampled_of < (1 - _RENEWAL_SHARE) * last.population
-    return sampled_of < max(last.population, documents_now)
+        return min(sampled_of, documents_now) < (1 - _RENEWAL_SHARE) * last.population
+    return min(sampled_of, documents_now) < max(last.population, documents_now)
 
 
 def is_due(watch: Watch, documents: int, drift: Drift, scope: str | None = None) -> bool:

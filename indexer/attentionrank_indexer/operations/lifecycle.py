@@ -165,7 +165,7 @@ def start_backfill(state: State, name: str, rate: float | None) -> Watch:
 
     def start(watch: Watch) -> None:
         watch.require_write_back()
-        watch.backfill = True
+        watch.backfill, watch.is_backfill_cancelled = True, False
         if rate is not None:
             watch.rate = rate or None
         watch.request_retag(settings=watch.older_wait)
@@ -176,18 +176,18 @@ def start_backfill(state: State, name: str, rate: float | None) -> Watch:
 def request_refit(
     state: State, name: str, new_sample: bool = False, new_list: bool = False
 ) -> Watch:
-    """Fit the topics again, and then give all documents those of the new fit."""
+    """Fit the topics again, and go on with a cancelled retag, so that the documents get them."""
 
     def request(watch: Watch) -> None:
         watch.request_refit(new_sample, new_list)
-        if watch.writes_back:
-            watch.request_retag(settings=watch.older_wait)
+        watch.cancelled_at = None
 
     return change_watch(state, name, request)
 
 
 def cancel_backfill(state: State, name: str) -> Watch:
     def cancel(watch: Watch) -> None:
+        watch.is_backfill_cancelled |= watch.backfill
         watch.backfill, watch.cancelled_at = False, time.time()
 
     return change_watch(state, name, cancel)

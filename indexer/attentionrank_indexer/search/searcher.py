@@ -216,7 +216,7 @@ class Searcher:
         return _Typed(text, phrases, words, salient, meant)
 
     def _query(self, typed: _Typed, least: int, chosen: Pairs, boost: float) -> Json:
-        """`least` is how many of the telling words a hit needs."""
+        """`least` is how many of the salient words a hit needs."""
         query = self._narrowed(chosen)
         if not typed.text.strip():
             return query

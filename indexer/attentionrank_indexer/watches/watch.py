@@ -99,6 +99,9 @@ class Watch(StateRecord, DerivedSettings):
     requests: Requests = Requests()
     cancelled_at: float | None = None
     """When the owner cancelled the backfill or retag, unless they have asked for one since."""
+    is_backfill_cancelled: bool = False
+    renewed_at: int = 0
+    """The number of the last snapshot that the topics were fitted or confirmed on."""
     refit: Refit = Refit()
     snapshot: Snapshot | None = None
     fitted: FittedTopics | None = None
@@ -301,8 +304,7 @@ class Watch(StateRecord, DerivedSettings):
     @property
     def is_retag_stopped(self) -> bool:
         """A cancel stops all retagging, but only until a renewal brings work of its own."""
-        renewed = self.snapshot.number if self.snapshot else 0
-        return self.cancelled_at is not None and renewed <= self.cancelled_at
+        return self.cancelled_at is not None and self.renewed_at <= self.cancelled_at
 
     def request_retag(
         self,

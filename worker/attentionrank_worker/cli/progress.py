@@ -26,6 +26,10 @@ def wait_until_tagged(state: State, coordination: Coordination, index: str) -> N
     say(
         f"{index}: {covered.stamped:,} of {covered.documents:,} documents are stamped ({counts or 'none'})."
     )
+    if covered.outdated and watch.older_wait and watch.writes_back:
+        say(
+            f"  {covered.outdated:,} keep their earlier tags until you run: attentionrank retag {index}"
+        )
     skipped = covered.reasons.get("skipped", {})
     for reason, count in skipped.items():
         say(f"  {count:,} skipped: {cause_and_cure(reason)}")

@@ -91,7 +91,9 @@ def _apply_topic_settings(watch: Watch, settings: TagSettings) -> None:
     watch.topics_version = fit_version(settings)
     # The phrase lists block and merge found topics, and leave the owner's own alone.
     scoring = Stale.SCORES | Stale.SOME_TAGS if is_found else Stale.SCORES
-    watch.scoring_version = short_hash(settings.that_make(scoring))
+    # Where topics go by words, their parents bear on which of them fit under `max_topics`.
+    tree = [topic.parents for topic in given or ()] if Taxonomy(given or ()).by_words else None
+    watch.scoring_version = short_hash([settings.that_make(scoring), tree])
     watch.topics_wait_for = MIN_DOCUMENTS if is_found else 0
     watch.topics_origin = "found" if is_found else "given" if given else "learnt"
 
