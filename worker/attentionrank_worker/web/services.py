@@ -11,7 +11,7 @@ from fastapi import Depends, HTTPException, Request
 from attentionrank import Extractor
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.operations.review import Review, review_watch
-from attentionrank_worker.operations.topics import require_topics
+from attentionrank_worker.operations.topics import watch_lists
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.tagging.loading import WatchExtractors
@@ -57,7 +57,7 @@ class Services:
         return review_watch(self.state, watch, extractor=extractor)
 
     def _teaching_queue(self, watch: Watch) -> WatchQueue:
-        require_topics(watch)
+        watch_lists(self.state, watch)  # It says why there is none, before the model is loaded.
         with self._loading:
             tagger = self._extractors.get(watch)
         return WatchQueue(self.state, watch, tagger)
