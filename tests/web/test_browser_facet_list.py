@@ -1,8 +1,12 @@
 """The facets of `--facet-list` in search, in the API and in teaching, on a watch without topics."""
 
+import csv
+
 import pytest
 from playwright.sync_api import expect
 
+from attentionrank_indexer.watches.watch import find_watch
+from harness.owner import eventually
 from tests.support import news
 from tests.support.site import serving
 
@@ -65,3 +69,54 @@ def test_a_facet_narrows_a_search_everywhere(open_page, web, cli, owner, index):
     page.get_by_role("region", name="Desk").get_by_role("link", name="Cooking").click()
     expect(page.get_by_role("link", name="Remove Cooking")).to_be_visible()
     assert "in=thing%3AEgg%3A+whole&in=desk%3ACooking" in page.url
+
+
+def test_one_answer_teaches_all_facets_and_one_left_out_stays(
+    open_page, web, cli, owner, index, shared_state, tmp_path
+):
+    def examples():
+        stored = web.get("/api/examples", params={"index": index}).json()["examples"]
+        return {example["id"]: example["facets"] for example in stored}
+
+    page = open_page(web, f"/teach?index={index}&id=space-0-2")
+    expect(page.locator("#topics h3")).to_have_text(["Desk", "Good mood"])
+    for box in page.locator("#topics input:checked").all()[::-1]:
+        box.uncheck()
+    page.keyboard.press("/")
+    page.keyboard.type("cosy")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("checkbox", name="Cosy")).to_be_checked()
+    expect(page.locator("#accept")).to_be_enabled()
+    page.keyboard.press("Enter")
+    eventually(lambda: examples() == {"space-0-2": {"desk": [], "good_mood": ["Cosy"]}})
+    web.post("/api/examples", json={"index": index, "apply": True})
+    cli("backfill", index, "--wait")
+    before = {id_: source[FACETS] for id_, source in owner.sources(index).items()}
+    mood = find_watch(shared_state, index).fits["facets.good_mood"].model
+    assert before["space-0-2"]["good_mood"] == ["Cosy"]
+
+    file = tmp_path / "examples.csv"
+    cli("teach", index, "--output", file)
+    with file.open(encoding="utf-8-sig") as lines:
+        assert next(csv.reader(lines)) == ["id", "desk", "good_mood", "title", "text"]
+    file.write_text("id,Desk\nspace-0-2,Cosy\n")
+    assert "“Cosy” is no value of desk" in cli.refusal("teach", index, "--examples", file)
+    taught = [f"space-0-{number}" for number in (2, 5, 8, 11)]
+    file.write_text("id,Desk\n" + "".join(f"{id_},Knitting\n" for id_ in taught))
+    cli("teach", index, "--examples", file, "--wait")
+    after = {id_: source[FACETS] for id_, source in owner.sources(index).items()}
+    assert sum(values["desk"] == ["Knitting"] for values in after.values()) > len(taught)
+    assert all(after[id_] | {"desk": 0} == before[id_] | {"desk": 0} for id_ in before)
+    assert find_watch(shared_state, index).fits["facets.good_mood"].model == mood
+
+    stored = examples()
+    assert stored["space-0-2"] == {"desk": ["Knitting"], "good_mood": ["Cosy"]}
+    reports = cli("topics", index, "--quality", "--json").json["facets"]
+    assert {name: r["examples"]["person"] for name, r in reports.items()} == {
+        "desk": 4,
+        "good_mood": 1,
+    }
+    cli("teach", index, "--export", file, "--forget")
+    assert examples() == {}
+    cli("teach", index, "--examples", file)
+    assert examples() == stored
