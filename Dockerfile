@@ -8,7 +8,7 @@ ENV PYTHONUNBUFFERED=1 \
     ATTENTIONRANK_CACHE_DIR=/cache/attentionrank
 
 COPY . /src
-RUN /src/scripts/install python "/src[aws,languages,office,pdf]" \
+RUN /src/scripts/install python "/src[aws,languages,llm,office,pdf]" \
     && useradd --create-home --uid 10001 attentionrank \
     && install -d -o attentionrank /cache
 

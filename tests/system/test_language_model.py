@@ -4,9 +4,7 @@ import json
 import os
 import signal
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx2
@@ -14,42 +12,19 @@ import pytest
 
 from attentionrank import read_topics
 from attentionrank_worker.demo.process import Process, free_port
-from attentionrank_worker.teaching import language_model
+from attentionrank_worker.teaching import chat_server, language_model
+from attentionrank_worker.teaching.language_model import Allowance, LanguageModel, Prompt
 from tests.support import news
+from tests.support.chat_stand_in import KEY, stand_in
 from tests.support.site import serving
 
-KEY = "key-that-must-stay-secret"
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-
-class StandIn(BaseHTTPRequestHandler):
-    """It plays the server's `script`: a text is a reply, a number a status, and a function gives either."""
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.asked.append((self.headers["Authorization"], body["messages"][0]["content"]))
-        step = self.server.script.pop(0)
-        step = step() if callable(step) else step
-        reply = {"choices": [{"message": {"role": "assistant", "content": step}}]}
-        is_error = isinstance(step, int)
-        self.send_response(step if is_error else 200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps({"error": {"message": KEY}} if is_error else reply).encode())
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.asked, server.handle_error = [], lambda *_: None
-        server.flags = ["--llm", f"http://127.0.0.1:{server.server_port}/v1", "--llm-model", "tiny"]
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    with stand_in() as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -73,11 +48,12 @@ def test_only_topics_of_the_list_count_and_a_person_has_the_last_word(
         "I cannot say.",
     ]
     said = cli.but(llm_key=KEY)("teach", index, *server.flags, "--size", 4, "--wait").out
-    characters = sum(len(prompt) for _, prompt in server.asked[1:])
+    characters = sum(len(call.prompt) for call in server.calls[1:])
     assert (
         f"4 documents to tiny at 127.0.0.1:{server.server_port}: {characters:,} characters" in said
     )
-    assert "2 used, 2 unusable" in said and {key for key, _ in server.asked} == {f"Bearer {KEY}"}
+    assert "2 used, 2 unusable" in said
+    assert {call.headers["Authorization"] for call in server.calls} == {f"Bearer {KEY}"}
     assert [(e["topics"], e["by"], e["model"]) for e in taught()] == [
         (["Football"], "model", "tiny"),
         ([], "model", "tiny"),
@@ -92,6 +68,21 @@ def test_only_topics_of_the_list_count_and_a_person_has_the_last_word(
     assert [(e["id"], e["topics"], e["by"]) for e in taught()] == [(id_, ["Space"], "person")]
 
 
+def test_one_call_teaches_the_topics_and_the_facets_by_meaning(
+    cli, index, taught, server, tmp_path
+):
+    rows = ["label,parent,match,max", "Desk,,,1", "Sport,Desk,,", "Science,Desk,,"]
+    (tmp_path / "facets.csv").write_text("\n".join([*rows, "Thing,,words,", "Egg,Thing,,"]))
+    cli("backfill", index, "--facet-list", tmp_path / "facets.csv", "--wait")
+    server.script = ['{"topics": ["Space"], "desk": ["Science"], "thing": ["Egg"]}']
+    cli("teach", index, *server.flags, "--size", 1)
+    asked = server.calls[0].body["response_format"]["json_schema"]["schema"]["properties"]
+    assert {name: rules["maxItems"] for name, rules in asked.items()} == {"topics": 3, "desk": 1}
+    assert [(e["topics"], e["facets"], e["by"]) for e in taught()] == [
+        (["Space"], {"desk": ["Science"]}, "model")
+    ]
+
+
 def test_no_fault_loses_an_answer(cli, index, taught, server, monkeypatch):
     def interrupted():
         os.kill(os.getpid(), signal.SIGINT)
@@ -99,8 +90,8 @@ def test_no_fault_loses_an_answer(cli, index, taught, server, monkeypatch):
         return good
 
     good = '{"topics": ["Space"]}'
-    monkeypatch.setattr(language_model, "SECONDS_TO_ANSWER", 2)
-    monkeypatch.setattr(language_model, "RETRIES", 0)
+    monkeypatch.setattr(language_model, "ALLOWANCES", [Allowance(600, 2)])
+    monkeypatch.setattr(chat_server, "RETRIES", 0)
     server.script = [good, lambda: time.sleep(2.2), 500, 401]
     message = cli.but(llm_key=KEY).refusal("teach", index, *server.flags)
     assert "Check ATTENTIONRANK_LLM_KEY" in message and KEY not in message and len(taught()) == 1
@@ -124,8 +115,9 @@ def test_a_proposed_label_is_short_plain_text_and_keeps_its_id(
     assert changed == {("Kitchen & table", "Recipes."), ("Far away", "")}
 
 
-def test_a_real_server_is_understood(cli, index, taught, tmp_path):
-    """The model is too small to label well, so any reply will do."""
+@pytest.mark.slow
+def test_a_real_server_is_understood(tmp_path):
+    """The model is too small to label well, so any whole reply will do."""
     port = free_port()
     program = Path(sys.executable).with_name("transformers")
     command = [
@@ -148,7 +140,7 @@ def test_a_real_server_is_understood(cli, index, taught, tmp_path):
                 return False
 
         process.wait_until(is_up)
-        flags = ["--llm", f"http://127.0.0.1:{port}/v1", "--llm-model", SMALL_MODEL]
-        said = cli("teach", index, *flags, "--size", 1).out
-    used = len(taught())
-    assert f"Replies: {used} used, {1 - used} unusable. Calls that failed: 0." in said
+        model = LanguageModel(f"http://127.0.0.1:{port}/v1", SMALL_MODEL, None)
+        schema = chat_server.object_schema({"word": {"type": "string", "maxLength": 20}})
+        tally = model.ask_each([Prompt("Say hello.", schema)], lambda *_: True)
+    assert (tally.used, tally.last_failure) == (1, None)

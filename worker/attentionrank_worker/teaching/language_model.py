@@ -1,4 +1,4 @@
-"""Put questions to a language model through the OpenAI-compatible chat API. Its replies are untrusted."""
+"""Put questions to a language model, and use only whole replies to whole prompts. Replies are untrusted."""
 
 import json
 import re
@@ -7,25 +7,41 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from threading import Event
-from typing import Any
-from urllib.parse import urlsplit
+from typing import NamedTuple
 
-from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.teaching.chat_server import (
+    MORE_CONTEXT,
+    ChatServer,
+    ErrorStatus,
+    NoReply,
+    Schema,
+)
 
-SECONDS_TO_ANSWER = 120
-RETRIES = 3
-"""Of a call that timed out or got 429 or a server's error. The client waits as the server asks."""
-_MOST_TOKENS = 600
+
+class Allowance(NamedTuple):
+    """What one reply may take."""
+
+    tokens: int
+    seconds: float
+
+
+ALLOWANCES = (Allowance(600, 120), Allowance(8000, 600))
+"""The first is ample for an answer. The second is for a model whose thoughts count as tokens too."""
 _MOST_REPLY_CHARACTERS = 20_000
 _FAILURES_IN_A_ROW = 3
 _UNUSABLE_AT_FIRST = 10
-_CURES = {
-    401: "Check ATTENTIONRANK_LLM_KEY.",
-    403: "Check ATTENTIONRANK_LLM_KEY.",
-    404: "Check --llm-model, and that the address ends as the server's API does, usually in /v1.",
-    400: "Check --llm-model, and that the model takes a prompt of this length.",
-    429: "It has reached a limit of yours. Try again later.",
-}
+_THOUGHTS = re.compile(r"\A.*[<\[]/(?:think|thinking|thought)[>\]]", re.DOTALL | re.IGNORECASE)
+_OPEN_THOUGHT = re.compile(r"[<\[](?:think|thinking|thought)[>\]]", re.IGNORECASE)
+_BYTES_THAT_ALWAYS_FIT = 2000
+"""A token has at least a byte, and no server has a default context below 2,048 tokens."""
+_FEWEST_TOKENS_AFTER_A_CUT = 250
+"""A server that reports fewer for a longer prompt does not really count."""
+
+
+class Prompt(NamedTuple):
+    text: str
+    schema: Schema
+    """The shape of the reply. Not every server enforces it."""
 
 
 @dataclass
@@ -33,52 +49,33 @@ class Usage:
     used: int = 0
     unusable: int = 0
     failed: int = 0
-    """Calls without a reply."""
+    """Calls without a whole reply."""
+    last_failure: str | None = None
     stopped: str | None = None
     """Why the remaining questions were not asked."""
 
 
-class _NoReply(Exception):
-    pass
-
-
 class LanguageModel:
     def __init__(self, url: str, name: str, key: str | None) -> None:
-        try:
-            import openai
-        except ImportError:
-            raise WorkerError("--llm needs its extra: pip install 'attentionrank[llm]'") from None
-        if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", url):
-            raise WorkerError(
-                "Give --llm an address such as http://localhost:11434/v1, without a key in it. "
-                "The key belongs in ATTENTIONRANK_LLM_KEY."
-            )
-        if key and not (key.isascii() and key.isprintable()):
-            raise WorkerError("ATTENTIONRANK_LLM_KEY has a character that no key has. Check it.")
-        self.name, self.host = name, urlsplit(url).netloc
-        self._client = openai.OpenAI(
-            base_url=url.rstrip("/").removesuffix("/chat/completions"),
-            api_key=key or "none",  # Or the client would send this server the user's OpenAI key.
-            timeout=SECONDS_TO_ANSWER,
-            max_retries=RETRIES,
-        )
-        self._options: dict[str, Any] = {"max_tokens": _MOST_TOKENS, "temperature": 0}
+        self._server = ChatServer(url, name, key)
+        self.name, self.host = name, self._server.host
+        self._allowances: Sequence[Allowance] = ALLOWANCES
+        self._checked_bytes, self._counts_of_checks = _BYTES_THAT_ALWAYS_FIT, set[int]()
 
-    def ask_each(self, prompts: Sequence[str], use: Callable[[int, object], bool]) -> Usage:
-        """`use` gets each prompt's number and the JSON of its reply, and says if that was usable."""
+    def ask_each(self, prompts: Sequence[Prompt], use: Callable[[int, object], bool]) -> Usage:
+        """Ask in turn. `use` gets each prompt's number and the JSON of its reply, and says if that was usable."""
         tally, in_a_row = Usage(), 0
         with _patient_interrupt() as interrupted:
             for number, prompt in enumerate(prompts):
                 try:
                     is_usable, in_a_row = use(number, _json_in(self._reply(prompt))), 0
-                    tally.used, tally.unusable = (
-                        tally.used + is_usable,
-                        tally.unusable + (not is_usable),
-                    )
-                except _NoReply as error:
+                    tally.used += is_usable
+                    tally.unusable += not is_usable
+                except NoReply as error:
                     tally.failed, in_a_row = tally.failed + 1, in_a_row + 1
+                    tally.last_failure = str(error)
                     if in_a_row >= min(_FAILURES_IN_A_ROW, len(prompts)):
-                        tally.stopped = str(error)
+                        tally.stopped = tally.last_failure
                 if tally.unusable >= _UNUSABLE_AT_FIRST and not tally.used:
                     tally.stopped = "None of its first replies was usable. Try a larger model."
                 if interrupted.is_set():
@@ -87,34 +84,46 @@ class LanguageModel:
                     break
         return tally
 
-    def _reply(self, prompt: str) -> str:
-        """A server's own message is never shown, since it may quote the key or the text."""
-        import openai
+    def _reply(self, prompt: Prompt) -> str:
+        for step, (tokens, seconds) in enumerate(self._allowances):
+            completion = self._server.complete(prompt.text, prompt.schema, tokens, seconds)
+            if self._was_cut(prompt, completion.prompt_tokens, seconds):
+                raise NoReply(
+                    f"{self.host} cuts the prompt to {completion.prompt_tokens:,} tokens. "
+                    f"{MORE_CONTEXT}"
+                )
+            if not completion.is_cut_off:
+                self._allowances = self._allowances[step:]  # A model that thinks will do so again.
+                return completion.text
+        raise NoReply(
+            f"{self.name} does not finish its reply in {tokens:,} tokens, or in its context. "
+            f"Turn its thinking off, or choose another model. {MORE_CONTEXT}"
+        )
 
+    def _was_cut(self, prompt: Prompt, counted: int, seconds: float) -> bool:
+        """Whether the server dropped a part of the prompt without a word, as Ollama does.
+
+        Such a server reports the same count of tokens for every prompt that it cuts. So a prompt was
+        cut if twice its text counts no differently. One such check serves for all prompts of about
+        that length: either the double fitted, or we now know the count that marks a cut.
+        """
+        size = len(prompt.text.encode())
+        is_in_doubt = size > self._checked_bytes or counted in self._counts_of_checks
+        if not is_in_doubt or counted < _FEWEST_TOKENS_AFTER_A_CUT:
+            return False
         try:
-            completion = self._client.chat.completions.create(
-                model=self.name, messages=[{"role": "user", "content": prompt}], **self._options
-            )
-            return str(completion.choices[0].message.content or "")
-        except openai.APIStatusError as error:
-            if error.status_code == 400 and error.param in self._options:
-                # Reasoning models take no temperature, and their thoughts count as tokens.
-                self._options = {"max_completion_tokens": 10 * _MOST_TOKENS}
-                return self._reply(prompt) if error.param != "max_completion_tokens" else ""
-            cure = _CURES.get(error.status_code, "See its log.")
-            raise _NoReply(f"{self.host} answers with status {error.status_code}. {cure}") from None
-        except openai.APITimeoutError:
-            raise _NoReply(f"{self.host} gives no reply in {SECONDS_TO_ANSWER} s.") from None
-        except openai.APIConnectionError:
-            raise _NoReply(f"Cannot reach {self.host}. Check --llm.") from None
-        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
-            return ""  # It is not a chat completion.
+            of_double = self._server.count_tokens(prompt.text * 2, prompt.schema, seconds)
+        except ErrorStatus:  # A server that refuses a long prompt does not cut it.
+            return False
+        self._checked_bytes = max(self._checked_bytes, size * 5 // 4)
+        self._counts_of_checks.add(of_double)
+        return of_double == counted
 
 
 def _json_in(reply: str) -> object:
     """The first JSON object or list after the model's thoughts, whatever prose surrounds it."""
-    answer = reply.rpartition("</think>")[2][:_MOST_REPLY_CHARACTERS]
-    if opening := re.search(r"[{\[]", answer):
+    answer = _THOUGHTS.sub("", reply)[:_MOST_REPLY_CHARACTERS]
+    if (opening := re.search(r"[{\[]", answer)) and not _OPEN_THOUGHT.search(answer):
         with suppress(ValueError, RecursionError):
             return json.JSONDecoder().raw_decode(answer, opening.start())[0]
     return None

@@ -8,17 +8,25 @@ from dataclasses import replace
 from attentionrank.taxonomy import Topic
 from attentionrank_indexer.search.searcher import Searcher
 from attentionrank_worker.operations.topics import TopicsInUse
-from attentionrank_worker.teaching.language_model import LanguageModel, Usage
+from attentionrank_worker.teaching.chat_server import object_schema
+from attentionrank_worker.teaching.language_model import LanguageModel, Prompt, Usage
 
 MOST_TOPICS = 100
 _DOCUMENTS_A_TOPIC = 6
 _LABEL = re.compile(r"\w(?:[\w ,&'’()/+-]|\.(?!\w{2})){0,59}")
 _MOST_LABEL_WORDS = 6
 _DESCRIPTION = re.compile(r"\w(?!.*(?:://|www\.))[^<>{}\[\]\\`|]{0,299}")
+_SCHEMA = object_schema(
+    {
+        "label": {"type": "string", "maxLength": 80},
+        "description": {"type": "string", "maxLength": 400},
+    }
+)
+"""The lengths exceed what we accept, so that a text which the server cuts short is never used."""
 
 
 class Naming:
-    """Of the largest topics, a call each."""
+    """The naming of the largest topics, with one call for each."""
 
     def __init__(self, in_use: TopicsInUse, searcher: Searcher) -> None:
         self._in_use, self._proposed = in_use, dict[str, Topic]()
@@ -59,7 +67,7 @@ def _plain(value: object) -> str:
     return text if text.isprintable() else ""
 
 
-def _prompt(topic: Topic, excerpts: Sequence[str]) -> str:
+def _prompt(topic: Topic, excerpts: Sequence[str]) -> Prompt:
     under = f", under {json.dumps(topic.parents[0], ensure_ascii=False)}" if topic.parents else ""
     lines = [
         f"A site's menu has the category {json.dumps(topic.label, ensure_ascii=False)}{under}.",
@@ -70,4 +78,4 @@ def _prompt(topic: Topic, excerpts: Sequence[str]) -> str:
         "and a description of one sentence, in the language of the present label. Keep a good label.",
         'Reply with JSON alone: {"label": "...", "description": "..."}',
     ]
-    return "\n".join(lines).encode(errors="replace").decode()
+    return Prompt("\n".join(lines).encode(errors="replace").decode(), _SCHEMA)

@@ -98,13 +98,23 @@ def _label_by(
     model: "LanguageModel", state: "State", watch: "Watch", size: int
 ) -> tuple[int, str | None]:
     """How many answers it stored, and why it stopped early."""
-    from attentionrank_worker.teaching.model_labelling import MOST_TOPICS_IN_A_PROMPT, Labelling
+    from attentionrank_worker.operations.topics import list_title
+    from attentionrank_worker.teaching.answers import store_answers
+    from attentionrank_worker.teaching.model_labelling import (
+        MOST_TOPICS_IN_A_PROMPT,
+        AskedList,
+        Labelling,
+    )
     from attentionrank_worker.teaching.watch_queue import open_queue
 
     taught = open_queue(state, watch)
     questions = taught.questions(taught.choose(), size, MOST_TOPICS_IN_A_PROMPT)
-    labelling = Labelling(state, watch, taught.queue_of("topics").taxonomy, questions)
-    announce(model, len(questions), labelling.prompts)
-    tally = labelling.run(model)
+    lists = {
+        name: AskedList(list_title(watch, name), queue.taxonomy, queue.model.limits.most)
+        for name, queue in taught.queues.items()
+    }
+    labelling = Labelling(lists, questions)
+    announce(model, len(labelling.prompts), labelling.prompts)
+    tally = labelling.run(model, lambda answer: store_answers(state, watch, [answer]))
     sum_up(tally)
     return tally.used, tally.stopped

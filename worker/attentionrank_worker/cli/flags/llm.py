@@ -10,7 +10,7 @@ from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.presentation.units import counted
 
 if TYPE_CHECKING:
-    from attentionrank_worker.teaching.language_model import LanguageModel, Usage
+    from attentionrank_worker.teaching.language_model import LanguageModel, Prompt, Usage
 
 _PANEL = "Language model"
 
@@ -33,10 +33,11 @@ class LlmFlags:
         return LanguageModel(self.llm, self.llm_model, key.get_secret_value() if key else None)
 
 
-def announce(model: "LanguageModel", documents: int, prompts: Sequence[str]) -> None:
+def announce(model: "LanguageModel", documents: int, prompts: Sequence["Prompt"]) -> None:
+    characters = sum(len(prompt.text) for prompt in prompts)
     say(
         f"Sending text of {counted(documents, 'document')} to {model.name} at {model.host}: "
-        f"{sum(map(len, prompts)):,} characters in {counted(len(prompts), 'call')}. Ctrl-C stops it."
+        f"{characters:,} characters in {counted(len(prompts), 'call')}. Ctrl-C stops it."
     )
 
 
@@ -44,3 +45,5 @@ def sum_up(tally: "Usage") -> None:
     say(
         f"Replies: {tally.used:,} used, {tally.unusable:,} unusable. Calls that failed: {tally.failed:,}."
     )
+    if tally.last_failure not in (None, tally.stopped):
+        say(f"The last failure: {tally.last_failure}")
