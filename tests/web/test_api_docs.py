@@ -1,13 +1,8 @@
 """/docs and openapi.json say what the server does."""
 
-import html
-import json
-import os
-import re
-import subprocess
-
 import pytest
 from jsonschema import Draft202012Validator
+from playwright.sync_api import expect
 
 from harness.owner import PUMP
 
@@ -61,23 +56,31 @@ def test_every_reply_and_error_fits_its_type(web, site, faceted, openapi):
         check(openapi, reply.request.method, reply.url.path, reply.status_code, reply.json())
 
 
-def test_each_curl_example_works_and_each_sample_fits_its_type(serve, openapi):
+def test_the_api_page_works_offline_under_our_policy_and_with_a_token(open_page, serve, openapi):
     with serve(token="s3cret") as web:
-        sections = html.unescape(web.get("/docs", auth=("", "s3cret")).text).split(
-            'class="card route"'
-        )[1:]
-        assert len(sections) == sum(map(len, openapi["paths"].values()))
-        for section in sections:
-            method, path = re.search(r"<h2><code>(\w+) (\S+)</code>", section).groups()
-            curl, sample = re.findall(r"<pre [^>]*>(.*?)</pre>", section, re.S)
-            env = {"PATH": os.environ["PATH"], "ATTENTIONRANK_TOKEN": "s3cret"}
-            sent = subprocess.run(
-                f"{curl} --fail-with-body", shell=True, env=env, capture_output=True, check=True
-            )
-            check(openapi, method, path, 200, json.loads(sent.stdout))
-            check(openapi, method, path, 200, json.loads(sample))
-    assert '"topics": [' in sections[0] and '"names": [' in sections[0]
-    assert "<td>10</td><td>from 0 to 100</td>" in "".join(sections)
+        page = open_page(web, "/docs", http_credentials={"username": "me", "password": "s3cret"})
+        expect(page.locator(".opblock")).to_have_count(sum(map(len, openapi["paths"].values())))
+        page.locator(".opblock-summary-path", has_text="/api/extract").click()
+        page.get_by_role("button", name="Try it out").click()
+        page.get_by_role("button", name="Execute").click()
+        expect(page.locator(".live-responses-table")).to_contain_text('"tag": "heat pump"')
+
+
+def test_an_unknown_parameter_is_named_with_the_nearest(web, site):
+    for path, name, nearest in [
+        ("/api/search", "q", "query"),
+        ("/api/search", "tags", "tag"),
+        ("/api/complete", "Query", "query"),
+        ("/api/status", "idx", "index"),
+    ]:
+        reply = web.get(path, params={"index": site.articles, name: "water"})
+        assert reply.status_code == 422
+        assert (
+            reply.json()["detail"] == f"There is no parameter `{name}`. The nearest is `{nearest}`."
+        )
+    reply = web.post("/api/extract", params={"top": 3}, json={"text": PUMP})
+    assert reply.json()["detail"] == "There is no parameter `top`. This address takes none."
+    assert "The nearest is `query`." in web.get("/", params={"q": "water"}).text
 
 
 @pytest.mark.parametrize(

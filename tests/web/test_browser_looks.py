@@ -36,7 +36,6 @@ def test_every_page_fits_a_finger_and_can_be_read(open_page, web, site, faceted)
         f"/topics/review?index={site.articles}",
         "/explain",
         "/status",
-        "/docs",
         "/nowhere",
     ):
         page.goto(path)

@@ -6,24 +6,31 @@ from importlib.metadata import version
 from ipaddress import ip_address
 
 import uvicorn
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import set_up_logging
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.web import api, examples_api, ingest, pages, teach_pages, topic_pages
-from attentionrank_worker.web.api_samples import add_samples
 from attentionrank_worker.web.guards import Guards
-from attentionrank_worker.web.problems import EXPECTED, status_and_message
+from attentionrank_worker.web.problems import EXPECTED, status_and_message, unknown_parameters
 from attentionrank_worker.web.responses import problem
 from attentionrank_worker.web.services import Services
 
+_DESCRIPTION = """An error comes as `{"detail": "The cause and the cure."}`. If the server has a token,
+send it as `authorization: Bearer TOKEN`. `GET /health` gives 200 while the server runs, and needs none."""
+
 
 def create_app(settings: Settings) -> FastAPI:
-    # FastAPI's own documentation pages load scripts from another host, so /docs is ours.
     app = FastAPI(
-        title="attentionrank", version=version("attentionrank"), docs_url=None, redoc_url=None
+        title="attentionrank",
+        version=version("attentionrank"),
+        description=_DESCRIPTION,
+        dependencies=[Depends(_refuse_unknown_parameters)],
+        # FastAPI starts Swagger UI with an inline script, which our policy forbids. See docs.html.
+        docs_url=None,
+        redoc_url=None,
     )
     app.state.services = Services(settings)
     app.include_router(api.router)
@@ -32,12 +39,21 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(teach_pages.router)
     app.include_router(topic_pages.router)
     ingest.add_route(app, settings)
-    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    app.mount(
+        "/static", StaticFiles(packages=[(__package__, "static"), ("fastapi_offline", "static")])
+    )
     app.add_middleware(Guards, settings=settings)
     for kind in EXPECTED:
         app.add_exception_handler(kind, _explain_error)
-    add_samples(app.openapi())
     return app
+
+
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """Refuse a misspelt parameter of the API. A search that ignored one would return everything."""
+    if route := request.app.openapi()["paths"].get(request.url.path):
+        known = [taken["name"] for taken in route[request.method.lower()].get("parameters", [])]
+        if problems := unknown_parameters(request.query_params, known):
+            raise HTTPException(422, problems[0])
 
 
 def _explain_error(request: Request, error: Exception) -> Response:

@@ -16,10 +16,9 @@ from attentionrank_indexer.search import is_list
 from attentionrank_indexer.search.results import SearchResults
 from attentionrank_indexer.search.searcher import MAX_RESULTS, Searcher
 from attentionrank_indexer.search.topic_tree import topic_tree
-from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch, all_watches, find_watch
+from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch, find_watch
 from attentionrank_worker.monitoring.status import system_status
 from attentionrank_worker.tagging.documents import as_document
-from attentionrank_worker.web import api_docs
 from attentionrank_worker.web.api import Index
 from attentionrank_worker.web.explanations import Why, explained
 from attentionrank_worker.web.guards import MAX_BODY_BYTES
@@ -141,17 +140,8 @@ def status(services: Shared) -> Response:
 
 
 @router.get("/docs")
-def docs(services: Shared, request: Request) -> Response:
-    url, watch = str(request.base_url).rstrip("/"), _watch_for_examples(services)
-    routes = api_docs.routes(request.app.openapi(), url, watch, services.has_token)
-    return page("docs", routes=list(routes))
-
-
-def _watch_for_examples(services: Services) -> Watch | None:
-    """If possible one without a query, which /api/ingest refuses."""
-    with suppress(IndexerError):
-        return min(all_watches(services.state), key=lambda watch: bool(watch.query), default=None)
-    return None
+def docs() -> Response:
+    return page("docs")
 
 
 @router.get("/explanation.css")

@@ -1,6 +1,7 @@
 """From an error to its HTTP status and a sentence that names the cause."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
@@ -24,6 +25,17 @@ def status_and_message(error: Exception) -> tuple[int, str]:
         return 422, _invalid(error.errors()[0])
     is_down = isinstance(error, Unavailable | Forbidden | ModelError | WorkerError)
     return 503 if is_down else 404 if isinstance(error, Missing) else 400, str(error)
+
+
+def unknown_parameters(given: Iterable[str], known: Sequence[str]) -> list[str]:
+    """A sentence for each of the `given` names that is not `known`, with the nearest that is."""
+    return [
+        f"There is no parameter `{name[:40]}`. "
+        + (f"The nearest is `{nearest[0]}`." if nearest else "This address takes none.")
+        for name in given
+        if name not in known
+        for nearest in [get_close_matches(name[:40].lower(), known, n=1, cutoff=0)]
+    ]
 
 
 def place_in_batch(position: int) -> str:

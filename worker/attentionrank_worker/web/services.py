@@ -27,7 +27,6 @@ MAX_EXTRACTIONS = 2
 class Services:
     def __init__(self, settings: Settings) -> None:
         self.state, self.coordination = settings.state(), Coordination(settings)
-        self.has_token = bool(settings.token)
         self._device, self._threads = settings.device, settings.threads or 1
         self._extractors = WatchExtractors(self.state, self._device, self._threads)
         self._slots, self._loading = threading.Semaphore(MAX_EXTRACTIONS), threading.Lock()
