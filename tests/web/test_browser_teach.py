@@ -70,7 +70,7 @@ def test_each_answer_takes_one_key_and_can_be_undone(open_page, taught, index):
     proposed = ticked(page)
     assert page.locator("#topics input").count() > len(proposed)
     page.wait_for_load_state("networkidle")
-    with held_back(page, "**/api/examples*"):  # The next document does not wait for the server.
+    with held_back(page, "**/teach/answer"):  # The next document does not wait for the server.
         first = press(page, "Enter")
     skipped, empty = press(page, "s"), press(page, "n")
     eventually(lambda: taught.examples() == {first: proposed, empty: []})
@@ -78,21 +78,35 @@ def test_each_answer_takes_one_key_and_can_be_undone(open_page, taught, index):
     assert shown(page) == empty != skipped
     eventually(lambda: taught.examples() == {first: proposed})
 
-    page.route("**/api/examples*", lambda route: route.abort())
+    page.route("**/teach/answer", lambda route: route.abort())
     page.keyboard.press("Enter")
     expect(page.locator("#problem")).to_contain_text("That answer was not stored.")
     assert shown(page) == empty
 
 
-def test_answers_move_the_estimate_and_apply_retags(open_page, taught, owner, index):
+def test_answers_move_the_estimate_and_apply_retags(open_page, taught, cli, owner, index):
     page = open_page(taught, f"/teach?index={index}")
     for _ in range(18):
         section = news.section_of(shown(page))
         tick_only(page, {"space": "Knitting", "odd": "Cooking"}.get(section, section.capitalize()))
         press(page, "Enter")
     expect(page.locator("#quality")).to_contain_text("with them")
+    before = owner.facets(index, field="keyphrases_topics").get("Knitting", 0)
+    cli("pause", index)
     page.get_by_role("button", name="Apply").click()
-    eventually(lambda: owner.facets(index, field="keyphrases_topics").get("Knitting", 0) >= 5)
+    expect(page.locator("#blocking")).to_contain_text(f"attentionrank resume {index}")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    cli("resume", index)
+    expect(page.locator("#changes")).to_be_visible(timeout=90_000)
+    now = owner.facets(index, field="keyphrases_topics")["Knitting"]
+    assert now >= 5
+    expect(page.locator("#changes tr", has_text="Knitting").locator("td")).to_have_text(
+        ["Knitting", str(before), str(now)]
+    )
+    expect(page.locator("#pending")).to_have_text("Nothing waits to be applied.")
+    press(page, "u")
+    expect(page.locator("#pending")).to_contain_text("Not applied yet: 1.")
+    press(page, "Enter")
     expect(page.locator("#pending")).to_have_text("Nothing waits to be applied.")
     page.get_by_role("link", name="Quality by topic").click()
     expect(page.locator("#overall")).to_contain_text("18 labelled by people")

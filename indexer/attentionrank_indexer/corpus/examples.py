@@ -182,6 +182,17 @@ def fitted_examples(state: State, fitted: FittedTopics | None) -> list[Example]:
     return list(map(Example.model_validate, stored))
 
 
+def count_unapplied(state: State, watch: Watch) -> int:
+    """The number of documents whose example was stored, changed or forgotten since the last fit."""
+
+    def said(examples: Iterable[Example]) -> set[tuple[object, ...]]:
+        taught = (example for example in examples if example.field in watch.fit_versions)
+        return {(e.id, e.similarity_hash, e.field, *sorted(e.topics)) for e in taught}
+
+    fitted = (example for fit in watch.fits.values() for example in fitted_examples(state, fit))
+    return len({change[0] for change in said(fitted) ^ said(stored_examples(state, watch))})
+
+
 class ExampleTopics:
     """The topics of each example that the last fit of its list saw, for tagging."""
 

@@ -168,7 +168,6 @@ class _FitRun:
         small = self._last if self._is_small else None
         now = {
             "refit": sampling.refit.number,
-            "began": self._started,
             "population": (small or sampling.snapshot).population,
             "small_since": time.time() if small else None,
         }

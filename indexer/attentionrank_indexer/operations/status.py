@@ -303,6 +303,19 @@ def _counted_apart(watch: Watch) -> dict[str, Json]:
     }
 
 
+def share_retagged(state: State, watch: Watch) -> float:
+    """How far the retag to the watch's target has come, from 0 to 1.
+
+    It reads only the state index, so unlike `WatchProgress` it needs no more than a reader's role.
+    """
+    left = whole = 0
+    for ledger in state.get_many(Ledger, state.keys(Ledger, watch.watch_id)).values():
+        size = max(ledger.aim_up_to + 1, 1)
+        whole += size
+        left += width(ledger.redo) if ledger.aim == watch.wanted else size
+    return 1 - left / whole if whole and watch.writes_back else 1
+
+
 def failures(state: State, watch: Watch, limit: int) -> list[Failure]:
     progress = WatchProgress(state, watch)
     parts = searchable(watch.name, watch.query, progress.members)

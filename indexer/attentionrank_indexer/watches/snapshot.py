@@ -70,8 +70,6 @@ class FittedTopics(BaseModel):
     """The key of the blob with all that the extractor needs to assign them."""
     examples: str | None = None
     """The key of the blob with the examples as the fit saw them."""
-    began: float = 0
-    """The fit knows the examples that were stored before this time."""
 
     @property
     def blobs(self) -> set[str]:

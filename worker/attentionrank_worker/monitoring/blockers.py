@@ -5,6 +5,7 @@ from typing import Self
 
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.operations.status import Holdup, WatchProgress
+from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.queue.coordination import (
     WHOLE_WATCH,
     Coordination,
@@ -13,6 +14,7 @@ from attentionrank_worker.queue.coordination import (
 )
 
 NO_WORKER = "No worker is running. Start one: attentionrank worker"
+CANCELLED = "The retag was cancelled. Go on with: attentionrank retag {}"
 _NO_INDEX = "No index has this name now. Tagging goes on when one has."
 
 
@@ -69,18 +71,13 @@ class Blockers:
             Obstacle(f"{part or watch.name}: {obstacle.cause}", obstacle.needs_person)
             for part, obstacle in by_part.items()
         ]
-        if watch.paused:
-            self.obstacles.append(
-                Obstacle(f"Paused. Go on with: attentionrank resume {watch.name}")
-            )
-        if not workers.processes:
-            self.obstacles.append(Obstacle(NO_WORKER))
-        elif not watch.has_snapshot and any(progress.waiting()[w] for w in ("backfill", "retag")):
+        self.obstacles += map(Obstacle, standstill_causes(watch, workers))
+        is_preparing = workers.processes and not watch.has_snapshot
+        if is_preparing and any(progress.waiting()[work] for work in ("backfill", "retag")):
             cause = f"The backfill waits for {awaited_work(progress)}."
             self.obstacles.append(Obstacle(cause, needs_person=False))
         if progress.is_retag_cancelled:
-            cure = f"Go on with: attentionrank retag {watch.name}"
-            self.obstacles.append(Obstacle(f"The retag was cancelled. {cure}"))
+            self.obstacles.append(Obstacle(CANCELLED.format(watch.name)))
         if len(workers.fitting) >= len(workers.processes) > 0 and progress.owes("live"):
             cause = (
                 f"New writes wait while the workers fit the topics of {', '.join(workers.fitting)}. "
@@ -95,6 +92,12 @@ class Blockers:
     @property
     def need_person(self) -> bool:
         return any(obstacle.needs_person for obstacle in self.obstacles)
+
+
+def standstill_causes(watch: Watch, workers: Workers) -> list[str]:
+    """Why nothing at all is done for a watch."""
+    paused = f"Paused. Go on with: attentionrank resume {watch.name}"
+    return [paused] * watch.paused + [NO_WORKER] * (not workers.processes)
 
 
 def awaited_work(progress: WatchProgress) -> str | None:

@@ -1,6 +1,6 @@
 """Check what somebody says of documents against the index and the list, and store it as examples."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from attentionrank.errors import InputError
@@ -8,6 +8,7 @@ from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank_indexer.corpus.examples import (
     Example,
     example_key,
+    locate,
     store_examples,
     stored_examples,
 )
@@ -91,10 +92,26 @@ def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
         for name, (answer, ids) in given[hit.address].items()
     ]
     if dropped:
-        forgotten += [e.key for e in stored_examples(state, watch) if e.address in dropped]
+        forgotten += [example.key for example in _examples_of(state, watch, dropped)]
     state.delete(Example, forgotten)
     store_examples(state, examples)
     return len({example.address for example in examples})
+
+
+def is_answered_since(state: State, watch: Watch, address: Address, time: float) -> bool:
+    """Whether a person has taught this document after that time."""
+    keys = [example_key(watch, address, field) for field in watch.fit_versions]
+    return any(e.by == "person" and e.at > time for e in state.get_many(Example, keys).values())
+
+
+def _examples_of(state: State, watch: Watch, addresses: Collection[Address]) -> list[Example]:
+    """The examples of these documents, with those that have the address from before a reindex."""
+    ids = {address.id for address in addresses}
+    stored = [example for example in stored_examples(state, watch) if example.id in ids]
+    moved = [
+        e for e, hit in locate(stored, Lookup(state.engine, watch)) if hit.address in addresses
+    ]
+    return [example for example in stored if example.address in addresses or example in moved]
 
 
 def _ids_by_list(

@@ -1,5 +1,6 @@
 """A teaching queue on a watch's stored sample, which follows the examples in the state index."""
 
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -138,6 +139,7 @@ class WatchQueue:
 
     def catch_up(self) -> None:
         """Take up what any editor has stored or forgotten since."""
+        self.caught_up_at = time.time()
         fields, before = set(map(field_of_list, self.queues)), self.examples
         stored = [e for e in stored_examples(self._state, self.watch) if e.field in fields]
         places = {e.key: self._places.get(e.key, e.address) for e in stored}
@@ -159,6 +161,9 @@ class WatchQueue:
             [self._numbers[a] for a in some if a in self._numbers] for some in (taken, barred)
         )
         return (self._addresses[number] for number in self._joint.choose(*numbers))
+
+    def address_of(self, number: int) -> Address:
+        return self._addresses[number]
 
     def model_labelled(self) -> list[Address]:
         numbers = (n for (n, _), example in self.examples.items() if example.by == "model")

@@ -92,6 +92,10 @@ class Text(BaseModel):
 
 
 class Extraction(Text):
+    model_config = {
+        "json_schema_extra": {"examples": [{"text": "A heat pump warms a house in Oslo."}]}
+    }
+
     documents: list[Text] | None = Field(
         None,
         description=f"A batch of up to {MAX_BATCH}, each with the fields above. "

@@ -12,7 +12,15 @@ from fastapi.staticfiles import StaticFiles
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.logs import set_up_logging
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.web import api, examples_api, ingest, pages, teach_pages, topic_pages
+from attentionrank_worker.web import (
+    api,
+    example_pages,
+    examples_api,
+    ingest,
+    pages,
+    teach_pages,
+    topic_pages,
+)
 from attentionrank_worker.web.guards import Guards
 from attentionrank_worker.web.problems import EXPECTED, status_and_message, unknown_parameters
 from attentionrank_worker.web.responses import problem
@@ -38,6 +46,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(pages.router)
     app.include_router(teach_pages.router)
     app.include_router(topic_pages.router)
+    app.include_router(example_pages.router)
     ingest.add_route(app, settings)
     app.mount(
         "/static", StaticFiles(packages=[(__package__, "static"), ("fastapi_offline", "static")])

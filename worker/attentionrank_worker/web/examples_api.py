@@ -1,4 +1,4 @@
-"""The examples of a watch, for programs and for the Teach page. It is all that `serve` writes."""
+"""The examples of a watch, for programs and for the pages. They are all that `serve` writes."""
 
 from typing import Annotated, Literal, Self
 

@@ -10,10 +10,12 @@ from attentionrank_indexer.documents.facet_fields import LISTED
 from attentionrank_indexer.search import GROUP_TITLES, FacetOrder, facet_filter
 from attentionrank_indexer.search.typed_text import phrases_and_words, without_quotes
 from attentionrank_worker.web.links import link
+from attentionrank_worker.web.problems import unknown_parameters
 
 MAX_QUERY_LENGTH = 500
 MAX_FILTERS = 50
 _FILTER_GROUPS = (*GROUP_TITLES, "reason")
+_PARAMETERS = ("index", "query", "order", "page", "in", *_FILTER_GROUPS)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class SearchState:
             not in ("common", "distinctive"),
             "There is no such page, so this is the first.": not is_number,
         }
+        notices |= dict.fromkeys(unknown_parameters(given, _PARAMETERS)[:1], True)
         return cls(
             given.get("index", ""),
             query[:MAX_QUERY_LENGTH],

@@ -1,25 +1,38 @@
-"""The Teach page, and what its script asks for. Answers go to /api/examples."""
+"""The Teach page, and what its scripts ask for."""
 
+import threading
+import time
 from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 
+from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.teaching.quality import LEAST_EXAMPLES, judged_examples, overall
+from attentionrank_indexer.corpus.examples import count_unapplied
 from attentionrank_indexer.corpus.lookup import Lookup
+from attentionrank_indexer.documents.content import Address
+from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.operations.topics import list_title, topics_named, watch_lists
 from attentionrank_worker.tagging.topic_list import field_of_list
-from attentionrank_worker.teaching.answers import Answer, find_address, read_only_reason
+from attentionrank_worker.teaching.answers import (
+    Answer,
+    find_address,
+    is_answered_since,
+    read_only_reason,
+)
+from attentionrank_worker.teaching.applying import applying, topic_counts
 from attentionrank_worker.teaching.watch_queue import Question, WatchQueue
 from attentionrank_worker.web.api import Index
-from attentionrank_worker.web.examples_api import ToLabel
+from attentionrank_worker.web.examples_api import GivenExamples, ToLabel, store
 from attentionrank_worker.web.responses import Json, page
 from attentionrank_worker.web.services import Shared
 
 _SUGGESTIONS = 8
+_ANSWERING = threading.Lock()
 
 router = APIRouter(include_in_schema=False)
 
@@ -58,56 +71,96 @@ def next_document(
     watch = find_watch(services.state, index)
     with services.teaching_queues.of(watch) as taught:
         if id:
-            places = Lookup(services.state.engine, watch).addresses([id]).get(id, ())
-            wanted = Answer("", id, None, member or None, routing or ("" if member else None))
-            question = next(iter(taught.questions([find_address(watch, wanted, places)], 1)), None)
+            address = _address(services.state, watch, id, member, routing)
+            question = services.teaching_queues.question_about(taught, editor, address)
         else:
             question = services.teaching_queues.next_question(taught, editor, check)
         document = question and ToLabel.of(question).model_dump() | {
-            "lists": _lists(question, watch)
+            "lists": _lists(question, taught),
+            "seen": taught.caught_up_at,
         }
-        return Json({"document": document, "progress": _progress(taught, watch)})
+        return Json({"document": document, "progress": _progress(services.state, taught, watch)})
+
+
+class Answered(GivenExamples):
+    seen: float
+    """When the page last read or wrote these examples, by the server's clock."""
+
+
+@router.post("/teach/answer")
+def answer(given: Answered, services: Shared) -> Response:
+    """Store or forget examples, unless that would replace an answer which this editor has not seen.
+
+    It needs no teaching queue, so it does not wait for the choice of the next document.
+    """
+    state, watch = services.state, find_watch(services.state, given.index)
+    addresses = {_address(state, watch, str(e.id), e.member, e.routing) for e in given.examples}
+    with _ANSWERING:
+        if any(is_answered_since(state, watch, address, given.seen) for address in addresses):
+            raise HTTPException(409, "This document has a newer answer, which stays.")
+        store(given, services)
+        return Json({"seen": time.time()})
+
+
+def _address(
+    state: State, watch: Watch, id_: str, member: str | None, routing: str | None
+) -> Address:
+    places = Lookup(state.engine, watch).addresses([id_]).get(id_, ())
+    wanted = Answer("", id_, None, member or None, routing or ("" if member else None))
+    return find_address(watch, wanted, places)
 
 
 @router.get("/teach/progress")
 def progress(services: Shared, index: Index) -> Response:
     watch = find_watch(services.state, index)
     with services.teaching_queues.of(watch) as taught:
-        return Json(_progress(taught, watch))
+        return Json(_progress(services.state, taught, watch))
 
 
-def _lists(question: Question, watch: Watch) -> list[dict[str, Any]]:
+@router.get("/teach/applying")
+def progress_of_apply(services: Shared, index: Index) -> Response:
+    watch = find_watch(services.state, index)
+    work = applying(services.state, services.coordination, watch)
+    return Json(work and asdict(work))
+
+
+@router.get("/teach/counts")
+def counts(services: Shared, index: Index) -> Response:
+    return Json([*topic_counts(services.state, find_watch(services.state, index)).items()])
+
+
+def _lists(question: Question, taught: WatchQueue) -> list[dict[str, Any]]:
     """What the page offers for the topics and for each facet."""
     return [
         {
             "name": name,
-            "title": list_title(watch, name),
-            "given": [topic.label for topic in proposed.topics],
-            "further": [topic.label for topic in proposed.further],
+            "title": list_title(taught.watch, name),
+            "given": [_choice(taught.queues[name].taxonomy, topic) for topic in proposed.topics],
+            "further": [_choice(taught.queues[name].taxonomy, topic) for topic in proposed.further],
             "example": proposed.example and {"model": proposed.example.model},
         }
         for name, proposed in question.lists.items()
     ]
 
 
-def _progress(taught: WatchQueue, watch: Watch) -> dict[str, Any]:
-    estimates, examples, not_applied = [], 0, set()
+def _choice(taxonomy: Taxonomy, topic: Topic) -> dict[str, Any]:
+    """A topic to tick, and the ancestors that the document then gets too."""
+    return {"label": topic.label, "ancestors": [t.label for t in taxonomy.lineage(topic)[:-1]]}
+
+
+def _progress(state: State, taught: WatchQueue, watch: Watch) -> dict[str, Any]:
+    estimates, examples = [], 0
     for name, queue in taught.queues.items():
         before, now = (judged_examples(queue, is_taught) for is_taught in (False, True))
         examples = max(examples, len(now))
         if (was := overall(before)) and (is_now := overall(now)):
             title = list_title(watch, name) if taught.queues.keys() != {"topics"} else None
             estimates.append({"title": title, "before": asdict(was.f1), "now": asdict(is_now.f1)})
-    for (number, name), example in taught.examples.items():
-        fit = watch.fits.get(field_of_list(name))
-        if example.at > (fit.began if fit else 0):
-            not_applied.add(number)
     return {
         "examples": examples,
         "least": LEAST_EXAMPLES,
         "model_labelled": len(taught.model_labelled()),
-        "not_applied": len(not_applied),
-        "is_applying": watch.owes_refit,
+        "not_applied": count_unapplied(state, watch),
         "estimates": estimates,
     }
 
@@ -119,11 +172,11 @@ def complete(
     watch = find_watch(services.state, index)
     by_list = [
         [
-            {"list": name, "label": t.label, "parents": [*facet, *t.parents]}
+            {"list": name, "facet": facet, **_choice(taxonomy, t)}
             for t in topics_named(taxonomy.topics, query)[:_SUGGESTIONS]
         ]
         for name, taxonomy in watch_lists(services.state, watch).items()
         if field_of_list(name) in watch.fit_versions
-        for facet in [[list_title(watch, name)] * (name != "topics")]
+        for facet in [None if name == "topics" else list_title(watch, name)]
     ]
     return Json(list(filter(None, chain(*zip_longest(*by_list))))[:_SUGGESTIONS])

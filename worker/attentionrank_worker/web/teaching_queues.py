@@ -44,14 +44,15 @@ class TeachingQueues:
             taught.catch_up()
             yield taught
 
+    def question_about(self, taught: WatchQueue, name: str, address: Address) -> Question | None:
+        """The question about a document that this editor asked for. Call it within `of`."""
+        self._editor(taught.watch.watch_id, name).offered.append(address)
+        return next(iter(taught.questions([address], 1)), None)
+
     def next_question(self, taught: WatchQueue, name: str, checks_model: bool) -> Question | None:
-        """One that this editor has not had, and that no other has in hand. Call it within `of`."""
+        """A question that this editor has not had, and no other has in hand. Call it within `of`."""
         watch_id, now = taught.watch.watch_id, time.monotonic()
-        editor = self._editors.pop(f"{watch_id}:{name}", None) or _Editor(watch_id)
-        editor.seen_at = now
-        self._editors = dict(
-            [*self._editors.items(), (f"{watch_id}:{name}", editor)][-_EDITORS_KEPT:]
-        )
+        editor = self._editor(watch_id, name)
         in_hand = [
             address
             for other in self._editors.values()
@@ -64,3 +65,10 @@ class TeachingQueues:
         )
         editor.offered += (question.address for question in questions)
         return next(iter(questions), None)
+
+    def _editor(self, watch_id: str, name: str) -> _Editor:
+        key = f"{watch_id}:{name}"
+        editor = self._editors.pop(key, None) or _Editor(watch_id)
+        editor.seen_at = time.monotonic()
+        self._editors = dict([*self._editors.items(), (key, editor)][-_EDITORS_KEPT:])
+        return editor

@@ -141,12 +141,17 @@ def _group(name: str) -> str:
     return str(facet_field(field_of_list(name)).group)
 
 
+def search_address(watch: Watch, name: str, label: str) -> str:
+    """The address of the search for a topic, or for a value of the facet with this NAME."""
+    return SearchState(watch.name).toggled(_group(name), label)
+
+
 def _about_list(watch: Watch, name: str) -> dict[str, Any]:
     """What a page needs to switch between the lists, and to link to a search for a value."""
     return {
         "facet": "" if name == "topics" else name,
         "lists": {other: list_title(watch, other) for other in _list_names(watch)},
-        "search_for": partial(SearchState(watch.name).toggled, _group(name)),
+        "search_for": partial(search_address, watch, name),
     }
 
 

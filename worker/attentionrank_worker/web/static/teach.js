@@ -1,163 +1,144 @@
 // The Teach page. The next document is fetched ahead, and answers are stored in the background.
+import { byId, read, say, write } from "./teach_page.js";
+import { apply, follow, refresh, showProgress } from "./teach_progress.js";
+import { boxes, showLists, tick } from "./teach_ticks.js";
 import { topicBox } from "./topic_box.js";
 
-const byId = (id) => document.getElementById(id);
-const { index } = byId("teach").dataset;
+const DOUBLE_TAP = 500; // In milliseconds. Until then, a tap was meant for the document before.
+const NEWER_ANSWER = 409;
 const mayWrite = !byId("read-only");
 const opened = new URLSearchParams(location.search);
 const editor = Math.random().toString(36).slice(2);
+const answered = [];
+const saves = new Set(); // The promises of those that are under way.
+let ahead = []; // The documents to come, or promises of them.
 let shown = null;
-let ahead = []; // Promises of the documents to come.
-const answered = []; // Each document as it was, with the topics that it was then given.
-let requests = Promise.resolve();
+let wanted = opened.has("id") ? Object.fromEntries(opened) : null; // The document that the address names, until it has come.
+let unlocking = null;
 
-// One after the other, so that each proposal knows the answers before it.
-function inTurn(work) {
-  const result = requests.then(work);
-  requests = result.catch(() => {});
-  return result;
-}
+// The page that sent the editor here to correct one document. It must be one of ours.
+const back = opened.has("back") && URL.canParse(opened.get("back"), location) && new URL(opened.get("back"), location);
+const wayBack = wanted && back.origin === location.origin ? back : null;
 
-async function ask(path, fields, body) {
-  const options = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const reply = await fetch(`${path}?${new URLSearchParams({ index, ...fields })}`, options).catch(() => null);
-  const value = await reply?.json().catch(() => null);
-  if (!reply?.ok) throw new Error(value?.detail ?? "The server does not answer. Try again in a moment.");
-  return value;
-}
-
-function complain(message) {
-  byId("problem").textContent = message;
-  byId("problem").hidden = !message;
-}
-
-function fetchDocument(fields = { check: opened.has("check") }) {
-  const fetched = inTurn(async () => {
-    const reply = await ask("/teach/next", { editor, ...fields });
-    showProgress(reply.progress);
-    return reply.document;
-  });
-  return fetched.catch((error) => complain(error.message));
+// A proposal waits for the answers before it, which shape it. An answer never waits for a proposal.
+async function fetchDocument(fields) {
+  await Promise.allSettled(saves);
+  const reply = await read("/teach/next", { editor, ...(fields ?? { check: opened.has("check") }) });
+  showProgress(reply.progress);
+  return reply.document;
 }
 
 async function goOn() {
   show(null, "Choosing the next document…");
-  const next = await (ahead.shift() ?? fetchDocument());
-  if (shown) return void ahead.unshift(next); // An undo, or a failure, came in between.
-  show(next, next === null ? "There is no further document to label." : "Reload the page to try again.");
-  if (next && !ahead.length) ahead.push(fetchDocument());
+  try {
+    const next = (await ahead.shift()) ?? (await fetchDocument(wanted));
+    wanted = null;
+    if (shown) return void ahead.unshift(next); // An undo, or a failure, came in between.
+    show(next, "There is no further document to label.");
+    if (!next || wayBack) return;
+    if (ahead.length) Promise.allSettled(saves).then(refresh);
+    else ahead.push(fetchDocument().catch(() => null)); // After a failure it is fetched again in its turn.
+  } catch (error) {
+    if (shown) return;
+    show(null, error.message);
+    byId("retry").hidden = false;
+  }
 }
 
-// `ticked` has labels by the name of each list: the topics, and each facet that goes by meaning.
-function show(next, otherwise, ticked) {
+function show(next, otherwise) {
   shown = next;
   const said = { person: "an example already", model: `model-labelled by ${next?.model}` }[next?.by];
+  say("problem", next?.problem);
   byId("source").textContent = next ? [next.id, said].filter(Boolean).join(", ") : otherwise;
+  byId("retry").hidden = true;
   byId("title").textContent = next?.title ?? "";
   byId("text").textContent = next?.text ?? "";
   byId("text").scrollTop = 0;
-  byId("topics").replaceChildren();
-  for (const { name, title, given, further } of next?.lists ?? []) {
-    const group = Object.assign(document.createElement("div"), { id: `list-${name}`, role: "group", ariaLabel: title });
-    if (name !== "topics" || next.lists[1]) group.append(Object.assign(document.createElement("h3"), { textContent: title }));
-    byId("topics").append(group);
-    const chosen = ticked?.[name] ?? given;
-    for (const label of [...given, ...further, ...chosen]) offer(name, label, chosen.includes(label));
-  }
-  for (const id of ["controls", "accept", "none"]) byId(id).disabled = !(next && mayWrite);
-  byId("skip").disabled = !next;
+  showLists(next?.lists ?? []);
+  byId("controls").disabled = !(next && mayWrite);
+  for (const id of ["accept", "none", "skip", "undo"]) byId(id).disabled = true;
+  clearTimeout(unlocking);
+  unlocking = setTimeout(unlock, DOUBLE_TAP);
+  if (next) byId("text").parentNode.scrollIntoView({ block: "nearest" });
+}
+
+function unlock() {
+  byId("accept").disabled = byId("none").disabled = !(shown && mayWrite);
+  byId("skip").disabled = !shown;
   byId("undo").disabled = !answered.length;
-  if (next) scrollTo(0, 0);
 }
 
-const boxes = () => [...byId("topics").querySelectorAll("input")];
+function comeBackTo(earlier, problem) {
+  ahead = [shown, ...ahead].filter((other) => other && other !== earlier);
+  show(Object.assign(earlier, { problem }));
+}
 
-const labelsOf = (isTicked) =>
-  Object.fromEntries(shown.lists.map(({ name }) => [name, boxes().filter((box) => box.name === name && isTicked(box)).map((box) => box.value)]));
 const asExample = ({ topics, ...facets }) => ({ topics, facets });
+const addressOf = ({ id, member, routing }) => ({ id, member, routing });
 
-function offer(list, label, isTicked) {
-  let box = boxes().find(({ name, value }) => name === list && value === label);
-  if (!box) {
-    const [row, name, key] = ["label", "span", "kbd"].map((tag) => document.createElement(tag));
-    box = Object.assign(document.createElement("input"), { type: "checkbox", name: list, value: label });
-    Object.assign(name, { textContent: label, dir: "auto" });
-    Object.assign(key, { ariaHidden: "true" });
-    row.append(box, name, key);
-    byId(`list-${list}`).append(row);
-    boxes().forEach((each, n) => (each.parentNode.lastChild.textContent = n < 9 ? n + 1 : ""));
+// The saves of one document go in order. Each says which answers it has seen, and replaces no other.
+function save(taught, examples) {
+  const send = async () => {
+    const fields = { seen: taught.seen, examples: examples.map((example) => ({ ...addressOf(taught), ...example })) };
+    taught.seen = (await write("/teach/answer", fields)).seen;
+  };
+  const saving = taught.saving ? taught.saving.then(send, send) : send();
+  saves.add((taught.saving = saving));
+  return saving.finally(() => saves.delete(saving));
+}
+
+async function showNewerAnswer(stale, problem) {
+  const fresh = await fetchDocument(addressOf(stale)).catch(() => null);
+  ahead = ahead.filter((other) => other !== stale);
+  if (shown === stale) shown = null;
+  comeBackTo(fresh ?? stale, fresh ? `${problem} It is ticked below.` : problem);
+}
+
+async function answer() {
+  const taught = Object.assign(shown, { problem: null });
+  const saving = save(taught, [asExample(Object.fromEntries(taught.lists.map(({ name, ticked }) => [name, [...ticked]])))]);
+  answered.push(taught);
+  if (wayBack) show(null, "Storing your answer…");
+  else goOn();
+  try {
+    await saving;
+    if (wayBack && !shown) location.replace(new URL("#stored", wayBack));
+  } catch (error) {
+    if (answered.includes(taught)) answered.splice(answered.lastIndexOf(taught), 1);
+    (error.status === NEWER_ANSWER ? showNewerAnswer : comeBackTo)(taught, `That answer was not stored. ${error.message}`);
   }
-  box.checked = isTicked;
 }
 
-function store({ id, member, routing }, ...versions) {
-  const examples = versions.map((version) => ({ id, member, routing, ...version }));
-  return inTurn(() => ask("/api/examples", {}, { index, examples }));
-}
-
-function comeBackTo({ given, topics }) {
-  if (shown) ahead.unshift(shown);
-  show(given, "", topics);
-}
-
-function answer(topics) {
-  const entry = { given: shown, topics };
-  complain("");
-  answered.push(entry);
-  store(shown, asExample(topics)).catch((error) => {
-    complain(`That answer was not stored. ${error.message}`);
-    if (answered.includes(entry)) answered.splice(answered.indexOf(entry), 1);
-    comeBackTo(entry);
-  });
-  goOn().then(() => shown || refresh());
-}
-
-function undo() {
-  const entry = answered.pop();
-  const before = entry.given.lists.filter(({ example }) => example).map(({ name, given, example }) => ({ ...asExample({ [name]: given }), ...example }));
-  store(entry.given, { topics: null }, ...before).then(refresh, (error) => {
-    complain(`That answer was not undone. ${error.message}`);
-  });
-  comeBackTo(entry);
-}
-
-function refresh() {
-  return inTurn(() => ask("/teach/progress")).then(showProgress, (error) => complain(error.message));
-}
-
-let nextLook = null;
-function showProgress({ examples, least, estimates, model_labelled, not_applied, is_applying }) {
-  const count = `${examples.toLocaleString("en")} example${examples === 1 ? "" : "s"}.`;
-  const figures = estimates.map(({ title, before, now }) => {
-    const [from, to, low, high] = [before.value, now.value, now.low, now.high].map(Math.round);
-    return `Estimated F1${title ? ` of ${title}` : ""}: ${from} without them, ${to} with them (${low} to ${high}).`;
-  });
-  byId("quality").textContent = `${count} ${figures.join(" ") || `Quality is estimated from ${least} on.`}`;
-  byId("pending").textContent = is_applying
-    ? "The workers are fitting the topics, and then tag the documents again."
-    : not_applied
-      ? `Not applied yet: ${not_applied}. Apply fits the topics and tags the documents again.`
-      : "Nothing waits to be applied.";
-  if (byId("check")) {
-    byId("check").textContent = `Check ${model_labelled} model-labelled`;
-    byId("check").hidden = !model_labelled;
+async function undo() {
+  const taught = answered.pop();
+  const examples = taught.lists.filter(({ example }) => example);
+  const before = examples.map(({ name, given, example }) => ({ ...asExample({ [name]: given.map(({ label }) => label) }), ...example }));
+  comeBackTo(taught);
+  try {
+    await save(taught, [{ topics: null }, ...before]);
+    refresh();
+  } catch (error) {
+    if (error.status !== NEWER_ANSWER) answered.push(taught);
+    (error.status === NEWER_ANSWER ? showNewerAnswer : comeBackTo)(taught, `That answer was not undone. ${error.message}`);
   }
-  clearTimeout(nextLook);
-  if (is_applying) nextLook = setTimeout(refresh, 1500);
 }
 
 byId("answer").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (shown) answer(labelsOf((box) => box.checked));
+  answer();
 });
-byId("none").addEventListener("click", () => answer(labelsOf(() => false)));
-byId("skip").addEventListener("click", goOn);
+byId("none").addEventListener("click", () => {
+  for (const { ticked } of shown.lists) ticked.clear();
+  answer();
+});
+byId("skip").addEventListener("click", () => (wayBack ? location.replace(wayBack) : goOn()));
+byId("retry").addEventListener("click", goOn);
 byId("undo").addEventListener("click", undo);
-byId("apply").addEventListener("click", () => {
-  inTurn(() => ask("/api/examples", {}, { index, apply: true })).then(refresh, (error) => complain(error.message));
-});
+byId("apply").addEventListener("click", () => Promise.allSettled(saves).then(apply));
 // After a click, Enter must accept the next document, and not press the same button again.
 byId("teach").addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+// Only on this page can an editor learn that a save has failed.
+addEventListener("beforeunload", (event) => saves.size && event.preventDefault());
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
@@ -171,7 +152,6 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-const findTopics = (query) => ask("/teach/topics", { query }).catch(() => []);
-topicBox(byId("other"), byId("completions"), findTopics, ({ list, label }) => offer(list, label, true));
-if (opened.has("id")) ahead.push(fetchDocument(Object.fromEntries(opened)));
+topicBox(byId("other"), byId("completions"), (query) => read("/teach/topics", { query }), (topic) => tick(shown?.lists ?? [], topic));
 goOn();
+follow();

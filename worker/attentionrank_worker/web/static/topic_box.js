@@ -3,11 +3,11 @@ export function topicBox(input, list, find, pick) {
   let found = [];
   let active = 0;
 
-  function show(topics) {
+  function show(topics, otherwise = "No topic has such a name.") {
     found = topics;
     list.replaceChildren(...topics.map(option));
     list.hidden = !input.value.trim();
-    if (!topics.length) list.append(Object.assign(document.createElement("li"), { textContent: "No topic has such a name." }));
+    if (!topics.length) list.append(Object.assign(document.createElement("li"), { textContent: otherwise }));
     input.setAttribute("aria-expanded", String(!list.hidden));
     highlight(0);
   }
@@ -15,7 +15,7 @@ export function topicBox(input, list, find, pick) {
   function option(topic, number) {
     const [item, name, parents] = ["li", "span", "small"].map((tag) => document.createElement(tag));
     name.textContent = topic.label;
-    parents.textContent = topic.parents.join(", ");
+    parents.textContent = [topic.facet, ...topic.ancestors].filter(Boolean).join(" › ");
     item.id = `completion-${number}`;
     item.setAttribute("role", "option");
     item.append(name, parents);
@@ -39,7 +39,10 @@ export function topicBox(input, list, find, pick) {
   let suggesting = Promise.resolve();
   input.addEventListener("input", () => {
     const typed = input.value;
-    suggesting = find(typed).then((topics) => typed === input.value && show(topics));
+    suggesting = find(typed).then(
+      (topics) => typed === input.value && show(topics),
+      (error) => typed === input.value && show([], error.message),
+    );
   });
   input.addEventListener("keydown", async (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
