@@ -13,7 +13,15 @@ from attentionrank_indexer.documents.stamp import field_mappings
 from attentionrank_worker.cli import app
 from attentionrank_worker.monitoring.metrics import _GAUGES
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.web import api, examples_api, ingest, pages, teach_pages, topic_pages
+from attentionrank_worker.web import (
+    api,
+    example_pages,
+    examples_api,
+    ingest,
+    pages,
+    teach_pages,
+    topic_pages,
+)
 from harness.commands import ROOT
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
@@ -74,12 +82,12 @@ def test_settings():
 def test_routes():
     routes = {
         f"{m} {r.path}"
-        for module in (api, examples_api, ingest, pages, teach_pages, topic_pages)
+        for module in (api, example_pages, examples_api, ingest, pages, teach_pages, topic_pages)
         for r in module.router.routes
         for m in r.methods
     }
     listed = {route for row in rows("Routes") for route in quoted(row[0])}
-    for_our_pages = {"GET /explanation.css", *(r for r in routes if r.startswith("GET /teach/"))}
+    for_our_pages = {"GET /explanation.css", *(r for r in routes if " /teach/" in r)}
     assert listed == routes - for_our_pages | {"GET /openapi.json"}
 
 
