@@ -1,7 +1,11 @@
 """Read what earlier releases stored."""
 
+from base64 import b64decode
 from collections.abc import Mapping
+from io import BytesIO
 from typing import Any
+
+import numpy as np
 
 from attentionrank.errors import SettingsError
 
@@ -26,15 +30,25 @@ def current_topic_model(stored: Mapping[str, Any]) -> Mapping[str, Any]:
     """A stored topic model in today's format.
 
     Formats 1 and 2 were fitted on other words and vectors. Only their list carries over, and waits
-    for a new fit.
+    for a new fit, which scores a tree's phrase leaves as any other topic. A flat found list would
+    become half a tree, and so it stops growing.
     """
     if stored["format"] > TOPIC_MODEL_FORMAT:
         raise SettingsError("The topics were stored by a newer attentionrank. Upgrade this one.")
     if stored["format"] == TOPIC_MODEL_FORMAT:
         return stored
+    is_found = stored["origin"] == "found" if stored["format"] == 1 else stored["is_found"]
     return {
         "format": TOPIC_MODEL_FORMAT,
         "topics": stored["topics"],
-        "is_found": stored["origin"] == "found" if stored["format"] == 1 else stored["is_found"],
+        "is_found": is_found,
+        "may_grow": not (is_found and stored["topics"]) or _is_a_tree(stored),
         "languages": {},
     }
+
+
+def _is_a_tree(stored: Mapping[str, Any]) -> bool:
+    """Whether some topic was made of clusters. Format 1 had none, and a refit gave it none."""
+    scorers = stored["languages"].values() if stored["format"] == 2 else ()
+    packed = (scorer["homes"]["made_of"] for scorer in scorers if scorer["homes"])
+    return any(np.load(BytesIO(b64decode(array))).any() for array in packed)

@@ -35,12 +35,10 @@ def fit_advice(
             "The topic weights were not fitted for this encoder, so a plainer method assigns "
             "topics. Examples make up for that: see `attentionrank teach`."
         )
-    membership = (scorer.membership for scorer in model.by_language.values())
-    if model.is_found and not any(
-        of_language and of_language.made_of.any() for of_language in membership
-    ):
+    if not model.may_grow:
         advice.append(
-            "The topics are a flat list. For a tree, run: attentionrank topics INDEX --reset"
+            "The topics are a flat list, which gains no new subjects. "
+            "For a tree, run: attentionrank topics INDEX --reset"
         )
     if unlisted := [label for label, _ in labels.most_common() if not named.find(label)]:
         cause = f"Only the {len(model.topics):,} commonest labels are learnt"

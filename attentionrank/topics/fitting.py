@@ -11,8 +11,7 @@ from attentionrank.taxonomy import MAX_LABEL_LENGTH, Taxonomy, Topic, check_topi
 from attentionrank.topics.advice import fit_advice
 from attentionrank.topics.annotations import Annotations, find_all
 from attentionrank.topics.assignment import Limits, ancestor_numbers
-from attentionrank.topics.discovery.carrying_over import with_membership_of
-from attentionrank.topics.discovery.finding import find_topics
+from attentionrank.topics.discovery.finding import Finder, adopted
 from attentionrank.topics.examples import MOST_EXAMPLES, TrainingExample
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
@@ -36,7 +35,7 @@ class TopicRequest:
     topics: TopicChoice
     """Find the list, take it from the documents' own labels, or take this one."""
     count: int | None = None
-    """How many to find in each language. None suits the size of the sample."""
+    """How many to find in each language. None finds at most 80 in all."""
     earlier: TopicModel | None = None
     """The topics in use. Those that live on keep their ids, and their kind of documents."""
     has_same_sample: bool = False
@@ -72,14 +71,17 @@ def fit_topics(
         model = replace(earlier, by_language=dict(earlier.by_language))
     elif request.topics == "auto":
         taught = {id_ for sampled in sample for id_ in sampled.annotations.ids or ()}
-        model = find_topics(summaries, embedders, request.count, earlier, {*taught, *request.keeps})
+        finder = Finder(earlier or TopicModel([]), request.count, {*taught, *request.keeps})
+        model = finder.find(summaries, embedders)
     else:
         topics = request.given or [Topic(label) for label, _ in labels.most_common(MOST_LABELS)]
         model = TopicModel(topics)
-        for code, embed in embedders.items() if topics else ():
-            scorer = list_scorer(topics, embed, Vocabulary.of(summaries[code]), summaries[code])
-            in_use = earlier.by_language.get(code) if earlier else None
-            model.by_language[code] = with_membership_of(in_use, scorer, summaries[code])
+        for code, embed in embedders.items() if model.by_meaning else ():
+            some, in_use = summaries[code], earlier.by_language.get(code) if earlier else None
+            edited = adopted(model.by_meaning, in_use, some) if request.given else None
+            model.by_language[code] = edited or list_scorer(
+                model.by_meaning, embed, Vocabulary.of(some), some
+            )
     named = Taxonomy(request.given or model.topics)
     for code, scorer in model.by_language.items():
         examples = examples_among(

@@ -32,7 +32,7 @@ def same_thing(
         return "acronym"
     if long.kind == "person" and short.kind and long.tag.endswith(f" {short.tag}"):
         return "short name"
-    if first.must_be_named or second.must_be_named:
+    if first.is_name or second.is_name:
         return None  # Two parties, or two versions, are as alike as two words can be.
     inner, outer = (set(phrase_stems(phrase.label, embed.language)) for phrase in (short, long))
     if inner == outer:  # "universe" and "university" differ.

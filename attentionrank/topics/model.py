@@ -21,7 +21,6 @@ from attentionrank.topics.assignment import (
 from attentionrank.topics.by_words import WordMatcher
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.listing import as_listed
-from attentionrank.topics.prior import THRESHOLD
 from attentionrank.topics.scorer import Scorer, Scores, list_scorer
 from attentionrank.topics.summary import ReadText, Summary
 from attentionrank.topics.tf_idf import Vocabulary
@@ -35,6 +34,8 @@ class TopicModel:
     by_language: dict[str, Scorer] = field(default_factory=dict)
     is_found: bool = False
     """Found topics serve only the language that they were found in, and obey the block list."""
+    may_grow: bool = True
+    """A renewal may add found topics."""
     advice: Sequence[str] = ()
     """What the owner should know of the fit."""
     owners_list: Sequence[Topic] | None = None
@@ -106,10 +107,10 @@ class TopicModel:
         topics, matches = scores.evidence.topics[row], scores.evidence.matches[row]
         after, before = sigmoid(scores.log_odds[row]), sigmoid(scores.before_examples[row])
         above, most = self._above(language), scorer.most_topics()
-        for column in pick(topics, after, above, self.limits, most):
+        for column in pick(topics, after, above, scorer.limits(self.limits), most):
             topic = taxonomy.successor(scorer.topics[topics[column]])
             if topic and topic.id not in taxonomy.by_words:
-                tipped = bool(before[column] < THRESHOLD <= after[column])
+                tipped = bool(before[column] < scorer.threshold <= after[column])
                 found = Assignment(topic, float(after[column]), by_examples=tipped)
                 if (match := matches.get(topics[column])) and match.times:
                     found = replace(
@@ -140,6 +141,7 @@ class TopicModel:
             "format": TOPIC_MODEL_FORMAT,
             "topics": [topic.as_json() for topic in self.topics],
             "is_found": self.is_found,
+            "may_grow": self.may_grow,
             "languages": {
                 code: scorer.as_json([numbers[topic.id] for topic in scorer.topics])
                 for code, scorer in self.by_language.items()
@@ -161,4 +163,4 @@ class TopicModel:
             code: Scorer.from_json(scorer, topics, LabelEmbedder(embedder(code), code))
             for code, scorer in stored["languages"].items()
         }
-        return cls(topics, scorers, stored["is_found"])
+        return cls(topics, scorers, stored["is_found"], stored["may_grow"])

@@ -46,7 +46,7 @@ class SharedPhrase:
         return self.in_template > len(self.documents) / 2
 
     @property
-    def must_be_named(self) -> bool:
+    def is_name(self) -> bool:
         """A name, a code or a number means just itself, however like it another one is."""
         has_code = any(
             word.isupper() and len(word) > _LONGEST_ACRONYM for word in self.label.split()

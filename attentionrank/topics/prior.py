@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.model.encoder import Floats
-from attentionrank.topics.arrays import in_chunks
+from attentionrank.taxonomy import Topic
+from attentionrank.topics.arrays import in_chunks, pack_array, unpack_array
 from attentionrank.topics.calibration import Calibration
 from attentionrank.topics.evidence import Evidence, ListReader
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
-from attentionrank.topics.weights import Weights, as_log_odds, sigmoid, weighted_sum
+from attentionrank.topics.weights import Weights, as_log_odds, sigmoid, weighted_sum, weights_for
 
 THRESHOLD = 0.3
 """The least score of a topic. F1 is highest where the chance is about half of F1."""
@@ -35,6 +37,15 @@ class Prior:
     calibration: Calibration | None = None
     cut: float = -1.5
     """The weighted sum that gets the score `THRESHOLD`."""
+    kind: ClassVar[str] = "list prior"
+    least_score: ClassVar[float | None] = None
+    """None stands for `THRESHOLD`, with some leeway for a text's first topic."""
+
+    @property
+    def average(self) -> Floats:
+        """The mean vector of the sample, if there was one."""
+        width = self.reader.labels.shape[1]
+        return self.calibration.average if self.calibration else np.zeros(width, np.float32)
 
     def calibrated(self, sample: Sequence[Summary], parts: Sequence[Evidence] = ()) -> Self:
         """From now on, judge a text beside the documents of this sample. `parts` has it read."""
@@ -71,3 +82,23 @@ class Prior:
         weights = self.weights.alone if is_alone else self.weights.in_sample
         total = weighted_sum(weights, self.signals(evidence, tf_idf))
         return np.where(evidence.is_ruled_out, total - _RULED_OUT, total)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "labels": pack_array(self.reader.vectors),
+            "vocabulary": self.vocabulary.as_json(),
+            "calibration": self.calibration and self.calibration.as_json(),
+            "cut": self.cut,
+        }
+
+    @classmethod
+    def from_json(
+        cls, stored: dict[str, Any], topics: Sequence[Topic], embed: LabelEmbedder
+    ) -> Self:
+        return cls(
+            ListReader(topics, embed, unpack_array(stored["labels"])),
+            weights_for(embed.embedder.model),
+            Vocabulary.from_json(stored["vocabulary"]),
+            stored["calibration"] and Calibration.from_json(stored["calibration"]),
+            stored["cut"],
+        )

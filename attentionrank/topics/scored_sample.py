@@ -47,7 +47,7 @@ class ScoredSample:
     @cached_property
     def similarity(self) -> Floats:
         """Of each document with each, from 0 to 1."""
-        centred = unit(self._vectors - self.scorer.average)
+        centred = unit(self._vectors - self.scorer.prior.average)
         both = centred @ centred.T + _WORDS_WEIGHT * (self._tf_idf @ self._tf_idf.T).toarray()
         return np.asarray(np.maximum(both, 0) / (1 + _WORDS_WEIGHT), np.float32)
 
@@ -62,6 +62,7 @@ class ScoredSample:
 
     def taught(self, examples: Mapping[int, TrainingExample], limits: Limits) -> "Taught":
         """`examples` are by row."""
+        limits = self.scorer.limits(limits)
         if not examples:
             return Taught(self, examples, sigmoid(self._prior), limits, self.scorer.most_topics())
         rows = list(examples)

@@ -1,4 +1,4 @@
-"""Score one list of topics for texts in one language: the prior, its groups, and the examples."""
+"""Score one list of topics for texts in one language: the prior, corrected by the examples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,23 +6,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Topic
-from attentionrank.topics.arrays import by_row, from_bytes, in_chunks, pack_array, unpack_array
-from attentionrank.topics.calibration import Calibration
+from attentionrank.topics.arrays import from_bytes, in_chunks
+from attentionrank.topics.assignment import Limits
 from attentionrank.topics.evidence import Evidence, ListReader
 from attentionrank.topics.examples import Correction, HeldOut, TrainingExample, fit_blend, learn
-from attentionrank.topics.groups import ClusterMembership, Clusters
+from attentionrank.topics.judged_prior import JudgedPrior
 from attentionrank.topics.labels import LabelEmbedder, embed_topics
-from attentionrank.topics.prior import Prior
+from attentionrank.topics.prior import THRESHOLD, Prior
 from attentionrank.topics.subjects import with_cues
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import Vocabulary
-from attentionrank.topics.weights import Linear, weighted_sum, weights_for
+from attentionrank.topics.weights import Linear, as_log_odds, weighted_sum, weights_for
 
 _USUAL_MOST = 5
 _TAUGHT_MOST = 10
+_PRIORS: tuple[type[Prior | JudgedPrior], ...] = (Prior, JudgedPrior)
 
 
 @dataclass(frozen=True)
@@ -39,32 +39,24 @@ class Scorer:
     topics: Sequence[Topic]
     encoder: str
     """Its fingerprint."""
-    prior: Prior
-    clusters: Clusters | None = None
-    membership: ClusterMembership | None = None
+    prior: Prior | JudgedPrior
     correction: Correction | None = None
     blend: Linear = field(default_factory=dict)
 
     def score(self, summaries: Sequence[Summary]) -> Scores:
         vectors = from_bytes(np.stack([summary.direction for summary in summaries]))
         tf_idf = self.prior.vocabulary.tf_idf(summaries)
-        shares = self.clusters.shares(vectors, tf_idf) if self.clusters else vectors[:, :0]
         errors = self.correction.errors(vectors, tf_idf) if self.correction else None
-        favoured = [by_row(shares, self.membership.made_of.T)] if self.membership else []
-        favoured += [] if errors is None else [errors]
-        evidence = self.prior.reader.read(summaries, np.sum(favoured, axis=0) if favoured else None)
+        evidence = self.prior.reader.read(summaries, errors)
         before = self.prior.log_odds(evidence, tf_idf)
-        if self.membership:
-            before = self.membership.log_odds(evidence, before, shares)
         return Scores(evidence, before, self.corrected(evidence.topics, before, errors))
 
     def corrected(self, topics: Ints, before: Floats, errors: Floats | None) -> Floats:
         """The log odds of the weighed topics with the examples. `errors` is of all topics."""
         if self.correction is None or errors is None:
             return before
-        signals = self.correction.signals(
-            topics, before, np.take_along_axis(errors, topics, axis=1)
-        )
+        errors = np.take_along_axis(errors, topics, axis=1)
+        signals = self.correction.signals(topics, before - self._offset, errors)
         return before + weighted_sum(self.blend, signals)
 
     def score_all(self, summaries: Sequence[Summary]) -> tuple[Ints, Floats]:
@@ -75,10 +67,19 @@ class Scorer:
         )
 
     @property
-    def average(self) -> Floats:
-        """The mean vector of the sample, if there was one."""
-        calibration, width = self.prior.calibration, self.prior.reader.labels.shape[1]
-        return calibration.average if calibration else np.zeros(width, np.float32)
+    def threshold(self) -> float:
+        return self.prior.least_score or THRESHOLD
+
+    @property
+    def _offset(self) -> Floats:
+        """The examples' weights expect a prior whose threshold is lower by these log odds."""
+        own, usual = as_log_odds(np.array([[self.threshold], [THRESHOLD]], np.float32))
+        return np.asarray(own - usual)
+
+    def limits(self, owners: Limits) -> Limits:
+        """The owner's limits, with the prior's least score where the owner has given none."""
+        is_given = owners.least_score is not None
+        return owners if is_given else replace(owners, least_score=self.prior.least_score)
 
     def most_topics(self) -> int:
         """The most topics of one text, unless the owner says otherwise. Examples can raise it."""
@@ -96,42 +97,31 @@ class Scorer:
         topics, prior = scored or self.untaught().score_all(summaries)
         tf_idf = self.prior.vocabulary.sparse_tf_idf(summaries)
         correction, held_out = learn(
-            examples, topics, prior, tf_idf, self.average, len(self.topics)
+            examples, topics, prior - self._offset, tf_idf, self.prior.average, len(self.topics)
         )
-        blend = fit_blend(held_out, self.prior.weights.examples)
-        return replace(self, correction=correction, blend=blend), held_out
+        blend = fit_blend(held_out, weights_for(self.encoder).examples)
+        return replace(self, correction=correction, blend=blend), replace(held_out, prior=prior)
 
     def as_json(self, numbers: Sequence[int]) -> dict[str, Any]:
         """`numbers` has the place of each of its topics in the model's list."""
-        parts = {
-            "vocabulary": self.prior.vocabulary,
-            "calibration": self.prior.calibration,
-            "clusters": self.clusters,
-            "homes": self.membership,
-            "correction": self.correction,
+        return {
+            "topics": list(numbers),
+            "encoder": self.encoder,
+            self.prior.kind: self.prior.as_json(),
+            "correction": self.correction and self.correction.as_json(),
+            "blend": self.blend,
         }
-        plain = {"topics": list(numbers), "encoder": self.encoder, "cut": self.prior.cut}
-        plain |= {"labels": pack_array(self.prior.reader.vectors), "blend": self.blend}
-        return plain | {name: part and part.as_json() for name, part in parts.items()}
 
     @classmethod
     def from_json(
         cls, stored: dict[str, Any], listed: Sequence[Topic], embed: LabelEmbedder
     ) -> Self:
         topics = [listed[number] for number in stored["topics"]]
-        prior = Prior(
-            ListReader(topics, embed, unpack_array(stored["labels"])),
-            weights_for(stored["encoder"]),
-            Vocabulary.from_json(stored["vocabulary"]),
-            stored["calibration"] and Calibration.from_json(stored["calibration"]),
-            stored["cut"],
-        )
+        prior = next(kind for kind in _PRIORS if kind.kind in stored)
         return cls(
             topics,
             stored["encoder"],
-            prior,
-            stored["clusters"] and Clusters.from_json(stored["clusters"]),
-            stored["homes"] and ClusterMembership.from_json(stored["homes"]),
+            prior.from_json(stored[prior.kind], topics, embed),
             stored["correction"] and Correction.from_json(stored["correction"]),
             stored["blend"],
         )
@@ -144,8 +134,7 @@ def list_scorer(
     sample: Sequence[Summary] = (),
 ) -> Scorer:
     """From the labels alone, calibrated on the sample if that is large enough."""
-    # A broad label such as "Sport" is little like any text, until a sample shows its words.
-    described = with_cues(topics, embed.language) if len(sample) < MIN_DOCUMENTS else topics
-    reader = ListReader(topics, embed, embed_topics(described, embed))
+    # A broad label such as "Sport" is little like any text without the words that go with it.
+    reader = ListReader(topics, embed, embed_topics(with_cues(topics, embed.language), embed))
     prior = Prior(reader, weights_for(embed.embedder.model), vocabulary)
     return Scorer(topics, embed.embedder.model, prior.calibrated(sample))

@@ -11,7 +11,6 @@ import numpy as np
 
 from attentionrank.topics.assignment import Limits, ancestor_numbers, pick
 from attentionrank.topics.examples import TrainingExample
-from attentionrank.topics.prior import THRESHOLD
 from attentionrank.topics.scorer import Scorer
 from attentionrank.topics.summary import Summary
 from attentionrank.topics.weights import sigmoid
@@ -57,8 +56,8 @@ def _clear_cases(
         np.maximum.at(highest, topics[row], scores[row])
         highest[list(example.right)] = 1
         if example.right != usual:
-            highest[topics[row, scores[row] >= THRESHOLD]] = 1
-    above, limits, found = ancestor_numbers(scorer.topics), Limits(), []
+            highest[topics[row, scores[row] >= scorer.threshold]] = 1
+    above, limits, found = ancestor_numbers(scorer.topics), scorer.limits(Limits()), []
     for row, summary in enumerate(others, len(examples)):
         given = topics[row, pick(topics[row], scores[row], above, limits, scorer.most_topics())]
         if len(given) and scores[row].max() > highest[given[0]]:

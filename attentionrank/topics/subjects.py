@@ -1,21 +1,25 @@
-"""A general tree of broad subjects, for groups that no phrase of their own names well.
+"""A general tree of subjects. It gives found topics their best labels, and their parents.
 
-`data/subjects.tsv` is model-written. It is kept small: the nearest of thousands of labels is often
-absurd.
+`data/subjects.tsv` is model-written. It has some hundreds of rows, since the nearest of thousands
+of labels is often absurd.
 """
 
 import csv
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from io import BytesIO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from attentionrank.model.embedder import unit
-from attentionrank.model.encoder import Floats
+from attentionrank.cache import cached_file
 from attentionrank.taxonomy import Topic
 from attentionrank.text.languages import ENGLISH
+from attentionrank.topics.arrays import as_bytes
 from attentionrank.topics.labels import LabelEmbedder
+from attentionrank.topics.matching import Matcher
 from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.weights import read_data
 
@@ -27,6 +31,7 @@ class Subject:
     cues: str
     """English words that go with it. The multilingual encoder gives a translation a like vector."""
     ancestors: tuple[int, ...]
+    """Their rows, from the root down."""
 
 
 @cache
@@ -41,14 +46,31 @@ def load_subjects() -> list[Subject]:
     return subjects
 
 
-def subject_directions(embed: LabelEmbedder) -> Floats:
-    """A row a subject."""
+def subject_directions(embed: LabelEmbedder) -> NDArray[np.int8]:
+    """The vector of each subject with its cues. They take seconds to make, and are kept on disk."""
     english = LabelEmbedder(embed.embedder, ENGLISH)
-    described = ((subject.labels[ENGLISH], subject.cues) for subject in load_subjects())
-    directions = np.stack(
-        [english(name) + 2 * english(f"{name}: {cues}") for name, cues in described]
-    )
-    return unit(directions)
+    described = [(subject.labels[ENGLISH], subject.cues) for subject in load_subjects()]
+
+    def as_file() -> bytes:
+        file = BytesIO()
+        vectors = [english(name) + 2 * english(f"{name}: {cues}") for name, cues in described]
+        np.save(file, as_bytes(np.stack(vectors)))
+        return file.getvalue()
+
+    key = hashlib.sha256(ascii([embed.embedder.name, described]).encode()).hexdigest()[:24]
+    return np.asarray(np.load(cached_file(f"topics/subjects-{key}.npy", as_file)))
+
+
+def subject_named(label: str, language: str) -> int | None:
+    """The row of the subject that has this label."""
+    return _rows_by_label(language).get(label.casefold())
+
+
+def family_of(topic: Topic, language: str) -> list[int]:
+    """The rows of the subjects that a topic's label or synonyms name, and of their descendants."""
+    named = {subject_named(name, language) for name in topic.names_in(language)} - {None}
+    subjects = enumerate(load_subjects() if named else ())
+    return [row for row, subject in subjects if not named.isdisjoint((row, *subject.ancestors))]
 
 
 def with_cues(topics: Sequence[Topic], language: str) -> list[Topic]:
@@ -60,3 +82,18 @@ def with_cues(topics: Sequence[Topic], language: str) -> list[Topic]:
         else replace(topic, description=cues.get(phrase_stems(topic.first_label, language), ""))
         for topic in topics
     ]
+
+
+@cache
+def subject_matcher(language: str) -> Matcher:
+    """Finds the subjects whose label stands in a text, or in English one of whose cues."""
+    topics = [
+        Topic(s.labels[language], tuple(s.cues.split(", ")) if language == ENGLISH else ())
+        for s in load_subjects()
+    ]
+    return Matcher(topics, language)
+
+
+@cache
+def _rows_by_label(language: str) -> dict[str, int]:
+    return {s.labels[language].casefold(): row for row, s in enumerate(load_subjects())}

@@ -18,6 +18,7 @@ Signals = Mapping[str, Floats]
 Linear = Mapping[str, float]
 """A weight for each signal, by its name."""
 BIAS = "bias"
+_FILES = ("topics.json", "found-topics.json", "subjects.tsv")
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def vagueness(labels: Floats, encoder: str) -> Floats:
 @cache
 def data_digest() -> str:
     """Changes with all that is shipped for topics."""
-    return hashlib.sha256(read_data("topics.json") + read_data("subjects.tsv")).hexdigest()[:12]
+    return hashlib.sha256(b"".join(map(read_data, _FILES))).hexdigest()[:12]
 
 
 def read_data(name: str) -> bytes:
@@ -97,3 +98,25 @@ def read_data(name: str) -> bytes:
 @cache
 def _stored() -> dict[str, Any]:
     return dict(json.loads(read_data("topics.json")))
+
+
+@dataclass(frozen=True)
+class JudgedWeights:
+    """The weights that `training.fit_tree` fits on judgements of found trees.
+
+    Each check has weights for a "subject" of our general tree, and others for a "phrase".
+    """
+
+    entry: Mapping[str, Linear]
+    """Whether an editor would put an entry in a menu."""
+    alone: Mapping[str, Linear]
+    """Whether a topic is true of a text, without a sample."""
+    in_sample: Mapping[str, Linear]
+    """The same, beside what a sample says of the topic."""
+
+
+@cache
+def judged_weights(encoder: str) -> JudgedWeights:
+    """By the encoder's fingerprint. Other encoders share weights that use no raw cosine."""
+    stored = json.loads(read_data("found-topics.json"))
+    return JudgedWeights(**stored.get(encoder, stored["other"]))

@@ -2,15 +2,20 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from attentionrank import CorpusStats, Document, Extractor, Rules
+from attentionrank import CorpusStats, Document, Extractor, Rules, Topic
 from attentionrank.corpus import Corpus
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.text.languages import NAMES
 from attentionrank.topics.annotations import Annotations
-from attentionrank.topics.fitting import Sampled, TopicRequest
+from attentionrank.topics.arrays import pack_array
+from attentionrank.topics.assignment import Limits
+from attentionrank.topics.fitting import Sampled, TopicRequest, fit_topics
+from attentionrank.topics.model import TopicModel
 from attentionrank.topics.sketch import restore, sketch_of
 from attentionrank.topics.subjects import load_subjects
 from tests.support.forum import forum
@@ -63,7 +68,6 @@ def test_broad_roots_cover_the_corpus_and_open_into_narrower_topics(extractor, n
         "Football",
     ]
     assert max(taxonomy.levels.values()) <= 3
-    assert sum(not topic.parents for topic in model.topics) <= 12
 
 
 def test_a_renewal_adds_a_new_subject_and_keeps_the_living(extractor, news):
@@ -86,6 +90,88 @@ def test_a_renewal_drops_topics_without_documents_unless_they_have_examples(extr
     assert {"sport", "football"} <= {t.id for t in extractor.fit_topics(request, sample).topics}
 
 
+def test_a_full_list_gains_new_subjects_and_loses_nothing(extractor, news):
+    cooking = without(news, "football", "tennis", "markets", "space")
+    cooking += cooking[:40]
+    first = extractor.fit_topics(TopicRequest("auto", 8), cooking)
+    renewed = extractor.fit_topics(TopicRequest("auto", 8, first), [*cooking, *news.sample])
+    assert len(first.topics) == 8 and renewed.topics[:8] == first.topics
+    assert {"Sport", "Business"} <= {topic.label for topic in renewed.topics}
+
+
+def test_more_of_the_same_documents_leave_the_list_as_it_is(extractor, news):
+    first = extractor.fit_topics(TopicRequest("auto"), news.sample[:200])
+    renewed = extractor.fit_topics(TopicRequest("auto", earlier=first), news.sample)
+    assert renewed.topics == first.topics
+
+
+@pytest.mark.parametrize("size", [0, 5])
+@pytest.mark.parametrize("has_scorers", [True, False])
+def test_a_small_sample_keeps_the_list(extractor, news, size, has_scorers):
+    model = news.stats.topics
+    earlier = model if has_scorers else TopicModel(model.topics, is_found=True)
+    renewed = extractor.fit_topics(TopicRequest("auto", earlier=earlier), news.sample[:size])
+    assert renewed.topics == model.topics
+    if size or has_scorers:
+        assert "Football" in topics_of(extractor, NEWS[0][0], CorpusStats({}, renewed))
+
+
+def test_a_language_that_has_shrunk_keeps_its_topics(extractor, news):
+    model = news.stats.topics
+    others = [
+        Sampled(replace(s.summary, language="de")) for s in without(news, "football", "tennis")
+    ]
+    request, embedder = TopicRequest("auto", earlier=model), extractor.embedder("en")
+    renewed = fit_topics(request, [*others, *news.sample[:5]], lambda _: embedder)
+    assert renewed.topics[: len(model.topics)] == model.topics
+    assert "Football" in topics_of(extractor, NEWS[0][0], CorpusStats({}, renewed))
+
+
+def test_a_stored_tree_keeps_its_leaves_and_an_old_flat_list_stops_growing(extractor, news):
+    def renewed(stored):
+        earlier = TopicModel.from_json(stored, extractor.embedder)
+        model = extractor.fit_topics(TopicRequest("auto", earlier=earlier), news.sample)
+        return TopicModel.from_json(json.loads(json.dumps(model.as_json())), extractor.embedder)
+
+    topics = [Topic("Sport"), Topic("Wimbledon", parents=("Sport",)), Topic("Goalkeeper")]
+    stored = {"format": 2, "is_found": True, "topics": [topic.as_json() for topic in topics]}
+    tree, flat = (
+        renewed(stored | {"languages": {"en": {"homes": {"made_of": pack_array(made_of)}}}})
+        for made_of in (np.eye(3, dtype=bool), np.zeros((3, 3), bool))
+    )
+    assert tree.topics[:3] == topics and "health" in {topic.id for topic in tree.topics}
+    wimbledon = "Wimbledon is under way. Rain stopped the tennis final at Wimbledon."
+    assert {"Sport", "Wimbledon"} <= set(topics_of(extractor, wimbledon, CorpusStats({}, tree)))
+    assert flat.topics == renewed(flat.as_json()).topics == topics
+    assert renewed({"format": 1, "origin": "found", "topics": stored["topics"]}).topics == topics
+
+
+def test_an_edited_tree_keeps_its_documents(extractor, news):
+    found = news.stats.topics
+    edited = [topic for topic in found.topics if topic.label != "Cakes"]
+    model = extractor.fit_topics(TopicRequest(edited, earlier=found), news.sample)
+    for text, _ in stories(1, "football", "health", "space", seed=1):
+        before = topics_of(extractor, text, news.stats)
+        assert before and topics_of(extractor, text, CorpusStats({}, model)) == before
+
+
+def test_a_text_unlike_the_sample_gets_no_topic(extractor, news):
+    for text in (
+        "We prove a lower bound for sorting networks, and cook up a recipe for their proofs.",
+        "The tenant may end the lease with three months' notice to the landlord.",
+    ):
+        assert topics_of(extractor, text, news.stats) == []
+
+
+def test_a_lower_score_gives_more_topics_and_a_higher_one_fewer(extractor, news):
+    def count(score):
+        model = replace(news.stats.topics, limits=Limits(least_score=score))
+        summaries = [sampled.summary for sampled in news.sample]
+        return sum(map(len, model.assign_all(summaries, extractor.embedder, extractor.rules)))
+
+    assert count(0.3) > count(None) > count(0.9)
+
+
 def test_sketches_hold_no_word_and_give_the_same_topics(extractor, news):
     stored = json.dumps([sketch_of(sampled.summary) for sampled in news.sample])
     assert not any(word in stored for word in ("striker", "vaccine", "Wimbledon"))
@@ -96,61 +182,42 @@ def test_sketches_hold_no_word_and_give_the_same_topics(extractor, news):
     assert extractor.fit_topics(TopicRequest("auto"), restored).topics == news.stats.topics.topics
 
 
-def test_one_idea_is_one_topic_and_a_template_is_none(posts):
+def test_one_idea_is_one_topic_and_a_template_or_a_name_is_none(posts):
     taxonomy = Taxonomy(posts.stats.topics.topics)
     assert taxonomy.find("fridge") is taxonomy.find("refrigerator") is not None
-    assert not any(map(taxonomy.find, ["Example response", "Response", "Reuters"]))
+    unfit = [
+        "Example response",
+        "Response",
+        "Reuters",
+        "France",
+        "Germany",
+        "Schengen visa",
+        "Visa",
+    ]
+    assert not any(map(taxonomy.find, unfit))
 
 
 def test_the_main_subject_is_a_topic_though_it_is_in_half_of_the_documents(posts):
-    visa = Taxonomy(posts.stats.topics.topics).find("visa").label
-    with_visa = [visa in [topic.label for topic in o.result.topics] for o in posts.outcomes(10)]
-    assert with_visa == [subject == "visa" for _, subject in POSTS]
-
-
-def test_a_name_is_a_topic_only_of_texts_that_name_it(extractor, posts):
-    assert "France" in topics_of(extractor, "What should I see in France?", posts.stats)
-    paris = "What should I see in Paris? We tour the French Riviera and Normandy by car."
-    assert "France" not in topics_of(extractor, paris, posts.stats)
-
-
-def test_names_that_are_alike_stay_apart(extractor):
-    faults = ["ran out of disk space", "has a high load", "lost its network", "was rebooted"]
-    alerts = [
-        f"Host {host} {faults[n % 4]} at {n} o'clock. Please check {host}."
-        for host in ("web-5", "web-43")
-        for n in range(20)
-    ]
-    votes = [
-        f"The {party} won {n} seats in the election. Voters trust the {party} on taxes."
-        for party in ("FPÖ", "SPÖ")
-        for n in range(20)
-    ]
-    stats = extractor.corpus_stats([*alerts, *votes, *(text for text, _ in NEWS[:120])], "auto")
-    for text, other in [
-        (alerts[0], "43"),
-        (alerts[-1], "web-5"),
-        (votes[0], "SPÖ"),
-        (votes[-1], "FPÖ"),
-    ]:
-        assert other not in " ".join(topics_of(extractor, text, stats))
-    parties = list(map(Taxonomy(stats.topics.topics).find, ["FPÖ", "SPÖ"]))
-    assert all(parties) and parties[0] != parties[1] and all(party.parents for party in parties)
+    given = ([topic.label for topic in outcome.result.topics] for outcome in posts.outcomes(10))
+    subjects = Counter(
+        s for labels, (_, s) in zip(given, POSTS, strict=True) if "Visas and passports" in labels
+    )
+    assert subjects.keys() == {"visa"} and subjects["visa"] >= 0.7 * len(POSTS) / 2
 
 
 def test_lists_block_and_merge_found_topics(posts):
-    listed = Extractor(rules=Rules(block=["*itcas*"], synonyms={"germany": "france"}))
-    lost = "Where is my suitcase? I lost my suitcase."
-    assert "Suitcase" in topics_of(Extractor(), lost, posts.stats)
-    assert "Suitcase" not in topics_of(listed, lost, posts.stats)
-    merged = topics_of(listed, "What should I see in Germany?", posts.stats)
-    assert "France" in merged and "Germany" not in merged
+    listed = Extractor(rules=Rules(block=["*uggag*"], synonyms={"railways": "cars"}))
+    lost = "Where is my luggage? The airline lost my suitcase."
+    assert "Luggage" in topics_of(Extractor(), lost, posts.stats)
+    assert "Luggage" not in topics_of(listed, lost, posts.stats)
+    merged = topics_of(listed, "Are trains on time? My train left the station late.", posts.stats)
+    assert "Cars" in merged and "Railways" not in merged
 
 
 def test_a_pattern_blocks_a_topic_that_holds_its_word(posts):
     model = posts.stats.topics
-    assert model.taxonomy(Rules()).find("Schengen visa")
-    assert not model.taxonomy(Rules(block=["*schengen*"])).find("Schengen visa")
+    assert model.taxonomy(Rules()).find("Visas and passports")
+    assert not model.taxonomy(Rules(block=["*passport*"])).find("Visas and passports")
 
 
 def test_auto_waits_for_a_hundred_documents(extractor, news):

@@ -1,121 +1,103 @@
-"""Find a corpus's topics: group like documents, name the groups, and hang narrow phrases in them."""
+"""Find a corpus's topics: group similar documents, name the groups, and arrange the names."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
-
-import numpy as np
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from attentionrank.frequencies import MIN_DOCUMENTS
-from attentionrank.taxonomy import Topic
-from attentionrank.topics.assignment import Limits
-from attentionrank.topics.discovery.carrying_over import living_topics
-from attentionrank.topics.discovery.clustering import Clustered
-from attentionrank.topics.discovery.leaves import hang_leaves
-from attentionrank.topics.discovery.naming import possible_names
-from attentionrank.topics.discovery.phrase_groups import find_phrase_groups
-from attentionrank.topics.discovery.tree import Grower, Mask, Node
-from attentionrank.topics.groups import ClusterMembership
+from attentionrank.model.encoder import Ints
+from attentionrank.taxonomy import Taxonomy, Topic
+from attentionrank.topics.discovery.clustering import cluster
+from attentionrank.topics.discovery.entries import Entry, EntryCheck
+from attentionrank.topics.discovery.naming import Label, names_of_groups, possible_labels
+from attentionrank.topics.discovery.renewal import (
+    entries_to_add,
+    lines_of,
+    living_entries,
+    topics_by_language,
+)
+from attentionrank.topics.discovery.tree import new_entries
+from attentionrank.topics.judged_prior import JudgedPrior
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
-from attentionrank.topics.scored_sample import ScoredSample
-from attentionrank.topics.scorer import Scorer, list_scorer
+from attentionrank.topics.scorer import Scorer
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.tf_idf import LEAST_DOCUMENTS, Vocabulary
 
-MOST_ROOTS = 12
-
-
-def usual_count(documents: int) -> int:
-    """30 topics for 100 documents, and 300 from 1,000 on."""
-    return min(max(round(0.3 * documents), 30), 300)
+USUAL_COUNT = 80
+"""The most topics of a new tree, in all its languages together."""
 
 
-def find_topics(
-    samples: Mapping[str, Sequence[Summary]],
-    embedders: Mapping[str, LabelEmbedder],
-    count: int | None,
-    earlier: TopicModel | None,
-    taught: Collection[str] = (),
-) -> TopicModel:
-    """Each language gets topics of its own, and its share of the roots.
+@dataclass(frozen=True)
+class Finder:
+    earlier: TopicModel
+    """The topics in use, if there are any. Those that live on keep their ids, labels and parents."""
+    count: int | None = None
+    """The most topics of each language."""
+    keeps: Collection[str] = ()
+    """The ids of earlier topics that stay even without documents."""
+    grouping: Callable[[Sequence[Summary]], Ints] = cluster
+    naming: Callable[[Sequence[Label], Ints, int], list[Label]] = names_of_groups
 
-    The earlier topics with the ids in `taught` have examples, and so they stay.
-    """
-    large = {code: sample for code, sample in samples.items() if len(sample) >= MIN_DOCUMENTS}
-    total, listed, scorers = sum(map(len, large.values())), dict[str, Topic](), {}
-    for code in sorted(large, key=lambda code: (-len(large[code]), code)):
-        sample, embed = large[code], embedders[code]
-        clustered = Clustered(sample, Vocabulary.of(sample))
-        top = living_topics(clustered, embed, earlier, taught)
-        roots = max(1, MOST_ROOTS * len(sample) // total)
-        _grow(top, clustered, embed, roots, count or usual_count(len(sample)))
-        if top.children and not _is_flat(top):
-            _prune(top, _scorer_of(top, clustered, embed, {}), sample)
-        if top.children:
-            scorers[code] = _scorer_of(top, clustered, embed, listed)
-    return TopicModel(list(listed.values()), scorers, is_found=True)
-
-
-def _scorer_of(
-    top: Node, clustered: Clustered, embed: LabelEmbedder, listed: dict[str, Topic]
-) -> Scorer:
-    lines = list(top.walk())
-    scorer = list_scorer(_as_topics(lines, listed), embed, clustered.vocabulary, clustered.sample)
-    membership = ClusterMembership(
-        np.array([line[-1].clusters for line in lines]),
-        np.array([_allowed_in(line) for line in lines]),
-        np.array([line[-1].must_be_named for line in lines]),
-    )
-    return replace(scorer, clusters=clustered.clusters, membership=membership)
-
-
-def _prune(top: Node, scorer: Scorer, sample: Sequence[Summary]) -> None:
-    """Take out the leaves that a click would find next to nothing under."""
-    scored = ScoredSample(scorer, sample).taught({}, Limits())
-    counts = Counter(number for given in scored.given for number in given)
-    for number, line in enumerate(list(top.walk())):
-        leaf, parent = line[-1], line[-2] if line[1:] else top
-        least = 1 if leaf.is_kept else LEAST_DOCUMENTS
-        if counts[number] < least and not (leaf.clusters.any() or leaf.has_examples):
-            parent.children.remove(leaf)
-
-
-def _is_flat(top: Node) -> bool:
-    """The list of an earlier release stays flat until its owner asks for a tree."""
-    return bool(top.children) and not any(root.clusters.any() for root in top.children)
-
-
-def _grow(top: Node, clustered: Clustered, embed: LabelEmbedder, roots: int, count: int) -> None:
-    phrase_groups = find_phrase_groups(clustered.sample, embed, count)
-    kept = len(list(top.walk()))
-    is_flat = _is_flat(top)
-    # A full list still has room for a new subject.
-    count = max(count, min(kept + count // 10, 2 * count))
-    if not is_flat and (names := possible_names(phrase_groups, clustered, embed)):
-        grower = Grower(names, clustered)
-        grower.grow(top, roots + 3 * bool(kept), count - kept)
-        # The smallest roots give way to a new subject that is larger.
-        top.children.sort(
-            key=lambda root: (not root.has_examples, -(clustered.sizes @ root.clusters))
+    def find(
+        self, samples: Mapping[str, Sequence[Summary]], embedders: Mapping[str, LabelEmbedder]
+    ) -> TopicModel:
+        """Each language gets topics of its own. A label that two languages share is one topic."""
+        large = {code: len(some) for code, some in samples.items() if len(some) >= MIN_DOCUMENTS}
+        earlier = self.earlier
+        in_use = topics_by_language(earlier, {code: samples[code] for code in large or samples})
+        listed, scorers = {topic.id: topic for topic in earlier.topics}, dict[str, Scorer]()
+        for code in sorted(large, key=lambda code: (-large[code], code)):
+            count = self.count or max(1, USUAL_COUNT * large[code] // sum(large.values()))
+            menu, prior = self._menu(samples[code], embedders[code], in_use.get(code, ()), count)
+            if topics := _as_topics(menu, listed):
+                scorers[code] = Scorer(topics, embedders[code].embedder.model, prior.only(topics))
+        for code, some in in_use.items():
+            # Too few documents cannot show that the index has moved on, unless others have come.
+            has_left = large and code not in samples and not lines_of(self.keeps, some)
+            if some and code not in large and not has_left:
+                scorers[code] = earlier.by_language.get(code) or Scorer(
+                    some, embedders[code].embedder.model, JudgedPrior.of(some, embedders[code])
+                )
+        ids = (
+            {topic.id for scorer in scorers.values() for topic in scorer.topics}
+            if large
+            else listed
         )
-        del top.children[roots:]
-    hang_leaves(top, phrase_groups, clustered.numbers, count - len(list(top.walk())), is_flat)
+        topics = lines_of(ids, list(listed.values()))
+        return TopicModel(topics, scorers, is_found=True, may_grow=earlier.may_grow or not topics)
+
+    def _menu(
+        self, sample: Sequence[Summary], embed: LabelEmbedder, in_use: Sequence[Topic], count: int
+    ) -> tuple[list[Entry], JudgedPrior]:
+        groups = self.grouping(sample)
+        labels, prior = possible_labels(sample, groups, embed, in_use)
+        # Of a list without its scorers, nobody can tell which topics had documents until now.
+        keeps = self.keeps if self.earlier.by_language else [topic.id for topic in in_use]
+        kept = living_entries(in_use, labels, sample, keeps)
+        names = self.naming(labels, groups, count) if self.earlier.may_grow else []
+        return kept + entries_to_add(
+            new_entries(names, kept, EntryCheck(prior)), kept, count
+        ), prior
 
 
-def _allowed_in(line: tuple[Node, ...]) -> Mask:
-    """Within its root, or anywhere in a flat list."""
-    return line[0].clusters if line[0].clusters.any() else ~line[0].clusters
+def _as_topics(menu: Sequence[Entry], listed: dict[str, Topic]) -> list[Topic]:
+    """The menu's topics. `listed` has those so far, which keep their parents, and gains the others."""
+    for entry in menu:
+        parents = tuple(listed[above.label.topic.id].label for above in entry.line[-2:-1])
+        listed.setdefault(entry.label.topic.id, replace(entry.label.topic, parents=parents))
+    ids = {entry.label.topic.id for entry in menu}
+    return [topic for topic in listed.values() if topic.id in ids]
 
 
-def _as_topics(lines: Sequence[tuple[Node, ...]], listed: dict[str, Topic]) -> list[Topic]:
-    """A label that two languages share is one topic, with the parent that it had first.
-
-    `listed` has the topics of the languages so far, by id, and gains these.
-    """
-    ids: dict[str, None] = {}
-    for *above, node in lines:
-        parents = tuple(listed[parent.topic.id].label for parent in above[-1:])
-        listed.setdefault(node.topic.id, replace(node.topic, parents=parents))
-        ids[node.topic.id] = None
-    return [listed[id_] for id_ in ids]
+def adopted(
+    topics: Sequence[Topic], earlier: Scorer | None, sample: Sequence[Summary]
+) -> Scorer | None:
+    """The scorer of a found list that the owner has edited, so that it keeps its kind of documents."""
+    if not (earlier and isinstance(earlier.prior, JudgedPrior)):
+        return None
+    successors = set(map(Taxonomy(topics).successor, earlier.topics)) - {None}
+    if 2 * len(successors) < len(topics):
+        return None  # It is another list, which only happens to share some labels.
+    prior = JudgedPrior.of(topics, earlier.prior.embed)
+    if len(sample) >= MIN_DOCUMENTS:
+        prior = prior.calibrated(sample, cluster(sample))
+    return Scorer(topics, earlier.encoder, prior)

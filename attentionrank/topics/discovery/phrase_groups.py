@@ -17,12 +17,10 @@ from attentionrank.topics.weights import weighted_sum, weights_for
 @dataclass
 class PhraseGroup:
     phrases: list[SharedPhrase]
-    log_odds: float
-    """That people would use it as a topic."""
 
     @cached_property
     def lead(self) -> SharedPhrase:
-        """The most used, but a full name makes a better label than a surname."""
+        """The most used phrase, though a full name makes a better label than a surname."""
         first = max(self.phrases, key=lambda phrase: phrase.weight)
         people = (phrase for phrase in self.phrases if phrase.kind == "person")
         return next((phrase for phrase in people if phrase.tag.endswith(f" {first.tag}")), first)
@@ -41,29 +39,23 @@ class PhraseGroup:
 def find_phrase_groups(
     sample: Sequence[Summary], embed: LabelEmbedder, count: int
 ) -> list[PhraseGroup]:
-    """Best first. Of two equally good ones, that in more documents makes the better facet."""
+    """The groups that people would most likely use as topics come first."""
     phrases = considered_phrases(sample, embed, count)
     if not phrases:
         return []
     weights = weights_for(embed.embedder.model).phrase
     log_odds = weighted_sum(weights, phrase_signals(phrases, sample))
-    log_odds -= np.sort(log_odds)[-min(30, len(log_odds))]
-    worth = log_odds + 0.6 * np.log([len(phrase.documents) for phrase in phrases])
-    phrase_groups: list[PhraseGroup] = []
-    for number in np.argsort(-worth, kind="stable"):
-        phrase = phrases[number]
-        if twin := next(
-            (phrase_group for phrase_group in phrase_groups if _takes(phrase_group, phrase, embed)),
-            None,
-        ):
+    groups: list[PhraseGroup] = []
+    for phrase in (phrases[number] for number in np.argsort(-log_odds, kind="stable")):
+        if twin := next((group for group in groups if _takes(group, phrase, embed)), None):
             twin.phrases.append(phrase)
         else:
-            phrase_groups.append(PhraseGroup([phrase], float(log_odds[number])))
-    return phrase_groups
+            groups.append(PhraseGroup([phrase]))
+    return groups
 
 
 def _takes(phrase_group: PhraseGroup, phrase: SharedPhrase, embed: LabelEmbedder) -> bool:
-    """Likeness counts only with an idea's first phrase, so that no chain joins unlike things."""
+    """Similarity counts only with a group's first phrase, so that no chain joins unlike things."""
     if any(phrase.label.casefold() == other.label.casefold() for other in phrase_group.phrases):
         return True
     reason = same_thing(phrase_group.phrases[0], phrase, embed)

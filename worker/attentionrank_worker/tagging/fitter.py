@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from attentionrank import Extractor, Topic
+from attentionrank.migrations import current_topic_model
 from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.model import TopicModel
 from attentionrank_indexer.corpus.fitting import Earlier, Fit, SampledDocument
@@ -41,9 +42,7 @@ class Fitter:
             sample = [Sampled(summary, replace(said, labels=())) for summary, said in sample]
         in_use = self._to_go_on_from(earlier, request) if earlier else None
         if earlier and in_use:
-            # Without its model, as after an upgrade, nothing says which documents a topic had.
-            keeps_all = earlier.is_small or not in_use.by_language
-            keeps = {topic.id for topic in in_use.topics} if keeps_all else earlier.taught
+            keeps = {topic.id for topic in in_use.topics} if earlier.is_small else earlier.taught
             only_teaches = earlier.only_teaches and bool(in_use.by_language)
             request = replace(request, earlier=in_use, has_same_sample=only_teaches, keeps=keeps)
         model = self._extractor.fit_topics(request, sample)
@@ -73,7 +72,9 @@ class Fitter:
             return model
         if request.topics != "auto":
             return None
-        return TopicModel(list(map(Topic.from_json, earlier.taxonomy)), is_found=True)
+        topics = list(map(Topic.from_json, earlier.taxonomy))
+        may_grow = not earlier.model or current_topic_model(earlier.model)["may_grow"]
+        return TopicModel(topics, is_found=True, may_grow=may_grow)
 
     def _tried(self, model: TopicModel, sample: Sequence[Sampled]) -> list[set[str]]:
         """The ids of the topics that the last of the sample get. Those are its random part."""
