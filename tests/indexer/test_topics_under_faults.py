@@ -227,6 +227,21 @@ def test_a_late_twin_of_a_fit_does_not_answer_the_next_request(work):
     assert work.state.get(Sampling, work.watch.watch_id).fits == {}
 
 
+def test_a_deletion_during_a_sampling_costs_no_topic(work):
+    listed = work.listed
+    work.owner.fill(work.index, news.sources(28, "markets", "health", "space", seed=1))
+    task = work.next_fitting()
+    gone = [
+        {"delete": {"_id": id_}}
+        for id_ in work.owner.sources(work.index)
+        if "markets" not in id_ and "health" not in id_
+    ]
+    work.owner.client.bulk(body=gone, index=work.index, refresh=True)
+    work.run(task)
+    work.publish()
+    assert work.listed >= listed
+
+
 def stored_of_the_sample(work):
     """The ids with a sketch, and the counted phrases, in any record of the state index."""
     state, watch = work.state, work.watch

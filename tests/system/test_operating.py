@@ -48,6 +48,7 @@ def test_a_rate_limit_holds_across_workers_and_cancel_keeps_live_tagging(cli, ow
     count = stamped(owner, index)
     time.sleep(1.5)
     assert stamped(owner, index) == count < 99
+    assert "the cancelled backfill of" in " ".join(cli.status(index)["waits_for"])
     cli("backfill", index, "--rate", "0", "--wait")
     assert stamped(owner, index) == 99
 

@@ -242,7 +242,8 @@ def test_topics_that_cannot_be_fitted_hold_up_nothing_else(idle, owner, index, t
     with idle.worker(tmp_path, rigs="unfit", concurrency=1):
         idle("backfill", index, "--fields", "text", "--topics", taxonomy, "--wait")
         assert "heat pump" in owner.tags(index, "pump")
-        assert "topics could not be prepared" in idle("status", index).out
+        assert "topics could not be prepared" in idle.blocking(index)
+        assert idle.status(index)["health"] == "needs attention"
         (tmp_path / "cured").touch()
         idle("watch", index)
         idle("backfill", index, "--wait")

@@ -159,7 +159,7 @@ def tidy_examples(
             continue
         tidied.append(updated := example.model_copy(update=now))
         if updated.key != example.key:
-            state.create(updated)
+            store_examples(state, [updated])
             state.delete(Example, [example.key])
         elif updated != example:
             state.update(Example, example.key, partial(_update_unless_retaught, now=updated))

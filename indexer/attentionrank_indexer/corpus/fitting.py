@@ -168,7 +168,8 @@ class _FitRun:
         small = self._last if self._is_small else None
         now = {
             "refit": sampling.refit.number,
-            "population": (small or sampling.snapshot).population,
+            "has_failed": False,
+            "population": max(sampling.snapshot.population, small.population if small else 0),
             "small_since": time.time() if small else None,
         }
         return fitted.model_copy(update=now)
@@ -216,12 +217,15 @@ class _FitRun:
         before = fitted_examples(self._state, last)
 
         def said(examples: Iterable[Example]) -> set[tuple[object, ...]]:
-            return {(example.id, example.similarity_hash, *example.topics) for example in examples}
+            return {(e.address, e.similarity_hash, *e.topics) for e in examples}
 
-        learnt = said(example for example in before if example.missing_since is None)
+        learnt, present = (
+            said(example for example in some if example.missing_since is None)
+            for some in (before, self._examples)
+        )
         return (
             said(before) != said(self._examples)
-            or not said(example for example, _ in self._located) <= learnt
+            or not present <= learnt
             or (last.relabelled, last.labelled) != (self._relabelled, self._labelled)
             or last.wants_sample
         )

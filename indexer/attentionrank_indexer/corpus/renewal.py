@@ -52,7 +52,8 @@ def is_small(last: FittedTopics, sampled_of: int, documents_now: int) -> bool:
     subjects that are about to come back.
     """
     if last.small_since is None:
-        return min(sampled_of, documents_now) < (1 - _RENEWAL_SHARE) * last.population
+        least, most = min(sampled_of, documents_now), max(sampled_of, last.population)
+        return least < (1 - _RENEWAL_SHARE) * most
     return min(sampled_of, documents_now) < max(last.population, documents_now)
 
 

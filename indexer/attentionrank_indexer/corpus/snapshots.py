@@ -32,10 +32,6 @@ from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
 _PART_SIZE = 125
 _CHECK_SECONDS = 2.0
 _FITTING_TRIES = 3
-_FITTING_FAILED = (
-    "The topics could not be prepared: the task failed or ran out of time. See the worker's log, "
-    "raise ATTENTIONRANK_TASK_TIME_LIMIT for a large taxonomy, and run `watch` again."
-)
 
 
 class Snapshotter:
@@ -156,17 +152,16 @@ class Snapshotter:
         for field in sampling.unfitted(watch) if sampling.purpose != "forgetting" else ():
             if field != self._fitted_next:
                 self._fitted_next, self._failed_fits = field, 0
-            advice = None
-            if _needs_sketches(watch, field, snapshot.population):
+            if has_failed := _needs_sketches(watch, field, snapshot.population):
                 if snapshot.sample is None:  # The list was asked for after it was drawn.
                     self._discard(sampling)
                     return
                 if self._failed_fits < _FITTING_TRIES:
                     self._needs_fit = True
                     return
-                advice = [_FITTING_FAILED]  # The other fields must not wait for ever.
+            # After failures too, since the other fields must not wait for ever.
             sampling.fits[field] = fit = _without_model(watch, field, sampling)
-            fit.advice = advice or fit.advice
+            fit.has_failed, fit.wants_sample = has_failed, False
             self._state.update(Sampling, sampling.key, lambda now: now.fits.update(sampling.fits))
         publish(self._state, watch, sampling)
         self._discard(sampling)

@@ -138,9 +138,8 @@ def _take_settings(stored: Watch, read_before: Watch, wanted: Watch) -> None:
     stored.retired = sorted({*stored.retired, *stored.facet_fields} - {*wanted.facet_fields})
     for name in DerivedSettings.model_fields:
         setattr(stored, name, getattr(wanted, name))
-    for fit in stored.fits.values():
-        if fit.advice and not fit.model:
-            fit.version = ""  # It could not be made, and gets another try.
+    if stored.has_failed_fit:
+        stored.request_refit()
 
 
 def _as_given(watch: Watch) -> dict[str, Any]:

@@ -130,6 +130,13 @@ class WatchProgress:
         )
         return watch.cancelled_at is not None and is_held_back and self.waiting()["retag"] > 0
 
+    def cancelled_backfill(self) -> int:
+        """How many documents a backfill had yet to look at when it was cancelled."""
+        if not self.watch.is_backfill_cancelled:
+            return 0
+        resumed = self.watch.model_copy(update={"backfill": True})
+        return WatchProgress(self._state, resumed, self.members).waiting()["backfill"]
+
     def unchecked(self) -> int | None:
         """At most how many documents with an earlier version's stamp may have other tags than today's.
 

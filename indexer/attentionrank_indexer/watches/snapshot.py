@@ -61,6 +61,8 @@ class FittedTopics(BaseModel):
     """When a renewal last found the index below that size, or still filling up. None otherwise."""
     wants_sample: bool = False
     """The fit had no time to read all examples, which a new sample would hold."""
+    has_failed: bool = False
+    """The last fit could not be made, so this is an earlier model, or none."""
     languages: list[str] = []
     """The languages whose documents can be given topics."""
     advice: list[str] = []
@@ -92,7 +94,7 @@ class Snapshot(BaseModel):
     drift: Drift
     """With `population`, the state of the index from which the next renewal is measured."""
     scope: str | None = None
-    """A hash of the watch's query and of its aliases' filters."""
+    """A hash of the filters of the watch's aliases."""
     checkpoints: str | None = None
     """A hash of how far each shard had come. While it holds, no document has gone or changed."""
     documents: int = 0

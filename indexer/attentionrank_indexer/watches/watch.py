@@ -255,6 +255,10 @@ class Watch(StateRecord, DerivedSettings):
     def wants_sample(self) -> bool:
         return any(fit.wants_sample for fit in self.fits.values())
 
+    @property
+    def has_failed_fit(self) -> bool:
+        return any(fit.has_failed for fit in self.fits.values())
+
     def request_refit(self, new_sample: bool = False, new_list: bool = False) -> None:
         """Ask for a fit. What an unanswered request asked for is kept."""
         waiting = self.refit if self.owes_refit else Refit()

@@ -16,6 +16,10 @@ from attentionrank_worker.queue.coordination import (
 NO_WORKER = "No worker is running. Start one: attentionrank worker"
 CANCELLED = "The retag was cancelled. Go on with: attentionrank retag {}"
 _NO_INDEX = "No index has this name now. Tagging goes on when one has."
+_FIT_FAILED = (
+    "The topics could not be prepared: the task failed or ran out of time. See the worker's log, "
+    "raise ATTENTIONRANK_TASK_TIME_LIMIT for a large taxonomy, and run `watch` again."
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,8 @@ class Blockers:
         if is_preparing and any(progress.waiting()[work] for work in ("backfill", "retag")):
             cause = f"The backfill waits for {awaited_work(progress)}."
             self.obstacles.append(Obstacle(cause, needs_person=False))
+        if watch.has_failed_fit and not watch.owes_refit:
+            self.obstacles.append(Obstacle(_FIT_FAILED))
         if progress.is_retag_cancelled:
             self.obstacles.append(Obstacle(CANCELLED.format(watch.name)))
         if len(workers.fitting) >= len(workers.processes) > 0 and progress.owes("live"):

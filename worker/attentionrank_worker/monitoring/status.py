@@ -211,6 +211,11 @@ def _waits_for(progress: WatchProgress, outdated: int) -> list[str]:
         for work in ("backfill", "retag")
         if waiting[work]
     ]
+    if cancelled := progress.cancelled_backfill():
+        owed.append(
+            f"the cancelled backfill of {counted(cancelled, 'document')}. "
+            f"Go on with: attentionrank backfill {watch.name}"
+        )
     if outdated and watch.older_wait and watch.writes_back:
         owed.append(
             f"a retag of {counted(outdated, 'document')} with the tags of earlier settings. "
