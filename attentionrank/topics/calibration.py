@@ -4,19 +4,23 @@ No labelled document is needed: a first guess at each document's topics stands i
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attentionrank.model.encoder import Floats
+from attentionrank.model.encoder import Floats, Ints
 from attentionrank.topics.arrays import StoredArrays, as_bytes, by_topic, from_bytes
 from attentionrank.topics.evidence import Evidence, lead, ranks
 from attentionrank.topics.tf_idf import typical_words, word_cosines
 
 _SHARPNESS = 1.5
 """A few sure documents say more of a topic than many doubtful ones."""
+# These three were chosen on the tuning sets.
+_BROAD_AND_NARROW = (1.6, 2.2)
+"""The contrasts at which a list counts as wholly one or the other."""
+_OFTEN_NAMED = 0.3
 _MOST_PENALTY = 0.7
 
 
@@ -43,6 +47,11 @@ class Calibration(StoredArrays):
     word_weights: NDArray[np.float16]
     word_average: Floats
     """The mean, over the sample, of the weighted sum of those stems."""
+    commonness: Floats
+    """The logarithm of the topic's share of the documents, beside that of a usual document's topic.
+
+    It is never below 0, since a topic that the sample lacks must still reach a new document.
+    """
 
     @classmethod
     def of(cls, labels: Floats, sample: Sequence[Evidence], guesses: Floats, tf_idf: Any) -> Self:
@@ -72,17 +81,27 @@ class Calibration(StoredArrays):
             words,
             word_weights,
             (word_weights * tf_idf.mean(axis=0)[words]).sum(axis=1, dtype=np.float32),
+            np.zeros(len(labels), np.float32),
         )
 
-    @property
-    def unnamed_penalty(self) -> float:
-        """What a topic loses, in log odds, in a text that does not name it.
+    def with_commonness(self, topics: Ints, sums: Floats) -> Self:
+        """Add how common each topic is. `sums` has the log odds of each document's weighed topics."""
+        odds = np.exp(sums - sums.max(axis=1, keepdims=True))
+        votes = by_topic(topics, odds / odds.sum(axis=1, keepdims=True), len(self.commonness))
+        shares = np.maximum(votes.sum(axis=1) / len(topics), 1e-9)
+        relative = np.log(shares) - shares @ np.log(shares)
+        return replace(self, commonness=np.maximum(relative, 0).astype(np.float32))
 
-        Narrow labels that many documents name are tags, as on a forum. A text that is only like
-        such a label is seldom about it. The numbers were chosen on the tuning sets.
+    def adjustment(self, topics: Ints, is_unnamed: NDArray[np.bool_]) -> Floats:
+        """What the kind of list adds to the log odds of the weighed topics.
+
+        Broad labels overlap, and the commoner one is likelier. Narrow labels that many documents
+        name are tags, as on a forum, and a text that does not name one is seldom about it.
         """
-        narrowness = np.clip((self.contrast.item() - 1.6) / 0.6, 0, 1)
-        return float(_MOST_PENALTY * narrowness * min(self.naming.item() / 0.3, 1))
+        narrowness = float(np.interp(self.contrast.item(), _BROAD_AND_NARROW, (0, 1)))
+        penalty = _MOST_PENALTY * narrowness * min(self.naming.item() / _OFTEN_NAMED, 1)
+        adjustment = (1 - narrowness) * self.commonness[topics] - penalty * is_unnamed
+        return np.asarray(adjustment, np.float32)
 
     def signals(self, labels: Floats, evidence: Evidence, tf_idf: Floats) -> dict[str, Floats]:
         topics, centred = evidence.topics, evidence.vectors - self.average

@@ -58,10 +58,11 @@ class Prior:
         tf_idf = self.vocabulary.sparse_tf_idf(sample)
         calibration = Calibration.of(self.reader.labels, parts, guesses, tf_idf)
         prior = replace(self, calibration=calibration)
-        best = [prior._sum(p, self.vocabulary.tf_idf(p.summaries)).max(axis=1) for p in parts]
+        sums = np.concatenate([prior._sum(p, self.vocabulary.tf_idf(p.summaries)) for p in parts])
+        calibration = calibration.with_commonness(np.concatenate([p.topics for p in parts]), sums)
         leeway = weighted_sum(self.weights.leeway, {"contrast": calibration.contrast})
-        cut = np.median(np.concatenate(best)) - max(leeway.item(), 0)
-        return replace(prior, cut=max(float(cut), _LOWEST_CUT))
+        cut = np.median(sums.max(axis=1)) - max(leeway.item(), 0)
+        return replace(self, calibration=calibration, cut=max(float(cut), _LOWEST_CUT))
 
     def signals(self, evidence: Evidence, tf_idf: Floats | None) -> dict[str, Floats]:
         if self.calibration is None or tf_idf is None:
@@ -73,7 +74,7 @@ class Prior:
         log_odds = self._sum(evidence, tf_idf) - self.cut + threshold
         is_unnamed = evidence.signals["named"] == 0
         if self.calibration:
-            log_odds[is_unnamed] -= self.calibration.unnamed_penalty
+            log_odds += self.calibration.adjustment(evidence.topics, is_unnamed)
         is_far = is_unnamed & (evidence.signals["cosine"] < _UNRELATED_COSINE)
         return np.where(is_far, np.minimum(log_odds, threshold - _FAR), log_odds)
 

@@ -27,7 +27,7 @@ class UnseenTopics:
 
     def gains(self, asked: int) -> Floats:
         """A rare topic gets its turn once there have been more questions than there are topics."""
-        return np.asarray(self._proposed @ self._worth * (1 + (asked / self._count) ** 2))
+        return np.asarray(self._proposed @ self._worth * (asked / self._count) ** 2)
 
     def ask(self, row: int) -> None:
         entries = slice(*self._proposed.indptr[row : row + 2])
