@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import groupby, pairwise
@@ -18,7 +18,8 @@ from attentionrank.text.segmentation import Span
 from attentionrank.text.token_filter import looks_like_a_word
 
 _MAX_WORDS = 12
-_MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{3,5}")
+_MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{3,5}|\d{3}-\d{1,3}[A-Z]{0,3}|[A-Z]{3,}-\d{4}")
+"""Alone, 9001, 737-800 and MDR-7506 are numbers and IDs. After a maker's name they are terms."""
 _INNER_MARKS = ("&", "'s", ".", "-", "・", "·", "=")
 _NEVER_AT_EDGE = ("DT", "IN", "TO", "CC", "OF", "POS", "PRP", BESIDE_NAME)
 _DATELINE = re.compile(r"(?:[^\Wa-z\d]\S* |[/,] ){1,8}[–—-] (?=[^a-z]\S* (?:\S+ ){3})")
@@ -41,7 +42,7 @@ def usable_names(found: Sequence[NameSpan], wording: Wording, language: str) -> 
         sentence = _Sentence(wording.words[at:stop], wording.pos[at:stop], language)
         tidy = sentence.tidy([_moved(name, -at) for name in names])
         usable += (_moved(name, at) for name in tidy)
-    usable = _with_titles(usable, wording.words, set(openings))
+    usable = _with_titles(usable, wording, set(openings))
     return _with_pairs_joined(usable, wording.words, set(openings))
 
 
@@ -87,7 +88,7 @@ class _Sentence:
             while start < end and not self._may_stand_at_edge(start):
                 start += 1
             while start < end and not (
-                self._may_stand_at_edge(end - 1) or words[end - 1].isdigit()
+                self._may_stand_at_edge(end - 1) or _is_number(words[end - 1])
             ):
                 end -= 1
             # "French" is a word with a capital, and no name.
@@ -153,7 +154,7 @@ class _Sentence:
         is_count = after in ("%", "-", "million", "billion") or self._pos[
             place + 1 : place + 2
         ] == ["NNS"]
-        return bool(_MODEL_NUMBER.fullmatch(number)) and not is_count
+        return bool(_MODEL_NUMBER.fullmatch(number)) and not (is_count and number.isdigit())
 
     def _ends_a_name(self, start: int, end: int) -> bool:
         """Whether an 's follows that owns nothing: "Macy's has closed", "lunch at Wendy's."."""
@@ -182,11 +183,16 @@ class _Sentence:
 def _may_stand_in_name(word: str) -> bool:
     if looks_like_a_word(word.removesuffix("'")):  # "Gazzetta dell'Emilia"
         return not _REDACTED.fullmatch(word)
-    return word in _INNER_MARKS or word == "," or (word.isdigit() and len(word) < 6)
+    return word in _INNER_MARKS or word == "," or _is_number(word)
 
 
-def _with_titles(names: list[NameSpan], words: list[str], openings: set[int]) -> list[NameSpan]:
+def _is_number(word: str) -> bool:
+    return (word.isdigit() and len(word) < 6) or bool(_MODEL_NUMBER.fullmatch(word))
+
+
+def _with_titles(names: list[NameSpan], wording: Wording, openings: set[int]) -> list[NameSpan]:
     """A title stays with a person who has one name only: "Lady Gaga", "Dr. Seuss"."""
+    words, habitual = wording.words, _habitual_titles(names, wording)
     in_full_names = {
         word for start, end, *_ in names if end - start > 1 for word in words[start:end]
     }
@@ -196,13 +202,23 @@ def _with_titles(names: list[NameSpan], words: list[str], openings: set[int]) ->
         if name.kind == "person" and length == 1 and name.start not in openings:
             before = words[max(name.start - 2, 0) : name.start]
             is_doctor = before == ["Dr", "."] and words[name.start] not in in_full_names
-            start = name.start - (2 if is_doctor else not _RANKS.isdisjoint(before[-1:]))
+            has_title = words[name.start] in habitual or not _RANKS.isdisjoint(before[-1:])
+            start = name.start - (2 if is_doctor else has_title)
             if titled and titled[-1].start == start:  # The title passed for a name of its own.
                 titled.pop()
             if not titled or titled[-1].end <= start:
                 name = name._replace(start=start)
         titled.append(name)
     return titled
+
+
+def _habitual_titles(names: list[NameSpan], wording: Wording) -> set[str]:
+    """The given names that come up again and again, always after one title: "Uncle Sam"."""
+    before = defaultdict(list)
+    for start in (name.start for name in names if wording.words[name.start] in GIVEN_NAMES):
+        is_title = start and wording.pos[start - 1] in NOUNS and wording.words[start - 1].istitle()
+        before[wording.words[start]].append(wording.words[start - 1] if is_title else "")
+    return {name for name, (title, *others) in before.items() if title and set(others) == {title}}
 
 
 def _with_pairs_joined(

@@ -1,7 +1,9 @@
 """Select: the phrases of a text that could be tags, with every place where they stand."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.grammar import Grammar, Place
@@ -16,6 +18,7 @@ from attentionrank.text.segmentation import Span
 from attentionrank.text.token_filter import looks_like_a_word
 
 _MOST_PEOPLE = 500
+_QUALIFIED_NAME = re.compile(r"(?:[A-Za-z]\w++\.){2,}+[A-Z]\w++")
 
 
 class Phrases:
@@ -34,7 +37,7 @@ class Phrases:
 
     def collect(self, grammar: Grammar, join_acronyms: bool) -> None:
         acronyms = list(self._acronyms()) if join_acronyms else []
-        places = self._uncut(grammar.places(self.pos, self.sentences))
+        places = self._uncut(grammar.places(self.pos, list(self._stretches())))
         extra = {*(form for _, form in acronyms), *(name[:2] for name in self.names)}
         # One that is spelt like a stop word, as "WHO" is, is no match of the grammar.
         extra.update((place, place + 1) for place, _ in acronyms if self.pos[place] == "X")
@@ -67,6 +70,15 @@ class Phrases:
             for tag, candidate in self.by_tag.items()
             if all(self.hidden.isdisjoint(range(*place)) for place in candidate.places)
         }
+
+    def _stretches(self) -> Iterator[Span]:
+        """The sentences, cut around names such as System.Net.Http, which are tags by themselves."""
+        for start, stop in self.sentences:
+            edges = [start, stop]
+            for n, word in enumerate(self.words[start:stop], start):
+                if "." in word and _QUALIFIED_NAME.fullmatch(word):
+                    edges[-1:-1] = n, n + 1
+            yield from pairwise(edges)
 
     def _uncut(self, places: list[Place]) -> list[Place]:
         """Drop the places that begin or end inside a name, or that put a title before a person.

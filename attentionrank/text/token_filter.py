@@ -9,14 +9,15 @@ _HOST_OR_FILE = re.compile(
 )
 _DOT_NET = re.compile(r"[a-z]{0,3}\.net")
 _NUMBER = re.compile(
-    r"""\d{5}(?![a-z]) | (?:\d\D*+){8} | (?<!^[a-z])\d{3}-\d{3} | ^\d+[.,:] | ^[\da-f]{1,4}:.*:
+    r"""\d{5}(?![a-z]) | (?:\d\D*+){8} | (?<!^[a-z])\d{3}-\d{3} | ^\d+[.,:] | ^[\da-f]{1,4}:.*:    # phones, addresses
+      | ^[a-z]{3,}-\d{4}$                           # tickets
       | ^(?=.*\d.*\d)(?=.*[a-f].*\d)[\da-f]{7,}$    # hashes
       | ^\d[\d.,:-]*(?:st|nd|rd|th|s|am|pm)?$""",
     re.VERBOSE,
 )
 NUMBERED_TERM = re.compile(
     r"""\d\d?'?(?:,\d\d?'?)+-[^\W\d].*                       # 1,4-dioxane
-      | CVE-\d{4}-\d+ | (?:ISO|IEC|EN|DIN|RFC)-?\d{3,5}      # public numbers, which are no one's ID
+      | CVE-\d{4}-\d+ | (?:ISO|IEC|IEEE|EN|DIN|RFC)-?\d{3,5}      # public numbers, which are no one's ID
       | \d{3,4}\([a-z]\)(?:\(\w\))*                          # 401(k)
       | \d{3}\.\d\d?(?!(?:[kcm]?m|[km]g|m[sl]|bn|lb|[kmg]b)$)[a-z]{1,2}    # 802.11ax, and no amount""",
     re.VERBOSE | re.IGNORECASE,

@@ -141,7 +141,12 @@ def test_a_term_keeps_its_form(extractor, term):
         ("The guest password: sunflower", "sunflower"),
         ('It has {"client_secret": "letmein"} inside.', "letmein"),
         ("The password was reset to Blue-Heron7 today.", "Heron"),
+        ("Mon mot de passe : tournesol", "tournesol"),
         ("Мой пароль: ромашка", "ромашка"),
+        ("My password is sunflower. The page is blank.", "sunflower"),
+        ("It fails with DB_PASS=tigerlily set.", "tigerlily"),
+        ("It fails. pw: Tr0ub4dor", "Tr0ub"),
+        ('Run `login --password "brown otter"` first.', "otter"),
         ("Use wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY for it.", "K7MDENG"),
         ("The licence XK7QP-9MWT2-HB4RD-C8VYN fails.", "XK7QP"),
         ("The laptop has 3C:22:FB:9A:1D:E7 now.", "FB"),
@@ -166,3 +171,61 @@ def test_a_secret_is_no_word_of_the_text(text, secret):
 def test_a_comma_parts_two_people_and_a_rank_stays_with_a_single_name(extractor, text, people):
     (result,) = extractor.results([text])
     assert {name.label for name in result.names if name.type == "person"} == people
+
+
+@pytest.mark.parametrize(
+    "mark",
+    ["{panel:title=%s}", "[note: %s]", "{{%s}}", "[[File:a.jpg|thumb|%s]]", '{{< figure caption="%s" >}}', "`%s (default)`"],
+)  # fmt: skip
+def test_two_words_in_a_mark_are_read(mark):
+    assert "Kiln shelf" in " ".join(read(f"It broke. {mark % 'Kiln shelf'} We need one.").words)
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("Set `pool_size = 20` and restart.", "pool_size"),
+        ("My password is wrong.", "password"),
+        ("The cause of the impasse: tariffs.", "impasse: tariffs"),
+        ("The password is required for the console.", "password"),
+    ],
+)
+def test_a_value_goes_and_what_it_is_about_stays(text, word):
+    assert word in full_weight(text)
+
+
+def test_joining_a_chat_is_lowered():
+    log = "[09:14] <bo> the kiln is cold\n[09:15] * ada has joined #studio\n[09:16] *** li quit (timeout)"
+    assert full_weight(log).split() == ["the", "kiln", "is", "cold"]
+
+
+@pytest.mark.parametrize(
+    ("text", "term"),
+    [
+        ("The Boeing 777-300ER landed in Oslo.", "boeing 777-300er"),
+        ("Ryanair flies the Boeing 737-800.", "boeing 737-800"),
+        ("My Sony MDR-7506 is broken.", "sony mdr-7506"),
+        ("The switch supports 1000BASE-T.", "1000base-t"),
+        ("The System.Net.Http package fails, and the System.Net.Http tests hang.", "system.net.http"),
+    ],
+)  # fmt: skip
+def test_a_term_is_a_tag_among_other_words(extractor, text, term):
+    assert term in [keyphrase.tag for keyphrase in extractor.extract(text)]
+
+
+def test_a_ticket_is_neither_tag_nor_name(extractor):
+    (result,) = extractor.results(["PROJ-1234: The export fails since Monday, see OPS-4312."])
+    assert [keyphrase.tag for keyphrase in result.keyphrases] == ["export"] and not result.names
+
+
+@pytest.mark.parametrize(
+    ("text", "person"),
+    [
+        ("Judge Judy has a new show. Viewers love Judge Judy.", "Judge Judy"),
+        ("Dear Judy, the kiln is cold.\n\nDear Judy, it is warm again.", "Judy"),
+        ("Coach Maria left early. Later Maria came back.", "Maria"),
+    ],
+)
+def test_a_title_stays_with_a_given_name_that_always_has_it(extractor, text, person):
+    (result,) = extractor.results([text])
+    assert [name.label for name in result.names] == [person]

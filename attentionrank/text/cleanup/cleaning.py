@@ -22,10 +22,10 @@ _SPECIAL_CHARACTER = re.compile(r"[^\x00-\x7fÀ-ſА-я一-鿿ぁ-ゖァ-ー](?:
 _PLAIN_FORMS = str.maketrans("’ʼ‐‑", "''--", "™®©℠\ufe0f")
 _JOINING_DASH = re.compile(r"–(?<=[^\W\d]–)(?=\w)")
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w{1,40}+)(-[ \t]{0,3}\n[ \t]{0,40})(?=(\w{1,40}))")
-_COLUMN_GAP = re.compile(r"[ \t](?<=\S.)(?:(?<=\t)| *+\t|  )[ \t]*+(?=\S)")
+_COLUMN_GAP = re.compile(r"[ \t](?<=\S.)(?:(?<=\t)| *+\t|  )[ \t]*+(?=\S)")  # A tab, or 3 spaces.
 _NO_MARKS = bytes(set(range(256)) - set(b"`~{<[:!*_#\n"))
 _JOINED_LINES = re.compile("   *+")
-_MOJIBAKE_SIGN = re.compile(r"[Â-ô][\x80-¿Œ-ƒˆ˜–-™]")
+_MOJIBAKE_SIGN = re.compile(r"[Â-ô][\x80-¿Œ-ƒˆ˜–-™]")  # UTF-8 that was read as Windows-1252.
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]{2,200}+")
 
 

@@ -18,13 +18,13 @@ _LINE = re.compile(  # A line that has letters, with the lines that it wraps int
     r"(?P<words>-- ?$|(?=.*?[^\W\d_])(?:.{50,90}+(?<=[^\W\d]|[,<])\n(?![\w-]++: |[\W\d]))*+.++)"
 )
 _LABEL = re.compile(rf"(?:{_STAMP} )?({_NAME})(?:[ ,]++({_STAMP})(?::|$)| ?:(?= *+[^\s/]))")
-_SOUND_OR_FRAME = (
+_SOUND_OR_FRAME = (  # "[applause]" and "at a.B.c(d)". Less sure is a note, or a join in a chat.
     re.compile(r"\[(?<!\S\[)(?<![\w,] \[)(?:[a-z]{3,}+(?: \w++)?\]|[A-Z][a-z]++\](?=\n|$))"),
     re.compile(r"at (?<!\wat )[\w$]++\.[^\s(]{1,300}+\([\w ,.:$`&*<>\[\]]*+\)(?: in \S++)?"),
 )
-_NOTE = re.compile(r"\[(?<!\w\[)[a-z]{3,}+(?: [\d:]++)?\]")
+_NOTE = re.compile(r"\[(?<!\w\[)(?:[a-z]{3,}+(?: [\d:]++)?\]|[\d:]++\] (?:\*\*\*|\* \S++ has) .*+)")
 _DATELINE = re.compile(
-    r"""(?:.{0,200}+\n++)?? ( [^\s,。]{2,20}?\d月\d\d?日[电電讯]
+    r"""(?:.{0,200}+\n++)?? ( [^\s,。]{2,20}?\d月\d\d?日[电電讯]    # Chinese, with an agency, or "CITY —"
       | [^(\n]{3,50}+\((?:Reuters|dpa|ots|AF?P|APA|EFE|ANSA|ANP|PTI|UPI|CNN|[\w ]{2,12}(?i:wire))\)[ ]?[-–—:]
       | [A-ZÀ-ÞА-Я. ]{4,25}+(?:[,(][^\n—–-]{2,40}+(?:(?<=[ )])-|[—–])|[—–]|--)(?=[- ]*+[A-ZА-Я"“].{40}) )""",
     re.VERBOSE,
@@ -33,9 +33,9 @@ _ADDRESS, _CLOCK = re.compile(r"\w@\w"), re.compile(_TIME)
 _MAIL_OR_CHAT_SIGN = re.compile(r"[-@:](?:(?<=\n-)-|(?<=@)|(?<=\d:)\d|(?<=:)(?![/\n]))")
 _FORWARDED = re.compile(r"(?i): ?(?:fwd?|wg|tr|rv|enc|转发|転送) ?:")
 _SHAPES = re.compile(
-    r"""(?P<d>--$) | (?P<k>(?=.{0,100}$(?<!\.)).*?(?:\w@\w|www\.|://|\d[\d ()./-]{7}\d))
-      | (?P<n>(?=[^\W\da-zа-я])(?:(?:de|v[ao]n|der|da|of|and|[^\Wa-zа-я][^\s:!?。]*+)(?:[ ,|&]++|$)){1,9}$
-             (?<![a-zа-я]{4}\.)) | (?P<l>[\w ,.-]{1,40}+:.{1,70}$(?<![.!?。]))
+    r"""(?P<d>--$) | (?P<k>(?=.{0,100}$(?<!\.)).*?(?:\w@\w|www\.|://|\d[\d ()./-]{7}\d))  # dashes, contact
+      | (?P<n>(?=[^\W\da-zа-я])(?:(?:de|v[ao]n|der|da|of|and|[^\Wa-zа-я][^\s:!?。]*+)(?:[ ,|&]++|$)){1,9}$  # name
+             (?<![a-zа-я]{4}\.)) | (?P<l>[\w ,.-]{1,40}+:.{1,70}$(?<![.!?。]))  # labelled line
       | (?P<p>(?!\d)(?:\S++\s++){4}\S | (?:\S++\s++\S++\s|.*[ぁ-鿿]{5}).*[.!?。]\W?$ | .{100}) | (?P<s>)""",
     re.VERBOSE | re.DOTALL,
 )

@@ -9,8 +9,9 @@ from attentionrank.text.cleanup.edits import BREAK, GAP, Edit, EditedText
 CODE_SIGN = re.compile(r'[{}=]|;\s*$|\w[(_\[]|": |::|->|</|\.\w+:\d|\.py"|^\s*(?:\$|import|at) ')
 _STOP = re.compile(r"^[^\"]{0,200}? \w+ \w+ \w+[.!?](?!\w)")
 _WORD_RUN = re.compile(
-    r"""(?<![^\s"'|=:>\]}]) (?:[^\W_][\w'’-]*+(?:(?:[,;:>]?\ <?|,)[^\W_][\w'’-]*+){2,}+ | [ぁ-鿿、，]{4,}+)
-        (?=(?P<end>[.!?](?!\w)|[。"'|\]{}\n]|[<\[]/|$)?)""",
+    r"""(?: (?<![^\s"'|=:>\]}]) | (?<=\{\{)(?=[A-Z][\w\ ]++\}) )      # Where a value begins,
+        (?: [^\W_][\w'’-]*+(?:(?:[,;:>]?\ <?|,)[^\W_][\w'’-]*+){2,}+ | [ぁ-鿿、，]{4,}+  # words, and its end.
+          | (?P<pair>[^\W\d_]++\ [^\W\d_]++) ) (?=(?P<end>[.!?](?!\w)|[。"'|\]{}\n]|[<\[]/|$)?)""",
     re.VERBOSE,
 )
 Rule = tuple[str, re.Pattern[str], str, Callable[[str], object]]
@@ -29,16 +30,16 @@ def _is_code(block: str) -> bool:
 # fmt: off
 CODE = (
     # A name in backticks is often what the text is about. Its arguments are not.
-    _rule("`", r"`(?P<words>(?!\d)[\w.]++)(?:\([\w\ ,.]{0,200}+\)|<[\w,\ ]++>)`", "`"),
+    _rule("`", r"`(?P<words>(?!\d)[\w.]++)(?:\([\w\ ,.]{0,200}+\)|<[\w,\ ]++>|(?<=\w{4})\ ?=\ ?[\w.]++)`", "`"),
     _rule("```", r"```(?<!````)`*+(?![\w.]++`)(?:[^`]++|`(?!``))*+```++", BREAK, _is_code),
     _rule("~~~", r"~~~(?<![^\n]~~~)\w*+\n(?!\n)(?:(?!~~~).*+\n)*+~~~$", BREAK, _is_code),
     _rule("{", r"\{(code|noformat)(?::[^{}\n]*+)?\}(?:[^{]++|\{(?!\1))*+\{\1\}", BREAK, _is_code),
     _rule("```", r"```(?<![\w`]```)`*+[\w+\#-]*+\ *+$", BREAK),
-    _rule("`", r"`[^`\n]{1,200}+`", GAP, re.compile(r'[{}=;"]|\D\(').search),
+    _rule("`", r"`[^`\n]{1,200}+`", GAP, re.compile(r'[{}=;"]|[^\d ]\(').search),
     _rule("<!--", r"<!--(?:(?<!\w\ <!--)(?<!`<!--)(?:[^<-]++|(?!<!--|-->)[<-])*+|[^.<>]{0,80}?)-->", ""),
 )
 MARKS = (
-    _rule("---\n", r"\A---\n(?:[\w\ -]++:.*+\n|[\ -].{3,}+\n){1,200}---\n", BREAK),
+    _rule("---\n", r"\A---\n(?:[\w\ -]++:.*+\n|[\ -].{3,}+\n){1,200}---\n", BREAK),  # Front matter
     # Braces: {{template}}, {% tag %}, {: .class}, {#id}, {\an8}, {name} and {name:options}
     _rule("{{", r"\{\{(?:(?P<words>[A-Z][\w.]*+)|(?:[^{}]++|\{\{[^{}]*+\}\})*+)\}\}", GAP),
     _rule("{", r"\{(?:%[^%]*+% | (?:[:\#\\]|[a-z]++:(?!\ ))[^{}\n]*+ | [a-z]++)\}", "  "),
@@ -57,12 +58,12 @@ MARKS = (
     _rule(" --> ", r"(?<!\n)\n*+^(?:[\w/-]*\d\n)?[\d:.,]++\ -->\ .*+\n?(?:\ \n)?", " "),
     _rule(",0:00:", r"(?<!\n)\n*+^\d:[\d:.]++,\d:[\d:.]++\n", " "),
     *(_rule(m, rf"[{m}](?<![\w{m}].)([{m}]{{0,2}}+)(?P<words>\w[^{m}\n]{{0,200}}+)(?<=\S)[{m}]\1(?![\w{m}])", "")
-      for m in "*_~"),
-    _rule("# ", r"\#(?<![^\n].)\#{0,5}\ (?P<words>.*+)", "\n"),
+      for m in "*_~"),  # **emphasis**
+    _rule("# ", r"\#(?<![^\n].)\#{0,5}\ (?P<words>.*+)", "\n"),  # ## A heading
     _rule("\n", r"[hb](?<![^\n].)(?:[1-6]|q)\.\ (?P<words>.*+)", "\n"),  # h2. A heading
 )
 LATEX = (
-    _rule("$", r"\$\$?(?=[^$\n]{0,300}[\\^_=])[^$\s][^$\n]{0,300}+(?<!\s)\$\$?(?!\d)", GAP),
+    _rule("$", r"\$\$?(?=[^$\n]{0,300}[\\^_=])[^$\s][^$\n]{0,300}+(?<!\s)\$\$?(?!\d)", GAP),  # $x^2$, and no price
     _rule("\\", r"""\\begin\{(equation|align|verbatim|lstlisting)\*?\}(?s:.{0,2000}?)\\end\{\1\*?\}
         | \\(?:begin|end|label|url|input|documentclass|(?:use|include|bibliography|cite|new)[a-z]*+|[a-z]*ref)
           (?:\[[^\[\]]{0,200}+\])?(?:\{[^{}]{0,200}+\})++""", GAP),
@@ -80,10 +81,11 @@ def remove(text: EditedText, rules: tuple[Rule, ...]) -> None:
 
 def without_mark(text: EditedText, mark: re.Match[str], new: str) -> Iterator[Edit]:
     """Several words in a row inside a mark, such as a caption, are kept with a lowered weight."""
-    if "words" in mark.re.groupindex and mark["words"]:
+    if mark.groupdict().get("words"):
         kept = [mark.span("words")]
     else:
-        runs = _WORD_RUN.finditer(text.text, *mark.span()) if new else ()
-        text.lowered += (kept := [run.span() for run in runs if run["end"] is not None])
+        is_code = new == BREAK or mark[0][0] == "`"  # There a pair is no prose: "import os".
+        runs = (m for m in _WORD_RUN.finditer(text.text, *mark.span()) if m["end"] is not None)
+        text.lowered += (kept := [m.span() for m in runs if new and not (is_code and m["pair"])])
     edges = [mark.start(), *chain.from_iterable(kept), mark.end()]
     return ((start, end, new) for start, end in zip(edges[::2], edges[1::2], strict=True))

@@ -9,23 +9,21 @@ _WORD, _REST = rf"[^\W{_UNSPACED}]", rf'[^\s<>|"{_UNSPACED}]'
 _ADDRESS_SIGN = re.compile(r"[@/\\.](?<![^w]\.)\S++")
 _ADDRESS = re.compile(
     rf"""(?<!{_WORD})(?: (?<![.+%':=-])(?:{_WORD}|[.+%':=-])*+@(?:(?![,;]){_REST})++    # mail, handle
-      | (?:[a-z][a-z+]{{1,12}}://|www\.|mailto:|data:\w+/){_REST}++
+      | (?:[a-z][a-z+]{{1,12}}://|www\.|mailto:|data:\w+/){_REST}++             # URL
       | (?<![/\\.+-])(?:~|[A-Z]:)?[/\\][\w.-]++[/\\]{_REST}*+                 # /var/log  C:\Users\me
       | (?<![/\\.-])[a-z\d-]++(?-i:\.[a-z]{{2,20}}+){{1,3}}+(?<!\.js)/{_REST}++ )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_FOREIGN = ("kennwort", "wachtwoord", "contraseña", "senha", "пароль", "密码", "パスワード")
-_LABELS = ("pass", "pwd", "secret", "token", "key", *_FOREIGN)
-_LABEL = re.compile("|".join(_LABELS))
-_PASSWORD = "|".join(["pass(?:wor[dt]|wd|phrase|code|e|(?<![^\\n]pass)(?=:))|pwd", *_FOREIGN])
-# After "password:" any value that begins no sentence is one. After "secret:" it must be no word.
-_SECRET = re.compile(
-    rf"""(?:{_PASSWORD}|(?:(?<=_)|(?<=api.)|(?<=api))(?:secret|token|key))
-           ["']?(?:\ ?[:=]\ ?"?|\ is\ (?:now\ )?)(?:(?<=phrase:\ ).{{1,200}}|{_REST}{{1,200}}+
-           (?!\ (?!(?:and|f?or|on|to|i[nf]|but|then|with|please)\ )[^\W\d]++(?!\w)))
-       | (?:{_PASSWORD}|secret|token)["']?
-           (?:=|(?:\ ?[:=]\ ?|\ (?:(?:is|was|[ie]st?|lautet|now|\w+ed|r?e?set|to)\ ){{0,3}})"?
-           (?=\S{{6}})(?=[!-~]{{0,40}}?(?:[^\W\d]\d|\d[^\W\d]|[!$%*_\#@]\w|(?-i:[a-z][A-Z]\w?[A-Z])))){_REST}{{1,200}}+""",
+_FOREIGN = ("kennwort", "wachtwoord", "de.passe", "contraseña", "senha", "пароль", "密码", "パスワード")  # fmt: skip
+_LABELS = ("pass", "pw", "secret", "token", "key", *_FOREIGN)
+_PASSWORD = "|".join([r"pass(?:wor[dt]|wd|phrase|code|(?<![^\n_]pass)(?=[:=]))|pwd?", *_FOREIGN])
+_SECRET = re.compile(  # "My password is wrong" loses a word that is no tag, and keeps its subject.
+    rf"""(?:{_PASSWORD}|(?:(?<=_)|(?<=api.)|(?<=api))(?:secret|token|key))  # After these labels,
+         ["']?(?:\ ?[:=]\ ?"?|(?P<said>\ is\ (?:now\ )?))(?:(?<=phrase:\ ).{{1,200}}|{_REST}{{1,200}}+  # any value
+         (?!(?<![.,;!])\ (?!(?:and|f?or|on|to|i[nf]|but|then|with|please)\ )[^\W\d]++(?!\w)))  # that begins no clause.
+       | (?:{_PASSWORD}|secret|token)["']?                                  # After these, one that is no word.
+         (?:=|(?:\ ?[:=]\ ?|\ (?:(?:is|was|[ie]st?|lautet|now|\w+ed|r?e?set|to)\ ){{0,3}})"?(?=\S{{6}})
+         (?=[!-~]{{0,40}}?(?:[^\W\d]\d|\d[^\W\d]|[!$%*_\#@]\w|(?-i:[a-z][A-Z]\w?[A-Z])))){_REST}{{1,200}}+""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LONG_RUN = re.compile(  # With the short last line of a block of them.
@@ -38,8 +36,8 @@ _RUNS_AS_X = bytes(ord("x" if 32 < byte < 127 else " ") for byte in range(256))
 def remove_private(text: EditedText) -> None:
     lower = text.text.replace("İ", "I").lower()  # İ would grow longer, and move the places.
     if any(map(lower.__contains__, _LABELS)):
-        found = (_SECRET.match(text.text, sign.start()) for sign in _LABEL.finditer(lower))
-        text.apply((*secret.span(), GAP) for secret in found if secret)
+        found = (_SECRET.match(text.text, m.start()) for m in re.finditer("|".join(_LABELS), lower))
+        text.apply((m.end("said") if m["said"] else m.start(), m.end(), GAP) for m in found if m)
     if signs := list(map(re.Match.span, _ADDRESS_SIGN.finditer(text.text))):
         words = ((max(text.text.rfind(" ", max(a - 99, 0), a), a - 99, 0), b) for a, b in signs)
         text.apply((*m.span(), GAP) for word in words for m in _ADDRESS.finditer(text.text, *word))

@@ -7,21 +7,21 @@ from collections.abc import Iterator
 from attentionrank.text.cleanup.edits import BREAK, Edit, EditedText
 from attentionrank.text.cleanup.marks import without_mark
 
-_INLINE = re.compile(
+_INLINE = re.compile(  # Such a tag ends no sentence.
     "|[abciqsuv]|abbr|big|cite|code|color|del|dfn|em|font|ins|kbd|mark|size|small|span|strong|su[bp]|time|tt|url|wbr"
 )
 _LEFT_OPEN = re.compile(r"[pv]|[bh]r|d[dt]|h\d|t[dhr]|[ou]l|li|div|html|body|head|\w+_\w+")
 _TAG = r"(?P<end>/?)(?P<name>[a-z][\w:-]*+)(?P<rest>(?=[\s=./])(?:=\"[^\"]{0,2000}+\"|[^()=]++|=){0,60}+|)"
 _TAGS = {
     "<": re.compile(
-        r"""<(script|style|svg|math)\b[^<>]*+>(?![ ,`]++\w++\ \w++\ \w)(?:[^<]++|<(?!/?\1\b))*+</\1>
+        r"""<(script|style|svg|math)\b[^<>]*+>(?![ ,`]++\w++\ \w++\ \w)(?:[^<]++|<(?!/?\1\b))*+</\1>  # No prose.
           | <!\[CDATA\[ | \]\]> | <[!?][a-z][^<>]*+> | <\#\w++[|>] | <[\d:.]{9,12}> | <"""
         + _TAG.replace("^()", "^<>") + ">", re.IGNORECASE | re.VERBOSE),
     "[": re.compile(r"\[" + _TAG.replace("^()", r"^\[\]") + r"\]", re.IGNORECASE),
 }  # fmt: skip
 _ATTRIBUTE = re.compile(r"""[^\s=/]*+(=)\s*+(?:"[^"]*+"|'[^']*+'|\S*+)|[^\s=/]++""")
 _NAVIGATION = re.compile(r"<nav\b|role=.?navigation", re.IGNORECASE)
-_FURNITURE = re.compile(
+_FURNITURE = re.compile(  # What a site puts on every page.
     r"(?i)<(?:footer|select|noscript)\b|role=.?(?:contentinfo|search)"
     r"|[\"' ](?:navbar|breadcrumbs?|site-footer|cookie-?(?:banner|consent|notice)|\w+_signature)[\"' ]"
 )

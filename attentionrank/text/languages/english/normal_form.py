@@ -24,6 +24,8 @@ _LOOSE_PREFIX = re.compile(
 )
 _HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d])(?<!,\w)-(?=[^\W\d])(?!\w*\d|\w+-\d+$)")
 """A term with a number keeps its hyphens: HL-L2350DW, SARS-CoV-2."""
+_CODE_WITH_SUFFIX = re.compile(r"[a-z]*\d\w*-[a-z]{1,2}")
+"""So does one whose last part is too short for a word: 1000BASE-T."""
 _DOTTED_INITIALS = re.compile(r"(?:\w\.){2,}")
 
 
@@ -32,6 +34,8 @@ def plain_word(word: str) -> str:
     lower = word.lower()
     if _DOTTED_INITIALS.fullmatch(lower):
         return lower.replace(".", "")
+    if _CODE_WITH_SUFFIX.fullmatch(lower):
+        return lower
     return join_tag(_HYPHEN_BETWEEN_WORDS.split(lower))
 
 
