@@ -51,11 +51,13 @@ def _fitted_topics(snapshot: Record, origin: str | None) -> Record | None:
     """
     if not (topics := snapshot.get("topics")):
         return None
-    has_rare_words = not snapshot.get("scope")  # Only format 2 has topics and no scope.
+    # Only format 2 has topics and no scope. Its found lists are flat, and its models hold rare words.
+    is_format_2 = not snapshot.get("scope")
     return dict(topics) | {
         "origin": origin,
         "population": snapshot["population"],
-        "model": None if has_rare_words else topics.get("model"),
+        "may_grow": not is_format_2,
+        "model": None if is_format_2 else topics.get("model"),
         "examples": None,  # The next fit copies them from their records again.
     }
 

@@ -107,6 +107,9 @@ def test_an_upgrade_in_the_middle_of_a_backfill_ends_fully_tagged(
         assert all(
             labels[ids[0]] in after[id_]["keyphrases_topics"] for id_, ids in examples.items()
         )
+    if "found" in path.name:  # A flat list keeps its labels, and gains none.
+        assert now.keys() == {topic["label"] for topic in topics}
+        assert not find_watch(state, index).topics.may_grow
     if "renamed" in path.name:
         assert {t["id"]: t["label"] for t in topics} == {t["id"]: t["label"] for t in now.values()}
         assert now[NEW_LABEL]["count"]

@@ -59,7 +59,9 @@ class Earlier:
 
     taxonomy: list[Json]
     model: Json | None
-    """None if it was made for other settings."""
+    has_same_settings: bool
+    """The model was made for the present settings and encoders. Otherwise only the list serves."""
+    may_grow: bool
     taught: set[str]
     """The ids of the examples' topics, which stay in a found list even while their documents are gone."""
     only_teaches: bool
@@ -80,6 +82,7 @@ class Fit:
     coverage: float | None
     unread: int = 0
     """Examples and labelled documents outside the sample, for which there was no time."""
+    may_grow: bool = True
 
 
 class TopicFitter(Protocol):
@@ -196,7 +199,9 @@ class _FitRun:
         taught = {id_ for example in self._examples for id_ in example.topics}
         return Earlier(
             taxonomy,
-            dict(load_blob(self._state, last.model)) if has_model and last.model else None,
+            dict(load_blob(self._state, last.model)) if last.model else None,
+            has_same_settings=has_model,
+            may_grow=last.may_grow,
             taught=taught,
             only_teaches=has_model and is_same_sample and not request.new_sample,
             may_stay=has_model
@@ -244,6 +249,7 @@ class _FitRun:
             relabelled=self._relabelled,
             labelled=self._labelled,
             count=len(fit.taxonomy),
+            may_grow=fit.may_grow,
             documents=sampling.snapshot.documents,
             coverage=max(fit.coverage or 0, mark) if mark else fit.coverage,
             wants_sample=bool(fit.unread) and self._labelled <= watch.sample_size,

@@ -51,6 +51,8 @@ class FittedTopics(BaseModel):
     labelled: int = 0
     """How many documents had the owner's labels."""
     count: int = 0
+    may_grow: bool = True
+    """Whether a renewal may add to a found list. A flat one would become half a tree."""
     documents: int = 0
     """The size of the sample that the model was fitted on."""
     coverage: float | None = None
@@ -79,7 +81,7 @@ class FittedTopics(BaseModel):
 
     def list_alone(self) -> "FittedTopics":
         """All that a later fit goes on from, without the model."""
-        kept = {"origin", "number", "count", "population", "languages", "taxonomy"}
+        kept = {"origin", "number", "count", "may_grow", "population", "languages", "taxonomy"}
         return FittedTopics(version="", **self.model_dump(include=kept))
 
 

@@ -62,19 +62,21 @@ class Fitter:
             [*model.advice, *self._unsampled_advice(sample, labelled)],
             sum(map(bool, given)) / len(given) if given and model.topics else None,
             reader.unread,
+            model.may_grow,
         )
 
     def _to_go_on_from(self, earlier: Earlier, request: TopicRequest) -> TopicModel | None:
         """The earlier model, or a found list alone if the model was made for other settings."""
-        if earlier.model and TopicModel.can_run(earlier.model, self._extractor.encoders):
-            model = TopicModel.from_json(earlier.model, self._extractor.embedder)
+        stored = earlier.model if earlier.has_same_settings else None
+        if stored and TopicModel.can_run(stored, self._extractor.encoders):
+            model = TopicModel.from_json(stored, self._extractor.embedder)
             model.owners_list, model.limits = request.given or None, request.limits
             return model
         if request.topics != "auto":
             return None
         topics = list(map(Topic.from_json, earlier.taxonomy))
         may_grow = not earlier.model or current_topic_model(earlier.model)["may_grow"]
-        return TopicModel(topics, is_found=True, may_grow=may_grow)
+        return TopicModel(topics, is_found=True, may_grow=may_grow and earlier.may_grow)
 
     def _tried(self, model: TopicModel, sample: Sequence[Sampled]) -> list[set[str]]:
         """The ids of the topics that the last of the sample get. Those are its random part."""
