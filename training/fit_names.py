@@ -3,8 +3,8 @@
     python -m training.fit_names DATA
 
 `data/names.tsv` has model-labelled names: a set, a tag, and the kind that it really is there.
-Products, identifiers, fragments and lone given names are of the kind "none". `data/name_texts.tsv`
-has model-written recipes and shop listings, whose capitals mislead the head.
+Products, identifiers, fragments, lone given names and postal codes of states are of the kind "none".
+`data/name_texts.tsv` has model-written recipes, shop listings and customers' reviews.
 """
 
 import argparse

@@ -44,8 +44,8 @@ class SampleSignals(NamedTuple):
     """The logarithm of how many documents have the words, for each that takes them for a name."""
     kind_odds: float
     """The log odds that the head is right, in this corpus, when it marks a name of the kind."""
-    lone_kind_odds: float
-    """The same, for a name of one word."""
+    own_kind_odds: float
+    """The same, as far as the text's own odds count."""
 
 
 def name_keys(tag: str, spelling: str, probabilities: KindProbabilities) -> Iterator[str]:
@@ -145,7 +145,7 @@ class NameTable:
             log(named / (LEAST_COUNT - 1)),
             log(max(self._counts.get(tag, 0) / named, 1)),
             kind_odds,
-            kind_odds * (" " not in tag),
+            own_share * kind_odds,
         )
 
     def _whole(self, tag: str, kind: NameKind) -> str | None:
