@@ -9,7 +9,7 @@ Products, identifiers, fragments, lone given names and postal codes of states ar
 
 import argparse
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,13 +36,16 @@ from attentionrank.ranking.name_table import SampleSignals
 from attentionrank.ranking.names import ChosenName, as_in_corpus, name_df_keys
 from attentionrank.text.languages import ENGLISH
 from training.judged_sets import read_rows
+from training.named_text import uner_texts
 
 _LABELS = Path(__file__).parent / "data" / "names.tsv"
 _TEXTS = _LABELS.with_name("name_texts.tsv")
 _OUTPUT = Path(__file__).parents[1] / "attentionrank" / "data" / "names.json"
 _GERMAN = "library-de"
-_GERMAN_IMPORTANCE = 3.0
-"""It is the only set that the other languages' head reads."""
+_NEWS_LANGUAGES = ("pt", "zh")
+"""Universal NER has people's labels for these, in `dev` files that the head was not trained on."""
+_MULTILINGUAL_IMPORTANCE = 4.0
+"""Of the sets that the other languages' head reads. They are few."""
 _OTHER_IMPORTANCE = 0.1
 """Of a name without a label that the head takes for a product or a work. It counts as "none"."""
 _FOLDS = 4
@@ -78,13 +81,28 @@ def read_set(data: Path, name: str, extractor: Extractor) -> list[Text]:
     return [as_text(detail.reading, detail.phrases) for detail in details]
 
 
+def read_sentences(data: Path, language: str) -> tuple[list[Text], Labels]:
+    """A set of Universal NER. A name gets the kind that people gave most of its exact mentions."""
+    sentences = uner_texts(data, language, "dev")
+    analysed = Extractor(language=language).analyse([s.text for s in sentences], detail=True)
+    texts, votes = [], defaultdict[str, Counter[str]](Counter)
+    for sentence, (_, analysis) in zip(sentences, analysed, strict=True):
+        if isinstance(analysis, Analysis) and analysis.detail:
+            texts.append(text := as_text(analysis.detail.reading, analysis.detail.phrases))
+            kinds = {name[:2]: name[2] for name in sentence.names if name[2] in FIELD_KINDS}
+            for one in text.measures.names if text.measures else ():
+                votes[one.tag][kinds.get(analysis.prose.span(*one.shown), "none")] += 1
+    return texts, {(language, tag): kinds.most_common(1)[0][0] for tag, kinds in votes.items()}
+
+
 def as_text(reading: Reading, phrases: Phrases) -> Text:
     return Text(phrases, measure_names(reading, phrases))
 
 
 def _importance(name: str, documents: int) -> float:
     """Of one document's name. A name counts as the root of its documents in all."""
-    return float((_GERMAN_IMPORTANCE if name == _GERMAN else 1) / documents**0.5)
+    is_multilingual = name in (_GERMAN, *_NEWS_LANGUAGES)
+    return float((_MULTILINGUAL_IMPORTANCE if is_multilingual else 1) / documents**0.5)
 
 
 def fit_text(sets: Sets, labels: Labels, with_vectors: bool) -> NameWeights:
@@ -179,6 +197,9 @@ def main() -> None:
         sets = {name: read_set(data, name, extractor) for name in english}
         by_head[extractor.pipeline.profile.tagger] = fit(sets, labels, with_vectors=True)
     sets[_GERMAN] = read_set(data, _GERMAN, Extractor(language="de"))
+    for language in _NEWS_LANGUAGES:
+        sets[language], given = read_sentences(data, language)
+        labels |= given
     save(by_head | {ANY_ENCODER: fit(sets, labels, with_vectors=False)})
 
 

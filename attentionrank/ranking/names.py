@@ -28,6 +28,8 @@ from attentionrank.text.segmentation import Span
 _LONGEST_ACRONYM = 4
 _LEAST_LOG_ODDS = 1.4
 """A probability of 0.8: a false name stands out in a facet more than a missing one."""
+_LEAST_LOG_ODDS_ALONE = 2.2
+"""A probability of 0.9, for a name that the sample does not share. Such names fill a small field."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class ChosenName:
         if self.signals is None:
             return True
         terms = zip(self.signals._fields, self.signals, strict=True)
-        return sum(weights[signal] * value for signal, value in terms) >= _LEAST_LOG_ODDS
+        least = _LEAST_LOG_ODDS if self.signals.documents else _LEAST_LOG_ODDS_ALONE
+        return sum(weights[signal] * value for signal, value in terms) >= least
 
 
 def name_df_keys(

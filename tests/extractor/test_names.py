@@ -142,9 +142,7 @@ SAMPLE = {
     "I hold {} shares of Wells Fargo Bank. Wells Fargo pays a dividend.": 3,
     "The bank Wells Fargo closed {} branches.": 3,
     "The retailer Walmart said that it will open {} stores.": 6,
-    "I sent an email {} times.": 34,
-    "The GC runs {} times while CI builds the tests.": 6,
-    "Calling AdvanceTo throws after {} reads.": 4,
+    "I sent an email {} times.": 44,
 }
 
 
@@ -183,13 +181,25 @@ def test_a_corpus_settles_the_kind_and_the_full_form(extractor, stats, text, lab
     [
         "She was hired by Email as a manager.",
         "Clinton said that the talks had failed.",
-        "The tests fail in CI, and the GC is to blame.",
-        "AdvanceTo has announced that the buffer is full.",
         "Mahi Mahi with Mango Chutney\nServes 4. Grill the fish for ten minutes.",
     ],
 )
 def test_a_corpus_turns_down_unlikely_and_unclear_names(extractor, stats, text):
     assert field_values(extractor, text)
+    assert field_values(extractor, text, stats) == {}
+
+
+def test_an_issue_tracker_has_no_organisations(extractor):
+    frames = [
+        "CI tests failing on {} machines",
+        "The typical GC root holds {} buffers.",
+        "AdvanceTo does not free the buffer after {} reads.",
+        "HttpClient does not close {} sockets.",
+        "WinHttpHandler throws when the API returns {} headers.",
+    ]
+    stats = extractor.corpus_stats(frame.format(n) for frame in frames for n in range(2, 22))
+    text = "The tests fail in CI, and the GC is to blame. AdvanceTo has failed too."
+    assert {"CI", "GC"} <= set(field_values(extractor, text))
     assert field_values(extractor, text, stats) == {}
 
 

@@ -136,7 +136,7 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
 def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
     """The model reads each text once. The watch's own df and topics serve where they would stay."""
     watch, settings, tagged = draft.watch, draft.settings, _Tagged()
-    stats = CorpusStats(load_frequencies(state, watch) if watch.has_counts else {})
+    stats = CorpusStats(load_frequencies(state, watch))
     stats.topics = load_topics(state, watch, settings, draft.extractor)
     stats.facets = load_facets(state, watch, settings, draft.extractor)
 

@@ -24,7 +24,8 @@ _MOST_UNFITTED_TOPICS = 300
 
 
 def load_frequencies(state: State, watch: Watch) -> dict[str, Frequencies]:
-    tables = load_tables(state, watch)
+    """None serve while the sample is counted again: other settings or releases count other keys."""
+    tables = load_tables(state, watch) if watch.has_counts else {}
     return {code: Frequencies(table.documents, table.frequencies) for code, table in tables.items()}
 
 
