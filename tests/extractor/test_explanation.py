@@ -1,9 +1,9 @@
-import math
 import re
 from collections import Counter
 from dataclasses import replace
 
 import pytest
+from scipy.special import logit
 
 from attentionrank import Document, Extractor, Rules
 from attentionrank.corpus_stats import CorpusStats
@@ -21,7 +21,7 @@ def test_the_parts_account_for_the_scores(extractor):
     first, second = explanation.result.keyphrases[:2]
     assert explanation.result.keyphrases == extractor.extract(SAMPLE[0]["text"])
     gap = sum(explanation.parts[0].values()) - sum(explanation.parts[1].values())
-    assert gap == pytest.approx(math.log(first.score / second.score), abs=1e-3)
+    assert gap == pytest.approx(logit(first.score) - logit(second.score), abs=1e-3)
 
 
 def test_dropped_candidates_have_their_reason(extractor):

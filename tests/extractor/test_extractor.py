@@ -30,7 +30,7 @@ def python(code, **env):
 def test_a_keyphrase_has_its_text_tag_score_and_spans(extractor):
     text = "Heat Pumps save money. A heat pump needs a large radiator."
     best, *rest = extractor.extract(text)
-    assert (best.text, best.tag, best.score) == ("Heat Pumps", "heat pump", 1)
+    assert (best.text, best.tag) == ("Heat Pumps", "heat pump") and 0.5 < best.score < 1
     assert [text[start:end] for start, end in best.spans] == ["Heat Pumps", "heat pump"]
     assert [k.score for k in rest] == sorted((k.score for k in rest), reverse=True)
     assert all(0 < k.score < 1 for k in rest)

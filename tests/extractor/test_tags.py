@@ -244,7 +244,7 @@ def test_length_score_and_grammar():
     assert all(" " in tag for tag in ruled(min_words=2))
     assert "invoice" in ruled(max_words=1) and not [tag for tag in ruled(max_words=1) if " " in tag]
     assert "database" in ruled(max_words=1)
-    assert len(ruled(min_score=0.99)) == 1
+    assert 0 < len(ruled(min_score=0.5)) < len(ruled())
     assert set(ruled(grammar="NP: {<JJ><NN>}")) == {"relational database"}
 
 

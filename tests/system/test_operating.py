@@ -75,7 +75,7 @@ def test_live_documents_and_small_watches_pass_a_large_backfill_or_mass_update(
 def test_new_settings_retag_on_request_and_only_what_is_stale(cli, owner, index, model_runs):
     owner.fill(index, sample(20))
     cli("backfill", index, "--fields", "title^2,text", "--wait")
-    assert "retag" in cli("watch", index, "--top", "2").out
+    assert "retag" in cli("watch", index, "--top", "2", "--min-score", "0").out
     owner.fill(index, sample(5))
     eventually(lambda: stamped(owner, index) == 20)
     status, runs = cli.status(index), model_runs()

@@ -35,7 +35,7 @@ def test_a_broken_machine_costs_no_document_its_tags(idle, owner, index, tmp_pat
         idle("backfill", index, "--fields", "text", "--wait")
         before = owner.sources(index)
         (tmp_path / "cured").unlink()
-        idle("backfill", index, "--top", "2")
+        idle("backfill", index, "--top", "2", "--min-score", "0")
         eventually(lambda: "fails on a plain sentence (MemoryError" in idle.blocking(index))
         assert owner.sources(index) == before
         (tmp_path / "cured").touch()

@@ -125,7 +125,8 @@ def test_a_search_of_all_fields_does_not_find_the_stamp(cli, owner, index):
 def test_df_follows_the_index(cli, owner, index):
     footer = " Subscribe to the Zebra Gazette for weekly crossword puzzles."
     owner.fill(index, sample(100))
-    cli("backfill", index, "--fields", "text", "--topics", "off", "--names", "off", "--wait")
+    flags = ("--topics", "off", "--names", "off", "--min-score", "0")
+    cli("backfill", index, "--fields", "text", *flags, "--wait")
 
     def tags_once_the_snapshot_has(documents):
         eventually(lambda: cli.status(index)["df"]["documents"] in range(documents, documents + 5))
@@ -178,3 +179,18 @@ def test_load_keeps_documents_that_exist_unless_told_to_replace(idle, owner, ind
     assert owner.sources(index) == {"1": {"title": "", "text": "First", "year": 2020}}
     idle("load", index, file, "--replace")
     assert owner.sources(index)["1"]["text"] == "Second"
+
+
+def test_a_watch_writes_the_likely_tags_until_it_is_given_a_minimum(cli, owner, index):
+    owner.fill(index, {"1": {"text": f"{PUMP} My neighbour had a quick look, with no luck."}})
+
+    def tags_with(*flags):
+        cli("backfill", index, "--fields", "text", "--topics", "off", *flags, "--wait")
+        return owner.tags(index, "1")
+
+    likely = tags_with()
+    assert "heat pump" in likely and "luck" not in likely
+    assert "luck" in tags_with("--min-score", "0")
+    assert "luck" in tags_with("--top", "9")
+    assert tags_with("--min-score", "auto") == likely
+    assert "from 0 to 1" in cli.refusal("watch", index, "--min-score", "high")
