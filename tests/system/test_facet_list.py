@@ -2,6 +2,8 @@
 
 import csv
 
+from attentionrank_indexer.documents.stamp import DocumentResult
+from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import find_watch
 from harness.owner import eventually
 from tests.support import news
@@ -100,12 +102,23 @@ def test_each_facet_is_edited_on_its_own(cli, owner, index, shared_state, model_
     cli("backfill", index, "--facet-list", facet_list(tmp_path, without_astronomy[:5]), "--wait")
     assert changes(after, values(owner, index)).keys() == {"thing"}
     assert not any(v["thing"] for v in values(owner, index).values())
-    assert "1 facet" in cli("unwatch", index, "--remove-tags").out
-    assert all(
-        name in ("text", "pins", "never") for s in owner.sources(index).values() for name in s
-    )
-    cli("watch", index, *flags)
-    assert list(find_watch(shared_state, index).facet_list) == ["facets.desk"]
+
+
+def test_unwatch_removes_the_facets_and_keeps_their_list(idle, owner, index, state, tmp_path):
+    owner.create(index)
+    idle("watch", index, "--fields", "text", "--facet-list", facet_list(tmp_path))
+    result = DocumentResult("tagged", ["egg"], None, "en", {"facets.thing": ["Egg"]})
+    ours = tagged_fields(find_watch(state, index), result, digest="")
+    owner.fill(index, {"1": {"text": "Two eggs."} | ours})
+    assert ours[FACETS] == {"desk": [], "thing": ["Egg"]}
+
+    # The facet that has left the list is still ours, so it is in nobody's way, and is removed too.
+    renamed = [("Course", "", "", ""), ("Soup", "Course", "", ""), *VALUES[:6]]
+    assert "without" not in idle("watch", index, "--facet-list", facet_list(tmp_path, renamed)).err
+    assert "2 facets" in idle("unwatch", index, "--remove-tags").out
+    assert owner.get(index, "1")["_source"] == {"text": "Two eggs."}
+    idle("watch", index, "--fields", "text")
+    assert list(find_watch(state, index).facet_list) == ["facets.course", "facets.desk"]
 
 
 def test_a_long_facet_by_words_needs_no_topics_no_sample_and_no_vector(
