@@ -27,7 +27,7 @@ from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.usage import Usage
 from attentionrank.topics.weights import judged_weights, sigmoid, weighted_sum
 
-LEAST_SCORE = 0.6
+LEAST_SCORE = 0.65
 _RULED_OUT = 8
 """What a lookalike or a stray text loses, in log odds."""
 

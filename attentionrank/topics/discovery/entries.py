@@ -10,7 +10,6 @@ from attentionrank.topics.arrays import from_bytes
 from attentionrank.topics.discovery.naming import Label
 from attentionrank.topics.judged_prior import JudgedPrior
 from attentionrank.topics.phrases import SharedPhrase
-from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.subjects import family_of
 from attentionrank.topics.weights import BIAS, judged_weights, sigmoid
 
@@ -65,11 +64,10 @@ class EntryCheck:
 
     def _beside(self, label: Label, others: Sequence[Label]) -> dict[str, float]:
         """How nearly it repeats an entry that is not its ancestor."""
-        stems = self._stems(label)
         repeats = (share_within(label, o) * float(label.vector @ o.vector) ** 2 for o in others)
         return {
             "repeats another entry": float(max(repeats, default=0)),
-            "words within another entry": any(stems <= self._stems(other) for other in others),
+            "words within another entry": any(label.stems <= other.stems for other in others),
         }
 
     def _under(self, label: Label, parent: Label) -> dict[str, float]:
@@ -83,14 +81,11 @@ class EntryCheck:
             "cosine with the parent": cosine,
             "repeats the parent": max(cosine, 0) ** 6,
             "share of the parent": share_within(parent, label),
-            "holds the parent's words": self._stems(label) > self._stems(parent),
-            "words within the parent": self._stems(label) <= self._stems(parent),
+            "holds the parent's words": label.stems > parent.stems,
+            "words within the parent": label.stems <= parent.stems,
             "parent is a phrase": not family,
             "nearer to another subject": cosines.max() - cosines[family].max() if family else 0,
         }
-
-    def _stems(self, label: Label) -> set[int]:
-        return set(phrase_stems(label.topic.first_label, self._embed.language))
 
 
 def share_within(label: Label, other: Label) -> float:

@@ -15,6 +15,7 @@ from attentionrank.topics.groups import group_means
 from attentionrank.topics.judged_prior import LEAST_SCORE, JudgedPrior
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.phrases import SharedPhrase
+from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.subjects import load_subjects, subject_named
 from attentionrank.topics.summary import Summary
 
@@ -33,6 +34,7 @@ class Label:
     topic: Topic
     row: int
     """Its place in the prior that scored it."""
+    stems: frozenset[int]
     vector: Floats
     probabilities: Floats
     """For each document of the sample."""
@@ -66,7 +68,8 @@ def possible_labels(
     for row, topic in enumerate(prior.topics):
         subject = subject_named(topic.first_label, embed.language)
         phrase = phrases.get(topic.id) if subject is None else None
-        labels.append(Label(topic, row, vectors[row], probabilities[row], subject, phrase))
+        stems = frozenset(phrase_stems(topic.first_label, embed.language))
+        labels.append(Label(topic, row, stems, vectors[row], probabilities[row], subject, phrase))
     return labels, prior
 
 

@@ -55,7 +55,9 @@ def _places_of_phrase(label: Label, menu: Sequence[Entry]) -> list[Entry]:
         if 2 * uncovered(label, (entry for entry in menu if entry.parent is parent)) > label.size
     ]
     is_new = 2 * uncovered(label, (entry for entry in menu if entry not in parents)) > label.size
-    return places + [Entry(label)] * is_new
+    # "Costume" is no root beside Clothing > Child costume.
+    is_repeated = any(label.stems <= entry.label.stems for entry in menu)
+    return places + [Entry(label)] * (is_new and not is_repeated)
 
 
 def uncovered(label: Label, entries: Iterable[Entry]) -> int:
