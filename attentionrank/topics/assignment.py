@@ -25,6 +25,8 @@ class Limits:
     least_score: float | None = None
     most_by_meaning: int | None = None
     """Holds where `most` is None. Topics that go by words then have no limit."""
+    caution: float = 0
+    """Adds to our threshold for each topic but a text's first. Examples wear it off."""
 
     def __post_init__(self) -> None:
         if (self.most is not None and self.most < 1) or not 0 <= (self.least_score or 0) <= 1:
@@ -60,9 +62,8 @@ def pick(
     An ancestor that earns its place takes none from the narrower topics, which bring it anyway.
     """
     order = np.argsort(-scores, kind="stable")
-    passed = order[
-        scores[order] >= (THRESHOLD if limits.least_score is None else limits.least_score)
-    ]
+    least = THRESHOLD + limits.caution if limits.least_score is None else limits.least_score
+    passed = order[scores[order] >= least]
     if not len(passed) and limits.least_score is None:
         passed = order[:1][scores[order[:1]] >= _FIRST_TOPIC_SHARE * THRESHOLD]
     most = limits.most or limits.most_by_meaning or usual_most

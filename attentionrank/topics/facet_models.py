@@ -10,6 +10,8 @@ from attentionrank.topics.fitting import Sampled, TopicRequest, fit_topics
 from attentionrank.topics.model import TopicModel
 
 _MOST_BY_MEANING = 5
+_CAUTION = 0.15
+"""A facet's list is short and may suit only a part of the index, so its labels claim too many texts."""
 
 
 def facet_requests(
@@ -43,4 +45,4 @@ def open_facet(
 
 
 def _limits(facet: Facet, least_score: float | None) -> Limits:
-    return Limits(facet.max, least_score, most_by_meaning=_MOST_BY_MEANING)
+    return Limits(facet.max, least_score, most_by_meaning=_MOST_BY_MEANING, caution=_CAUTION)

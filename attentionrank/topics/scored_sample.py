@@ -62,8 +62,8 @@ class ScoredSample:
 
     def taught(self, examples: Mapping[int, TrainingExample], limits: Limits) -> "Taught":
         """`examples` are by row."""
-        limits = self.scorer.limits(limits)
         if not examples:
+            limits = self.scorer.limits(limits)
             return Taught(self, examples, sigmoid(self._prior), limits, self.scorer.most_topics())
         rows = list(examples)
         further = stand_ins(self.scorer, list(examples.values()), self.summaries)
@@ -76,7 +76,9 @@ class ScoredSample:
             errors = scorer.correction.errors(self._vectors[some], self._tf_idf[some])
             log_odds[some] = scorer.corrected(self.topics[some], self._prior[some], errors)
         log_odds[rows] = held_out_log_odds(held_out, scorer.blend)[: len(rows)]
-        return Taught(self, examples, sigmoid(log_odds), limits, scorer.most_topics())
+        return Taught(
+            self, examples, sigmoid(log_odds), scorer.limits(limits), scorer.most_topics()
+        )
 
     def with_ancestors(self, topics: Ints) -> frozenset[int]:
         return frozenset(topics.tolist()).union(*(self.above[topic] for topic in topics))

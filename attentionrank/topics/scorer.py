@@ -22,6 +22,8 @@ from attentionrank.topics.weights import Linear, as_log_odds, weighted_sum, weig
 
 _USUAL_MOST = 5
 _TAUGHT_MOST = 10
+_HALF_CAUTION = 10
+"""So many examples halve the caution of the limits."""
 _PRIORS: tuple[type[Prior | JudgedPrior], ...] = (Prior, JudgedPrior)
 
 
@@ -78,8 +80,10 @@ class Scorer:
 
     def limits(self, owners: Limits) -> Limits:
         """The owner's limits, with the prior's least score where the owner has given none."""
-        is_given = owners.least_score is not None
-        return owners if is_given else replace(owners, least_score=self.prior.least_score)
+        least = self.prior.least_score if owners.least_score is None else owners.least_score
+        examples = self.correction.size.item() if self.correction else 0
+        caution = owners.caution * _HALF_CAUTION / (_HALF_CAUTION + examples)
+        return replace(owners, least_score=least, caution=caution)
 
     def most_topics(self) -> int:
         """The most topics of one text, unless the owner says otherwise. Examples can raise it."""
