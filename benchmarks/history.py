@@ -11,15 +11,14 @@ import time
 from benchmarks.common import Stack, dataset, local_stack, parser, print_header, print_row
 
 INDEX = "history"
-_STEPS = 40
 _EXAMPLES = 30
 
 
-def grow(stack: Stack, texts: list[str], profile: str) -> None:
-    """In even steps, and each waits for the workers, so that no renewal is spared."""
+def grow(stack: Stack, texts: list[str], profile: str, steps: int) -> None:
+    """Add the texts in even steps. Each waits for the workers, so that its renewal takes place."""
     stack.owner.create(INDEX)
     stack.cli("watch", INDEX, "--fields", "text", "--profile", profile)
-    step = len(texts) // _STEPS
+    step = len(texts) // steps
     for start in range(0, len(texts), step):
         some = enumerate(texts[start : start + step], start)
         stack.owner.fill(INDEX, {str(number): {"text": text} for number, text in some})
@@ -27,7 +26,7 @@ def grow(stack: Stack, texts: list[str], profile: str) -> None:
     stamps = stack.owner.stamps(INDEX).values()
     models = {label for stamp in stamps for label in stamp["labels"] if "_fit_" in label}
     print(
-        f"{len(texts):,} documents in {_STEPS} steps, with the stamps of {len(models)} topic models."
+        f"{len(texts):,} documents in {steps} steps, with the stamps of {len(models)} topic models."
     )
     print(f"Our writes a document: {stack.owner.writes(INDEX) / len(texts) - 1:.2f}")
     print(f"Bytes of a stamp: {sum(len(json.dumps(stamp)) for stamp in stamps) / len(stamps):.0f}")
@@ -45,6 +44,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--documents", type=int, default=10_000)
     arguments.add_argument("--profile", default="fast")
+    arguments.add_argument("--steps", type=int, default=40)
     given = arguments.parse_args()
     posts = 2 * list(dataset(given.data, "se-cooking").documents)
     # The set has 5,000 posts, so the second half are the same posts without their title.
@@ -53,7 +53,7 @@ def main() -> None:
         for number, post in enumerate(posts)
     ][: given.documents]
     with local_stack() as stack, stack.cli.worker(stack.folder):
-        grow(stack, texts, given.profile)
+        grow(stack, texts, given.profile, given.steps)
         file = stack.folder / "examples.csv"
         stack.cli("teach", INDEX, "--output", file, "--size", _EXAMPLES)
         print_header(["Change", "Writes", "Seconds", "Documents a second"])

@@ -21,7 +21,7 @@ class Editor:
     """It repeats a step until it succeeds, so `examples` and `labels` are what must hold."""
 
     def __init__(self, cli, index, folder, rng, truth):
-        self._cli, self._index, self._chance, self._truth = cli, index, rng, truth
+        self._cli, self._index, self._rng, self._truth = cli, index, rng, truth
         self._file, self._synonyms_file = folder / "editor.csv", folder / "synonyms.txt"
         self._kinds = cycle(["teach", "rename", None, "refit", "rename", "teach", None])
         self._step, self._synonyms, self._last_error = None, {}, None
@@ -37,11 +37,11 @@ class Editor:
         """Choose the next step. Some are left out, so that work also comes to an end."""
         kind, ids = (
             next(self._kinds),
-            self._chance.sample(list(filter(keeps_its_text, list(self._truth))), _EXAMPLES_AT_ONCE),
+            self._rng.sample(list(filter(keeps_its_text, list(self._truth))), _EXAMPLES_AT_ONCE),
         )
         steps = {
             "teach": partial(self._teach, ids),
-            "rename": partial(self._rename, self._chance.random()),
+            "rename": partial(self._rename, self._rng.random()),
             "refit": partial(self._run, "topics", "--refit"),
         }
         self._step = steps.get(kind)
@@ -71,7 +71,7 @@ class Editor:
         if not (topics := self._topics()):
             return False
         living = [id_ for id_ in ids if id_ in self._truth]
-        given = {id_: self._chance.sample(topics, self._chance.randrange(3)) for id_ in living}
+        given = {id_: self._rng.sample(topics, self._rng.randrange(3)) for id_ in living}
         with self._file.open("w", newline="") as file:
             rows = ([id_, "|".join(t.label for t in some)] for id_, some in given.items())
             csv.writer(file).writerows([["id", "topics"], *rows])

@@ -160,7 +160,7 @@ class ClusterFaults(NodeFaults):
         self._resize("split", SHARDS)
 
     def _shrink(self):
-        node = f"node-{self.chance.randrange(len(self.nodes))}"
+        node = f"node-{self.rng.randrange(len(self.nodes))}"
         self._allocate("require", node)
 
         def has_every_shard():
