@@ -143,7 +143,7 @@ def written_texts(names: Names, rounds: int) -> Iterator[NamedText]:
     for _ in range(rounds):
         yield from map(names.filled, _FRAMES)
         for _ in range(24):
-            prose = names.rng.choice(["", "", f". {names.chance.choice(_FRAMES)}"])
+            prose = names.rng.choice(["", "", f". {names.rng.choice(_FRAMES)}"])
             yield names.filled(_form(names.rng) + prose)
 
 
