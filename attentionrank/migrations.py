@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from io import BytesIO
 from typing import Any
 
-import numpy as np
-
 from attentionrank.errors import SettingsError
 
 PROFILE_FORMAT = 2
@@ -49,6 +47,8 @@ def current_topic_model(stored: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def _is_a_tree(stored: Mapping[str, Any]) -> bool:
     """Whether some topic was made of clusters. Format 1 had none, and a refit gave it none."""
+    import numpy as np  # `status` reads profiles, and must start without it.
+
     scorers = stored["languages"].values() if stored["format"] == 2 else ()
     packed = (scorer["homes"]["made_of"] for scorer in scorers if scorer["homes"])
     return any(np.load(BytesIO(b64decode(array))).any() for array in packed)
