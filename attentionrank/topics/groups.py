@@ -14,9 +14,9 @@ from attentionrank.topics.arrays import StoredArrays, by_row, by_topic
 _SHARPNESS = 9
 """The inverse temperature of the softmax that shares a text among the groups."""
 _STRAY_PERCENTILE = 5
-_STRAY_SHARE = 0.6
-"""A stray text is less like any group than that percentile of the sample's documents are like their
-own, and less than this share of the median. The second bound serves a sample of near copies."""
+"""A stray text is further from every group than all but so many percent of the sample are."""
+_RELATED = 0.5
+"""A text with this cosine is no stray, even beside a sample of near copies."""
 
 
 def group_means(numbers: Ints) -> Any:
@@ -42,9 +42,12 @@ class Groups(StoredArrays):
     def of(cls, vectors: Floats, numbers: Ints) -> Self:
         """`numbers` has the group of each document."""
         means, sizes = group_means(numbers) @ vectors, np.bincount(numbers)
+        cosines = vectors @ unit(means).T
+        # A new text has no part in any group's mean, so each document is left out of its own.
         others = unit(means[numbers] * sizes[numbers, None] - vectors)
-        low, median = np.percentile((others * vectors).sum(axis=1), [_STRAY_PERCENTILE, 50])
-        least = np.array([min(low, _STRAY_SHARE * median)], np.float32)
+        cosines[np.arange(len(vectors)), numbers] = (others * vectors).sum(axis=1)
+        low = np.percentile(cosines.max(axis=1), _STRAY_PERCENTILE)
+        least = np.array([min(low, _RELATED)], np.float32)
         return cls(vectors.mean(axis=0), means.astype(np.float16), least)
 
     def centred(self, vectors: Floats) -> Floats:
