@@ -9,7 +9,7 @@ from attentionrank.topics.discovery.naming import Label
 from attentionrank.topics.subjects import load_subjects
 
 MOST_LEVELS = 3
-_LEAST_PROBABILITY = 0.7
+_LEAST_PROBABILITY = 0.65
 """That an editor would keep an entry."""
 
 
@@ -46,15 +46,15 @@ def _place_of_subject(label: Label, menu: Sequence[Entry]) -> list[Entry]:
 
 
 def _places_of_phrase(label: Label, menu: Sequence[Entry]) -> list[Entry]:
-    """A phrase must bring most of its documents a narrower topic than they have."""
+    """A phrase must bring a quarter of its documents a narrower topic than they have."""
     parents = {entry.parent for entry in menu}
     places = [
         Entry(label, parent)
         for parent in menu
         if 2 * share_within(label, parent.label) > 1
-        if 2 * uncovered(label, (entry for entry in menu if entry.parent is parent)) > label.size
+        if 4 * uncovered(label, (entry for entry in menu if entry.parent is parent)) > label.size
     ]
-    is_new = 2 * uncovered(label, (entry for entry in menu if entry not in parents)) > label.size
+    is_new = 4 * uncovered(label, (entry for entry in menu if entry not in parents)) > label.size
     # "Costume" is no root beside Clothing > Child costume.
     is_repeated = any(label.stems <= entry.label.stems for entry in menu)
     return places + [Entry(label)] * (is_new and not is_repeated)
