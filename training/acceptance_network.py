@@ -13,13 +13,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits, dropout
 
 from attentionrank.model.encoder import Floats
 
-WITH_KEYS = {"inspec-train": 0.6, "kdd": 0.3, "semeval2010": 1.0, "se-mixed": 0.1}
+WITH_KEYS = {"inspec-train": 1.0, "kdd": 0.3, "semeval2010": 1.0, "se-mixed": 0.1}
 """The sets whose people's keyphrases count too. Each key weighs as much as so many verdicts."""
-KEEPING_ORDER = {"semeval2010": 1.0, "inspec-train": 0.02}
-"""No whole paper was judged, so there the network is also held to the order of the key odds."""
+KEEPING_ORDER = {"semeval2010": 1.0, "inspec-train": 0.06}
+"""For papers, of which only abstracts were judged, the network is also held to the order of the key odds."""
 DOUBT = 0.9
 """What a doubtful verdict counts as."""
-MISSED_CLICK = 3.0
+MISSED_CLICK = 4.0
 """A click on a common tag should find the documents with it in their title, so such a miss counts more."""
 UNITS, GIST_AXES = 48, 12
 EPOCHS, BATCH, RATE, DECAY, DROPOUT = 6, 32, 4e-3, 1.5, 0.2
@@ -106,7 +106,8 @@ def _lesson(example: Example, inputs: Inputs, judged: Mapping[str, float]) -> Le
     verdicts[verdicts == 0.5] = DOUBT
     keys = torch.from_numpy(example.is_key) * WITH_KEYS.get(example.set, 0)
     needed = (verdicts >= 0) | keys.any()
-    miss_cost = 1 + (MISSED_CLICK - 1) * torch.from_numpy(example.is_clicked)
+    is_clicked = torch.from_numpy(example.is_clicked) * (example.set not in KEEPING_ORDER)
+    miss_cost = 1 + (MISSED_CLICK - 1) * is_clicked
     offset, key_odds = map(torch.from_numpy, (example.offset, example.key_odds))
     columns = inputs.of(example), offset, verdicts, miss_cost, keys, key_odds
     return Lesson(*(column[needed] for column in columns), KEEPING_ORDER.get(example.set, 0))

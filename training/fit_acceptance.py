@@ -73,7 +73,9 @@ def _example(name: str, row: Row, ranked: Ranked, judged: dict, centre: Floats) 
     keys = Protocol().distinct(row.keys) if name in WITH_KEYS else []
     weights = [max(reading.prose.weight(start) for start, _ in c.places) for c in candidates]
     is_key = [bool(keys) and Protocol().normalize(texts[n]) in keys for n in numbers]
-    in_title = [c.places[0][0] < title_end(phrases.sentences) for c in candidates]
+    first_end = phrases.sentences[0][1]  # A product's title is long, and has no stop.
+    title = title_end(phrases.sentences) if phrases.words[first_end - 1] == "." else first_end
+    in_title = [candidate.places[0][0] < title for candidate in candidates]
     common = (
         max(LEAST_COUNT, COMMON * ranked.frequencies.documents) if ranked.frequencies else np.inf
     )
