@@ -1,4 +1,4 @@
-"""All that speaks to OpenSearch or Elasticsearch. It knows no model and no queue.
+"""The package that speaks to OpenSearch or Elasticsearch. It knows no model and no queue.
 
 Public: `Connection` and `Searcher`, what `Searcher` returns, and `IndexerError`.
 """

@@ -14,7 +14,7 @@ _MOST_SET_ASIDE_IN_FORMAT_1 = 500
 
 
 def migrated(record: Record) -> Record:
-    """Formats 1 to 3 only added keys, so one step serves them all."""
+    """The record in today's format. Formats 1 to 3 only added keys, so one step serves them all."""
     migrate = _BY_KIND.get(record.get("kind", ""))
     return migrate(record) if migrate and record.get("format", 1) < FORMAT else record
 
@@ -45,7 +45,9 @@ def _kinds(retag: Record) -> list[str]:
 
 
 def _fitted_topics(snapshot: Record, origin: str | None) -> Record | None:
-    """They lay within the snapshot. Its sample's stems, in `summaries`, are no longer named.
+    """The fitted topics, taken out of the snapshot that held them in earlier formats.
+
+    The sample's stems, in `summaries`, are no longer named.
 
     The dispatcher deletes every blob that a watch does not name.
     """
@@ -86,7 +88,9 @@ def _ledger(ledger: Record) -> Record:
 
 
 def _sampling(sampling: Record) -> Record:
-    """One that gathers stems gets no version, so that it is discarded with them and drawn again."""
+    """Migrate a sampling. One that gathers stems gets no version, so it is discarded and
+    redrawn.
+    """
     snapshot = sampling["snapshot"]
     has_stems = snapshot.get("summaries") is not None
     return sampling | {"snapshot": snapshot | {"version": ""}} if has_stems else sampling
