@@ -256,7 +256,7 @@ def judge(status: int, error: Json, request: str) -> IndexerError:
 
 
 def raise_if_forbidden(error: Json, request: str) -> None:
-    """For the error of one document or one shard, within a reply that has status 200."""
+    """Raise `Forbidden` if one document or shard was forbidden, in a reply with status 200."""
     if isinstance(judged := judge(500, error, request), Forbidden):
         raise judged
 

@@ -1,4 +1,4 @@
-"""All that differs between OpenSearch and Elasticsearch, and between their versions."""
+"""The differences between OpenSearch and Elasticsearch, and between their versions."""
 
 import re
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ PULL_BASED = (
 class Dialect:
     is_opensearch: bool
     version: str
-    """As the cluster reports it. OpenSearch before 3.0 can be set to report 7.10.2."""
+    """The version that the cluster reports. OpenSearch before 3.0 can be set to report 7.10.2."""
 
     @classmethod
     def of(cls, root: dict[str, Any]) -> Self:
-        """From the reply to `GET /`."""
+        """Read the dialect from the reply to `GET /`."""
         version = root.get("version")
         if not isinstance(version, dict) or "number" not in version:
             raise Refused(
@@ -45,7 +45,7 @@ class Dialect:
 
     @classmethod
     def of_nodes(cls, nodes: dict[str, Any]) -> Self:
-        """From the reply to `GET /_nodes/_local`. Only Elasticsearch has build flavours."""
+        """Read the dialect from `GET /_nodes/_local`. Only Elasticsearch has build flavours."""
         node: dict[str, Any] = next(iter(nodes.get("nodes", {}).values()), {})
         flavor = (
             {"build_flavor": node["build_flavor"]}

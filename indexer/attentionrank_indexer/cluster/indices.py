@@ -11,7 +11,7 @@ from attentionrank_indexer.cluster.sizes import name_groups
 from attentionrank_indexer.errors import Blocked, Missing
 
 Metadata = dict[str, Json]
-"""By index: what the cluster state says of it."""
+"""What the cluster state says of each index, by the index's name."""
 
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _LENIENT = {"ignore_unavailable": "true", "expand_wildcards": "open,closed"}
@@ -24,7 +24,7 @@ class Index:
     settings: dict[str, str]
     is_open: bool
     filter: Json | None
-    """Of the alias through which we reach it."""
+    """The filter of the alias through which we reach the index."""
     terms: dict[int, int]
     """The primary term of each shard that the name reaches."""
 
@@ -34,7 +34,7 @@ class Index:
 
     @property
     def is_resized(self) -> bool:
-        """It was made from another index by a shrink, a split or a clone.
+        """Whether the index was made from another by a shrink, a split or a clone.
 
         Elasticsearch 8 forgets the source once the shards have started. What stays is that a resize
         writes out the partition size, even where it is the default of 1.
@@ -44,7 +44,7 @@ class Index:
 
     @property
     def refresh_interval(self) -> float | None:
-        """In seconds; None where the owner has turned refresh off."""
+        """The seconds between refreshes, or None if the owner has turned refresh off."""
         match = re.fullmatch(
             r"([\d.]+)\s*([a-z]*)", self.settings.get("index.refresh_interval", "1s").lower()
         )
@@ -79,7 +79,7 @@ class Index:
 
 
 def read_metadata(engine: Engine, names: Iterable[str]) -> Metadata:
-    """Of all indices that the names stand for, closed ones too. No block stops this request."""
+    """Read the metadata of the names' indices, closed ones too. No block stops this request."""
     wanted = ",".join(f"metadata.indices.*.{key}" for key in _METADATA_KEYS)
     metadata: Metadata = {}
     for group in name_groups(names):
@@ -95,7 +95,7 @@ def index_settings(engine: Engine, index: str) -> dict[str, str]:
 
 
 def resolve(engine: Engine, name: str, metadata: Metadata) -> list[Index]:
-    """`metadata` covers at least this name. A plain index then costs no request."""
+    """The indices of a name. `metadata` must cover the name; a plain index needs no request."""
     if name in metadata:
         return [_index(name, metadata[name])]
     try:
@@ -116,7 +116,7 @@ def resolve(engine: Engine, name: str, metadata: Metadata) -> list[Index]:
 
 
 def _check_not_forbidden(engine: Engine, name: str) -> None:
-    """Elasticsearch passes over a forbidden index as if it were not there."""
+    """Raise if the name is forbidden: Elasticsearch passes over such an index as if missing."""
     for index in list(read_metadata(engine, name.split(",")))[:1]:
         with suppress(Missing, Blocked):
             url = path(index if "*" in name else name, "_search_shards")
@@ -124,7 +124,7 @@ def _check_not_forbidden(engine: Engine, name: str) -> None:
 
 
 def _resolve_member(engine: Engine, name: str, index: str, facts: Json) -> Index:
-    """One member's metadata block hides the routes of all, so work out each member's own."""
+    """Work out one member's filter and shards, as any member's metadata block hides all routes."""
     whole, parts = _index(index, facts), name.split(",")
     is_named = any(fnmatchcase(index, p) or fnmatchcase(index, f".ds-{p}-*") for p in parts)
     if is_named or whole.block("metadata"):

@@ -35,7 +35,10 @@ def create_index(engine: Engine, index: str, language: str) -> None:
 def load(
     engine: Engine, index: str, documents: Iterable[tuple[str, Json]], replace: bool
 ) -> Iterator[tuple[str, IndexerError | None]]:
-    """Yields each id with what went wrong: a `Conflict` where it exists and is not to be replaced."""
+    """Index the documents, and yield each id with its error or None.
+
+    The error is a `Conflict` if the document exists and is not to be replaced.
+    """
     action = "index" if replace else "create"
     for bulk in in_groups(documents, _share_of_bulk):
         lines = (line for id_, source in bulk for line in ({action: {"_id": id_}}, source))

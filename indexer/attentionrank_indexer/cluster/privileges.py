@@ -5,13 +5,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 Use = Literal["search", "fetch", "record", "follow", "write"]
-"""Reading tags; reading documents by id; changing state records; keeping df; writing tags back."""
+"""What a role is used for. In order: reading tags, reading documents by id, changing state records,
+keeping document frequencies, and writing tags back.
+"""
 
 PREDICT = "cluster:admin/opensearch/ml/predict"
-"""An ingest pipeline calls `serve` as the user who writes the document, and that takes this."""
+"""The privilege to call `serve`, which a pipeline does as the user who writes the document."""
 
 WHOLE_WRITE = "indices:data/write/index*"
-"""Keeps a number that an update would change. It can also add documents, so no role of ours has it."""
+"""The privilege to write a whole document, which keeps a number that an update would change.
+
+It can also add documents, so no role of ours has it.
+"""
 
 HIDDEN_DOCUMENTS = (
     "Document-level security hides documents from these credentials, so counts leave them out and "
@@ -27,7 +32,7 @@ HIDDEN_FIELDS = (
 @dataclass(frozen=True)
 class Privilege:
     opensearch: str
-    """An action. Both engines name it so in a refusal."""
+    """The name of the action in OpenSearch. Both engines use this name in a refusal."""
     elasticsearch: str | None
     needed_to: Use
 

@@ -16,23 +16,23 @@ _KEYS = (
 
 @dataclass(frozen=True)
 class Shard:
-    """One history of one shard. A restore starts another under the same index UUID."""
+    """A shard in one of its histories. A restore starts another under the same index UUID."""
 
     index: str
     uuid: str
     number: int
     history: str
     checkpoint: int
-    """Every write up to this sequence number is on every copy."""
+    """The global checkpoint: every write up to this sequence number is on every copy."""
     document_bytes: int = 0
-    """The average on disk, which includes the fields that we do not read."""
+    """The average size of a document on disk, including the fields that we do not read."""
 
     def ledger_key(self, watch_id: str) -> str:
         return f"{watch_id}:{self.uuid}:{self.number}:{self.history}"
 
 
 def started_shards(engine: Engine, indices: list[str]) -> Iterator[Shard]:
-    """Those whose primary is running. One request, so the names must fit a request line."""
+    """The shards whose primary is running. The index names must fit a single request line."""
     wanted = ",".join(["indices.*.uuid", *(f"indices.*.shards.*.{key}" for key in _KEYS)])
     url = path(",".join(indices), "_stats", "docs,store")
     reply = engine.request("GET", url, level="shards", filter_path=wanted)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 REQUEST_BYTES = 4_000_000
-"""Small Amazon instances take 10 MiB a request."""
+"""The size limit of one request. Small Amazon instances take no more than 10 MiB."""
 _PATH_BYTES = 3000
 _MOST_READ_AT_ONCE = 100
 _GROWTH = 8
@@ -21,7 +21,7 @@ def json_bytes(value: object) -> int:
 def in_groups(
     items: Iterable[T], size_of: Callable[[T], int], most: int = REQUEST_BYTES
 ) -> Iterator[list[T]]:
-    """In order. An item that is larger than `most` is a group of its own."""
+    """Split the items, in order, into groups of size `most` at most. A larger item goes alone."""
     group: list[T] = []
     total = 0
     for item in items:
@@ -36,7 +36,7 @@ def in_groups(
 
 
 def name_groups(names: Iterable[str]) -> Iterator[list[str]]:
-    """As many as fit a request line. Percent-encoding makes three bytes of each that is not plain."""
+    """Split the names into groups that fit a request line. An encoded byte takes up three."""
     return in_groups(
         names,
         lambda name: 1 + sum(1 if chr(b).isalnum() and b < 128 else 3 for b in name.encode()),

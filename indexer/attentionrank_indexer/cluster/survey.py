@@ -32,7 +32,7 @@ class Member:
 
 
 def require_unbroken(before: Sequence[Member], now: Sequence[Member]) -> None:
-    """After a read, since a search passes over a closed index as if it were empty.
+    """Raise if an index was closed or replaced during a read: a search takes it for empty.
 
     An index that was closed and opened again has new primary terms.
     """
@@ -42,10 +42,13 @@ def require_unbroken(before: Sequence[Member], now: Sequence[Member]) -> None:
 
 
 class Survey:
-    """A fault of one name or one index stays with it. Only an outage fails a whole poll."""
+    """The indices and shards of many names, as of the last poll.
+
+    A fault of one name or one index affects only that one. Only an outage fails a whole poll.
+    """
 
     def __init__(self, engine: Engine, left_out: str) -> None:
-        """`left_out` is the state index, which a pattern may match too."""
+        """Make a survey that ignores `left_out`, the state index, which a pattern may match too."""
         self._engine, self._left_out = engine, left_out
         self._metadata: Metadata = {}
         self._indices: dict[str, list[Index]] = {}
@@ -64,7 +67,7 @@ class Survey:
         return name in self._indices or name in self._name_errors
 
     def members(self, name: str) -> list[Member]:
-        """As of the last poll. Closed indices are included."""
+        """The name's indices as of the last poll, closed ones included."""
         if name in self._name_errors:
             raise self._name_errors[name].with_traceback(None)
         return [self._member(index) for index in self._indices[name]]
@@ -121,7 +124,7 @@ class Survey:
 def _ask_together(
     names: list[str], ask: Callable[[list[str]], None], errors: dict[str, IndexerError]
 ) -> None:
-    """One name that the cluster refuses fails the request for all, so halve until it is alone."""
+    """Ask about all names at once. One refused name fails them all, so halve until it is alone."""
     try:
         ask(names)
     except (Refused, Blocked) as error:
@@ -142,7 +145,9 @@ class Searchable:
 
 
 def searchable(name: str, query: Json | None, members: list[Member]) -> list[Searchable]:
-    """The name itself, or else its readable members, since one that is not would fail a search."""
+    """What to search: the name, or else its readable members, as an unreadable one fails
+    a search.
+    """
     if not any(member.read_obstacle for member in members if member.index.is_open):
         return [Searchable(name, all_of(query))]
     readable = [member.index for member in members if not member.read_obstacle]
