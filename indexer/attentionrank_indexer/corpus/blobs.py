@@ -14,7 +14,7 @@ from attentionrank_indexer.watches.watch import Watch
 
 
 class Piece(StateRecord):
-    """Its key is the blob's, and then its place."""
+    """One piece of a blob. Its key is the blob's key, followed by the piece's number."""
 
     kind = "piece"
     packed: str
@@ -22,7 +22,9 @@ class Piece(StateRecord):
 
 
 def store_blob(state: State, watch: Watch, value: object) -> str:
-    """Returns a new key, so a blob never changes, and may be cached by its key."""
+    """Store a value and return its key. Each key is new, so a blob never changes and can
+    be cached.
+    """
     key = f"{watch.watch_id}:{uuid4().hex[:12]}"
     packed = b64encode(zlib.compress(json.dumps(value).encode(), 1)).decode()
     pieces = ceil(len(packed) / REQUEST_BYTES)

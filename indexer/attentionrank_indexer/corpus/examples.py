@@ -17,7 +17,7 @@ from attentionrank_indexer.watches.watch import Watch
 
 Labeller = Literal["person", "model"]
 _SECONDS_WITHOUT_DOCUMENT = 30 * 86400
-"""An example waits this long for its document, which a reload or a reindex may bring back."""
+"""How long an example waits for its document, which a reload or a reindex may bring back."""
 
 
 class Example(StateRecord):
@@ -31,9 +31,9 @@ class Example(StateRecord):
     routing: str | None = None
     checksum: str
     similarity_hash: str | None = None
-    """Of the text that was taught. None until a fit has seen the document."""
+    """The hash of the text that was taught, or None until a fit has seen the document."""
     topics: list[str]
-    """Their ids. With none, the document is about no topic of the list."""
+    """The ids of the right topics. If empty, the document is about no topic of the list."""
     by: Labeller = "person"
     model: str | None = None
     """The language model that labelled it."""
@@ -142,7 +142,7 @@ def tidy_examples(
     located: Sequence[tuple[Example, Hit]],
     may_forget: bool,
 ) -> list[Example]:
-    """Note where each example's document is now, or since when it is missing. Returns them so."""
+    """Note where each example's document is now, or since when it is missing, and return them."""
     hits, tidied = {example.key: hit for example, hit in located}, []
     for example in examples:
         now: dict[str, Any] = {"missing_since": example.missing_since or time.time()}
@@ -221,7 +221,7 @@ class ExampleTopics:
 
 
 def drops_a_new_examples_topic(state: State, watch: Watch, fitted: FittedTopics) -> bool:
-    """A topic with examples stays in the list, but the fit may have begun before they came."""
+    """Whether a fit lacks a topic with examples, as it may if it began before they came."""
     listed = {topic["id"] for topic in load_blob(state, fitted.taxonomy)} if fitted.taxonomy else ()
     known = {id_ for example in fitted_examples(state, fitted) for id_ in example.topics}.union(
         listed

@@ -33,11 +33,11 @@ from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
 _MOST_SAMPLED = 10_000
 _OUTGROWN = 4
 _TASK_SECONDS = 10
-"""After that long, the lists that are left go to another task, which has its own time limit."""
+"""The time after which the remaining lists go to another task, with its own time limit."""
 
 
 class Fitting(BaseModel):
-    """A task's message."""
+    """The message of a task that fits lists."""
 
     id: str
     watch: str
@@ -60,17 +60,20 @@ class Earlier:
     taxonomy: list[Json]
     model: Json | None
     has_same_settings: bool
-    """The model was made for the present settings and encoders. Otherwise only the list serves."""
+    """Whether the model was made for the present settings and encoders. If not, only its list
+    serves.
+    """
     may_grow: bool
     taught: set[str]
     """The ids of the examples' topics, which stay in a found list even while their documents are gone."""
     only_teaches: bool
-    """Only the examples are new, so the rest of the model stays."""
+    """Whether only the examples are new, so that the rest of the model stays."""
     may_stay: bool
-    """Nobody has asked for or taught anything, so the model stays if the subjects are the same."""
+    """Whether the model stays if the subjects are the same: nobody asked for or taught anything."""
     is_small: bool
-    """The sample is of an index that has shrunk, so no topic goes, and only a new subject
-    calls for a new model."""
+    """Whether the sample is of an index that has shrunk. Then no topic goes, and only a new subject
+    calls for a new model.
+    """
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class Fit:
     advice: list[str]
     coverage: float | None
     unread: int = 0
-    """Examples and labelled documents outside the sample, for which there was no time."""
+    """The number of examples and labelled documents outside the sample that time did not allow."""
     may_grow: bool = True
 
 
@@ -157,7 +160,7 @@ class _FitRun:
         )
 
     def fit(self, fitter: Callable[[], TopicFitter]) -> FittedTopics | None:
-        """None if the watch has ended meanwhile, or a twin of this task was faster."""
+        """Fit the list. Returns None if the watch has ended, or a twin of this task was faster."""
         earlier, sampling = self._earlier(), self._sampling
         # The sample and this list's examples are as they were, so the task is for another list.
         is_untouched = earlier and earlier.only_teaches and earlier.may_stay
@@ -178,7 +181,7 @@ class _FitRun:
         return fitted.model_copy(update=now)
 
     def _documents(self) -> Iterator[SampledDocument]:
-        """A fit on what is left of a sample would drop the topics of the rest for good."""
+        """The whole sample. A fit on a part of it would drop the topics of the rest for good."""
         state, snapshot = self._state, self._sampling.snapshot
         marked = draw_marked(state.engine, self._marking, self._lookup.parts, snapshot.number)
         addresses = list(map(Address.of, marked))
@@ -291,7 +294,7 @@ def read_sample(
 def _wherever_they_are(
     lookup: Lookup, addresses: list[Address], but: set[Address]
 ) -> Iterator[Hit]:
-    """After a reindex or a resize, only the ids are as they were."""
+    """Find documents by address, or else by id, which alone survives a reindex or a resize."""
     seen = set(but)
     for hit in lookup.documents(addresses):
         seen.add(hit.address)

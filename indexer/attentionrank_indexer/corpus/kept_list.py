@@ -10,13 +10,13 @@ from attentionrank_indexer.watches.watch import Watch
 
 
 class KeptList(StateRecord):
-    """It has the name and the id of the watch that ended. The examples stay under that id."""
+    """The lists of an ended watch, under its name and id. The examples stay under that id."""
 
     kind = "kept"
     topics: FittedTopics | None
     """The list, without a model."""
     facet_list: str | None = None
-    """The key of its blob."""
+    """The key of the blob that holds the facet list."""
     facets: int = 0
     examples: int
 

@@ -17,7 +17,10 @@ _LARGEST_RESULT = 1000
 
 
 class Lookup:
-    """It searches, since a read by id would ignore the filter that parts one tenant from another."""
+    """A finder of the documents that a watch covers.
+
+    It searches, since a read by id would ignore the filter that parts one tenant from another.
+    """
 
     def __init__(self, engine: Engine, watch: Watch) -> None:
         self._engine, self._watch = engine, watch
@@ -32,7 +35,7 @@ class Lookup:
             self.counts = self._count()
 
     def addresses(self, ids: Sequence[str]) -> dict[str, list[Address]]:
-        """By id: where it stands. One id may stand in several indices, or under several routings."""
+        """The addresses of each id. An id may be in several indices, or under several routings."""
         found: dict[str, list[Address]] = {}
         for start in range(0, len(ids), _IDS_AT_ONCE):
             query = {"ids": {"values": list(ids[start : start + _IDS_AT_ONCE])}}
@@ -41,7 +44,7 @@ class Lookup:
         return found
 
     def documents(self, addresses: Sequence[Address]) -> Iterator[Hit]:
-        """Lazily, without those that have gone."""
+        """Read the documents at these addresses lazily, leaving out those that have gone."""
         for page in read_in_pages(addresses, partial(self._read, self._watch.source_fields)):
             yield from (Hit(hit, self._watch) for hit in page)
 

@@ -18,11 +18,17 @@ from attentionrank_indexer.watches.watch import Watch
 
 _MOST_PHRASES = 200_000
 _LEAST_DOCUMENTS = 3
-"""A rarer phrase could give away a document's words. Ranking takes it for an unseen one."""
+"""The fewest documents that a stored phrase must be in.
+
+A rarer phrase could give away a document's words. Ranking takes it for an unseen one.
+"""
 
 
 def sum_parts(state: State, watch: Watch, sampling: Sampling) -> Sampling | None:
-    """None if a part is gone. Parts can be large, so they are read one at a time."""
+    """Sum the parts' counts and store them. Returns None if a part is gone.
+
+    Parts can be large, so they are read one at a time.
+    """
     tables: Tables = {}
     snapshot = sampling.snapshot
     for key in sampling.parts:

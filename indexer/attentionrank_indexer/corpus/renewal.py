@@ -19,7 +19,9 @@ _FORGET_SECONDS = 20 * 3600
 _SETTLE_SECONDS = 12 * 3600
 """How long a shrunk index must be quiet before topics go. A nightly reload is back well before."""
 _RESTS_PER_FIT = 5
-"""Fits that the owner's labels call for take at most a sixth of one process."""
+"""The rest after a fit for the owner's labels, in fit times: they take a sixth of a process at
+most.
+"""
 
 
 def scope_of(members: Sequence[Member]) -> str:
@@ -85,7 +87,7 @@ def _enough(watch: Watch) -> float:
 
 
 class Probe:
-    """A document that comes with a fitting stamp may have a new text, or only a new price.
+    """A check for edited texts: a write with a fitting stamp may change the text, or only a price.
 
     The sample's checksums tell which, so they are compared after many such writes.
     """

@@ -37,8 +37,9 @@ from attentionrank_indexer.watches.watch import Watch
 _MOST_PINNED = 300
 _PAGE = 5000
 Purpose = Literal["renewal", "settling", "forgetting"]
-"""Follow a changed index; take an index that has stayed small for what it is; or only be rid of
-what deleted documents left in the state index, which changes no topic."""
+"""Why a sample is drawn: to follow a changed index, to accept that an index has stayed small, or
+only to be rid of what deleted documents left in the state index, which changes no topic.
+"""
 
 
 class Sampling(StateRecord):
@@ -47,13 +48,15 @@ class Sampling(StateRecord):
     kind = "sampling"
     snapshot: Snapshot
     parts: list[str]
-    """Empty once they are counted and summed. Then only the topics are left to fit."""
+    """The keys of the parts. Empty once they are summed, when only the topics are left to fit."""
     drawn_from: list[str] = []
-    """Index UUIDs. If one of them goes or cannot be read, the sample is drawn again."""
+    """The UUIDs of the sampled indices. If one goes or cannot be read, the sample is
+    drawn again.
+    """
     refit: Refit = Refit()
-    """The watch's latest request, when this began."""
+    """The watch's latest request for a refit, when this sampling began."""
     relabelled: int = 0
-    """That count of the drift, when this began."""
+    """The drift's count of relabelled documents, when this sampling began."""
     purpose: Purpose = "renewal"
     fits: dict[str, FittedTopics] = {}
     """The fits that are done, by the name of their field."""
@@ -73,11 +76,11 @@ class Part(StateRecord):
     begun: str | None = None
     """The task that has begun and not finished."""
     careful: bool = False
-    """A process died here, so count one document at a time until the one that kills is left out."""
+    """Whether to count one document at a time, to leave out the one that killed a process."""
 
 
 class Counting(BaseModel):
-    """A task's message."""
+    """The message of a task that counts one part of a sample."""
 
     id: str
     watch: str
@@ -92,7 +95,7 @@ class Counted:
 
 
 class Sketched(NamedTuple):
-    """All that is stored of a sampled document."""
+    """The stored form of a sampled document. Nothing else of it is stored."""
 
     address: Address
     checksum: str
@@ -117,7 +120,7 @@ def population(engine: Engine, parts: list[Searchable]) -> list[int]:
 def draw_sample(
     engine: Engine, watch: Watch, parts: list[Searchable], seed: int, most_marked: int | None = None
 ) -> list[Json]:
-    """Documents that have text. Those that topics are learnt from come first."""
+    """Draw random documents that have text. Those that topics are learnt from come first."""
     size, has_text = watch.sample_size, any_of(*map(_exists, watch.fields))
     # A field that is stored but not indexed seems to be missing everywhere.
     with_text = [
@@ -160,7 +163,7 @@ def _narrowed(parts: list[Searchable], query: Json) -> list[Searchable]:
 
 
 def _draw_from_each(engine: Engine, parts: list[Searchable], size: int, seed: int) -> list[Json]:
-    """Each part gives its share."""
+    """Draw `size` random documents, from each part in proportion to its population."""
     counts = population(engine, parts)
     return [
         place
@@ -196,7 +199,7 @@ def draw(engine: Engine, index: str, query: Json | None, size: int, seed: int) -
 
 
 def fetch(engine: Engine, addresses: list[Json], fields: list[str]) -> Iterator[Json]:
-    """Lazily and in order. Those that have gone since they were drawn come without a source."""
+    """Read documents lazily and in order. Any that has gone since the draw has no source."""
     for page in read_in_pages(addresses, partial(_fetch_page, engine, fields)):
         yield from page
 
@@ -249,7 +252,7 @@ def _begin(part: Part, task: Counting) -> None:
 def _count(
     engine: Engine, watch: Watch, counter: PhraseCounter, part: Part, deadline: float
 ) -> tuple[int, Tables, list[Sketched]]:
-    """How many of the waiting documents it took, and what they add up to."""
+    """Count waiting documents. Returns how many were counted, and what they add up to."""
     taken, tables, sketched = 0, Tables(), []
     waiting = part.waiting[: 1 if part.careful else None]
     for place, document in zip(waiting, fetch(engine, waiting, watch.read_fields), strict=True):

@@ -135,7 +135,7 @@ class Snapshotter:
             self._sent.discard(key)
 
     def _advance(self, watch: Watch, known: Sampling) -> None:
-        """No task is owed. Sum the parts, then have each list fitted, then publish."""
+        """Sum the parts, then have each list fitted, then publish. Called when no task is owed."""
         sampling = self._state.get(Sampling, known.key)
         if sampling and sampling.parts:
             sampling = sum_parts(self._state, watch, sampling)

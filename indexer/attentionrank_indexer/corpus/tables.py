@@ -55,7 +55,7 @@ def trim(tables: Tables, most: int) -> None:
 
 
 def pack(tables: Tables, least: int = 1) -> str:
-    """Small enough for one request: the tables lose their rarest phrases until it is."""
+    """Pack the tables, dropping their rarest phrases until they fit one request."""
     while len(packed := _pack(tables, least)) > REQUEST_BYTES:
         trim(tables, max(len(table.frequencies) for table in tables.values()) // 2)
     return packed
