@@ -32,17 +32,17 @@ class Address(NamedTuple):
 
 @dataclass(frozen=True)
 class Content:
-    """All of a document that its tags depend on."""
+    """The parts of a document that its tags depend on."""
 
     texts: list[tuple[str, float]]
-    """Each with its field's weight."""
+    """The document's texts, each with its field's weight."""
     language: str | None = None
     labels: Sequence[str] = ()
     """The owner's own topics, for a watch that learns from them."""
     pinned: Sequence[str] = ()
     excluded: Sequence[str] = ()
     address: Address | None = None
-    """Where it is stored, by which it is known as an example."""
+    """Where the document is stored, which identifies it as an example."""
 
     @classmethod
     def of(

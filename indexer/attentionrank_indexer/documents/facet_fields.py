@@ -14,9 +14,9 @@ Origin = Literal["text", "topics"]
 """What gives a field its values: the encoder's reading of the text, or a list of topics."""
 PATH_SEPARATOR = " > "
 MOST_LEVELS = 20
-"""No list of topics is deeper."""
+"""The greatest depth of a list of topics."""
 LISTED = "facets."
-"""Begins the name, and the group, of each facet in the owner's facet list."""
+"""The prefix of the name, and of the group, of each facet in the owner's facet list."""
 _LISTED_SUFFIX = "_facets"
 _MAX_VALUE_CHARACTERS = 256
 _KEYWORD = {"type": "keyword"}
@@ -29,13 +29,13 @@ class FacetField:
     name: str
     """What watches and stamps call it."""
     suffix: str
-    """Follows the target in its key of `_source`."""
+    """The text that follows the target's name in the field's key of `_source`."""
     origin: Origin
-    """Also says which of the watch's fingerprints covers its inputs."""
+    """The source of the values, which also says which of the watch's fingerprints covers them."""
     group: str | None = None
     """What a search calls it. None if it is not searched."""
     inner: str | None = None
-    """Its key in an object that it shares with other fields."""
+    """The field's key within an object that it shares with other fields."""
 
     def key(self, target: str) -> str:
         return target + self.suffix
@@ -81,7 +81,7 @@ class _PathsField(FacetField):
         return [f"{self.key(target)}.{level}" for level in _levels(levels)]
 
     def mapping(self, levels: int) -> Json:
-        """Only the levels in use are mapped, since each field costs the owner's queries a clause.
+        """Map only the levels in use, since each field costs the owner's queries a clause.
 
         A deeper level is stored without being indexed, so it never fails a write.
         """
@@ -98,7 +98,7 @@ class _PathsField(FacetField):
         return [path for level in used for path in strings_at(value, level)]
 
     def put(self, update: Json, target: str, values: Sequence[str], stored: Json) -> None:
-        """A partial update keeps each level that it does not name, so old levels are emptied."""
+        """Add the paths to an update, and empty old levels, which a partial update would keep."""
         before, levels = stored.get(self.key(target)), _levels()
         in_use = {levels[0], *(before if isinstance(before, dict) else ())}
         paths: dict[str, list[str]] = {level: [] for level in levels if level in in_use}
@@ -137,7 +137,7 @@ def is_declared(name: str) -> bool:
 
 
 def optional_keys(target: str) -> dict[str, str]:
-    """Each key of `_source` that can hold optional fields, by how the names of those begin."""
+    """The keys of `_source` that can hold optional fields, by the prefix of those fields' names."""
     return {f.name: f.key(target) for f in BUILT_IN_FIELDS} | {LISTED: target + _LISTED_SUFFIX}
 
 

@@ -17,7 +17,7 @@ from attentionrank_indexer.cluster.mappings import field_definitions, get_mappin
 
 _OBJECTS = {"object", "nested", "passthrough"}
 _VECTORS = {"knn_vector", "dense_vector", "sparse_vector", "rank_vectors"}
-"""These hold floats of 32 bits or fewer, so a double keeps all that they have."""
+"""The vector types. Their floats have 32 bits or fewer, so a double loses nothing of them."""
 _INDEXED_BY_VALUE = {
     *("byte", "short", "integer", "long", "unsigned_long"),
     *("half_float", "float", "double", "scaled_float"),
@@ -27,7 +27,10 @@ _INDEXED_BY_VALUE = {
     *_OBJECTS,
     *_VECTORS,
 }
-"""Any other type may index a number's spelling, as `keyword`, `text`, `date` and `flattened` do."""
+"""The types that index a number by its value.
+
+Any other type may index its spelling, as `keyword`, `text`, `date` and `flattened` do.
+"""
 _INFERRED = {"semantic_text", "semantic"}
 
 
@@ -57,7 +60,10 @@ def keeps_spelling(number: bytes) -> bool:
 
 
 class NumberCheck:
-    """Judges the documents of one index. It asks for the mapping once one has such a number."""
+    """A check of one index's documents for numbers that an update would change.
+
+    It asks for the mapping only once a document has such a number.
+    """
 
     def __init__(self, engine: Engine, index: str) -> None:
         self._engine, self._index = engine, index
@@ -123,7 +129,7 @@ class NumberCheck:
 
 
 def _numbers_by_path(value: object, key_path: str = "") -> Iterator[tuple[str, list[bytes]]]:
-    """An array's numbers come together, so that a vector costs one look at the mapping."""
+    """The numbers at each path. An array's come together, so a vector costs one mapping lookup."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _numbers_by_path(inner, f"{key_path}.{key}" if key_path else key)

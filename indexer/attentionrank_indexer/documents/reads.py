@@ -13,7 +13,7 @@ _LARGEST_RESULT = 10_000
 
 @dataclass(frozen=True)
 class Page:
-    """Hits without their sources. It has all the documents of each number that it has."""
+    """A page of hits without sources. It holds all documents of each sequence number in it."""
 
     hits: list[Json]
     is_last: bool
@@ -42,7 +42,7 @@ class ShardReader:
     def with_sources(
         self, hits: list[Json], fields: list[str], usual_bytes: int = 0
     ) -> Iterator[list[Json]]:
-        """The same hits with these fields, a few at a time. One that has changed is left out."""
+        """Read these fields of the hits, a few at a time, leaving out any hit that has changed."""
 
         def read(wanted: Sequence[Json]) -> list[Json]:
             listed = {(hit["_id"], hit["_seq_no"]) for hit in wanted}
@@ -74,7 +74,7 @@ def address(hit: Json) -> Json:
 
 
 def refuse_external_versions(index: str, hits: list[Json], is_resized: bool) -> None:
-    """Each internal version took a sequence number, so one shard's cannot add up to more.
+    """Raise if the versions look external: internal ones cannot outnumber the sequence numbers.
 
     A shrink joins the numbers of several shards, and then this holds only for each document alone.
     """

@@ -11,12 +11,15 @@ _PERMUTATIONS = [
     for rng in map(random.Random, range(64))
 ]
 _LEAST_SHARED = 0.4
-"""Unrelated texts share about a tenth of their digits, and a text with a tenth of its words changed
-about three quarters."""
+"""The share of digits that two hashes must have in common to count as similar.
+
+Unrelated texts share about a tenth, and a text with a tenth of its words changed about three
+quarters.
+"""
 
 
 def similarity_hash(text: str) -> str:
-    """One hexadecimal digit of the least hash of the text's character runs, for each permutation."""
+    """A text's MinHash: for each permutation, one hex digit of its character runs' least hash."""
     plain = " ".join(text.casefold().split())[:_MOST_CHARACTERS]
     starts = range(max(1, len(plain) - _GRAM + 1))
     grams = {crc32(plain[start : start + _GRAM].encode(errors="replace")) for start in starts}

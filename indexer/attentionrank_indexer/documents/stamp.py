@@ -25,12 +25,12 @@ class DocumentResult:
     facets: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The values of the other facet fields, by their name."""
     topic_ids: Sequence[str] = ()
-    """Its topics before ancestors, pins and exclusions, so that a rename needs no scoring."""
+    """The topic ids before ancestors, pins and exclusions, so that a rename needs no scoring."""
     vector: str | None = None
     """What topic scoring needs from the encoder, with a fingerprint of that encoder."""
     is_example: bool = False
     has_new_label: bool = False
-    """The owner gave it a label that the list has yet to learn."""
+    """Whether the owner gave the document a label that the list has yet to learn."""
 
     def values(self, facet: FacetField) -> Sequence[str]:
         return self.tags if facet is KEYPHRASES else self.facets.get(facet.name, ())

@@ -16,9 +16,11 @@ from attentionrank_indexer.documents.reads import address
 @dataclass(frozen=True)
 class Document:
     source: Json | None
-    """None if it is not plain JSON. The engines also store comments, and some invalid UTF-8."""
+    """The source, or None if it is not plain JSON: engines store comments and some bad
+    UTF-8 too.
+    """
     size: int = 0
-    """In bytes, as the average of the documents that were read with it."""
+    """The size in bytes, taken as the average of the documents that were read with this one."""
 
 
 def loads(text: str) -> Json:

@@ -40,9 +40,9 @@ _NEVER = 2**62
 @dataclass(frozen=True)
 class Update:
     hit: Json
-    """As it was read, without its source."""
+    """The document's hit as it was read, without its source."""
     body: Json
-    """`{"doc": fields}`, or one from `edits.removing`."""
+    """The body of the update: `{"doc": fields}`, or one from `edits.removing`."""
     source_bytes: int = 0
 
 
@@ -50,9 +50,9 @@ class Update:
 class Written:
     seq_nos: list[int] = field(default_factory=list)
     rejected: dict[int, str] = field(default_factory=dict)
-    """By the hit's sequence number: why the document is left as it is. See `explain_rejection`."""
+    """Why each untouched document was left, by its sequence number. See `explain_rejection`."""
     obstacle: IndexerError | None = None
-    """Some updates failed for a cause that is no document's fault."""
+    """The error that failed some updates, if it is no document's fault."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class _Write:
     hit: Json
     body: Json | bytes
     size: int
-    """The engine holds the whole of each document of a bulk in memory."""
+    """The whole document's size, since the engine holds each document of a bulk in memory."""
     field_at_risk: str | None = None
     """The field that an update would change. With one, the body is the whole document."""
 
@@ -127,7 +127,7 @@ def _lossless_writes(
 
 
 def _send(engine: Engine, shard: Shard, group: list[_Write]) -> Iterator[tuple[_Write, Json]]:
-    """Each write with its result.
+    """Send the writes, and yield each with its result.
 
     Whole writes get a bulk of their own, since OpenSearch refuses all of a bulk for one action
     that the role lacks. They pass the index's default pipeline by.
@@ -152,20 +152,22 @@ def try_update(engine: Engine, index: str, where: Json) -> None:
 
 
 def _is_documents_fault(error: Json, target: str) -> bool:
-    """The mapping rejects one of the owner's own values."""
+    """Whether the error says that the mapping rejects one of the owner's own values."""
     reason = str(error.get("reason"))
     names_ours = any(f"[{name}]" in reason for name in (target, stamp_field(target)))
     return (error["type"] in _DOCUMENT_ERRORS and not names_ours) or "immense term" in reason
 
 
 def guarded_address(hit: Json) -> Json:
-    """With no upsert, so that a deleted document stays so."""
+    """The hit's address with its version guard. It has no upsert, so a deleted document
+    stays so.
+    """
     guard = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
     return address(hit) | guard
 
 
 def _lost_race(item: Json) -> bool:
-    """The newer write is further up the line of sequence numbers, and gets its own turn."""
+    """Whether another write came first. That one has a later sequence number, and its own turn."""
     return bool(item["status"] == 409 or item["error"]["type"] == "document_missing_exception")
 
 
@@ -184,7 +186,7 @@ def _check_shard_unchanged(engine: Engine, shard: Shard) -> None:
 
 
 def indices_under_by_query_jobs(engine: Engine) -> set[str]:
-    """Such a job aborts, or skips a document, when one of our writes gets between."""
+    """The indices under a by-query job, which aborts or skips a document if we write between."""
     return {index for names in set(_by_query_targets(engine)) for index in _concrete(engine, names)}
 
 
@@ -200,7 +202,7 @@ def _by_query_targets(engine: Engine) -> Iterator[str]:
 
 
 def _concrete(engine: Engine, names: str) -> list[str]:
-    """By the cluster state, since our role need not cover the alias that the job names."""
+    """The indices of these names, from the cluster state: our role need not cover a job's alias."""
     try:
         return list(read_metadata(engine, names.split(",")))
     except (Forbidden, Missing, Blocked):
