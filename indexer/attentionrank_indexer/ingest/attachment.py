@@ -8,7 +8,7 @@ from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.errors import Missing, Refused
 
 FINAL = "index.final_pipeline"
-"""It runs after all others, whatever pipeline a request names."""
+"""The setting for the pipeline that runs after all others, whatever pipeline a request names."""
 _TEMPLATES = ("/_index_template", "/_component_template", "/_template")
 
 
@@ -37,7 +37,7 @@ def owners_pipeline(index: Index, name: str, ours: dict[str, Json]) -> str | Non
 
 
 def detach_everywhere(engine: Engine, name: str) -> None:
-    """A write fails if its pipeline is missing, so nothing may name ours once they are deleted."""
+    """Detach our pipelines from every index, since a write fails if its pipeline is deleted."""
     _refuse_templates(engine, name)
     ours, finals = our_pipelines(engine, name), _final_pipelines(engine)
     for other, pipeline in our_pipelines(engine, "attentionrank-").items():
@@ -52,7 +52,7 @@ def detach_everywhere(engine: Engine, name: str) -> None:
 
 
 def _final_pipelines(engine: Engine) -> dict[str, str]:
-    """Of the whole cluster: an index may have left the watch's alias since."""
+    """The final pipeline of every index in the cluster: one may have left the watch's alias."""
     wanted = f"metadata.indices.*.settings.{FINAL}"
     reply = engine.request("GET", "/_cluster/state/metadata", filter_path=wanted)
     indices = reply.get("metadata", {}).get("indices", {})

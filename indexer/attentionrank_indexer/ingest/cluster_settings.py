@@ -8,11 +8,14 @@ from attentionrank_indexer.watches.store import State, StateRecord
 
 TRUSTED = "plugins.ml_commons.trusted_connector_endpoints_regex"
 TRUSTED_PRIVATE = "plugins.ml_commons.trusted_connector_private_endpoints_regex"
-"""From ML Commons 3.7. Unless this list is empty, a URL with a private address must be in it too."""
+"""The setting that lists the trusted private URLs, from ML Commons 3.7.
+
+Unless this list is empty, a URL with a private address must be in it too.
+"""
 PRIVATE = "plugins.ml_commons.connector.private_ip_enabled"
 _ACCESS_CONTROL = "plugins.ml_commons.model_access_control_enabled"
 _KEYS = {TRUSTED: "ml_commons", TRUSTED_PRIVATE: "ml_commons_private"}
-"""For each list of patterns, the key of the record that holds the owner's settings."""
+"""The key of the record that holds the owner's settings, for each list of patterns."""
 _OURS = "(?<attentionrank"
 
 
@@ -21,7 +24,7 @@ class OwnersSettings(StateRecord):
 
     kind = "cluster_settings"
     was_set: dict[str, Any]
-    """None for a setting that had its default."""
+    """The owner's value of each setting, or None for one that had its default."""
     trusted: list[str]
 
 
@@ -32,7 +35,9 @@ class _Settings:
         )
 
     def _layer(self, name: str) -> str:
-        """A transient value would hide a persistent one of ours."""
+        """The layer to write a setting to. A transient value would hide a persistent one
+        of ours.
+        """
         return "transient" if name in self._layers["transient"] else "persistent"
 
     def as_set(self, name: str) -> Any:
@@ -51,7 +56,7 @@ class _Settings:
         return any(TRUSTED in layer for layer in self._layers.values())
 
     def change(self, values: Json) -> Json:
-        """The body of the request that sets them."""
+        """The body of the request that sets these values."""
         body: Json = {}
         for name, value in values.items():
             body.setdefault(self._layer(name), {})[name] = value
@@ -63,7 +68,7 @@ def has_plugin(engine: Engine) -> bool:
 
 
 def controls_model_access(engine: Engine) -> bool:
-    """The setting has no effect on a cluster without users."""
+    """Whether model access control is on. The setting has no effect on a cluster without users."""
     return engine.has_credentials and _Settings(engine).in_effect(_ACCESS_CONTROL) == "true"
 
 
@@ -87,7 +92,10 @@ def allowing(engine: Engine, name: str, url: str) -> Json:
 
 
 def _lists_to_join(settings: _Settings) -> list[str]:
-    """An empty private list allows every URL, and ours alone in it would shut the owner's out."""
+    """The lists of trusted patterns that ours must be added to.
+
+    An empty private list allows every URL, and ours alone in it would shut the owner's out.
+    """
     return [TRUSTED, TRUSTED_PRIVATE] if settings.patterns(TRUSTED_PRIVATE) else [TRUSTED]
 
 

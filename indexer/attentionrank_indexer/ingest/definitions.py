@@ -78,12 +78,12 @@ _SIGNS_OF_FORBIDDEN = [f"no permissions for [{PREDICT}]", "user doesn't have pri
 
 
 def installation_name(state_index: str, watch_name: str) -> str:
-    """Of the model and its group, and the start of the pipelines' names."""
+    """The name of the model and its group, which also begins the pipelines' names."""
     return f"attentionrank-{short_hash([state_index, watch_name], length=10)}"
 
 
 def route_url(url: str) -> str:
-    """From the address at which the engine reaches `serve`."""
+    """The URL of the ingest route, given the address at which the engine reaches `serve`."""
     try:
         parts = urlsplit(url)
         is_plain = parts.port != 0 and not set(url) & set("@?#$\\\"' {}") and url.isprintable()
@@ -98,7 +98,7 @@ def route_url(url: str) -> str:
 
 
 def own_fields(watch: Watch) -> list[str]:
-    """All that a worker writes for this watch."""
+    """The names of all fields that a worker writes for this watch."""
     return list(tagged_fields(watch, DocumentResult("empty"), digest=""))
 
 
@@ -107,7 +107,7 @@ class Definitions:
     name: str
     watch: Watch
     url: str
-    """Of the route."""
+    """The URL of the ingest route of `serve`."""
 
     def _connector(self, token: str | None) -> Json:
         action = {
@@ -139,7 +139,7 @@ class Definitions:
         }
 
     def model(self, group_id: str, token: str | None) -> Json:
-        """It holds its connector, so that one delete takes out both."""
+        """The model's definition. It holds its connector, so that one delete takes out both."""
         return {
             "name": self.name,
             "function_name": "remote",
@@ -151,7 +151,10 @@ class Definitions:
         return f"{self.name}-after-{short_hash(owners, length=6)}" if owners else self.name
 
     def pipeline(self, model_id: str, owners: str | None = None) -> Json:
-        """`owners` is the final pipeline that the index had. It runs first, and may edit the text."""
+        """The pipeline's definition.
+
+        `owners` is the final pipeline that the index had. It runs first, and may edit the text.
+        """
         first = [{"pipeline": {"name": owners}}] if owners else []
         return {
             "description": f"Tags for {self.watch.name}. Made by `attentionrank pipeline`.",
@@ -159,7 +162,9 @@ class Definitions:
         }
 
     def processors(self, model_id: str, ignore_failure: bool = True) -> list[Json]:
-        """Our fields go first, so that after a failure the document has no tags of an older text."""
+        """The processors. They remove our fields first, so a failure leaves no older
+        text's tags.
+        """
         target = self.watch.target
         params = {
             "index": self.watch.name,
@@ -188,7 +193,9 @@ class Definitions:
         ]
 
     def _after_a_failed_call(self) -> list[Json]:
-        """The write goes on. An outage passes, but a missing privilege does not, so it is stamped.
+        """The processors that let a write go on after a failed call.
+
+        An outage passes, but a missing privilege does not, so that is stamped.
 
         No text has this stamp's digest and no watch its version, so a worker tags the document.
         """

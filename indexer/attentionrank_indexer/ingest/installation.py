@@ -47,7 +47,10 @@ def planned_requests(state: State, watch: Watch, url: str) -> Iterator[Request]:
 
 
 def install(state: State, watch: Watch, url: str, token: str | None) -> list[str]:
-    """No index is attached until a trial document has come back tagged. Returns warnings."""
+    """Install the model and the pipelines, and return warnings.
+
+    No index is attached until a trial document has come back tagged.
+    """
     engine, definitions = state.engine, _definitions(state, watch, url)
     _require_plugin(engine)
     members = covered_members(state, watch)
@@ -81,7 +84,7 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
 
 
 def remove(state: State, watch_name: str) -> None:
-    """It needs no watch, and what is already gone is no error."""
+    """Remove a watch's pipelines and model. The watch, or any part, may be gone already."""
     engine, name = state.engine, installation_name(state.index, watch_name)
     attachment.detach_everywhere(engine, name)
     for pipeline in attachment.our_pipelines(engine, name):
@@ -101,7 +104,7 @@ def is_installed(state: State, watch: Watch) -> bool:
 
 
 def untagged_advice(state: State, watch: Watch, members: list[Member], untagged: int) -> list[str]:
-    """For `status`. Without write-back, no worker makes up for what the pipeline missed."""
+    """Advice for `status` on what the pipeline missed, which no worker tags without write-back."""
     name = installation_name(state.index, watch.name)
     is_attached = any(attachment.is_attached(member.index, name) for member in members)
     if watch.writes_back or not (is_attached and untagged):
@@ -117,7 +120,9 @@ def _definitions(state: State, watch: Watch, url: str) -> Definitions:
 
 
 def covered_members(state: State, watch: Watch) -> list[Member]:
-    """Refuses a watch that covers only a part of them, and an index that takes no writes."""
+    """The watch's indices. Refuses a watch that covers them in part, or one that takes no
+    writes.
+    """
     members = state.members(watch.name)
     for index in (member.index for member in members if is_pull_based(member.index.settings)):
         raise Refused(f"{index.name} {PULL_BASED}")
@@ -134,7 +139,9 @@ def covered_members(state: State, watch: Watch) -> list[Member]:
 
 
 def _require_all(watch: Watch, left_out: LeftOut) -> None:
-    """The pipeline replaces every field of the watch, so each must be ours in each index."""
+    """Refuse if a field was left out: the pipeline replaces all, so each must be ours
+    everywhere.
+    """
     for field, cause in left_out.items():
         raise Refused(
             f"The pipeline cannot write {facet_field(field).path(watch.target)}: {cause}. Run "
@@ -151,7 +158,7 @@ def _require_plugin(engine: Engine) -> None:
 
 
 def _connect(state: State, definitions: Definitions, token: str | None) -> str:
-    """If the engine cannot get tags through the new model, all is put back as it was."""
+    """Create a model, try it and return its id. If it gives no tags, put all back as it was."""
     engine, name = state.engine, definitions.name
     before, trusted_before = (
         find_models(engine, name),
@@ -204,7 +211,7 @@ def _try_out(engine: Engine, definitions: Definitions, model_id: str) -> None:
 def _pipeline_requests(
     engine: Engine, definitions: Definitions, model_id: str, indices: list[Index]
 ) -> Iterator[Request]:
-    """One pipeline for each final pipeline that the indices have. Earlier ones get the new model."""
+    """The requests that wrap each final pipeline in one of ours. Earlier ones get the new model."""
     ours = attachment.our_pipelines(engine, definitions.name)
     owners = {i.name: attachment.owners_pipeline(i, definitions.name, ours) for i in indices}
     for first in dict.fromkeys([*owners.values(), *map(attachment.wrapped, ours.values())]):

@@ -9,7 +9,9 @@ from attentionrank_indexer.watches.watch import Watch
 
 ROUTE = "/api/ingest"
 MOST_WAITING = 800
-"""Documents in the queue of `serve`. Each holds a connection, and a process often may have 1,024."""
+"""The most documents that `serve` queues. Each holds a connection, of which 1,024 is a
+usual limit.
+"""
 WAIT_SECONDS = 25
 """How long `serve` lets a write wait for its tags."""
 WRITER_FORBIDDEN = "writer_forbidden"
@@ -34,7 +36,7 @@ def unescaped(value: Any) -> Any:
 
 
 def packed_fields(fields: Json) -> str:
-    """As JSON in a string, since `ml_inference` turns integers into floats.
+    """The fields as JSON in a string, since `ml_inference` turns integers into floats.
 
     It also runs any string with `{{` as a template. In JSON those occur only within strings.
     """

@@ -13,7 +13,9 @@ _ON_ITS_WAY = ("REGISTERING", "REGISTERED", "DEPLOYING")
 
 
 def model_group(engine: Engine, name: str) -> Json:
-    """Under model access control a group is its maker's alone, and no other writer gets tags.
+    """The model group's definition, public if model access control is on.
+
+    A group is otherwise its maker's alone, and no other writer gets tags.
 
     Without that control, the plugin refuses an access mode.
     """
@@ -34,7 +36,9 @@ def create_model(engine: Engine, definitions: Definitions, token: str | None) ->
 
 
 def _deploy(engine: Engine, model: str) -> None:
-    """A call that comes too early starts a second deployment, and the two leave it marked as failed."""
+    """Deploy the model and wait: an early call starts a second deployment, which marks it
+    failed.
+    """
     engine.request("POST", f"{model}/_deploy")
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while (
@@ -48,7 +52,7 @@ def find_models(engine: Engine, name: str) -> set[str]:
 
 
 def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
-    """If none is kept, their group goes too.
+    """Delete the models of this name except `keep`, and their group too if none is kept.
 
     The plugin answers before a model's state has changed, and refuses to delete it until then.
     """
