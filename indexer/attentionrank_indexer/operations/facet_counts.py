@@ -10,7 +10,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 MOST_VALUES = 50_000
-"""The engine gives 65,535 buckets at most."""
+"""The most values that are counted. The engine gives 65,535 buckets at most."""
 _MOST_WORDS = 130
 
 

@@ -32,7 +32,7 @@ _CHANGED_MEANWHILE = "Someone else has just changed the watch. Run the command a
 
 
 def open_indices(state: State, name: str) -> list[Member]:
-    """All members of the name, of which at least one can be read."""
+    """The members of a name. Raises unless at least one of them can be read."""
     state.engine.dialect  # noqa: B018 - refuses a service that lacks what we need
     if name == state.index:
         raise Refused(f"{name} is our own state index. Name one of yours.")
@@ -102,7 +102,7 @@ def save_watch(
 
 
 def _map_fields(state: State, watch: Watch, member: Member) -> list[str]:
-    """Without write-back, reading is enough, so a refusal is only a warning."""
+    """Map our fields, and return warnings. Without write-back, a refusal is only a warning."""
     index = member.index
     try:
         map_fields(state.engine, watch, index)
@@ -143,7 +143,7 @@ def _take_settings(stored: Watch, read_before: Watch, wanted: Watch) -> None:
 
 
 def _as_given(watch: Watch) -> dict[str, Any]:
-    """All that `watch` can set. The version stands for the tag settings."""
+    """The values that the `watch` command can set. The version stands for the tag settings."""
     return watch.model_dump(include={"watch_id", "version", *WatchSettings.model_fields})
 
 
@@ -153,7 +153,7 @@ def change_watch(state: State, name: str, change: Callable[[Watch], object]) -> 
 
 
 def check_may_tag(state: State, name: str) -> None:
-    """Before work is asked for: nobody should wait for what these credentials cannot do."""
+    """Refuse if these credentials cannot tag, so that nobody waits for work that cannot be done."""
     watch = find_watch(state, name)
     watch.require_write_back()
     check_access(state, watch, state.members(name))

@@ -50,7 +50,7 @@ def check_removal(state: State, watch: Watch) -> None:
 
 
 def remove_tags(state: State, watch: Watch) -> Iterator[int]:
-    """Yields the count of each bulk. If it is stopped, running it again goes on from there.
+    """Remove our fields, yielding the count of each bulk. A second run goes on where one stopped.
 
     Documents that cannot be written without a loss are left, and named once all others are done.
     """
@@ -128,7 +128,10 @@ def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
 def _sweep(
     engine: Engine, watch: Watch, shard: Shard, ours: Json
 ) -> Generator[int, None, tuple[int, list[_Left]]]:
-    """Yields the count of each bulk. Returns how many documents it found, and those that it left."""
+    """Remove our fields from one shard in one pass, yielding the count of each bulk.
+
+    Returns how many documents it found, and those that it left.
+    """
     reader = ShardReader(engine, shard.index, shard.number)
     keys = [stamp_field(watch.target), *set(optional_keys(watch.target).values())]
     found, left = 0, []
