@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from attentionrank.errors import SettingsError
-from attentionrank.taxonomy import Taxonomy, Topic, check_topics, default_id, split_qualifier
+from attentionrank.taxonomy import MAX_LEVELS, Taxonomy, Topic, check_topics, default_id
 
 MOST_FACETS = 8
 EXAMPLE_COLUMNS = ("id", "topics", "title", "text", "member", "routing", "model")
@@ -61,27 +61,53 @@ def _below_each_root(topics: Sequence[Topic]) -> list[tuple[Topic, list[Topic]]]
         for ancestor in taxonomy.lineage(topic)[:-1]:
             if not ancestor.parents:
                 below[ancestor.label].append(topic)
-    names = Counter(_bare_name(topic) for topic in topics)
+    lines = _names_up_to_the_root(taxonomy)
+    counts = Counter(line[0].casefold() for line in lines.values())
+    parts = ((root, below[root.label]) for root in topics if not root.parents)
     return [
-        (root, _cut_out(below[root.label], taxonomy, names)) for root in topics if not root.parents
+        (root, _cut_out(values, taxonomy, _own_labels(values, lines, counts)))
+        for root, values in parts
     ]
 
 
-def _cut_out(values: list[Topic], taxonomy: Taxonomy, all_names: Counter[str]) -> list[Topic]:
-    """One facet's values as a list of their own.
+def _names_up_to_the_root(taxonomy: Taxonomy) -> dict[str, list[str]]:
+    """By label: a topic's name and its ancestors', without the parents that a file added to them."""
+    lines: dict[str, list[str]] = {}
+    for topic in sorted(taxonomy.topics, key=lambda topic: taxonomy.levels[topic.label]):
+        above = lines[topic.parents[0]] if topic.parents else []
+        endings = (_qualifier(above[: n + 1]) for n in range(len(above)))
+        ending = next(filter(topic.label.endswith, endings), "")
+        lines[topic.label] = [topic.label.removesuffix(ending), *above]
+    return lines
+
+
+def _qualifier(ancestors: Sequence[str]) -> str:
+    return f" ({', '.join(ancestors)})" if ancestors else ""
+
+
+def _own_labels(
+    values: Sequence[Topic], lines: Mapping[str, list[str]], counts: Counter[str]
+) -> dict[str, str]:
+    """The label that each of a facet's values would have in a file without the other facets.
 
     A topics file tells namesakes apart by their parents, as "Other (Course)" and "Other (Cuisine)".
-    In separate fields both are "Other" again.
+    In separate fields both are "Other" again. `counts` has the namesakes in all facets.
     """
-    own_names = Counter(_bare_name(topic) for topic in values)
+    labels = {topic.label: topic.label for topic in values}
+    namesakes = defaultdict[str, list[str]](list)
+    for label in labels:
+        namesakes[lines[label][0].casefold()].append(label)
+    for name, group in namesakes.items():
+        for stop in range(1, MAX_LEVELS + 1) if len(group) < counts[name] else ():
+            shorter = {old: lines[old][0] + _qualifier(lines[old][1:stop]) for old in group}
+            if len(set(map(str.casefold, shorter.values()))) == len(group):
+                labels |= shorter
+                break
+    return labels
 
-    def own_label(topic: Topic) -> str:
-        name, qualifier = split_qualifier(topic.label)
-        is_by_parent = qualifier.startswith(split_qualifier(topic.parents[0])[0])
-        is_only_one = own_names[name.casefold()] == 1 < all_names[name.casefold()]
-        return name if is_by_parent and is_only_one else topic.label
 
-    labels = {topic.label: own_label(topic) for topic in values}
+def _cut_out(values: list[Topic], taxonomy: Taxonomy, labels: Mapping[str, str]) -> list[Topic]:
+    """One facet's values as a list of their own, with these labels."""
 
     def cut_out(topic: Topic) -> Topic:
         parents = tuple(labels[parent] for parent in topic.parents if parent in labels)
@@ -95,10 +121,6 @@ def _cut_out(values: list[Topic], taxonomy: Taxonomy, all_names: Counter[str]) -
         )
 
     return list(map(cut_out, values))
-
-
-def _bare_name(topic: Topic) -> str:
-    return split_qualifier(topic.label)[0].casefold()
 
 
 def _facet(root: Topic, values: Sequence[Topic]) -> Facet:

@@ -219,3 +219,19 @@ def test_commands_on_files_take_facets(offline, table, tmp_path):
     clicks = json.loads(offline("evaluate", recipes, "--json", *flag).out)["facet_clicks"]
     assert clicks["course"]["f1"] == clicks["main_ingredient"]["f1"] == 100
     assert clicks["cuisine"] is None
+
+
+@pytest.mark.parametrize(
+    ("own", "other"),
+    [
+        (["Time (minutes) > Other"], ["Course > Other"]),
+        (["Course > Cake > Other", "Course > Soup > Other"], ["Season > Cake > Other"]),
+        (["Code > Language > Java (Language)"], ["Place > Java (island)"]),
+    ],
+)
+def test_a_namesake_in_another_facet_changes_no_label_and_no_id(tmp_path, own, other):
+    def first_facet(lines):
+        (path := tmp_path / "facets.txt").write_text("\n".join(lines))
+        return facets_of(read_topics(path))[0]
+
+    assert first_facet(own + other) == first_facet(own)
