@@ -186,6 +186,13 @@ def test_a_reply_teaches_the_lists_that_it_answers(server):
     assert not allows({"topics": [], "course": ["Dessert", "Soup"]})
 
 
+def test_a_reply_over_the_owners_limit_teaches_nothing():
+    values = [Topic("Dessert"), Topic("Cake", parents=("Dessert",)), Topic("Soup")]
+    course = AskedList("Course", Taxonomy(values), most=1)
+    assert course.labels_in(["Dessert", "Cake"]) == ["Dessert", "Cake"]
+    assert course.labels_in(["Cake", "Soup"]) is None
+
+
 def test_long_lists_share_one_prompt_with_their_likeliest_values():
     def listed(count):
         topics = [Topic(f"Value {n}", description="Much to say. " * 9) for n in range(count)]

@@ -57,13 +57,19 @@ class AskedList:
         return {"type": "array", "items": label, "maxItems": most}
 
     def labels_in(self, names: object) -> list[str] | None:
-        """The labels that a model's answer names, or None if it is no answer."""
+        """The labels that a model's answer names, or None if it is no answer.
+
+        A server may ignore the schema, and an example would then pass the owner's limit for good.
+        """
         names = [names] if isinstance(names, str) else names
         if not isinstance(names, list) or len(names) > _MOST_VALUES_IN_A_REPLY:
             return None
-        topics = [self.taxonomy.find(name.strip()) for name in names if isinstance(name, str)]
-        labels = list(dict.fromkeys(topic.label for topic in topics if topic))
-        return labels if labels or not names else None
+        found = (self.taxonomy.find(name.strip()) for name in names if isinstance(name, str))
+        topics = list(dict.fromkeys(filter(None, found)))
+        above = {ancestor for topic in topics for ancestor in self.taxonomy.lineage(topic)[:-1]}
+        if self.most and len(set(topics) - above) > self.most:
+            return None
+        return [topic.label for topic in topics] if topics or not names else None
 
 
 class Labelling:
