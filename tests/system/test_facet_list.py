@@ -2,9 +2,13 @@
 
 import csv
 
+import pytest
+
 from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.watches.tagged_fields import tagged_fields
 from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.teaching.watch_queue import open_queue
 from harness.owner import eventually
 from tests.support import news
 
@@ -144,3 +148,14 @@ def test_the_owners_data_in_the_facets_object_is_left_alone(idle, owner, index, 
     owner.fill(index, {"1": {"text": "Two eggs.", FACETS: {"colour": "red"}}})
     told = idle("watch", index, "--fields", "text", "--facet-list", facet_list(tmp_path)).err
     assert f"without {FACETS}.desk, {FACETS}.thing" in told
+
+
+def test_a_kept_list_may_have_a_renamed_topic(idle, owner, index, state, tmp_path):
+    owner.create(index)
+    for label in ("Egg", "Eggs"):
+        topics = facet_list(tmp_path, [(label, "", "words", "egg")])
+        idle("watch", index, "--fields", "text", "--topics", topics)
+    idle("unwatch", index)
+    idle("watch", index, "--fields", "text")
+    with pytest.raises(WorkerError, match="go by words, so examples would change nothing"):
+        open_queue(state, find_watch(state, index))

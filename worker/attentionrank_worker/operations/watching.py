@@ -78,7 +78,8 @@ def _with_former_labels(facets: Sequence[Facet], before: Sequence[Facet]) -> lis
 
 def _renamed(before: Sequence[Topic], after: Sequence[Topic]) -> dict[str, str]:
     labels = {topic.id: topic.label for topic in before}
-    return {labels[t.id]: t.label for t in after if t.former_labels and labels[t.id] != t.label}
+    known = (topic for topic in after if topic.former_labels and topic.id in labels)
+    return {labels[t.id]: t.label for t in known if labels[t.id] != t.label}
 
 
 def _first_settings(state: State, index: str) -> TagSettings:

@@ -79,17 +79,22 @@ def stored_questions(state: State, watch: Watch) -> list[Question]:
 
 
 def open_queue(state: State, watch: Watch) -> "WatchQueue":
-    watch_lists(state, watch)  # It says why there is none, before the model is loaded.
+    _require_a_list_by_meaning(state, watch)  # Before the model is loaded.
     return WatchQueue(state, watch, WatchExtractors(state, "cpu", threads=1).get(watch))
+
+
+def _require_a_list_by_meaning(state: State, watch: Watch) -> None:
+    lists = watch_lists(state, watch)  # It says why there is none.
+    awaits_topics = watch.topics_version and TOPICS not in lists
+    if not (awaits_topics or any(taxonomy.by_meaning for taxonomy in lists.values())):
+        raise WorkerError(
+            f"All lists of {watch.name} go by words, so examples would change nothing. "
+            "To correct a value, edit its synonyms."
+        )
 
 
 def _fitted_models(watch: Watch, tagger: WatchExtractor) -> dict[str, TopicModel]:
     """The models that can be taught, by the name of their list. Raises `WorkerError` without any."""
-    if watch.facet_list and not watch.fit_versions:
-        raise WorkerError(
-            f"All facets of {watch.name} go by words, and it has no topics, so examples would "
-            "change nothing. To correct a value, edit its synonyms."
-        )
     loaded = {TOPICS: tagger.stats.topics, **tagger.stats.facets}
     fitted = (list_name(field) for field, fit in watch.fits.items() if fit.model)
     if models := {name: model for name in fitted if (model := loaded.get(name))}:
@@ -104,7 +109,7 @@ class WatchQueue:
     """It keeps no text, so that it never shows a document that has gone. Not for several threads."""
 
     def __init__(self, state: State, watch: Watch, tagger: WatchExtractor) -> None:
-        watch_lists(state, watch)  # It says why there is none.
+        _require_a_list_by_meaning(state, watch)
         models, extractor = _fitted_models(watch, tagger), tagger.extractor
         assert watch.snapshot, "A fit rests on one."
         self._state, self.watch, self._lookup = state, watch, Lookup(state.engine, watch)
