@@ -256,12 +256,6 @@ class Extractor:
         batches = _WITHOUT_ENCODER.split(texts, lambda text: len(text.prose.words))
         return [of_text for b in batches for of_text in stats.assign(b, self.embedder, self.rules)]
 
-    def topics_from_vectors(
-        self, items: Iterable[KeptText], stats: CorpusStats
-    ) -> list[list[Assignment]]:
-        """The topics alone, as `assign_from_vectors` gives them."""
-        return [a.topics for a in self.assign_from_vectors(items, CorpusStats(topics=stats.topics))]
-
     def _read_again(self, text: str | Document, language: str, vector: str | None) -> ReadText:
         prose = split(cleaned(as_document(text)), language)
         if vector is None:

@@ -104,7 +104,7 @@ class Outcome:
     topics: list[Assignment] = field(default_factory=list)
     """The result's topics, with the evidence for each."""
     vector: str | None = None
-    """What `Extractor.topics_from_vectors` takes. None unless the text was read for topics."""
+    """What `Extractor.assign_from_vectors` takes. None unless the text was read for topics."""
     facets: dict[str, list[Assignment]] = field(default_factory=dict)
     """The values of each facet by its name, with the evidence for each."""
 

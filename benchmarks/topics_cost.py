@@ -39,7 +39,7 @@ def rates(texts: list[str], taxonomy: Path, profile: str) -> None:
             outcomes = list(extractor.outcomes(timed[start : start + _TURN], 10, corpus))
             tagged = time.process_time()
             kept = [(o.document, "en", o.vector) for o in outcomes if o.vector]
-            extractor.topics_from_vectors(kept, corpus)
+            extractor.assign_from_vectors(kept, corpus)
             seconds[name] += tagged - started
             again[name] += time.process_time() - tagged
     print_header(

@@ -50,8 +50,10 @@ def test_a_kept_vector_gives_the_same_topics_without_the_encoder(
     assert sum(map(bool, read)) > 3
     assert [outcome.vector for outcome in outcomes] == [vector for _, _, vector in kept]
     monkeypatch.setattr(extractor.pipeline.reader.encoder, "encode", pytest.fail)
-    assert extractor.topics_from_vectors(kept[::-1] * 8, stats) == read[::-1] * 8
-    assert [extractor.topics_from_vectors([item], stats)[0] for item in kept] == read
+    assert [a.topics for a in extractor.assign_from_vectors(kept[::-1] * 8, stats)] == read[
+        ::-1
+    ] * 8
+    assert [extractor.assign_from_vectors([item], stats)[0].topics for item in kept] == read
 
 
 def test_no_rule_or_weight_changes_a_vector(extractor, kept):
@@ -72,7 +74,7 @@ def test_a_damaged_or_foreign_vector_is_refused(extractor, kept):
     foreign = next(Extractor("turbo").outcomes([text], 1, with_vectors=True)).vector
     for damaged in ("", "é", vector[:-4], vector[:-1], flipped, foreign, None):
         with pytest.raises(ValueError, match="damaged"):
-            extractor.topics_from_vectors([(text, "en", damaged)], CorpusStats())
+            extractor.assign_from_vectors([(text, "en", damaged)], CorpusStats())
 
 
 @pytest.mark.parametrize("old", [{"format": 1, "origin": "found"}, {"format": 2, "is_found": True}])

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -105,7 +106,18 @@ def _rows(path: Path, lists: Sequence[str]) -> Iterator[tuple[str, dict[str, str
         cells = {plain_name(name): unguard(cell.strip()) for name, cell in row.items()}
         if "id" not in cells or cells.keys().isdisjoint(map(plain_name, lists)):
             raise InputError(needs)
+        _refuse_misspelt_columns(path, cells.keys(), list(map(plain_name, lists)))
         yield f"{path}:{line}", cells
+
+
+def _refuse_misspelt_columns(path: Path, columns: Set[str], lists: Sequence[str]) -> None:
+    """Other columns are ignored, so a slip in a list's name would lose all its answers."""
+    missing = [name for name in lists if name not in columns]
+    for column in sorted(columns - {*lists, "id", "title", "text", "member", "routing", "model"}):
+        for nearest in get_close_matches(column, missing, n=1, cutoff=0.75):
+            raise InputError(
+                f"{path}: No list is called “{column}”. Rename that column to {nearest}."
+            )
 
 
 def _opening(title: str, text: str) -> str:
