@@ -83,11 +83,13 @@ def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
 
 def document_frequencies(candidates: Sequence[Candidate], frequencies: Frequencies) -> list[int]:
     count = frequencies.counts.get
-    return [count(counted_tag(c, frequencies) if c.renamed_from else c.tag, 1) for c in candidates]
+    return [count(counted_tag(candidate, frequencies), 1) for candidate in candidates]
 
 
 def counted_tag(candidate: Candidate, frequencies: Frequencies) -> str:
     """The commonest of the tags that a candidate had before the owner's lists renamed it."""
+    if not candidate.renamed_from:
+        return candidate.tag
     forms = (candidate.tag, *candidate.renamed_from)
     return max(forms, key=lambda form: frequencies.counts.get(form, 0))
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 from breame.spelling import get_american_spelling
 
 from attentionrank.candidates.candidate import Candidate
-from attentionrank.frequencies import Frequencies
+from attentionrank.frequencies import LEAST_COUNT, Frequencies
 from attentionrank.text.languages.english.lexicon import is_known
 from attentionrank.text.languages.english.words import singular
 
@@ -25,7 +25,12 @@ def shared_tag(candidate: Candidate, frequencies: Frequencies) -> str:
     if not candidate.kind and is_known(tag):
         # A plural in title case keeps its s. No singular gains one: "Windows" is another thing.
         tag = max(tag, singular(tag), key=lambda form: frequencies.counts.get(form, 0))
-    return frequencies.commonest_by(variant_key).get(variant_key(tag), tag)
+    return frequencies.derived(_commonest_variants).get(variant_key(tag), tag)
+
+
+def _commonest_variants(frequencies: Frequencies) -> dict[str, str]:
+    tags = sorted((frequencies.counts[tag], tag) for tag in frequencies.tags(LEAST_COUNT))
+    return {variant_key(tag): tag for _, tag in tags}
 
 
 def variant_key(tag: str) -> str:

@@ -92,8 +92,9 @@ def of_corpus(
     usage = np.zeros((5, len(candidates)), np.float32)
     if frequencies:
         known = np.where(df < LEAST_COUNT, 0, df)
-        tags = [counted_tag(c, frequencies) if c.renamed_from else c.tag for c in candidates]
-        prominent = np.array(frequencies.prominent(tags, known.tolist()))
+        prominent = np.zeros(len(candidates))
+        for number in np.flatnonzero(known).tolist():
+            prominent[number] = frequencies.prominent(counted_tag(candidates[number], frequencies))
         usage[:3] = np.log1p(
             np.array([200 * known, 20 * known, 200 * prominent]) / frequencies.documents
         )

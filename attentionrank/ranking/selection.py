@@ -10,6 +10,7 @@ from operator import attrgetter
 from breame.spelling import get_american_spelling
 
 from attentionrank.candidates.candidate import Candidate, DropReason
+from attentionrank.candidates.filters import counted_tag
 from attentionrank.frequencies import Frequencies
 from attentionrank.profile import Profile
 from attentionrank.rules import Rules
@@ -142,8 +143,8 @@ class Twins:
 
     def _is_facet(self, inner: Candidate) -> bool:
         """Whether the corpus uses it widely, and the text is about it."""
-        frequencies = self._frequencies
-        if frequencies is None or frequencies.counts.get(inner.tag, 0) < frequencies.widely_used:
+        known = self._frequencies
+        if known is None or known.counts.get(counted_tag(inner, known), 0) < known.widely_used:
             return False
         return inner.tag in self._likely or inner.words > 1 or len(inner.whole) > 1
 

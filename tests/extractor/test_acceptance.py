@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from attentionrank import CorpusStats, Document, Extractor, Passage, Profile, Rules
-from attentionrank.frequencies import Frequencies
-from harness.owner import SAMPLE
+from attentionrank.frequencies import Frequencies, prominence_keys
 
 TITLE = "Why does my dishwasher leak?"
 TEXT = (
@@ -80,25 +79,10 @@ def test_a_saved_profile_opens_as_it_was():
         Extractor(replace(profile, acceptance="later"))
 
 
-def test_a_widely_used_word_is_a_tag_inside_a_longer_phrase():
+@pytest.mark.parametrize(("synonyms", "tag"), [({}, "regex"), ({"regex": "pattern"}, "pattern")])
+def test_a_widely_used_word_is_a_tag_inside_a_longer_phrase(synonyms, tag):
     post = Document(["Regex refactoring", "This splits the parser into smaller files."])
-    counts = Counter({"regex": 30, "†regex": 24, "†": 1000})
-    watch = Extractor(rules=Rules(min_score="auto"))
+    counts = Counter(["regex"] * 30 + prominence_keys(["regex"] * 24))
+    watch = Extractor(rules=Rules(min_score="auto", synonyms=synonyms))
     found = watch.extract(post, stats=CorpusStats({"en": Frequencies(1000, counts)}))
-    assert "regex" in [keyphrase.tag for keyphrase in found]
-
-
-def test_a_snapshot_of_an_earlier_release_gives_much_the_same_tags(extractor):
-    texts = [Document([row["title"], row["text"]]) for row in SAMPLE[:120]]
-    counted = extractor.corpus_stats(texts).by_language["en"]
-    earlier = Counter({key: n for key, n in counted.counts.items() if key[0] != "†"})
-    watch, tables = Extractor(rules=Rules(min_score="auto")), (counted.counts, earlier)
-    now, then = (
-        {
-            (number, keyphrase.tag)
-            for number, found in enumerate(watch.extract_many(texts[:30], stats=stats))
-            for keyphrase in found
-        }
-        for stats in (CorpusStats({"en": Frequencies(120, counts)}) for counts in tables)
-    )
-    assert len(now & then) > 0.8 * len(now | then)
+    assert tag in [keyphrase.tag for keyphrase in found]

@@ -11,6 +11,7 @@ _UNIT = (
     r"|(?:kilo|centi|milli)?met(?:er|re)|[kcm]m|degree|minute|hour|day|week|month|year"
     r"|[kmgt]b|pc|piece|pack|pair|count)(?:e?s)?)"
 )
+_DIGIT = re.compile(r"\d")
 _UNIT_WORD = re.compile(_UNIT)
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d[\d.,/-]*")
 _NUMBER_WITH_UNIT = re.compile(rf"\d[\d.,/x-]*(?:{_UNIT}|(?<=\d\d)g)(?:-old|-long)?")
@@ -18,6 +19,8 @@ _NUMBER_WITH_UNIT = re.compile(rf"\d[\d.,/x-]*(?:{_UNIT}|(?<=\d\d)g)(?:-old|-lon
 
 def amount_words(words: list[str], found: list[str], pos: list[str]) -> Iterator[int]:
     """The places of one sentence's units. `found` has the head's parts of speech, and `pos` ours."""
+    if "CD" not in found and not _DIGIT.search("".join(words)):
+        return
     for n, word in enumerate(words):
         if word[0].isdigit() and _NUMBER_WITH_UNIT.fullmatch(word):
             yield n
