@@ -158,7 +158,7 @@ def _sweep(
 def remove_tags_patiently(
     state: State, watch: Watch, on_wait: Callable[[str], None]
 ) -> Iterator[int]:
-    """As `remove_tags`, but it waits out an outage of up to two minutes."""
+    """Run `remove_tags`, waiting out an outage of up to two minutes."""
     waits = list(_RETRY_SECONDS)
     while True:
         try:

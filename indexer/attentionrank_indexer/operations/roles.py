@@ -21,11 +21,11 @@ from attentionrank_indexer.watches.watch import Watch
 Holder = Literal["worker", "reader", "teacher", "writer"]
 _ROLLED_OVER = re.compile(r"(-[\d.]+)*-\d{6}$")
 WRITER_ROLE = {"cluster_permissions": [PREDICT]}
-"""For whoever writes through the ingest pipeline, beside the role that lets them write."""
+"""The role for writing through the ingest pipeline, beside the one that lets a user write."""
 
 
 def least_role(state: State, name: str, holder: Holder) -> tuple[Json, list[str]]:
-    """Also returns warnings."""
+    """The least role that the holder needs for this name, and any warnings."""
     names = [part for part in name.split(",") if part and not part.startswith("-")]
     if not names or re.search(r'[\\/?"<>| #]|\$\{', name):
         raise Refused(f"{name} is not a plain name of an index, alias, pattern or data stream.")
@@ -79,7 +79,9 @@ def _elasticsearch_names(privileges: list[Privilege]) -> list[str]:
 
 
 def _behind_aliases(state: State, names: list[str]) -> list[str]:
-    """An index that is rolled over stands for its successors too."""
+    """The indices behind aliases. A rolled-over one becomes a pattern that covers its
+    successors.
+    """
     return [
         _ROLLED_OVER.sub("-*", index)
         for index in read_metadata(state.engine, names)

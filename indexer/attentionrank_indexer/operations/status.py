@@ -34,12 +34,14 @@ class Coverage(BaseModel):
     documents: int
     stamped: int
     outdated: int
-    """Stamped under other settings or another model, and not yet found to have the right tags."""
+    """The documents stamped under other settings or another model, and not yet found to
+    be right.
+    """
     shared: int
-    """Tagged by another tenant."""
+    """The number of documents that another tenant has tagged."""
     with_topics: int
     without_topics: int
-    """Read by the model under a list of topics, and given none."""
+    """The number of documents that the model read under a list of topics, and gave none."""
     with_facet: dict[str, int] = Field({}, exclude=True)
     """The documents that have a value of each facet in the facet list, by the name of its field."""
     statuses: dict[str, int]
@@ -60,11 +62,13 @@ class Holdup:
 
     cause: str
     documents: int | None
-    """How many wait in it, at most; None where the cluster does not tell."""
+    """The most documents that may be waiting in the member, or None if the cluster does
+    not tell.
+    """
 
 
 class WatchProgress:
-    """Each shard's ledger as of now, whether or not a dispatcher has looked yet."""
+    """A watch's progress: each shard's ledger as of now, even if no dispatcher has looked yet."""
 
     def __init__(self, state: State, watch: Watch, members: list[Member] | None = None) -> None:
         self._state, self._engine, self.watch = state, state.engine, watch
@@ -88,7 +92,7 @@ class WatchProgress:
     def owes(
         self, work: Work, up_to: dict[str, int] | None = None, but: Collection[str] = ()
     ) -> bool:
-        """`but` names indices to leave out."""
+        """Whether any of this work is owed, leaving out the indices that `but` names."""
         limits = up_to or self.checkpoints
         return any(
             ledger.owed(work, self._uncancelled, limits.get(ledger.key, -1))
@@ -138,7 +142,7 @@ class WatchProgress:
         return WatchProgress(self._state, resumed, self.members).waiting()["backfill"]
 
     def unchecked(self) -> int | None:
-        """At most how many documents with an earlier version's stamp may have other tags than today's.
+        """The most documents with an earlier version's stamp that may have other tags than today's.
 
         None while no retag has been asked for, so that all of them may.
         """
@@ -179,7 +183,7 @@ class WatchProgress:
         return self._counts[ledger.key, work]
 
     def holdups(self) -> dict[str, Holdup]:
-        """By index. One that holds no documents is in nobody's way."""
+        """The holdups, by index. An index that holds no documents is in nobody's way."""
         holdups = {member.index.name: self._holdup(member) for member in self.members}
         return {index: holdup for index, holdup in holdups.items() if holdup}
 
@@ -200,7 +204,9 @@ class WatchProgress:
         return Holdup(cause, waiting)
 
     def _was_finished(self, closed: Member) -> bool:
-        """As far as its ledgers had seen when it was closed."""
+        """Whether a closed index owed no work, as far as its ledgers had seen when it was
+        closed.
+        """
         keys = self._state.keys(Ledger, self.watch.watch_id)
         of_index = [key for key in keys if f":{closed.index.uuid}:" in key]
         ledgers = self._state.get_many(Ledger, of_index).values()
@@ -220,7 +226,7 @@ class WatchProgress:
         return sum(count for _, count in counts) / max(time.time() - since, 1)
 
     def count_set_aside(self) -> Counter[str]:
-        """By reason: documents that could not even be stamped, and have not changed since."""
+        """Count, by reason, the documents that could not even be stamped, and have not changed."""
         counts: Counter[str] = Counter()
         for ledger, reason, query in self._set_aside_queries():
             counts[reason] += self._engine.count(ledger.index, query, ledger.shard)
@@ -331,7 +337,7 @@ def failures(state: State, watch: Watch, limit: int) -> list[Failure]:
 
 
 def _stamped_failed(state: State, watch: Watch, part: Searchable, limit: int) -> Iterator[Failure]:
-    """The reason comes from the labels, since the engine would load each whole source for it."""
+    """The failed documents, with reasons from the labels, so the engine loads no whole source."""
     field, prefix = labels_field(watch.target), label("reason_failed", "")
     query = all_of(part.query, has_label(watch.target, "status", "failed"))
     body: Json = {"query": query, "size": limit, "_source": False, "docvalue_fields": [field]}
