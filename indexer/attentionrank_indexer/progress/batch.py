@@ -29,7 +29,7 @@ from attentionrank_indexer.watches.target import Observed, Step, plan
 from attentionrank_indexer.watches.watch import Watch
 
 BATCH_SECONDS = 2.0
-"""What a batch should take. Nothing is pre-empted, so live documents wait about this long."""
+"""The time a batch should take. Nothing is pre-empted, so live documents wait about this long."""
 CRASHES_TO_ISOLATE = 2
 CRASHES_TO_FAIL = 4
 _CRASHES_TO_SET_ASIDE = 7
@@ -52,7 +52,9 @@ class Batch(BaseModel):
     """How often a process died, or hung, on this range."""
     oldest_first: bool = False
     read_only: bool = False
-    """The index has a write block: close what is current, and stop at what is not."""
+    """Whether the index has a write block. The batch then closes what is current, and stops at the
+    rest.
+    """
     document_bytes: int = 0
 
 
@@ -82,7 +84,7 @@ def run_batch(
     extractor_for: Callable[[Watch], ContentExtractor],
     before_write: Callable[[], None],
 ) -> None:
-    """Safe to run twice, late, or beside any other batch."""
+    """Tag a batch's range. It is safe to run twice, late, or beside any other batch."""
     watch = _watch_if_wanted(state, batch)
     if watch is None:
         return
@@ -156,7 +158,7 @@ def _write(
 
 
 class _Pass:
-    """Goes through a range from one end, for as long as a batch should take."""
+    """One pass through a range from one end, which lasts as long as a batch should take."""
 
     def __init__(
         self,
@@ -230,7 +232,7 @@ class _Pass:
             yield from self._extractor.chunks([Hit(hit, self._watch) for hit in page])
 
     def _stop_before(self, number: int) -> None:
-        """The rest of the range stays owed, and the dispatcher cuts it anew."""
+        """End the pass before this number. The rest stays owed, and the dispatcher cuts it anew."""
         low, high = self._batch.seq_range
         is_upward = self._batch.oldest_first
         self._progress.seq_range = (low, number - 1) if is_upward else (number + 1, high)
@@ -253,7 +255,10 @@ class _Pass:
         return step
 
     def _is_affected(self, hit: Hit, stamped_version: str) -> bool:
-        """A retag leaves the old stamp on a document whose tags stay, so the ledger knows better."""
+        """Whether list edits since a document was last checked can change its keyphrases.
+
+        A retag leaves the old stamp on a document whose tags stay, so the ledger knows better.
+        """
         checked = self._ledger.checked_version(hit.seq_no) if self._batch.work == "retag" else None
         since = checked or stamped_version
         return since != self._watch.version and self._extractor.is_affected(hit, since)

@@ -22,9 +22,9 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 LIVE_BACKLOG = 2000
-"""More waiting writes than this are a mass update."""
+"""The number of waiting writes above which they count as a mass update."""
 _TURN_SECONDS = 1.0
-"""For admitting or refreshing indices in one update, so that very many hold up no other watch."""
+"""The time for admitting or refreshing indices in one update, so that other watches go on."""
 _GATHER_SECONDS_A_SHARD = 0.1
 _LONGEST_GATHER_SECONDS = 3.0
 _RETRY_SECONDS = 1.0
@@ -38,18 +38,21 @@ class _Track:
     ledger: Ledger
     is_admitted: bool
     visible: int = -1
-    """A search finds every write up to here."""
+    """The sequence number up to which a search finds every write."""
     seen: deque[tuple[int, float]] = field(default_factory=deque)
     """Checkpoints with live work below them, and when we first saw each."""
     served: float = 0
     live_batches: int = 0
     gathers_until: float = 0
     is_busy: bool = False
-    """A task may have changed the ledger since we read it."""
+    """Whether a task may have changed the ledger since we read it."""
 
     @property
     def is_workable(self) -> bool:
-        """Under a write block, batches only read, until one finds a document that needs a write."""
+        """Whether the shard can take batches.
+
+        Under a write block they only read, until one finds a document that needs a write.
+        """
         if self.index.read_obstacle or self.index.refresh_obstacle:
             return False
         return not self.ledger.needs_writes if self.index.write_obstacle else self.is_admitted
@@ -60,9 +63,9 @@ class Follower:
         self.watch = watch
         self.members: list[Member] = []
         self.obstacles: dict[str, Obstacle] = {}
-        """By index: why it gets no work now, where its settings do not show it."""
+        """Why each index gets no work now, where its settings do not show it."""
         self.is_settled = False
-        """Each index that takes work has been admitted, and refreshed if it had to be."""
+        """Whether each index that takes work has been admitted, and refreshed if it had to be."""
         self._state, self._engine, self._admission = state, state.engine, Admission(state)
         self._tracks: dict[str, _Track] = {}
         self._known: set[str] | None = None
@@ -127,7 +130,9 @@ class Follower:
 
     @property
     def visible(self) -> dict[str, int]:
-        """By ledger. While this stays the same, so do the documents that a search finds."""
+        """Each ledger's last searchable number. While these stay, a search finds the same
+        documents.
+        """
         return {key: track.visible for key, track in self._tracks.items()}
 
     def _workable(self) -> list[_Track]:
@@ -275,7 +280,9 @@ class Follower:
             track.seen.append((live[-1][1], time.time()))
 
     def _refresh(self) -> None:
-        """The checkpoint was read before this refresh, so all up to it is visible afterwards."""
+        """Refresh the indices that lag, which makes all visible up to the checkpoint read
+        before.
+        """
         behind = {t.index.uuid: t.index for t in self._workable() if self._needs_refresh(t)}
         deadline = time.monotonic() + _TURN_SECONDS
         for uuid in sorted(behind, key=lambda uuid: self._refreshed.get(uuid, 0)):

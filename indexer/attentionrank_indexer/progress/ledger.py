@@ -36,9 +36,9 @@ class Progress:
     """What one batch achieved."""
 
     seq_range: SeqRange
-    """What it went through."""
+    """The range that the batch went through."""
     is_closed: bool = True
-    """False if documents of the range are left for another batch."""
+    """Whether the range is finished, with no document left for another batch."""
     needs_writes: bool = False
     own_writes: list[int] = field(default_factory=list)
     drift: Drift = field(default_factory=Drift)
@@ -58,7 +58,7 @@ class Ledger(StateRecord):
     origin: int
     """The checkpoint when the watch began: live work lies above, backfill at and below."""
     generation: int = 0
-    """Rises whenever ranges are reopened, so that a late task cannot close them again."""
+    """A counter that rises whenever ranges are reopened, so a late task cannot close them again."""
     done: SeqRanges = []
     reached: Target = Target()
     """The target that the stamped documents have reached."""
@@ -69,26 +69,26 @@ class Ledger(StateRecord):
     redo: SeqRanges = []
     """The ranges that this retag has yet to go through."""
     checked: tuple[str, int] = ("", -1)
-    """The documents up to this number have the right tags for this version, whatever their stamp."""
+    """A version, and the number up to which documents have its right tags, whatever their stamp."""
     recent: tuple[SeqRanges, SeqRanges] = ([], [])
     recent_since: float = 0
     attempts: dict[str, SeqRanges] = {}
-    """By batch: begun and never finished."""
+    """The ranges that were begun and never finished, by batch."""
     unstamped: dict[str, SeqRanges] = {}
-    """By reason: the documents that were set aside, since they could not even be stamped."""
+    """The documents that were set aside since they could not even be stamped, by reason."""
     retry: SeqRanges = []
     """What was set aside and is owed again, as live work."""
     is_checked: bool = True
-    """The index has passed the preflight since this history began."""
+    """Whether the index has passed the preflight since this history began."""
     facet_fields: list[str] = Field(default=[], alias="further")
     """The optional fields that have been checked and mapped in the index."""
     levels: int = 0
     """How many levels of paths have been mapped in it."""
     is_resized: bool = False
     needs_writes: bool = False
-    """The index has a write block, and a document here is due."""
+    """Whether the index has a write block while a document of this shard needs a write."""
     has_other_data: bool = False
-    """Our field held the owner's data before the watch began, where the preflight missed it."""
+    """Whether our field held the owner's data before the watch began, unseen by the preflight."""
     drift: Drift = Drift()
     pace: float | None = None
     """Documents a second that one process managed in the last batch."""
@@ -137,7 +137,9 @@ class Ledger(StateRecord):
         return [] if watch.is_retag_stopped else within(self.redo, (0, checkpoint))
 
     def drift_of(self, watch: Watch, checkpoint: int) -> Drift:
-        """Without write-back no batch tells new from edited, so every write counts as new."""
+        """The shard's drift. Without write-back no batch tells new from edited, so all count as
+        new.
+        """
         return self.drift if watch.writes_back else Drift(new=checkpoint - self.origin)
 
     def query(self, work: Work, watch: Watch, ranges: SeqRanges) -> Json:

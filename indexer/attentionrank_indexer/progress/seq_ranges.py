@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 SeqRange = tuple[int, int]
-"""From the first number to the last, both included."""
+"""A range from the first sequence number to the last, both included."""
 SeqRanges = list[SeqRange]
 MOST_IN_A_QUERY = 200
-"""A query has a limit of clauses."""
+"""The most ranges in one query, since the engine limits a query's clauses."""
 
 
 def merged(ranges: Iterable[SeqRange]) -> SeqRanges:
@@ -40,7 +40,7 @@ def within(ranges: Iterable[SeqRange], limits: SeqRange) -> SeqRanges:
 
 
 def coarsened(ranges: SeqRanges, most: int) -> SeqRanges:
-    """At most `most` ranges that cover them all: the narrowest gaps are filled."""
+    """Cover the ranges with `most` ranges or fewer, by filling the narrowest gaps."""
     if len(ranges) <= most:
         return ranges
     gaps = without([(ranges[0][0], ranges[-1][1])], ranges)

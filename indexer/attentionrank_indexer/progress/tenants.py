@@ -31,7 +31,7 @@ class Tenants:
         return not self._state.engine.count(other.index, has_left, other.shard)
 
     def _ledger_of(self, mark: str, target: str) -> Ledger | None:
-        """That watch's ledger of the same shard."""
+        """The ledger that the watch with this mark has for the same shard."""
         other = self._state.get(Watch, self._names[mark]) if mark in self._names else None
         if other is None or other.target != target:
             return None
