@@ -12,7 +12,7 @@ from attentionrank_indexer.watches.watch import Watch
 
 Facets = dict[Group, list[Facet]]
 _TOPICS_IN_A_TREE = 500
-"""Broad topics fill the first places, so a tree needs many more than a list."""
+"""The number of topics counted for a tree. It needs many, as broad ones fill the first places."""
 
 
 class FacetCounter:
@@ -26,7 +26,9 @@ class FacetCounter:
         }
 
     def aggregations(self, size: int, distinctive: bool) -> Json:
-        """Only keyphrases can be distinctive: the other groups are for browsing."""
+        """The aggregations to send. Only keyphrases can be distinctive: the rest are for
+        browsing.
+        """
         sizes = {g: max(size, _TOPICS_IN_A_TREE) for g, parents in self._parents.items() if parents}
         found = {_name(group): self._terms(group, sizes.get(group, size)) for group in self.fields}
         if distinctive:
@@ -50,7 +52,7 @@ class FacetCounter:
         return facets
 
     def count(self, query: Json, values: Mapping[Group, Sequence[str]]) -> Facets:
-        """Exactly, since no shard leaves out a value that is named."""
+        """Count these values exactly: no shard leaves out a value that is named."""
         aggregations = {
             _name(group): self._terms(group, len(named), include=list(named))
             for group, named in values.items()
@@ -65,7 +67,9 @@ class FacetCounter:
         return self.read(self._aggregate(query, aggregations), query)
 
     def by_synonym(self, query: Json, pattern: str) -> Facets:
-        """The index holds only labels, so the synonyms are matched here."""
+        """Count the values with a synonym that matches. The index holds only labels, so
+        match here.
+        """
         matches = re.compile(pattern).fullmatch
         labels = {
             group: [t["label"] for t in listed if any(map(matches, t["synonyms"]))]

@@ -26,7 +26,7 @@ class SearchHit:
     snippet: Snippet
     tags: list[str]
     groups: dict[Group, list[str]] = field(default_factory=dict)
-    """Its topics, its values under each `facets.NAME`, and its names."""
+    """The hit's topics, its values under each `facets.NAME`, and its names."""
 
 
 @dataclass(frozen=True)
@@ -39,4 +39,4 @@ class SearchResults:
     groups: dict[Group, list[Facet]] = field(default_factory=dict)
     """The counts of topics, of each `facets.NAME` and of names, where the watch writes them."""
     has_all_words: bool = True
-    """False if no document has all the words, so that the hits have at least half of them."""
+    """Whether some document has all the words. If not, the hits have at least half of them."""

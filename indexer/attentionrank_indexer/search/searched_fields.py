@@ -12,7 +12,7 @@ from attentionrank_indexer.watches.watch import Watch
 @dataclass(frozen=True)
 class SearchedFields:
     paths: dict[Group, str]
-    """In the order in which they are shown: the topics, the owner's facets, and then the names."""
+    """The field of each group, in the order shown: topics, the owner's facets, and then names."""
     titles: dict[Group, str]
     lists: dict[Group, list[Json]]
     """The label, synonyms and parents of each value, for the groups that have a list."""

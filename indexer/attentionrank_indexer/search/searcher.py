@@ -37,9 +37,9 @@ from attentionrank_indexer.watches.store import DEFAULT_STATE_INDEX, State
 from attentionrank_indexer.watches.watch import find_watch
 
 Filters = Mapping[str, Sequence[str]]
-"""By group: the values that a hit must have. The group `reason` is that of the stamp."""
+"""The values that a hit must have, by group. The group `reason` is that of the stamp."""
 Pairs = list[tuple[str, str]]
-"""Each a group and a value."""
+"""Pairs of a group and a value."""
 DEFAULT_BOOST = 0.2
 MAX_RESULTS = 10_000
 _SPELLINGS_OF_A_TAG = 10
@@ -60,15 +60,17 @@ class _Typed:
     text: str
     phrases: list[str]
     words: str
-    """All that is not in quotes."""
+    """The text that is not in quotes."""
     salient: list[str]
-    """Those words without the small ones."""
+    """The unquoted words, without stop words."""
     meant: Pairs
     """The tags, topics and names that the text is a spelling of."""
 
 
 class Searcher:
-    """It searches by the watch's own name, so a filtered alias keeps its filter."""
+    """A search of one watched index. It uses the watch's name, so a filtered alias keeps its
+    filter.
+    """
 
     def __init__(
         self, cluster: Connection | State, index: str, state_index: str = DEFAULT_STATE_INDEX
@@ -78,7 +80,7 @@ class Searcher:
         searched = searched_fields(state, self._watch)
         self._counter = FacetCounter(self._engine, self._watch, searched)
         self.titles = searched.titles
-        """Of each group that the watch has, in the order in which they are shown."""
+        """The title of each group that the watch has, in the order in which they are shown."""
 
     def search(
         self,
@@ -92,7 +94,7 @@ class Searcher:
         order: FacetOrder = "common",
         boost: float = DEFAULT_BOOST,
     ) -> SearchResults:
-        """A hit has all the tags, filters, quoted phrases and words, but for small ones like "of".
+        """Find documents with all the tags, filters, quoted phrases and words, except stop words.
 
         If no document has all the words, half of them will do, and the results say so.
         """
@@ -183,7 +185,7 @@ class Searcher:
     def document(
         self, id: str, index: str | None = None, routing: str | None = None
     ) -> StoredDocument:
-        """By a search, since a GET would pass by an alias's filter."""
+        """Read one document. It uses a search, since a GET would ignore an alias's filter."""
         body = {
             "query": all_of(self._watch.query, _identity(id, index, routing)),
             "size": 1,
@@ -199,7 +201,10 @@ class Searcher:
         return self._engine.count(self._watch.name, query)
 
     def _search_in_stable_order(self, body: Json, total: int) -> tuple[Json, Json]:
-        """The body as sent, and the reply. Reading ids is too slow for more hits than can be paged."""
+        """Search with ties broken by id, and return the body as sent and the reply.
+
+        Ties stay unbroken for more hits than can be paged, since reading ids is then too slow.
+        """
         name = self._watch.name
         if body["size"] and total <= MAX_RESULTS:
             with suppress(IndexerError):  # The cluster may forbid scripts, or fail on them.
@@ -216,7 +221,7 @@ class Searcher:
         return _Typed(text, phrases, words, salient, meant)
 
     def _query(self, typed: _Typed, least: int, chosen: Pairs, boost: float) -> Json:
-        """`least` is how many of the salient words a hit needs."""
+        """The query for a typed text and the chosen values. A hit needs `least` salient words."""
         query = self._narrowed(chosen)
         if not typed.text.strip():
             return query
@@ -266,7 +271,7 @@ class Searcher:
 
     @cached_property
     def _languages(self) -> list[str]:
-        """Those of the tagged documents."""
+        """The languages of the tagged documents."""
         target, prefix = self._watch.target, label("language", "")
         terms = {"field": labels_field(target), "include": f"{prefix}.*"}
         body = {

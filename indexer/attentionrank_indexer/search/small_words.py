@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 _UNSPACED = "\u3041-\u309f\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
-"""As in the engine's standard analyzer, each Han character and each hiragana is a word."""
+"""A word as the engine's standard analyzer sees it: each Han character and hiragana is one."""
 _MOST_WORDS = 32
-"""Each word is a clause for each field, and the engine limits the clauses of a query."""
+"""The most words of a query. Each is a clause for each field, and the engine limits clauses."""
 
 _BY_LANGUAGE = {
     "en": """a an the and or but if of in on at to for from by with about into as than is are was
@@ -31,7 +31,7 @@ _BY_LANGUAGE = {
 
 
 def salient_words(text: str, languages: Sequence[str]) -> list[str]:
-    """The words that a hit must have, each once. Of a text with only small words, all of them."""
+    """The words that a hit must have, each once. A text of stop words alone keeps them all."""
     small = {word for code in languages for word in _BY_LANGUAGE.get(code, "").split()}
     words = [word for word in _WORD.findall(text) if any(map(str.isalnum, word))] or text.split()
 

@@ -23,7 +23,10 @@ class Snippet:
 
 
 def title_and_body(source: Json, fields: Sequence[str]) -> tuple[str, str]:
-    """The title is in a field named so, or is a short text that comes first. It may be ""."""
+    """Split the texts into a title, which may be "", and a body.
+
+    The title is in a field named so, or is a short text that comes first.
+    """
     texts = [(name, text) for name in fields for text in strings_at(source, name)]
     named = [n for n, (name, _) in enumerate(texts) if _TITLE_NAMES & {*name.lower().split(".")}]
     title = ""

@@ -16,7 +16,7 @@ class StoredDocument:
     hit: SearchHit
     content: Content
     body: str
-    """Its texts but the title."""
+    """The document's texts, without the title."""
     stamp: Json | None
 
     @classmethod

@@ -21,7 +21,7 @@ class Branch:
 
 
 def topic_tree(facets: Sequence[Facet], chosen: Collection[str] = ()) -> list[Branch]:
-    """Each facet stands once: under a chosen parent if it has one, else under its first."""
+    """Build a tree with each facet once: under a chosen parent if it has one, else its first."""
     branches = {facet.tag: Branch(facet) for facet in facets}
     roots: list[Branch] = []
     for branch in branches.values():

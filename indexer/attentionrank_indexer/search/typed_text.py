@@ -24,9 +24,9 @@ _NOT_PLURAL = ("ing", "ed", "er", "est")
 _ACCENTED = "".join(map(chr, range(0xC0, 0x180))) + "șțȘȚ"
 _LONGEST_TAG = 100
 _LONGEST_PATTERN = 1000
-"""The engine's own limit."""
+"""The engine's limit on the length of a regular expression."""
 _Either = Callable[[Iterable[str]], str]
-"""Gives the pattern for any of a word's forms."""
+"""A function that gives the pattern for any of a word's forms."""
 
 
 def phrases_and_words(typed: str) -> tuple[list[str], str]:
@@ -90,7 +90,7 @@ def _words(typed: str) -> list[str]:
 
 
 def _written(word: str) -> set[str]:
-    """As typed, and without the marks that a tag drops, as of "Moore's" and "U.S."."""
+    """A word as typed, and without the punctuation that a tag drops, as in "Moore's" and "U.S."."""
     bare = word.strip(_MARKS_AROUND + "-")
     if not any(map(str.isalnum, bare)):
         return {word}
@@ -109,7 +109,9 @@ def _lemmas(word: str, languages: Sequence[str]) -> set[str]:
 
 
 def _within_limit(build: Callable[[_Either], str]) -> str | None:
-    """With any accents, unless that makes it too long."""
+    """Build a pattern that allows any accents, or without them if too long. None if
+    neither fits.
+    """
     for spell in (_with_any_accent, _in_any_case):
         pattern = build(partial(_either, spell))
         if 0 < len(pattern) <= _LONGEST_PATTERN:
@@ -140,6 +142,8 @@ def _with_any_accent(character: str) -> str:
 
 
 def _plain_letter(character: str) -> str:
-    """By its name, since Unicode does not decompose such letters as ø and ł."""
+    """A Latin letter's base, found by its name, since Unicode does not decompose ø, ł and
+    the like.
+    """
     named = re.match(r"LATIN \w+ LETTER (\w) WITH ", unicodedata.name(character, ""))
     return named[1].lower() if named else character
