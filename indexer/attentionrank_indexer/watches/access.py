@@ -25,7 +25,7 @@ _NEVER = 2**62
 
 
 def check_access(state: State, watch: Watch, members: list[Member]) -> None:
-    """Raises `Forbidden`, naming the privilege or the restriction."""
+    """Raise `Forbidden`, naming the privilege or restriction, if the credentials fall short."""
     engine = state.engine
     if not engine.has_credentials:
         return
@@ -43,7 +43,7 @@ def check_access(state: State, watch: Watch, members: list[Member]) -> None:
 
 
 def refuse_hidden_documents(engine: Engine, name: str) -> None:
-    """Such a search looks whole. Both engines refuse to profile one, which gives it away."""
+    """Refuse a role that hides documents. Its searches look whole, but cannot be profiled."""
     if engine.has_credentials:
         with _only_refusals():
             engine.search(name, {"query": {"match_none": {}}, "size": 0, "profile": True})
@@ -69,7 +69,7 @@ def may_write_state(state: State) -> bool:
 
 
 def _try_state_index(state: State) -> None:
-    """It may not exist yet, and none of these requests makes it."""
+    """Try each privilege on the state index. It may not exist yet, and no request here makes it."""
     engine, index = state.engine, state.index
     state.keys(Watch)
     if not state.exists():
@@ -102,7 +102,7 @@ def _try_writes(engine: Engine, watch: Watch, index: Index) -> None:
 
 
 def _refuse_masked_text(engine: Engine, watch: Watch, index: str) -> None:
-    """OpenSearch gives a hash for each masked value."""
+    """Refuse a role that masks a text field. OpenSearch gives a hash for each masked value."""
     body = {"query": all_of(watch.query), "size": 5, "_source": list(watch.fields)}
     sources = [hit.get("_source") for hit in engine.search(index, body)["hits"]["hits"]]
     for field in watch.fields:
@@ -121,7 +121,7 @@ def _nobody() -> Json:
 
 @contextmanager
 def _only_refusals() -> Iterator[None]:
-    """A trial is meant to fail. Any failure but one of privileges shows that it was allowed."""
+    """Let only `Forbidden` through. A trial is meant to fail; other errors show it was allowed."""
     try:
         yield
     except Forbidden:

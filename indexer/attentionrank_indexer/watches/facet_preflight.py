@@ -45,7 +45,7 @@ def check_facet_fields(
 def map_facet_fields(engine: Engine, watch: Watch, member: Member) -> LeftOut:
     """Map each key apart, since the index may lack room for some of them.
 
-    Where only further levels of paths find no room, `watch.levels` falls to those that are mapped.
+    Where only deeper levels of paths find no room, `watch.levels` falls to those that are mapped.
     """
     if not watch.facet_fields:
         return {}

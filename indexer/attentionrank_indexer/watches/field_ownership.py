@@ -16,7 +16,7 @@ class FieldOwner(StateRecord):
 
 
 def _keys(watch: Watch, index_uuid: str) -> tuple[str, str]:
-    """The key of the first owner's claim, and that of this watch as a further tenant."""
+    """The key of the first owner's claim, and that of this watch as an additional tenant."""
     first = f"{index_uuid}:{watch.target}"
     return first, f"{first}:{watch.watch_id}"
 
@@ -50,7 +50,7 @@ def owns_field(state: State, watch: Watch, index_uuid: str) -> bool:
 
 
 def owned_indices(state: State, watch: Watch, uuids: Iterable[str]) -> set[str]:
-    """Those of the index UUIDs in which the watch owns its field."""
+    """The UUIDs, among those given, of the indices in which the watch owns its field."""
     keys = {key: uuid for uuid in uuids for key in _keys(watch, uuid)}
     held = state.get_many(FieldOwner, list(keys))
     return {keys[key] for key, owner in held.items() if owner.watch_id == watch.watch_id}

@@ -37,7 +37,7 @@ _TEXT_TYPES = (
 
 
 def check_index(engine: Engine, watch: Watch, member: Member, owned: Json | None = None) -> None:
-    """Raises `Refused` with the cause. Only reads.
+    """Raise `Refused`, with the cause, if the index cannot be tagged safely. Only reads.
 
     `owned` is the query for the documents in which the watch owns its field already.
     """
@@ -94,7 +94,9 @@ def maps_every_field(mapping: Json) -> bool:
 
 
 def semantic_text_warnings(index: str, properties: Json) -> list[str]:
-    """Elasticsearch restricts updates where a field or a multi-field has the type `semantic_text`."""
+    """Warn of `semantic_text` fields and multi-fields, for which Elasticsearch restricts
+    updates.
+    """
     definitions = dict(field_definitions(properties))
     semantic = {name for name, field in definitions.items() if "semantic_text" in types_of(field)}
     warnings = []
@@ -220,7 +222,9 @@ def _occupied(watch: Watch, index: Index, cause: str) -> Refused:
 
 
 def _in_some_source(engine: Engine, part: Searchable, name: str, document_bytes: int) -> bool:
-    """Under `dynamic: false` a field can be stored and yet not be mapped."""
+    """Whether a sampled source has the field. Under `dynamic: false` it can be stored, yet
+    unmapped.
+    """
 
     def read(places: Sequence[int]) -> list[Json]:
         body = {"query": part.query, "from": places[0], "size": len(places), "_source": [name]}

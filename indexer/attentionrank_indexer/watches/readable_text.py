@@ -8,7 +8,10 @@ from attentionrank_indexer.watches.watch import Watch
 
 
 def unreadable_text(watch: Watch, settings: dict[str, str], source: Json) -> str | None:
-    """The cause, if there is one. `settings` are flat, and `source` is the mapping of `_source`."""
+    """Why the index's text cannot be read or followed, or None if it can.
+
+    `settings` are flat, and `source` is the mapping of `_source`.
+    """
     if settings.get("index.disable_sequence_numbers", "").lower() == "true":
         return "has sequence numbers turned off, so changes cannot be followed"
     mode = settings.get("index.mapping.source.mode") or source.get("mode", "")
@@ -22,6 +25,6 @@ def unreadable_text(watch: Watch, settings: dict[str, str], source: Json) -> str
 
 
 def _covers(patterns: list[str], field: str) -> bool:
-    """A pattern that names an object covers the fields within it."""
+    """Whether a pattern matches the field, or an object that the field lies within."""
     paths = accumulate(field.split("."), "{}.{}".format)
     return any(fnmatchcase(path, pattern) for path in paths for pattern in patterns)

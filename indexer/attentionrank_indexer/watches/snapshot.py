@@ -15,9 +15,9 @@ class Drift(BaseModel):
     edited: int = 0
     """Documents whose text has changed."""
     relabelled: int = 0
-    """The owner gave them other labels, or one that the list lacks."""
+    """Documents to which the owner gave other labels, or one that the list lacks."""
     pretagged: int = 0
-    """Written again with a stamp that fits, so that their text may or may not be new."""
+    """Documents written again with a stamp that fits, so that their text may or may not be new."""
 
     def __add__(self, other: "Drift") -> "Drift":
         return Drift(**{name: count + getattr(other, name) for name, count in self})
@@ -28,7 +28,9 @@ class Refit(BaseModel):
 
     number: int = 0
     new_sample: bool = False
-    """Fit everything anew, on a new sample if the index has changed. Else only teach."""
+    """Whether to fit everything anew, on a new sample if the index has changed, or only
+    to teach.
+    """
     new_list: bool = False
 
 
@@ -36,18 +38,18 @@ class FittedTopics(BaseModel):
     """The fit of one list: the topics, or the values of a facet that go by meaning."""
 
     version: str
-    """The one of the watch's `fit_versions` that they were fitted for."""
+    """The entry of the watch's `fit_versions` that the list was fitted for."""
     reader: str | None = None
-    """The watch's `reader_version` that they were fitted for."""
+    """The watch's `reader_version` that the list was fitted for."""
     origin: ListOrigin | None = None
     number: int = 0
-    """Names the model in stamps: the Unix time at which its fit ended."""
+    """The Unix time at which the fit ended, which names the model in stamps."""
     seconds: float = 0
     """How long the fit took."""
     refit: int = 0
     """The number of the last request that the fit answers."""
     relabelled: int = 0
-    """That count of the drift, when the fit began."""
+    """The drift's count of relabelled documents, when the fit began."""
     labelled: int = 0
     """How many documents had the owner's labels."""
     count: int = 0
@@ -62,9 +64,9 @@ class FittedTopics(BaseModel):
     small_since: float | None = None
     """When a renewal last found the index below that size, or still filling up. None otherwise."""
     wants_sample: bool = False
-    """The fit had no time to read all examples, which a new sample would hold."""
+    """Whether the fit had no time to read all examples, which a new sample would hold."""
     has_failed: bool = False
-    """The last fit could not be made, so this is an earlier model, or none."""
+    """Whether the last fit could not be made, so that this is an earlier model, or none."""
     languages: list[str] = []
     """The languages whose documents can be given topics."""
     advice: list[str] = []
@@ -80,7 +82,7 @@ class FittedTopics(BaseModel):
         return set(filter(None, [self.taxonomy, self.model, self.examples]))
 
     def list_alone(self) -> "FittedTopics":
-        """All that a later fit goes on from, without the model."""
+        """A copy without the model, which keeps all that a later fit goes on from."""
         kept = {"origin", "number", "count", "may_grow", "population", "languages", "taxonomy"}
         return FittedTopics(version="", **self.model_dump(include=kept))
 
@@ -94,7 +96,7 @@ class Snapshot(BaseModel):
     """The watch's `sample_version` that it was counted for."""
     population: int
     drift: Drift
-    """With `population`, the state of the index from which the next renewal is measured."""
+    """The drift at the time. The next renewal is measured from this and from `population`."""
     scope: str | None = None
     """A hash of the filters of the watch's aliases."""
     checkpoints: str | None = None

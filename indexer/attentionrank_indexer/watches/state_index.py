@@ -14,7 +14,7 @@ _SETTINGS = {
 
 
 def is_usable(engine: Engine, index: str) -> bool:
-    """False if it is missing, or only a leftover that `make_usable` replaces."""
+    """Whether the state index is ready: not missing, nor a leftover that `make_usable` replaces."""
     mapping = _mapping(engine, index)
     if mapping is None:
         return False
@@ -61,7 +61,7 @@ def _is_ours(mapping: Json) -> bool:
 
 
 def _is_leftover(engine: Engine, index: str, mapping: Json) -> bool:
-    """A write that was on its way when the index was deleted has made it again, without a watch."""
+    """Whether a late write has made the deleted index again, so that it holds no watch."""
     fields, record_keys = mapping.get("properties", {}), (*_KEYS, "format")
     if fields and not all(name in fields for name in record_keys):
         return False

@@ -41,11 +41,11 @@ class State:
         make_usable(self.engine, self.index)
 
     def exists(self) -> bool:
-        """Raises `Refused` for an index that is not mapped as ours."""
+        """Whether the state index exists. Raises `Refused` for one that is not mapped as ours."""
         return is_usable(self.engine, self.index)
 
     def survey(self, *names: str) -> Survey:
-        """Of the owner's indices. With names, it has been polled for them."""
+        """A survey of the owner's indices, already polled for any names that are given."""
         survey = Survey(self.engine, left_out=self.index)
         survey.poll(names)
         return survey
@@ -62,7 +62,7 @@ class State:
         keys: Sequence[str],
         on_error: Callable[[str, Exception], None] | None = None,
     ) -> dict[str, R]:
-        """With `on_error`, a record that does not open is reported by its key and left out."""
+        """Read records by key. With `on_error`, any that does not open is reported and left out."""
         records = {}
         for found in self._fetch(model, keys):
             key = found["_id"].removeprefix(f"{model.kind}:")
@@ -81,7 +81,7 @@ class State:
         return [hit["_source"]["key"] for hit in hits]
 
     def create(self, record: StateRecord) -> bool:
-        """False if it exists. It can be listed at once."""
+        """Store a new record, which can be listed at once. Returns False if it exists."""
         self._require_index()
         try:
             self._write(record, op_type="create", refresh="true")
@@ -94,7 +94,7 @@ class State:
         self._write(record)
 
     def put_many(self, records: Sequence[StateRecord]) -> None:
-        """They can be listed at once."""
+        """Store the records, so that they can be listed at once."""
         if records:
             self._require_index()
         for group in in_groups(records, lambda record: len(record.model_dump_json())):
@@ -102,7 +102,9 @@ class State:
             self._bulk(list(chain.from_iterable(actions)), "writing to")
 
     def _require_index(self) -> None:
-        """A write would make a deleted state index again, with the wrong mapping."""
+        """Raise if the state index is gone, since a write would remake it with the wrong
+        mapping.
+        """
         if not self.exists():
             raise Unavailable(f"The state index {self.index} was deleted. Watch the index again.")
 

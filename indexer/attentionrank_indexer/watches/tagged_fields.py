@@ -58,7 +58,7 @@ def changes_nothing(hit: Hit, fields: Json) -> bool:
 
 
 def _lasting(stamp: Stamp, watch: Watch) -> list[object]:
-    """All of a stamp that is worth a write. Its version, its df snapshot and its fit are not."""
+    """The parts of a stamp that are worth a write. Its version, df snapshot and fit are not."""
     labels = [stamp.label_values(name) for name in ("field", "watch", "awaits", "is")]
     has_settings = stamp.has_label("inputs", watch.base_version)
     return [stamp.digest, stamp.status, stamp.topic_ids, stamp.vector, labels, has_settings]

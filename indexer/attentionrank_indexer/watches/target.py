@@ -22,8 +22,9 @@ from attentionrank_indexer.documents.stamp import (
 )
 
 Step = Literal["skip", "relabel", "score", "extract"]
-"""From cheap to dear: do nothing, spell the stored topics anew, score the topics from the stored
-vector, or run the encoder."""
+"""What a document needs, from cheap to dear: nothing, the stored topics spelled anew, the topics
+scored from the stored vector, or a run of the encoder.
+"""
 
 
 class Requests(BaseModel):
@@ -32,7 +33,7 @@ class Requests(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     settings: int = 0
-    """The documents that have the tags of earlier settings."""
+    """The counter of requests to retag the documents that have the tags of earlier settings."""
     failed: int = 0
     skipped: int = 0
     old_df: int = 0
@@ -52,19 +53,19 @@ class Target(BaseModel):
 
     version: str = ""
     fingerprints: dict[str, str] = {}
-    """Of each facet field's inputs, by its name. A list has none while its fit is awaited."""
+    """The fingerprint of each facet field's inputs, by name. A list awaiting its fit has none."""
     has_df: bool = False
     needs_vector: bool = True
-    """False where all lists go by words, so that scoring takes only the text."""
+    """Whether scoring needs the vector. Where all lists go by words, it takes only the text."""
     older_wait: bool = False
-    """Documents with the tags of another version are left alone, until the owner asks."""
+    """Whether documents with the tags of another version are left alone until the owner asks."""
     tenants: list[str] = []
     """The marks of the other watches on the same field, whose tags rest on another sample."""
     requests: Requests = Requests()
 
     @property
     def inputs(self) -> tuple[object, ...]:
-        """All that a worker's results depend on, as against which documents get them."""
+        """The parts of the target that decide a worker's results, not which documents get them."""
         return self.version, self.fingerprints, self.has_df
 
     def fingerprints_of(self, origin: Origin) -> set[str]:
@@ -177,7 +178,10 @@ def stamps_behind(field: str, target: Target, reached: Target) -> Json:
 
 
 def _snapshot_before(field: str, number: int) -> Json:
-    """Snapshot numbers are Unix times with equally many digits, so their labels sort as they do."""
+    """The query for the documents that were read under an earlier df snapshot than this.
+
+    Snapshot numbers are Unix times with equally many digits, so their labels sort as they do.
+    """
     bounds = {"gte": label("snapshot", NO_SNAPSHOT), "lt": label("snapshot", number)}
     was_read = any_of(*(has_label(field, "status", status) for status in ("tagged", "empty")))
     return all_of(was_read, {"range": {labels_field(field): bounds}})

@@ -15,7 +15,7 @@ _UNTAGGED = "may read such a vector as the number 1, and then rejects that docum
 def vector_warnings(
     dialect: Dialect, index: str, settings: dict[str, str], mapping: Json
 ) -> list[str]:
-    """`settings` are the index's flat ones."""
+    """Warn of the k-NN faults that this index can meet. `settings` are its flat ones."""
     if not (dialect.is_opensearch and dialect.derives_vectors(settings)):
         return []
     version = dialect.release
@@ -42,7 +42,7 @@ def _is_vector(field: Json) -> bool:
 def _vector_fields(
     parent: Json, prefix: str = "", is_nested: bool = False
 ) -> Iterator[tuple[str, bool]]:
-    """The path of each, and whether it lies within a nested field."""
+    """The path of each vector field, and whether it lies within a nested field."""
     for name, field in parent.get("properties", {}).items():
         if _is_vector(field):
             yield prefix + name, is_nested

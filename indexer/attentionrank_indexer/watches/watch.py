@@ -46,35 +46,35 @@ class ListedFacet(BaseModel):
     count: int
     """How many values it has."""
     fit_version: str | None
-    """Covers what its fit depends on, apart from the sample. None if all of it goes by words."""
+    """A hash of what the fit depends on, apart from the sample. None if all values go by words."""
     scoring_version: str
-    """Covers all of its list, and the settings that decide which values a document gets."""
+    """A hash of the whole list, and of the settings that decide which values a document gets."""
 
 
 class DerivedSettings(WatchSettings):
     """A watch's own settings, and what follows for it from the tag settings in its recipe."""
 
     version: str
-    """Covers all settings."""
+    """A hash of all settings."""
     reader_version: str | None = None
-    """Covers the encoders, and how texts are read."""
+    """A hash of the encoders, and of how texts are read."""
     sample_version: str = ""
-    """Covers what the df sample's counts depend on."""
+    """A hash of what the df sample's counts depend on."""
     base_version: str | None = None
-    """Covers what keyphrases and names depend on, apart from the owner's lists and df."""
+    """A hash of what keyphrases and names depend on, apart from the owner's lists and df."""
     topics_version: str | None = None
-    """Covers what a fit depends on, apart from the sample. None without topics."""
+    """A hash of what a fit depends on, apart from the sample. None without topics."""
     scoring_version: str | None = None
-    """Covers the other settings that decide which topics a document gets."""
+    """A hash of the other settings that decide which topics a document gets."""
     topics_origin: ListOrigin | None = None
     topics_wait_for: int = 0
-    """With fewer documents than this, no list is made."""
+    """The fewest documents for which a list of topics is made."""
     list_depth: int = 0
     """How many levels the list of topics can have."""
     levels: int = 0
     """How many of those levels its paths have. Fewer where an index has no room for all."""
     facet_list: dict[str, ListedFacet] = {}
-    """By the name of each one's field."""
+    """The facets of the owner's facet list, by the name of their field."""
     label_field: str | None = None
     """The owner's field that topics are learnt from."""
     facet_fields: list[str] = Field(default=[], alias="further")
@@ -95,7 +95,7 @@ class Watch(StateRecord, DerivedSettings):
     backfill: bool = False
     rate: float | None = None
     older_wait: bool = True
-    """The settings have changed since the owner last asked for a retag or a backfill."""
+    """Whether the settings have changed since the owner last asked for a retag or a backfill."""
     requests: Requests = Requests()
     cancelled_at: float | None = None
     """When the owner cancelled the backfill or retag, unless they have asked for one since."""
@@ -126,7 +126,9 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def mark(self) -> str:
-        """Names this watch in its stamps, and stays the same when it is made again."""
+        """The short name of this watch in its stamps. It stays the same if the watch is
+        made again.
+        """
         return mark_of(self.key)
 
     @property
@@ -187,7 +189,7 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def read_fields(self) -> list[str]:
-        """All of the owner's fields that a document's tags depend on."""
+        """The owner's fields that a document's tags depend on."""
         return [*self.fields, *filter(None, [self.language_field]), *self.editors_fields]
 
     @property
@@ -307,7 +309,9 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def is_retag_stopped(self) -> bool:
-        """A cancel stops all retagging, but only until a renewal brings work of its own."""
+        """Whether a cancel stops all retagging, as it does until a renewal brings work of
+        its own.
+        """
         return self.cancelled_at is not None and self.renewed_at <= self.cancelled_at
 
     def request_retag(
