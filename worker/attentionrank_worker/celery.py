@@ -23,7 +23,7 @@ app.steps["worker"].add(SuperviseDispatcher)
 
 @cache
 def _runner() -> Runner:
-    """One for each pool process, made after the fork."""
+    """The runner of this pool process, made after the fork."""
     settings = load_settings()
     return Runner(
         settings, settings.threads or max(1, available_cores() // app.conf.worker_concurrency)
@@ -53,7 +53,10 @@ def _ready(**_: Any) -> None:
 
 
 def run_until_told_to_stop(settings: Settings, concurrency: int | None) -> bool:
-    """False if Celery gave up by itself, as it does when a process is killed at its start."""
+    """Run the Celery worker, and return whether a signal stopped it.
+
+    Celery can also give up by itself, as it does when a process is killed at its start.
+    """
     signalled = []
     signals.worker_shutting_down.connect(lambda **_: signalled.append(True), weak=False)
     set_up_logging(settings.log_format)
