@@ -41,7 +41,7 @@ def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSett
 def outcomes(
     extractor: Extractor, records: SpooledRecords, settings: TagSettings
 ) -> Iterator[Outcome]:
-    """One for each readable record."""
+    """Tag the readable records, and yield the outcome of each."""
     documents = (record.document for record in records.readable())
     if not is_a_corpus(records, settings):
         yield from extractor.outcomes(documents, settings.top)

@@ -18,7 +18,7 @@ from attentionrank_worker.cli.output import complain
 
 
 def given_records(paths: list[Path], columns: Columns) -> Iterator[Record | BadRecord]:
-    """No path, or `-`, stands for standard input."""
+    """Read the records in these files and folders. No path, or `-`, stands for standard input."""
     if not paths and sys.stdin.isatty():
         raise InputError("Give files or folders, or pipe a text in.")
     if missing := [path for path in paths if str(path) != "-" and not path.exists()]:
@@ -43,7 +43,7 @@ class SpooledRecords:
     def __init__(
         self, records: Iterable[Record | BadRecord], file: IO[bytes], label_field: str | None = None
     ) -> None:
-        """Of a record's further fields, only `label_field` is kept."""
+        """Write the records to the file. Of their other fields, only `label_field` is kept."""
         self._file = file
         self.readable_count = self.bad_count = 0
         for record in records:
@@ -67,12 +67,12 @@ class SpooledRecords:
         return (record for record in self if isinstance(record, Record))
 
     def in_sample(self, size: int) -> Iterator[bool]:
-        """For each readable record: whether it is one of at most so many, evenly spread."""
+        """Whether each readable record is in an evenly spread sample of at most `size`."""
         step = math.ceil(self.readable_count / size) or 1
         return (number % step == 0 for number in range(self.readable_count))
 
     def report_bad(self) -> None:
-        """If all are bad, the first is raised."""
+        """Print each bad record's error. If all are bad, raise the first instead."""
         for record in self if self.bad_count else ():
             if not self.readable_count:
                 raise InputError(str(record))
