@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 INDEX = "demo"
 _LIVE_SHARE = 0.08
-"""Too few to start a renewal, which would add topics that no document has yet."""
+"""The share of documents that are loaded after the watch has begun.
+
+It is too small to start a renewal, which would add topics that no document has yet.
+"""
 
 
 def demo(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _IN_JSON = ("label", "synonyms", "description", "parents", "id")
 _VALUES_SHOWN = 50
-"""Of each facet. A list by words can have many thousands."""
+"""The most values shown of each facet. A list by words can have many thousands."""
 
 
 def topics(

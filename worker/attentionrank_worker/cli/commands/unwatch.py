@@ -72,7 +72,10 @@ def unwatch(
 
 
 def _remove_tags(state: "State", watch: "Watch") -> int:
-    """The watch stays, paused, until the last tag is gone, so that the command can be run again."""
+    """Remove the tags, and return from how many documents.
+
+    The watch stays, paused, until the last tag is gone, so that the command can be run again.
+    """
     from attentionrank_indexer.operations.removal import remove_tags_patiently
     from attentionrank_indexer.operations.status import coverage
 
