@@ -86,7 +86,7 @@ class Machine:
 
 
 def export(**settings: object) -> None:
-    """Flags become variables, which child processes inherit."""
+    """Set the flags as environment variables, which child processes inherit."""
     os.environ.update(
         {f"ATTENTIONRANK_{name.upper()}": str(value) for name, value in settings.items() if value}
     )

@@ -14,7 +14,7 @@ from attentionrank_worker.errors import WorkerError
 
 
 class Parser(NamedTuple):
-    """For a setting whose flag is not its value, such as a list that is given as a file."""
+    """The reader of a setting whose flag is not its value, such as a list given as a file."""
 
     flag_type: type
     parse: Callable[[Any], object]

@@ -78,7 +78,7 @@ def _profile(name: str) -> str | dict[str, Any]:
 
 
 def _model(name: str) -> str | None:
-    """A folder gets its whole path, since workers run in other folders."""
+    """A model's name, or a folder's whole path, since workers run in other folders."""
     folder = Path(name).expanduser()
     return str(folder.resolve()) if name and folder.is_dir() else name or None
 
@@ -111,7 +111,8 @@ class TagFlags(SettingFlags, TagSettings):
     )
 
     def _replaced_source(self, stored: TagSettings) -> dict[str, object]:
-        """A source of topics that is given alone replaces one that stood alone.
+        """The changes by which a source of topics that is given alone replaces one that stood
+        alone.
 
         A file keeps the labels as its examples, since it may be the learnt list, handed back.
         """
