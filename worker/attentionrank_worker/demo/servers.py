@@ -131,7 +131,10 @@ def single_node_settings(home: Path, port: int) -> dict[str, object]:
 
 
 def unprivileged(home: Path) -> dict[str, Any]:
-    """OpenSearch refuses to run as root."""
+    """Hand `home` to `nobody` and return the options to run as that user, if we are root.
+
+    OpenSearch refuses to run as root.
+    """
     if os.geteuid() != 0:
         return {}
     nobody = pwd.getpwnam("nobody")
