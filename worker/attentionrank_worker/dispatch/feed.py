@@ -108,7 +108,9 @@ class Feed:
         return None
 
     def _next_in_background(self, batches: list[Batch], held: set[str]) -> Task | None:
-        """Counting and tagging take turns, so that neither waits for the other to end."""
+        """The next background task. Counting and tagging take turns, so neither waits for the
+        other.
+        """
         task = None if self._counted_last else self._next_counting(held)
         chosen = task or self._next_backfill_batch(batches, held) or self._next_counting(held)
         self._counted_last = isinstance(chosen, Counting | Fitting)
@@ -137,7 +139,7 @@ class Feed:
 
     @property
     def _shows_first_tags(self) -> bool:
-        """While a long first sample is counted, a few batches go ahead. They are tagged again later."""
+        """Whether a few batches go ahead of a long first sample. They are tagged again later."""
         is_first = self._follower.watch.snapshot is None
         is_long = self._snapshotter.parts_left >= _LONG_SAMPLE_PARTS
         return is_first and is_long and self._early_batches < _EARLY_BATCHES

@@ -11,7 +11,7 @@ _BEAT_SECONDS = 1.0
 
 
 class Heartbeat(threading.Thread):
-    """It falls silent when the dispatcher has not moved for `patience` seconds."""
+    """A thread that beats until the dispatcher has not moved for `patience` seconds."""
 
     def __init__(
         self, last_move: Callable[[], float], patience: float, beat: Callable[[], None]

@@ -28,7 +28,10 @@ _SECONDS_TO_IDLE = 10
 
 
 class Scheduler:
-    """It can be restarted at any time: the ledgers say what is left, and Redis what is under way."""
+    """The loop that hands out the batches of all watches.
+
+    It can be restarted at any time: the ledgers say what is left, and Redis what is under way.
+    """
 
     def __init__(
         self, state: State, coordination: Coordination, send: Callable[[Lane, str], None]
@@ -43,7 +46,7 @@ class Scheduler:
         self._next_poll, self._last_busy = 0.0, time.monotonic()
 
     def tick(self) -> bool:
-        """False when another dispatcher is at work."""
+        """Update each watch and fill the queues. Returns False if another dispatcher is at work."""
         if not self._coordination.lead(self.id):
             self._feeds.clear()
             self._next_poll = 0
@@ -68,7 +71,7 @@ class Scheduler:
         return True
 
     def _poll(self) -> None:
-        """A few requests serve all watches."""
+        """Read the watches and survey their indices, with a few requests for all of them."""
         started, unopened = time.monotonic(), dict[str, Exception]()
         keys = self._state.keys(Watch)
         watches = list(self._state.get_many(Watch, keys, unopened.__setitem__).values())
@@ -81,7 +84,9 @@ class Scheduler:
         self._next_poll = started + max(usual, sparing)
 
     def _jobs(self) -> set[str]:
-        """Asked once a poll at most, and only while some watch has work."""
+        """The indices under by-query jobs. Read once a poll at most, and only while there
+        is work.
+        """
         if self._by_query_jobs is None:
             self._by_query_jobs = indices_under_by_query_jobs(self._state.engine)
         return self._by_query_jobs
@@ -115,7 +120,10 @@ class Scheduler:
 
 
 def _share_of_a_place(message: Message) -> float:
-    """Writes to many shards make many small batches, and each must not wait for a tick of its own."""
+    """How much of a place in the queue a message takes. A small live batch takes a fraction.
+
+    Writes to many shards make many small batches, and each must not wait for a tick of its own.
+    """
     if message.lane == "live" and isinstance(message.task, Batch):
         return min(1, max(_LEAST_LIVE_SHARE, message.task.size / _FULL_LIVE_BATCH))
     return 1
