@@ -30,7 +30,7 @@ class Workers:
     report: DispatcherReport | None
     holds: list[Hold]
     fitting: list[str]
-    """For each process that is fitting topics, the name of their watch."""
+    """The name of the watch of each process that is fitting topics."""
 
     @classmethod
     def read(cls, coordination: Coordination) -> Self:
@@ -39,7 +39,7 @@ class Workers:
         return cls(coordination.processes(), coordination.report(), holds, fitting)
 
     def obstacles(self, watch: str) -> dict[str, Obstacle]:
-        """By index, or by another part of the watch."""
+        """A watch's obstacles, by index or by another part of the watch."""
         held = {
             hold.index: Obstacle(hold.reason, hold.needs_person)
             for hold in reversed(self.holds)
@@ -70,7 +70,9 @@ class Blockers:
             by_part[WHOLE_WATCH] = Obstacle(_NO_INDEX)
 
         self.stuck = {i: f"{i}: {by_part[i].cause}" for i in holdups if i in by_part}
-        """By index: those that hold documents, and cannot be tagged until someone acts."""
+        """The indices that hold documents and cannot be tagged until someone acts, with
+        the cause.
+        """
         self.obstacles = [
             Obstacle(f"{part or watch.name}: {obstacle.cause}", obstacle.needs_person)
             for part, obstacle in by_part.items()

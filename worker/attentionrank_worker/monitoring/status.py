@@ -43,16 +43,16 @@ class DfStatus(BaseModel):
     age_seconds: float
     in_use: bool
     is_outdated: bool
-    """It was counted for other settings, and serves until the next one is."""
+    """Whether the df was counted for other settings. It serves until the next one is counted."""
     is_being_renewed: bool
 
 
 class TopicsStatus(BaseModel):
     field: str
     origin: str
-    """found, given or learnt."""
+    """Where the topics come from: found, given or learnt."""
     count: int | None
-    """None while they are being prepared."""
+    """The number of topics, or None while they are being prepared."""
 
 
 class FacetStatus(BaseModel):
@@ -60,10 +60,10 @@ class FacetStatus(BaseModel):
     count: int
     """How many values it has."""
     match: Literal["meaning", "words"]
-    """With "words", none of its values goes by meaning."""
+    """How the values are matched. With "words", none of them goes by meaning."""
     is_ready: bool
     documents: int
-    """How many have a value of it."""
+    """How many documents have a value of the facet."""
 
 
 class WatchStatus(Coverage):
@@ -79,22 +79,22 @@ class WatchStatus(Coverage):
     set_aside: dict[str, int]
     waiting: dict[Work, int]
     lag_seconds: float | None
-    """None while writes wait and no dispatcher is there to time them."""
+    """The lag, or None while writes wait and no dispatcher is there to time them."""
     rate: float
     seconds_left: float | None
     df: DfStatus | None
     topics: TopicsStatus | None
     share_without_topic: float | None
     topics_have_slipped: bool
-    """That share is well above what it was in a sample."""
+    """Whether `share_without_topic` is well above what it was in a sample."""
     facets: dict[str, FacetStatus]
-    """Those of the facet list, by NAME."""
+    """The status of each facet in the facet list, by NAME."""
     name_fields: dict[str, str]
     waits_for: list[str]
     """What is owed before every document has the tags and topics that a fresh copy would get."""
     blocking: list[str]
     needs_person: bool
-    """Something in `blocking` will not pass by itself."""
+    """Whether something in `blocking` will not pass by itself."""
     advice: list[str]
 
     @property
@@ -225,7 +225,7 @@ def _waits_for(progress: WatchProgress, outdated: int) -> list[str]:
 
 
 def _name_advice(state: State, watch: Watch) -> list[str]:
-    """Every language has a name head, so only the profile can leave the name fields empty."""
+    """Advise if the profile leaves the name fields empty. No language can: each has a name head."""
     try:
         lacks_names = (
             watch.name_fields and stored_settings(state, watch).load_profile().as_published

@@ -17,7 +17,7 @@ _PINS_NAMED = 10
 
 
 def share_without_topic(covered: Coverage) -> float | None:
-    """Of the documents that could have got one."""
+    """The share of documents without a topic, among those that could have got one."""
     read = covered.with_topics + covered.without_topics
     return covered.without_topics / read if read else None
 
@@ -57,7 +57,7 @@ def facet_advice(watch: Watch, field: str) -> list[str]:
 
 
 def stray_pins(watch: Watch, taxonomy: Taxonomy, counts: Mapping[str, int]) -> list[str]:
-    """`counts` has the values of the topics' field, commonest first."""
+    """Name the pins that are not in the list. `counts` has the field's values, commonest first."""
     strays = [value for value in counts if not taxonomy.find(value)] if watch.pin_field else []
     lines = []
     for value in strays[:_PINS_NAMED]:
