@@ -26,14 +26,14 @@ def random_documents(engine: Engine, watch: Watch, size: int) -> tuple[int, list
 
 
 def stored_or_random_sample(state: State, watch: Watch, size: int) -> Iterable[SampledDocument]:
-    """Only a watch with topics stores its sample. Without that, the model has to read one."""
+    """The stored sample, which only a watch with topics has, or else a new one to be read."""
     if watch.snapshot and watch.snapshot.sample and watch.has_counts:
         return read_sample(state, Lookup(state.engine, watch), watch.snapshot, most=size)
     return [SampledDocument(hit, None) for hit in random_documents(state.engine, watch, size)[1]]
 
 
 def _within_memory(documents: Iterable[Json]) -> Iterator[Json]:
-    """A sample of very large documents ends early."""
+    """Yield documents up to a limit in bytes, so that a sample of very large ones ends early."""
     left = _SAMPLE_BYTES
     for document in documents:
         yield document

@@ -26,7 +26,7 @@ _DOWNLOAD = (
 )
 
 Tell = Callable[[str], None]
-"""Shows the owner a line at once."""
+"""A function that shows the owner a line at once."""
 
 
 def with_languages(
@@ -67,7 +67,7 @@ def _sample(engine: Engine, watch: Watch) -> Iterator[tuple[str, str | None]]:
 
 
 def _shares(sample: list[tuple[str, str | None]]) -> dict[str, float]:
-    """By language, the commonest first. A text that leaves doubt counts for the commonest."""
+    """Each language's share, commonest first. A text that leaves doubt counts for the commonest."""
 
     def count(main: str) -> Counter[str]:
         return Counter(stated or detect(text, [main, *NAMES]) for text, stated in sample)

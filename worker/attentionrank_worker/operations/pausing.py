@@ -8,7 +8,7 @@ from attentionrank_worker.queue.coordination import Coordination
 
 
 def stop_writes(state: State, coordination: Coordination, index: str) -> None:
-    """Returns once the last write has been made."""
+    """Pause the watch, and return once the last write has been made."""
     watch = set_paused(state, index, True)
     _drain(coordination, index)
     # A by-query job starts from the last refresh, and would trip over writes made since.

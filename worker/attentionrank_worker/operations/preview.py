@@ -93,7 +93,7 @@ class _Tagged:
 def draft_to_preview(
     state: State, index: str, scope: WatchSettings, change: Change, tell: Tell
 ) -> tuple[Draft, list[str]]:
-    """Also returns warnings. Credentials that can only search the index are enough."""
+    """The watch to preview, and warnings. Credentials that can only search the index are enough."""
     stored = None
     with suppress(Forbidden):
         open_indices(state, index)
@@ -134,14 +134,16 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
 
 
 def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
-    """The model reads each text once. The watch's own df and topics serve where they would stay."""
+    """Tag the texts, reading each once. The watch's df and topics serve where they would stay."""
     watch, settings, tagged = draft.watch, draft.settings, _Tagged()
     stats = CorpusStats(load_frequencies(state, watch))
     stats.topics = load_topics(state, watch, settings, draft.extractor)
     stats.facets = load_facets(state, watch, settings, draft.extractor)
 
     def timed_texts() -> Iterator[Document]:
-        """Fitting topics is done once, so it must not count for each document."""
+        """Yield the texts and time their reading alone: a fit is done once, not for each
+        document.
+        """
         started = time.process_time()
         yield from map(as_document, contents)
         tagged.seconds += time.process_time() - started
@@ -219,7 +221,7 @@ def _count(watch: Watch, documents: Iterable[_Values]) -> dict[str, Counter[str]
 def _changes(
     draft: Draft, hits: list[Hit], results: list[DocumentResult]
 ) -> dict[str, list[FacetChange]] | None:
-    """Before and after are counted in the same documents: those of the sample that are tagged."""
+    """The facet counts before and after, both in the sampled documents that are tagged."""
     pairs = [pair for pair in zip(hits, results, strict=True) if pair[0].stamp]
     if not (pairs and draft.stored and draft.stored.version != draft.watch.version):
         return None

@@ -30,7 +30,9 @@ Group = Literal["tag", "topic"]
 class Finding:
     action: Literal["block", "merge"]
     phrase: str
-    """As a list should have it: an acronym is in capitals, so that "US" does not match "us"."""
+    """The phrase as a list should have it: an acronym is in capitals, so "US" does not
+    match "us".
+    """
     into: str | None
     group: Group
     count: int
@@ -39,7 +41,7 @@ class Finding:
     example: str
     example_id: str
     value: str
-    """As the index holds it."""
+    """The value as the index holds it."""
     into_value: str | None
     into_group: Group
 
@@ -47,16 +49,16 @@ class Finding:
 @dataclass(frozen=True)
 class Review:
     findings: list[Finding]
-    """Commonest first."""
+    """The findings, commonest first."""
     settings: TagSettings
-    """With the lists that the watch has now."""
+    """The watch's settings, with the lists that it has now."""
     sampled: int
 
 
 def review_watch(
     state: State, watch: Watch, size: int = SAMPLE_SIZE, extractor: Extractor | None = None
 ) -> Review:
-    """From `size` documents of the sample. `extractor` must have the watch's settings."""
+    """Review a watch on `size` documents of its sample. `extractor` must have its settings."""
     settings = stored_settings(state, watch)
     tags = facet_counts(state, watch, watch.target, _TAGS)
     if not tags:

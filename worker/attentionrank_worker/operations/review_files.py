@@ -52,6 +52,6 @@ def _rule(phrase: str, tag: str) -> str:
 
 
 def _entry(phrase: str) -> str:
-    """So that it is read back as one phrase."""
+    """Escape a phrase, so that it is read back from a list as one phrase."""
     one_line = " ".join(phrase.replace("=>", " ").split())
     return one_line.replace(",", "\\,").replace("#", "\\#")

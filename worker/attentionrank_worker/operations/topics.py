@@ -26,7 +26,7 @@ from attentionrank_worker.tagging.topic_list import (
 class TopicsInUse:
     taxonomy: Taxonomy
     counts: dict[str, int]
-    """Of documents, by label."""
+    """The number of documents that have each label."""
     advice: list[str]
 
     @property
@@ -35,7 +35,7 @@ class TopicsInUse:
 
     @property
     def tree(self) -> list[tuple[int, Topic]]:
-        """Each with its depth, under its parent."""
+        """Each topic with its depth, listed under its parent."""
         return self.taxonomy.as_tree(self.commonest_first)
 
     def documents(self, topic: Topic) -> int:
@@ -49,7 +49,7 @@ def require_topics(watch: Watch) -> None:
 
 
 def watch_taxonomy(state: State, watch: Watch) -> Taxonomy:
-    """Raises `WorkerError` where the watch has no topics, or none yet."""
+    """The watch's topics. Raises `WorkerError` if it has none, or none yet."""
     require_topics(watch)
     if topics := listed_topics(state, watch, stored_settings(state, watch)):
         return Taxonomy(topics)
@@ -100,7 +100,9 @@ def _counted(state: State, watch: Watch, name: str, taxonomy: Taxonomy) -> Topic
 
 
 def topics_named(topics: Sequence[Topic], typed: str) -> list[Topic]:
-    """Those whose label or synonym has what was typed, in any number or accents. Closest first."""
+    """The topics whose label or synonym has the typed text, in any number or accents, closest
+    first.
+    """
     wanted = re.compile(r"\w* ".join(re.escape(_singular(word)) for word in _folded(typed).split()))
 
     def distance(topic: Topic) -> tuple[int, ...] | None:

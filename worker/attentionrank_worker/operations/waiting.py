@@ -22,7 +22,7 @@ _RELABELLED, _TIME = "relabelled", "time"
 class Left(NamedTuple):
     documents: int
     awaited: str | None = None
-    """What must be done before the last of them, such as a fit."""
+    """What must be done before the last documents can be tagged, such as a fit."""
 
 
 def documents_left(
@@ -67,7 +67,10 @@ def documents_left(
 
 
 def _is_done(progress: WatchProgress, goal: dict[str, int], but: set[str]) -> bool:
-    """Live writes count up to `goal`, which is set here when the backfill is first seen done."""
+    """Whether the wait is over.
+
+    Live writes count up to `goal`, which is set here when the backfill is first seen done.
+    """
     if progress.owes("backfill", but=but) or progress.owes("retag", but=but):
         return False
     for ledger, checkpoint in progress.checkpoints.items():
@@ -82,7 +85,7 @@ def _is_done(progress: WatchProgress, goal: dict[str, int], but: set[str]) -> bo
 
 
 def _awaits_labels(progress: WatchProgress, goal: dict[str, int]) -> bool:
-    """The owner has changed labels since the fit. Those that change while we wait do not count."""
+    """Whether the owner has changed labels since the fit. Changes during our wait do not count."""
     fitted, relabelled = progress.watch.topics, goal.setdefault(_RELABELLED, progress.relabelled)
     return bool(
         progress.watch.label_field and fitted and fitted.model and fitted.relabelled < relabelled

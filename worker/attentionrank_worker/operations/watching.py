@@ -22,7 +22,7 @@ from attentionrank_worker.tagging.tag_settings import TagSettings
 from attentionrank_worker.tagging.topic_list import all_taxonomies, listed_topics
 
 Change = Callable[[TagSettings], TagSettings]
-"""From the stored settings, or the defaults of a new watch, to the wanted ones."""
+"""A function from the stored settings, or the defaults of a new watch, to the wanted ones."""
 _TRIES = 5
 
 
@@ -133,7 +133,7 @@ def _hand_examples_on(state: State, stored: Watch, draft: Draft) -> bool:
 
 
 def _heirs(before: Taxonomy, after: Taxonomy) -> dict[str, list[str]]:
-    """For each topic that leaves a list, the ids of its ancestors that stay."""
+    """The ids of the ancestors that stay, for each topic that leaves a list."""
     return {
         topic.id: [heir.id for above in before.lineage(topic) if (heir := after.successor(above))]
         for topic in before.topics
