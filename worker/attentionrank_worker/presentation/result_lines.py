@@ -14,7 +14,10 @@ def result_line(
     has_fields: bool = False,
     kinds: Collection[str] = NAME_KINDS,
 ) -> dict[str, Any]:
-    """Spans point into the text, or the title; or, with `has_fields`, into all of them joined."""
+    """One document's result as JSON.
+
+    Spans point into the text, or the title; or, with `has_fields`, into all of them joined.
+    """
     offset = 0 if has_fields else max(document.offsets())
     keyphrases = [_keyphrase(keyphrase, offset) for keyphrase in result.keyphrases]
     return {

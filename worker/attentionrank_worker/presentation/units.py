@@ -13,12 +13,12 @@ def duration(seconds: float) -> str:
 
 
 def percent(part: int, whole: int) -> str:
-    """Rounded down, so that 100% means all."""
+    """Format a share as a percentage, rounded down so that 100% means all."""
     return f"{part * 1000 // whole / 10 if whole else 100.0}%"
 
 
 def rate(per_second: float) -> str:
-    """A slow rate must not read as none."""
+    """Format a rate, with enough digits that a slow one does not read as zero."""
     return f"{per_second:,.0f}" if per_second >= 10 or not per_second else f"{per_second:.2g}"
 
 
