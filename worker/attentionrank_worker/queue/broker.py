@@ -25,7 +25,7 @@ def broker_url(settings: Settings) -> BrokerUrl:
 
 
 def tls_options(settings: Settings) -> dict[str, Any]:
-    """Celery would not check the certificate of a `rediss://` server unless it is told to."""
+    """The TLS options. Celery checks the certificate of a `rediss://` server only if told to."""
     if not broker_url(settings).uses_tls:
         return {}
     ca_file = settings.broker_ca_file and str(settings.broker_ca_file)
@@ -33,7 +33,7 @@ def tls_options(settings: Settings) -> dict[str, Any]:
 
 
 def sentinel_options(settings: Settings) -> dict[str, Any]:
-    """For the connections to the Sentinels themselves. A dead one is passed over at once."""
+    """The options for connecting to the Sentinels themselves. A dead one is passed over at once."""
     url = broker_url(settings)
     options = {
         "password": url.sentinel_password,

@@ -27,7 +27,9 @@ class BrokerUrl:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Several Sentinels have semicolons between them, as Celery writes it."""
+        """Parse a broker URL. Several Sentinels have semicolons between them, as Celery
+        writes it.
+        """
         try:
             return cls._parse(text.split(";") if text.startswith("sentinel://") else [text])
         except ValueError:
@@ -63,5 +65,5 @@ class BrokerUrl:
 
     @property
     def address(self) -> str:
-        """Without credentials, fit for a message."""
+        """The URL without credentials, fit for a message."""
         return ";".join(f"{self.scheme}://{host}:{port}" for host, port in self.hosts)

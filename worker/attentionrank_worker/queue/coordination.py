@@ -23,7 +23,7 @@ _HOLD_MEMORY = 10
 
 
 class Hold(BaseModel):
-    """Work on an index stops for a while, since a task met an obstacle."""
+    """A short stop of the work on an index, after a task met an obstacle."""
 
     watch: str
     index: str
@@ -83,7 +83,7 @@ class Coordination:
         self._keep("queued", message, _QUEUED_SECONDS)
 
     def take(self, message: str) -> bool:
-        """False for a message that has been given up on, or that another process runs."""
+        """Claim a message. Returns False if it was given up on, or if another process runs it."""
         with self._redis() as redis:
             both = redis.pipeline().zrem(self._key("queued"), message)
             both.zadd(self._key("running"), {message: _now(redis) + LEASE_SECONDS}, nx=True)
@@ -112,7 +112,9 @@ class Coordination:
         return _parse_all(self._alive("running"))
 
     def uncount(self, task_id: str) -> None:
-        """The task ended through no fault of its documents, so its attempt does not count."""
+        """Note that a task's attempt does not count, as it ended through no fault of its
+        documents.
+        """
         self._keep("uncounted", task_id, _UNCOUNTED_SECONDS)
 
     def uncounted(self) -> set[str]:
@@ -145,7 +147,9 @@ class Coordination:
                 self._keep("holds", hold.model_dump_json(), seconds + _HOLD_MEMORY)
 
     def lift_holds(self, watch: str, index: str) -> None:
-        """A task got through, so the next obstacle starts with a short hold again."""
+        """Forget the holds that ran out once a task gets through, so the next hold is
+        short again.
+        """
         with self._redis() as redis:
             for hold in self.holds(lately=True):
                 if (
@@ -156,7 +160,7 @@ class Coordination:
                     redis.zrem(self._key("holds"), hold.model_dump_json())
 
     def holds(self, lately: bool = False) -> list[Hold]:
-        """The latest first. With `lately`, also those that ran out a moment ago."""
+        """The holds in force, latest first. With `lately`, also those that ran out a moment ago."""
         with self._redis() as redis:
             since = "-inf" if lately else _now(redis) + _HOLD_MEMORY
             self._alive("holds")
@@ -170,7 +174,7 @@ class Coordination:
             redis.set(self._key("report"), report.model_dump_json(), ex=_REPORT_SECONDS)
 
     def report(self) -> DispatcherReport | None:
-        """None when no dispatcher is at work."""
+        """The dispatcher's last report, or None when no dispatcher is at work."""
         with self._redis() as redis:
             text = redis.get(self._key("report"))
         return DispatcherReport.model_validate_json(text) if text else None
