@@ -24,7 +24,9 @@ def as_document(content: Content) -> Document:
 
 
 class SampleReader:
-    """A document with a sketch needs no model. The others get it while there is time."""
+    """A reader of sampled documents. It runs the model, while there is time, on any without a
+    sketch.
+    """
 
     def __init__(self, extractor: Extractor, model_seconds: float = inf) -> None:
         self._extractor, self._seconds_left = extractor, model_seconds
@@ -33,7 +35,7 @@ class SampleReader:
     def read(
         self, documents: Iterable[SampledDocument]
     ) -> Iterator[tuple[SampledDocument, Sampled]]:
-        """Without the documents that have no text in a language of the extractor."""
+        """Summarise each document, leaving out any with no text in a language of the extractor."""
         for document in documents:
             try:
                 summary = self._summary(document)

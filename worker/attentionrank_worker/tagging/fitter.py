@@ -14,10 +14,10 @@ from attentionrank_worker.tagging.documents import SampleReader
 from attentionrank_worker.tagging.tag_settings import TagSettings
 
 _MODEL_SECONDS = 30
-"""For the examples that the sample lacks. The task has a time limit."""
+"""The time for the model to read examples that the sample lacks. The task has a time limit."""
 _TRIED = 400
 _LEAST_AGREEMENT = 0.7
-"""Two fits on samples of one collection agree on more of their topics than this, as an F1."""
+"""The F1 that two fits on samples of one collection exceed, when their topics are compared."""
 
 
 class Fitter:

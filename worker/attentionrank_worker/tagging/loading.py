@@ -24,7 +24,10 @@ _MOST_UNFITTED_TOPICS = 300
 
 
 def load_frequencies(state: State, watch: Watch) -> dict[str, Frequencies]:
-    """None serve while the sample is counted again: other settings or releases count other keys."""
+    """The watch's document frequencies, by language.
+
+    They are empty while the sample is counted again: other settings or releases count other keys.
+    """
     tables = load_tables(state, watch) if watch.has_counts else {}
     return {code: Frequencies(table.documents, table.frequencies) for code, table in tables.items()}
 
@@ -32,7 +35,10 @@ def load_frequencies(state: State, watch: Watch) -> dict[str, Frequencies]:
 def load_topics(
     state: State, watch: Watch, settings: TagSettings, extractor: Extractor
 ) -> TopicModel | None:
-    """A short list of the owner's serves until it is fitted. A long one takes too long to embed."""
+    """The watch's topic model, if it has one.
+
+    A short list of the owner's serves until it is fitted. A long one takes too long to embed.
+    """
     given = settings.owners_list
     if watch.topics and watch.topics.model:
         model = TopicModel.from_json(load_blob(state, watch.topics.model), extractor.embedder)
@@ -47,7 +53,7 @@ def load_topics(
 def load_facets(
     state: State, watch: Watch, settings: TagSettings, extractor: Extractor
 ) -> dict[str, TopicModel]:
-    """The model of each facet that the watch writes, by NAME. As above, a long list awaits its fit."""
+    """The model of each facet that the watch writes, by NAME. A long list awaits its fit."""
     models = {}
     for facet in settings.facet_list:
         field = listed_facet(facet.name).name
@@ -79,7 +85,9 @@ class WatchExtractors:
         return tagger
 
     def fitter(self, watch: Watch) -> Fitter:
-        """It lets go of the topics in use, so that a long list is not in memory twice."""
+        """The watch's fitter. The topics in use are dropped, so a long list is not in
+        memory twice.
+        """
         tagger = self._opened(watch)
         tagger.use(CorpusStats())
         tagger.loaded = None

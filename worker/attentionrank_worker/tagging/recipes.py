@@ -36,14 +36,14 @@ def earlier_settings(state: State, watch: Watch, version: str) -> TagSettings | 
 
 
 def version_of(watch: Watch, settings: TagSettings, extractor: "Extractor") -> str:
-    """Covers all that a document's tags depend on, apart from its text and the snapshot."""
+    """A hash of all that a document's tags depend on, apart from its text and the snapshot."""
     # The extractor's version covers the other settings, and knows a model by its weights, not by its folder.
     others = settings.that_make(~Stale.COUNTS)
     return short_hash([extractor.version, others, _reading(watch), _editing(watch)])
 
 
 def fit_version(settings: TagSettings) -> str:
-    """Covers what a fit depends on, apart from the sample. A label or a parent is no part of it."""
+    """A hash of what a fit depends on, apart from the sample. Labels and parents are no part."""
     values = settings.that_make(Stale.FIT)
     if settings.owners_list is not None:
         values["topics"] = Taxonomy(settings.owners_list).meaning

@@ -1,4 +1,4 @@
-"""From the extractor's result to what a document gets. The editors have the last word."""
+"""Turn the extractor's result into what a document gets. The editors have the last word."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ from attentionrank_worker.tagging.topic_list import facet_taxonomies
 TaughtTopics = Callable[[Content, str], Sequence[str] | None]
 """The ids that a document was taught in a field's list. None if it is no example of that list."""
 Earned = Mapping[str, Sequence[str]]
-"""By the name of each field: the ids that its model gives a text, before their ancestors."""
+"""The ids that each field's model gives a text, before their ancestors, by the field's name."""
 
 
 def earned_in(assigned: Outcome | Assigned) -> Earned:
@@ -85,7 +85,7 @@ class ResultMaker:
         return self._with_lists(self._stored(hit), hit.content, earned)
 
     def relabelled(self, hit: Hit) -> DocumentResult:
-        """All that is stored, with the topics as they are listed now.
+        """A document's stored values, with the topics as they are listed now.
 
         Any edit of a facet changes its fingerprint, so the stamp needs none of the facets' ids.
         """
@@ -126,7 +126,7 @@ class ResultMaker:
     def _with_topics(
         self, result: DocumentResult, content: Content, earned: Sequence[str]
     ) -> DocumentResult:
-        """`earned` has the ids of the topics that the model gives, before their ancestors."""
+        """Add the topics to a result. `earned` has the model's ids, before their ancestors."""
         taxonomy = self._taxonomy
         said = self._said(content, result.language, TOPICS.name, taxonomy)
         stated, is_whole = said.stated(taxonomy, self._settings.topics != "auto")
@@ -159,7 +159,7 @@ class ResultMaker:
         return replace(annotations_of(content, taught), pinned=pinned)
 
     def _as_listed(self, pin: str, code: str | None) -> str:
-        """A pin that the lists name gets their spelling, so that it is one value with the tag."""
+        """Spell a pin as the owner's lists do, so that it is one value with the tag."""
         has_lists = self._settings.synonyms or self._settings.vocabulary
         label = self._lists(code).label_for(pin) if has_lists and code in NAMES else None
         return label or pin
@@ -176,7 +176,7 @@ def _chosen(
 
 
 def _joined(path: Sequence[str]) -> str:
-    """A menu splits the value at the separator, so a label must not hold one."""
+    """Join a path's labels. A menu splits at the separator, so that is replaced within labels."""
     return PATH_SEPARATOR.join(label.replace(">", "›") for label in path)
 
 

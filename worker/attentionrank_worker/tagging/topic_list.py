@@ -30,7 +30,7 @@ def all_taxonomies(state: State, watch: Watch, settings: TagSettings) -> dict[st
 
 
 def listed_topics(state: State, watch: Watch, settings: TagSettings) -> list[Topic]:
-    """Found topics are given as the watch's lists block and rename them."""
+    """The watch's topics. Found ones are given as the watch's lists block and rename them."""
     if settings.owners_list is not None:
         return settings.owners_list
     fitted = watch.own_list

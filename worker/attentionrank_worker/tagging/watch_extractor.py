@@ -38,16 +38,20 @@ class WatchExtractor:
         settings: TagSettings,
         settings_at: Callable[[str], TagSettings | None] = lambda version: None,
     ) -> None:
-        """`settings_at` gives the settings of an earlier version of the watch, if they are stored."""
+        """Wrap an extractor. `settings_at` gives an earlier version's settings, if they
+        are stored.
+        """
         self._settings_at = settings_at
         self._edits: dict[str, ListEdit | None] = {}
         self.extractor, self.settings, self.top = extractor, settings, settings.top
         self.needs_vectors = settings.has_topics or any(
             Taxonomy(facet.topics).by_meaning for facet in settings.facet_list
         )
-        """Also before the lists are fitted, so that no text has to be read again for them."""
+        """Whether to store vectors. It holds before the fit too, so no text has to be
+        read again.
+        """
         self.loaded: object = None
-        """Names the snapshot and the topics in `stats`."""
+        """The identity of the snapshot and the topics in `stats`."""
         self.use(CorpusStats())
 
     def use(self, stats: CorpusStats, taught: TaughtTopics = lambda *_: None) -> None:
@@ -133,7 +137,7 @@ class WatchExtractor:
         )
 
     def _check_process(self, run: Callable[[Document], object]) -> None:
-        """An error is a document's fault only if this process can still read a plain sentence."""
+        """Raise unless this process can read a plain sentence. Only then is a document to blame."""
         named = [code.strip() for code in self.settings.languages.split(",") if code != "auto"]
         try:
             for language in named or ["en"]:
@@ -146,7 +150,7 @@ class WatchExtractor:
 
     @property
     def size_in_bytes(self) -> int:
-        """Its rough size, without the models, which all watches share."""
+        """The extractor's rough size, without the models, which all watches share."""
         phrases = sum(len(f.counts) for f in self.stats.by_language.values())
         models = [*filter(None, [self.stats.topics]), *self.stats.facets.values()]
         topics = sum(len(scorer.topics) for m in models for scorer in m.by_language.values())
