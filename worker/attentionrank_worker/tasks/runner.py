@@ -39,7 +39,9 @@ class Runner:
 
     @cached_property
     def _extractors(self) -> "WatchExtractors":
-        """Imported late: Celery gives up on a pool whose processes die while they start."""
+        """The watches' extractors, imported late: Celery gives up on a pool that dies as
+        it starts.
+        """
         from attentionrank_worker.tagging.loading import WatchExtractors
 
         return WatchExtractors(self._state, self._device, self._threads)
