@@ -119,10 +119,12 @@ def _ids_by_list(
 ) -> Iterator[tuple[str, list[str] | None]]:
     """The name of each list that an answer speaks of, with the ids that it gives, or None."""
     facets = [name for name in lists if name != TOPICS.name]
-    if unknown := sorted(answer.facets.keys() - facets):
+    # An undo on the Teach page forgets the topics as it does a facet, and so keeps all other lists.
+    named = {name for name, given in answer.facets.items() if (name, given) != (TOPICS.name, None)}
+    if unknown := sorted(named.difference(facets)):
         cure = f"Use one of: {', '.join(facets)}." if facets else "Give it a --facet-list."
         raise InputError(f"{watch.name} has no facet “{unknown[0][:_QUOTED]}”. {cure}")
-    said = dict(answer.facets)
+    said = {name: labels for name, labels in answer.facets.items() if name in lists}
     if answer.topics is not None and TOPICS.name in lists:
         said[TOPICS.name] = answer.topics
     elif answer.topics:

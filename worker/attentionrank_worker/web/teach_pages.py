@@ -173,7 +173,7 @@ def complete(
     by_list = [
         [
             {"list": name, "facet": facet, **_choice(taxonomy, t)}
-            for t in topics_named(taxonomy.topics, query)[:_SUGGESTIONS]
+            for t in topics_named(taxonomy.by_meaning, query)[:_SUGGESTIONS]
         ]
         for name, taxonomy in watch_lists(services.state, watch).items()
         if field_of_list(name) in watch.fit_versions

@@ -115,7 +115,7 @@ async function undo() {
   const before = examples.map(({ name, given, example }) => ({ ...asExample({ [name]: given.map(({ label }) => label) }), ...example }));
   comeBackTo(taught);
   try {
-    await save(taught, [{ topics: null }, ...before]);
+    await save(taught, [{ facets: Object.fromEntries(taught.lists.map(({ name }) => [name, null])) }, ...before]);
     refresh();
   } catch (error) {
     if (error.status !== NEWER_ANSWER) answered.push(taught);

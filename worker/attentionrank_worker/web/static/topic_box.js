@@ -3,7 +3,7 @@ export function topicBox(input, list, find, pick) {
   let found = [];
   let active = 0;
 
-  function show(topics, otherwise = "No topic has such a name.") {
+  function show(topics, otherwise = "No topic that can be taught has such a name.") {
     found = topics;
     list.replaceChildren(...topics.map(option));
     list.hidden = !input.value.trim();
