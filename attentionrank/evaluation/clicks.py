@@ -14,7 +14,7 @@ from attentionrank.topics.annotations import Annotations
 
 CLICKED_KEYS = 50
 Values = Sequence[Sequence[str]]
-"""For each document."""
+"""A list of values for each document."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ class ClickReport:
     keyphrases: Score
     word_match: Score
     with_topic: float
-    """The percentage of the documents that have one."""
+    """The percentage of the documents that have a topic."""
     topics_each: float
-    """Before ancestors."""
+    """The mean number of topics of a document, without their ancestors."""
 
 
 def training_labels(gold: Values) -> list[Annotations]:
-    """To score learnt topics, every third document keeps its labels back."""
+    """The labels to learn topics from. Every third document keeps its own back, for scoring."""
     return [
         Annotations(labels=() if _is_held_out(number) else keys) for number, keys in enumerate(gold)
     ]
@@ -44,7 +44,10 @@ def _is_held_out(number: int) -> bool:
 def evaluate_clicks(
     corpus: Corpus, dataset: Dataset, protocol: Protocol, top: int = 10, is_learnt: bool = False
 ) -> ClickReport:
-    """With `is_learnt`, only the documents that `training_labels` holds back are scored."""
+    """Score clicks on topics, keyphrases and word matches.
+
+    With `is_learnt`, only the documents that `training_labels` holds back are scored.
+    """
     clicked = commonest_keys(dataset.gold, protocol)
     gold, texts, topics, tags, earned = [], [], [], [], []
     for number, outcome in enumerate(corpus.outcomes(top)):
@@ -81,7 +84,7 @@ def evaluate_facets(
 def commonest_keys(
     gold: Values, protocol: Protocol, count: int = CLICKED_KEYS, least: int = 1
 ) -> list[str]:
-    """Each as it is most often written."""
+    """The commonest gold keys, each as it is most often written."""
     uses = Counter(key for keys in gold for key in protocol.distinct(keys))
     spellings = Counter(key for keys in gold for key in keys).most_common()
     written = {protocol.normalize(key): key for key, _ in reversed(spellings)}
@@ -93,7 +96,7 @@ def commonest_keys(
 
 
 def click_score(found: Values, gold: Values, clicked: Sequence[str], protocol: Protocol) -> Score:
-    """Over all the clicks together."""
+    """Precision, recall and F1 over all the clicks together."""
     keys = set(protocol.distinct(clicked))
     ours, theirs = (
         [keys.intersection(protocol.distinct(values)) for values in side] for side in (found, gold)
@@ -116,7 +119,7 @@ def word_matches(
 
 
 def browse_f1(found: Values, gold: Values, protocol: Protocol) -> float:
-    """Judges topics whatever they are called.
+    """The F1 of the topics, whatever they are called.
 
     Each of the 20 commonest gold keys takes its best F1 with any one of the 60 largest topics. The
     mean is weighted by the keys' sizes.

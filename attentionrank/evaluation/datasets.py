@@ -75,7 +75,7 @@ def load_dataset(
 
 
 def split_keys(value: object) -> list[str]:
-    """A list; or a text with lines, semicolons, bars or, failing those, commas between its keys."""
+    """Split a list, or a text at lines, semicolons, bars or, failing those, commas, into keys."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError):
             value = json.loads(value)

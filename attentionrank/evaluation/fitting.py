@@ -20,7 +20,7 @@ Weights = dict[str, Floats]
 Doubles = NDArray[np.float64]
 
 SIGNALS = ("attention", "wording", "count", "position", "length", "shape", "kind", "df")
-"""Relevance is left out: beside these it earns nothing."""
+"""The signals that are fitted. Relevance is left out: beside these it earns nothing."""
 # Per gold key, on standardised columns. The many columns of the wording need a firm hand.
 _PENALTIES = {"wording": 0.3, "attention": 0.004, "shape": 0.005}
 _LEAST_PENALTY = 1e-3
@@ -101,7 +101,7 @@ class _Choice:
         )[:, None]
 
     def _log_odds(self, weights: Doubles) -> Floats:
-        """With the intercept at which the chances add up to the number of keys."""
+        """The log odds, with an intercept that makes the probabilities add up to the key count."""
         log_odds = self.rows @ weights.astype(np.float32)
         log_odds -= np.partition(log_odds, -int(self.keys))[-int(self.keys)] + 1
         for _ in range(4):
@@ -119,7 +119,7 @@ def fit(
     prior: Mapping[str, Floats] | None = None,
     prior_keys: float = 0,
 ) -> Weights:
-    """Cases come with their importance. A prior counts as much as `prior_keys` gold keys."""
+    """Fit weights to cases, each with its importance. A prior counts as `prior_keys` gold keys."""
     choices = [_Choice(case, importance, names) for case, importance in cases if case.teaches]
     widths = [
         next(case for case, _ in cases if case.teaches).signals[name].shape[1] for name in names

@@ -29,7 +29,7 @@ class RankScore:
 
 @dataclass(frozen=True)
 class EvaluationReport:
-    """Percentages."""
+    """An extractor's scores on a dataset, as percentages."""
 
     protocol: str
     documents: int
@@ -46,7 +46,7 @@ def untracked(items: Iterable[T], _: str) -> Iterable[T]:
 def evaluate(
     extractor: Extractor, dataset: Dataset, protocol: Protocol, track: Track[Document] = untracked
 ) -> EvaluationReport:
-    """The documents are their own corpus for df."""
+    """Score an extractor on a dataset, whose documents are their own corpus for df."""
     with Corpus(extractor, track(dataset.documents, "Reading")) as corpus:
         return evaluate_corpus(corpus, dataset, protocol)
 

@@ -17,7 +17,7 @@ _RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Score:
-    """Percentages."""
+    """Precision, recall and F1, as percentages."""
 
     precision: float
     recall: float
@@ -26,7 +26,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Protocol:
-    """`standard` stems and micro-averages; `paper` matches exactly and macro-averages."""
+    """A way to score: `standard` stems and micro-averages, `paper` is exact and macro-averages."""
 
     name: ProtocolName = "standard"
     language: str = "english"

@@ -14,7 +14,7 @@ from attentionrank.profile import Profile
 from attentionrank.ranking.scoring import published_score
 
 Sweep = dict[float, dict[int, float]]
-"""By the parameter's value, then by rank: F1."""
+"""F1 by the parameter's value, and then by rank."""
 _THETAS = (1, 2, 3, 5, 10, 20, 44, 100, 250)
 
 
@@ -39,7 +39,7 @@ class _Measured:
 def sweep(
     corpus: Corpus, profile: Profile, dataset: Dataset, protocol: Protocol
 ) -> tuple[Sweep, Sweep]:
-    """Each with the other parameter at the profile's value. The corpus must have kept the detail."""
+    """Sweep d and θ, each with the other at the profile's value. The corpus must keep the detail."""
     measured: list[_Measured | None] = []
     for outcome in corpus.outcomes(1, CorpusStats()):
         ranked = outcome.ranked

@@ -19,7 +19,7 @@ from attentionrank.text.languages import load_language
 _FOLDS = 5
 _LEAST_DOCUMENTS = 20
 _PRIOR_KEYS = 1000
-"""The weights that we start from count as much as this many of the user's gold keys."""
+"""How many of the user's gold keys the weights that we start from count as."""
 
 
 @dataclass(frozen=True)
