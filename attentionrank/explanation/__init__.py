@@ -34,20 +34,20 @@ class Explanation:
     winners: list[ExplainedPhrase] = field(default_factory=list)
     runners_up: list[ExplainedPhrase] = field(default_factory=list)
     topics: dict[str, str] = field(default_factory=dict)
-    """By label: why the text has it."""
+    """Why the text has each topic, by label."""
     names: list[ExplainedName] = field(default_factory=list)
     dropped: dict[str, str] = field(default_factory=dict)
-    """By tag: the reason."""
+    """Why each phrase was dropped, by tag."""
     duplicates: dict[str, str] = field(default_factory=dict)
-    """From each dropped duplicate to the tag on the list that it repeats."""
+    """The tag on the list that each dropped duplicate repeats."""
     facets: dict[str, dict[str, str]] = field(default_factory=dict)
-    """By the name of each facet, and then by label: why the text has that value."""
+    """Why the text has each value, by the name of the facet and then by label."""
     questions: Questions | None = field(default=None, repr=False, compare=False)
     gives_probabilities: bool = False
 
     @property
     def parts(self) -> list[dict[str, float]]:
-        """For each keyphrase: how far each signal puts it above the text's average candidate."""
+        """How far each signal puts each keyphrase above the text's average candidate."""
         return [winner.parts for winner in self.winners]
 
     def ask(self, phrase: str) -> str:
@@ -88,7 +88,10 @@ class Explanation:
 def render(
     explanation: Explanation, page: bool = False, css: str = "", phrase: str = "", cure: str = ""
 ) -> str:
-    """`cure` is for a text that was not read whole. What a reader can do depends on the page."""
+    """Render an explanation as HTML.
+
+    `cure` is for a text that was not read whole. What a reader can do depends on the page.
+    """
     shown = [*explanation.winners, *explanation.runners_up]
     cause, _ = describe(explanation.result.reason or "") or ("", "")
     html = _template().render(

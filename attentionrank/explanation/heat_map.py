@@ -17,10 +17,10 @@ _HEAT_LEVELS = 9
 class Word:
     text: str
     before: str
-    """What stands between it and the word before."""
+    """The text between this word and the one before."""
     heat: int
     rank: int | None
-    """Of the best keyphrase that it is part of."""
+    """The rank of the best keyphrase that the word is part of."""
 
 
 def heated_words(ranked: Ranked, text: str) -> Iterator[Word]:
@@ -42,7 +42,7 @@ def heated_words(ranked: Ranked, text: str) -> Iterator[Word]:
 
 
 def _gap(text: str) -> str:
-    """Markup and other text that was not read shrinks to a space or a line end."""
+    """The gap to show between words. Markup and other unread text shrink to a space or line end."""
     if len(text) <= _LONGEST_GAP and not text.strip():
         return re.sub(r"\s*\n\s*\n\s*", "\n\n", text)
     return "\n" if "\n" in text or len(text) > _LONGEST_GAP else " "

@@ -20,7 +20,7 @@ DROP_REASONS = {
 }
 _REASONS_NAMED = 3
 _WORTH_NAMING = 0.25
-"""As a share of the strongest signal."""
+"""The least share of the strongest signal at which another signal is named."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class KeyphraseExplainer:
         return [self._explained(n, score, self._why_won(n)) for n, score in self._chosen.items()]
 
     def runners_up(self) -> Iterator[ExplainedPhrase]:
-        """Best first, without those that repeat a tag."""
+        """The phrases that missed the list, best first, without those that repeat a tag."""
         for number in sorted(self._numbers.values(), key=lambda n: -self._scores[n]):
             tag = self._ranked.kept[number].tag
             competed = self._dropped.get(tag) in (None, "low score")
@@ -68,7 +68,10 @@ class KeyphraseExplainer:
         return next(repeated, None)
 
     def fate(self, tag: str) -> str | None:
-        """As the rest of a sentence about the phrase. None if it neither competed nor was dropped."""
+        """What became of a phrase, as the rest of a sentence.
+
+        None if it neither competed nor was dropped.
+        """
         number, reason = self._numbers.get(tag), self._dropped.get(tag)
         if number is not None and number in self._chosen:
             place = list(self._chosen).index(number) + 1

@@ -1,4 +1,4 @@
-"""Find a typed phrase in a text: word for word, whatever its case, accents and marks."""
+"""Find a typed phrase in a text: word for word, whatever its case, accents and punctuation."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ _PIECE = re.compile(r"\w+|[^\w\s\-‐–]")
 
 
 def pieces(text: str) -> list[str]:
-    """Words and marks in one spelling. In Chinese and Japanese each character stands alone."""
+    """Split into words and punctuation, in one spelling. Chinese and Japanese go by character."""
     apart = unicodedata.normalize("NFKD", _APOSTROPHES.sub("'", text)).casefold()
     plain = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", apart))
     return _PIECE.findall("".join(f" {c} " if is_unspaced(c) else c for c in plain))

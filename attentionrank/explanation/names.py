@@ -23,7 +23,9 @@ class ExplainedName:
 
     @property
     def why(self) -> str:
-        """The count is the model's. The text may have the same word elsewhere, unmarked."""
+        """The reason in a sentence. It counts what the model marked; the word may also be
+        elsewhere.
+        """
         is_as_labelled = {form.casefold() for form in self.forms} == {self.label.casefold()}
         how = "" if is_as_labelled else f", written {quoted_forms(self.forms)}"
         return f"The model marks it {times(len(self.forms))} as {_KINDS[self.type]}{how}."

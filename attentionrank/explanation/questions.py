@@ -16,7 +16,7 @@ class Questions:
         self._prose, self._phrases = ranked.analysis.prose, ranked.detail.phrases
 
     def as_keyphrase(self, phrase: str) -> str | None:
-        """What became of it, as the rest of a sentence. None if it was no candidate."""
+        """What became of a phrase, as the rest of a sentence. None if it was no candidate."""
         candidate = self._find(phrase)
         if candidate is None:
             return None
@@ -25,7 +25,7 @@ class Questions:
         )
 
     def why_no_candidate(self, phrase: str) -> str:
-        """As the rest of a sentence."""
+        """Why a phrase was no candidate, as the rest of a sentence."""
         if places := places_of(phrase, self._prose.words):
             return f"stands in the text, but could not be a tag: {self._why_unfit(places[0])}."
         if self._prose.sampled and any(
@@ -37,7 +37,7 @@ class Questions:
         return "does not stand in the text."
 
     def _find(self, phrase: str) -> Candidate | None:
-        """By its tag, or by the way that the text writes it, as an acronym is."""
+        """Find a candidate by its tag, or by the way that the text writes it, as for an acronym."""
         code, by_tag = self._prose.language, self._phrases.by_tag
         language, lists = load_language(code), self._ranked.pipeline.lists[code]
         for form in (phrase.lower(), *language.wording.spellings(language, phrase)):

@@ -132,9 +132,9 @@ def _through_the_network(
 
 
 def _credit_the_count(parts: dict[str, Floats], ranked: Ranked, gain: Floats | float) -> None:
-    """Attention adds up over a phrase's places, and the fitted count only takes back the excess.
+    """Give the count what it added to the attention, or it would read as a loss.
 
-    So the count alone would read as a loss. Here it gets what it added to the attention.
+    Attention adds up over a phrase's places, and the fitted count only takes back the excess.
     """
     scorer, counts = ranked.pipeline.scorer, np.log([len(phrase.places) for phrase in ranked.kept])
     weights = scorer.weights_at(scorer.forum_share(ranked.detail.reading))["attention"]

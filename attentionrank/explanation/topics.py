@@ -14,7 +14,10 @@ from attentionrank.topics.assignment import Assignment
 from attentionrank.topics.stems import label_words, phrase_stems
 
 _SENTENCES_COMPARED = 40
-"""Each takes a run of the model, and a topic rests mostly on a text's opening."""
+"""How many sentences are compared with a topic.
+
+Each takes a run of the model, and a topic rests mostly on a text's opening.
+"""
 _WORDS_QUOTED = 45
 
 
@@ -52,7 +55,7 @@ class TopicExplainer:
         return self._prose.written(start, shown) + " …" * (shown < end)
 
     def _written(self, place: Span) -> str:
-        """Word by word, since stems that stand together may be in two passages."""
+        """The text at a place. Across sentences it goes word by word, as it may span passages."""
         start, end = place
         is_one_sentence = any(a <= start and end <= b for a, b in self._prose.sentences)
         return (
@@ -63,7 +66,7 @@ class TopicExplainer:
 
     @property
     def _has_title(self) -> bool:
-        """A title is a passage of its own, and a single sentence."""
+        """Whether the text has a title: a first passage of its own that is a single sentence."""
         _, *later = self._document.offsets()
         second = self._prose.sentences[1:2]
         return bool(later and second) and self._prose.span(*second[0])[0] >= later[0]
