@@ -96,7 +96,7 @@ def _read_text(stream: IO[bytes], name: str, suffix: str, columns: Columns) -> R
 
 
 def _read_workbook(stream: IO[bytes], name: str, columns: Columns) -> Records:
-    """A sheet without the text's column, such as a cover sheet, is passed over."""
+    """Read a workbook, passing over any sheet without the text's column, such as a cover sheet."""
     passed_over: dict[str, NoHeader] = {}
     found = False
     for sheet, cells in office.sheets(stream):

@@ -7,12 +7,12 @@ from attentionrank.errors import InputError
 from attentionrank.files.rows import Row
 
 ENGINE_ID = "_source._id"
-"""Where an unwrapped record keeps the engine's id. No document has such a field of its own."""
+"""The key of the engine's id in an unwrapped record. No document has such a field of its own."""
 _ACTIONS = ("index", "create", "update", "delete")
 
 
 def unwrap_exports(rows: Iterator[Row]) -> Iterator[Row]:
-    """Other records pass as they are."""
+    """Take the documents out of dumps, hits and bulk files. Other records pass as they are."""
     waiting: tuple[int, str, dict[str, Any]] | None = None
     for line, row in rows:
         action = _bulk_action(row)

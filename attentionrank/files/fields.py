@@ -19,5 +19,5 @@ def lookup(row: dict[str, Any], name: str) -> Any:
 
 
 def has_field(row: dict[str, Any], name: str) -> bool:
-    """Even if its value is null."""
+    """Whether the row has this field, even if its value is null."""
     return lookup(row, name) is not None or plain_name(name) in map(plain_name, row)

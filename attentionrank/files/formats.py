@@ -79,7 +79,7 @@ def format_of(stream: IO[bytes], suffix: str) -> Format:
 
 
 def format_of_text(start: str, text_field: str) -> Format:
-    """For standard input and names such as export.txt, which say nothing of the content."""
+    """Guess the format from the start, for standard input and vague names such as export.txt."""
     if _XML.match(start):
         raise _not_read("XML")
     if _JSON.match(start):

@@ -11,7 +11,7 @@ _FRONT_MATTER = re.compile(
 
 
 def title_and_body(text: str) -> tuple[str, str]:
-    """A text that merely begins with a rule has no title, and stays whole."""
+    """The front matter's title, and the rest. A text that merely begins with a rule stays whole."""
     match = _FRONT_MATTER.match(text)
     if match is None:
         return "", text

@@ -13,7 +13,7 @@ from attentionrank.files.limits import MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_RECO
 from attentionrank.files.rows import Row, bounded_lines, plain_name, too_long
 
 _SHORT_FILE_CHARACTERS = 2_000_000
-"""Python's own parser takes NaN and raw line breaks, but cannot stream. It gets short files."""
+"""The longest file for Python's parser, which takes NaN and raw line breaks but cannot stream."""
 _LARGEST_PIECE = 500_000
 _DEPTH_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _TOO_MANY_VALUES = f"A record has over {MAX_JSON_VALUES:,} values. Export fewer fields."
@@ -59,7 +59,7 @@ def _parse(text: str) -> Any:
 
 
 def _hits(value: Any) -> list[Any] | None:
-    """Those of a saved search reply."""
+    """The hits of a saved search reply, or None for any other value."""
     outer = value.get("hits") if isinstance(value, dict) else None
     hits = outer.get("hits") if isinstance(outer, dict) else None
     return hits if isinstance(hits, list) else None
@@ -103,7 +103,7 @@ class _Feed:
         self.records = self._characters = self._values = 0
 
     def events(self) -> Iterator[tuple[str, str, Any]]:
-        """Each with its path, as ijson gives them."""
+        """The parser's events, each with its path, as ijson gives them."""
         events: Iterator[tuple[str, str, Any]] = ijson.parse(self._within_limits())
         return events
 

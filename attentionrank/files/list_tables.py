@@ -56,7 +56,7 @@ def table_of(path: Path, lines: list[str], of_synonyms: bool = False) -> Table:
 
 
 def phrase_column(table: Table) -> list[str]:
-    """That named phrase or tag, or else the first. A single row is all phrases."""
+    """The cells of the column named phrase or tag, or else the first. A lone row is all phrases."""
     rows = [cells for _, cells in table.entries]
     if not table.header:
         filled = [list(filter(None, cells)) for cells in rows]
@@ -81,7 +81,10 @@ def synonym_columns(table: Table) -> Entries:
 
 
 def _known_columns(names: list[str], of_synonyms: bool) -> int:
-    """0 for a row that is no header. Alone, "to" is an entry, and among synonyms so is "term"."""
+    """The number of known column names in a row, or 0 if it is no header.
+
+    Alone, "to" is an entry, and among synonyms so is "term".
+    """
     known = set(names) & {*_SYNONYM_COLUMNS, *_TAG_COLUMNS}
     entries = {"from", "to", "keyword", "term"} if of_synonyms else {"from", "to"}
     return len(known) if len(known) > 1 else len(known - entries)

@@ -21,7 +21,7 @@ _LEFTOVERS = re.compile(r"[\0\x1a]|\x1b\[[\d;]*m")
 def read_list_text(
     path: Path, encoding: str | None = None, keep_no_break_spaces: bool = False
 ) -> tuple[Format, str]:
-    """Text, JSON or a table. A workbook comes as the CSV of its first sheet."""
+    """Read a list file as text, JSON or a table. A workbook gives the CSV of its first sheet."""
     try:
         with open_bytes(path) as stream:
             kind = format_of(stream, suffix_of(path))

@@ -10,7 +10,7 @@ from attentionrank.files.list_tables import Entries, phrase_column, synonym_colu
 from attentionrank.files.list_text import lines_without_comments, read_list_text
 
 _COMMA = re.compile(r"(?<!\\)(?:(?<!\d),|,(?!\d))")
-"""Not an escaped one, nor that of 1,000."""
+"""A comma that parts phrases: not an escaped one, nor that of 1,000."""
 
 logger = logging.getLogger(__name__)
 
@@ -30,12 +30,12 @@ def read_phrases(path: Path, commas_part_phrases: bool = True) -> list[str]:
 
 
 def read_vocabulary(path: Path) -> list[str]:
-    """A term such as "Diabetes, type 2" keeps its comma."""
+    """Read a vocabulary file. A term such as "Diabetes, type 2" keeps its comma."""
     return read_phrases(path, commas_part_phrases=False)
 
 
 def read_synonyms(path: Path) -> dict[str, str]:
-    """From each phrase to its tag."""
+    """Read a synonyms file, as a mapping from each phrase to its tag."""
     synonyms: dict[str, str] = {}
     for line, (*phrases, tag) in _synonym_entries(path):
         if not tag or not any(phrases):
@@ -45,7 +45,7 @@ def read_synonyms(path: Path) -> dict[str, str]:
 
 
 def _synonym_entries(path: Path) -> Entries:
-    """The last of an entry's cells is the tag."""
+    """The entries of a synonyms file. The last of an entry's cells is the tag."""
     kind, text = read_list_text(path)
     if kind == "json":
         return _json_entries(path, text)
@@ -60,7 +60,10 @@ def _synonym_entries(path: Path) -> Entries:
 
 
 def _rule(line: str) -> list[str]:
-    """In `a, b => c` the tag is c; in `a, b, c` it is a. Of several after the arrow, the first."""
+    """Split a synonym rule into its phrases, and then its tag.
+
+    In `a, b => c` the tag is c; in `a, b, c` it is a. Of several after the arrow, it is the first.
+    """
     left, arrow, right = line.partition("=>")
     phrases = _split(left)
     if not arrow:

@@ -16,7 +16,7 @@ from attentionrank.files.decoding import as_text
 from attentionrank.files.limits import MAX_MAIL_BYTES, MAX_RECORD_LINES
 
 _ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?)")
-"""Its charset, as in =?x-gbk?B?yMix0w==?="""
+"""The charset of an encoded word, as in =?x-gbk?B?yMix0w==?="""
 
 
 def split_mails(stream: IO[bytes], is_mbox: bool) -> Iterator[tuple[int, bytes]]:
@@ -46,7 +46,7 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def subject_and_body(mail: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    """Attachments are left out. `encoding` is for a body that states none."""
+    """A mail's subject and body, without attachments. `encoding` is for a body that states none."""
     try:
         message = email.message_from_bytes(_tidy(mail), policy=email.policy.default)
         subject, body = _subject(message), message.get_body(("plain", "html"))
@@ -71,7 +71,7 @@ def _subject(message: EmailMessage) -> str:
 
 
 def _codec(charset: str) -> str:
-    """Mailers name charsets as browsers do: by other names than Python's, and meaning wider sets."""
+    """Python's codec for a charset. Mailers, like browsers, use other names and mean wider sets."""
     known = webencodings.lookup(charset)
     # The standard bars a few that Python reads, and overlooks the byte-order mark of UTF-16.
     if known is None or known.name in ("replacement", "utf-16le"):
@@ -81,6 +81,9 @@ def _codec(charset: str) -> str:
 
 
 def _tidy(mail: bytes) -> bytes:
-    """Spaces after a header or a soft line break stop the decoding. That of "-- " marks a signature."""
+    """Strip the spaces at line ends, which stop the decoding after a header or soft line break.
+
+    The space of "-- " stays, since it marks a signature.
+    """
     lines = mail.removeprefix(codecs.BOM_UTF8).splitlines()
     return b"".join((line if line == b"-- " else line.rstrip(b" \t")) + b"\n" for line in lines)

@@ -18,7 +18,7 @@ class Columns:
     text: str = "text"
     title: str = "title"
     id: str | None = None
-    """By default the engine's own id in its exports, and else the field id."""
+    """The field with the id. By default it is the engine's id in its exports, or else `id`."""
     language: str | None = None
     encoding: str | None = None
 
@@ -48,7 +48,7 @@ class BadRecord:
 
 
 def record_of(row: dict[str, Any] | InputError, place: str, columns: Columns) -> Record | BadRecord:
-    """`place` is the id of a record that has none."""
+    """Make a record of a row. `place` is the id of a record that has none."""
     if isinstance(row, InputError):
         return BadRecord(place, str(row))
     if not has_field(row, columns.text):

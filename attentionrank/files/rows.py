@@ -43,7 +43,7 @@ def bounded_lines(file: IO[str]) -> Iterator[str]:
 
 
 def table_rows(file: IO[str], column: str) -> Iterator[Row]:
-    """CSV or TSV. The delimiter is the one that sets `column` apart in the header."""
+    """The rows of CSV or TSV. The delimiter is the one that sets `column` apart in the header."""
     head = file.read(_HEADER_SEARCH_CHARACTERS).split("\n")
     file.seek(0)
     delimiter = find_delimiter(head, lambda cells: has_column(cells, column))
@@ -51,7 +51,7 @@ def table_rows(file: IO[str], column: str) -> Iterator[Row]:
 
 
 def named_rows(rows: Iterator[Cells], column: str) -> Iterator[Row]:
-    """The header is the first row that names `column`; titles above it are passed over."""
+    """The rows below the header, which is the first row that names `column`. Titles are skipped."""
     header = _find_header(rows, column)
     names, is_empty = list(map(plain_name, header)), True
     if names.count(plain_name(column)) > 1:

@@ -18,17 +18,17 @@ if TYPE_CHECKING:
 
 SYNTAXES = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".owl": "xml"}
 _BASE = "file:///"
-"""For relative addresses, which would otherwise depend on the working folder."""
+"""The base of relative addresses, which would otherwise depend on the working folder."""
 
 
 class _Text(NamedTuple):
     language: str
-    """Without its region; empty if it has none."""
+    """The text's language without its region, or empty if it has none."""
     text: str
 
 
 def read_skos(path: Path) -> list[Topic]:
-    """In the order of their labels. Deprecated concepts are left out."""
+    """The topics of a SKOS file, in the order of their labels, without deprecated concepts."""
     from rdflib import OWL, RDF, SKOS, Literal, URIRef
 
     graph = _parse(path)
@@ -105,7 +105,10 @@ def _names(graph: "Graph", concept: "Node", kind: str) -> list[_Text]:
 
 
 def _description(graph: "Graph", concept: "Node") -> str:
-    """A note is a text, a resource that has one as its value, or the address of a document."""
+    """A concept's definition or scope note, as text.
+
+    A note may be a text, a resource that has one as its value, or the address of a document.
+    """
     from rdflib import RDF, SKOS
 
     for kind in (SKOS.definition, SKOS.scopeNote):
@@ -132,7 +135,7 @@ def _texts(values: list["Node"]) -> list[_Text]:
 
 
 def _distinct(labels: dict["Node", str], addresses: dict["Node", str]) -> dict["Node", str]:
-    """Concepts that share a label are told apart by the end of their address."""
+    """Make the labels distinct: concepts that share one get the end of their address added."""
     counts = Counter(label.casefold() for label in labels.values())
     endings = {concept: re.split("[/#]", addresses[concept].rstrip("/"))[-1] for concept in labels}
     return {

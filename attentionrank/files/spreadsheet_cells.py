@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 _LIKE_A_FORMULA = re.compile(r"'*\s*[=+@-]")
-"""A spreadsheet runs such a cell, unless an apostrophe comes first."""
+"""The start of a cell that a spreadsheet runs, unless an apostrophe comes first."""
 _ITEM = re.compile(r"(?:\\[\\|]|[^|])+")
-"""A bar within an item is escaped."""
+"""One item of a cell. A bar within an item is escaped."""
 
 
 def guard(cell: str) -> str:

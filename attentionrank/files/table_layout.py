@@ -36,7 +36,7 @@ def first_row(lines: Iterable[str], delimiter: str, strict: bool = False) -> lis
 def find_delimiter(
     lines: Sequence[str], as_header: Callable[[list[str]], int] = lambda _: 0, marks: str = ",;\t|"
 ) -> str:
-    """The mark that gives the best header, or else the one that most lines have.
+    """The delimiter that gives the best header, or else the one that most lines have.
 
     `as_header` scores a row's cells, with 0 for a row that is no header.
     """

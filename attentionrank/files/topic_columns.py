@@ -57,7 +57,7 @@ class Header:
 
     @property
     def is_sure(self) -> bool:
-        """A lone "Terms" or "Title" may as well be the first topic."""
+        """Whether this is surely a header. A lone "Terms" or "Title" may be the first topic."""
         return self.width > 1 or any(map(_SURE_HEADERS.fullmatch, self.names))
 
     @property
@@ -80,7 +80,7 @@ class Header:
 
 
 def find_header(lines: list[str], is_table: bool) -> Header | None:
-    """Of the rows near the top that could be one, that with the most columns that we know."""
+    """The header: the possible row near the top that has the most columns that we know."""
     delimiter = find_delimiter([line for line in lines if not is_comment(line)], _as_header)
     rows = [
         (line, cells)
@@ -105,7 +105,7 @@ def find_header(lines: list[str], is_table: bool) -> Header | None:
 
 
 def is_comment(line: str) -> bool:
-    """#MeToo is a label."""
+    """Whether a line is a comment. That takes a space after the #, since #MeToo is a label."""
     return line.lstrip().startswith("# ")
 
 
@@ -118,12 +118,12 @@ def _roles(names: list[str]) -> dict[str, list[int]]:
 
 
 def _known_columns(cells: list[str]) -> int:
-    """0 for a row in which no column could name the topics."""
+    """The number of known columns in a row, or 0 if no column could name the topics."""
     roles = _roles(list(map(plain_name, cells)))
     return 0 if roles.keys().isdisjoint(NAMING_ROLES) else sum(map(len, roles.values()))
 
 
 def _as_header(cells: list[str]) -> int:
-    """A title such as "Topics" scores less than the header "Name;Count" below it."""
+    """A row's score as a header. The title "Topics" scores less than "Name;Count" below it."""
     known = _known_columns(cells)
     return known and known + (width(cells) > 1)

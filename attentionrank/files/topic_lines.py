@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from attentionrank.files.topic_tree import Entry, along_paths
 
 Warn = Callable[[int, str], None]
-"""Tells the owner that a line could be read in another way."""
+"""A function that tells the owner that a line could be read in another way."""
 ADDRESS = r"<?(?:[a-z][a-z+.-]*://|urn:)[^\s>]+>?"
 _STEP = re.compile(r"(?<!\s)\s*+(?:-?>+|[›»→])\s*")
 _ID_FIRST = re.compile(rf"({ADDRESS}|\S+?)(\s+[-–—:|=]\s+|:\s+|\s+)(\S.*)")
@@ -19,7 +19,7 @@ _MARKUP = re.compile(r"\*\*(.+)\*\*:?|\[(.+)\]\(\S+\)")
 
 
 def read_lines(entries: list[Entry], warn: Warn) -> list[Entry]:
-    """Each entry comes with the whole line as its name."""
+    """Read entries as labels, paths or an outline. Each comes with its whole line as its name."""
     outlined = _outline(entries, warn)
     _take_ids(outlined, ADDRESS)
     if _are_paths(outlined):
@@ -43,7 +43,7 @@ def read_lines(entries: list[Entry], warn: Warn) -> list[Entry]:
 
 
 def with_headings(lines: Sequence[str], entries: list[Entry]) -> list[Entry]:
-    """Markdown's headings stand above its bullets, but for a lone title."""
+    """Add Markdown's headings as entries above its bullets, but for a lone title."""
     found = [(n, match) for n, line in enumerate(lines, 1) if (match := _HEADING.match(line))]
     if found and Counter(match[1] for _, match in found)[found[0][1][1]] == 1:
         del found[0]
@@ -63,7 +63,7 @@ def _marks(entry: Entry) -> re.Match[str]:
 
 
 def _outline(entries: list[Entry], warn: Warn) -> list[Entry]:
-    """Takes the marks off each name, and puts it below the last line that is less deep."""
+    """Take bullets and numbers off each name, and put it below the last line that is less deep."""
     marks = list(map(_marks, entries))
     # In a list that is not numbered throughout, "1. FC Köln" is a name.
     is_numbered = any(
@@ -93,7 +93,10 @@ def _outline(entries: list[Entry], warn: Warn) -> list[Entry]:
 
 
 def _are_paths(entries: Sequence[Entry]) -> bool:
-    """ "Age > 65" is a label, and so is a rare line whose beginning stands nowhere else."""
+    """Whether the lines are paths.
+
+    "Age > 65" is a label, and so is a rare line whose beginning stands nowhere else.
+    """
     names = [entry.name for entry in entries]
     paths = [steps for name in names if len(steps := _STEP.split(name)) > 1 and all(steps)]
     worded = [steps for steps in paths if not re.match(r"[\d=$€£]", steps[-1])]
@@ -113,7 +116,7 @@ def _like_a_path(entries: Sequence[Entry]) -> Entry | None:
 
 
 def _take_ids(entries: Sequence[Entry], pattern: str, any_with_a_mark: bool = False) -> bool:
-    """Only if every line begins with one, and no two with the same."""
+    """Take an id off each line, if all begin with a different one. Returns whether they did."""
     matches = [
         match
         for entry in entries

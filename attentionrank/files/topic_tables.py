@@ -62,7 +62,7 @@ def read_table(lines: list[str], header: Header, warn: Warn) -> list[Entry]:
 
 
 def read_bare_table(lines: list[str], delimiter: str, warn: Warn) -> list[Entry]:
-    """Without a header: perhaps an id, then one name or path, or else a column for each level."""
+    """Read a headerless table: perhaps an id, then a name or path, or a column for each level."""
     # A spreadsheet puts quotes around a comment that has a comma.
     rows = [row for row in _rows(lines, delimiter) if not row.first([0]).startswith("# ")]
     first_cells = [row.first([0]) for row in rows]
@@ -145,7 +145,7 @@ def _match(line: int, cell: str) -> Literal["meaning", "words"] | None:
 
 
 def _max(line: int, cell: str) -> int | None:
-    """pandas saves the numbers of a column with gaps as 1.0."""
+    """The number in a `max` cell. pandas saves the numbers of a column with gaps as 1.0."""
     number = re.fullmatch(r"([1-9]\d{0,8})(?:[.,]0+)?", cell)
     if cell and not number:
         raise LineError(
@@ -171,7 +171,7 @@ def _by_levels(entries: list[Entry], levels: list[list[str]], has_names: bool) -
 def _with_parents(
     entries: list[Entry], rows: list[_Row], header: Header, warn: Warn
 ) -> list[Entry]:
-    """A parent is named by its label in any letter case, or by its id."""
+    """Link each entry to its parents, which are named by label in any letter case, or by id."""
     roles = defaultdict(list, header.roles)
     cells = [split_items(row.first(roles["parent id"] + roles["parent"])) for row in rows]
     by_name: dict[str, list[Entry]] = defaultdict(list)

@@ -32,7 +32,7 @@ class Entry:
 
 
 def folded(name: str) -> str:
-    """What the ways to type one name share."""
+    """A name in the form that all ways to type it share."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -81,7 +81,7 @@ def topics_of(entries: Sequence[Entry]) -> list[Topic]:
 
 
 def _distinct_labels(namesakes: list[Entry]) -> list[str]:
-    """As "Fees (Credit card)", with as many ancestors as it takes to tell them apart."""
+    """Tell namesakes apart by as many ancestors as it takes, as in "Fees (Credit card)"."""
     if len(namesakes) > 1 and namesakes[0].name:
         for levels in range(1, 6):
             labels = [_qualified(entry, levels) for entry in namesakes]

@@ -69,7 +69,7 @@ def write_topics(topics: Iterable[Topic], path: Path) -> None:
 
 
 def topics_csv(topics: Iterable[Topic]) -> str:
-    """The columns after the first five are there only if a topic fills them."""
+    """The topics as CSV. The columns after the first five are there only if a topic fills them."""
     rows, text = list(map(_cells, topics)), io.StringIO()
     filled = [name for name in ("translations", "match", "max") if any(row[name] for row in rows)]
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
@@ -141,7 +141,7 @@ def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
 
 
 def _has_cells(text: str, is_table: bool) -> bool:
-    """False where each line is one label or path. A tab after a bullet or its number parts no cells."""
+    """Whether lines have cells, not one label or path. A tab after a bullet or number parts none."""
     has_tabs = re.search(r"(?m)^[ \t]*+(?!(\W|o|[\w.]*[.)]|\d+(\.\d+)+)\t)[^\t\n]+\t+[^\t\n]", text)
     has_bare_paths = " > " in text and not re.search(r'"|[,;](?! )', text)
     return bool(has_tabs) or (is_table and not has_bare_paths)
