@@ -15,11 +15,11 @@ from attentionrank.model.source import ModelSource
 _MOST_LABEL_PIECES = 128
 _REMEMBERED_LABELS = 2000
 _SALIENT_WORDS = 44
-"""The upper layers read this many words of a longer text. Their cost grows with it."""
+"""How many words of a longer text the upper layers read. Their cost grows with it."""
 _MOST_SUMMED_WORDS = 1000
 
 WordChooser = Callable[[int], list[int]]
-"""Gives the places of about so many words that tell most about a text."""
+"""A function that gives the places of about so many of a text's most salient words."""
 
 
 def unit(vectors: Floats) -> Floats:
@@ -31,7 +31,7 @@ class Embedder(Protocol):
     model: str
     """The encoder's fingerprint."""
     name: str
-    """Differs between any two that give other vectors."""
+    """A name that differs between any two embedders that give other vectors."""
 
     def of_text(self, reading: Reading, salient: WordChooser) -> Floats: ...
 
@@ -45,7 +45,7 @@ def open_embedder(source: ModelSource, reader: Reader, layers_run: float, thread
 
 
 class UpperLayerEmbedder:
-    """The reader stops early, and the later layers are those that compare meanings well."""
+    """An embedder that runs the layers which the reader left out, as those compare meaning well."""
 
     def __init__(
         self, source: ModelSource, reader: Reader, layers_run: float, threads: int
@@ -68,11 +68,11 @@ class UpperLayerEmbedder:
         return self.of_words(reading.vectors[salient(_SALIENT_WORDS)])
 
     def of_words(self, vectors: Floats) -> Floats:
-        """From the reader's vectors of some words of a text."""
+        """Embed a text from the reader's vectors of some of its words."""
         return self._finish(np.concatenate([self._opening, vectors, self._closing]))
 
     def of_short_text(self, words: Sequence[str]) -> Floats:
-        """Read again through all layers, since the reader has already joined each word's pieces."""
+        """Embed a short text through all layers, as the reader has joined each word's pieces."""
         return self.of_ids(self._ids(words))
 
     def of_label(self, words: Sequence[str]) -> Floats:
@@ -94,7 +94,7 @@ class UpperLayerEmbedder:
 
 
 class SummedEmbedder:
-    """The student's way: a vector for each word piece, summed with a weight from its context."""
+    """The student's embedder: it sums a vector for each word piece, weighted by its context."""
 
     def __init__(self, source: ModelSource, reader: Reader) -> None:
         file = cast(Any, safe_open(source.folder / "model.safetensors", "numpy"))

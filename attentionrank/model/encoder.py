@@ -16,7 +16,7 @@ class Depth:
     """How far into the model a pass goes. A layer's attention costs a fifth of the layer."""
 
     layers: float
-    """A half is a layer without its feed-forward part, which is two thirds of its cost."""
+    """The number of layers. A half lacks the feed-forward part, two thirds of a layer's cost."""
     attention_layers: int
 
 
@@ -27,7 +27,7 @@ class Window:
     """The place in `ids` of each word's first piece."""
     last: Ints
     letter_cases: Ints | None = None
-    """Of each word, where the word head takes them."""
+    """The letter case of each word, where the word head takes it."""
 
     def cases(self) -> Ints:
         return np.zeros_like(self.first) if self.letter_cases is None else self.letter_cases

@@ -38,7 +38,7 @@ class Graph:
         return self.op("DynamicQuantizeMatMul", values, quantized.T, scale, "", bias)
 
     def serialize(self, inputs: dict[str, int], floats: dict[str, str]) -> bytes:
-        """`inputs` gives each input's type, and `floats` the node behind each output."""
+        """The graph as bytes. `inputs` gives their types, and `floats` each output's node."""
         self._nodes += [
             helper.make_node("Identity", [node], [name]) for name, node in floats.items()
         ]

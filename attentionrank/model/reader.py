@@ -21,7 +21,7 @@ _WINDOWS_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class Reading:
-    """One row a word."""
+    """What the encoder says of a text. The arrays have one row a word."""
 
     prose: Prose
     pos: list[str]
@@ -42,7 +42,7 @@ class Reader:
         runtime: Runtime,
         window: int,
     ) -> None:
-        """A window holds whole sentences up to `window` pieces; 0 means one sentence."""
+        """Open the encoder. A window holds whole sentences up to `window` pieces; 0 means one."""
         self.tokenizer = SubwordTokenizer(source)
         self.encoder = runtime.open(source, depth, word_head)
         self._word_head = word_head
@@ -50,7 +50,7 @@ class Reader:
         self._longest = min(2 * window or self.tokenizer.max_pieces, self.tokenizer.max_pieces)
 
     def read(self, texts: Sequence[Prose]) -> list[Reading]:
-        """Each text must have words."""
+        """Read texts with the encoder. Each text must have words."""
         spans = [list(self._spans(prose)) for prose in texts]
         windows = chain.from_iterable(map(self._cut, texts, spans))
         by_word = self._encode(windows)

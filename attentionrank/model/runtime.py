@@ -68,7 +68,7 @@ class Runtime:
 
 
 def _has_nvidia_driver() -> bool:
-    """Spares a machine without a GPU the import of torch."""
+    """Whether there may be an NVIDIA driver. It spares other machines the import of torch."""
     return os.name == "nt" or Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()
 
 

@@ -54,7 +54,7 @@ class ModelSource:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Layers, and heads in each."""
+        """The number of layers, and of heads in each."""
         for layers, heads in (
             ("num_hidden_layers", "num_attention_heads"),
             ("n_layers", "n_heads"),
@@ -65,7 +65,7 @@ class ModelSource:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Tells models apart by their weights, whatever their name or folder."""
+        """A hash that tells models apart by their weights, whatever their name or folder."""
         digest = hashlib.sha256()
         for path in _weights(self.folder):
             step = path.stat().st_size // _FINGERPRINT_SAMPLES + 1
@@ -101,7 +101,7 @@ def _is_complete(folder: Path) -> bool:
 
 
 def _pinned(name: str, pin: Pin) -> Path:
-    """A cache or a mirror may hold the right weights under another revision."""
+    """The folder with the pinned weights, which a cache or mirror may hold as another revision."""
 
     def is_right(folder: Path) -> bool:
         return ModelSource(name, folder).fingerprint == pin.fingerprint

@@ -20,9 +20,12 @@ from attentionrank.text.pos import NameSpan
 from attentionrank.text.segmentation import Span
 
 NAME_COLUMNS = 3 + len(NAME_KINDS)
-"""Outside a name, at its beginning, inside it; and then each kind."""
+"""The number of columns for names: outside one, at its beginning, inside it, and each kind."""
 _LEAST_PROBABILITY = 0.6
-"""It did best on WNUT's dev and test files, which the head is not trained on."""
+"""The least probability of a sure name.
+
+It did best on WNUT's dev and test files, which the head is not trained on.
+"""
 
 
 class Dense(NamedTuple):
@@ -32,7 +35,9 @@ class Dense(NamedTuple):
 
 @dataclass(frozen=True)
 class WordHead:
-    """Its input is, for each of `layers`, a word's first piece and then its last.
+    """The weights of a word head.
+
+    Its input is, for each of `layers`, a word's first piece and then its last.
 
     With `neighbours`, the pieces before and after the word follow, from the first of those layers.
     Its output has a column for each of `classes`, and then, if it finds names, `NAME_COLUMNS`.
@@ -48,7 +53,7 @@ class WordHead:
     letter_case: Floats | None
     """A row for each letter case, added to the hidden layer: the encoder sees no capitals."""
     context: tuple[Dense, ...]
-    """The nth of these, counting from 1, mixes in the words n places before and after."""
+    """The context layers. The nth, from 1, mixes in the words n places before and after."""
     output: Dense
     name_head: "WordHead | None" = None
     """A second network on the same pass, where this one finds no names. Its columns follow."""
@@ -62,7 +67,7 @@ class WordHead:
         return any(head.letter_case is not None for head in self.networks)
 
     def can_run_at(self, depth: Depth) -> bool:
-        """A half layer's result is at hand only where the pass ends there."""
+        """Whether a pass to this depth gives the head's layers. A half layer must be its last."""
         return all(n == depth.layers or (n < depth.layers and n % 1 == 0) for n in self.layers)
 
     def parts_of_speech(self, scores: Floats) -> list[str]:
@@ -104,7 +109,10 @@ def decode_names(scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
 
 
 def _kind(in_name: list[float], scores: Floats) -> tuple[NameKind, bool]:
-    """The likeliest, and whether it is sure. `in_name` has each word's chance to be in a name."""
+    """A name's likeliest kind, and whether it is sure.
+
+    `in_name` has each word's probability of being in a name.
+    """
     odds = [exp(fmean(column)) for column in scores.T.tolist()]
     probability = fmean(in_name) * max(odds) / sum(odds)
     return NAME_KINDS[odds.index(max(odds))], probability >= _LEAST_PROBABILITY
