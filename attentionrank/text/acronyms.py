@@ -33,7 +33,10 @@ def definitions(prose: Prose) -> Iterator[tuple[int, Span]]:
 
 
 def _spells(acronym: str, words: list[str]) -> bool:
-    """Each word gives its initial, and perhaps inner letters; small words may give none."""
+    """Whether the words spell the acronym.
+
+    Each word gives its initial, and perhaps inner letters; small words may give none.
+    """
     letters = re.sub(r"[&-]|s$", "", acronym).lower()
     parts = [part for word in words for part in word.lower().split("-")]
     if parts[0] in _SMALL_WORDS or words == [acronym]:

@@ -28,7 +28,7 @@ def country(name: str, language: str, is_place: bool = True) -> str | None:
 
 
 def _goes_by_initials(code: str) -> bool:
-    """A union's name is a description, which people shorten as a rule."""
+    """Whether a country is usually written as initials, as a union's descriptive name is."""
     return _names(ENGLISH)[code].startswith("United ")
 
 
@@ -63,7 +63,7 @@ def _by_name(language: str) -> dict[str, str]:
 
 @cache
 def _by_initials() -> dict[str, str]:
-    """ "UK", "USA" and "UAE", but not "CA", "NC" or "SA", which mean other places too."""
+    """The countries by initials: "UK" and "USA", but not "CA" or "SA", which mean other places too."""
     from babel.core import get_global
     from babel.numbers import get_territory_currencies
 

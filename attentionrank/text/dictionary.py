@@ -4,7 +4,7 @@ from functools import lru_cache
 
 
 def is_word(word: str) -> bool:
-    """Whether English has it. This runs for every text, so its dictionary stays in memory."""
+    """Whether English has the word. This runs for every text, so the dictionary stays in memory."""
     import simplemma
 
     return simplemma.is_known(word.lower(), "en")
@@ -12,7 +12,7 @@ def is_word(word: str) -> bool:
 
 @lru_cache(50_000)
 def lemma(word: str, code: str) -> str | None:
-    """In lower case. None for a word that the dictionary lacks."""
+    """A word's lemma in lower case, or None for a word that the dictionary lacks."""
     import simplemma
 
     if simplemma.is_known(word, code, low_memory=True):

@@ -12,7 +12,7 @@ _SEPARATOR = "\n\n"
 class Passage:
     text: str
     weight: float = 1.0
-    """Multiplies the odds of the phrases in this passage."""
+    """The factor on the odds of the phrases in this passage."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -23,12 +23,12 @@ class Passage:
 
 @dataclass(frozen=True, init=False)
 class Document:
-    """Spans point into `text`: the passages with a blank line between them."""
+    """A text made of passages. Spans point into `text`, which joins them with blank lines."""
 
     passages: tuple[Passage, ...]
 
     language: str | None
-    """Where it is known, such as "de"; else it is detected."""
+    """The language, such as "de", if it is known. Otherwise it is detected."""
 
     def __init__(self, passages: Iterable[str | Passage], language: str | None = None) -> None:
         object.__setattr__(self, "language", language)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from attentionrank.results import NameKind
 
 NUMBER_IN_NAME = "NNPCD"
-"""The 2 of "type 2 diabetes". A pattern for nouns matches it."""
+"""The label of the 2 in "type 2 diabetes". A pattern for nouns matches it."""
 BESIDE_NAME = "AFFIX"
 """A title before a name, or what follows its comma: "Capt.", "Inc.". Neither is a subject."""
 NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS", "NNG", NUMBER_IN_NAME])
-"""NNG is a noun that can be a genitive."""
+"""The labels of nouns. NNG is a noun that can be a genitive."""
 LINKS = frozenset(["OF", "POS", "JJSTOP"])
-"""They stand only inside a phrase: "of" or its like, 's, and a stop word among adjectives."""
+"""The labels that stand only inside a phrase: "of" or its like, 's, a stop word among adjectives."""
 
 
 class NameSpan(NamedTuple):
@@ -21,4 +21,4 @@ class NameSpan(NamedTuple):
     end: int
     kind: NameKind
     is_sure: bool = True
-    """A doubtful name still holds its words together, but it makes no facet."""
+    """Whether the name is sure. A doubtful one holds its words together, but makes no facet."""

@@ -19,7 +19,7 @@ MAX_CHARACTERS = 10_000_000
 BUDGET_CHARACTERS = 300_000
 BUDGET_WORDS = 65_000
 LOWERED_WEIGHT = 0.03
-"""Multiplies the odds in a lowered line, so that even a likely phrase falls below one half."""
+"""The factor on the odds in a lowered line, so that even a likely phrase falls below one half."""
 _SAMPLE_CHARACTERS = 3_000
 
 
@@ -31,7 +31,7 @@ class CleanPassage:
     lowered: tuple[Span, ...] = ()
     """The parts of the clean text, in order, that seem not to be the writer's own prose."""
     boilerplate: tuple[Span, ...] = ()
-    """Those of them that surely are not."""
+    """The lowered parts that surely are not the writer's own prose."""
 
     def full_weight_text(self) -> str:
         text = self.text.text
@@ -43,14 +43,14 @@ class Prose:
     def __init__(self, language: str, sampled: bool) -> None:
         self.language = language
         self.sampled = sampled
-        """The text was over the budget, so excerpts spread over all of it stand for it."""
+        """Whether the text was over the budget, so that excerpts from all over it stand for it."""
         self.words: list[str] = []
         self.sentences: list[Span] = []
         self.is_weighted = False
         self.lowered: set[int] = set()
         """The words of signatures, quoted mail, code and the like. Never all of the text's words."""
         self.boilerplate: set[int] = set()
-        """Those of them that make no tag by themselves: code, a page's menu, a quoted reply."""
+        """The lowered words that make no tag by themselves: code, a page's menu, a quoted reply."""
         self._spans: list[Span] = []
         self._passages: list[CleanPassage] = []
         self._passage_starts: list[int] = []
@@ -76,7 +76,7 @@ class Prose:
         return passage.offset + start, passage.offset + end
 
     def written(self, first: int, stop: int) -> str:
-        """Those words as they stand in the clean text, on one line."""
+        """The words from `first` up to `stop`, as they stand in the clean text, on one line."""
         if stop == first + 1:
             return self.words[first]
         text = self._passage_of(first).text.text

@@ -13,7 +13,7 @@ _DOTTED_NAME = r"""
         \.(?!(?:Th\w\w?\w?|I[fnt]|S?[Hh]e|We|You|But|And|An|As|On|For|When)\b)[A-Z]\w++
       | [A-Za-z]\w++\.[A-Z][a-z]++(?:[A-Z]\w*+|(?=[(`]))       # pandas.DataFrame  Regex.Match(
     )"""
-"""The stops in a name from code end no sentence, although a capital follows them."""
+"""A dotted name from code. Its stops end no sentence, although a capital follows them."""
 _DOTTED = re.compile(_DOTTED_NAME, re.VERBOSE)
 _WORD = re.compile(
     rf"""
@@ -43,7 +43,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 TITLES = "Mr Ms Mrs Dr Prof Rev Gov Sen Rep Gen Col Capt Lt Sgt"
-"""They stand before a person's name, so their stop ends no sentence."""
+"""Titles that stand before a person's name, so that their stop ends no sentence."""
 _ABBREVIATIONS = f"{TITLES} St Mt Jr Sr vs al cf Eq eq No Fig fig Ref Eqs Figs Refs".split()
 _NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 _SENTENCE_END = re.compile(
@@ -106,7 +106,7 @@ def _is_shortened(text: str, sentence: int, end: int) -> bool:
 
 
 def _is_soft_wrap(text: str, next_line: int, line_length: int) -> bool:
-    """Mail and PDFs break lines inside sentences; lists and headings end with their line."""
+    """Whether a line break is inside a sentence, as in mail and PDFs but not lists or headings."""
     if line_length < _SHORT_LINE:
         return False
     match = _LINE_START.match(text, next_line)
