@@ -1,1 +1,1 @@
-"""From a stored text to its prose: syntax is removed, and a guess about words only lowers them."""
+"""Turn a stored text into prose: syntax is removed, and a guess about words only lowers them."""

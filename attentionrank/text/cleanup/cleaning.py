@@ -1,4 +1,4 @@
-"""From a text as it was stored to its prose, with the way back to the original offsets."""
+"""Turn a stored text into prose, and keep the way back to the original offsets."""
 
 import html
 import re
@@ -80,6 +80,6 @@ def _plain_form(characters: str) -> str:
 
 
 def _joint(head: str, tail: str) -> str:
-    """A hyphen at a line end splits one word (mem-brane) or joins two (wall-mounted)."""
+    """What a hyphen at a line end becomes: nothing in mem-brane, a hyphen in wall-mounted."""
     two_words = is_word(head) and is_word(tail) and not is_word(head + tail)
     return "-" if two_words or not (head + tail).isalpha() else ""

@@ -9,7 +9,7 @@ from attentionrank.text.segmentation import Span
 
 Edit = tuple[int, int, str]
 BREAK, GAP = "\n\n", " … "
-"""A break ends a sentence. A gap ends a phrase, and lets the sentence go on."""
+"""Two stand-ins for removed text: a break ends a sentence, and a gap ends only a phrase."""
 
 
 class EditedText:

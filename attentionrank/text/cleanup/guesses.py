@@ -75,7 +75,7 @@ def _letter(line: str, kind: str) -> str:
 
 
 def _lower_speakers(text: EditedText, lines: list[re.Match[str]], layout: str) -> None:
-    """A label names a speaker if it has a time and speech follows, or if labels take turns."""
+    """Lower speakers' labels: those with a time and then speech, or labels that take turns."""
     found = {n: _LABEL.match(text.text, *m.span("words")) for n, m in enumerate(lines) if ":" in m[0]}  # fmt: skip
     text.lowered += (lines[n].span("stamped") for n in found if lines[n]["stamped"])
     labels = {n: label for n, label in found.items() if label}

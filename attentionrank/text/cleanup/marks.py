@@ -18,7 +18,7 @@ Rule = tuple[str, re.Pattern[str], str, Callable[[str], object]]
 
 
 def _rule(sign: str, pattern: str, new: str, holds: Callable[[str], object] = bool) -> Rule:
-    """Where a text has the sign, each match that `holds` becomes `new`, but for its group `words`."""
+    """A rule: in a text with `sign`, each match that `holds` becomes `new`, but for its `words`."""
     return sign, re.compile(pattern, re.MULTILINE | re.VERBOSE), new, holds
 
 
@@ -80,7 +80,7 @@ def remove(text: EditedText, rules: tuple[Rule, ...]) -> None:
 
 
 def without_mark(text: EditedText, mark: re.Match[str], new: str) -> Iterator[Edit]:
-    """Several words in a row inside a mark, such as a caption, are kept with a lowered weight."""
+    """The edits that remove markup. Runs of words in it, such as a caption, are kept but lowered."""
     if mark.groupdict().get("words"):
         kept = [mark.span("words")]
     else:

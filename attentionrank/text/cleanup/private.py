@@ -46,5 +46,5 @@ def remove_private(text: EditedText) -> None:
 
 
 def _is_key(run: str) -> bool:
-    """Words seldom go from a small letter to a capital or a digit, and they are short."""
+    """Whether a run is a key. Words are short, and seldom go from small to capital or digit."""
     return len("".join(_CHANGE_OF_CLASS.findall(run))) * 6 > len(run)

@@ -60,7 +60,7 @@ def _edits(text: EditedText, bracket: str) -> Iterator[Edit]:
 
 
 def _is_tag(name: str, rest: str, is_closed: bool) -> bool:
-    """A tag is closed, or has attributes. "a<b and c>d" and "[the fund]" have only words."""
+    """Whether it is a tag: closed, or with attributes. "a<b and c>d" and "[the fund]" are not."""
     signs = _ATTRIBUTE.findall(rest)
     is_known = is_closed or rest.endswith("/") or bool(_LEFT_OPEN.fullmatch(name))
     allowed_words = signs.count("=") + (3 if is_closed or (name == "v" and rest.istitle()) else 0)
