@@ -12,17 +12,17 @@ from attentionrank.text.languages.language import word_set
 
 _EXCERPT = 600
 _VOTES = 3
-"""Of an ordinary word. One in capitals or in a quotation may be foreign in any text, and has one."""
+"""The votes of an ordinary word. One in capitals or quotes may be foreign anywhere, and has 1."""
 _ENGLISH_ONLY = word_set(
     "the and with that this which from have are were been they their there would it you not"
 )
 _KANA, _HAN = "ぁ-ヺー", "\u3400-\u9fff"
 _UNSPACED = re.compile(f"[{_KANA}{_HAN}]{{1,2}}")
-"""Chinese and Japanese have about two characters to a word."""
+"""A word of Chinese or Japanese, which have about two characters to a word."""
 _WORD = re.compile(
     rf"{_UNSPACED.pattern}|(?<![A-Za-z\d_./])[^\W\d_{_KANA}{_HAN}]++(?![\d_/]|\.[a-z])"
 )
-"""Not the parts of main.py or x86."""
+"""A word that can vote. The parts of main.py or x86 are none."""
 _QUOTATION = re.compile(r'("[^"\n]*"|[“„«「(（][^\n“”»」)）]*|:\s+[^.\n]*)')
 _LATIN = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zÀ-ɏḀ-ỿ]")
@@ -30,7 +30,7 @@ _NOT_LATIN = ("ja", "ru", "zh")
 
 
 def detect(text: str, expected: Collection[str] = (ENGLISH,)) -> str:
-    """An ISO 639 code. In doubt it is the first of the `expected` languages.
+    """The text's language, as an ISO 639 code. In doubt it is the first of the `expected` ones.
 
     Another of those needs a majority of the votes. Any other language gets the text skipped,
     so it needs three votes to one, and more than a single word.
@@ -77,7 +77,7 @@ def _votes(text: str) -> Counter[str]:
 
 
 def _vote(word: str, rival: str, chosen: str) -> str | None:
-    """The one of the two languages that the word belongs to. None for both, or for neither."""
+    """Which of the two languages the word belongs to. None for both, or for neither."""
     is_known, is_latin = _has(chosen, word), bool(_LATIN.match(word))
     # Every dictionary has most very short words, if only as abbreviations.
     is_short = is_latin and len(word) <= 3

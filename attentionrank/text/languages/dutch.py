@@ -16,7 +16,7 @@ _NEUTER = tuple(
 
 
 def _noun(word: str) -> str:
-    """A compound that the dictionary lacks inflects as its last part."""
+    """A noun's base form. A compound that the dictionary lacks inflects as its last part."""
     if word.endswith(("en", "s")):
         for start in (0, *range(3, len(word) - 4)):
             if base := lemma(word[start:], "nl"):
@@ -25,7 +25,7 @@ def _noun(word: str) -> str:
 
 
 def _adjective(word: str) -> str:
-    """As it stands after "de" or "het": "groot" becomes "grote"."""
+    """An adjective as it stands after "de" or "het": "groot" becomes "grote"."""
     if word.endswith(("e", "en")):
         return word
     opened = re.sub(r"([aeou])\1([^aeiou])$", r"\1\2", word)

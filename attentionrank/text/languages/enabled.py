@@ -14,7 +14,7 @@ _CODES = {name: code for code, name in NAMES.items()} | {
 
 
 def as_code(name: str | None) -> str | None:
-    """From "de", "DE-at", "deu" or "German". None if it names no language."""
+    """The code for "de", "DE-at", "deu" or "German". None if it names no language."""
     first = re.split(r"[-_]", (name or "").strip().lower())[0]
     return _CODES.get(first, first if re.fullmatch(r"[a-z]{2}", first) else None)
 

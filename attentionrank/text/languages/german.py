@@ -28,7 +28,7 @@ _GENDER_ENDINGS = dict.fromkeys(_MASCULINE, "r") | dict.fromkeys(_NEUTER, "s")
 
 
 def _noun(word: str) -> str:
-    """A compound that the dictionary lacks inflects as its last part."""
+    """A noun's base form. A compound that the dictionary lacks inflects as its last part."""
     for start in (0, *range(3, len(word) - 4)):
         if base := lemma(word[start:].capitalize(), "de"):
             return word[:start] + base if base[:1] == word[start] or start == 0 else word
@@ -36,7 +36,10 @@ def _noun(word: str) -> str:
 
 
 def _adjective_ending(noun: str) -> str:
-    """By the noun's last part. Where its gender is unknown, the -e of "der neue Motor" fits all."""
+    """The ending of an adjective before this noun, by the gender of the noun's last part.
+
+    Where that is unknown, the -e of "der neue Motor" fits all.
+    """
     if noun.endswith(("chen", "lein", "tum")) and not noun.endswith(("kuchen", "knochen")):
         return "s"
     parts = (noun[start:] for start in (0, *range(3, len(noun) - 2)))
@@ -77,12 +80,12 @@ def _name_form(name: Mention) -> list[str]:
 
 
 def _correct_pos(word: str, pos: str) -> str:
-    """An adjective before its noun has an ending; one without is an adverb."""
+    """Relabel an adjective without an ending as an adverb: before its noun it would have one."""
     return "RB" if pos == "JJ" and word.islower() and not re.search(r"e[mnrs]?$", word) else pos
 
 
 def _sentences(text: str, excerpt: Span) -> Iterator[Span]:
-    """ "Am 3. Mai" ends no sentence."""
+    """Split German text into sentences. The stop in "Am 3. Mai" ends none."""
     start = excerpt[0]
     for _, end in segmentation.sentences(text, excerpt):
         if end == excerpt[1] or not _NO_END.search(text, max(start, end - 6), end):

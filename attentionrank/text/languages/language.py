@@ -28,7 +28,7 @@ def word_set(text: str) -> frozenset[str]:
 
 
 def splitting_elisions(prefixes: str) -> Callable[[str, Span], list[Span]]:
-    """Makes two words of "l'eau"."""
+    """A word splitter that makes two words of "l'eau"."""
     elision = re.compile(rf"(?:{'|'.join(prefixes.split())})'(?=\w)", re.IGNORECASE)
 
     def words(text: str, sentence: Span) -> list[Span]:

@@ -11,7 +11,7 @@ from attentionrank.text.languages.word_rules import Mention, Word
 
 ANALYZER = MorphAnalyzer()
 _MALE_ENDINGS = {"gent": "а", "accs": "а", "datv": "у", "ablt": "ом|ым"}
-"""For a surname that the dictionary lacks, where the given name shows the case."""
+"""The case endings for a surname that the dictionary lacks, if the given name shows the case."""
 
 
 @lru_cache(20_000)
@@ -20,7 +20,10 @@ def _readings(word: str, *classes: str) -> list[Any]:
 
 
 def _correct_pos(word: str, pos: str) -> str:
-    """NNG is a noun that can be a genitive, and so continue a chain: "система охлаждения"."""
+    """Correct a part of speech. NNG is a noun that can be a genitive: "система охлаждения".
+
+    Such a noun can continue a chain.
+    """
     if pos == "NN" and any(
         reading.tag.case == "gent" for reading in _readings(word.lower(), "NOUN")
     ):

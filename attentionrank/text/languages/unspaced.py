@@ -24,7 +24,7 @@ def sentences(text: str, excerpt: Span) -> Iterator[Span]:
 
 
 def words_by(segment: Callable[[str], Iterable[str]]) -> Callable[[str, Span], list[Span]]:
-    """The segmenter gets the runs of its script; Latin words among them are split as usual."""
+    """A word splitter that gives the segmenter its script, and splits Latin words as usual."""
 
     def words(text: str, sentence: Span) -> list[Span]:
         spans: list[Span] = []

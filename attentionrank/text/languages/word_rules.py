@@ -8,7 +8,7 @@ from attentionrank.text import segmentation
 from attentionrank.text.segmentation import Span
 
 Word = tuple[str, str]
-"""In lower case, with its part of speech: NN, NNP for a name, JJ, or OF for a link such as "de"."""
+"""A word in lower case with its part of speech: NN, NNP for a name, JJ, or OF for a link ("de")."""
 
 
 @dataclass(frozen=True)
@@ -16,19 +16,19 @@ class Mention:
     """A name in its sentence."""
 
     words: list[str]
-    """As written."""
+    """The name's words as written."""
     kind: NameKind
     before: Word
     after: Word
-    """Empty at an end of the sentence."""
+    """The word after the name. It is empty at an end of the sentence, as is the one before."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class WordRules:
     stop_words: frozenset[str]
-    """They can pass for nouns or adjectives, yet say nothing of a subject."""
+    """Words that can pass for nouns or adjectives, yet say nothing of a subject."""
     vague: frozenset[str]
-    """In normal form. A phrase of these alone makes no facet."""
+    """Vague words, in normal form. A phrase of these alone makes no facet."""
     normal_form: Callable[[Sequence[Word]], list[str]] = lambda words: [word for word, _ in words]
     name_form: Callable[[Mention], list[str]] = lambda name: [word.lower() for word in name.words]
     """A name's words in their base form and in lower case."""

@@ -27,11 +27,11 @@ class Wording:
 
     @staticmethod
     def plain_word(word: str) -> str:
-        """As it stands inside a tag."""
+        """A word as it stands inside a tag."""
         return word.lower()
 
     def mark_names(self, names: Sequence[NameSpan]) -> None:
-        """A name of several words stands apart from its neighbours. Others may go on as a phrase."""
+        """Mark the names. One of several words stands apart; others may go on as a phrase."""
         self.name_tags = {name[:2]: tag for name in names if (tag := self._name_tag(name))}
         for start, end, kind, _ in names:
             stands_apart = end - start > 1 and kind != "other"
