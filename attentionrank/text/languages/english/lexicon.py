@@ -12,13 +12,13 @@ def is_known(word: str) -> bool:
 
 
 def noun_lemmas(word: str) -> list[str]:
-    """Of a word in lower case."""
+    """The lemmas that a word in lower case has as a noun."""
     return lemmas_by_word().get(word, "").split()
 
 
 @cache
 def lemmas_by_word() -> dict[str, str]:
-    """From every word to its lemmas as a noun, if it can be one."""
+    """Every word, with its lemmas as a noun if it can be one."""
     path = cached_file(f"lexicon/english-2-{version('lemminflect')}.json", _copy_table)
     return dict(json.loads(path.read_bytes()))
 

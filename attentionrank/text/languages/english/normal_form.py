@@ -18,14 +18,14 @@ _BOUND = {
 }
 _LEFT_OUT = ("'s", ".", "-")
 JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, *_LEFT_OUT])
-"""Without one of these, a tag is its words with spaces between."""
+"""The words that need special joining. Without any, a tag is its words with spaces between."""
 _LOOSE_PREFIX = re.compile(
     rf"(?<![\w.'-])({'|'.join([*PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
 )
 _HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d])(?<!,\w)-(?=[^\W\d])(?!\w*\d|\w+-\d+$)")
-"""A term with a number keeps its hyphens: HL-L2350DW, SARS-CoV-2."""
+"""A hyphen between words. A term with a number keeps its own: HL-L2350DW, SARS-CoV-2."""
 _CODE_WITH_SUFFIX = re.compile(r"[a-z]*\d\w*-[a-z]{1,2}")
-"""So does one whose last part is too short for a word: 1000BASE-T."""
+"""A code that keeps its hyphen, since its last part is too short for a word: 1000BASE-T."""
 _DOTTED_INITIALS = re.compile(r"(?:\w\.){2,}")
 
 

@@ -20,7 +20,7 @@ _BESIDE_NAME = _SUFFIXES.union(TITLES.split())
 
 
 def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
-    """Of one sentence."""
+    """The parts of speech of one sentence, as the grammar should see them."""
     pos = [*map(_word_pos, words, found), "X", "X"]
     if _is_heading_with_plural(words, pos):
         pos[len(words) - 1] = "NNS"
@@ -83,7 +83,10 @@ def _word_pos(word: str, pos: str) -> str:
 
 
 def _is_heading_with_plural(words: list[str], pos: list[str]) -> bool:
-    """The encoder runs on from "Door locks" into the text, which then passes for an object."""
+    """Whether a heading ends in a plural that was taken for a verb.
+
+    The encoder runs on from "Door locks" into the text, which then passes for an object.
+    """
     *opening, last = pos[: len(words)] or ["X"]
     return (
         last == "VBZ"
@@ -94,7 +97,10 @@ def _is_heading_with_plural(words: list[str], pos: list[str]) -> bool:
 
 
 def _is_noun_after_of(words: list[str], found: list[str], pos: list[str], n: int) -> bool:
-    """As in "cost of living", unless an object or the like follows: "way of making bread"."""
+    """Whether an -ing form is a noun, as in "cost of living" but not "way of making bread".
+
+    It is none if an object or the like follows.
+    """
     is_last = n + 1 == len(words) or words[n + 1] in (".", ",", ";", "?", "!")
     return (
         pos[n - 1] == "OF"
@@ -119,7 +125,10 @@ def _is_shortened(words: list[str], n: int) -> bool:
 
 
 def _is_title_or_suffix(words: list[str], n: int) -> bool:
-    """As in "Capt. Hayes" and "Acme, LLC". Without its mark, "Gen" or "LLC" may be a term."""
+    """Whether a word is a title or suffix, as in "Capt. Hayes" and "Acme, LLC".
+
+    Without its punctuation, "Gen" or "LLC" may be a term.
+    """
     if words[n] in _SUFFIXES:
         return words[n - 1 : n] == [","]
     return words[n + 1 : n + 2] == ["."] and "".join(words[n + 2 : n + 3])[:1].isupper()

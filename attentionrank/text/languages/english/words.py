@@ -18,7 +18,7 @@ STOP_WORDS = word_set(
     e.g. i.e. eg ie et al vs via figs eq eqs ref refs pp mr mrs ms hi hello hey re
     fwd cc forth using based including"""
 )
-"""They can pass for nouns or adjectives, yet a phrase neither begins nor ends with one."""
+"""Words that can pass for nouns or adjectives, yet neither begin nor end a phrase."""
 VAGUE = word_set(
     """paper article study work result way approach method technique problem issue question case
     example instance kind type sort part number amount range variety set series use purpose aim goal
@@ -33,12 +33,12 @@ VAGUE = word_set(
     numerous real available of being having doing going getting making taking giving putting adding
     looking trying asking wondering assuming considering regarding according"""
 ) | {name.lower() for name in (*calendar.day_name, *calendar.month_name, *calendar.month_abbr)}
-"""A phrase made of these alone fits almost any text, so it makes no facet."""
+"""Vague words. A phrase made of these alone fits almost any text, so it makes no facet."""
 PREFIXES = word_set("anti inter intra multi non pre semi ultra")
-"""No words by themselves."""
+"""Prefixes that are no words by themselves."""
 _TERMS_OF_VAGUE_WORDS = ("time series", "real time", "case study", "new year")
 _PLURAL_ONLY = word_set((files("attentionrank") / "data" / "plurals.txt").read_text("utf-8"))
-"""Their singular is rare, or means something else. `training.find_plurals` finds them."""
+"""Plurals whose singular is rare or means something else. `training.find_plurals` finds them."""
 # It misses these, most of which have no entry in the lexicon.
 _PLURAL_ONLY |= word_set("sales arms customs aids pants premises proceedings bacteria")
 _PLURAL_OF_NEW_WORD = re.compile(
@@ -67,7 +67,7 @@ def singular(word: str) -> str:
 
 
 def _singular_of_new_word(word: str) -> str:
-    """Compounds (blockchains) inflect as their last part."""
+    """The singular of a word that the lexicon lacks. "Blockchains" inflects as its last part."""
     for start in range(2, len(word) - 3):
         if noun_lemmas(word[start:]) and (start > 2 or len(word) > 6):
             return word[:start] + singular(word[start:])
