@@ -20,7 +20,7 @@ def fit_advice(
     sizes: Mapping[str, int],
     is_from_labels: bool,
 ) -> list[str]:
-    """`labels` counts the owner's own in the sample, and `sizes` its documents by language."""
+    """Advise on a fit. `labels` counts the owner's in the sample, `sizes` its texts by language."""
     if not model.topics and is_from_labels:
         return ["No document of the sample has a label. Check the field that --topics-from names."]
     if not model.topics and max(sizes.values(), default=0) < MIN_DOCUMENTS:

@@ -13,13 +13,13 @@ Labels = Sequence[str] | Mapping[str, Sequence[str]]
 @dataclass(frozen=True)
 class Annotations:
     ids: Sequence[str] | None = None
-    """All its right topics, if it was taught as an example."""
+    """The ids of all the document's right topics, if it was taught as an example."""
     labels: Sequence[str] = ()
-    """From the owner's field."""
+    """The labels from the owner's field."""
     pinned: Sequence[str] = ()
     excluded: Sequence[str] = ()
     facets: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """By the name of each facet that it teaches: the ids of all its right values."""
+    """The ids of all the right values of each facet that it teaches, by the facet's name."""
 
     def of_facet(self, name: str) -> "Annotations":
         """What is said of one facet, as if that were the list of topics."""
@@ -50,7 +50,7 @@ def as_annotations(labels: Labels, facet_names: Collection[str]) -> Annotations:
 
 
 def _by_meaning(taxonomy: Taxonomy, topics: Iterable[Topic]) -> list[Topic]:
-    """Each topic that goes by words gives way to its ancestors that go by meaning."""
+    """Replace each topic that goes by words with its ancestors that go by meaning."""
     by_words = taxonomy.by_words
     lines = (taxonomy.lineage(topic) if topic.id in by_words else [topic] for topic in topics)
     return [topic for line in lines for topic in line if topic.id not in by_words]

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 def in_chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    """So that an array with a number for each text and topic stays small."""
+    """Split into chunks, so that an array with a number for each text and topic stays small."""
     return (items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
 
 
@@ -33,7 +33,7 @@ def unpack_array(text: str) -> NDArray[Any]:
 
 @dataclass(frozen=True)
 class StoredArrays:
-    """For a record whose fields are all arrays."""
+    """A base that stores a record as JSON, if all its fields are arrays."""
 
     def as_json(self) -> dict[str, str]:
         return {field.name: pack_array(getattr(self, field.name)) for field in fields(self)}
@@ -44,7 +44,7 @@ class StoredArrays:
 
 
 def as_bytes(vectors: Floats) -> NDArray[np.int8]:
-    """A byte for each number. Only a vector's direction is kept."""
+    """Quantize vectors to a byte for each number. Only a vector's direction is kept."""
     largest = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
     scaled = 127 * vectors
     scaled /= largest  # In place, since a long list has tens of megabytes.

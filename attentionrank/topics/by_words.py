@@ -29,7 +29,7 @@ _LONGEST_ACRONYM = 5
 _SILENT = ("'s", "'", ".")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _PLURAL_ENDINGS = (re.compile(r"(...)s$"), re.compile(r"(..[hiosx])es$"))
-"""For the words that the lexicon lacks, such as "jalapenos" and "iPads"."""
+"""The plural endings of words that the lexicon lacks, such as "jalapenos" and "iPads"."""
 _ROOT = 0
 
 
@@ -38,7 +38,7 @@ class _Piece(NamedTuple):
 
     written: str
     forms: frozenset[str]
-    """Two pieces are the same word if they share one of these."""
+    """The piece's forms. Two pieces are the same word if they share one."""
     can_start: bool = True
     can_end: bool = True
 
@@ -98,7 +98,7 @@ class WordMatcher:
         self._names[node].append(_Name(topic, name, tuple(piece.written for piece in pieces)))
 
     def _needs_capitals(self, name: str) -> bool:
-        """ "LED" is not the word "led", but "USB" can be nothing else in any letter case."""
+        """Whether a name matches only in capitals: "LED" is not "led", but "usb" is still "USB"."""
         is_acronym = name.isupper() and name.isascii() and name.isalpha()
         return (
             is_acronym
@@ -183,7 +183,7 @@ def _decomposed(word: str) -> str:
 
 
 def _english_bases(word: str) -> list[str]:
-    """ "Roasted" is a form of "roast", but a noun such as "dressing" is a word of its own."""
+    """A word's base forms. "Roasted" gives "roast", but the noun "dressing" is a word of its own."""
     bases = [word, singular(word)]
     if word.endswith(("ed", "ing")) and not noun_lemmas(word):
         verb = lemma(word, ENGLISH) or word

@@ -16,7 +16,7 @@ from attentionrank.topics.evidence import Evidence, lead, ranks
 from attentionrank.topics.tf_idf import typical_words, word_cosines
 
 _SHARPNESS = 1.5
-"""A few sure documents say more of a topic than many doubtful ones."""
+"""The power on a guess: a few sure documents say more of a topic than many doubtful ones."""
 # These three were chosen on the tuning sets.
 _BROAD_AND_NARROW = (1.6, 2.2)
 """The contrasts at which a list counts as wholly one or the other."""
@@ -26,7 +26,7 @@ _MOST_PENALTY = 0.7
 
 @dataclass(frozen=True)
 class Calibration(StoredArrays):
-    """Each array but the first three has a row a topic."""
+    """How a sample uses each topic of a list. Each array but the first three has a row a topic."""
 
     average: Floats
     """The mean of the documents' vectors."""
@@ -40,7 +40,7 @@ class Calibration(StoredArrays):
     label_spread: Floats
     """The standard deviation of the label's cosine with a document."""
     centres: NDArray[np.int8]
-    """From the average document towards those that are about the topic."""
+    """The direction from the average document towards those that are about the topic."""
     centre_spread: Floats
     words: NDArray[np.uint16]
     """The places in the vocabulary of the stems that set those documents apart."""
@@ -55,7 +55,9 @@ class Calibration(StoredArrays):
 
     @classmethod
     def of(cls, labels: Floats, sample: Sequence[Evidence], guesses: Floats, tf_idf: Any) -> Self:
-        """`guesses` has the chance of each topic that was weighed, and `tf_idf` is sparse."""
+        """Calibrate on a sample. `guesses` has each weighed topic's probability; `tf_idf` is
+        sparse.
+        """
         topics = np.concatenate([part.topics for part in sample])
         vectors = np.concatenate([part.vectors for part in sample])
         average = vectors.mean(axis=0)

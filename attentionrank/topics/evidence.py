@@ -15,19 +15,19 @@ from attentionrank.topics.matching import Match, Matcher, forms_of
 from attentionrank.topics.summary import Summary
 
 SHORTLIST = 80
-"""Of a longer list, only so many topics are weighed for a text: the named and the most alike."""
+"""How many topics of a longer list are weighed for a text: the named and the most similar."""
 _NOWHERE = 10_000
 """The place of a label that the text lacks."""
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Each array has a row a text, and a column for each topic that was weighed for it."""
+    """The signals of texts for topics. Arrays have a row a text, and a column a weighed topic."""
 
     summaries: Sequence[Summary]
     vectors: Floats
     topics: Ints
-    """The numbers of those topics."""
+    """The numbers of the topics that were weighed."""
     matches: list[dict[int, Match]]
     is_ruled_out: NDArray[np.bool_]
     signals: dict[str, Floats]
@@ -50,7 +50,7 @@ class ListReader:
         self._centrality = (similarity - similarity.mean()) / (similarity.std() + 0.02)
 
     def read(self, summaries: Sequence[Summary], favoured: Floats | None = None) -> Evidence:
-        """`favoured` adds to the cosines by which the shortlist is chosen."""
+        """Gather the texts' evidence. `favoured` adds to the cosines that choose the shortlist."""
         vectors = from_bytes(np.stack([summary.direction for summary in summaries]))
         matches = list(map(self._matcher.matches, summaries))
         cosines = by_row(vectors, self.labels.T)
@@ -88,7 +88,7 @@ class ListReader:
 
 
 def lead(values: Floats) -> Floats:
-    """How far each is behind the best of its row. The best gets its lead over the second."""
+    """How far each value is behind the best of its row. The best gets its lead over the second."""
     if values.shape[1] == 1:
         return np.zeros_like(values)
     second, best = np.partition(values, -2, axis=1)[:, -2:].T[:, :, None]
@@ -96,7 +96,7 @@ def lead(values: Floats) -> Floats:
 
 
 def ranks(values: Floats) -> Floats:
-    """0 for the largest of each row."""
+    """The rank of each value in its row, with 0 for the largest."""
     return np.asarray(np.argsort(np.argsort(-values, axis=1), axis=1), np.float32)
 
 

@@ -23,13 +23,13 @@ from attentionrank.topics.weights import Linear, sigmoid, weighted_sum
 
 MOST_EXAMPLES = 5000
 _WORDS_WEIGHT = 1.4
-"""Of TF-IDF beside the text's vector."""
+"""The weight of TF-IDF beside the text's vector."""
 _MOST_WEIGHTS = 3_000_000
-"""Of all topics together. Each topic of a long list keeps only its strongest."""
+"""The most weights of all topics together. Each topic of a long list keeps its strongest."""
 _BLEND_INERTIA = 15.0
 """How firmly the blend holds to the shipped weights."""
 _FORGIVEN = 1
-"""So many examples may turn a topic down before its label counts for less."""
+"""How many examples may turn a topic down before its label counts for less."""
 
 
 class TrainingExample(NamedTuple):
@@ -37,7 +37,9 @@ class TrainingExample(NamedTuple):
     right: frozenset[int]
     """The numbers of its topics."""
     wrong: frozenset[int] | None = None
-    """None stands for all others. A pin or an exclusion speaks only of the topics that it names."""
+    """The numbers of the wrong topics, or None for all others. A pin or an exclusion speaks only of
+    the topics that it names.
+    """
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,9 @@ class Correction(StoredArrays):
     row_starts: Ints
     width: Ints
     counts: Floats
-    """Of each topic's examples."""
+    """The number of each topic's examples."""
     expected: Floats
-    """How many the prior expected."""
+    """The number of each topic's examples that the prior expected."""
     size: Floats
     """How many examples there are, with the partial ones counted in part."""
     kept_above: Floats
@@ -65,7 +67,7 @@ class Correction(StoredArrays):
     """
 
     def errors(self, vectors: Floats, tf_idf: Any) -> Floats:
-        """For each text and every topic, by how much the prior's chance is too low."""
+        """By how much the prior's probability is too low, for each text and every topic."""
         by_example, by_stem = self._weights
         similarity = _kernel(by_row(unit(vectors - self.average), self._centred.T))
         return by_row(similarity, by_example) + by_row(tf_idf, by_stem)
@@ -86,7 +88,7 @@ class Correction(StoredArrays):
 
     @cached_property
     def _weights(self) -> tuple[Any, Any]:
-        """Those of the examples and those of the stems, with a column a topic."""
+        """The weights of the examples and those of the stems, with a column a topic."""
         from scipy.sparse import csr_array
 
         parts = self.weights.astype(np.float32), self.columns.astype(np.int32), self.row_starts
@@ -104,8 +106,11 @@ class HeldOut:
     signals: dict[str, Floats]
     is_right: NDArray[np.bool_]
     is_telling: NDArray[np.bool_]
-    """Pins are all right and exclusions all wrong, whatever the signals. So is the only example of
-    a topic, in a list that was made of the examples' labels."""
+    """Whether each answer says something about the signals.
+
+    Pins are all right and exclusions all wrong, whatever the signals. So is the only example of a
+    topic, in a list that was made of the examples' labels.
+    """
 
 
 def learn(
@@ -116,7 +121,10 @@ def learn(
     average: Floats,
     topic_count: int,
 ) -> tuple[Correction, HeldOut]:
-    """`topics` and `prior` have a row an example: the topics that were weighed, and their log odds."""
+    """Fit the correction, and judge each example by the others.
+
+    `topics` and `prior` have a row an example: the topics that were weighed, and their log odds.
+    """
     is_right, is_known = _answers(examples, topics)
     expected = by_topic(topics, sigmoid(prior) * is_known, topic_count)
     right = _right_by_topic(examples, topic_count)
@@ -186,7 +194,7 @@ def _unless_kept(
 def blend_signals(
     prior: Floats, errors: Floats, counts: Floats, expected: Floats, size: Floats
 ) -> dict[str, Floats]:
-    """Each comes twice: as it counts after a few examples, and after hundreds."""
+    """The blend's signals, each twice: as it counts after a few examples, and after hundreds."""
     bounded, corrected = np.maximum(prior, -6), sigmoid(prior) + errors
     is_taught = counts / (counts + 3)
     signals = {
@@ -248,7 +256,7 @@ def logistic_regression(
 
 
 def _kernel(cosines: Floats) -> Floats:
-    """The cube lets a near neighbour count for more than its cosine. The constant is a bias."""
+    """The kernel. Its cube favours near neighbours beyond their cosine; its constant is a bias."""
     return np.asarray(cosines + 1.5 * np.maximum(cosines, 0) ** 3 + 0.3)
 
 

@@ -11,7 +11,10 @@ from attentionrank.topics.model import TopicModel
 
 _MOST_BY_MEANING = 5
 _CAUTION = 0.15
-"""A facet's list is short and may suit only a part of the index, so its labels claim too many texts."""
+"""The margin on a facet's threshold.
+
+A facet's list is short and may suit only a part of the index, so its labels claim too many texts.
+"""
 
 
 def facet_requests(

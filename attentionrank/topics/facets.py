@@ -1,4 +1,4 @@
-"""The owner's further facets, such as course and cuisine. Each is a list of topics with a name."""
+"""The owner's facets, such as course and cuisine. Each is a list of topics with a name."""
 
 import re
 from collections import Counter, defaultdict
@@ -55,7 +55,7 @@ def _as_topics(values: Sequence[Topic | str]) -> list[Topic]:
 
 
 def _below_each_root(topics: Sequence[Topic]) -> list[tuple[Topic, list[Topic]]]:
-    """A topic with parents in two facets is a value of both."""
+    """Each root with the topics below it. A topic with parents in two facets is a value of both."""
     taxonomy, below = Taxonomy(topics), defaultdict[str, list[Topic]](list)
     for topic in topics:
         for ancestor in taxonomy.lineage(topic)[:-1]:
@@ -71,7 +71,7 @@ def _below_each_root(topics: Sequence[Topic]) -> list[tuple[Topic, list[Topic]]]
 
 
 def _names_up_to_the_root(taxonomy: Taxonomy) -> dict[str, list[str]]:
-    """By label: a topic's name and its ancestors', without the parents that a file added to them."""
+    """Each topic's name and its ancestors', by label, without the parents that a file added."""
     lines: dict[str, list[str]] = {}
     for topic in sorted(taxonomy.topics, key=lambda topic: taxonomy.levels[topic.label]):
         above = lines[topic.parents[0]] if topic.parents else []
@@ -137,7 +137,7 @@ def _facet(root: Topic, values: Sequence[Topic]) -> Facet:
 
 
 def _check_names(facets: Sequence[Facet]) -> None:
-    """Names are compared as the header of a table is read: a run of underscores counts as one."""
+    """Refuse empty or clashing names. As in a table's header, a run of underscores counts as one."""
     taken = dict.fromkeys(EXAMPLE_COLUMNS, "a column of the examples file")
     for facet in facets:
         column = re.sub(r"_+", "_", facet.name).strip("_")

@@ -1,4 +1,4 @@
-"""From a sample of documents to topics that are ready to assign: first the list, then the fit."""
+"""Fit topics that are ready to assign on a sample of documents: first the list, then the fit."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -33,13 +33,13 @@ class Sampled(NamedTuple):
 @dataclass(frozen=True)
 class TopicRequest:
     topics: TopicChoice
-    """Find the list, take it from the documents' own labels, or take this one."""
+    """The source of the list: find it, take it from the documents' own labels, or take this one."""
     count: int | None = None
     """How many to find in each language. None finds at most 80 in all."""
     earlier: TopicModel | None = None
     """The topics in use. Those that live on keep their ids, and their kind of documents."""
     has_same_sample: bool = False
-    """`earlier` was fitted on it, so that only the examples are new."""
+    """Whether `earlier` was fitted on this sample, so that only the examples are new."""
     keeps: Collection[str] = ()
     """The ids of earlier found topics that stay, even if the sample has no document of them."""
     limits: Limits = field(default_factory=Limits)
@@ -60,7 +60,7 @@ class TopicRequest:
 def fit_topics(
     request: TopicRequest, sample: Sequence[Sampled], embedder: Callable[[str], Embedder]
 ) -> TopicModel:
-    """`embedder` gives the encoder of a language."""
+    """Fit a topic model on a sample. `embedder` gives the encoder of a language."""
     by_language: dict[str, list[Sampled]] = defaultdict(list)
     for sampled in sample:
         by_language[sampled.summary.language].append(sampled)
@@ -96,7 +96,7 @@ def fit_topics(
 
 
 def label_counts(sample: Sequence[Sampled]) -> Counter[str]:
-    """Labels that differ only in letter case get their usual spelling."""
+    """Count the sample's labels. Those that differ only in letter case get their usual spelling."""
     written = Counter(label for sampled in sample for label in set(sampled.annotations.labels))
     usual: dict[str, str] = {}
     counts: Counter[str] = Counter()
@@ -109,7 +109,7 @@ def label_counts(sample: Sequence[Sampled]) -> Counter[str]:
 def examples_among(
     sample: Sequence[Sampled], scorer: Scorer, named: Taxonomy, labels_are_whole: bool
 ) -> list[TrainingExample]:
-    """`named` is the list by whose names people know the scorer's topics."""
+    """The sample's examples. `named` is the list by whose names people know the scorer's topics."""
     to_example = ExampleMaker(scorer, named, labels_are_whole)
     examples = list(filter(None, map(to_example, sample)))
     if len(examples) <= MOST_EXAMPLES:
@@ -132,7 +132,7 @@ class ExampleMaker:
                 self._numbers[successor.id].append(number)
 
     def __call__(self, sampled: Sampled) -> TrainingExample | None:
-        """None for a document of which nobody has said anything that the list knows."""
+        """A document as an example, or None if nobody has said anything that the list knows."""
         summary, annotations = sampled
         stated, is_whole = annotations.stated(self._named, self._labels_are_whole)
         wrong = self._numbers_of(find_all(self._named, annotations.excluded))

@@ -20,7 +20,7 @@ MOST_SYNONYMS = 8
 
 
 class LabelEmbedder:
-    """Labels in one language."""
+    """An embedder of labels in one language."""
 
     def __init__(self, embedder: Embedder, language: str) -> None:
         self.embedder, self.language = embedder, language
@@ -37,7 +37,7 @@ class LabelEmbedder:
 
 
 def embed_topics(topics: Sequence[Topic], embed: LabelEmbedder) -> NDArray[np.int8]:
-    """In slices, so that a fit that is cut short, or a list that has grown, starts where it was."""
+    """Embed topics in cached slices, so that a cut-short fit or a grown list starts where it was."""
     slices = (topics[n : n + _CACHED_FROM] for n in range(0, len(topics), _CACHED_FROM))
     return np.concatenate([_embed_slice(some, embed) for some in slices])
 
@@ -59,7 +59,7 @@ def _embed_slice(topics: Sequence[Topic], embed: LabelEmbedder) -> NDArray[np.in
 
 
 def _embed_topic(topic: Topic, embed: LabelEmbedder) -> Floats:
-    """The label counts as much as all that is said about it."""
+    """A topic's vector. The label counts as much as all that is said about it."""
     names = topic.names_in(embed.language)[: 1 + MOST_SYNONYMS] or [topic.first_label]
     if len(names) == 1 and not topic.description:
         return embed(names[0])

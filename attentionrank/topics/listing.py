@@ -10,7 +10,7 @@ from attentionrank.text.languages import ENGLISH, load_language
 
 
 def as_listed(topics: Sequence[Topic], rules: Rules, languages: Iterable[str]) -> Sequence[Topic]:
-    """`languages` are those that the topics were found in.
+    """Apply the owner's lists to found topics. `languages` are those that they were found in.
 
     A topic that is merged into another becomes its synonym, so the list can be handed back. The
     children of a topic that goes move up to its parent.

@@ -39,7 +39,7 @@ class Lookalikes:
                 self._by_stem[stem].append(number)
 
     def ruled_out(self, summary: Summary, matches: Mapping[int, Match]) -> set[int]:
-        """By the topic's number. `matches` are those of the text."""
+        """The numbers of the topics that the text only seems to have. `matches` are the text's."""
         stems: list[int] = summary.words.stems.tolist()
         present, named = set(stems), {number for number, match in matches.items() if match.times}
         misread = {n for n in named if self._is_plain_word(matches[n].name, summary)}
@@ -51,7 +51,7 @@ class Lookalikes:
         return misread | (unlike - named)
 
     def _is_plain_word(self, name: str, summary: Summary) -> bool:
-        """The label is "LED", and the text has only "led"."""
+        """Whether the text has an acronym only as a plain word, such as "led" for "LED"."""
         in_capitals = summary.words.in_capitals
         is_acronym = name.isupper() and name.isalpha() and 1 < len(name) <= _LONGEST_ACRONYM
         if in_capitals is None or self._is_all_capitals or not is_acronym or not name.isascii():
@@ -61,7 +61,9 @@ class Lookalikes:
         return self._language not in ("ja", "zh") and bool(lemma(name.lower(), self._language))
 
     def _other_senses(self, named: set[int], summary: Summary, present: set[int]) -> Iterator[int]:
-        """The label is "Java (programming language)", and the text is about the island.
+        """The named topics that the text means in another sense.
+
+        The label may be "Java (programming language)", and the text about the island.
 
         Of several senses of one name, those stay that the text states, or else the best.
         """
@@ -77,7 +79,7 @@ class Lookalikes:
                 yield number
 
     def _is_a_sense(self, qualifier: str) -> bool:
-        """Brackets may also hold an acronym, a number, or a word such as "other"."""
+        """Whether a label's brackets hold a sense, and not an acronym, a number or "other"."""
         is_code = qualifier.isupper() or any(map(str.isdigit, qualifier))
         is_vague = qualifier.lower() in load_language(self._language).vague
         return bool(phrase_stems(qualifier, self._language)) and not (is_code or is_vague)
@@ -89,20 +91,20 @@ class Lookalikes:
         return float(self._embed(qualifier) @ unit(context))
 
     def _negated(self, present: set[int]) -> Iterator[int]:
-        """The label is "Fiction", and the text has only "non-fiction"."""
+        """The topics that the text has only negated, such as "Fiction" for "non-fiction"."""
         for stem in present:
             if stem & NEGATED and stem ^ NEGATED not in present:
                 yield from self._by_stem.get(stem ^ NEGATED, ())
 
     def _other_markers(self, stems: list[int]) -> Iterator[int]:
-        """The label is "Vitamin A", and the text has "vitamin" with another letter or number."""
+        """The topics, such as "Vitamin A", whose word the text has with another letter or number."""
         for pair in set(_marked_pairs(stems)):
             for number in self._by_stem.get(max(pair), ()):
                 if pair in _marked_pairs(self._forms[number]):
                     yield number
 
     def _rivals(self, number: int, present: set[int]) -> Iterator[int]:
-        """The text names "Red wine", and lacks the one word that makes "White wine" of it."""
+        """The topics one absent word away from a named one, as "White wine" is from "Red wine"."""
         form = self._forms[number]
         shared = form if len(form) > 1 else [stem ^ NEGATED for stem in form]
         # A rival keeps all stems but one, and so one of the two rarest.

@@ -33,7 +33,7 @@ class Matcher:
             self._by_rarest_stem[min(entry[0], key=uses.__getitem__)].append(entry)
 
     def matches(self, summary: Summary) -> dict[int, Match]:
-        """By the topic's number."""
+        """The topics that the text matches, by the topic's number."""
         text: list[int] = summary.words.stems.tolist()
         places: dict[int, list[int]] = {}
         for place, stem in enumerate(text):

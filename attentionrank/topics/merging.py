@@ -11,7 +11,7 @@ MergeReason = Literal["spelling", "acronym", "short name", "meaning"]
 _RELATED = 0.45
 _SAME_STEM = 0.62
 _SAME_MEANING = 0.86
-"""Counterparts come close to this: "husband" and "wife" have a cosine of 0.84."""
+"""The cosine of two phrases that mean the same. Counterparts come close: husband and wife, 0.84."""
 _SAME_CONTEXT = 0.2
 
 
@@ -52,7 +52,7 @@ def _letters(tag: str) -> str:
 
 
 def _abbreviates(short: SharedPhrase, long: SharedPhrase) -> bool:
-    """ "US" and "USA" both stand for "United States"."""
+    """Whether one phrase abbreviates the other, as "US" and "USA" do "United States"."""
     letters, words = _letters(short.tag), long.tag.split()
     if len(words) == 1:
         return False

@@ -30,12 +30,12 @@ from attentionrank.topics.weights import sigmoid
 @dataclass
 class TopicModel:
     topics: Sequence[Topic]
-    """As they were fitted. The list in use may have other labels and parents for their ids."""
+    """The topics as fitted. The list in use may have other labels and parents for their ids."""
     by_language: dict[str, Scorer] = field(default_factory=dict)
     is_found: bool = False
-    """Found topics serve only the language that they were found in, and obey the block list."""
+    """Whether the topics were found. Those serve only their language, and obey the block list."""
     may_grow: bool = True
-    """A renewal may add found topics."""
+    """Whether a renewal may add found topics."""
     advice: Sequence[str] = ()
     """What the owner should know of the fit."""
     owners_list: Sequence[Topic] | None = None
@@ -156,7 +156,7 @@ class TopicModel:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], embedder: Callable[[str], Embedder]) -> Self:
-        """`embedder` gives the encoder of a language."""
+        """Open a stored model. `embedder` gives the encoder of a language."""
         stored = current_topic_model(stored)
         topics = list(map(Topic.from_json, stored["topics"]))
         scorers = {

@@ -21,7 +21,7 @@ from attentionrank.topics.summary import Summary
 _SHARPNESS = 2
 """The inverse temperature of the softmax over the subjects, for cosines in standard deviations."""
 _OPENING = 20
-"""A word that stands after so many others counts half."""
+"""The place in the text at which a word counts half."""
 
 
 class OwnEvidence:
@@ -47,14 +47,14 @@ class OwnEvidence:
         self.is_subject = self._in_family.any(axis=0)
 
     def read(self, summaries: Sequence[Summary], favoured: Floats | None = None) -> Evidence:
-        """Every topic is weighed for every text, and so none need be `favoured`."""
+        """Gather the texts' evidence. Every topic is weighed, so none need be `favoured`."""
         vectors, matches = vectors_of(summaries), list(map(self._matcher.matches, summaries))
         signals = self.meaning_signals(vectors) | self._word_signals(summaries, matches)
         topics = np.tile(np.arange(len(self.labels)), (len(summaries), 1))
         return Evidence(summaries, vectors, topics, matches, np.zeros(topics.shape, bool), signals)
 
     def meaning_signals(self, vectors: Floats) -> dict[str, Floats]:
-        """A subject is as close to a text as the closest of its family is.
+        """The signals from the vectors. A subject is as close as the closest of its family.
 
         A standard cosine is counted in standard deviations of the text's cosines with all subjects.
         """

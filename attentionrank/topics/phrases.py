@@ -21,7 +21,7 @@ from attentionrank.topics.weights import sigmoid
 _CONSIDERED = 700
 _LONGEST_ACRONYM = 4
 _LEAST_WHOLE = 0.2
-"""Below this share, a word is only a piece of longer terms, as "learning" is."""
+"""The share of whole uses below which a word is only a piece of terms, as "learning" is."""
 
 
 @dataclass
@@ -30,14 +30,14 @@ class SharedPhrase:
     language: str
     documents: list[int]
     mentions: list[LeadingPhrase]
-    """One for each of those documents."""
+    """The phrase's mention in each of its documents."""
     in_template: int = 0
-    """In how many of them it stands only in a credit, or in sentences that other documents have too."""
+    """How many documents have it only in a credit, or in sentences that others have too."""
     weight: float = 0
-    """Grows with the documents that it leads."""
+    """A weight that grows with the documents that the phrase leads."""
     vector: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     context: Floats = field(default_factory=lambda: np.empty(0, np.float32))
-    """From the average document towards those that hold it."""
+    """The direction from the average document towards those that hold the phrase."""
     closeness: float = 0
     """The mean cosine of its label with those documents."""
 
@@ -47,14 +47,14 @@ class SharedPhrase:
 
     @property
     def is_name(self) -> bool:
-        """A name, a code or a number means just itself, however like it another one is."""
+        """Whether it is a name, code or number, which means just itself, however like another."""
         has_code = any(
             word.isupper() and len(word) > _LONGEST_ACRONYM for word in self.label.split()
         )
         return bool(self.kind) or has_code or any(map(str.isdigit, self.tag))
 
     def is_vague(self, embed: LabelEmbedder, log_odds: float = 0.5) -> bool:
-        """A word that looks vague is a subject after all where its documents are about it."""
+        """Whether the phrase looks vague, and its documents do not show it to be their subject."""
         allowance = 20 * max(0, self.closeness - 0.15)
         return not self.kind and embed.vagueness(self.tag) - allowance > log_odds
 
@@ -64,7 +64,7 @@ class SharedPhrase:
 
     @cached_property
     def label(self) -> str:
-        """In its dictionary form, with the capitals that it has outside headings.
+        """The phrase in its dictionary form, with the capitals that it has outside headings.
 
         English keeps a plural that most documents write: "Sales" is not "Sale".
         """
@@ -81,7 +81,7 @@ class SharedPhrase:
 
 
 def _with_capitals_of(written: str, tag: str) -> str:
-    """ "Terroranschlägen" and "terroranschlag" give "Terroranschlag"."""
+    """The tag with the written capitals: "Terroranschlägen" makes it "Terroranschlag"."""
     if len(written.split()) != len(tag.split()):
         return written
     return " ".join(
@@ -94,7 +94,7 @@ def _with_capitals_of(written: str, tag: str) -> str:
 
 
 def shared_phrases(sample: Sequence[Summary]) -> list[SharedPhrase]:
-    """Weightiest first. The sample is in one language."""
+    """The phrases that the sample shares, weightiest first. The sample is in one language."""
     sentences = Counter(key for summary in sample for key in set(summary.sentence_keys))
     uses: dict[str, list[tuple[int, int, LeadingPhrase]]] = defaultdict(list)
     for number, summary in enumerate(sample):
@@ -122,7 +122,7 @@ def shared_phrases(sample: Sequence[Summary]) -> list[SharedPhrase]:
 def considered_phrases(
     sample: Sequence[Summary], embed: LabelEmbedder, count: int = 0
 ) -> list[SharedPhrase]:
-    """The weightiest that could be a label: enough to choose `count` topics from."""
+    """The weightiest phrases that could be a label: enough to choose `count` topics from."""
     usable = [
         phrase
         for phrase in shared_phrases(sample)
@@ -151,7 +151,10 @@ def vectors_of(sample: Sequence[Summary]) -> Floats:
 
 
 def phrase_signals(phrases: Sequence[SharedPhrase], sample: Sequence[Summary]) -> dict[str, Floats]:
-    """ "Difference" makes a poor topic because the documents that hold it are not about it."""
+    """The signals of how well each phrase would serve as a topic.
+
+    "Difference" makes a poor topic because the documents that hold it are not about it.
+    """
     labels = np.stack([phrase.vector for phrase in phrases])
     cosines = vectors_of(sample) @ labels.T
     weights = np.array([phrase.weight + 0.5 for phrase in phrases])

@@ -13,9 +13,9 @@ from attentionrank.topics.summary import Summary
 
 BlockReason = Literal["template", "credit", "no subject"]
 _SURELY_VAGUE = 1.5
-"""In log odds. A review may be accepted unread, so it must not block a good facet."""
+"""The log odds of a surely vague facet. A review accepted unread must not block a good one."""
 _ABOUT_IT = 0.32
-"""A repeated sentence may name the very subject of its pages, which are then this close to it."""
+"""The closeness at which pages are about a phrase, even if it stands in a repeated sentence."""
 _SENTENCES: dict[BlockReason | MergeReason, str] = {
     "template": "It mostly stands in a heading or a sentence that many documents repeat.",
     "credit": "It mostly stands alone in brackets, as the credit of a source does.",
@@ -34,7 +34,7 @@ class Proposal:
     into: str | None
     """What to merge it into. None proposes to block it."""
     count: int
-    """Of the documents that have it as a facet."""
+    """The number of documents that have the phrase as a facet."""
     example: int
     """The position in the sample of a document that shows it."""
     reason: BlockReason | MergeReason
@@ -47,7 +47,7 @@ class Proposal:
 def review(
     facets: Mapping[str, int], sample: Sequence[Summary], embedder: Embedder
 ) -> list[Proposal]:
-    """Commonest first. `facets` has the tags and found topics with their counts.
+    """Propose merges and blocks, commonest first. `facets` counts the tags and found topics.
 
     The sample is in one language. Nothing is proposed for a facet that it hardly holds.
     """

@@ -25,7 +25,7 @@ class ScoredSample:
     def __init__(self, scorer: Scorer, summaries: Sequence[Summary]) -> None:
         self.scorer, self.summaries = scorer.untaught(), list(summaries)
         self.topics, self._prior = self.scorer.score_all(summaries)
-        """A row a document: the numbers of the topics that are weighed for it."""
+        """The numbers of the topics that are weighed, with a row a document."""
         self.above = ancestor_numbers(scorer.topics)
         self._vectors = vectors_of(summaries)
         self._tf_idf = scorer.prior.vocabulary.sparse_tf_idf(summaries)
@@ -46,7 +46,7 @@ class ScoredSample:
 
     @cached_property
     def similarity(self) -> Floats:
-        """Of each document with each, from 0 to 1."""
+        """The similarity of each pair of documents, from 0 to 1."""
         centred = unit(self._vectors - self.scorer.prior.average)
         both = centred @ centred.T + _WORDS_WEIGHT * (self._tf_idf @ self._tf_idf.T).toarray()
         return np.asarray(np.maximum(both, 0) / (1 + _WORDS_WEIGHT), np.float32)
@@ -61,7 +61,7 @@ class ScoredSample:
         return by_topic(self.topics, probabilities, len(self.scorer.topics)).T.tocsr()
 
     def taught(self, examples: Mapping[int, TrainingExample], limits: Limits) -> "Taught":
-        """`examples` are by row."""
+        """The sample's scores after learning from these examples, which are given by row."""
         if not examples:
             limits = self.scorer.limits(limits)
             return Taught(self, examples, sigmoid(self._prior), limits, self.scorer.most_topics())
@@ -89,12 +89,12 @@ class Taught:
     sample: ScoredSample
     examples: Mapping[int, TrainingExample]
     probabilities: Floats
-    """Of the weighed topics. An example has those that the other examples give it."""
+    """The probabilities of the weighed topics. An example's come from the other examples."""
     limits: Limits
     usual_most: int
 
     def picked(self, row: int) -> Ints:
-        """Best first."""
+        """The numbers of the topics that a document gets, best first."""
         topics, above = self.sample.topics[row], self.sample.above
         return np.asarray(
             topics[pick(topics, self.probabilities[row], above, self.limits, self.usual_most)]

@@ -24,7 +24,7 @@ def sketch_of(summary: Summary) -> Sketch:
 
 
 def restore(sketch: Sketch, document: Document) -> Summary:
-    """The document must have the text that the sketch was made of."""
+    """Rebuild a summary. The document must have the text that the sketch was made of."""
     language, direction, stored = sketch
     prose, mentions = split(cleaned(document), language), []
     for form, (start, end), *rest in stored:

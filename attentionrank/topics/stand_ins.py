@@ -16,9 +16,9 @@ from attentionrank.topics.summary import Summary
 from attentionrank.topics.weights import sigmoid
 
 _ENOUGH_OTHERS = 5
-"""With so many examples of other answers, none is missing."""
+"""The number of examples with other answers at which none is missing."""
 _EACH = 6
-"""Stand-ins for one missing example. They are less sure than an example, so it takes several."""
+"""The stand-ins for one missing example. They are less sure than one, so it takes several."""
 _MOST_SCORED = 500
 
 

@@ -14,11 +14,11 @@ from attentionrank.text.languages import NAMES, load_language
 from attentionrank.text.languages.unspaced import is_unspaced
 
 LIBRARIES = ("pystemmer", "breame")
-"""Another release of one of these may give other stems, and so other topics."""
+"""The libraries whose next release may give other stems, and so other topics."""
 
 Stems = tuple[int, ...]
 SENTENCE_END = 0
-"""Stands after each sentence, so that no name is matched across its end."""
+"""The stem after each sentence, so that no name is matched across its end."""
 NEGATED = 1 << 31
 """The bit that tells "non-fiction" from "fiction"."""
 MARKER = 1 << 30
@@ -54,7 +54,7 @@ def sentence_stems(words: Sequence[str], language: str) -> list[int]:
 
 @lru_cache(50_000)
 def word_stems(word: str, code: str) -> Stems:
-    """None for a mark or a stop word, several for a word with hyphens or without spaces."""
+    """A word's stems: none for punctuation or a stop word, several if hyphenated or unspaced."""
     language, lower = load_language(code), word.lower()
     is_stop_word = lower in language.stop_words or lower in language.links or lower == "'s"
     if (is_stop_word and not word.isupper()) or not any(map(str.isalnum, word)):

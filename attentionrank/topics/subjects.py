@@ -27,11 +27,11 @@ from attentionrank.topics.weights import read_data
 @dataclass(frozen=True)
 class Subject:
     labels: dict[str, str]
-    """By language."""
+    """The subject's label in each language."""
     cues: str
     """English words that go with it. The multilingual encoder gives a translation a like vector."""
     ancestors: tuple[int, ...]
-    """Their rows, from the root down."""
+    """The rows of its ancestors, from the root down."""
 
 
 @cache
@@ -74,7 +74,7 @@ def family_of(topic: Topic, language: str) -> list[int]:
 
 
 def with_cues(topics: Sequence[Topic], language: str) -> list[Topic]:
-    """A topic that is one of the subjects, and has no description, gets the subject's cues as one."""
+    """Give a topic that is one of the subjects, and has no description, the subject's cues as one."""
     cues = {phrase_stems(s.labels[language], language): s.cues for s in load_subjects()}
     return [
         topic
@@ -86,7 +86,7 @@ def with_cues(topics: Sequence[Topic], language: str) -> list[Topic]:
 
 @cache
 def subject_matcher(language: str) -> Matcher:
-    """Finds the subjects whose label stands in a text, or in English one of whose cues."""
+    """A matcher for the subjects' labels, and in English for their cues too."""
     topics = [
         Topic(s.labels[language], tuple(s.cues.split(", ")) if language == ENGLISH else ())
         for s in load_subjects()

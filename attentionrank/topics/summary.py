@@ -1,4 +1,4 @@
-"""All that topics need to know of a text, small enough to keep for a whole sample."""
+"""What topics need to know of a text, small enough to keep for a whole sample."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -24,7 +24,10 @@ from attentionrank.topics.stems import SENTENCE_END, Stems, sentence_stems, word
 
 _BEST_PHRASES = 18
 _FURTHER_WORDS = 12
-"""Names and long terms lead a text, but a plain word such as "football" may be its topic."""
+"""How many plain words join the leading phrases.
+
+Names and long terms lead a text, but a plain word such as "football" may be its topic.
+"""
 _MOST_STEMMED_WORDS = 2500
 _PLACES_LOOKED_AT = 4
 _SALIENCE = {"NN": 1.0, "NA": 1.0, "JJ": 0.6, "VB": 0.3}
@@ -43,7 +46,7 @@ class LeadingPhrase(NamedTuple):
     is_whole: bool
     in_title: bool
     in_brackets: bool
-    """It stands nowhere else, as the name of a news agency often does."""
+    """Whether the phrase stands only in brackets, as the name of a news agency often does."""
     sentences: Sequence[int]
     """The numbers of its first few sentences, to recognise a template."""
 
@@ -61,14 +64,14 @@ class Words:
 
 @dataclass(frozen=True)
 class Summary:
-    """Assigning topics needs only the first three fields. The others serve to find topics."""
+    """What topics know of a text. Assigning needs the first three fields, and finding the rest."""
 
     language: str
     direction: NDArray[np.int8]
     """The text's vector, with a byte for each number. No rule and no list has a part in it."""
     words: Words
     mentions: Sequence[LeadingPhrase] = ()
-    """Best first."""
+    """The text's leading phrases, best first."""
     sentence_keys: Sequence[str] = ()
 
 
@@ -86,7 +89,7 @@ def summarise(reading: Reading, embedder: Embedder) -> Summary:
 
 
 def leading_phrases(phrases: Phrases, ranking: Sequence[Candidate]) -> list[LeadingPhrase]:
-    """`ranking` has the candidates, best first."""
+    """The text's best phrases, and some plain words. `ranking` has the candidates, best first."""
     plain = (phrase for phrase in ranking[_BEST_PHRASES:] if phrase.words == 1 and not phrase.kind)
     leading = [*ranking[:_BEST_PHRASES], *islice(plain, _FURTHER_WORDS)]
     openings = [start for start, _ in phrases.sentences]
@@ -129,7 +132,7 @@ def _salient_words(reading: Reading, count: int) -> list[int]:
 
 
 def _mention(candidate: Candidate, phrases: Phrases, openings: Sequence[int]) -> LeadingPhrase:
-    """`openings` has the first word of each sentence."""
+    """Describe a candidate as a leading phrase. `openings` has the first word of each sentence."""
     words, places = phrases.words, candidate.places[:_PLACES_LOOKED_AT]
     sentences, shown, in_brackets = [], None, True
     for start, end in places:

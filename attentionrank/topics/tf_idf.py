@@ -14,7 +14,7 @@ from attentionrank.topics.stems import SENTENCE_END
 from attentionrank.topics.summary import Summary
 
 LEAST_DOCUMENTS = 3
-"""A model is stored, and must not give away a word that only one or two documents have."""
+"""The fewest documents of a stem. A stored model must not give away a word that is rarer."""
 _MOST_STEMS = 6000
 _TYPICAL_WORDS = 40
 
@@ -22,7 +22,7 @@ _TYPICAL_WORDS = 40
 @dataclass(frozen=True)
 class Vocabulary(StoredArrays):
     stems: NDArray[np.uint32]
-    """In order."""
+    """The stems, in sorted order."""
     idf: Floats
 
     @classmethod
@@ -45,14 +45,14 @@ class Vocabulary(StoredArrays):
         return unit(np.log1p(counts) * self.idf)
 
     def sparse_tf_idf(self, summaries: Sequence[Summary]) -> Any:
-        """For a whole sample, whose zeros would take 100 MB."""
+        """TF-IDF as a sparse matrix, for a whole sample, whose zeros would take 100 MB."""
         from scipy.sparse import csr_array, vstack
 
         return vstack([csr_array(self.tf_idf(chunk)) for chunk in in_chunks(summaries)], "csr")
 
 
 def typical_words(members: Any, tf_idf: Any) -> tuple[NDArray[np.uint16], NDArray[np.float16]]:
-    """For each row of weighted documents, the stems that they use more than the average one does.
+    """The stems that each row of weighted documents uses more than the average document does.
 
     Returns their places in the vocabulary, and weights of length 1. Both arguments are sparse.
     """
@@ -70,6 +70,6 @@ def typical_words(members: Any, tf_idf: Any) -> tuple[NDArray[np.uint16], NDArra
 def word_cosines(
     tf_idf: Floats, places: NDArray[np.uint16], weights: NDArray[np.float16]
 ) -> Floats:
-    """Of each text with several rows of typical words: its own rows, or the same for all texts."""
+    """The cosines of each text with rows of typical words: its own, or the same for all texts."""
     used = tf_idf[np.arange(len(tf_idf))[:, None, None], places]
     return np.asarray((used * weights).sum(axis=-1))

@@ -15,12 +15,12 @@ from attentionrank.topics.tf_idf import typical_words, word_cosines
 from attentionrank.topics.weights import sigmoid
 
 _SHARPNESS = 4
-"""A few sure documents say more of a topic than many doubtful ones."""
+"""The power on a guess: a few sure documents say more of a topic than many doubtful ones."""
 
 
 @dataclass(frozen=True)
 class Usage(StoredArrays):
-    """Each array has a row a topic."""
+    """How a sample uses each found topic. Each array has a row a topic."""
 
     in_groups: NDArray[np.float16]
     """The share of each group's documents that have the topic."""
@@ -43,7 +43,7 @@ class Usage(StoredArrays):
     def of(
         cls, reader: OwnEvidence, guesses: Floats, vectors: Floats, tf_idf: Any, groups: Ints
     ) -> Self:
-        """The arrays have a row a document. `guesses` are probabilities, and `tf_idf` is sparse."""
+        """Measure a sample, a row a document. `guesses` are probabilities; `tf_idf` is sparse."""
         from scipy.sparse import csr_array
 
         weights = guesses.T**_SHARPNESS
@@ -70,7 +70,7 @@ class Usage(StoredArrays):
         }
 
     def signals(self, centred: Floats, shares: Floats, tf_idf: Floats) -> dict[str, Floats]:
-        """`shares` says how much each text belongs to each group."""
+        """The signals from the sample. `shares` says how much each text belongs to each group."""
         return self.topic_signals | {
             "share of similar documents": by_row(shares, self.in_groups.T.astype(np.float32)),
             "cosine with the centre": by_row(centred, from_bytes(self.centres).T),
