@@ -40,7 +40,7 @@ class EntryCheck:
         return float(sigmoid(np.sum([w * signals.get(name, 0) for name, w in weights.items()])))
 
     def signals(self, entry: Entry, menu: Sequence[Entry]) -> dict[str, float]:
-        """A signal that does not apply is left out, and counts as 0."""
+        """The signals of an entry. One that does not apply is left out, and counts as 0."""
         label, parent, line = entry.label, entry.parent and entry.parent.label, entry.line
         signals = {name: float(values[label.row]) for name, values in self._of_topics.items()}
         signals["outside the parent"] = 1 - share_within(label, parent) if parent else 0

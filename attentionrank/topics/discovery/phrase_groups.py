@@ -39,7 +39,7 @@ class PhraseGroup:
 def find_phrase_groups(
     sample: Sequence[Summary], embed: LabelEmbedder, count: int
 ) -> list[PhraseGroup]:
-    """The groups that people would most likely use as topics come first."""
+    """Group the phrases. The groups that people would most likely use as topics come first."""
     phrases = considered_phrases(sample, embed, count)
     if not phrases:
         return []
@@ -55,7 +55,10 @@ def find_phrase_groups(
 
 
 def _takes(phrase_group: PhraseGroup, phrase: SharedPhrase, embed: LabelEmbedder) -> bool:
-    """Similarity counts only with a group's first phrase, so that no chain joins unlike things."""
+    """Whether a phrase joins a group.
+
+    Similarity counts only with a group's first phrase, so that no chain joins unlike things.
+    """
     if any(phrase.label.casefold() == other.label.casefold() for other in phrase_group.phrases):
         return True
     reason = same_thing(phrase_group.phrases[0], phrase, embed)
