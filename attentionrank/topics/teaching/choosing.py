@@ -12,21 +12,24 @@ import numpy as np
 from attentionrank.model.encoder import Floats
 
 _TOPICS_WEIGHT = 0.3
-"""Of seeing all the topics of a list, beside standing for all documents."""
+"""The weight of seeing all the topics of a list, beside standing for all documents."""
 
 
 class UnseenTopics:
     """What it is worth to see each topic of one list, as long as no example has it."""
 
     def __init__(self, proposed: Any, seen: Collection[int]) -> None:
-        """`proposed` is sparse: each document's probability of the topics that its labels give it."""
+        """Weigh the topics that are not yet `seen`.
+
+        `proposed` is sparse: each document's probability of the topics that its labels give it.
+        """
         self._proposed, sizes = proposed, np.sqrt(proposed.sum(axis=0))
         self._worth = _TOPICS_WEIGHT * proposed.shape[0] * sizes / max(sizes.sum(), 1e-9)
         self._worth[list(seen)] = 0
         self._count = max(int(np.count_nonzero(sizes)), 1)
 
     def gains(self, asked: int) -> Floats:
-        """A rare topic gets its turn once there have been more questions than there are topics."""
+        """Each document's gain. A rare topic's turn comes once questions outnumber topics."""
         return np.asarray(self._proposed @ self._worth * (asked / self._count) ** 2)
 
     def ask(self, row: int) -> None:
@@ -61,7 +64,7 @@ def choose(
 
 
 def stands_for(similarity: Floats, rows: list[int]) -> Floats:
-    """For how many documents each of these rows stands. It undoes the bias of a choice."""
+    """How many documents each of these rows stands for. It undoes the bias of a choice."""
     to_others = similarity[rows]
     to_others[np.arange(len(rows)), rows] = 0
     votes = to_others**4 + 1e-9

@@ -11,10 +11,10 @@ class Doubt:
     number: int
     """The document's place in the sample."""
     probability: float
-    """The highest of the topic and its descendants. An example has it from the other examples."""
+    """The highest probability of the topic and its descendants. An example's is from the others."""
     is_given: bool
     is_known_mistake: bool
-    """The document is an example, and says otherwise."""
+    """Whether the document is an example that says otherwise."""
 
 
 def doubts(queue: TeachingQueue, topic: Topic) -> list[Doubt]:

@@ -19,14 +19,14 @@ _MUCH_THE_SAME = 0.5
 class NewTopic:
     label: str
     documents: int
-    """Of the sample, which have this phrase and no topic."""
+    """The number of the sample's documents that have this phrase and no topic."""
 
 
 @dataclass(frozen=True)
 class Overlap:
     labels: tuple[str, str]
     share: float
-    """Of the documents with either topic, those that get both."""
+    """The share that get both topics, among the documents with either."""
 
 
 def new_topics(queue: TeachingQueue) -> list[NewTopic]:

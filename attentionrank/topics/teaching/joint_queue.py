@@ -14,7 +14,7 @@ TOPICS = "topics"
 
 
 class JointQueue:
-    """Documents go by their place in `sample`, and lists by their name."""
+    """The teaching queues of all lists. Documents go by their place in `sample`, lists by name."""
 
     def __init__(
         self,

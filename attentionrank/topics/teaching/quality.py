@@ -14,15 +14,15 @@ from attentionrank.topics.teaching.choosing import stands_for
 from attentionrank.topics.teaching.queue import TeachingQueue
 
 LEAST_EXAMPLES = 10
-"""With fewer, a share would say nothing. That holds for each topic too."""
+"""The fewest examples for which a share says something. That holds for each topic too."""
 _DRAWS = 1000
 _BIAS = 3.0
-"""In points. Weighting leaves some of the bias of a choice, which no resampling can see."""
+"""The bias of a choice that weighting leaves, in points. No resampling can see it."""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """In percent, with a 95% interval."""
+    """An estimate in percent, with a 95% interval."""
 
     value: float
     low: float
@@ -38,7 +38,7 @@ class Overall:
 
 @dataclass(frozen=True)
 class TopicQuality:
-    """Counts of examples. A share is None where it would rest on too few."""
+    """One topic's quality, in counts of examples. A share is None where it would rest on too few."""
 
     label: str
     right: int
@@ -62,7 +62,7 @@ class Judged(NamedTuple):
 
 
 def judged_examples(queue: TeachingQueue, is_taught: bool = True) -> list[Judged]:
-    """Without `is_taught`, they are judged by the model that has no example at all."""
+    """Judge each example by the others or, without `is_taught`, by the model with no example."""
     return list(_judged(queue, is_taught))
 
 

@@ -22,7 +22,7 @@ class SuggestedTopics:
     topics: list[Topic]
     """What the model gives, without the ancestors that these bring anyway."""
     further: list[Topic]
-    """The next likeliest."""
+    """The next likeliest topics."""
 
 
 class LanguageQueue:
@@ -64,7 +64,7 @@ class LanguageQueue:
 
 
 class TeachingQueue:
-    """Documents go by their place in `sample`."""
+    """The teaching queue of one list. Documents go by their place in `sample`."""
 
     def __init__(
         self,
@@ -118,7 +118,7 @@ class TeachingQueue:
         return SuggestedTopics([topic for topic in given if topic not in above], others[:further])
 
     def _begin(self, code: str, numbers: list[int]) -> None:
-        """Found topics do not serve every language."""
+        """Start a language's queue, if the model serves it: found topics do not serve all."""
         if scorer := self.model.scorer_for(code, self.embedder):
             scored = ScoredSample(scorer, [self.sample[number].summary for number in numbers])
             self.by_language[code] = LanguageQueue(self, scored, numbers)
