@@ -39,7 +39,10 @@ class _Measured:
 def sweep(
     corpus: Corpus, profile: Profile, dataset: Dataset, protocol: Protocol
 ) -> tuple[Sweep, Sweep]:
-    """Sweep d and θ, each with the other at the profile's value. The corpus must keep the detail."""
+    """Sweep d and θ, each with the other at the profile's value.
+
+    The corpus must have kept the detail.
+    """
     measured: list[_Measured | None] = []
     for outcome in corpus.outcomes(1, CorpusStats()):
         ranked = outcome.ranked
