@@ -25,7 +25,7 @@ class Word:
 
 def heated_words(ranked: Ranked, text: str) -> Iterator[Word]:
     attention = ranked.pipeline.scorer.word_attention(ranked.detail.reading)[:WORDS_SHOWN]
-    # Marks soak up attention that no phrase can use, so the words set the scale.
+    # Punctuation soaks up attention that no phrase can use, so the words set the scale.
     is_word = np.array([word[0].isalnum() for word in ranked.detail.phrases.words[:WORDS_SHOWN]])
     low, high = np.percentile(attention[is_word] if is_word.any() else attention, [25, 98])
     heats = np.clip((attention - low) / max(high - low, 1e-6), 0, 1) * is_word * _HEAT_LEVELS

@@ -23,8 +23,9 @@ class ExplainedName:
 
     @property
     def why(self) -> str:
-        """The reason in a sentence. It counts what the model marked; the word may also be
-        elsewhere.
+        """The reason, as a sentence.
+
+        The count is the model's. The text may have the same word elsewhere, unmarked.
         """
         is_as_labelled = {form.casefold() for form in self.forms} == {self.label.casefold()}
         how = "" if is_as_labelled else f", written {quoted_forms(self.forms)}"
