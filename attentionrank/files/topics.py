@@ -141,7 +141,10 @@ def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
 
 
 def _has_cells(text: str, is_table: bool) -> bool:
-    """Whether lines have cells, not one label or path. A tab after a bullet or number parts none."""
+    """Whether the lines have cells, rather than one label or path each.
+
+    A tab after a bullet or its number parts no cells.
+    """
     has_tabs = re.search(r"(?m)^[ \t]*+(?!(\W|o|[\w.]*[.)]|\d+(\.\d+)+)\t)[^\t\n]+\t+[^\t\n]", text)
     has_bare_paths = " > " in text and not re.search(r'"|[,;](?! )', text)
     return bool(has_tabs) or (is_table and not has_bare_paths)
