@@ -56,7 +56,7 @@ class UpperLayerEmbedder:
         has_more = layers_run < source.shape[0] and can_export(source)
         self._upper = UpperLayers(source, layers_run, threads) if has_more else None
         self.model, self.name = source.fingerprint, f"{source.fingerprint}-{layers_run:g}"
-        # The model expects its opening and closing marks, whose states vary little between texts.
+        # The model expects its opening and closing tokens, whose states vary little by text.
         marks = self._states(self._ids(["This", "is", "a", "text", "."]))
         self._opening, self._closing = marks[:1], marks[-1:]
         # Finding topics asks for most labels several times, in one letter case or another.

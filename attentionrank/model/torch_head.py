@@ -31,7 +31,7 @@ class WordNetwork(torch.nn.Module):  # type: ignore[misc]
         return network.eval()
 
     def forward(self, features: Any, letter_cases: Any, is_word: Any) -> Any:
-        """Score windows by words by columns. Padding (`is_word` 0) does not reach its neighbours."""
+        """Score windows by words by columns. Padding (`is_word` 0) affects no neighbour."""
         cases = torch.nn.functional.embedding(letter_cases, self.letter_case)
         inner = self.dropout(torch.relu(self.hidden(features) + cases))
         for reach, layer in enumerate(self.context, 1):
