@@ -63,7 +63,10 @@ def _by_name(language: str) -> dict[str, str]:
 
 @cache
 def _by_initials() -> dict[str, str]:
-    """The countries by initials: "UK" and "USA", but not "CA" or "SA", which mean other places too."""
+    """The countries, by their initials.
+
+    It has "UK", "USA" and "UAE", but not "CA", "NC" or "SA", which mean other places too.
+    """
     from babel.core import get_global
     from babel.numbers import get_territory_currencies
 

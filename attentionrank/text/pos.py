@@ -11,7 +11,7 @@ BESIDE_NAME = "AFFIX"
 NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS", "NNG", NUMBER_IN_NAME])
 """The labels of nouns. NNG is a noun that can be a genitive."""
 LINKS = frozenset(["OF", "POS", "JJSTOP"])
-"""The labels that stand only inside a phrase: "of" or its like, 's, a stop word among adjectives."""
+"""The labels found only inside a phrase: "of" or its like, 's, a stop word among adjectives."""
 
 
 class NameSpan(NamedTuple):

@@ -137,7 +137,7 @@ def full_weight_text(passages: list[CleanPassage]) -> str:
 def split(passages: list[CleanPassage], language: str = ENGLISH) -> Prose:
     characters = min(sum(len(passage.text.text) for passage in passages), BUDGET_CHARACTERS)
     prose = _within(passages, language, BUDGET_CHARACTERS)
-    if len(prose.words) > BUDGET_WORDS:  # Mostly marks, or very short words.
+    if len(prose.words) > BUDGET_WORDS:  # Mostly punctuation, or very short words.
         return _within(passages, language, characters * BUDGET_WORDS * 0.9 / len(prose.words))
     return prose
 

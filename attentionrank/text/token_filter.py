@@ -47,7 +47,7 @@ def looks_like_a_word(word: str) -> bool:
 
 
 def _is_key(part: str) -> bool:
-    """Whether it is a key: long or mixed, and unlike "X509Certificate2" not mostly made of words."""
+    """Whether it is a key: long or mixed, and not mostly words, as "X509Certificate2" is."""
     numbers = len(_DIGITS.findall(part))
     if not numbers and (len(part) < 16 or part.isupper() or sum(map(str.isupper, part)) < 5):
         return False
