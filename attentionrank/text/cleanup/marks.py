@@ -80,7 +80,7 @@ def remove(text: EditedText, rules: tuple[Rule, ...]) -> None:
 
 
 def without_mark(text: EditedText, mark: re.Match[str], new: str) -> Iterator[Edit]:
-    """The edits that remove markup. Runs of words in it, such as a caption, are kept but lowered."""
+    """The edits that remove markup. Runs of words in it, as in a caption, stay but are lowered."""
     if mark.groupdict().get("words"):
         kept = [mark.span("words")]
     else:
