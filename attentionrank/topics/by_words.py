@@ -183,7 +183,7 @@ def _decomposed(word: str) -> str:
 
 
 def _english_bases(word: str) -> list[str]:
-    """A word's base forms. "Roasted" gives "roast", but the noun "dressing" is a word of its own."""
+    """A word's base forms. "Roasted" gives "roast", but the noun "dressing" stays as it is."""
     bases = [word, singular(word)]
     if word.endswith(("ed", "ing")) and not noun_lemmas(word):
         verb = lemma(word, ENGLISH) or word

@@ -55,8 +55,9 @@ class Calibration(StoredArrays):
 
     @classmethod
     def of(cls, labels: Floats, sample: Sequence[Evidence], guesses: Floats, tf_idf: Any) -> Self:
-        """Calibrate on a sample. `guesses` has each weighed topic's probability; `tf_idf` is
-        sparse.
+        """Calibrate on a sample.
+
+        `guesses` has the probability of each topic that was weighed, and `tf_idf` is sparse.
         """
         topics = np.concatenate([part.topics for part in sample])
         vectors = np.concatenate([part.vectors for part in sample])

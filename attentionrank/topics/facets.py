@@ -137,7 +137,7 @@ def _facet(root: Topic, values: Sequence[Topic]) -> Facet:
 
 
 def _check_names(facets: Sequence[Facet]) -> None:
-    """Refuse empty or clashing names. As in a table's header, a run of underscores counts as one."""
+    """Refuse empty or clashing names. As in a table's header, repeated underscores count once."""
     taken = dict.fromkeys(EXAMPLE_COLUMNS, "a column of the examples file")
     for facet in facets:
         column = re.sub(r"_+", "_", facet.name).strip("_")

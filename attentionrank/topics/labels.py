@@ -37,7 +37,7 @@ class LabelEmbedder:
 
 
 def embed_topics(topics: Sequence[Topic], embed: LabelEmbedder) -> NDArray[np.int8]:
-    """Embed topics in cached slices, so that a cut-short fit or a grown list starts where it was."""
+    """Embed topics in cached slices, so an interrupted fit or a grown list reuses earlier work."""
     slices = (topics[n : n + _CACHED_FROM] for n in range(0, len(topics), _CACHED_FROM))
     return np.concatenate([_embed_slice(some, embed) for some in slices])
 

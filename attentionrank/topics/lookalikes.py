@@ -97,7 +97,7 @@ class Lookalikes:
                 yield from self._by_stem.get(stem ^ NEGATED, ())
 
     def _other_markers(self, stems: list[int]) -> Iterator[int]:
-        """The topics, such as "Vitamin A", whose word the text has with another letter or number."""
+        """Topics such as "Vitamin A", whose word the text has with another letter or number."""
         for pair in set(_marked_pairs(stems)):
             for number in self._by_stem.get(max(pair), ()):
                 if pair in _marked_pairs(self._forms[number]):

@@ -74,7 +74,7 @@ def family_of(topic: Topic, language: str) -> list[int]:
 
 
 def with_cues(topics: Sequence[Topic], language: str) -> list[Topic]:
-    """Give a topic that is one of the subjects, and has no description, the subject's cues as one."""
+    """Describe each topic that is one of the subjects, and has no description, by its cues."""
     cues = {phrase_stems(s.labels[language], language): s.cues for s in load_subjects()}
     return [
         topic
