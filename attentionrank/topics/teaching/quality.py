@@ -38,7 +38,7 @@ class Overall:
 
 @dataclass(frozen=True)
 class TopicQuality:
-    """One topic's quality, in counts of examples. A share is None where it would rest on too few."""
+    """One topic's quality, in counts of examples. A share is None if it would rest on too few."""
 
     label: str
     right: int
