@@ -88,8 +88,9 @@ def _ledger(ledger: Record) -> Record:
 
 
 def _sampling(sampling: Record) -> Record:
-    """Migrate a sampling. One that gathers stems gets no version, so it is discarded and
-    redrawn.
+    """Migrate a sampling.
+
+    One that gathers stems gets no version, so that it is discarded with them and drawn again.
     """
     snapshot = sampling["snapshot"]
     has_stems = snapshot.get("summaries") is not None
