@@ -145,9 +145,7 @@ class Searchable:
 
 
 def searchable(name: str, query: Json | None, members: list[Member]) -> list[Searchable]:
-    """What to search: the name, or else its readable members, as an unreadable one fails
-    a search.
-    """
+    """What to search: the name, or else its readable members, as any other fails a search."""
     if not any(member.read_obstacle for member in members if member.index.is_open):
         return [Searchable(name, all_of(query))]
     readable = [member.index for member in members if not member.read_obstacle]
