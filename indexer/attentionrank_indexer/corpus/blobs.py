@@ -22,9 +22,7 @@ class Piece(StateRecord):
 
 
 def store_blob(state: State, watch: Watch, value: object) -> str:
-    """Store a value and return its key. Each key is new, so a blob never changes and can
-    be cached.
-    """
+    """Store a value, and return a new key for it, so a blob never changes and can be cached."""
     key = f"{watch.watch_id}:{uuid4().hex[:12]}"
     packed = b64encode(zlib.compress(json.dumps(value).encode(), 1)).decode()
     pieces = ceil(len(packed) / REQUEST_BYTES)

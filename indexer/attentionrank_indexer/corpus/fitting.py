@@ -60,9 +60,7 @@ class Earlier:
     taxonomy: list[Json]
     model: Json | None
     has_same_settings: bool
-    """Whether the model was made for the present settings and encoders. If not, only its list
-    serves.
-    """
+    """Whether the model suits the present settings and encoders. If not, only its list serves."""
     may_grow: bool
     taught: set[str]
     """The ids of the examples' topics, which stay in a found list even while their documents are gone."""

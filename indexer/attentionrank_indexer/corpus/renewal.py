@@ -19,8 +19,9 @@ _FORGET_SECONDS = 20 * 3600
 _SETTLE_SECONDS = 12 * 3600
 """How long a shrunk index must be quiet before topics go. A nightly reload is back well before."""
 _RESTS_PER_FIT = 5
-"""The rest after a fit for the owner's labels, in fit times: they take a sixth of a process at
-most.
+"""The rest after a fit that the owner's labels call for, as a multiple of the fit's time.
+
+Such fits then take at most a sixth of one process.
 """
 
 

@@ -50,9 +50,7 @@ class Sampling(StateRecord):
     parts: list[str]
     """The keys of the parts. Empty once they are summed, when only the topics are left to fit."""
     drawn_from: list[str] = []
-    """The UUIDs of the sampled indices. If one goes or cannot be read, the sample is
-    drawn again.
-    """
+    """The sampled indices' UUIDs. If one goes or cannot be read, the sample is drawn again."""
     refit: Refit = Refit()
     """The watch's latest request for a refit, when this sampling began."""
     relabelled: int = 0
