@@ -16,9 +16,7 @@ from attentionrank_indexer.documents.reads import address
 @dataclass(frozen=True)
 class Document:
     source: Json | None
-    """The source, or None if it is not plain JSON: engines store comments and some bad
-    UTF-8 too.
-    """
+    """The source, or None if not plain JSON: engines also store comments and some bad UTF-8."""
     size: int = 0
     """The size in bytes, taken as the average of the documents that were read with this one."""
 

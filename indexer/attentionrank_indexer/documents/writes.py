@@ -159,9 +159,7 @@ def _is_documents_fault(error: Json, target: str) -> bool:
 
 
 def guarded_address(hit: Json) -> Json:
-    """The hit's address with its version guard. It has no upsert, so a deleted document
-    stays so.
-    """
+    """The hit's address and version guard, with no upsert, so a deleted document stays deleted."""
     guard = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
     return address(hit) | guard
 
