@@ -35,9 +35,7 @@ class _Settings:
         )
 
     def _layer(self, name: str) -> str:
-        """The layer to write a setting to. A transient value would hide a persistent one
-        of ours.
-        """
+        """The layer to write a setting to. A transient value would hide our persistent one."""
         return "transient" if name in self._layers["transient"] else "persistent"
 
     def as_set(self, name: str) -> Any:

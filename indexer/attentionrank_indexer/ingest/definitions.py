@@ -162,9 +162,7 @@ class Definitions:
         }
 
     def processors(self, model_id: str, ignore_failure: bool = True) -> list[Json]:
-        """The processors. They remove our fields first, so a failure leaves no older
-        text's tags.
-        """
+        """The processors. Our fields are removed first, so a failure leaves no stale tags."""
         target = self.watch.target
         params = {
             "index": self.watch.name,

@@ -120,9 +120,7 @@ def _definitions(state: State, watch: Watch, url: str) -> Definitions:
 
 
 def covered_members(state: State, watch: Watch) -> list[Member]:
-    """The watch's indices. Refuses a watch that covers them in part, or one that takes no
-    writes.
-    """
+    """The watch's indices. Raises if it covers only a part of them, or if one takes no writes."""
     members = state.members(watch.name)
     for index in (member.index for member in members if is_pull_based(member.index.settings)):
         raise Refused(f"{index.name} {PULL_BASED}")
@@ -139,8 +137,9 @@ def covered_members(state: State, watch: Watch) -> list[Member]:
 
 
 def _require_all(watch: Watch, left_out: LeftOut) -> None:
-    """Refuse if a field was left out: the pipeline replaces all, so each must be ours
-    everywhere.
+    """Refuse if a field was left out.
+
+    The pipeline replaces every field of the watch, so each must be ours in each index.
     """
     for field, cause in left_out.items():
         raise Refused(

@@ -9,8 +9,9 @@ from attentionrank_indexer.watches.watch import Watch
 
 ROUTE = "/api/ingest"
 MOST_WAITING = 800
-"""The most documents that `serve` queues. Each holds a connection, of which 1,024 is a
-usual limit.
+"""The most documents in the queue of `serve`.
+
+Each holds a connection, and a process often may have only 1,024.
 """
 WAIT_SECONDS = 25
 """How long `serve` lets a write wait for its tags."""

@@ -36,8 +36,9 @@ def create_model(engine: Engine, definitions: Definitions, token: str | None) ->
 
 
 def _deploy(engine: Engine, model: str) -> None:
-    """Deploy the model and wait: an early call starts a second deployment, which marks it
-    failed.
+    """Deploy the model, and wait until that is done.
+
+    A call that comes too early starts a second deployment, and the two leave it marked as failed.
     """
     engine.request("POST", f"{model}/_deploy")
     deadline = time.monotonic() + _PATIENCE_SECONDS
