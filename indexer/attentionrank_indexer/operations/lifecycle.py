@@ -55,7 +55,7 @@ def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[
         raise Refused("The target field must be a plain name without dots, such as keyphrases.")
     members, warnings = open_indices(state, watch.name), []
     owned = owned_indices(state, watch, [m.index.uuid for m in members]) if stored else set()
-    # A wider query takes the field over in further documents.
+    # A wider query takes the field over in more documents.
     covered = all_of(stored.query if stored and stored.query != watch.query else None)
     for member in members:
         index = member.index

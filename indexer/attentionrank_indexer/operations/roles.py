@@ -79,9 +79,7 @@ def _elasticsearch_names(privileges: list[Privilege]) -> list[str]:
 
 
 def _behind_aliases(state: State, names: list[str]) -> list[str]:
-    """The indices behind aliases. A rolled-over one becomes a pattern that covers its
-    successors.
-    """
+    """The indices behind aliases. A rolled-over one becomes a pattern for its successors too."""
     return [
         _ROLLED_OVER.sub("-*", index)
         for index in read_metadata(state.engine, names)

@@ -34,9 +34,7 @@ class Coverage(BaseModel):
     documents: int
     stamped: int
     outdated: int
-    """The documents stamped under other settings or another model, and not yet found to
-    be right.
-    """
+    """Documents stamped under other settings or another model, and not yet found to be right."""
     shared: int
     """The number of documents that another tenant has tagged."""
     with_topics: int
@@ -62,9 +60,7 @@ class Holdup:
 
     cause: str
     documents: int | None
-    """The most documents that may be waiting in the member, or None if the cluster does
-    not tell.
-    """
+    """The most documents that may wait in the member, or None if the cluster does not tell."""
 
 
 class WatchProgress:
@@ -204,9 +200,7 @@ class WatchProgress:
         return Holdup(cause, waiting)
 
     def _was_finished(self, closed: Member) -> bool:
-        """Whether a closed index owed no work, as far as its ledgers had seen when it was
-        closed.
-        """
+        """Whether a closed index owed no work, as far as its ledgers saw before it was closed."""
         keys = self._state.keys(Ledger, self.watch.watch_id)
         of_index = [key for key in keys if f":{closed.index.uuid}:" in key]
         ledgers = self._state.get_many(Ledger, of_index).values()
