@@ -49,9 +49,7 @@ class Admission:
         return admitted
 
     def _is_copy(self, watch: Watch, member: Member) -> bool:
-        """Whether the index was resized or restored from one in which this watch owned
-        the field.
-        """
+        """Whether the index was resized or restored from one where this watch owned the field."""
         index, stamped = member.index, has_label(watch.target, "watch", watch.mark)
         if not (index.is_resized or owns_field(self._state, watch, index.uuid)):
             return False

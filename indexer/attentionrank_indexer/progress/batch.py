@@ -52,9 +52,7 @@ class Batch(BaseModel):
     """How often a process died, or hung, on this range."""
     oldest_first: bool = False
     read_only: bool = False
-    """Whether the index has a write block. The batch then closes what is current, and stops at the
-    rest.
-    """
+    """Whether the index has a write block: then close what is current, and stop at what is not."""
     document_bytes: int = 0
 
 

@@ -130,9 +130,7 @@ class Follower:
 
     @property
     def visible(self) -> dict[str, int]:
-        """Each ledger's last searchable number. While these stay, a search finds the same
-        documents.
-        """
+        """Each ledger's last searchable number. While these stay, so do a search's results."""
         return {key: track.visible for key, track in self._tracks.items()}
 
     def _workable(self) -> list[_Track]:
@@ -280,9 +278,7 @@ class Follower:
             track.seen.append((live[-1][1], time.time()))
 
     def _refresh(self) -> None:
-        """Refresh the indices that lag, which makes all visible up to the checkpoint read
-        before.
-        """
+        """Refresh the indices that lag. The checkpoint was read before, so it becomes visible."""
         behind = {t.index.uuid: t.index for t in self._workable() if self._needs_refresh(t)}
         deadline = time.monotonic() + _TURN_SECONDS
         for uuid in sorted(behind, key=lambda uuid: self._refreshed.get(uuid, 0)):

@@ -137,9 +137,7 @@ class Ledger(StateRecord):
         return [] if watch.is_retag_stopped else within(self.redo, (0, checkpoint))
 
     def drift_of(self, watch: Watch, checkpoint: int) -> Drift:
-        """The shard's drift. Without write-back no batch tells new from edited, so all count as
-        new.
-        """
+        """The drift. Without write-back no batch tells new from edited, so all count as new."""
         return self.drift if watch.writes_back else Drift(new=checkpoint - self.origin)
 
     def query(self, work: Work, watch: Watch, ranges: SeqRanges) -> Json:
