@@ -26,9 +26,7 @@ class FacetCounter:
         }
 
     def aggregations(self, size: int, distinctive: bool) -> Json:
-        """The aggregations to send. Only keyphrases can be distinctive: the rest are for
-        browsing.
-        """
+        """The aggregations. Only keyphrases can be distinctive: the rest are for browsing."""
         sizes = {g: max(size, _TOPICS_IN_A_TREE) for g, parents in self._parents.items() if parents}
         found = {_name(group): self._terms(group, sizes.get(group, size)) for group in self.fields}
         if distinctive:
@@ -67,9 +65,7 @@ class FacetCounter:
         return self.read(self._aggregate(query, aggregations), query)
 
     def by_synonym(self, query: Json, pattern: str) -> Facets:
-        """Count the values with a synonym that matches. The index holds only labels, so
-        match here.
-        """
+        """Count the values whose synonym matches. We match here, as the index has only labels."""
         matches = re.compile(pattern).fullmatch
         labels = {
             group: [t["label"] for t in listed if any(map(matches, t["synonyms"]))]

@@ -16,9 +16,7 @@ def values_to_share(hit: SearchHit) -> dict[Group, list[str]]:
 
 
 def weight(facet: Facet, place: int) -> float:
-    """The weight of a shared value: more if it is rare, or a name or keyphrase that leads
-    its list.
-    """
+    """A shared value's weight: more if it is rare, or a name or keyphrase that leads its list."""
     if is_list(facet.group):
         return _LEAST_TOPIC_WEIGHT + 1 / math.sqrt(facet.count)
     return 1 / facet.count / (1 + place / 2)

@@ -68,9 +68,7 @@ class _Typed:
 
 
 class Searcher:
-    """A search of one watched index. It uses the watch's name, so a filtered alias keeps its
-    filter.
-    """
+    """A search of one watched index, by the watch's name, so a filtered alias keeps its filter."""
 
     def __init__(
         self, cluster: Connection | State, index: str, state_index: str = DEFAULT_STATE_INDEX

@@ -16,9 +16,7 @@ class TextQuery:
             self._weights_by_path.setdefault(parents[-1] if parents else None, {})[name] = weight
 
     def words(self, text: str, salient: Sequence[str], least: int) -> Json:
-        """The query for `least` of the text's salient words, or for one field that matches the
-        text.
-        """
+        """The query for `least` of the salient words, or for one field that matches the text."""
         return _best_of([self._some_of(salient, least), *self._in_one_field(text)])
 
     def phrase(self, text: str) -> Json:

@@ -109,9 +109,7 @@ def _lemmas(word: str, languages: Sequence[str]) -> set[str]:
 
 
 def _within_limit(build: Callable[[_Either], str]) -> str | None:
-    """Build a pattern that allows any accents, or without them if too long. None if
-    neither fits.
-    """
+    """Build a pattern that allows any accents, unless that is too long. None if nothing fits."""
     for spell in (_with_any_accent, _in_any_case):
         pattern = build(partial(_either, spell))
         if 0 < len(pattern) <= _LONGEST_PATTERN:
@@ -142,8 +140,6 @@ def _with_any_accent(character: str) -> str:
 
 
 def _plain_letter(character: str) -> str:
-    """A Latin letter's base, found by its name, since Unicode does not decompose ø, ł and
-    the like.
-    """
+    """A Latin letter's base, found by its name, since Unicode does not decompose ø or ł."""
     named = re.match(r"LATIN \w+ LETTER (\w) WITH ", unicodedata.name(character, ""))
     return named[1].lower() if named else character
