@@ -94,9 +94,7 @@ def maps_every_field(mapping: Json) -> bool:
 
 
 def semantic_text_warnings(index: str, properties: Json) -> list[str]:
-    """Warn of `semantic_text` fields and multi-fields, for which Elasticsearch restricts
-    updates.
-    """
+    """Warn of `semantic_text` fields and multi-fields, where Elasticsearch restricts updates."""
     definitions = dict(field_definitions(properties))
     semantic = {name for name, field in definitions.items() if "semantic_text" in types_of(field)}
     warnings = []
@@ -222,9 +220,7 @@ def _occupied(watch: Watch, index: Index, cause: str) -> Refused:
 
 
 def _in_some_source(engine: Engine, part: Searchable, name: str, document_bytes: int) -> bool:
-    """Whether a sampled source has the field. Under `dynamic: false` it can be stored, yet
-    unmapped.
-    """
+    """Whether a sampled source has the field, which `dynamic: false` can leave unmapped."""
 
     def read(places: Sequence[int]) -> list[Json]:
         body = {"query": part.query, "from": places[0], "size": len(places), "_source": [name]}

@@ -28,9 +28,7 @@ class Refit(BaseModel):
 
     number: int = 0
     new_sample: bool = False
-    """Whether to fit everything anew, on a new sample if the index has changed, or only
-    to teach.
-    """
+    """Whether to fit all anew, on a new sample if the index has changed, or only to teach."""
     new_list: bool = False
 
 

@@ -102,9 +102,7 @@ class State:
             self._bulk(list(chain.from_iterable(actions)), "writing to")
 
     def _require_index(self) -> None:
-        """Raise if the state index is gone, since a write would remake it with the wrong
-        mapping.
-        """
+        """Raise if the state index is gone: a write would remake it with the wrong mapping."""
         if not self.exists():
             raise Unavailable(f"The state index {self.index} was deleted. Watch the index again.")
 

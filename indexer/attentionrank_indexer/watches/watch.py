@@ -126,9 +126,7 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def mark(self) -> str:
-        """The short name of this watch in its stamps. It stays the same if the watch is
-        made again.
-        """
+        """The watch's name in its stamps. It stays the same if the watch is made again."""
         return mark_of(self.key)
 
     @property
@@ -309,9 +307,7 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def is_retag_stopped(self) -> bool:
-        """Whether a cancel stops all retagging, as it does until a renewal brings work of
-        its own.
-        """
+        """Whether a cancel stops all retagging, as it does until a renewal brings new work."""
         return self.cancelled_at is not None and self.renewed_at <= self.cancelled_at
 
     def request_retag(
