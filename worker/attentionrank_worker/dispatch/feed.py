@@ -108,9 +108,7 @@ class Feed:
         return None
 
     def _next_in_background(self, batches: list[Batch], held: set[str]) -> Task | None:
-        """The next background task. Counting and tagging take turns, so neither waits for the
-        other.
-        """
+        """The next background task. Counting and tagging take turns, so neither is starved."""
         task = None if self._counted_last else self._next_counting(held)
         chosen = task or self._next_backfill_batch(batches, held) or self._next_counting(held)
         self._counted_last = isinstance(chosen, Counting | Fitting)

@@ -84,9 +84,7 @@ class Scheduler:
         self._next_poll = started + max(usual, sparing)
 
     def _jobs(self) -> set[str]:
-        """The indices under by-query jobs. Read once a poll at most, and only while there
-        is work.
-        """
+        """The indices under by-query jobs. Read once a poll at most, and only if there is work."""
         if self._by_query_jobs is None:
             self._by_query_jobs = indices_under_by_query_jobs(self._state.engine)
         return self._by_query_jobs
