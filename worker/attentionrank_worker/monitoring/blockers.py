@@ -70,9 +70,7 @@ class Blockers:
             by_part[WHOLE_WATCH] = Obstacle(_NO_INDEX)
 
         self.stuck = {i: f"{i}: {by_part[i].cause}" for i in holdups if i in by_part}
-        """The indices that hold documents and cannot be tagged until someone acts, with
-        the cause.
-        """
+        """The indices whose documents cannot be tagged until someone acts, with the cause."""
         self.obstacles = [
             Obstacle(f"{part or watch.name}: {obstacle.cause}", obstacle.needs_person)
             for part, obstacle in by_part.items()
