@@ -141,9 +141,7 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
     stats.facets = load_facets(state, watch, settings, draft.extractor)
 
     def timed_texts() -> Iterator[Document]:
-        """Yield the texts and time their reading alone: a fit is done once, not for each
-        document.
-        """
+        """Yield the texts and time only their reading: a fit is done once, not per document."""
         started = time.process_time()
         yield from map(as_document, contents)
         tagged.seconds += time.process_time() - started

@@ -30,9 +30,7 @@ Group = Literal["tag", "topic"]
 class Finding:
     action: Literal["block", "merge"]
     phrase: str
-    """The phrase as a list should have it: an acronym is in capitals, so "US" does not
-    match "us".
-    """
+    """The phrase as a list should have it: an acronym is in capitals, so "US" is not "us"."""
     into: str | None
     group: Group
     count: int

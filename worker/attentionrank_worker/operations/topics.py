@@ -100,8 +100,9 @@ def _counted(state: State, watch: Watch, name: str, taxonomy: Taxonomy) -> Topic
 
 
 def topics_named(topics: Sequence[Topic], typed: str) -> list[Topic]:
-    """The topics whose label or synonym has the typed text, in any number or accents, closest
-    first.
+    """The topics whose label or synonym has the typed text, closest first.
+
+    Accents do not matter, nor does singular or plural.
     """
     wanted = re.compile(r"\w* ".join(re.escape(_singular(word)) for word in _folded(typed).split()))
 
