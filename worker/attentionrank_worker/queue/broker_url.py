@@ -27,9 +27,7 @@ class BrokerUrl:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Parse a broker URL. Several Sentinels have semicolons between them, as Celery
-        writes it.
-        """
+        """Parse a broker URL. Several Sentinels are joined by semicolons, as in Celery."""
         try:
             return cls._parse(text.split(";") if text.startswith("sentinel://") else [text])
         except ValueError:

@@ -112,9 +112,7 @@ class Coordination:
         return _parse_all(self._alive("running"))
 
     def uncount(self, task_id: str) -> None:
-        """Note that a task's attempt does not count, as it ended through no fault of its
-        documents.
-        """
+        """Keep a task's attempt from counting, as it ended through no fault of its documents."""
         self._keep("uncounted", task_id, _UNCOUNTED_SECONDS)
 
     def uncounted(self) -> set[str]:
@@ -147,9 +145,7 @@ class Coordination:
                 self._keep("holds", hold.model_dump_json(), seconds + _HOLD_MEMORY)
 
     def lift_holds(self, watch: str, index: str) -> None:
-        """Forget the holds that ran out once a task gets through, so the next hold is
-        short again.
-        """
+        """Forget expired holds once a task gets through, so that the next hold is short again."""
         with self._redis() as redis:
             for hold in self.holds(lately=True):
                 if (
