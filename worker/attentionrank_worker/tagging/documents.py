@@ -24,9 +24,7 @@ def as_document(content: Content) -> Document:
 
 
 class SampleReader:
-    """A reader of sampled documents. It runs the model, while there is time, on any without a
-    sketch.
-    """
+    """A reader of sampled documents. Any without a sketch gets the model, while there is time."""
 
     def __init__(self, extractor: Extractor, model_seconds: float = inf) -> None:
         self._extractor, self._seconds_left = extractor, model_seconds

@@ -85,9 +85,7 @@ class WatchExtractors:
         return tagger
 
     def fitter(self, watch: Watch) -> Fitter:
-        """The watch's fitter. The topics in use are dropped, so a long list is not in
-        memory twice.
-        """
+        """The watch's fitter. It drops the topics in use, so no long list is in memory twice."""
         tagger = self._opened(watch)
         tagger.use(CorpusStats())
         tagger.loaded = None

@@ -38,18 +38,14 @@ class WatchExtractor:
         settings: TagSettings,
         settings_at: Callable[[str], TagSettings | None] = lambda version: None,
     ) -> None:
-        """Wrap an extractor. `settings_at` gives an earlier version's settings, if they
-        are stored.
-        """
+        """Wrap an extractor. `settings_at` gives an earlier version's settings, if stored."""
         self._settings_at = settings_at
         self._edits: dict[str, ListEdit | None] = {}
         self.extractor, self.settings, self.top = extractor, settings, settings.top
         self.needs_vectors = settings.has_topics or any(
             Taxonomy(facet.topics).by_meaning for facet in settings.facet_list
         )
-        """Whether to store vectors. It holds before the fit too, so no text has to be
-        read again.
-        """
+        """Whether to store vectors: also before the fit, so no text has to be read again."""
         self.loaded: object = None
         """The identity of the snapshot and the topics in `stats`."""
         self.use(CorpusStats())
