@@ -39,9 +39,7 @@ class Runner:
 
     @cached_property
     def _extractors(self) -> "WatchExtractors":
-        """The watches' extractors, imported late: Celery gives up on a pool that dies as
-        it starts.
-        """
+        """The extractors, imported late: Celery gives up on a pool that dies as it starts."""
         from attentionrank_worker.tagging.loading import WatchExtractors
 
         return WatchExtractors(self._state, self._device, self._threads)
