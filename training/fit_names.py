@@ -5,6 +5,9 @@
 `data/names.tsv` has model-labelled names: a set, a tag, and the kind that it really is there.
 Products, identifiers, fragments, lone given names and postal codes of states are of the kind "none".
 `data/name_texts.tsv` has model-written recipes, shop listings and customers' reviews.
+
+`fast` and `turbo` get weights of their own, with word vectors. The other languages and all other
+encoders share weights without vectors, which are fitted on every set.
 """
 
 import argparse

@@ -45,7 +45,7 @@ class TextSignals(NamedTuple):
 
     bias: float
     mentions: float
-    """Their logarithm."""
+    """The logarithm of the number of mentions."""
     is_one_word: float
     is_two_words: float
     is_acronym: float
@@ -62,19 +62,19 @@ class TextSignals(NamedTuple):
     proper_nouns: float
     """The share of its words that the head gives that part of speech."""
     marked: float
-    """The head takes it for a name there."""
+    """The share of its mentions that the head takes for a name."""
     also_in_lower_case: float
-    """The text writes it with a capital in one place, and without here."""
+    """The share of mentions in lower case, if the name has a capital."""
     opens_sentence: float
     in_line_without_stop: float
     in_title_case: float
-    """Most words near it have a capital too."""
+    """Mentions among words that mostly have a capital."""
     after_article: float
     after_preposition: float
     beside_capital: float
-    """As in a heading, or where the head has cut a name short."""
+    """Mentions next to a capital, as in a heading or where the head has cut a name short."""
     linked_to_capital: float
-    """As "Human Services" is in "Health and Human Services"."""
+    """Mentions that "and" or "of" joins to a capital: "Health and Human Services"."""
 
 
 @dataclass(frozen=True)

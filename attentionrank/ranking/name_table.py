@@ -37,15 +37,15 @@ class SampleSignals(NamedTuple):
     text_odds: float
     """The text's log odds. They count for less, the more documents have the name."""
     shared_odds: float
-    """The log odds in those documents. They count for what is left."""
+    """The log odds in the documents that have the name, scaled up as `text_odds` is scaled down."""
     documents: float
-    """The logarithm of their number."""
+    """The logarithm of the number of those documents. It is 0 for a name that is not shared."""
     unmarked: float
     """The logarithm of how many documents have the words, for each that takes them for a name."""
     kind_odds: float
     """The log odds that the head is right, in this corpus, when it marks a name of the kind."""
     own_kind_odds: float
-    """The same, as far as the text's own odds count."""
+    """`kind_odds`, scaled down as `text_odds` is."""
 
 
 def name_keys(tag: str, spelling: str, probabilities: KindProbabilities) -> Iterator[str]:

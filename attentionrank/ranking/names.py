@@ -36,7 +36,7 @@ _LEAST_LOG_ODDS_ALONE = 2.2
 class ChosenName:
     candidate: Candidate
     tag: str
-    """That of the form which the corpus uses for it."""
+    """The tag of the corpus's usual form."""
     kind: NameKind
     signals: SampleSignals | None = None
     """None if there is nothing to weigh: without a corpus, or for a name of another kind."""
@@ -72,11 +72,11 @@ def as_in_corpus(
     frequencies: Frequencies | None,
 ) -> ChosenName | None:
     """A candidate as a name, or None if it is none. Without a corpus the word head decides."""
+    if not (candidate.kind or prose.words[candidate.places[0][0]].isupper()):
+        return None
     tag = next((tag for tag in (candidate.tag, *candidate.renamed_from) if tag in by_tag), None)
     if frequencies is None:
         return ChosenName(candidate, tag, candidate.kind) if tag and candidate.kind else None
-    if not (tag or prose.words[candidate.shown[0]].isupper()):
-        return None
     table = frequencies.derived(NameTable)
     if tag is None:
         # An acronym that the corpus defines as a name is one, also where the word head missed it.
@@ -96,7 +96,7 @@ def as_in_corpus(
 
 
 def likely_names(names: Sequence[ChosenName], weights: Mapping[str, float]) -> Iterator[ChosenName]:
-    """Those that are likely enough. What the head takes for a product or a work stays one."""
+    """The names that are likely enough. What the head takes for a product or a work stays one."""
     for name in names:
         if name.is_likely(weights):
             yield name
