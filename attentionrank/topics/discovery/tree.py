@@ -46,7 +46,7 @@ def _place_of_subject(label: Label, menu: Sequence[Entry]) -> list[Entry]:
 
 
 def _places_of_phrase(label: Label, menu: Sequence[Entry]) -> list[Entry]:
-    """A phrase must bring a quarter of its documents a narrower topic than they have."""
+    """A phrase must bring a quarter of its documents something that its neighbours in the tree do not."""
     parents = {entry.parent for entry in menu}
     places = [
         Entry(label, parent)
@@ -54,7 +54,9 @@ def _places_of_phrase(label: Label, menu: Sequence[Entry]) -> list[Entry]:
         if 2 * share_within(label, parent.label) > 1
         if 4 * uncovered(label, (entry for entry in menu if entry.parent is parent)) > label.size
     ]
-    is_new = 4 * uncovered(label, (entry for entry in menu if entry not in parents)) > label.size
+    # A phrase that spans several smaller topics is a broad one, and repeats none of them.
+    leaves = (entry for entry in menu if entry not in parents and entry.label.size >= label.size)
+    is_new = 4 * uncovered(label, leaves) > label.size
     # "Costume" is no root beside Clothing > Child costume.
     is_repeated = any(label.stems <= entry.label.stems for entry in menu)
     return places + [Entry(label)] * (is_new and not is_repeated)
