@@ -50,5 +50,5 @@ def _is_a_tree(stored: Mapping[str, Any]) -> bool:
     import numpy as np  # `status` reads profiles, and must start without it.
 
     scorers = stored["languages"].values() if stored["format"] == 2 else ()
-    packed = (scorer["homes"]["made_of"] for scorer in scorers if scorer["homes"])
+    packed = (scorer["homes"]["made_of"] for scorer in scorers if scorer.get("homes"))
     return any(np.load(BytesIO(b64decode(array))).any() for array in packed)

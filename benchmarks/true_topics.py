@@ -21,7 +21,7 @@ from benchmarks.categories import category_parser, print_table
 from training.tree_sets import REPORT, UNRELATED, judgements, summaries_of
 
 JUDGED = Path(__file__).parent / "judged"
-SCORES = (0.9, 0.8, 0.5, 0.4)
+SCORES = (0.9, 0.7, 0.6, 0.5)
 _JUDGED_DOCUMENTS = 100
 
 

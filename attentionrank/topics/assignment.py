@@ -25,6 +25,8 @@ class Limits:
     least_score: float | None = None
     most_by_meaning: int | None = None
     """Holds where `most` is None. Topics that go by words then have no limit."""
+    least_first_score: float | None = None
+    """A lower score that suffices for a text's best topic."""
     caution: float = 0
     """Adds to our threshold for each topic but a text's first. Examples wear it off."""
 
@@ -64,8 +66,11 @@ def pick(
     order = np.argsort(-scores, kind="stable")
     least = THRESHOLD + limits.caution if limits.least_score is None else limits.least_score
     passed = order[scores[order] >= least]
-    if not len(passed) and limits.least_score is None:
-        passed = order[:1][scores[order[:1]] >= _FIRST_TOPIC_SHARE * THRESHOLD]
+    first = (
+        _FIRST_TOPIC_SHARE * THRESHOLD if limits.least_score is None else limits.least_first_score
+    )
+    if not len(passed) and first is not None:
+        passed = order[:1][scores[order[:1]] >= first]
     most = limits.most or limits.most_by_meaning or usual_most
     kept = within_limit({topic: above[topic] for topic in topics[passed].tolist()}, most)
     return [column for column in passed.tolist() if topics[column] in kept]

@@ -36,7 +36,7 @@ class Groups(StoredArrays):
     means: NDArray[np.float16]
     """The mean vector of each group."""
     least_cosine: Floats
-    """A text that has less with every group is unlike the sample."""
+    """The least cosine with some group that a text needs to be like the sample."""
 
     @classmethod
     def of(cls, vectors: Floats, numbers: Ints) -> Self:

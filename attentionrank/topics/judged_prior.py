@@ -27,7 +27,11 @@ from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.usage import Usage
 from attentionrank.topics.weights import judged_weights, sigmoid, weighted_sum
 
-LEAST_SCORE = 0.65
+LEAST_SCORE = 0.8
+LEAST_FIRST_SCORE = 0.65
+"""For a text's best topic. A doubtful topic beside a better one is mostly only its neighbour."""
+_COMMON_GROUND = 0.2
+"""The weight of the log odds by which other subjects lead, once the sample's mean is taken out."""
 _RULED_OUT = 8
 """What a lookalike or a stray text loses, in log odds."""
 
@@ -41,7 +45,7 @@ class JudgedPrior:
     groups: Groups | None = None
     usage: Usage | None = None
     kind: ClassVar[str] = "judged prior"
-    least_score: ClassVar[float | None] = LEAST_SCORE
+    least_scores: ClassVar[tuple[float, float] | None] = LEAST_FIRST_SCORE, LEAST_SCORE
 
     @classmethod
     def of(cls, topics: Sequence[Topic], embed: LabelEmbedder) -> Self:
@@ -93,6 +97,7 @@ class JudgedPrior:
         own = log_odds.copy()
         for number, ancestors in enumerate(self._ancestors):
             log_odds[:, number] = (own[:, number] + own[:, [number, *ancestors]].min(axis=1)) / 2
+        # This comes last, since a parent such as "Bank cards" may look like its child "Virtual card".
         for row, summary in enumerate(evidence.summaries):
             lookalikes = self._lookalikes.ruled_out(summary, evidence.matches[row])
             log_odds[row, list(lookalikes)] -= _RULED_OUT
@@ -103,6 +108,10 @@ class JudgedPrior:
         chosen = weights.in_sample if self.usage else weights.alone
         signals = self.signals(evidence, tf_idf)
         subject, phrase = (weighted_sum(chosen[kind], signals) for kind in ("subject", "phrase"))
+        if self.groups:
+            # Every recipe is like "Cooking techniques", but that sets none apart from the others.
+            apart = self.reader.meaning_signals(self.groups.centred(evidence.vectors))
+            subject += _COMMON_GROUND * np.minimum(apart["lead over other subjects"], 0)
         return np.where(self.reader.is_subject, subject, phrase)
 
     @cached_property

@@ -38,8 +38,8 @@ class Prior:
     cut: float = -1.5
     """The weighted sum that gets the score `THRESHOLD`."""
     kind: ClassVar[str] = "list prior"
-    least_score: ClassVar[float | None] = None
-    """None stands for `THRESHOLD`, with some leeway for a text's first topic."""
+    least_scores: ClassVar[tuple[float, float] | None] = None
+    """Those of a text's first topic and of its others. None leaves them to `pick`."""
 
     @property
     def average(self) -> Floats:

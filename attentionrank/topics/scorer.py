@@ -70,7 +70,7 @@ class Scorer:
 
     @property
     def threshold(self) -> float:
-        return self.prior.least_score or THRESHOLD
+        return self.limits(Limits()).least_score or THRESHOLD
 
     @property
     def _offset(self) -> Floats:
@@ -79,11 +79,11 @@ class Scorer:
         return np.asarray(own - usual)
 
     def limits(self, owners: Limits) -> Limits:
-        """The owner's limits, with the prior's least score where the owner has given none."""
-        least = self.prior.least_score if owners.least_score is None else owners.least_score
-        examples = self.correction.size.item() if self.correction else 0
-        caution = owners.caution * _HALF_CAUTION / (_HALF_CAUTION + examples)
-        return replace(owners, least_score=least, caution=caution)
+        """The owner's limits, with the prior's least scores where the owner has given none."""
+        if owners.least_score is not None or not self.prior.least_scores:
+            return owners
+        first, further = self.prior.least_scores
+        return replace(owners, least_score=further, least_first_score=first)
 
     def most_topics(self) -> int:
         """The most topics of one text, unless the owner says otherwise. Examples can raise it."""

@@ -1,4 +1,4 @@
-"""The shipped weights that judge topics. `training.fit_topics` fits them."""
+"""The shipped weights that judge topics. `training.fit_topics` and `fit_tree` fit them."""
 
 import hashlib
 import json

@@ -1,8 +1,11 @@
 """The tree that `auto` finds, and how it follows a corpus. The texts are model-written."""
 
+import csv
 import json
 from collections import Counter
 from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -68,6 +71,25 @@ def test_broad_roots_cover_the_corpus_and_open_into_narrower_topics(extractor, n
         "Football",
     ]
     assert max(taxonomy.levels.values()) <= 3
+
+
+def test_the_tree_of_the_demo_is_true(extractor):
+    """The table is model-labelled. It has the entries that pass, and the documents of each."""
+    with Path(__file__).with_name("demo_topics.tsv").open() as file:
+        passed = {row["topic"]: row for row in csv.DictReader(file, delimiter="\t")}
+    lines = (files("attentionrank_worker.demo") / "sample.jsonl").read_text("utf-8").splitlines()
+    rows = list(map(json.loads, lines))
+    documents = [Document([row["title"], row["text"]]) for row in rows]
+    with Corpus(extractor, documents, TopicRequest("auto")) as corpus:
+        tree, given = corpus.stats.topics.topics, [o.result.topics for o in corpus.outcomes(10)]
+    good = [t.label in passed and passed[t.label]["parent"] == "".join(t.parents) for t in tree]
+    true = [
+        topic.label in passed and row["id"][-3:] in passed[topic.label]["true of"].split()
+        for row, topics in zip(rows, given, strict=True)
+        for topic in topics
+    ]
+    assert 30 <= len(tree) <= 80 and np.mean(good) >= 0.95
+    assert np.mean(true) >= 0.85 and np.mean(list(map(bool, given))) >= 0.8
 
 
 def test_a_renewal_adds_a_new_subject_and_keeps_the_living(extractor, news):

@@ -74,9 +74,8 @@ class Finder:
         keeps = self.keeps if self.earlier.by_language else [topic.id for topic in in_use]
         kept = living_entries(in_use, labels, sample, keeps)
         names = self.naming(labels, groups, count) if self.earlier.may_grow else []
-        return kept + entries_to_add(
-            new_entries(names, kept, EntryCheck(prior)), kept, count
-        ), prior
+        new = new_entries(names, kept, EntryCheck(prior))
+        return kept + entries_to_add(new, kept, count, bool(self.earlier.by_language)), prior
 
 
 def _as_topics(menu: Sequence[Entry], listed: dict[str, Topic]) -> list[Topic]:

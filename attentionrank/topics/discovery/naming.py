@@ -12,15 +12,18 @@ from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.arrays import from_bytes
 from attentionrank.topics.discovery.phrase_groups import find_phrase_groups
 from attentionrank.topics.groups import group_means
-from attentionrank.topics.judged_prior import LEAST_SCORE, JudgedPrior
+from attentionrank.topics.judged_prior import LEAST_FIRST_SCORE, LEAST_SCORE, JudgedPrior
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.phrases import SharedPhrase
 from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.subjects import load_subjects, subject_named
 from attentionrank.topics.summary import Summary
+from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
 
 _MOST_PHRASES = 300
 _LEAST_DOCUMENTS = 4
+_LEAST_PHRASE_DOCUMENTS = 8
+"""A phrase of fewer is a keyphrase, which has its own facet."""
 _MOST_SHARE = 2 / 3
 """A label that is true of more of the index than this is a word for the whole index."""
 
@@ -44,7 +47,7 @@ class Label:
 
     @cached_property
     def documents(self) -> Mask:
-        return self.probabilities >= LEAST_SCORE
+        return self.probabilities >= LEAST_FIRST_SCORE
 
     @cached_property
     def size(self) -> int:
@@ -56,7 +59,7 @@ def possible_labels(
 ) -> tuple[list[Label], JudgedPrior]:
     """The general subjects, the sample's phrases and the `kept` topics, and the prior of them all."""
     subjects = [Topic(subject.labels[embed.language]) for subject in load_subjects()]
-    found = find_phrase_groups(sample, embed, _MOST_PHRASES // 2)[:_MOST_PHRASES]
+    found = [g for g in find_phrase_groups(sample, embed, 0) if not g.lead.is_name][:_MOST_PHRASES]
     phrases = {group.topic.id: group.lead for group in found}
     topics, in_use = dict[str, Topic](), Taxonomy(kept)
     for topic in (*subjects, *(group.topic for group in found), *kept):
@@ -82,7 +85,8 @@ def names_of_groups(labels: Sequence[Label], groups: Ints, count: int) -> list[L
     return [
         label
         for label in labels
-        if label.subject is not None or (label.phrase and not label.phrase.is_name)
+        if label.subject is not None or (label.phrase and label.size >= _LEAST_PHRASE_DOCUMENTS)
         if least <= label.size <= _MOST_SHARE * len(groups)
+        if (label.probabilities >= LEAST_SCORE).sum() >= LEAST_DOCUMENTS
         if 2 * (means @ label.documents).max() >= 1
     ]

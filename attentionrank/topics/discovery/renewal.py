@@ -55,18 +55,21 @@ def living_entries(
     return list(entries.values())
 
 
-def entries_to_add(new: Sequence[Entry], kept: Sequence[Entry], count: int) -> list[Entry]:
+def entries_to_add(
+    new: Sequence[Entry], kept: Sequence[Entry], count: int, is_in_use: bool
+) -> list[Entry]:
     """The new entries that a list of `count` topics takes, each after its parent.
 
-    A change of the list has every document scored again. So the list stays as it is, unless there is
-    a new subject or it would grow by half. With a new subject it takes all that a fresh list would
-    have, even beyond `count`, since no living topic gives way.
+    A change of the list has every document scored again. So a list whose model `is_in_use` stays as
+    it is, unless there is a new subject or it would grow by half. With a new subject it takes all
+    that a fresh list would have, even beyond `count`, since no living topic gives way.
     """
     fresh = _largest([*kept, *new], (), count)
     if any(_is_a_new_subject(entry, kept) for entry in new if entry in fresh):
         return [entry for entry in new if entry in fresh]
     grown = _largest(new, kept, count)
-    return [entry for entry in new if entry in grown] if 2 * len(grown) >= 3 * len(kept) else []
+    stays = is_in_use and 2 * len(grown) < 3 * len(kept)
+    return [] if stays else [entry for entry in new if entry in grown]
 
 
 def _largest(entries: Sequence[Entry], kept: Sequence[Entry], count: int) -> set[Entry]:
@@ -79,11 +82,13 @@ def _largest(entries: Sequence[Entry], kept: Sequence[Entry], count: int) -> set
 
 
 def _is_a_new_subject(entry: Entry, kept: Sequence[Entry]) -> bool:
-    """A phrase comes and goes with the sample, so only its documents without a topic count."""
-    label, documents = entry.label, len(entry.label.documents)
+    """Whether many of its documents have no topic yet. A subject may also open up a bare root."""
+    documents = len(entry.label.documents)
     narrow = (other for other in kept if 2 * other.label.size <= documents)
-    size = uncovered(label, narrow) if label.phrase else label.size
-    return 100 * size >= _NEW_SUBJECT_PERCENT * documents
+    gained = uncovered(
+        entry.label, (other for other in narrow if entry.label.phrase or other.parent)
+    )
+    return 100 * gained >= _NEW_SUBJECT_PERCENT * documents
 
 
 def lines_of(ids: Collection[str], topics: Sequence[Topic]) -> list[Topic]:

@@ -41,6 +41,8 @@ def _place_of_subject(label: Label, menu: Sequence[Entry]) -> list[Entry]:
     subjects, listed = load_subjects(), {e.label.subject: e for e in menu}
     if any(row is not None and label.subject in subjects[row].ancestors for row in listed):
         return []  # A topic in use keeps its parent, so no new one can come above it.
+    if any(entry.label.stems == label.stems for entry in menu):
+        return []  # An earlier list has it as a phrase, in the singular or the plural.
     above = [listed[row] for row in subjects[label.subject].ancestors if row in listed]
     return [Entry(label, above[-1] if above else None)]
 
@@ -52,6 +54,8 @@ def _places_of_phrase(label: Label, menu: Sequence[Entry]) -> list[Entry]:
         Entry(label, parent)
         for parent in menu
         if 2 * share_within(label, parent.label) > 1
+        # With nearly all of its parent's documents, it would only be another word for it.
+        if 4 * uncovered(parent.label, [Entry(label)]) > parent.label.size
         if 4 * uncovered(label, (entry for entry in menu if entry.parent is parent)) > label.size
     ]
     # A phrase that spans several smaller topics is a broad one, and repeats none of them.

@@ -67,7 +67,8 @@ class Fitter:
 
     def _to_go_on_from(self, earlier: Earlier, request: TopicRequest) -> TopicModel | None:
         """The earlier model, or a found list alone if the model was made for other settings."""
-        stored = earlier.model if earlier.has_same_settings else None
+        # A found tree that the owner has edited is scored as before, so its model must go along.
+        stored = earlier.model if earlier.has_same_settings or request.given else None
         if stored and TopicModel.can_run(stored, self._extractor.encoders):
             model = TopicModel.from_json(stored, self._extractor.embedder)
             model.owners_list, model.limits = request.given or None, request.limits

@@ -103,7 +103,7 @@ class TagSettings(BaseModel):
         default=None,
         ge=1,
         le=2000,
-        description="How many topics auto finds; else it goes by the size of the sample.",
+        description="The most topics that auto finds; else 80. A lower number needs topics --reset.",
     )
     topics_from: Annotated[str | None, Stale.FIT] = Field(
         default=None,
