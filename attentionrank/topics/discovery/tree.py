@@ -48,22 +48,28 @@ def _place_of_subject(label: Label, menu: Sequence[Entry]) -> list[Entry]:
 
 
 def _places_of_phrase(label: Label, menu: Sequence[Entry]) -> list[Entry]:
-    """A phrase must bring a quarter of its documents something that its neighbours in the tree do not."""
-    parents = {entry.parent for entry in menu}
+    """A phrase stands where it adds something to its parent and to its siblings."""
     places = [
         Entry(label, parent)
         for parent in menu
-        if 2 * share_within(label, parent.label) > 1
-        # With nearly all of its parent's documents, it would only be another word for it.
-        if 4 * uncovered(parent.label, [Entry(label)]) > parent.label.size
-        if 4 * uncovered(label, (entry for entry in menu if entry.parent is parent)) > label.size
+        if 2 * share_within(label, parent.label) > 1 and _differs(parent.label, [Entry(label)])
+        if _differs(label, (entry for entry in menu if entry.parent is parent))
     ]
     # A phrase that spans several smaller topics is a broad one, and repeats none of them.
+    parents = {entry.parent for entry in menu}
     leaves = (entry for entry in menu if entry not in parents and entry.label.size >= label.size)
-    is_new = 4 * uncovered(label, leaves) > label.size
-    # "Costume" is no root beside Clothing > Child costume.
-    is_repeated = any(label.stems <= entry.label.stems for entry in menu)
-    return places + [Entry(label)] * (is_new and not is_repeated)
+    # "Costume" is no root beside Clothing > Child costume, nor beside a topic with its documents.
+    is_repeated = any(
+        label.stems <= entry.label.stems
+        or not (_differs(label, [entry]) or _differs(entry.label, [Entry(label)]))
+        for entry in menu
+    )
+    return places + [Entry(label)] * (_differs(label, leaves) and not is_repeated)
+
+
+def _differs(label: Label, entries: Iterable[Entry]) -> bool:
+    """Whether over a quarter of a label's documents have none of these entries."""
+    return 4 * uncovered(label, entries) > label.size
 
 
 def uncovered(label: Label, entries: Iterable[Entry]) -> int:
