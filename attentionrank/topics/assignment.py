@@ -14,21 +14,24 @@ from attentionrank.topics.prior import THRESHOLD
 
 T = TypeVar("T")
 _FIRST_TOPIC_SHARE = 0.6
-"""Of the threshold. A text's best topic is likelier than its score says, if it has no other."""
+"""The share of the threshold that a text's best topic needs, if it has no other.
+
+Such a topic is likelier than its score says.
+"""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """On a text's topics before their ancestors. None leaves it to us."""
+    """The limits on a text's topics before their ancestors. None leaves a limit to us."""
 
     most: int | None = None
     least_score: float | None = None
     most_by_meaning: int | None = None
-    """Holds where `most` is None. Topics that go by words then have no limit."""
+    """The limit on topics by meaning where `most` is None. Those by words then have none."""
     least_first_score: float | None = None
     """A lower score that suffices for a text's best topic."""
     caution: float = 0
-    """Adds to our threshold for each topic but a text's first. Examples wear it off."""
+    """A margin on our threshold for each topic but a text's first. Examples wear it off."""
 
     def __post_init__(self) -> None:
         if (self.most is not None and self.most < 1) or not 0 <= (self.least_score or 0) <= 1:
@@ -47,9 +50,9 @@ class Assignment:
     name: str = ""
     """The label or synonym that the text names most often, if it names any."""
     by_examples: bool = False
-    """The owner's examples tipped the balance."""
+    """Whether the owner's examples tipped the balance."""
     written: tuple[str, ...] = ()
-    """For a topic that goes by words: how the text writes it, each time."""
+    """How the text writes a topic that goes by words, each time."""
 
     @property
     def label(self) -> str:
@@ -97,7 +100,10 @@ def limited(earned: list[Assignment], taxonomy: Taxonomy, most: int | None) -> l
 
 
 def ancestor_numbers(topics: Sequence[Topic]) -> list[frozenset[int]]:
-    """One language's found topics may lack a parent that another language gave them."""
+    """The numbers of each topic's ancestors in this list.
+
+    One language's found topics may lack a parent that another language gave them.
+    """
     numbers = {topic.label: number for number, topic in enumerate(topics)}
     parents = {t.label: [label for label in t.parents if label in numbers] for t in topics}
     above: dict[str, frozenset[int]] = {}
@@ -108,7 +114,7 @@ def ancestor_numbers(topics: Sequence[Topic]) -> list[frozenset[int]]:
 
 
 def with_ancestors(earned: Iterable[Assignment], taxonomy: Taxonomy) -> list[Assignment]:
-    """Best first. An ancestor has the score of its best descendant, and stands before it."""
+    """Add the ancestors, best first. Each has its best descendant's score, and stands before it."""
     by_id: dict[str, Assignment] = {}
     for assignment in earned:
         by_id.setdefault(assignment.topic.id, assignment)

@@ -14,9 +14,12 @@ from attentionrank.topics.arrays import StoredArrays, by_row, by_topic
 _SHARPNESS = 9
 """The inverse temperature of the softmax that shares a text among the groups."""
 _STRAY_PERCENTILE = 5
-"""A stray text is further from every group than all but so many percent of the sample are."""
+"""The percentile that defines a stray text.
+
+A stray is further from every group than all but so many percent of the sample are.
+"""
 _RELATED = 0.5
-"""A text with this cosine is no stray, even beside a sample of near copies."""
+"""The cosine at which a text is no stray, even beside a sample of near copies."""
 
 
 def group_means(numbers: Ints) -> Any:
@@ -29,7 +32,7 @@ def group_means(numbers: Ints) -> Any:
 
 @dataclass(frozen=True)
 class Groups(StoredArrays):
-    """Many small groups follow the shape of a subject better than one centre does."""
+    """A sample's many small groups, which follow a subject's shape better than one centre does."""
 
     average: Floats
     """The mean vector of the sample."""
@@ -40,7 +43,7 @@ class Groups(StoredArrays):
 
     @classmethod
     def of(cls, vectors: Floats, numbers: Ints) -> Self:
-        """`numbers` has the group of each document."""
+        """Summarise the groups of these vectors. `numbers` has the group of each document."""
         means, sizes = group_means(numbers) @ vectors, np.bincount(numbers)
         cosines = vectors @ unit(means).T
         # A new text has no part in any group's mean, so each document is left out of its own.
@@ -64,6 +67,6 @@ class Groups(StoredArrays):
 
     @cached_property
     def _directions(self) -> tuple[Floats, Floats]:
-        """Those of the groups, from the average document and from the origin."""
+        """The directions of the groups, from the average document and from the origin."""
         means = self.means.astype(np.float32)
         return self.centred(means), unit(means)

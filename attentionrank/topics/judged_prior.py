@@ -85,7 +85,7 @@ class JudgedPrior:
         return evidence.signals | self.usage.signals(centred, shares, tf_idf)
 
     def probabilities(self, sample: Sequence[Summary]) -> Floats:
-        """A row a document and a column a topic, whatever the other topics of the list are."""
+        """The probabilities, a row a document and a column a topic, whatever else is listed."""
         parts = ((self.reader.read(c), self.vocabulary.tf_idf(c)) for c in in_chunks(sample))
         return np.concatenate([sigmoid(self._sum(*part)) for part in parts])
 

@@ -18,15 +18,15 @@ from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import Weights, as_log_odds, sigmoid, weighted_sum, weights_for
 
 THRESHOLD = 0.3
-"""The least score of a topic. F1 is highest where the chance is about half of F1."""
+"""The least score of a topic. F1 is highest where the probability is about half of F1."""
 _RULED_OUT = 5.0
 """What a lookalike loses, in log odds. Examples can still win that back."""
 _UNRELATED_COSINE = 0.1
-"""Unrelated texts come this close to a label, and one label is always the closest."""
+"""The cosine that unrelated texts reach with a label. One label is always the closest."""
 _FAR = 0.7
-"""In log odds below the threshold. Such a label is not even a text's first topic."""
+"""The log odds below the threshold at which a label is not even a text's first topic."""
 _LOWEST_CUT = -2.4
-"""In log odds. A list that does not suit the corpus must not be forced on it."""
+"""The lowest cut, in log odds. A list that does not suit the corpus must not be forced on it."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Prior:
         return self.calibration.average if self.calibration else np.zeros(width, np.float32)
 
     def calibrated(self, sample: Sequence[Summary], parts: Sequence[Evidence] = ()) -> Self:
-        """From now on, judge a text beside the documents of this sample. `parts` has it read."""
+        """A prior that judges a text beside this sample. `parts` has the sample already read."""
         if len(sample) < MIN_DOCUMENTS:
             return self
         parts = parts or [self.reader.read(chunk) for chunk in in_chunks(sample)]

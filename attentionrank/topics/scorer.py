@@ -23,13 +23,13 @@ from attentionrank.topics.weights import Linear, as_log_odds, weighted_sum, weig
 _USUAL_MOST = 5
 _TAUGHT_MOST = 10
 _HALF_CAUTION = 10
-"""So many examples halve the caution of the limits."""
+"""The number of examples that halves the caution of the limits."""
 _PRIORS: tuple[type[Prior | JudgedPrior], ...] = (Prior, JudgedPrior)
 
 
 @dataclass(frozen=True)
 class Scores:
-    """The arrays have a row a text, and a column for each of the evidence's topics."""
+    """Some texts' scores. The arrays have a row a text, and a column a topic of the evidence."""
 
     evidence: Evidence
     before_examples: Floats
@@ -40,7 +40,7 @@ class Scores:
 class Scorer:
     topics: Sequence[Topic]
     encoder: str
-    """Its fingerprint."""
+    """The encoder's fingerprint."""
     prior: Prior | JudgedPrior
     correction: Correction | None = None
     blend: Linear = field(default_factory=dict)
@@ -74,7 +74,7 @@ class Scorer:
 
     @property
     def _offset(self) -> Floats:
-        """The examples' weights expect a prior whose threshold is lower by these log odds."""
+        """The log odds by which the examples' weights expect the prior's threshold to be lower."""
         own, usual = as_log_odds(np.array([[self.threshold], [THRESHOLD]], np.float32))
         return np.asarray(own - usual)
 
@@ -96,7 +96,7 @@ class Scorer:
     def taught(
         self, examples: Sequence[TrainingExample], scored: tuple[Ints, Floats] | None = None
     ) -> tuple[Self, HeldOut]:
-        """`scored` is what `untaught().score_all` gives for the examples, if that is known."""
+        """Learn from examples. `scored` is `untaught().score_all` of them, if that is known."""
         summaries = [example.summary for example in examples]
         topics, prior = scored or self.untaught().score_all(summaries)
         tf_idf = self.prior.vocabulary.sparse_tf_idf(summaries)
@@ -107,7 +107,7 @@ class Scorer:
         return replace(self, correction=correction, blend=blend), replace(held_out, prior=prior)
 
     def as_json(self, numbers: Sequence[int]) -> dict[str, Any]:
-        """`numbers` has the place of each of its topics in the model's list."""
+        """The scorer as JSON. `numbers` has the place of each of its topics in the model's list."""
         return {
             "topics": list(numbers),
             "encoder": self.encoder,
@@ -137,7 +137,7 @@ def list_scorer(
     vocabulary: Vocabulary,
     sample: Sequence[Summary] = (),
 ) -> Scorer:
-    """From the labels alone, calibrated on the sample if that is large enough."""
+    """A scorer from the labels alone, calibrated on the sample if that is large enough."""
     # A broad label such as "Sport" is little like any text without the words that go with it.
     reader = ListReader(topics, embed, embed_topics(with_cues(topics, embed.language), embed))
     prior = Prior(reader, weights_for(embed.embedder.model), vocabulary)

@@ -14,7 +14,7 @@ from attentionrank.errors import ModelError
 from attentionrank.model.encoder import Floats
 
 Signals = Mapping[str, Floats]
-"""By name. The arrays broadcast to one shape, such as a row a text and a column a topic."""
+"""Signals by name. The arrays broadcast to one shape, such as a row a text and a column a topic."""
 Linear = Mapping[str, float]
 """A weight for each signal, by its name."""
 BIAS = "bias"
@@ -24,13 +24,13 @@ _FILES = ("topics.json", "found-topics.json", "subjects.tsv")
 @dataclass(frozen=True)
 class Weights:
     alone: Linear
-    """For a text and a topic, without a sample."""
+    """The weights for a text and a topic, without a sample."""
     in_sample: Linear
     """The same, beside what a sample says of the topic."""
     leeway: Linear
     """How far the threshold lies below the best topic of a sample's usual document."""
     examples: Linear
-    """For the correction that examples make."""
+    """The weights for the correction that examples make."""
     phrase: Linear
     """Whether a phrase that documents share would serve as a topic."""
 
@@ -56,7 +56,7 @@ def as_log_odds(probabilities: Floats) -> Floats:
 
 @cache
 def weights_for(encoder: str) -> Weights:
-    """By the encoder's fingerprint.
+    """The weights for the encoder with this fingerprint.
 
     Another encoder's cosines have another scale. It gets signals that are counted in standard
     deviations, with round weights that were not fitted.
@@ -75,7 +75,7 @@ def weights_for(encoder: str) -> Weights:
 
 
 def is_fitted_for(encoder: str) -> bool:
-    """All built-in encoders count: the default's weights suit them better than round ones."""
+    """Whether the weights suit an encoder. The default's suit all built-ins better than round ones."""
     return encoder in _stored()["fitted_for"]
 
 
@@ -87,7 +87,7 @@ def vagueness(labels: Floats, encoder: str) -> Floats:
 
 @cache
 def data_digest() -> str:
-    """Changes with all that is shipped for topics."""
+    """A hash of all the data that is shipped for topics."""
     return hashlib.sha256(b"".join(map(read_data, _FILES))).hexdigest()[:12]
 
 
@@ -117,6 +117,6 @@ class JudgedWeights:
 
 @cache
 def judged_weights(encoder: str) -> JudgedWeights:
-    """By the encoder's fingerprint. Other encoders share weights that use no raw cosine."""
+    """The weights for this fingerprint. Other encoders share weights that use no raw cosine."""
     stored = json.loads(read_data("found-topics.json"))
     return JudgedWeights(**stored.get(encoder, stored["other"]))
