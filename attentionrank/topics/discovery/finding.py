@@ -40,7 +40,7 @@ class Finder:
     def find(
         self, samples: Mapping[str, Sequence[Summary]], embedders: Mapping[str, LabelEmbedder]
     ) -> TopicModel:
-        """Each language gets topics of its own. A label that two languages share is one topic."""
+        """Find topics for each language. A label that two languages share is one topic."""
         large = {code: len(some) for code, some in samples.items() if len(some) >= MIN_DOCUMENTS}
         earlier = self.earlier
         in_use = topics_by_language(earlier, {code: samples[code] for code in large or samples})

@@ -25,7 +25,7 @@ _LEAST_DOCUMENTS = 4
 _LEAST_PHRASE_DOCUMENTS = 8
 """A phrase of fewer is a keyphrase, which has its own facet."""
 _MOST_SHARE = 2 / 3
-"""A label that is true of more of the index than this is a word for the whole index."""
+"""The largest share of the index that a label may be true of. Beyond, it names the whole index."""
 
 Mask = NDArray[np.bool_]
 
@@ -40,7 +40,7 @@ class Label:
     stems: frozenset[int]
     vector: Floats
     probabilities: Floats
-    """For each document of the sample."""
+    """The label's probability for each document of the sample."""
     subject: int | None
     """Its row among the general subjects."""
     phrase: SharedPhrase | None

@@ -17,7 +17,7 @@ from attentionrank.topics.summary import Summary
 from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
 
 _NEW_SUBJECT_PERCENT = 3
-"""A new topic needs this share of the sample to be worth a change of the list."""
+"""The percentage of the sample that a new topic needs to be worth a change of the list."""
 
 
 def topics_by_language(

@@ -10,7 +10,7 @@ from attentionrank.topics.subjects import load_subjects
 
 MOST_LEVELS = 3
 _LEAST_PROBABILITY = 0.65
-"""That an editor would keep an entry."""
+"""The least probability that an editor would keep an entry, for it to join the tree."""
 
 
 def new_entries(names: Sequence[Label], kept: Sequence[Entry], check: EntryCheck) -> list[Entry]:
@@ -36,7 +36,7 @@ def new_entries(names: Sequence[Label], kept: Sequence[Entry], check: EntryCheck
 
 
 def _place_of_subject(label: Label, menu: Sequence[Entry]) -> list[Entry]:
-    """A subject stands under the nearest of its ancestors that the menu has."""
+    """A subject's place, if it has one: under the nearest of its ancestors that the menu has."""
     assert label.subject is not None
     subjects, listed = load_subjects(), {e.label.subject: e for e in menu}
     if any(row is not None and label.subject in subjects[row].ancestors for row in listed):
