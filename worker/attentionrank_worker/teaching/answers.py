@@ -29,16 +29,16 @@ _QUOTED = 80
 @dataclass(frozen=True)
 class Answer:
     place: str
-    """Where it was said, for messages."""
+    """Where the answer was given, for messages."""
     id: str
     topics: Sequence[str] | None
-    """All of the document's topics. None says nothing of them, and without facets forgets the example."""
+    """The document's topics. None says nothing of them, and without facets forgets the example."""
     member: str | None = None
     routing: str | None = None
-    """With None any will do, and "" stands for none."""
+    """The document's routing. With None any will do, and "" stands for none."""
     model: str | None = None
     facets: Mapping[str, Sequence[str] | None] = field(default_factory=dict)
-    """All of its values, by a facet's NAME. None forgets them, and a facet left out stays as it is."""
+    """Each facet's values, by NAME. None forgets them, and a facet left out stays as it is."""
 
     def fits(self, address: Address) -> bool:
         return self.member in (None, address.index) and self.routing in (
@@ -62,7 +62,7 @@ def require_write_access(state: State, watch: Watch) -> None:
 
 
 def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
-    """Store all of them, or none. Returns how many documents that teaches."""
+    """Store all the answers, or none. Returns how many documents they teach."""
     lists, lookup = watch_lists(state, watch), Lookup(state.engine, watch)
     places = lookup.addresses(sorted({answer.id for answer in answers}))
     given: dict[Address, dict[str, tuple[Answer, list[str]]]] = {}

@@ -15,7 +15,7 @@ from attentionrank_worker.queue.coordination import Coordination
 class Applying:
     step: Literal["fit", "retag"]
     share_done: float | None
-    """Of the retag. A fit cannot tell."""
+    """The share of the retag that is done. A fit cannot tell its own."""
     blocking: list[str]
 
 

@@ -29,14 +29,14 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _LIKE_A_NUMBER = re.compile(
     r"(?i)true|false|[\W\de]*\d[\W\de]*|\d+\W[^\W\d]+\.?(\W\d+)?|[^\W\d]+\.?\W\d+"
 )
-"""Such as a spreadsheet makes of "007", "2301.10" and "1-2"."""
+"""An id that a spreadsheet reads as a number or a date, such as "007", "2301.10" or "1-2"."""
 _COMPARED = 200
 _UNANSWERED = "?"
-"""In the cell of a list that a row leaves out. An empty cell says that no value fits."""
+"""The cell of a list that a row leaves out. An empty cell says that no value fits."""
 
 
 def write_questions(state: State, watch: Watch, questions: Sequence[Question], path: Path) -> None:
-    """`member` and `routing` are there only if an id alone does not name each document."""
+    """Write the examples file. It has `member` and `routing` only if an id alone is ambiguous."""
     places = Lookup(state.engine, watch).addresses(sorted({q.address.id for q in questions}))
     in_use = map(list_name, ["topics", *watch.facet_list])
     lists = [name for name in in_use if any(name in q.lists for q in questions)] or ["topics"]
@@ -111,7 +111,7 @@ def _rows(path: Path, lists: Sequence[str]) -> Iterator[tuple[str, dict[str, str
 
 
 def _refuse_misspelt_columns(path: Path, columns: Set[str], lists: Sequence[str]) -> None:
-    """Other columns are ignored, so a slip in a list's name would lose all its answers."""
+    """Refuse a column that nearly names a list: it would be ignored, and its answers lost."""
     missing = [name for name in lists if name not in columns]
     for column in sorted(columns - {*lists, "id", "title", "text", "member", "routing", "model"}):
         for nearest in get_close_matches(column, missing, n=1, cutoff=0.75):
@@ -127,7 +127,7 @@ def _opening(title: str, text: str) -> str:
 
 
 class _IdMender:
-    """A spreadsheet rewrites an id that looks like a number. The row's text then finds the document."""
+    """A mender of ids that a spreadsheet took for numbers. It finds the document by its text."""
 
     def __init__(self, state: State, watch: Watch, ids: Iterable[str]) -> None:
         self._state, self._watch, self._lookup = state, watch, Lookup(state.engine, watch)
@@ -146,7 +146,7 @@ class _IdMender:
         return replace(answer, id=found[0].id) if len(found) == 1 else answer
 
     def _by_opening(self) -> dict[str, list[Address]]:
-        """Of the documents that `teach` may have written."""
+        """The documents that `teach` may have written, by the opening of their text."""
         snapshot, found = self._watch.snapshot, dict[str, list[Address]]()
         sample = sketches(self._state, (snapshot and snapshot.sample) or ())
         addresses = {entry.address for entry in sample}

@@ -26,16 +26,19 @@ class Allowance(NamedTuple):
 
 
 ALLOWANCES = (Allowance(600, 120), Allowance(8000, 600))
-"""The first is ample for an answer. The second is for a model whose thoughts count as tokens too."""
+"""What a reply may take: ample for an answer, and then for a model whose thoughts count too."""
 _MOST_REPLY_CHARACTERS = 20_000
 _FAILURES_IN_A_ROW = 3
 _UNUSABLE_AT_FIRST = 10
 _THOUGHTS = re.compile(r"\A.*[<\[]/(?:think|thinking|thought)[>\]]", re.DOTALL | re.IGNORECASE)
 _OPEN_THOUGHT = re.compile(r"[<\[](?:think|thinking|thought)[>\]]", re.IGNORECASE)
 _BYTES_THAT_ALWAYS_FIT = 2000
-"""A token has at least a byte, and no server has a default context below 2,048 tokens."""
+"""The size of a prompt that no server cuts.
+
+A token has at least a byte, and no server has a default context below 2,048 tokens.
+"""
 _FEWEST_TOKENS_AFTER_A_CUT = 250
-"""A server that reports fewer for a longer prompt does not really count."""
+"""The fewest tokens of a cut prompt. A server that reports fewer does not really count."""
 
 
 class Prompt(NamedTuple):
@@ -131,7 +134,7 @@ def _json_in(reply: str) -> object:
 
 @contextmanager
 def _patient_interrupt() -> Iterator[Event]:
-    """The first Ctrl-C waits for the reply that is on its way, since that is paid for."""
+    """Make the first Ctrl-C wait for the reply that is on its way, since that is paid for."""
     interrupted = Event()
 
     def note(*_: object) -> None:

@@ -22,7 +22,7 @@ _SCHEMA = object_schema(
         "description": {"type": "string", "maxLength": 400},
     }
 )
-"""The lengths exceed what we accept, so that a text which the server cuts short is never used."""
+"""The reply's schema. Its lengths exceed what we accept, so a text cut short is never used."""
 
 
 class Naming:
@@ -43,7 +43,7 @@ class Naming:
 
     @property
     def topics(self) -> list[Topic]:
-        """All of the list, with what was proposed so far. Each keeps its id."""
+        """The whole list, with what was proposed so far. Each topic keeps its id."""
         labels = {old: topic.label for old, topic in self._proposed.items()}
         listed = (self._proposed.get(topic.label, topic) for _, topic in self._in_use.tree)
         return [replace(t, parents=tuple(labels.get(p, p) for p in t.parents)) for t in listed]

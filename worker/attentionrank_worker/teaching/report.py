@@ -12,12 +12,12 @@ from attentionrank_worker.teaching.watch_queue import WatchQueue
 @dataclass(frozen=True)
 class Report:
     examples: dict[str, int]
-    """By who labelled them: person, model, or field."""
+    """The number of examples, by who labelled them: person, model, or field."""
     basis: str
     """Whose labels the estimate rests on, or what is missing for one."""
     overall: quality.Overall | None
     topics: list[quality.TopicQuality]
-    """The worst come first."""
+    """The quality of each topic, the worst first."""
     confused: list[quality.Confusion]
     overlapping: list[gaps.Overlap]
     without_documents: list[str]
@@ -29,7 +29,7 @@ class Report:
 
 
 def quality_report(taught: WatchQueue, in_use: TopicsInUse, name: str) -> Report:
-    """`name` is "topics", or a facet's NAME."""
+    """Report on the quality of one list. `name` is "topics", or a facet's NAME."""
     queue = taught.queue_of(name)
     judged = quality.judged_examples(queue)
     numbers = (part.numbers[row] for part in queue.by_language.values() for row in part.answered)

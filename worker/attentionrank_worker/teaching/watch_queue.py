@@ -26,7 +26,10 @@ from attentionrank_worker.tagging.topic_list import field_of_list, list_name
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 
 SAMPLE_SIZE = 2000
-"""A teaching queue compares each document with each. It takes as many examples again, the latest."""
+"""The size of a teaching queue's sample, in which each pair of documents is compared.
+
+The queue takes as many examples again, the latest.
+"""
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,9 @@ class Proposed:
 
     topics: list[Topic]
     further: Sequence[Topic] = ()
-    """The next likeliest."""
+    """The next likeliest values."""
     example: Example | None = None
-    """Who has said so. None if it is our guess."""
+    """The example that says so, or None if the values are our guess."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Question:
 
 
 def taught_topics(taxonomy: Taxonomy, example: Example) -> list[Topic]:
-    """Those that the list still has."""
+    """An example's topics, as far as the list still has them."""
     return list(dict.fromkeys(filter(None, map(taxonomy.resolve, example.topics))))
 
 
@@ -106,7 +109,10 @@ def _fitted_models(watch: Watch, tagger: WatchExtractor) -> dict[str, TopicModel
 
 
 class WatchQueue:
-    """It keeps no text, so that it never shows a document that has gone. Not for several threads."""
+    """A watch's teaching queue, for use by one thread at a time.
+
+    It keeps no text, so that it never shows a document that has gone.
+    """
 
     def __init__(self, state: State, watch: Watch, tagger: WatchExtractor) -> None:
         _require_a_list_by_meaning(state, watch)
@@ -129,7 +135,7 @@ class WatchQueue:
         """Where the document of each example is, by the example's key."""
         self._places |= {e.key: hit.address for e, hit in located if hit.address in latest}
         self.examples: dict[tuple[int, str], Example] = {}
-        """By the document's number and the list's name."""
+        """The examples, by the document's number and the list's name."""
         self.catch_up()
 
     def queue_of(self, name: str) -> TeachingQueue:
@@ -177,7 +183,7 @@ class WatchQueue:
     def questions(
         self, addresses: Iterable[Address], count: int, further: int = 5
     ) -> list[Question]:
-        """About the first of these that still exist."""
+        """The questions about the first `count` of these documents that still exist."""
         found, waiting = list[Question](), iter(addresses)
         while some := list(islice(waiting, count - len(found))):
             self._add(some)
