@@ -45,7 +45,10 @@ def explained(
 
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
-    """The model reads on after a reader has left, so clicks alone could take the API's slots."""
+    """Allow one explanation at a time.
+
+    The model reads on after a reader has left, so clicks alone could take the API's slots.
+    """
     if not _EXPLAINING.acquire(blocking=False):
         raise HTTPException(429, "The server is busy with another text. Try again in a moment.")
     try:
@@ -55,7 +58,7 @@ def _one_at_a_time() -> Iterator[None]:
 
 
 def _cure_for_pasted_text(reason: str, watch: Watch | None, languages: str) -> str:
-    """The page has no flags and no fields, only the text and a choice of settings."""
+    """The cure for a pasted text. Its page has no flags or fields, only a choice of settings."""
     if reason.startswith("language_") and has_cure(reason):
         code = reason.removeprefix("language_")
         if watch:

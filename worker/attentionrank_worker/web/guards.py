@@ -19,7 +19,10 @@ _TOO_LARGE = f"The request has over {MAX_BODY_BYTES:,} bytes. Send less at a tim
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}|\[[\da-f:]+\]")
 _OPEN_TO_ALL = re.compile(r"/health|/explanation\.css|/static/\w+\.\w+")
-"""They hold nothing of the owner's, and the page that asks for the token needs its styles."""
+"""The paths that need no token.
+
+They hold nothing of the owner's, and the page that asks for the token needs its styles.
+"""
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
@@ -89,7 +92,7 @@ class Guards:
         )
 
     def _knows(self, name: str) -> bool:
-        """A page of another site can point a name of its own at us, but not an address."""
+        """Whether a host name is allowed. Another site can point a name at us, but no address."""
         return name in self._hosts or bool(
             _LOOPBACK.fullmatch(name) or (self._token and _ADDRESS.fullmatch(name))
         )

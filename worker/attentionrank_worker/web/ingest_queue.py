@@ -21,19 +21,19 @@ class Job:
     source: Json
     size_in_bytes: int = 0
     fields: Future[Json] = field(default_factory=Future)
-    """Cancel it, and the job is passed over."""
+    """The future of the job's fields. If it is cancelled, the job is passed over."""
 
 
 class IngestQueue:
     def __init__(self, tag: Callable[[list[Job]], None]) -> None:
-        """`tag` gets jobs that share index and keys, and settles the `fields` of each."""
+        """Make a queue. `tag` gets jobs that share index and keys, and settles their `fields`."""
         self._tag = tag
         self._waiting: deque[Job] = deque()
         self._bytes, self._is_working = 0, False
         self._lock = threading.Lock()
 
     def offer(self, job: Job) -> bool:
-        """False if the queue is full."""
+        """Queue a job. Returns False if the queue is full."""
         with self._lock:
             size = self._bytes + job.size_in_bytes
             if len(self._waiting) >= MOST_WAITING or size > MOST_WAITING_BYTES:

@@ -122,7 +122,7 @@ def explain(
 
 
 def _watched(services: Services) -> list[str]:
-    """For the pages that also work without the cluster."""
+    """The watches' names, or none if the cluster fails, for the pages that work without it."""
     with suppress(IndexerError):
         return services.state.keys(Watch)
     return []

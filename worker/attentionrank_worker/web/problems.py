@@ -1,4 +1,4 @@
-"""From an error to its HTTP status and a sentence that names the cause."""
+"""Turn an error into its HTTP status and a sentence that names the cause."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
@@ -43,7 +43,7 @@ def place_in_batch(position: int) -> str:
 
 
 def _invalid(error: Mapping[str, Any]) -> str:
-    """`error` is pydantic's, whose place is such as ("body", "documents", 2, "text")."""
+    """A sentence for an error of pydantic, whose place is like ("body", "documents", 2, "text")."""
     _, *place = error["loc"]
     if error["type"] == "json_invalid" or not (place or error["type"] == "value_error"):
         return "The body is not a JSON object. Send one, with content-type: application/json."

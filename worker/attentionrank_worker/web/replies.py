@@ -68,5 +68,5 @@ _ERRORS = {
 
 
 def errors(*codes: int) -> dict[int | str, dict[str, Any]]:
-    """For a route's `responses`."""
+    """Describe these error codes for a route's `responses`."""
     return {code: {"model": Problem, "description": _ERRORS[code]} for code in codes}

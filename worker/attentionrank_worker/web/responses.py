@@ -43,7 +43,10 @@ def _pairs(hit: SearchHit) -> Pairs:
 
 
 def _each_once(pairs: Pairs, marked: Collection[tuple[str, str]]) -> Pairs:
-    """Japan may be a topic, a place and a keyphrase. The first that is marked stays, or the first."""
+    """Keep each value once: the first that is marked, or else the first.
+
+    Japan may be a topic, a place and a keyphrase.
+    """
     kept: dict[str, tuple[str, str]] = {}
     for group, value in sorted(pairs, key=lambda pair: pair not in marked):
         kept.setdefault(value.casefold(), (group, value))
@@ -92,7 +95,7 @@ def problem(request: Request, status_code: int, message: str) -> Response:
 
 
 def _way_back(request: Request, status_code: int) -> str:
-    """To the same search, less the part that may be at fault."""
+    """The address of the same search, without the part that may be at fault."""
     state = SearchState.of(request.query_params)
     if request.scope["path"] != "/" or status_code not in (400, 404):
         return state.address()

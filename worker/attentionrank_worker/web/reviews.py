@@ -1,4 +1,4 @@
-"""A review takes up to minutes, so it runs in a thread, and its result is kept for the downloads."""
+"""Run a review, which can take minutes, in a thread, and keep its result for the downloads."""
 
 import threading
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _KEPT = 20
 
 
 class Reviews:
-    """By the version of a watch: after an edit, an older review's files would undo that edit."""
+    """The reviews, by a watch's version: an older review's files would undo a later edit."""
 
     def __init__(self, review: Callable[[Watch], Review]) -> None:
         self._review = review
@@ -24,7 +24,7 @@ class Reviews:
         return self._kept.get(watch.recipe_key)
 
     def start(self, watch: Watch) -> None:
-        """One runs at a time, so that search stays quick."""
+        """Start a review. Only one runs at a time, so that search stays quick."""
         with self._lock:
             running = {key for key, future in self._kept.items() if not future.done()}
             if watch.recipe_key in running:

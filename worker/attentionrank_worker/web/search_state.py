@@ -23,12 +23,12 @@ class SearchState:
     index: str = ""
     query: str = ""
     chosen: tuple[tuple[str, str], ...] = ()
-    """Each a group and a value."""
+    """The chosen filters, each a group and a value."""
     order: FacetOrder = "common"
     page: int = 1
     notices: tuple[str, ...] = field(default=(), compare=False)
     titles: Mapping[str, str] = field(default_factory=dict, compare=False)
-    """Of each group that the index has."""
+    """The title of each group that the index has."""
 
     @classmethod
     def of(cls, given: QueryParams) -> Self:
@@ -82,12 +82,12 @@ class SearchState:
 
     @property
     def query_without_quotes(self) -> str | None:
-        """None if it has no phrase in quotes."""
+        """The query without its quotes, or None if it has no phrase in quotes."""
         phrases, _ = phrases_and_words(self.query)
         return without_quotes(self.query) if phrases else None
 
     def address(self, **changes: object) -> str:
-        """Of the first page, unless the changes name another."""
+        """The address of this search with some changes: its first page, unless they name another."""
         pairs = self.parameters
         filters = {name: [value for other, value in pairs if other == name] for name, _ in pairs}
         present = {"index": self.index, "query": self.query, **filters, "order": self.order}

@@ -37,7 +37,7 @@ class Services:
 
     @contextmanager
     def watch_extractor(self, watch: Watch | None) -> Iterator[WatchExtractor]:
-        """With a watch's settings and df, or the defaults. It never queues, so search stays quick."""
+        """Lend a watch's extractor, or the default one. It never queues, so search stays quick."""
         if not self._slots.acquire(blocking=False):
             raise HTTPException(
                 429,

@@ -14,7 +14,7 @@ _QUEUES_KEPT = 2
 _EDITORS_KEPT = 100
 _AT_WORK_SECONDS = 600
 _IN_HAND = 3
-"""A page has one document on show, the next waiting, and perhaps an answer on its way."""
+"""The most documents an editor holds: one on show, the next, and an answer on its way."""
 
 
 @dataclass
@@ -32,7 +32,7 @@ class TeachingQueues:
 
     @contextmanager
     def of(self, watch: Watch) -> Iterator[WatchQueue]:
-        """For one request at a time. A new one takes seconds, since it reads the sample."""
+        """Lend a watch's queue to one request. A new queue takes seconds to read the sample."""
         fit = watch.version, [fit.model for fit in watch.fits.values()]
         with self._lock:
             made_for, taught = self._kept.pop(watch.watch_id, (None, None))
