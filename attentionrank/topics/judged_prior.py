@@ -29,7 +29,10 @@ from attentionrank.topics.weights import judged_weights, sigmoid, weighted_sum
 
 LEAST_SCORE = 0.8
 LEAST_FIRST_SCORE = 0.65
-"""For a text's best topic. A doubtful topic beside a better one is mostly only its neighbour."""
+"""The least score of a text's best topic.
+
+A doubtful topic beside a better one is mostly only its neighbour.
+"""
 _COMMON_GROUND = 0.2
 """The weight of the log odds by which other subjects lead, once the sample's mean is taken out."""
 _RULED_OUT = 8

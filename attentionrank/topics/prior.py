@@ -39,7 +39,7 @@ class Prior:
     """The weighted sum that gets the score `THRESHOLD`."""
     kind: ClassVar[str] = "list prior"
     least_scores: ClassVar[tuple[float, float] | None] = None
-    """Those of a text's first topic and of its others. None leaves them to `pick`."""
+    """The least scores of a text's first topic and of its others. None leaves them to `pick`."""
 
     @property
     def average(self) -> Floats:

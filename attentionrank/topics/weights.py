@@ -26,7 +26,7 @@ class Weights:
     alone: Linear
     """The weights for a text and a topic, without a sample."""
     in_sample: Linear
-    """The same, beside what a sample says of the topic."""
+    """The weights for a text and a topic, beside what a sample says of the topic."""
     leeway: Linear
     """How far the threshold lies below the best topic of a sample's usual document."""
     examples: Linear
@@ -75,7 +75,10 @@ def weights_for(encoder: str) -> Weights:
 
 
 def is_fitted_for(encoder: str) -> bool:
-    """Whether the weights suit an encoder. The default's suit all built-ins better than round ones."""
+    """Whether the weights are meant for this encoder.
+
+    All built-in encoders count: the default's weights suit them better than round ones.
+    """
     return encoder in _stored()["fitted_for"]
 
 
@@ -112,7 +115,7 @@ class JudgedWeights:
     alone: Mapping[str, Linear]
     """Whether a topic is true of a text, without a sample."""
     in_sample: Mapping[str, Linear]
-    """The same, beside what a sample says of the topic."""
+    """Whether a topic is true of a text, beside what a sample says of the topic."""
 
 
 @cache
