@@ -48,7 +48,7 @@ def _place_of_subject(label: Label, menu: Sequence[Entry]) -> list[Entry]:
 
 
 def _places_of_phrase(label: Label, menu: Sequence[Entry]) -> list[Entry]:
-    """A phrase stands where it adds something to its parent and to its siblings."""
+    """The places at which a phrase adds something to its parent and to its siblings."""
     places = [
         Entry(label, parent)
         for parent in menu
