@@ -126,7 +126,7 @@ class Labelling:
         return Prompt("\n".join(lines).encode(errors="replace").decode(), object_schema(schemas))
 
     def _answer(self, number: int, reply: object, model: str) -> Answer | None:
-        """The answer in a reply. A list that it omits, or fills with unknown names, is not taught."""
+        """The answer in a reply. A list that it omits, or fills with unknown names, is skipped."""
         question, offered = self._asked[number]
         if isinstance(reply, list) and len(offered) == 1:
             reply = dict.fromkeys(offered, reply)
