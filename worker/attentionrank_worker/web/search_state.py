@@ -87,7 +87,7 @@ class SearchState:
         return without_quotes(self.query) if phrases else None
 
     def address(self, **changes: object) -> str:
-        """The address of this search with some changes: its first page, unless they name another."""
+        """The address of this search with changes: its first page, unless they name another."""
         pairs = self.parameters
         filters = {name: [value for other, value in pairs if other == name] for name, _ in pairs}
         present = {"index": self.index, "query": self.query, **filters, "order": self.order}
