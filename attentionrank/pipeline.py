@@ -247,7 +247,7 @@ class Pipeline:
                 analysis.measured, rows, kept, np.array(df)[rows], frequencies
             )
             scores = self._apply_boosts(prose, kept, scored.scores.tolist())
-            tag_of = partial(self.shared_tag, frequencies, prose.language)
+            tag_of = partial(self.shared_tag, frequencies, prose)
             choice = choose(kept, scores, top, self.rules, frequencies, self.profile, tag_of)
         names = self._best_names(analysis, frequencies, boilerplate)[:top]
         return Ranked(self, analysis, frequencies, kept, dropped, scored, choice, names)
@@ -278,13 +278,14 @@ class Pipeline:
         return numbers, dropped
 
     def shared_tag(
-        self, frequencies: Frequencies | None, language: str, candidate: Candidate
+        self, frequencies: Frequencies | None, prose: Prose, candidate: Candidate
     ) -> str | None:
         """The tag in the corpus's spelling, under the owner's rules. None if they block that."""
-        lists, tag = self.lists[language], candidate.tag
-        if not frequencies or language != ENGLISH or self.profile.as_published:
+        lists, tag = self.lists[prose.language], candidate.tag
+        if not frequencies or prose.language != ENGLISH or self.profile.as_published:
             return tag
-        if tag in lists.written or (shared := shared_tag(candidate, frequencies)) == tag:
+        shared = shared_tag(candidate, prose.words[candidate.shown[1] - 1], frequencies)
+        if tag in lists.written or shared == tag:
             return tag
         if not self.rules.min_words <= len(shared.split()) <= self.rules.max_words:
             return tag

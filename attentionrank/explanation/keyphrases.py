@@ -57,9 +57,7 @@ class KeyphraseExplainer:
         if ranked.pipeline.profile.as_published:
             return None
         candidate = ranked.kept[self._numbers[tag]]
-        shared = ranked.pipeline.shared_tag(
-            ranked.frequencies, ranked.analysis.prose.language, candidate
-        )
+        shared = ranked.pipeline.shared_tag(ranked.frequencies, ranked.analysis.prose, candidate)
         repeated = (
             other
             for number, other in ranked.choice.tags.items()

@@ -53,8 +53,10 @@ def choose(
     least = least_score(rules, profile)
     halves = set() if profile.as_published else twins.halves_of_terms()
     is_default = rules.min_score == "auto"
-    if is_default:  # A text keeps its best tag.
-        least = min(least, max((s for n, s in enumerate(scores) if n not in halves), default=0))
+    if is_default:  # A text keeps the best tag that it may have.
+        best_first = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        allowed = (n for n in best_first if n not in halves and tag_of(candidates[n]) is not None)
+        least = min(least, next((scores[n] for n in allowed), 0))
     waiting = []
     for number, (candidate, score) in enumerate(zip(candidates, scores, strict=True)):
         if number in halves:

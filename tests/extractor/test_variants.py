@@ -4,9 +4,11 @@ from collections import Counter
 
 import pytest
 
-from attentionrank import CorpusStats, Extractor, Rules
+from attentionrank import CorpusStats, Extractor, Profile, Rules
+from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.list_change import ListChange
 from attentionrank.frequencies import Frequencies
+from attentionrank.ranking.selection import choose
 
 VARIANTS = [
     ("buildtool", "buildtools"),
@@ -40,10 +42,36 @@ def test_a_variant_gets_the_tag_that_most_documents_have(extractor, written, usu
         ("glass of wine", "wine glass"),
         ("news feed", "new feed"),
         ("baked potato", "baking potato"),
+        ("limited liability", "limitation of liability"),
+        ("distilled water", "water distillation"),
+        ("data distribution", "distributed data"),
+        ("window installer", "windows installer"),
     ],
 )
 def test_another_term_keeps_its_own_tag(extractor, written, other):
     assert other not in tags(extractor, written, {other: 20})
+
+
+@pytest.mark.parametrize(
+    "name", ["Philips", "Walgreens", "PricewaterhouseCoopers", "Lehman Brothers"]
+)
+def test_a_name_keeps_its_last_letter(extractor, name):
+    stats = CorpusStats({"en": Frequencies(1000, Counter({name.lower()[:-1]: 20}))})
+    text = f"Shares of {name} fell on Monday. A spokesman for {name} blamed weak demand."
+    assert name.lower() in [keyphrase.tag for keyphrase in extractor.extract(text, stats=stats)]
+
+
+@pytest.mark.parametrize("scores", [[0.4, 0.3, 0.2], [0.9, 0.3, 0.2]])
+def test_a_text_keeps_its_next_tag_if_the_best_is_blocked_in_its_shared_spelling(scores):
+    candidates = [
+        Candidate(tag, [(n, n + 1)], []) for n, tag in enumerate(["colour", "ink", "tray"])
+    ]
+
+    def tag_of(candidate):
+        return None if candidate.tag == "colour" else candidate.tag
+
+    rules, profile = Rules(min_score="auto"), Profile.load("fast")
+    assert choose(candidates, scores, 10, rules, None, profile, tag_of).tags == {1: "ink"}
 
 
 def test_the_owners_lists_apply_to_the_shared_tag():
