@@ -5,6 +5,7 @@ python -m benchmarks.tree DATA/keyphrases --bertopic
 
 import random
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from attentionrank import Extractor
 from attentionrank.evaluation.clicks import browse_f1
 from attentionrank.topics.arrays import from_bytes
+from attentionrank.topics.assignment import Limits
 from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.model import TopicModel
 from benchmarks.categories import Labelled, Sets, category_parser, print_table
@@ -73,8 +75,10 @@ def bertopic_figures(labelled: Labelled) -> dict[str, float]:
 def figures(labelled: Labelled) -> dict[str, float]:
     started, model = time.process_time(), labelled.fit("auto")
     seconds, found = time.process_time() - started, labelled.topics(model, labelled.rows)
+    more = labelled.topics(replace(model, limits=Limits(least_score=0.5)), labelled.rows)
     return {
         "Browse F1": browse_f1(found, labelled.read.gold, STANDARD),
+        "The same with --min-topic-score 0.5": browse_f1(more, labelled.read.gold, STANDARD),
         "Roots": len(roots(model)),
         "% with a topic": 100 * sum(map(bool, found)) / len(found),
         "CPU seconds": seconds,
