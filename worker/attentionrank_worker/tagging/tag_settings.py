@@ -120,7 +120,7 @@ class TagSettings(BaseModel):
         default=None,
         ge=0,
         le=1,
-        description="The least score of a topic; else 0.3, and a little less for a document's first.",
+        description="The least score of a topic; else 0.3, or 0.8 if found, and less for a document's first.",
     )
     facet_list: Annotated[list[Facet], Stale.FACETS] = Field(
         default=[],
