@@ -36,7 +36,10 @@ class Analysis:
     """What the text says of each name in its prose, by the tag that it had before the owner's lists."""
     sentence_keys: list[str]
     df_keys: list[str]
-    """What the text adds to the document frequencies. The owner's lists play no part in it."""
+    """What the text adds to the document frequencies. The owner's lists play no part in it.
+
+    Empty in an outcome, whose text joins no sample.
+    """
     summary: Summary | None
     """None unless topics are wanted."""
     detail: Detail | None

@@ -18,7 +18,7 @@ from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
 from attentionrank.model.embedder import Embedder
 from attentionrank.model.runtime import Backend, Runtime
-from attentionrank.pipeline import Outcome, Pipeline
+from attentionrank.pipeline import Outcome, Pipeline, Ranked
 from attentionrank.profile import Profile
 from attentionrank.reasons import describe
 from attentionrank.results import Keyphrase, Result, TopicScore
@@ -214,7 +214,7 @@ class Extractor:
         known = stats or CorpusStats()
         for_topics = with_vectors or known.needs_vectors
         return chain.from_iterable(
-            self.finish_all(self._analyse(batch, for_topics, detail), top, known)
+            self.finish_all(self._analyse(batch, for_topics, detail, for_sample=False), top, known)
             for batch in self._batches(texts, read_ahead)
         )
 
@@ -227,7 +227,8 @@ class Extractor:
     ) -> Iterator[Analysed]:
         """All the work that needs the model. A text that no model need read gets its result."""
         return chain.from_iterable(
-            self._analyse(batch, for_topics, detail) for batch in self._batches(texts, read_ahead)
+            self._analyse(batch, for_topics, detail, for_sample=True)
+            for batch in self._batches(texts, read_ahead)
         )
 
     def finish(
@@ -239,10 +240,12 @@ class Extractor:
     def finish_all(self, batch: Sequence[Analysed], top: int, stats: CorpusStats) -> list[Outcome]:
         texts = [ReadText(a.prose, a.summary) for _, a in batch if isinstance(a, Analysis)]
         assigned = iter(stats.assign(texts, self.embedder, self.rules))
+        # All are ranked before any is spelt out, so that each step's code stays in the CPU's cache.
+        ranked = iter([self._rank(a, top, stats) for _, a in batch if isinstance(a, Analysis)])
         return [
             Outcome(document, replace(analysis, facets={name: [] for name in stats.facets}))
             if isinstance(analysis, Result)
-            else self._outcome(document, analysis, top, stats, next(assigned))
+            else self._outcome(document, next(ranked), next(assigned))
             for document, analysis in batch
         ]
 
@@ -263,16 +266,13 @@ class Extractor:
         direction = vector_from_text(vector, self.vector_version(language))
         return ReadText(prose, Summary(language, direction, words_of(prose)))
 
-    def _outcome(
-        self,
-        document: Document,
-        analysis: Analysis,
-        top: int,
-        stats: CorpusStats,
-        assigned: Assigned,
-    ) -> Outcome:
+    def _rank(self, analysis: Analysis, top: int, stats: CorpusStats) -> Ranked:
+        code = analysis.prose.language
+        return self.pipelines[code].rank(analysis, stats.usable(code), top)
+
+    def _outcome(self, document: Document, ranked: Ranked, assigned: Assigned) -> Outcome:
+        analysis = ranked.analysis
         code, text = analysis.prose.language, document.text
-        ranked = self.pipelines[code].rank(analysis, stats.usable(code), top)
         keyphrases = ranked.keyphrases(text)
         result = Result(
             "tagged" if keyphrases else "empty",
@@ -312,10 +312,12 @@ class Extractor:
         prose = split(passages, code)
         return prose if prose.words else Result("empty", [], "no_text")
 
-    def _analyse(self, documents: list[Document], for_topics: bool, detail: bool) -> list[Analysed]:
+    def _analyse(
+        self, documents: list[Document], for_topics: bool, detail: bool, for_sample: bool
+    ) -> list[Analysed]:
         prepared = list(map(self._prepare, documents))
         analyses = {
-            code: iter(self.pipelines[code].analyse(texts, for_topics, detail))
+            code: iter(self.pipelines[code].analyse(texts, for_topics, detail, for_sample))
             for code, texts in _by_language(prepared).items()
         }
         return [

@@ -28,6 +28,7 @@ from attentionrank.profile import Profile
 from attentionrank.ranking.acceptance_signals import prominent_tags
 from attentionrank.ranking.name_signals import (
     ANY_ENCODER,
+    KindProbabilities,
     kind_probabilities,
     load_name_weights,
     measure_names,
@@ -40,7 +41,7 @@ from attentionrank.ranking.names import (
     likely_names,
     name_df_keys,
 )
-from attentionrank.ranking.scoring import PhraseScorer, Scored
+from attentionrank.ranking.scoring import Measured, PhraseScorer, Scored
 from attentionrank.ranking.selection import PREFERENCE, Choice, choose
 from attentionrank.results import Keyphrase, Name, Result
 from attentionrank.rules import Rules
@@ -193,42 +194,77 @@ class Pipeline:
             phrases.hide(reading.names, self.rules.drop_names)
         return phrases
 
-    def analyse(self, texts: Sequence[Prose], for_topics: bool, detail: bool) -> list[Analysis]:
+    def analyse(
+        self, texts: Sequence[Prose], for_topics: bool, detail: bool, for_sample: bool
+    ) -> list[Analysis]:
+        """Each step runs over all the texts, so that its code stays in the CPU's cache.
+
+        Only a text that may join a sample needs its df keys and its leading phrases.
+        """
         details = [Detail(reading, self.phrases(reading)) for reading in self.read(texts)]
-        analyses = list(map(self._measure, details))
-        summaries = list(map(self._summarise, details, analyses)) if for_topics else repeat(None)
+        names = list(map(self._measure_names, details))
+        analyses = list(map(self._select, details, names, repeat(for_sample)))
+        analyses = list(map(self._measure, details, analyses))
+        summaries = (
+            list(map(self._summarise, details, analyses, repeat(for_sample)))
+            if for_topics
+            else repeat(None)
+        )
         return [
             replace(analysis, summary=summary, detail=its_detail if detail else None)
             for analysis, summary, its_detail in zip(analyses, summaries, details, strict=False)
         ]
 
-    def _measure(self, detail: Detail) -> Analysis:
+    def _measure_names(self, detail: Detail) -> dict[str, KindProbabilities]:
+        return kind_probabilities(measure_names(detail.reading, detail.phrases), self._name_weights)
+
+    def _select(
+        self, detail: Detail, names: dict[str, KindProbabilities], for_sample: bool
+    ) -> Analysis:
+        """The analysis of a text whose candidates have not been measured yet."""
         prose, phrases = detail.reading.prose, detail.phrases
-        names = kind_probabilities(measure_names(detail.reading, phrases), self._name_weights)
-        if self.profile.as_published:
-            sentence_keys = []
-            df_keys = [tag for tag, phrase in phrases.by_tag.items() if phrase.whole]
-        else:
-            sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in prose.sentences]
-            name_keys = name_df_keys(phrases.by_tag, names, prose)
-            df_keys = [*phrases.by_tag, *dict.fromkeys(sentence_keys), *name_keys]
-            df_keys += prominence_keys(prominent_tags(phrases))
+        sentences = [] if self.profile.as_published else prose.sentences
+        sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in sentences]
+        df_keys = self._df_keys(phrases, names, sentence_keys) if for_sample else []
         apply_lists(phrases, self.lists[prose.language])
         grammar = self._grammars[prose.language]
         candidates, dropped = select(phrases, self.profile, self.rules, grammar)
-        measured = self.scorer.measure(detail.reading, phrases, candidates)
         return Analysis(
-            prose, candidates, dropped, measured, names, sentence_keys, df_keys, None, None
+            prose,
+            candidates,
+            dropped,
+            Measured({}, None),
+            names,
+            sentence_keys,
+            df_keys,
+            None,
+            None,
         )
 
-    def _summarise(self, detail: Detail, analysis: Analysis) -> Summary:
+    def _df_keys(
+        self, phrases: Phrases, names: dict[str, KindProbabilities], sentence_keys: list[str]
+    ) -> list[str]:
+        if self.profile.as_published:
+            return [tag for tag, phrase in phrases.by_tag.items() if phrase.whole]
+        return [
+            *phrases.by_tag,
+            *dict.fromkeys(sentence_keys),
+            *name_df_keys(phrases.by_tag, names, phrases.prose),
+            *prominence_keys(prominent_tags(phrases)),
+        ]
+
+    def _measure(self, detail: Detail, analysis: Analysis) -> Analysis:
+        measured = self.scorer.measure(detail.reading, detail.phrases, analysis.candidates)
+        return replace(analysis, measured=measured)
+
+    def _summarise(self, detail: Detail, analysis: Analysis, for_sample: bool) -> Summary:
+        summary = summarise(detail.reading, self.embedder)
+        if not for_sample:
+            return summary
         order = np.argsort(-self.scorer.odds_alone(analysis.measured), kind="stable")
         ranking = [analysis.candidates[number] for number in order.tolist()]
-        return replace(
-            summarise(detail.reading, self.embedder),
-            mentions=leading_phrases(detail.phrases, ranking),
-            sentence_keys=analysis.sentence_keys,
-        )
+        mentions = leading_phrases(detail.phrases, ranking)
+        return replace(summary, mentions=mentions, sentence_keys=analysis.sentence_keys)
 
     def rank(self, analysis: Analysis, frequencies: Frequencies | None, top: int) -> Ranked:
         candidates, prose = analysis.candidates, analysis.prose

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain, islice
 
 import numpy as np
@@ -31,6 +32,10 @@ class Reading:
     attention: Floats
     """What the word's pieces receive from each head. The mean piece receives 1."""
     vectors: Floats
+
+    @cached_property
+    def mean_vector(self) -> Floats:
+        return np.asarray(self.vectors.mean(axis=0))
 
 
 class Reader:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from attentionrank.frequencies import LEAST_COUNT, Frequencies
 from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.subwords import SubwordTokenizer
 from attentionrank.ranking.occurrences import Occurrences
-from attentionrank.ranking.signals import Signals, title_end
+from attentionrank.ranking.signals import Signals, as_columns, title_end
 
 Columns = list[tuple[str, Floats]]
 """Blocks of columns, each with the name of the signal that an explanation credits it to."""
@@ -40,9 +41,8 @@ def of_text(
     counts, in_title = Counter(stems), set(stems[:title])
     pieces = list(map(tokenizer.cut, words))
     # A vocabulary of word pieces is in order of frequency, so a high number means a rare word.
-    logs = np.log1p(
-        np.array([[counts[s] for s in stems], [*map(len, pieces)], [*map(max, pieces)]])
-    )
+    numbers = chain(map(counts.__getitem__, stems), map(len, pieces), map(max, pieces))
+    logs = np.log1p(np.fromiter(numbers, np.int64).reshape(3, -1))
     flags = np.zeros((2, len(words)))
     flags[0], flags[1, list(phrases.prose.lowered)] = [stem in in_title for stem in stems], 1
     by_word = np.concatenate([logs.T, flags.T, relevance], axis=1, dtype=np.float32)
@@ -51,7 +51,7 @@ def of_text(
     by_phrase = places.mean(pairs.reshape(len(pairs), -1))
 
     facts = [(c.needs_df, len(c.whole), c.words, (c.whole or c.places)[0][0]) for c in candidates]
-    needs_df, whole, length, first_whole = np.array(facts, np.float32).T
+    needs_df, whole, length, first_whole = as_columns(facts).astype(np.float32)
     first = places.starts[places.first]
     opening = [
         first < first_end,

@@ -102,7 +102,7 @@ class PhraseScorer:
         """From 0 to 1: how far the text reads like a forum post."""
         if not self._forum_weights:
             return 0.0
-        log_odds = float(reading.vectors.mean(axis=0) @ self._gate[:-1] + self._gate[-1])
+        log_odds = float(reading.mean_vector @ self._gate[:-1] + self._gate[-1])
         return (1 + math.tanh(log_odds / 2)) / 2
 
     def weights_at(self, forum_share: float) -> dict[str, Floats]:
@@ -128,7 +128,7 @@ class PhraseScorer:
             columns = self._columns(reading, phrases, candidates, places, signals, network.centre)
             hidden = weighed_wording(reading.vectors, places, network.wording)
             hidden += joined(columns) @ network.text
-            hidden += reading.vectors.mean(axis=0) @ network.gist + network.bias
+            hidden += reading.mean_vector @ network.gist + network.bias
         return Measured(parts, weights.get("df", np.zeros(4, np.float32)), hidden)
 
     def score(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,7 +46,7 @@ def text_signals(
         (c.words, len(c.whole), len(c.tag.encode()) < 3, c.defined, _NAME_ROWS[c.kind])
         for c in candidates
     ]
-    words, whole, is_tiny, is_defined, kinds = np.array(facts, np.int64).T
+    words, whole, is_tiny, is_defined, kinds = as_columns(facts)
 
     def by_length(*columns: ArrayLike) -> Floats:
         """The second half lets a weight change with the length of the text."""
@@ -67,6 +68,11 @@ def text_signals(
             [*subject, *(kinds == np.arange(1, len(_NAME_ROWS))[:, None])], np.float32
         ).T,
     }
+
+
+def as_columns(rows: Sequence[tuple[int, ...]]) -> Ints:
+    """`np.array(rows).T`, without its slow search for the rows' shape and type."""
+    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(len(rows), -1).T
 
 
 def title_end(sentences: Sequence[Span]) -> int:
