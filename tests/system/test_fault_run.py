@@ -43,10 +43,10 @@ def assert_that_the_check_can_fail(found, state, index, archive):
     assert "lost its label" in said(right, labels={topic: "Another"})
     assert check.problems({id_: right}, {}, {}, {}) == [f"{id_} is back"]
 
-    # Stamps that name the first snapshot, whichever gave the keyphrases.
+    # Stamps that name the last snapshot, whichever gave the keyphrases.
     misdated = copy.deepcopy(found)
     for source in misdated.values():
-        source["keyphrases_meta"]["snapshot"] = archive.numbers("snapshot")[0]
+        source["keyphrases_meta"]["snapshot"] = archive.numbers("snapshot")[-1]
     problems = " ".join(check.problems(misdated, truth, check.examples, {}))
     assert "wrong keyphrases" in problems
 
@@ -59,7 +59,11 @@ def test_a_stamp_is_wrong_without_the_write_guard(owner, state, index, monkeypat
     owner.fill(index, {"1": {"text": PUMP}})
     watch(state, index, backfill=True)
     steps = Steps(state, index)
-    steps.run(steps.cut(), meanwhile=lambda: owner.fill(index, {"1": {"text": BREAD}}))
+    with monkeypatch.context() as patch:  # That check is the last step before the bulk.
+        patch.setattr(
+            writes, "_check_shard_unchanged", lambda *_: owner.fill(index, {"1": {"text": BREAD}})
+        )
+        steps.run(steps.cut())
     assert steps.seen == 1
     steps.run_all()
     assert is_current(find_watch(state, index), owner.get(index, "1")["_source"]) == guard

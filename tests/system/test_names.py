@@ -71,11 +71,11 @@ def test_a_pattern_in_the_block_list_removes_a_found_topic(cli, owner, index, tm
     owner.fill(index, documents)
     cli("backfill", index, "--fields", "text", "--wait")
     before = set(owner.facets(index, 100, "keyphrases_topics"))
-    assert "ATM fee" in before and "XXXX" not in " ".join(before)
+    assert "Bank fees" in before and "XXXX" not in " ".join(before)
 
-    (tmp_path / "block.txt").write_text("*XXXX*\n*ATM*\n")
+    (tmp_path / "block.txt").write_text("*XXXX*\n*fee*\n")
     cli("backfill", index, "--block", tmp_path / "block.txt", "--wait")
-    assert set(owner.facets(index, 100, "keyphrases_topics")) == before - {"ATM fee"}
+    assert set(owner.facets(index, 100, "keyphrases_topics")) == before - {"Bank fees"}
     assert "xxxx" not in " ".join(owner.facets(index, 100))
 
 

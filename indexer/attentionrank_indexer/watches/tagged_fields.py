@@ -58,10 +58,13 @@ def changes_nothing(hit: Hit, fields: Json) -> bool:
 
 
 def _lasting(stamp: Stamp, watch: Watch) -> list[object]:
-    """The parts of a stamp that are worth a write. Its version, df snapshot and fit are not."""
+    """The parts of a stamp that are worth a write. Its version, df snapshot and fit are not.
+
+    Nor are its topics' ids: a stamp of an older fit is scored again, and never relabelled.
+    """
     labels = [stamp.label_values(name) for name in ("field", "watch", "awaits", "is")]
     has_settings = stamp.has_label("inputs", watch.base_version)
-    return [stamp.digest, stamp.status, stamp.topic_ids, stamp.vector, labels, has_settings]
+    return [stamp.digest, stamp.status, stamp.vector, labels, has_settings]
 
 
 def _given_up(hit: Hit) -> list[FacetField]:

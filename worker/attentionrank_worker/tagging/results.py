@@ -169,9 +169,12 @@ def _chosen(
     taxonomy: Taxonomy, stated: Sequence[Topic], earned: Sequence[str], is_settled: bool
 ) -> list[Topic]:
     """The stated topics and the earned ones. Once people have settled it, only words earn any."""
-    # In the order of their ids, so that a change of their scores alone calls for no write.
-    open_ids = [id_ for id_ in sorted(earned) if not is_settled or id_ in taxonomy.by_words]
-    guessed = filter(None, map(taxonomy.resolve, open_ids))
+    # Branch by branch in the order of their ids, so that a change of their scores alone calls for no write.
+    open_ids = [id_ for id_ in earned if not is_settled or id_ in taxonomy.by_words]
+    guessed = sorted(
+        filter(None, map(taxonomy.resolve, open_ids)),
+        key=lambda topic: [member.id for member in taxonomy.lineage(topic)],
+    )
     return list({topic.id: topic for topic in (*stated, *guessed)}.values())
 
 
