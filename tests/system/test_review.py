@@ -8,7 +8,7 @@ from harness.owner import sample
 def test_a_review_accepted_unedited_removes_a_credit_and_a_duplicate(cli, owner, index, tmp_path):
     documents = sample(24)
     for id_ in list(documents)[:8]:
-        documents[id_] = {"text": f"BERLIN (Zebra Press) - {documents[id_]['text']}"}
+        documents[id_] = {"text": f"Our reporter (Zebra Press) writes: {documents[id_]['text']}"}
     for n, trade in enumerate(["steel", "wheat", "cotton", "timber", "copper", "coffee", "wool"]):
         country = "US" if n > 3 else "United States"
         documents[trade] = {
@@ -17,7 +17,7 @@ def test_a_review_accepted_unedited_removes_a_credit_and_a_duplicate(cli, owner,
     documents["plain"] = {"text": "The plumber advised us to flush the boiler."}
     owner.fill(index, documents)
     (tmp_path / "old.txt").write_text("zeppelin\n")
-    cli("watch", index, "--fields", "text", "--block", tmp_path / "old.txt")
+    cli("watch", index, "--fields", "text", "--block", tmp_path / "old.txt", "--min-score", 0)
     assert "has tags yet" in cli.refusal("review", index)
     cli("backfill", index, "--wait")
     assert {"zebra press", "us"} <= {

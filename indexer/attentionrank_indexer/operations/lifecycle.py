@@ -122,7 +122,11 @@ def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -
     for member in members:
         for shard in member.shards:
             is_checked = member.index.name in ready
-            state.put(Ledger.open(watch, member.index, shard, shard.checkpoint, is_checked))
+            ledger = Ledger.open(watch, member.index, shard, shard.checkpoint, is_checked)
+            ledger.reached = ledger.aim = (
+                watch.wanted
+            )  # What is there already waits for a backfill.
+            state.put(ledger)
     if kept := state.get(KeptList, watch.name):
         take_over(state, kept, watch)
     if not state.create(watch):
