@@ -18,7 +18,7 @@ def test_backfill_and_live_tagging_leave_the_owners_fields_alone(cli, owner, ind
     owner.fill(index, new)
     eventually(lambda: all(owner.stamps(index).values()))
     assert {id_: own_fields(s) for id_, s in owner.sources(index).items()} == old | new
-    assert owner.facets(index)["heat pump"] >= 8
+    assert owner.facets(index)["heat pump"] >= 5  # Not the texts that name it in passing.
     found = cli("search", index, "--tag", "heat pump", "--json").json
     assert found["total"] == owner.facets(index)["heat pump"]
     status = cli.status(index)

@@ -72,7 +72,6 @@ def publish(state: State, watch: Watch, sampling: Sampling) -> None:
 
 def delete_unused(state: State, name: str, watch_id: str) -> None:
     """Delete the tables and blobs that the watch does not name, unless a sampling is under way."""
-    state.engine.refresh(state.index)
     # Listed first: whatever a sampling had stored by then is published or given up once it is gone.
     tables, pieces = state.keys(StoredTables, watch_id), state.keys(Piece, watch_id)
     watch = None if state.get(Sampling, watch_id) else state.get(Watch, name)
