@@ -4,7 +4,7 @@
 
 `data/names.tsv` has model-labelled names: a set, a tag, and the kind that it really is there.
 Products, identifiers, fragments, lone given names and postal codes of states are of the kind "none".
-`data/name_texts.tsv` has model-written recipes, shop listings and customers' reviews.
+`data/name_texts.tsv` has model-written recipes, shop listings, reviews, complaints and German news.
 
 `fast` and `turbo` get weights of their own, with word vectors. The other languages and all other
 encoders share weights without vectors, which are fitted on every set.
@@ -44,7 +44,10 @@ from training.named_text import uner_texts
 _LABELS = Path(__file__).parent / "data" / "names.tsv"
 _TEXTS = _LABELS.with_name("name_texts.tsv")
 _OUTPUT = Path(__file__).parents[1] / "attentionrank" / "data" / "names.json"
-_GERMAN = "library-de"
+_GERMAN = ("library-de", "meldungen")
+_ABOUT_FIRMS = ("reviews", "grievances")
+_FIRMS_IMPORTANCE = {"turbo": 1.0, "fast": 4.0}
+"""Of those small sets, chosen on held-out labels. In the others a coined word is mostly a product."""
 _NEWS_LANGUAGES = ("pt", "zh")
 """Universal NER has people's labels for these, in `dev` files that the head was not trained on."""
 _MULTILINGUAL_IMPORTANCE = 4.0
@@ -104,15 +107,16 @@ def as_text(reading: Reading, phrases: Phrases) -> Text:
 
 def _importance(name: str, documents: int) -> float:
     """Of one document's name. A name counts as the root of its documents in all."""
-    is_multilingual = name in (_GERMAN, *_NEWS_LANGUAGES)
+    is_multilingual = name in (*_GERMAN, *_NEWS_LANGUAGES)
     return float((_MULTILINGUAL_IMPORTANCE if is_multilingual else 1) / documents**0.5)
 
 
-def fit_text(sets: Sets, labels: Labels, with_vectors: bool) -> NameWeights:
+def fit_text(sets: Sets, labels: Labels, with_vectors: bool, firms: float) -> NameWeights:
     parts, classes, importance = [], [], []
     for name, texts in sets.items():
         measured = [text.measures for text in texts if text.measures]
         documents = Counter(one.tag for measures in measured for one in measures.names)
+        of_set = firms if name in _ABOUT_FIRMS else 1
         for m in measured:
             for row, one in enumerate(m.names):
                 label = labels.get((name, one.tag))
@@ -120,7 +124,7 @@ def fit_text(sets: Sets, labels: Labels, with_vectors: bool) -> NameWeights:
                     parts.append((m.text[row], m.head[row], m.wording[row] if with_vectors else []))
                     classes.append((*FIELD_KINDS, "none").index(label or "none"))
                     share = 1 if label else _OTHER_IMPORTANCE
-                    importance.append(share * _importance(name, documents[one.tag]))
+                    importance.append(of_set * share * _importance(name, documents[one.tag]))
     text, head, wording = (np.array(part, np.float32) for part in zip(*parts, strict=True))
     centre = wording.mean(axis=0)
     scale = _WORDING_LENGTH / max(float(np.linalg.norm(wording - centre, axis=1).mean()), 1e-6)
@@ -145,13 +149,15 @@ def chosen_names(texts: list[Text], weights: NameWeights) -> Iterator[ChosenName
                 yield name
 
 
-def held_out_names(sets: Sets, labels: Labels, with_vectors: bool) -> dict[str, list[ChosenName]]:
+def held_out_names(
+    sets: Sets, labels: Labels, with_vectors: bool, firms: float
+) -> dict[str, list[ChosenName]]:
     """Each set is judged by weights that have not seen it, as a user's index is."""
-    chosen = {}
+    chosen: dict[str, list[ChosenName]] = {}
     for fold in range(_FOLDS):
         held_out = sorted(sets)[fold::_FOLDS]
         others = {name: texts for name, texts in sets.items() if name not in held_out}
-        weights = fit_text(others, labels, with_vectors)
+        weights = fit_text(others, labels, with_vectors, firms)
         chosen |= {name: list(chosen_names(sets[name], weights)) for name in held_out}
     return chosen
 
@@ -169,9 +175,10 @@ def fit_sample(chosen: dict[str, list[ChosenName]], labels: Labels) -> dict[str,
     return dict(zip(SampleSignals._fields, model.coef_[0].round(3).tolist(), strict=True))
 
 
-def fit(sets: Sets, labels: Labels, with_vectors: bool) -> NameWeights:
-    sample = fit_sample(held_out_names(sets, labels, with_vectors), labels)
-    return replace(fit_text(sets, labels, with_vectors), sample=sample)
+def fit(sets: Sets, labels: Labels, with_vectors: bool, firms: float = 1) -> NameWeights:
+    """`firms` is the importance of the sets about firms."""
+    sample = fit_sample(held_out_names(sets, labels, with_vectors, firms), labels)
+    return replace(fit_text(sets, labels, with_vectors, firms), sample=sample)
 
 
 def save(by_head: dict[str, NameWeights]) -> None:
@@ -193,13 +200,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data")
     data, labels = parser.parse_args().data, read_labels()
-    english = sorted({name for name, _ in labels} - {_GERMAN})
+    english = sorted({name for name, _ in labels} - {*_GERMAN})
     by_head = {}
-    for profile in ("turbo", "fast"):
+    for profile, firms in _FIRMS_IMPORTANCE.items():
         extractor = Extractor(profile, language=ENGLISH)
         sets = {name: read_set(data, name, extractor) for name in english}
-        by_head[extractor.pipeline.profile.tagger] = fit(sets, labels, with_vectors=True)
-    sets[_GERMAN] = read_set(data, _GERMAN, Extractor(language="de"))
+        by_head[extractor.pipeline.profile.tagger] = fit(
+            sets, labels, with_vectors=True, firms=firms
+        )
+    sets |= {name: read_set(data, name, Extractor(language="de")) for name in _GERMAN}
     for language in _NEWS_LANGUAGES:
         sets[language], given = read_sentences(data, language)
         labels |= given

@@ -245,8 +245,12 @@ def _with_pairs_joined(
 def short_forms(people: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Pairs such as "roddick" and "andy roddick", where only one person can be meant."""
     full_names = [name.split() for name in people if " " in name]
-    for short in (name for name in people if " " not in name):
-        by_surname = [words for words in full_names if words[-1] == short]
-        matching = by_surname or [words for words in full_names if words[0] == short]
+    # A surname of several words, such as "da vinci", follows a given name.
+    with_given_name = [words for words in full_names if words[0].title() in GIVEN_NAMES]
+    surnames = {" ".join(words[1:]) for words in with_given_name}
+    wholes = [words for words in full_names if " ".join(words) not in surnames]
+    for short in (name for name in people if " " not in name or name in surnames):
+        by_surname = [words for words in wholes if short in (words[-1], " ".join(words[1:]))]
+        matching = by_surname or [words for words in wholes if words[0] == short]
         if len(matching) == 1:
             yield short, " ".join(matching[0])

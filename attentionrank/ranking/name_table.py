@@ -4,7 +4,7 @@ It is counted with the document frequencies, under keys that no phrase can have.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import log
 from typing import NamedTuple
 
@@ -13,18 +13,23 @@ from attentionrank.ranking.name_signals import FIELD_KINDS, KindProbabilities
 from attentionrank.results import NameKind
 from attentionrank.text.countries import country, initials
 from attentionrank.text.languages import ENGLISH
+from attentionrank.text.languages.english.lexicon import is_known
 
 _LEVELS = (0.125, 0.375, 0.625, 0.875)
 """A table holds only counts. How many documents pass each level gives their mean probability."""
+_LEAST_TO_JOIN = 0.5
+"""A word is short for a longer name only if it is more likely than not to be a name itself."""
+_LONGEST_BY_CHANCE = 3
+"""Longer initials seldom match a name by chance, so they join it in any case."""
 _CLEAR_MAJORITY = 0.75
-"""A surname stands for the person who has this share of the documents with its full names."""
+"""A part stands for the name that has this share of the documents with its longer names."""
 _LINKS = ("of", "and", "for", "on")
 
 # A key begins with one of these marks, or else counts a spelling.
 _MARKED = "!"
 _LIKELY = "?"
 _SHORT_FOR = "="
-_SURNAME = ">"
+_PART = ">"
 _BESIDE = "+"
 
 
@@ -46,6 +51,12 @@ class SampleSignals(NamedTuple):
     """The log odds that the head is right, in this corpus, when it marks a name of the kind."""
     own_kind_odds: float
     """`kind_odds`, scaled down as `text_odds` is."""
+    coined_documents: float
+    """`documents`, for an organisation's coined word or acronym where `kind_odds` is positive.
+
+    One text seldom shows whether such a word is a firm or a product, so its mean probability stays
+    low, however many documents have it. The corpus's other organisations settle the doubt.
+    """
 
 
 def name_keys(tag: str, spelling: str, probabilities: KindProbabilities) -> Iterator[str]:
@@ -63,13 +74,16 @@ def acronym_key(acronym: str, tag: str) -> str:
 
 
 def short_form_keys(kinds: Mapping[str, NameKind]) -> Iterator[str]:
-    """The surnames in a text's full names, and each firm that it writes with and without a last word."""
+    """The parts of a text's longer names, and each firm that it writes with and without a last word."""
     for tag, kind in kinds.items():
         opening, _, last = tag.rpartition(" ")
         if opening and kind == "person":
-            yield name_key(_SURNAME + last, "")
-        elif kind == "organization" and kinds.get(opening) == kind:
-            yield name_key(_BESIDE + opening, tag)
+            # A given name counts too: "Paul" alone may be Paul Simon as well as Rand Paul.
+            yield from (name_key(_PART + part, "") for part in (tag.split()[0], last))
+        elif kind == "organization":
+            yield from (name_key(_PART + part, "") for part in _parts(tag) if " " in part)
+            if kinds.get(opening) == kind:
+                yield name_key(_BESIDE + opening, tag)
 
 
 def _probability_keys(tag: str, probabilities: KindProbabilities) -> Iterator[str]:
@@ -121,20 +135,31 @@ class NameTable:
         """The tag that most documents define this acronym as."""
         return self._commonest(_SHORT_FOR + acronym)
 
-    def usual_form(self, tag: str, kind: NameKind, is_acronym: bool) -> str | None:
-        """The tag under which the corpus has this name. None for a surname that several share."""
-        if is_acronym:
-            spelt_out = self._by_initials.get((_letters(tag), kind), []) * (kind != "person")
-            tag = self.long_form(tag) or (spelt_out[0] if len(spelt_out) == 1 else tag)
-        tag = self._by_letters.get(_letters(tag), tag)
-        whole = self._whole(tag, self.kind(tag) or kind)
-        return whole and self._commoner.get(whole, whole)
+    def usual_form(
+        self, tag: str, kind: NameKind, is_acronym: bool, probability: float
+    ) -> str | None:
+        """The tag under which the corpus has this name. None for a surname that several share.
 
-    def signals(self, tag: str, kind: NameKind, probability: float) -> SampleSignals:
+        `probability` is that in the text at hand.
+        """
+        may_join = max(probability, self.probability(tag, kind)) >= _LEAST_TO_JOIN
+        if is_acronym:
+            spelt_out = self._by_initials.get((_letters(tag), kind), [])
+            is_no_chance = may_join or len(_letters(tag)) > _LONGEST_BY_CHANCE
+            is_clear = is_no_chance and kind != "person" and len(spelt_out) == 1
+            tag = self.long_form(tag) or (spelt_out[0] if is_clear else tag)
+        tag = self._by_letters.get(_letters(tag), tag)
+        kind = self.kind(tag) or kind
+        if kind == "person" and " " not in tag and not may_join:
+            return None if (tag, kind) in self._by_part else tag
+        return self._commonest_whole(tag, kind)
+
+    def signals(self, tag: str, kind: NameKind, probability: float, language: str) -> SampleSignals:
         """`probability` is that in the text at hand."""
         documents = self._count(_MARKED + tag)
         own_share = min(1, (LEAST_COUNT - 1) / max(documents, 1))
         named = max(documents, LEAST_COUNT - 1)
+        shared = log(named / (LEAST_COUNT - 1))
         kind_odds = self._log_odds(f"*{kind}", kind)
         return SampleSignals(
             kind == "person",
@@ -142,11 +167,18 @@ class NameTable:
             kind == "organization",
             own_share * log((probability + 0.01) / (1.01 - probability)),
             (1 - own_share) * self._log_odds(tag, kind),
-            log(named / (LEAST_COUNT - 1)),
+            shared,
             log(max(self._counts.get(tag, 0) / named, 1)),
             kind_odds,
             own_share * kind_odds,
+            shared * (kind == "organization" and kind_odds > 0 and self._is_coined(tag, language)),
         )
+
+    def _is_coined(self, tag: str, language: str) -> bool:
+        """Only English has a dictionary here, so in other languages only acronyms count."""
+        is_acronym = (self.spelling(tag) or "").isupper()
+        is_word = " " not in tag and len(tag) > 2  # Two letters can stand for anything.
+        return is_word and (is_acronym or (language == ENGLISH and not is_known(tag)))
 
     def _whole(self, tag: str, kind: NameKind) -> str | None:
         """The name that this is a part of, or else the tag. "York" is not short for "New York"."""
@@ -156,13 +188,24 @@ class NameTable:
         if kind == "person":
             best = self._commoner.get(wholes[0], wholes[0])
             forms = (whole for whole in wholes if self._commoner.get(whole, whole) == best)
-            documents = sum(self._count(_MARKED + form) for form in forms)
-            namesakes = self._count(_SURNAME + tag.rpartition(" ")[2])
-            return best if documents >= _CLEAR_MAJORITY * namesakes else tag if " " in tag else None
+            is_clear = self._is_majority(forms, tag.rpartition(" ")[2])
+            return best if is_clear else tag if " " in tag else None
         # "Homeland Security" is a fragment of its department's name, however common it is.
         is_cut_off = any(wholes[0].endswith(f" {link} {tag}") for link in _LINKS)
         is_rarer = self._support(tag) <= self._support(wholes[0])
-        return self._whole(wholes[0], kind) if " " in tag and (is_cut_off or is_rarer) else tag
+        if " " not in tag or not (is_cut_off or is_rarer):
+            return tag
+        resolved = [self._commonest_whole(whole, kind) for whole in wholes]
+        forms = (whole for whole, its in zip(wholes, resolved, strict=True) if its == resolved[0])
+        return resolved[0] if self._is_majority(forms, tag) else tag
+
+    def _commonest_whole(self, tag: str, kind: NameKind) -> str | None:
+        whole = self._whole(tag, kind)
+        return whole and self._commoner.get(whole, whole)
+
+    def _is_majority(self, forms: Iterable[str], part: str) -> bool:
+        documents = sum(self._count(_MARKED + form) for form in forms)
+        return documents >= _CLEAR_MAJORITY * self._count(_PART + part)
 
     def _without_optional_words(self, tag: str) -> str:
         """Leave out middle initials, an agency's country, or the "Bank" that texts drop at will."""

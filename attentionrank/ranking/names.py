@@ -87,12 +87,13 @@ def as_in_corpus(
     else:
         own, is_acronym = by_tag[tag], _spelling(candidate, prose).isupper()
         kind = table.kind(tag) or max(FIELD_KINDS, key=own.__getitem__)
-    if (usual := table.usual_form(tag, kind, is_acronym)) is None:
+    if (usual := table.usual_form(tag, kind, is_acronym, own[kind] if own else 1)) is None:
         return None
     kind = table.kind(usual) or kind
     # A short form is as likely as the name that it stands for.
     probability = own[kind] if own and usual == tag else table.probability(usual, kind)
-    return ChosenName(candidate, usual, kind, table.signals(usual, kind, probability))
+    signals = table.signals(usual, kind, probability, prose.language)
+    return ChosenName(candidate, usual, kind, signals)
 
 
 def likely_names(names: Sequence[ChosenName], weights: Mapping[str, float]) -> Iterator[ChosenName]:

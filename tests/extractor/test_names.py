@@ -142,6 +142,11 @@ SAMPLE = {
     "I hold {} shares of Wells Fargo Bank. Wells Fargo pays a dividend.": 3,
     "The bank Wells Fargo closed {} branches.": 3,
     "The retailer Walmart said that it will open {} stores.": 6,
+    "The charity Amnesty International published {} reports.": 4,
+    "Rand Paul gave {} interviews.": 4,
+    "Paul Simon wrote {} songs.": 2,
+    "Ohio State University hired {} teachers.": 4,
+    "Arizona State University hired {} teachers.": 4,
     "I sent an email {} times.": 44,
 }
 
@@ -189,6 +194,46 @@ def test_a_corpus_turns_down_unlikely_and_unclear_names(extractor, stats, text):
     assert field_values(extractor, text, stats) == {}
 
 
+@pytest.mark.parametrize(
+    ("text", "other_name"),
+    [
+        ("The new phone uses AI to sort photos.", "Amnesty International"),
+        ("Paul said that he would stay.", "Rand Paul"),
+        ("She teaches at State University.", "State University"),
+    ],
+)
+def test_a_part_or_initials_join_no_name_by_chance(extractor, stats, text, other_name):
+    assert values(extractor, text)
+    longer = set(values(extractor, text, stats)) - set(values(extractor, text))
+    assert not [label for label in longer if label.endswith(other_name)]
+
+
+def test_a_surname_of_two_words_joins_the_full_name(extractor):
+    text = "Van Gogh sold little. Vincent van Gogh painted in Arles, where he met Paul Gauguin."
+    assert set(values(extractor, text)) == {"Vincent van Gogh", "Arles", "Paul Gauguin"}
+
+
+def test_coined_names_of_firms_that_many_documents_have_are_written(extractor):
+    firms = ["Quorvex", "Credimax", "Verifile", "Scorion", "Datalert", "Trustium"]
+    vague = [
+        "My {} report lists 3 accounts that are not mine after {} days.",
+        "These items are still on {} after {} days.",
+        "I put a freeze on {} after {} days.",
+        "The inquiry on {} is wrong after {} days.",
+        "I asked {} to remove the entries after {} days.",
+    ]
+    others = [
+        "The bank Wells Fargo charged me {} fees.",
+        "I wrote to the Federal Trade Commission {} times.",
+        "My iPhone shows {} missed calls.",
+    ]
+    texts = [frame.format(firm, n) for firm in firms for frame in vague for n in (2, 3, 4)]
+    texts += [frame.format(n) for frame in others for n in range(2, 32)]
+    results = extractor.results(texts, 10, extractor.corpus_stats(texts))
+    found = {name.label for one in results for name in one.names if name.type == "organization"}
+    assert found == {*firms, "Wells Fargo", "Federal Trade Commission"}
+
+
 def test_an_issue_tracker_has_no_organisations(extractor):
     frames = [
         "CI tests failing on {} machines",
@@ -204,7 +249,8 @@ def test_an_issue_tracker_has_no_organisations(extractor):
 
 
 def test_other_names_stay_as_they_are_in_a_corpus(extractor, stats):
-    found = values(extractor, "Linda Blair opened a shop in York for Siemens.", stats)
+    text = "Linda Blair opened a shop in York for Siemens. She lives in York."
+    found = values(extractor, text, stats)
     assert found == {"Linda Blair": "person", "York": "place", "Siemens": "organization"}
 
 
