@@ -86,10 +86,12 @@ def until_cured(fault, method):
     return rigged
 
 
-def extract_without_model(_, contents):
+def extract_without_model(tagger, contents):
     for content in contents:
         observe(content.texts)
-    return [DocumentResult("tagged", longest_words(content)) for content in contents]
+    # With a language but no vector, a document would be read again for each new topic model.
+    language = None if tagger.settings.has_topics else "en"
+    return [DocumentResult("tagged", longest_words(c), language=language) for c in contents]
 
 
 def longest_words(content):

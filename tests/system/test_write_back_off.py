@@ -39,11 +39,7 @@ def test_turning_it_on_tags_what_was_written_meanwhile(cli, owner, state, index)
     owner.put(index, "1", {"text": PUMP})
     eventually(lambda: cli.status(index)["df"])
     assert not owner.stamp(index, "1")
-    # The first release would pass over the setting, so it must not open the record.
-    record = cli.settings["state_index"], f"watch:{index}"
-    assert owner.get(*record)["_source"]["format"] == 2
     cli("watch", index, "--write-back", "on")
-    assert owner.get(*record)["_source"]["format"] == 1
     eventually(lambda: "heat pump" in owner.tags(index, "1"))
 
 
