@@ -29,7 +29,8 @@ _LONGEST_ACRONYM = 4
 _LEAST_LOG_ODDS = 1.4
 """A probability of 0.8: a false name stands out in a facet more than a missing one."""
 _LEAST_LOG_ODDS_ALONE = 2.2
-"""A probability of 0.9, for a name that the sample does not share. Such names fill a small field."""
+"""A probability of 0.9, for a name that the sample does not share, where most names of its kind are
+false. Such names would fill the small field."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class ChosenName:
         if self.signals is None:
             return True
         terms = zip(self.signals._fields, self.signals, strict=True)
-        least = _LEAST_LOG_ODDS if self.signals.documents else _LEAST_LOG_ODDS_ALONE
+        is_doubted = not self.signals.documents and self.signals.kind_odds < 0
+        least = _LEAST_LOG_ODDS_ALONE if is_doubted else _LEAST_LOG_ODDS
         return sum(weights[signal] * value for signal, value in terms) >= least
 
 

@@ -272,3 +272,10 @@ def test_the_lists_hold_for_the_full_form_of_a_short_one(stats):
 )
 def test_a_dateline_or_a_speakers_label_alone_makes_no_name(extractor, text, names):
     assert set(values(extractor, text)) == names
+
+
+def test_a_clear_name_is_written_in_a_corpus_that_has_no_names(extractor):
+    stats = extractor.corpus_stats([f"The boiler number {n} leaks." for n in range(100)])
+    text = "Angela Merkel met engineers of Siemens in Berlin. Merkel praised the new heat pump."
+    names = next(extractor.results([text], stats=stats)).names
+    assert {name.label for name in names} == {"Angela Merkel", "Siemens", "Berlin"}

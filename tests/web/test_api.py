@@ -40,7 +40,7 @@ def test_a_language_beside_a_batch_holds_for_the_documents_that_give_none(web):
 
 
 def test_top_cuts_the_keyphrases_and_leaves_the_names_as_the_fields_have_them(web, site):
-    request = {"index": site.articles, "text": "She flew from Berlin to Paris, and on to Tokyo."}
+    request = {"index": site.articles, "text": "She flew from Berlin to Paris, and on to Kenya."}
     reply = web.post("/api/extract", json=request | {"top": 1}).json()
     assert len(reply["keyphrases"]) == 1 and len(reply["names"]) == 3
     places = [name["label"] for name in reply["names"]]
