@@ -86,12 +86,10 @@ def until_cured(fault, method):
     return rigged
 
 
-def extract_without_model(tagger, contents):
+def extract_without_model(_, contents):
     for content in contents:
         observe(content.texts)
-    # With a language but no vector, a document would be read again for each new topic model.
-    language = None if tagger.settings.has_topics else "en"
-    return [DocumentResult("tagged", longest_words(c), language=language) for c in contents]
+    return [DocumentResult("tagged", longest_words(content)) for content in contents]
 
 
 def longest_words(content):

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from attentionrank_worker.web.links import link
 from tests.support.browsing import PHONE, click
 from tests.support.facets import SOURCES
 
@@ -66,7 +67,14 @@ def test_a_document_names_the_group_of_each_tag_and_leads_to_teaching(open_page,
     )
     expect(page.locator("h2")).to_have_text(["Related by shared tags", "Why these tags?"])
     expect(page.get_by_role("link", name="Correct these topics")).to_have_attribute(
-        "href", f"/teach?index={faceted}&id={id_}&member={faceted}"
+        "href",
+        link(
+            "/teach",
+            index=faceted,
+            id=id_,
+            member=faceted,
+            back=link("/document", index=faceted, id=id_),
+        ),
     )
 
 

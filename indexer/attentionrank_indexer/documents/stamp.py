@@ -71,9 +71,14 @@ class Stamp:
         )
 
     @property
+    def rests_on_df(self) -> bool:
+        """Whether another df snapshot could give the document other keyphrases."""
+        return self.status in ("tagged", "empty")
+
+    @property
     def was_read(self) -> bool:
         """Whether the encoder has read the text."""
-        return self.status in ("tagged", "empty") and self.language is not None
+        return self.rests_on_df and self.language is not None
 
     def has_label(self, name: str, value: object) -> bool:
         return label(name, value) in self.labels

@@ -120,7 +120,7 @@ def plan(stamp: Stamp | None, content: Observed, target: Target) -> Step:
         or "text" in content.missing
         or not target.fingerprints_of("text") <= inputs
         or not stamp.label_values("watch").isdisjoint(target.tenants)
-        or (stamp.was_read and stamp.snapshot == NO_SNAPSHOT and target.has_df)
+        or (stamp.rests_on_df and stamp.snapshot == NO_SNAPSHOT and target.has_df)
     ):
         return "extract"
     if stamp.status == "failed":
@@ -140,7 +140,7 @@ def _is_requested(stamp: Stamp, requests: Requests) -> bool:
     return bool(
         (requests.failed and stamp.status == "failed")
         or (requests.skipped and stamp.status == "skipped")
-        or (stamp.was_read and stamp.snapshot < requests.old_df)
+        or (stamp.rests_on_df and stamp.snapshot < requests.old_df)
     )
 
 
