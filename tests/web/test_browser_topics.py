@@ -68,7 +68,10 @@ def test_each_tenant_sees_its_own_topics_and_proposals(cli, owner, index, open_p
     documents = {"both": {"text": PUMP, "tenant": ["a", "b"]}, "b": {"text": BREAD, "tenant": "b"}}
     for n, source in enumerate(sample(16).values()):
         tenant, credit = [("a", "Zebra Press"), ("b", "Okapi News")][n % 2]
-        documents[str(n)] = {"text": f"BERLIN ({credit}) - {source['text']}", "tenant": tenant}
+        documents[str(n)] = {
+            "text": f"Our reporter ({credit}) writes: {source['text']}",
+            "tenant": tenant,
+        }
     owner.fill(index, documents)
     quoted = MARKUP.replace('"', '""')
     taxonomies = {a: "Zebra heating,heat pump,\n", b: f'Food,,\nBaking,"{quoted}|bread",Food\n'}
@@ -76,7 +79,7 @@ def test_each_tenant_sees_its_own_topics_and_proposals(cli, owner, index, open_p
         topics, synonyms = tmp_path / f"{name}.csv", tmp_path / f"{name}.txt"
         topics.write_text(f"label,synonyms,parent\n{rows}")
         synonyms.write_text("heat pump => zebra pump" if name == a else "loaf => bread")
-        lists = ["--topics", topics, "--synonyms", synonyms]
+        lists = ["--topics", topics, "--synonyms", synonyms, "--min-score", 0]
         cli("backfill", name, "--fields", "text", *lists, "--wait")
     assert owner.topics(index, "both") == ["Zebra heating"]
     writes = owner.writes(index)

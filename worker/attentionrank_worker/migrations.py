@@ -2,9 +2,6 @@
 
 from typing import Any
 
-from attentionrank.text.languages import ENGLISH
-from attentionrank.text.languages.enabled import as_code
-
 RECIPE_FORMAT = 4
 
 
@@ -13,10 +10,17 @@ def migrated_settings(recipe: dict[str, Any]) -> dict[str, Any]:
     settings = {name: value for name, value in recipe.items() if name not in ("rules", "format")}
     settings |= recipe.get("rules", {})
     if recipe.get("format", 1) < 4 and "languages" in settings:
-        # A text in doubt was English. Now it gets the first language.
-        names = sorted(settings["languages"].split(","), key=lambda name: as_code(name) != ENGLISH)
-        settings["languages"] = ",".join(names)
+        settings["languages"] = _english_first(settings["languages"])
     return settings if "format" in recipe else _from_format_1(settings)
+
+
+def _english_first(languages: str) -> str:
+    """A text in doubt was English. Now it gets the first language."""
+    # Imported here, so that `--help` and `status` start without the text libraries.
+    from attentionrank.text.languages import ENGLISH
+    from attentionrank.text.languages.enabled import as_code
+
+    return ",".join(sorted(languages.split(","), key=lambda name: as_code(name) != ENGLISH))
 
 
 def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
