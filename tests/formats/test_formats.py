@@ -52,7 +52,7 @@ def assert_opens_whole(opened, stored):
         assert bool(opened["requests"]["failed"]) == any("failed" in r["statuses"] for r in retags)
         if topics := stored["snapshot"].pop("topics", None):
             # The next fit needs only the list. What else goes is derived from records that stay.
-            lasting = topics.keys() - {"grown_at", "model", "examples"}
+            lasting = topics.keys() - {"grown_at", "began", "model", "examples"}
             assert holds(opened["fitted"], {name: topics[name] for name in lasting})
         stored["snapshot"].pop("summaries", None)  # Word stems, which must not stay.
     assert holds(opened, {name: stored[name] for name in stored.keys() - REPLACED})
