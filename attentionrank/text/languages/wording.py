@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from attentionrank.text.cleanup.cleaning import clean
 from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.languages.word_rules import Mention, Word, WordRules
 from attentionrank.text.pos import LINKS, NOUNS, NameSpan
@@ -70,6 +69,9 @@ class Wording:
 
         It has no parts of speech, so each of its words is tried as the head.
         """
+        # Cleaning loads numpy, which `--help` and `status` start without.
+        from attentionrank.text.cleanup.cleaning import clean
+
         text = clean(phrase).text.lower()
         words = [text[start:end] for start, end in language.words(text, (0, len(text)))]
 
