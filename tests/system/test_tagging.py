@@ -18,9 +18,11 @@ def test_backfill_and_live_tagging_leave_the_owners_fields_alone(cli, owner, ind
     owner.fill(index, new)
     eventually(lambda: all(owner.stamps(index).values()))
     assert {id_: own_fields(s) for id_, s in owner.sources(index).items()} == old | new
-    assert owner.facets(index)["heat pump"] >= 5  # Not the texts that name it in passing.
+    # Over several shards, only an aggregation with room for every tag counts exactly.
+    count = owner.facets(index, size=5000)["heat pump"]
+    assert count >= 5  # Not the texts that name it in passing.
     found = cli("search", index, "--tag", "heat pump", "--json").json
-    assert found["total"] == owner.facets(index)["heat pump"]
+    assert found["total"] == count
     status = cli.status(index)
     assert (status["coverage"], status["statuses"]["tagged"], status["blocking"]) == (1, 150, [])
 
