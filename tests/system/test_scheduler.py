@@ -224,7 +224,8 @@ def test_idle_watches_share_their_polling(dispatch, idle, owner, state, index, p
 
     proxy.requests.clear()
     assert len(idle.but(search_url=proxy.url)("status", "--json").json["watches"]) == 10
-    assert len(proxy.requests) < 3 * 10 + 10
+    # Two of a watch's five requests tell whether it owes a renewal.
+    assert len(proxy.requests) < 5 * 10 + 10
 
 
 def test_fresh_writes_get_turns_behind_a_mass_update(owner, state, index):
