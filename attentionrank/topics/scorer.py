@@ -22,8 +22,6 @@ from attentionrank.topics.weights import Linear, as_log_odds, weighted_sum, weig
 
 _USUAL_MOST = 5
 _TAUGHT_MOST = 10
-_HALF_CAUTION = 10
-"""The number of examples that halves the caution of the limits."""
 _PRIORS: tuple[type[Prior | JudgedPrior], ...] = (Prior, JudgedPrior)
 
 
