@@ -13,15 +13,8 @@ from attentionrank_indexer.documents.stamp import field_mappings
 from attentionrank_worker.cli import app
 from attentionrank_worker.monitoring.metrics import _GAUGES
 from attentionrank_worker.settings import Settings
-from attentionrank_worker.web import (
-    api,
-    example_pages,
-    examples_api,
-    ingest,
-    pages,
-    teach_pages,
-    topic_pages,
-)
+from attentionrank_worker.web import ingest
+from attentionrank_worker.web.app import ROUTERS
 from harness.commands import ROOT
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
@@ -82,8 +75,8 @@ def test_settings():
 def test_routes():
     routes = {
         f"{m} {r.path}"
-        for module in (api, example_pages, examples_api, ingest, pages, teach_pages, topic_pages)
-        for r in module.router.routes
+        for router in (*ROUTERS, ingest.router)
+        for r in router.routes
         for m in r.methods
     }
     listed = {route for row in rows("Routes") for route in quoted(row[0])}

@@ -26,6 +26,14 @@ from attentionrank_worker.web.problems import EXPECTED, status_and_message, unkn
 from attentionrank_worker.web.responses import problem
 from attentionrank_worker.web.services import Services
 
+ROUTERS = (
+    api.router,
+    examples_api.router,
+    pages.router,
+    teach_pages.router,
+    topic_pages.router,
+    example_pages.router,
+)
 _DESCRIPTION = """An error comes as `{"detail": "The cause and the cure."}`. If the server has a token,
 send it as `authorization: Bearer TOKEN`. `GET /health` gives 200 while the server runs, and needs none."""
 
@@ -41,12 +49,8 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
     )
     app.state.services = Services(settings)
-    app.include_router(api.router)
-    app.include_router(examples_api.router)
-    app.include_router(pages.router)
-    app.include_router(teach_pages.router)
-    app.include_router(topic_pages.router)
-    app.include_router(example_pages.router)
+    for router in ROUTERS:
+        app.include_router(router)
     ingest.add_route(app, settings)
     app.mount(
         "/static", StaticFiles(packages=[(__package__, "static"), ("fastapi_offline", "static")])
