@@ -41,7 +41,7 @@ def language_name(code: str) -> str:
 
 
 def too_few_documents(most: int) -> str:
-    """`most` counts the documents in the commonest language."""
+    """Why there are no topics yet. `most` counts the documents in the commonest language."""
     return (
         f"Topics wait for {MIN_DOCUMENTS} documents in one language, and there are {most}. "
         "Your own list works at any size: --topics FILE."

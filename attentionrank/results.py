@@ -10,7 +10,7 @@ NAME_KINDS: tuple[NameKind, ...] = get_args(NameKind)
 @dataclass(frozen=True)
 class Keyphrase:
     text: str
-    """As written."""
+    """The phrase as the text writes it."""
     tag: str
     """The facet value, which all ways to write the phrase share."""
     score: float
@@ -23,7 +23,7 @@ class Keyphrase:
 @dataclass(frozen=True)
 class Name:
     text: str
-    """As written, in its fullest form."""
+    """The name as the text writes it, in its fullest form."""
     label: str
     """The facet value: the spelling that the corpus uses most."""
     type: NameKind
@@ -34,7 +34,7 @@ class Name:
 class TopicScore:
     label: str
     score: float
-    """From 0 to 1: how likely the text is about it. A parent has the score of its best child."""
+    """The probability that the text is about the topic. A parent has that of its best child."""
     id: str = ""
     parents: tuple[str, ...] = ()
     """The labels of its broader topics."""
@@ -51,4 +51,4 @@ class Result:
     topics: list[TopicScore] = field(default_factory=list)
     names: list[Name] = field(default_factory=list)
     facets: dict[str, list[TopicScore]] = field(default_factory=dict)
-    """The values of each of the owner's further facets, by its name."""
+    """The values of each of the owner's facets, by the facet's name."""

@@ -10,26 +10,26 @@ from attentionrank.results import NAME_KINDS, NameKind
 
 @dataclass(frozen=True)
 class Rules:
-    """Phrases may be singular or plural, with hyphens or spaces.
+    """The owner's rules for tags. Their phrases may be singular or plural, with hyphens or spaces.
 
-    One in capitals matches only capitals. Any other matches every letter case.
+    A phrase in capitals matches only capitals. Any other matches every letter case.
     """
 
     block: Sequence[str] = ()
-    """A star stands for any letters or words."""
+    """Phrases that are never tags. A star stands for any letters or words."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
-    """From a phrase to the tag that it gets."""
+    """The tag that each of these phrases gets."""
     vocabulary: Sequence[str] = ()
     vocabulary_mode: Literal["restrict", "prefer"] = "restrict"
     min_words: int = 1
     max_words: int = 6
     min_score: float | Literal["auto"] = 0.0
-    """With "auto", as in a watch: 0.5 where scores are probabilities, and else 0.
+    """The least score of a tag. "auto", as in a watch, is 0.5 for probabilities, and else 0.
 
-    A text then keeps its best tag and the vocabulary's terms, whatever they score.
+    With "auto" a text keeps its best tag and the vocabulary's terms, whatever they score.
     """
     diversity: float = 0.0
-    """From 0 to 1: how much a phrase loses for the words that it shares with better ones."""
+    """How much a phrase loses for the words that it shares with better ones, from 0 to 1."""
     grammar: str | None = None
     """NLTK chunk rules, one a line, in place of the profile's."""
     max_df: float = 0.4

@@ -2,8 +2,7 @@
 
 python -m benchmarks.keyphrases DATA/keyphrases --profile turbo
 
-`data/verdicts.jsonl` has a model's verdicts on the tags of 30 random documents a set. For a release,
-run this file with that release's checkout as PYTHONPATH, and `--min-score 0`.
+`data/verdicts.jsonl` has a model's verdicts on the tags of 30 random documents a set.
 """
 
 import gzip

@@ -56,7 +56,7 @@ class ReadSet:
 
 
 def kept_in(cache: Path | None, name: str, make: Callable[[], T]) -> T:
-    """With `cache`, it is made once. Empty that folder after a change of the code or the weights."""
+    """Make a value, or read it from `cache`. Empty that after a change of code or weights."""
     if cache is None:
         return make()
     if not (path := cache / f"{name}.pickle").exists():

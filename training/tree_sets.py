@@ -17,13 +17,13 @@ from training.topic_sets import kept_in
 class Source:
     file: str
     size: int
-    """So many rows are taken, evenly spaced."""
+    """The number of rows that are taken, evenly spaced."""
     fields: tuple[str, ...] = ("title", "text")
     opening: str = ""
     """A pattern that the first 200 characters must hold, to make a narrow collection."""
     language: str = "en"
     rows: int | None = None
-    """They are taken from so many first rows."""
+    """The number of first rows that they are taken from."""
 
 
 TUNING = {
@@ -60,7 +60,7 @@ UNRELATED = {
     "en": {f"some {file}": Source(file, 70) for file in ("arxiv-cs", "bills", "movies")},
     "de": {"some library-de": Source("library-de", 100, language="de")},
 }
-"""By language, the texts that a report set's tree should leave alone."""
+"""The texts that a report set's tree should leave alone, by language."""
 SOURCES = TUNING | REPORT | UNRELATED["en"] | UNRELATED["de"]
 
 

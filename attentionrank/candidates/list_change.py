@@ -16,7 +16,7 @@ _OPENING = 3
 
 
 class ListChange:
-    """For one language. It may name a text that is not affected, but never misses one."""
+    """An edit of the lists in one language. It may name an unaffected text, but never misses one."""
 
     def __init__(self, before: Rules, after: Rules, language: str) -> None:
         self._language = language
@@ -51,7 +51,7 @@ class ListChange:
                     self.affects_all |= bool(form) and "*" not in entry
 
     def _literals(self, pattern: str) -> list[list[str]]:
-        """The pieces of its longest part, in each spelling. They may stand inside a word."""
+        """The pieces of a pattern's longest part, in each spelling. They may be parts of words."""
         longest = max(pattern.split("*"), key=len)
         return [_split(form, self._language) for form in _forms(longest, self._language)]
 

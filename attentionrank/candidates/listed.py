@@ -30,7 +30,7 @@ def _rename(phrases: Phrases, lists: PhraseLists) -> None:
 
 
 def _listed_places(phrases: Phrases, lists: PhraseLists) -> Iterator[tuple[Span, str, str]]:
-    """The owner's phrases count wherever they stand, whatever the grammar makes of them."""
+    """Each place of a listed phrase, with its form and tag, whatever the grammar makes of it."""
     for first, last in phrases.sentences:
         for start in range(first, last):
             openings = (phrases.plain[start], singular_word(phrases.words[start]))
@@ -45,7 +45,7 @@ def _listed_places(phrases: Phrases, lists: PhraseLists) -> Iterator[tuple[Span,
 
 
 def _block(phrases: Phrases, lists: PhraseLists) -> None:
-    """A blocked phrase takes its words along, so that its fragments do not rise in its place."""
+    """Mark the blocked phrases, and their fragments, which would otherwise rise in their place."""
     covered: set[Span] = set()
     for candidate in phrases.by_tag.values():
         if lists.is_blocked(candidate.tag, " ".join(phrases.words[slice(*candidate.shown)])):

@@ -16,13 +16,13 @@ from attentionrank.text.languages import ENGLISH
 from attentionrank.text.languages.english.lexicon import is_known
 
 _LEVELS = (0.125, 0.375, 0.625, 0.875)
-"""A table holds only counts. How many documents pass each level gives their mean probability."""
+"""Levels of probability. A table has only counts, and those at each level give the mean."""
 _LEAST_TO_JOIN = 0.5
-"""A word is short for a longer name only if it is more likely than not to be a name itself."""
+"""The least probability of being a name at which a word may be short for a longer one."""
 _LONGEST_BY_CHANCE = 3
-"""Longer initials seldom match a name by chance, so they join it in any case."""
+"""The longest initials that may match a name by chance. Longer ones join it in any case."""
 _CLEAR_MAJORITY = 0.75
-"""A part stands for the name that has this share of the documents with its longer names."""
+"""The share of the documents with a part's longer names that one needs, to be meant by it."""
 _LINKS = ("of", "and", "for", "on")
 
 # A key begins with one of these marks, or else counts a spelling.
@@ -95,7 +95,7 @@ def _probability_keys(tag: str, probabilities: KindProbabilities) -> Iterator[st
 
 
 class NameTable:
-    """Only what `LEAST_COUNT` documents share is read, since a stored table has no rarer key."""
+    """The names that `LEAST_COUNT` documents share. A stored table has no rarer key."""
 
     def __init__(self, frequencies: Frequencies) -> None:
         self._counts = frequencies.counts
@@ -121,14 +121,14 @@ class NameTable:
         self._commoner = {tag: max(pair, key=self._support) for pair in pairs for tag in pair}
 
     def spelling(self, tag: str) -> str | None:
-        """The way that most documents write it."""
+        """The way that most documents write a name."""
         return self._commonest(tag)
 
     def kind(self, tag: str) -> NameKind | None:
         return self._kinds.get(tag)
 
     def probability(self, tag: str, kind: NameKind) -> float:
-        """The mean over the documents that mark it as a name."""
+        """A name's mean probability of being of a kind, over the documents that mark it."""
         return min(self._expected(tag, kind) / max(self._count(_MARKED + tag), 1), 1)
 
     def long_form(self, acronym: str) -> str | None:
@@ -155,7 +155,7 @@ class NameTable:
         return self._commonest_whole(tag, kind)
 
     def signals(self, tag: str, kind: NameKind, probability: float, language: str) -> SampleSignals:
-        """`probability` is that in the text at hand."""
+        """The signals of a name. `probability` is that in the text at hand."""
         documents = self._count(_MARKED + tag)
         own_share = min(1, (LEAST_COUNT - 1) / max(documents, 1))
         named = max(documents, LEAST_COUNT - 1)
@@ -175,7 +175,7 @@ class NameTable:
         )
 
     def _is_coined(self, tag: str, language: str) -> bool:
-        """Only English has a dictionary here, so in other languages only acronyms count."""
+        """Whether a name is an acronym or a coined word. Only English has a dictionary for that."""
         is_acronym = (self.spelling(tag) or "").isupper()
         is_word = " " not in tag and len(tag) > 2  # Two letters can stand for anything.
         return is_word and (is_acronym or (language == ENGLISH and not is_known(tag)))

@@ -13,5 +13,5 @@ def candidate_attention(word_attention: Floats, places: Occurrences) -> Floats:
 
 
 def accumulated_attention(word_attention: Floats, places: Occurrences) -> Floats:
-    """Equation 3: the sum of that over the document."""
+    """Equation 3: the sum of a candidate's attention over the document."""
     return places.total(candidate_attention(word_attention, places))

@@ -47,9 +47,7 @@ def _kinds(retag: Record) -> list[str]:
 def _fitted_topics(snapshot: Record, origin: str | None) -> Record | None:
     """The fitted topics, taken out of the snapshot that held them in earlier formats.
 
-    The sample's stems, in `summaries`, are no longer named.
-
-    The dispatcher deletes every blob that a watch does not name.
+    The watch no longer names the sample's stems, in `summaries`, so the dispatcher deletes them.
     """
     if not (topics := snapshot.get("topics")):
         return None
@@ -88,10 +86,7 @@ def _ledger(ledger: Record) -> Record:
 
 
 def _sampling(sampling: Record) -> Record:
-    """Migrate a sampling.
-
-    One that gathers stems gets no version, so that it is discarded with them and drawn again.
-    """
+    """Take the version off a sampling that gathers stems, so that it is discarded with them."""
     snapshot = sampling["snapshot"]
     has_stems = snapshot.get("summaries") is not None
     return sampling | {"snapshot": snapshot | {"version": ""}} if has_stems else sampling

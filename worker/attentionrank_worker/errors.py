@@ -10,4 +10,4 @@ class BrokerError(WorkerError):
 
 
 class WrongVersion(WorkerError):
-    """This installation would not give the tags that a watch's version stands for."""
+    """The installation would not give the tags that a watch's version stands for."""

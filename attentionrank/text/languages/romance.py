@@ -14,9 +14,9 @@ GRAMMAR = """
 def singular_head(
     code: str, plurals: dict[str, list[str]]
 ) -> Callable[[Sequence[Word]], list[str]]:
-    """Puts the first noun and its adjectives in the singular, and keeps their gender.
+    """Make a normal form that puts the first noun and its adjectives in the singular.
 
-    `plurals` gives, for a plural ending, the singular endings to try, longest first.
+    They keep their gender. `plurals` has the singular endings to try for each plural one.
     """
 
     def singular(word: str) -> str:

@@ -23,7 +23,7 @@ from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
 _MOST_PHRASES = 300
 _LEAST_DOCUMENTS = 4
 _LEAST_PHRASE_DOCUMENTS = 8
-"""A phrase of fewer is a keyphrase, which has its own facet."""
+"""The fewest documents of a phrase. One with fewer is a keyphrase, which has its own facet."""
 _MOST_SHARE = 2 / 3
 """The largest share of the index that a label may be true of. Beyond, it names the whole index."""
 
@@ -36,13 +36,13 @@ class Label:
 
     topic: Topic
     row: int
-    """Its place in the prior that scored it."""
+    """The label's place in the prior that scored it."""
     stems: frozenset[int]
     vector: Floats
     probabilities: Floats
     """The label's probability for each document of the sample."""
     subject: int | None
-    """Its row among the general subjects."""
+    """The label's row among the general subjects."""
     phrase: SharedPhrase | None
 
     @cached_property

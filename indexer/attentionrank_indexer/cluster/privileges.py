@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Use = Literal["search", "fetch", "record", "follow", "write"]
-"""What a role is used for. In order: reading tags, reading documents by id, changing state records,
+"""The uses of a role. In order: reading tags, reading documents by id, changing state records,
 keeping document frequencies, and writing tags back.
 """
 
@@ -73,7 +73,7 @@ _OPENSEARCH_REFUSAL = re.compile(r"no permissions for \[(.*?)\] and User")
 
 
 def restriction(reason: str) -> str | None:
-    """What the engine's reason says of a role that hides documents or fields."""
+    """Our message, if the engine's reason is that the role hides documents or fields."""
     if re.search(r"FLS or DLS|field or document level security", reason):
         return HIDDEN_FIELDS
     if re.search(r"when DLS is activated|if document level security is enabled", reason):

@@ -1,1 +1,1 @@
-"""What an operator does with a watch: start, inspect, change and end it."""
+"""Start, inspect, change and end a watch."""

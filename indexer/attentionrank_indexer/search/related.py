@@ -1,4 +1,4 @@
-"""How much it says that two documents share a topic, a name or a keyphrase."""
+"""Weigh the topics, names and keyphrases that two documents share."""
 
 import math
 

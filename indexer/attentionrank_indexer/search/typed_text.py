@@ -1,4 +1,4 @@
-"""What a user typed: its quoted phrases, and the tags that it may mean.
+"""Read a typed query: its quoted phrases, and the tags that it may mean.
 
 A tag is in lower case, singular and mostly without hyphens, while topics and names are as people
 write them. The patterns here allow for all of that, and for accents. They are regular expressions
@@ -30,7 +30,7 @@ _Either = Callable[[Iterable[str]], str]
 
 
 def phrases_and_words(typed: str) -> tuple[list[str], str]:
-    """What stands in quotes, and the rest."""
+    """Split a typed text into its quoted phrases and the rest."""
     phrases = [phrase for phrase in _QUOTED.findall(typed) if any(map(str.isalnum, phrase))]
     return phrases, _QUOTED.sub(" ", typed).strip() if phrases else typed.strip()
 
@@ -48,7 +48,7 @@ def with_each_apostrophe(typed: str) -> list[str]:
 
 
 def marking_pattern(typed: str) -> str:
-    """Matches the typed words in a text: with any accents and apostrophes, singular or plural."""
+    """The pattern for the typed words in a text: with any accents and apostrophes, singular or plural."""
 
     def of_word(word: str) -> str:
         forms = {word, *(re.sub(rf"(?<=\w{{3}}){end}$", "", word) for end in ("s", "es"))}
@@ -58,13 +58,13 @@ def marking_pattern(typed: str) -> str:
 
 
 def whole_pattern(typed: str, languages: Sequence[str]) -> str | None:
-    """Matches the tags that are the typed text. None if no tag can be."""
+    """The pattern for the tags that are the typed text. None if no tag can be."""
     forms = [_written(word) | _lemmas(word, languages) for word in _words(typed)]
     return _within_limit(lambda either: _GAP.join(map(either, forms)))
 
 
 def prefix_pattern(typed: str, languages: Sequence[str]) -> str | None:
-    """Matches the tags in which the typed text starts at a word."""
+    """The pattern for the tags in which the typed text starts at a word."""
     words = _words(typed)
     if not words:
         return None

@@ -1,1 +1,1 @@
-"""What a watch is, where it is stored, and which indices and fields it may write."""
+"""The watch, its store, and the checks of which indices and fields it may write."""

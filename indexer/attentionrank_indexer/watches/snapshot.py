@@ -1,4 +1,4 @@
-"""What a watch record says of its df snapshot, and of its fitted topics."""
+"""The parts of a watch record that describe its df snapshot and its fitted topics."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ ListOrigin = Literal["found", "given", "learnt"]
 
 
 class Drift(BaseModel):
-    """What has happened to the documents since the watch began."""
+    """The counts of the changes to the documents since the watch began."""
 
     new: int = 0
     edited: int = 0

@@ -1,4 +1,4 @@
-"""What a watch reads and writes. Each setting is also a flag, with its description as help."""
+"""The settings of what a watch reads and writes. Each is a flag, with its description as help."""
 
 from typing import Any, Literal
 

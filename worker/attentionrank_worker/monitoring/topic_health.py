@@ -1,4 +1,4 @@
-"""What `status` says of a watch's topics."""
+"""The figures and the advice that `status` gives on a watch's topics."""
 
 from collections.abc import Mapping
 

@@ -17,10 +17,7 @@ _CAUSES_AND_CURES = {
         "Grant them cluster:admin/opensearch/ml/predict, as `attentionrank privileges INDEX --for "
         "writer` prints it, and access to the model's group. Then write the document again.",
     ),
-    "newer_stamp_format": (
-        "A newer attentionrank tagged the document.",
-        "Upgrade this one.",
-    ),
+    "newer_stamp_format": ("A newer attentionrank tagged the document.", "Upgrade this one."),
 }
 
 

@@ -1,4 +1,4 @@
-"""What the dispatcher sends to the workers."""
+"""The messages that the dispatcher sends to the workers."""
 
 from typing import Literal, Self
 

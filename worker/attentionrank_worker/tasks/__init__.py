@@ -1,1 +1,1 @@
-"""What a worker process does with a task."""
+"""Run a task in a worker process."""
