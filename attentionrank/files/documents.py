@@ -87,12 +87,12 @@ def _read_text(stream: IO[bytes], name: str, suffix: str, columns: Columns) -> R
         text = _whole(name, file.read(MAX_CHARACTERS + 1)).text
         title, body = title_and_body(text)
         yield checked(Record(name, body, title), name)
-        return
-    is_json = kind == "json"
-    rows = (
-        unwrap_exports(json_rows(file, columns.text)) if is_json else table_rows(file, columns.text)
-    )
-    yield from (record_of(row, f"{name}:{line}", columns) for line, row in rows)
+    elif kind == "json":
+        for line, row in unwrap_exports(json_rows(file, columns.text)):
+            yield record_of(row, f"{name}:{line}", columns)
+    else:
+        for line, row in table_rows(file, columns.text):
+            yield record_of(row, f"{name}:{line}", columns)
 
 
 def _read_workbook(stream: IO[bytes], name: str, columns: Columns) -> Records:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from attentionrank.files.rows import plain_name
+from attentionrank.files.rows import has_column, plain_name
 
 
 def lookup(row: dict[str, Any], name: str) -> Any:
@@ -20,4 +20,4 @@ def lookup(row: dict[str, Any], name: str) -> Any:
 
 def has_field(row: dict[str, Any], name: str) -> bool:
     """Whether the row has this field, even if its value is null."""
-    return lookup(row, name) is not None or plain_name(name) in map(plain_name, row)
+    return lookup(row, name) is not None or has_column(row, name)

@@ -95,19 +95,14 @@ def _as_record(value: Any) -> dict[str, Any] | InputError:
 
 
 class _Feed:
-    """Gives the file to ijson, and stops it when one record takes too much."""
+    """A file as ijson reads it, which stops the parser when one record takes too much."""
 
     def __init__(self, file: IO[str]) -> None:
         file.seek(0)
         self._file = file
         self.records = self._characters = self._values = 0
 
-    def events(self) -> Iterator[tuple[str, str, Any]]:
-        """The parser's events, each with its path, as ijson gives them."""
-        events: Iterator[tuple[str, str, Any]] = ijson.parse(self._within_limits())
-        return events
-
-    def _within_limits(self) -> Iterator[tuple[str, Any]]:
+    def events(self) -> Iterator[tuple[str, Any]]:
         depth = 0
         for event in ijson.basic_parse(self, multiple_values=True, use_float=True):
             depth += _DEPTH_STEPS.get(event[0], 0)
@@ -136,7 +131,7 @@ def _streamed(file: IO[str], text_field: str, is_list: bool) -> Iterator[Row]:
     try:
         path = "item" if is_list else _path_of_records(feed, text_field)
         feed = _Feed(file)
-        for value in ijson.items(feed.events(), path):
+        for value in ijson.items(ijson.parse(feed.events()), path):
             feed.end_record()
             yield feed.records, _as_record(value)
     except ijson.JSONError as error:
@@ -147,7 +142,7 @@ def _streamed(file: IO[str], text_field: str, is_list: bool) -> Iterator[Row]:
 def _path_of_records(feed: _Feed, text_field: str) -> str:
     """Where the first object with a text stands, such as hits.hits.item."""
     names = {plain_name(name) for name in (text_field, text_field.partition(".")[0], "_source")}
-    for path, event, key in feed.events():
+    for path, event, key in ijson.parse(feed.events()):
         if event == "map_key" and plain_name(key) in names:
             return str(path) if path.endswith(".item") else ""
     return ""

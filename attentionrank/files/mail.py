@@ -58,8 +58,6 @@ def subject_and_body(mail: bytes, name: str, encoding: str | None) -> tuple[str,
         is_stated = stated and stated not in ("us-ascii", "unknown-8bit")
         charset = _codec(str(stated)) if is_stated else encoding
         return subject, as_text(io.BytesIO(content), name, charset).read()
-    except InputError:
-        raise
     except (LookupError, ValueError, RecursionError) as error:
         raise InputError("The mail's headers or charset are not valid. Save it again.") from error
 

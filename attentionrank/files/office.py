@@ -9,10 +9,10 @@ from typing import IO, Any
 
 from attentionrank.errors import InputError
 from attentionrank.files.limits import MAX_OFFICE_BYTES, MAX_WORD_XML_BYTES
-from attentionrank.files.rows import Cells
+from attentionrank.files.table_layout import Numbered
 
 
-def sheets(stream: IO[bytes]) -> Iterator[tuple[str, Iterator[Cells]]]:
+def sheets(stream: IO[bytes]) -> Iterator[tuple[str, Iterator[Numbered]]]:
     """The name and rows of each visible sheet. A formula gives its saved value."""
     with _reading("workbook", extra="office"):
         from openpyxl import load_workbook
@@ -54,7 +54,7 @@ def pdf_text(stream: IO[bytes]) -> str:
     return text
 
 
-def _rows(sheet: Any) -> Iterator[Cells]:
+def _rows(sheet: Any) -> Iterator[Numbered]:
     with _reading("workbook", extra="office"):
         sheet.reset_dimensions()  # Some programs state too few rows.
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):

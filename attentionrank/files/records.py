@@ -53,22 +53,18 @@ def record_of(row: dict[str, Any] | InputError, place: str, columns: Columns) ->
         return BadRecord(place, str(row))
     if not has_field(row, columns.text):
         names = ", ".join([name for name in row if name != ENGINE_ID][:10]) or "none"
-        return BadRecord(
-            place, f"No field {columns.text}. Name one with --text-field; it has: {names}."
-        )
+        cure = f"Name one with --text-field; it has: {names}."
+        return BadRecord(place, f"No field {columns.text}. {cure}")
     text = _text_of(lookup(row, columns.text), separator="\n\n")
     if text is None:
-        return BadRecord(
-            place, f"The field {columns.text} is not text. Name another with --text-field."
-        )
+        cure = "Name another with --text-field."
+        return BadRecord(place, f"The field {columns.text} is not text. {cure}")
     given_title = lookup(row, columns.title)
     title = _text_of(given_title, separator="; ")
     if title is None and isinstance(given_title, dict | list):
         shape = "an object" if isinstance(given_title, dict) else "a list of more than text"
-        return BadRecord(
-            place,
-            f"The field {columns.title} is {shape}. Name its text with --title-field, as in {columns.title}.en.",
-        )
+        cure = f"Name its text with --title-field, as in {columns.title}.en."
+        return BadRecord(place, f"The field {columns.title} is {shape}. {cure}")
     id_ = lookup(row, columns.id) if columns.id else row.get(ENGINE_ID, lookup(row, "id"))
     given_id = "" if id_ is None else str(id_).strip()
     language = lookup(row, columns.language) if columns.language else None

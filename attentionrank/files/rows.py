@@ -2,26 +2,37 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, repeat
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from attentionrank.errors import InputError
 from attentionrank.files.limits import MAX_COLUMNS, MAX_RECORD_CHARACTERS, MAX_RECORD_LINES
-from attentionrank.files.table_layout import (
-    HEADER_SEARCH_ROWS,
-    QuoteError,
-    find_delimiter,
-    first_row,
-)
+from attentionrank.files.table_layout import HEADER_SEARCH_ROWS, CsvError, find_delimiter, first_row
 
 Cells = tuple[int, list[str] | InputError]
 Row = tuple[int, dict[str, Any] | InputError]
+T = TypeVar("T")
+EXTRA_CELLS = "More cells than the header has. Put quotes around text with the delimiter."
 _HEADER_SEARCH_CHARACTERS = 1_000_000
 
 
 class NoHeader(InputError):
     """No row near the top names the column that is wanted."""
+
+
+class LineError(InputError):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def strict(rows: Iterable[tuple[int, T | InputError]]) -> Iterator[tuple[int, T]]:
+    """Raise the error of the first bad row, for a file that is of no use unless it is whole."""
+    for line, row in rows:
+        if isinstance(row, InputError):
+            raise LineError(line, str(row))
+        yield line, row
 
 
 def plain_name(name: str) -> str:
@@ -61,8 +72,7 @@ def named_rows(rows: Iterator[Cells], column: str) -> Iterator[Row]:
         if isinstance(cells, InputError):
             yield line, cells
         elif any(map(str.strip, cells[len(header) :])):
-            message = "More cells than the header has. Put quotes around text with the delimiter."
-            yield line, InputError(message)
+            yield line, InputError(EXTRA_CELLS)
         elif not _repeats_header(cells[: len(header)], names) and cells != ["```"]:
             yield line, dict(zip(header, chain(cells, repeat("")), strict=False))
     if header and is_empty:
@@ -94,7 +104,7 @@ def split_rows(lines: Iterator[str], delimiter: str, keep_indents: bool = False)
         cells: list[str] | InputError | None
         try:
             cells = first_row(lines_of_row(), delimiter, strict=True)
-        except QuoteError:
+        except CsvError:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = _despite_quotes(taken[0], delimiter)
@@ -119,7 +129,7 @@ def _find_header(rows: Iterator[Cells], column: str) -> list[str]:
     return []
 
 
-def has_column(cells: list[str], column: str) -> bool:
+def has_column(cells: Iterable[str], column: str) -> bool:
     return plain_name(column) in map(plain_name, cells)
 
 

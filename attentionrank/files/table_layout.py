@@ -22,7 +22,7 @@ def _own_csv_parser() -> Any:
 
 
 _CSV = _own_csv_parser()
-QuoteError: type[Exception] = _CSV.Error
+CsvError: type[Exception] = _CSV.Error
 
 
 def first_row(lines: Iterable[str], delimiter: str, strict: bool = False) -> list[str] | None:

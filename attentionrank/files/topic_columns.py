@@ -1,8 +1,6 @@
 """Which row of a topics table is its header, and what each column holds."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass
 from itertools import islice
 
 from attentionrank.files.rows import plain_name, split_rows
@@ -43,17 +41,20 @@ _PREAMBLE = re.compile(r"```|sep=.$")
 _SURE_HEADERS = re.compile(r"labels?|names?|categor(y|ies)|topics?|\w+ ?(name|label)|label \w\w")
 
 
-@dataclass(frozen=True)
 class Header:
-    line: int
-    delimiter: str
-    names: list[str]
-    roles: dict[str, list[int]]
-    """The columns that have each role."""
+    """A row of a table, taken for its header."""
 
-    @property
-    def width(self) -> int:
-        return width(self.names)
+    def __init__(self, line: int, delimiter: str, cells: list[str]) -> None:
+        self.line, self.delimiter, self.names = line, delimiter, list(map(plain_name, cells))
+        self.width = width(self.names)
+        self.roles: dict[str, list[int]] = {role: [] for role in _ROLES}
+        """The columns that have each role."""
+        for column, name in enumerate(self.names):
+            if role := _role(name):
+                self.roles[role].append(column)
+        has_names = any(self.roles[role] for role in NAMING_ROLES)
+        self.known = sum(map(len, self.roles.values())) if has_names else 0
+        """The number of known columns, or 0 if no column could name the topics."""
 
     @property
     def is_sure(self) -> bool:
@@ -68,11 +69,9 @@ class Header:
             name = self.names[column]
             return name.count("sub") - name.count("subject") + int(re.sub(r"\D", "", name)[:3] or 0)
 
-        numbered, narrower = self.roles.get("level", []), self.roles.get("narrower", [])
+        numbered, narrower = self.roles["level"], self.roles["narrower"]
         lacks_top = narrower or min(map(depth, numbered), default=0) > 1
-        return sorted(
-            self.roles.get("thing", []) * bool(lacks_top) + numbered + narrower, key=depth
-        )
+        return sorted(self.roles["thing"] * bool(lacks_top) + numbered + narrower, key=depth)
 
     def language(self, column: int) -> str:
         match = re.fullmatch(_ROLES["language"], self.names[column])
@@ -91,16 +90,15 @@ def find_header(lines: list[str], is_table: bool) -> Header | None:
     ]
     headers = []
     for position, (line, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
-        names, known = list(map(plain_name, cells)), _known_columns(cells)
-        header = Header(line, delimiter, names, _roles(names))
+        header = Header(line, delimiter, cells)
         # In a list of labels, "Music, Name" is one label.
-        has_columns = is_table or delimiter == "\t" or known > 1 or "label" in header.roles
+        has_columns = is_table or delimiter == "\t" or header.known > 1 or header.roles["label"]
         # A topic's row begins with its id, or with a parent that has a row.
-        is_no_topic = header.width > 1 and bool(_roles(names[:1])) and is_table
+        is_no_topic = header.width > 1 and bool(_role(header.names[0])) and is_table
         is_no_topic &= all(above[0] != cells[0] for _, above in rows[:position])
-        is_first = is_no_topic or is_below_a_title(rows, position, known)
-        if known and is_first and (has_columns or header.width == 1):
-            headers.append((known, header.width, -line, header))
+        is_first = is_no_topic or is_below_a_title(rows, position, header.known)
+        if header.known and is_first and (has_columns or header.width == 1):
+            headers.append((header.known, header.width, -line, header))
     return max(headers)[-1] if headers else None
 
 
@@ -109,21 +107,11 @@ def is_comment(line: str) -> bool:
     return line.lstrip().startswith("# ")
 
 
-def _roles(names: list[str]) -> dict[str, list[int]]:
-    roles = defaultdict(list)
-    for column, name in enumerate(names):
-        if role := next((r for r, pattern in _ROLES.items() if re.fullmatch(pattern, name)), None):
-            roles[role].append(column)
-    return dict(roles)
-
-
-def _known_columns(cells: list[str]) -> int:
-    """The number of known columns in a row, or 0 if no column could name the topics."""
-    roles = _roles(list(map(plain_name, cells)))
-    return 0 if roles.keys().isdisjoint(NAMING_ROLES) else sum(map(len, roles.values()))
+def _role(name: str) -> str | None:
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, name)), None)
 
 
 def _as_header(cells: list[str]) -> int:
     """A row's score as a header. The title "Topics" scores less than "Name;Count" below it."""
-    known = _known_columns(cells)
-    return known and known + (width(cells) > 1)
+    header = Header(0, "", cells)
+    return header.known and header.known + (header.width > 1)

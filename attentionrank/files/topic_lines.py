@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from attentionrank.files.topic_tree import Entry, along_paths
+from attentionrank.files.list_text import Warn
+from attentionrank.files.topic_tree import TopicEntry, along_paths
 
-Warn = Callable[[int, str], None]
-"""A function that tells the owner that a line could be read in another way."""
 ADDRESS = r"<?(?:[a-z][a-z+.-]*://|urn:)[^\s>]+>?"
 _STEP = re.compile(r"(?<!\s)\s*+(?:-?>+|[›»→])\s*")
 _ID_FIRST = re.compile(rf"({ADDRESS}|\S+?)(\s+[-–—:|=]\s+|:\s+|\s+)(\S.*)")
@@ -18,7 +17,7 @@ _HEADING = re.compile(r"(#+) +(.*)")
 _MARKUP = re.compile(r"\*\*(.+)\*\*:?|\[(.+)\]\(\S+\)")
 
 
-def read_lines(entries: list[Entry], warn: Warn) -> list[Entry]:
+def read_lines(entries: list[TopicEntry], warn: Warn) -> list[TopicEntry]:
     """Read entries as labels, paths or an outline. Each comes with its whole line as its name."""
     outlined = _outline(entries, warn)
     _take_ids(outlined, ADDRESS)
@@ -30,51 +29,44 @@ def read_lines(entries: list[Entry], warn: Warn) -> list[Entry]:
         return along_paths(list(zip(steps, outlined, strict=True)))
     if outlined and all(re.match(r"\d+(\s+[-–—:|]|:)\s", entry.name) for entry in outlined):
         if _take_ids(outlined, r"\d+"):
-            warn(
-                outlined[0].line,
-                "the numbers are taken for ids. To keep them, use a table with the header `label,parent`.",
-            )
-    elif (doubt := _like_a_path(outlined)) is not None:
-        warn(
-            doubt.line,
-            "taken for one label. If it is a path, write it as `A > B`, with a line for `A` too.",
-        )
+            cure = "To keep them, use a table with the header `label,parent`."
+            warn(outlined[0].line, f"the numbers are taken for ids. {cure}")
+    elif doubt := _like_a_path(outlined):
+        cure = "If it is a path, write it as `A > B`, with a line for `A` too."
+        warn(doubt.line, f"taken for one label. {cure}")
     return outlined
 
 
-def with_headings(lines: Sequence[str], entries: list[Entry]) -> list[Entry]:
+def with_headings(lines: Sequence[str], entries: list[TopicEntry]) -> list[TopicEntry]:
     """Add Markdown's headings as entries above its bullets, but for a lone title."""
     found = [(n, match) for n, line in enumerate(lines, 1) if (match := _HEADING.match(line))]
     if found and Counter(match[1] for _, match in found)[found[0][1][1]] == 1:
         del found[0]
-    if not found or not all(
-        _marks(entry)["bullets"] or _marks(entry)["number"] for entry in entries
-    ):
+    if not found or not all(mark["bullets"] or mark["number"] for mark in map(_marks, entries)):
         return entries
-    headings = [Entry(line, "\t" * len(match[1]) + match[2]) for line, match in found]
-    bullets = [Entry(entry.line, "\t" * 7 + entry.name) for entry in entries]
+    headings = [TopicEntry(line, "\t" * len(match[1]) + match[2]) for line, match in found]
+    bullets = [TopicEntry(entry.line, "\t" * 7 + entry.name) for entry in entries]
     return sorted(headings + bullets, key=lambda entry: entry.line)
 
 
-def _marks(entry: Entry) -> re.Match[str]:
+def _marks(entry: TopicEntry) -> re.Match[str]:
     marks = _OUTLINE.match(entry.name)
     assert marks  # Each part is optional.
     return marks
 
 
-def _outline(entries: list[Entry], warn: Warn) -> list[Entry]:
+def _outline(entries: list[TopicEntry], warn: Warn) -> list[TopicEntry]:
     """Take bullets and numbers off each name, and put it below the last line that is less deep."""
     marks = list(map(_marks, entries))
     # In a list that is not numbered throughout, "1. FC Köln" is a name.
-    is_numbered = any(
-        re.match(r"1[.)]|[AI][.)]\s", mark["number"] or "") for mark in marks
-    ) and all(mark[0] or re.match(r"\d+\s", mark.string) for mark in marks)
+    has_a_first = any(re.match(r"1[.)]|[AI][.)]\s", mark["number"] or "") for mark in marks)
+    is_numbered = has_a_first and all(mark[0] or re.match(r"\d+\s", mark.string) for mark in marks)
     has_bullets = is_numbered or any(mark["bullets"] for mark in marks)
     is_stray = not has_bullets and {mark["indent"] for mark in marks} == {"", " "}
     if is_stray:
         line = next(entry.line for entry in entries if entry.name.startswith(" "))
         warn(line, "one space is not taken for an indent. For a narrower topic, indent by two.")
-    above: list[tuple[tuple[int, int, int], Entry]] = []
+    above: list[tuple[tuple[int, int, int], TopicEntry]] = []
     for entry, mark in zip(entries, marks, strict=True):
         name, number = entry.name[mark.end("bullets") :], ""
         if is_numbered and (match := re.match(rf"{_NUMBER}|\d+\s+", name)):
@@ -92,7 +84,7 @@ def _outline(entries: list[Entry], warn: Warn) -> list[Entry]:
     return entries
 
 
-def _are_paths(entries: Sequence[Entry]) -> bool:
+def _are_paths(entries: Sequence[TopicEntry]) -> bool:
     """Whether the lines are paths.
 
     "Age > 65" is a label, and so is a rare line whose beginning stands nowhere else.
@@ -106,7 +98,7 @@ def _are_paths(entries: Sequence[Entry]) -> bool:
     return has_a_parent or 2 * len(worded) >= len(names) > 0
 
 
-def _like_a_path(entries: Sequence[Entry]) -> Entry | None:
+def _like_a_path(entries: Sequence[TopicEntry]) -> TopicEntry | None:
     names = {entry.name for entry in entries}
     for entry in entries:
         top, *rest = re.split(r"\s*(?:[/|\\]|::)\s*", entry.name)
@@ -115,7 +107,7 @@ def _like_a_path(entries: Sequence[Entry]) -> Entry | None:
     return None
 
 
-def _take_ids(entries: Sequence[Entry], pattern: str, any_with_a_mark: bool = False) -> bool:
+def _take_ids(entries: Sequence[TopicEntry], pattern: str, any_with_a_mark: bool = False) -> bool:
     """Take an id off each line, if all begin with a different one. Returns whether they did."""
     matches = [
         match

@@ -4,15 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
-from attentionrank.errors import InputError
-from attentionrank.files.rows import plain_name, split_rows
+from attentionrank.files.list_text import Warn
+from attentionrank.files.rows import EXTRA_CELLS, LineError, plain_name, split_rows, strict
 from attentionrank.files.spreadsheet_cells import split_items, unguard
 from attentionrank.files.topic_columns import NAMING_ROLES, Header, is_comment
-from attentionrank.files.topic_lines import ADDRESS, Warn, read_lines
-from attentionrank.files.topic_tree import Entry, LineError, along_paths, folded
-from attentionrank.taxonomy import MAX_LABEL_LENGTH
+from attentionrank.files.topic_lines import ADDRESS, read_lines
+from attentionrank.files.topic_tree import TopicEntry, along_paths, folded
+from attentionrank.taxonomy import MAX_LABEL_LENGTH, Topic
 
 _NO_PARENT = {"0", "-1", "-", "null", "none", "nan", "n/a", "\\n", "root", "<root>"}
 _NO_HEADER = "No header names a column label. Add one, such as: label,synonyms,parent"
@@ -30,19 +29,17 @@ class _Row:
         return next(filter(None, self.at(columns)), "")
 
 
-def read_table(lines: list[str], header: Header, warn: Warn) -> list[Entry]:
-    roles = defaultdict(list, header.roles)
+def read_table(lines: list[str], header: Header, warn: Warn) -> list[TopicEntry]:
+    roles = header.roles
     if len(roles["label"]) > 1:
         raise LineError(header.line, "The header names the column label twice. Rename one.")
-    rows = list(_rows_below(header, lines))
-    levels = header.levels
-    parents = roles["parent id"] + roles["parent"]
+    rows, levels = list(_rows_below(header, lines)), header.levels
     naming = [n for role in NAMING_ROLES for n in roles[role] if n not in levels][:1]
     if naming and naming[0] in roles["language"]:
         naming = sorted(roles["language"], key=lambda column: header.language(column) != "en")
     ids = roles["id"][:1] or [n for n in roles["code"] if _tells_apart(rows, n)][:1]
     entries = [_entry(row, header, naming or levels[::-1], ids) for row in rows]
-    if parents and (naming or len(levels) < 2):
+    if (roles["parent id"] or roles["parent"]) and (naming or len(levels) < 2):
         return _with_parents(entries, rows, header, warn)
     if levels:
         return _by_levels(entries, [row.at(levels) for row in rows], has_names=bool(naming))
@@ -51,17 +48,15 @@ def read_table(lines: list[str], header: Header, warn: Warn) -> list[Entry]:
         if any(len(names) > 1 for names in steps):
             return _by_levels(entries, steps, has_names=True)
     if unread := [header.names[n] for n in roles["thing"] + roles["path"] if n not in naming]:
-        warn(
-            header.line,
-            f"the column `{unread[0]}` is not read. If it holds parents, name it `parent`, and give each a row.",
-        )
+        cure = "If it holds parents, name it `parent`, and give each a row."
+        warn(header.line, f"the column `{unread[0]}` is not read. {cure}")
     for entry, row in zip(entries, rows, strict=True):
         indent = row.cells[naming[0]] if naming[0] < len(row.cells) else ""
         entry.name = indent[: len(indent) - len(indent.lstrip())] + entry.name
     return read_lines(entries, warn)
 
 
-def read_bare_table(lines: list[str], delimiter: str, warn: Warn) -> list[Entry]:
+def read_bare_table(lines: list[str], delimiter: str, warn: Warn) -> list[TopicEntry]:
     """Read a headerless table: perhaps an id, then a name or path, or a column for each level."""
     # A spreadsheet puts quotes around a comment that has a comma.
     rows = [row for row in _rows(lines, delimiter) if not row.first([0]).startswith("# ")]
@@ -73,7 +68,9 @@ def read_bare_table(lines: list[str], delimiter: str, warn: Warn) -> list[Entry]
     # After its address and label, Annif's vocabulary may have a notation.
     last = 2 if has_addresses else None
     cells = [row.cells[has_ids:last] for row in rows]
-    entries = [Entry(row.line, "", row.first([0]).strip("<>") if has_ids else "") for row in rows]
+    entries = [
+        TopicEntry(row.line, "", row.first([0]).strip("<>") if has_ids else "") for row in rows
+    ]
     paths = [tuple(unguard(cell.strip()) for cell in row if cell.strip()) for row in cells]
     if all(len(path) == 1 for path in paths):
         for entry, row, (name,) in zip(entries, cells, paths, strict=True):
@@ -89,18 +86,18 @@ def read_bare_table(lines: list[str], delimiter: str, warn: Warn) -> list[Entry]
 
 
 def _rows(lines: list[str], delimiter: str, after: int = 0) -> Iterator[_Row]:
-    for line, cells in split_rows(iter(lines), delimiter, keep_indents=True):
-        if line > after and not is_comment(lines[line - 1]) and cells != ["```"]:
-            if isinstance(cells, InputError):
-                raise LineError(line, str(cells))
-            yield _Row(line, cells)
+    rows = (
+        (line, cells)
+        for line, cells in split_rows(iter(lines), delimiter, keep_indents=True)
+        if line > after and not is_comment(lines[line - 1]) and cells != ["```"]
+    )
+    return (_Row(line, cells) for line, cells in strict(rows))
 
 
 def _rows_below(header: Header, lines: list[str]) -> Iterator[_Row]:
     for row in _rows(lines, header.delimiter, after=header.line):
         if any(map(str.strip, row.cells[len(header.names) :])):
-            message = "More cells than the header has. Put quotes around text with the delimiter."
-            raise LineError(row.line, message)
+            raise LineError(row.line, EXTRA_CELLS)
         is_rule = header.delimiter == "|" and not "".join(row.cells).strip("-: ")
         # Joined exports repeat their header. In a single column, "Label" is a topic.
         is_header = header.width > 1 and list(map(plain_name, row.cells)) == header.names
@@ -112,50 +109,41 @@ def _tells_apart(rows: list[_Row], column: int) -> bool:
     return len({row.first([column]) for row in rows} - {""}) == len(rows)
 
 
-def _entry(row: _Row, header: Header, naming: list[int], ids: list[int]) -> Entry:
+def _entry(row: _Row, header: Header, naming: list[int], ids: list[int]) -> TopicEntry:
     def cell(role: str) -> str:
-        return row.first(header.roles.get(role, []))
+        return row.first(header.roles[role])
 
-    translations = [
-        (header.language(column), name)
-        for column in header.roles.get("language", [])
-        if (name := row.first([column]))
-    ]
+    in_languages = ((header.language(n), row.first([n])) for n in header.roles["language"])
+    translations = [(code, name) for code, name in in_languages if name]
     for item in split_items(cell("translations")):
-        if not (match := re.fullmatch(r"([a-zA-Z]{1,8}):\s*(.+)", item, re.DOTALL)):
+        if not (parts := re.fullmatch(r"([a-zA-Z]{1,8}):\s*(.+)", item, re.DOTALL)):
             raise LineError(row.line, "A translation has no language. Write it as de:Gift.")
-        translations.append((match[1].lower(), match[2]))
-    id_ = row.first(ids)
-    return Entry(
-        row.line,
-        row.first(naming),
-        id_.strip("<>") if re.fullmatch(ADDRESS, id_) else id_,
-        synonyms=split_items(cell("synonyms")),
-        description=cell("description"),
+        translations.append((parts[1].lower(), parts[2]))
+    match = cell("match").lower()
+    if match not in ("", "meaning", "words"):
+        raise LineError(row.line, "The column match takes meaning or words. Write one, or nothing.")
+    # pandas saves the numbers of a column with gaps as 1.0.
+    most = re.fullmatch(r"([1-9]\d{0,8})(?:[.,]0+)?", cell("max"))
+    if cell("max") and not most:
+        message = "The column max takes a whole number from 1 on. Write one, or nothing."
+        raise LineError(row.line, message)
+    details = Topic(
+        "",
+        split_items(cell("synonyms")),
+        cell("description"),
         translations=tuple(translations),
-        match=_match(row.line, cell("match")),
-        max=_max(row.line, cell("max")),
+        match="words" if match == "words" else "meaning" if match else None,
+        max=int(most[1]) if most else None,
     )
+    id_ = row.first(ids)
+    id_ = id_.strip("<>") if re.fullmatch(ADDRESS, id_) else id_
+    return TopicEntry(row.line, row.first(naming), id_, details=details)
 
 
-def _match(line: int, cell: str) -> Literal["meaning", "words"] | None:
-    if cell.lower() not in ("", "meaning", "words"):
-        raise LineError(line, "The column match takes meaning or words. Write one, or nothing.")
-    return "words" if cell.lower() == "words" else "meaning" if cell else None
-
-
-def _max(line: int, cell: str) -> int | None:
-    """The number in a `max` cell. pandas saves the numbers of a column with gaps as 1.0."""
-    number = re.fullmatch(r"([1-9]\d{0,8})(?:[.,]0+)?", cell)
-    if cell and not number:
-        raise LineError(
-            line, "The column max takes a whole number from 1 on. Write one, or nothing."
-        )
-    return int(number[1]) if number else None
-
-
-def _by_levels(entries: list[Entry], levels: list[list[str]], has_names: bool) -> list[Entry]:
-    paths: list[tuple[list[str], Entry]] = []
+def _by_levels(
+    entries: list[TopicEntry], levels: list[list[str]], has_names: bool
+) -> list[TopicEntry]:
+    paths: list[tuple[list[str], TopicEntry]] = []
     above: list[str] = []
     for entry, cells in zip(entries, levels, strict=True):
         # Empty cells at the start stand for those above them, as merged cells do.
@@ -169,15 +157,15 @@ def _by_levels(entries: list[Entry], levels: list[list[str]], has_names: bool) -
 
 
 def _with_parents(
-    entries: list[Entry], rows: list[_Row], header: Header, warn: Warn
-) -> list[Entry]:
+    entries: list[TopicEntry], rows: list[_Row], header: Header, warn: Warn
+) -> list[TopicEntry]:
     """Link each entry to its parents, which are named by label in any letter case, or by id."""
-    roles = defaultdict(list, header.roles)
+    roles = header.roles
     cells = [split_items(row.first(roles["parent id"] + roles["parent"])) for row in rows]
-    by_name: dict[str, list[Entry]] = defaultdict(list)
-    by_id: dict[str, list[Entry]] = {}
+    by_name: dict[str, list[TopicEntry]] = defaultdict(list)
+    by_id: dict[str, list[TopicEntry]] = {}
     # Rows with one id and one name are one topic with several parents.
-    firsts: dict[object, Entry] = {}
+    firsts: dict[object, TopicEntry] = {}
     merged = [firsts.setdefault((e.id, e.name) if e.id else e, e) for e in entries]
     for entry in firsts.values():
         by_name[folded(entry.name)].append(entry)
@@ -198,10 +186,8 @@ def _with_parents(
                 key = key.removesuffix(".0")  # As pandas saves numbers in a column with gaps.
             found = lookups[0].get(key) or lookups[1].get(key, [])
             if not ids_first and reference.isdigit() and by_id.get(key, found) != found:
-                warn(
-                    row.line,
-                    "the parent is taken for a label. If it is an id, name the column `parent id`.",
-                )
+                cure = "If it is an id, name the column `parent id`."
+                warn(row.line, f"the parent is taken for a label. {cure}")
             if len(found) > 1:  # Of "Music" and "Music" below it, the parent is the other one.
                 found = [parent for parent in found if parent is not entry]
             if len(found) == 1 and found[0] not in entry.parents:
@@ -211,7 +197,7 @@ def _with_parents(
     return list(firsts.values())
 
 
-def _bad_parent(reference: str, entry: Entry, found: list[Entry]) -> str:
+def _bad_parent(reference: str, entry: TopicEntry, found: list[TopicEntry]) -> str:
     parent = f"The parent “{reference[:MAX_LABEL_LENGTH]}” of “{entry.name[:MAX_LABEL_LENGTH]}”"
     if not found:
         return f"{parent} is not a topic. Add it, or spell it as its label or id."

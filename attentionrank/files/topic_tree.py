@@ -3,32 +3,21 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
-from attentionrank.errors import InputError
 from attentionrank.taxonomy import Topic
 
 
-class LineError(InputError):
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
-        self.line = line
-
-
 @dataclass(eq=False)
-class Entry:
+class TopicEntry:
     """A topic as its file names it. Unlike a label, a name may stand under several parents."""
 
     line: int
     name: str
     id: str = ""
-    parents: list["Entry"] = field(default_factory=list)
-    synonyms: tuple[str, ...] = ()
-    description: str = ""
-    translations: tuple[tuple[str, str], ...] = ()
-    match: Literal["meaning", "words"] | None = None
-    max: int | None = None
+    parents: list["TopicEntry"] = field(default_factory=list)
+    details: Topic = field(default=Topic(""))
+    """All that a table says of it besides its name, id and parents."""
 
 
 def folded(name: str) -> str:
@@ -36,16 +25,16 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def along_paths(paths: Sequence[tuple[Sequence[str], Entry]]) -> list[Entry]:
-    """Puts each entry below the names before it. A name without a line of its own is added."""
-    levels: dict[Entry, int] = {}
-    children: dict[tuple[Entry | None, str], Entry] = {}
+def along_paths(paths: Sequence[tuple[Sequence[str], TopicEntry]]) -> list[TopicEntry]:
+    """Put each entry below the names before it. A name without a line of its own is added."""
+    levels: dict[TopicEntry, int] = {}
+    children: dict[tuple[TopicEntry | None, str], TopicEntry] = {}
     for ancestors, entry in sorted(paths, key=lambda path: len(path[0])):
         parent = None
         for level, name in enumerate(ancestors):
             place = parent, folded(name)
             if place not in children:
-                children[place] = Entry(entry.line, name, parents=[parent] if parent else [])
+                children[place] = TopicEntry(entry.line, name, parents=[parent] if parent else [])
                 levels[children[place]] = level
             parent = children[place]
             parent.line = min(parent.line, entry.line)
@@ -56,31 +45,21 @@ def along_paths(paths: Sequence[tuple[Sequence[str], Entry]]) -> list[Entry]:
     return sorted(levels, key=lambda entry: (entry.line, levels[entry]))
 
 
-def topics_of(entries: Sequence[Entry]) -> list[Topic]:
+def topics_of(entries: Sequence[TopicEntry]) -> list[Topic]:
     namesakes = defaultdict(list)
     for entry in entries:
         namesakes[folded(entry.name)].append(entry)
-    labels = {
-        entry: label
-        for group in namesakes.values()
-        for entry, label in zip(group, _distinct_labels(group), strict=True)
-    }
-    return [
-        Topic(
-            labels[entry],
-            entry.synonyms,
-            entry.description,
-            tuple(labels[parent] for parent in entry.parents),
-            entry.id,
-            entry.translations,
-            match=entry.match,
-            max=entry.max,
-        )
-        for entry in entries
-    ]
+    labels: dict[TopicEntry, str] = {}
+    for group in namesakes.values():
+        labels.update(zip(group, _distinct_labels(group), strict=True))
+    topics = []
+    for entry in entries:
+        parents = tuple(labels[parent] for parent in entry.parents)
+        topics.append(replace(entry.details, label=labels[entry], id=entry.id, parents=parents))
+    return topics
 
 
-def _distinct_labels(namesakes: list[Entry]) -> list[str]:
+def _distinct_labels(namesakes: list[TopicEntry]) -> list[str]:
     """Tell namesakes apart by as many ancestors as it takes, as in "Fees (Credit card)"."""
     if len(namesakes) > 1 and namesakes[0].name:
         for levels in range(1, 6):
@@ -90,7 +69,7 @@ def _distinct_labels(namesakes: list[Entry]) -> list[str]:
     return [entry.name for entry in namesakes]
 
 
-def _qualified(entry: Entry, levels: int) -> str:
+def _qualified(entry: TopicEntry, levels: int) -> str:
     ancestors = [entry]
     while ancestors[-1].parents and len(ancestors) <= levels:
         ancestors.append(ancestors[-1].parents[0])

@@ -1,8 +1,5 @@
 """Topics files: labels, paths, an outline, a table, or SKOS."""
 
-import csv
-import io
-import logging
 import os
 import re
 from collections.abc import Iterable
@@ -11,17 +8,18 @@ from pathlib import Path
 from attentionrank.errors import InputError
 from attentionrank.files.decoding import open_bytes
 from attentionrank.files.formats import suffix_of
-from attentionrank.files.list_text import lines_without_comments, read_list_text
-from attentionrank.files.skos import SYNTAXES, read_skos
-from attentionrank.files.spreadsheet_cells import guard, join_items
+from attentionrank.files.list_text import Warn, lines_without_comments, read_list_text, reading
+from attentionrank.files.rows import LineError
+from attentionrank.files.spreadsheet_cells import csv_text, join_items, save_csv
 from attentionrank.files.table_layout import find_delimiter
 from attentionrank.files.topic_columns import find_header
 from attentionrank.files.topic_lines import read_lines, with_headings
 from attentionrank.files.topic_tables import read_bare_table, read_table
-from attentionrank.files.topic_tree import Entry, LineError, topics_of
+from attentionrank.files.topic_tree import TopicEntry, topics_of
 from attentionrank.taxonomy import Topic, TopicError, check_topics
 
 _COLUMNS = ("label", "synonyms", "description", "parent", "id")
+_RDF_SYNTAXES = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".owl": "xml"}
 _A_TABLE = "a table with the columns id, name and parent"
 _OTHER_FORMATS = {
     r"<.*wordpress\.org/export": ("a WordPress export", f"its categories as {_A_TABLE}"),
@@ -34,48 +32,43 @@ _OTHER_FORMATS = {
     r"(#[^\n]*\s*)*+(@prefix|@base|prefix \w*: *<)": ("SKOS", "it a name that ends in .ttl"),
 }
 """How a file begins, what it then seems to be, and what to give instead."""
-
-logger = logging.getLogger(__name__)
+_YAML = ("YAML", f"indented text as .txt, or {_A_TABLE}")
+_OTHER_SUFFIXES = {".json": ("JSON", _A_TABLE), ".yaml": _YAML, ".yml": _YAML}
 
 
 def read_topics(path: str | os.PathLike[str], encoding: str | None = None) -> list[Topic]:
     """The topics of a file, as `--topics` reads it. A doubt about its shape is logged as a warning."""
-    path = Path(path)
-    _refuse_other_formats(path)
-    if suffix_of(path) in SYNTAXES:
-        topics = read_skos(path)
-        places = [str(path)] * len(topics)
-    else:
+    path, entries = Path(path), []
+    with reading(path) as warn:
+        _refuse_other_formats(path)
+        if syntax := _RDF_SYNTAXES.get(suffix_of(path)):
+            from attentionrank.files.skos import read_skos  # rdflib is slow to import.
+
+            topics = read_skos(path, syntax)
+        else:
+            entries = _read_entries(path, encoding, warn)
+            topics = topics_of(entries)
+        if not topics:
+            raise InputError("It holds no topics. Write a label a line.")
         try:
-            entries = _read_entries(path, encoding)
-        except LineError as error:
-            raise InputError(f"{path}:{error.line}: {error}") from error
-        topics, places = topics_of(entries), [f"{path}:{entry.line}" for entry in entries]
-    if not topics:
-        raise InputError(f"{path}: It holds no topics. Write a label a line.")
-    try:
-        check_topics(topics)
-    except TopicError as error:
-        raise InputError(f"{places[error.position]}: {error}") from error
+            check_topics(topics)
+        except TopicError as error:
+            if entries:
+                raise LineError(entries[error.position].line, str(error)) from error
+            raise InputError(str(error)) from error
     return topics
 
 
 def write_topics(topics: Iterable[Topic], path: Path) -> None:
-    try:
-        # Excel needs the byte-order mark to see that it is UTF-8.
-        path.write_text(topics_csv(topics), "utf-8-sig", newline="")
-    except OSError as error:
-        raise InputError(f"Cannot write {path} ({error.strerror}). Name another file.") from error
+    save_csv(topics_csv(topics), path)
 
 
 def topics_csv(topics: Iterable[Topic]) -> str:
     """The topics as CSV. The columns after the first five are there only if a topic fills them."""
-    rows, text = list(map(_cells, topics)), io.StringIO()
+    rows = list(map(_cells, topics))
     filled = [name for name in ("translations", "match", "max") if any(row[name] for row in rows)]
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow([*_COLUMNS, *filled])
-    writer.writerows([guard(row[name]) for name in (*_COLUMNS, *filled)] for row in rows)
-    return text.getvalue()
+    columns = [*_COLUMNS, *filled]
+    return csv_text([columns, *([row[name] for name in columns] for row in rows)])
 
 
 def _cells(topic: Topic) -> dict[str, str]:
@@ -92,27 +85,18 @@ def _cells(topic: Topic) -> dict[str, str]:
 
 
 def _refuse_other_formats(path: Path) -> None:
-    try:
-        with open_bytes(path) as stream:
-            start = stream.read(4000).decode("utf-8-sig", "ignore").replace("\0", "").lstrip()
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    syntax, is_rdf = SYNTAXES.get(suffix_of(path)), "22-rdf-syntax-ns" in start
+    with open_bytes(path) as stream:
+        start = stream.read(4000).decode("utf-8-sig", "ignore").replace("\0", "").lstrip()
+    syntax, is_rdf = _RDF_SYNTAXES.get(suffix_of(path)), "22-rdf-syntax-ns" in start
     if syntax in ("turtle", "nt") or (syntax and is_rdf and "<rss" not in start):
         return
     found = (kind for mark, kind in _OTHER_FORMATS.items() if re.match(f"(?is){mark}", start))
-    by_suffix = {".json": ("JSON", _A_TABLE)} | dict.fromkeys(
-        (".yaml", ".yml"), ("YAML", f"indented text as .txt, or {_A_TABLE}")
-    )
-    if kind := next(found, by_suffix.get(suffix_of(path))):
-        raise InputError(f"{path}: It seems to be {kind[0]}, which is not read. Give {kind[1]}.")
+    if kind := next(found, _OTHER_SUFFIXES.get(suffix_of(path))):
+        raise InputError(f"It seems to be {kind[0]}, which is not read. Give {kind[1]}.")
 
 
-def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
-    def warn(line: int, message: str) -> None:
-        logger.warning("%s:%d: %s", path, line, message)
-
-    kind, text = read_list_text(path, encoding, keep_no_break_spaces=True)
+def _read_entries(path: Path, encoding: str | None, warn: Warn) -> list[TopicEntry]:
+    kind, text = read_list_text(path, encoding)
     if not text.replace('"', "").startswith(",".join(_COLUMNS)):  # Not as we wrote it.
         text = text.replace("\xa0", " ")
     written = [line + "\n" for line in text.split("\n")]
@@ -123,18 +107,16 @@ def _read_entries(path: Path, encoding: str | None) -> list[Entry]:
             warn(1, f"“{title}” is taken for a title. If it is a topic, put `label` above it.")
         if not (is_table or header.is_sure):
             warn(header.line, "taken for a topic. If it is a header, write `label` instead.")
-        elif header.width > 1 or (is_table and "label" in header.roles):
+        elif header.width > 1 or (is_table and header.roles["label"]):
             return read_table(written, header, warn)
         else:
-            if "label" not in header.roles and not (
-                is_table and header.is_sure and header.line == 1
-            ):
+            if not (header.roles["label"] or (is_table and header.is_sure and header.line == 1)):
                 warn(header.line, "taken for a header. If it is a topic, put `label` above it.")
             lines[: header.line] = ["\n"] * header.line
     if _has_cells("".join(lines), is_table):
         delimiter = find_delimiter(lines, marks=",;\t" if is_table else "\t")
         return read_bare_table(lines, delimiter, warn)
-    entries = [Entry(n, line.rstrip()) for n, line in enumerate(lines, 1) if line.strip()]
+    entries = [TopicEntry(n, line.rstrip()) for n, line in enumerate(lines, 1) if line.strip()]
     if suffix_of(path) in (".md", ".markdown"):
         entries = with_headings(written, entries)
     return read_lines(entries, warn)
