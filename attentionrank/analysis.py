@@ -1,5 +1,6 @@
 """What is left of a text when the model is done with it. It holds for any corpus."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from attentionrank.candidates.candidate import Candidate, DropReason
@@ -10,6 +11,7 @@ from attentionrank.model.reader import Reading
 from attentionrank.ranking.name_signals import KindProbabilities
 from attentionrank.ranking.scoring import Measured
 from attentionrank.results import Result
+from attentionrank.text.pos import NameSpan
 from attentionrank.text.prose import Prose
 from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.fitting import Sampled
@@ -29,20 +31,22 @@ class Detail:
 @dataclass(frozen=True)
 class Analysis:
     prose: Prose
+    pos: list[str]
+    name_spans: list[NameSpan]
     candidates: list[Candidate]
     dropped: dict[str, DropReason]
     measured: Measured
     names: dict[str, KindProbabilities]
     """What the text says of each name in its prose, by the tag that it had before the owner's lists."""
     sentence_keys: list[str]
-    df_keys: list[str]
+    df_keys: Sequence[str] = ()
     """What the text adds to the document frequencies. The owner's lists play no part in it.
 
     Empty in an outcome, whose text joins no sample.
     """
-    summary: Summary | None
+    summary: Summary | None = None
     """None unless topics are wanted."""
-    detail: Detail | None
+    detail: Detail | None = None
 
 
 class Tally:

@@ -63,7 +63,7 @@ class Corpus:
 
     def _keep(self, document: Document, analysis: Analysis | Result) -> None:
         if isinstance(analysis, Analysis):
-            analysis = replace(analysis, df_keys=[])
+            analysis = replace(analysis, df_keys=())
         try:
             pickle.dump((document, analysis), self._spool, pickle.HIGHEST_PROTOCOL)
         except OSError as error:

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Literal
 
 from attentionrank.analysis import Analysis, Tally
-from attentionrank.batching import ON_A_CPU, ON_A_GPU, ONE_TEXT, BatchSize
+from attentionrank.batching import ON_A_CPU, ON_A_GPU, ONE_TEXT, BatchSize, garbage_collector_paused
 from attentionrank.corpus_stats import Assigned, CorpusStats
 from attentionrank.errors import InputError, SettingsError, TextTooLong
 from attentionrank.explanation import Explanation, explain
+from attentionrank.kept_analysis import KeptAnalysis
 from attentionrank.model.embedder import Embedder
 from attentionrank.model.runtime import Backend, Runtime
 from attentionrank.pipeline import Outcome, Pipeline, Ranked
@@ -129,7 +130,13 @@ class Extractor:
         self, texts: Iterable[str | Document], top: int = 10, stats: CorpusStats | None = None
     ) -> Iterator[Result]:
         """As `extract_many`, with each text's names, topics and language, or why it has no tags."""
-        return (outcome.result for outcome in self.outcomes(texts, top, stats))
+        _check_top(top)
+
+        @garbage_collector_paused()  # Until the stages are freed, so that it need not walk them.
+        def of_batch(batch: list[Document]) -> list[Result]:
+            return [outcome.result for outcome in self.outcomes(batch, top, stats)]
+
+        return chain.from_iterable(map(of_batch, self._batches(texts, read_ahead=False)))
 
     def explain(
         self, text: str | Document, top: int = 10, stats: CorpusStats | None = None
@@ -204,17 +211,19 @@ class Extractor:
         detail: bool = False,
         read_ahead: bool = False,
         with_vectors: bool = False,
+        kept: Iterable[KeptAnalysis | None] = (),
     ) -> Iterator[Outcome]:
         """Results with the stages behind them.
 
         Each text gets its vector if `stats` has topics, or if `with_vectors` asks for it.
+        `kept` has what the model said of each text earlier, so that it need not run again.
         """
-        if top < 1:
-            raise SettingsError("top must be at least 1.")
+        _check_top(top)
         known = stats or CorpusStats()
         for_topics = with_vectors or known.needs_vectors
+        earlier = chain(kept, repeat(None))
         return chain.from_iterable(
-            self.finish_all(self._analyse(batch, for_topics, detail, for_sample=False), top, known)
+            self.finish_all(self._analyse(batch, for_topics, detail, False, earlier), top, known)
             for batch in self._batches(texts, read_ahead)
         )
 
@@ -237,15 +246,19 @@ class Extractor:
         """All the work that needs the corpus."""
         return self.finish_all([(document, analysis)], top, stats)[0]
 
+    @garbage_collector_paused()
     def finish_all(self, batch: Sequence[Analysed], top: int, stats: CorpusStats) -> list[Outcome]:
-        texts = [ReadText(a.prose, a.summary) for _, a in batch if isinstance(a, Analysis)]
+        analyses = [analysis for _, analysis in batch if isinstance(analysis, Analysis)]
+        texts = [ReadText(analysis.prose, analysis.summary) for analysis in analyses]
         assigned = iter(stats.assign(texts, self.embedder, self.rules))
-        # All are ranked before any is spelt out, so that each step's code stays in the CPU's cache.
-        ranked = iter([self._rank(a, top, stats) for _, a in batch if isinstance(a, Analysis)])
+        ranked = {}
+        for code in {analysis.prose.language for analysis in analyses}:
+            in_language = [analysis for analysis in analyses if analysis.prose.language == code]
+            ranked[code] = iter(self.pipelines[code].rank(in_language, stats.usable(code), top))
         return [
             Outcome(document, replace(analysis, facets={name: [] for name in stats.facets}))
             if isinstance(analysis, Result)
-            else self._outcome(document, next(ranked), next(assigned))
+            else self._outcome(document, next(ranked[analysis.prose.language]), next(assigned))
             for document, analysis in batch
         ]
 
@@ -265,10 +278,6 @@ class Extractor:
             return ReadText(prose, None)
         direction = vector_from_text(vector, self.vector_version(language))
         return ReadText(prose, Summary(language, direction, words_of(prose)))
-
-    def _rank(self, analysis: Analysis, top: int, stats: CorpusStats) -> Ranked:
-        code = analysis.prose.language
-        return self.pipelines[code].rank(analysis, stats.usable(code), top)
 
     def _outcome(self, document: Document, ranked: Ranked, assigned: Assigned) -> Outcome:
         analysis = ranked.analysis
@@ -312,18 +321,36 @@ class Extractor:
         prose = split(passages, code)
         return prose if prose.words else Result("empty", [], "no_text")
 
+    @garbage_collector_paused()
     def _analyse(
-        self, documents: list[Document], for_topics: bool, detail: bool, for_sample: bool
+        self,
+        documents: list[Document],
+        for_topics: bool,
+        detail: bool,
+        for_sample: bool,
+        kept: Iterable[KeptAnalysis | None] = repeat(None),
     ) -> list[Analysed]:
-        prepared = list(map(self._prepare, documents))
+        prepared = list(map(self._restore, map(self._prepare, documents), kept, repeat(for_topics)))
         analyses = {
             code: iter(self.pipelines[code].analyse(texts, for_topics, detail, for_sample))
             for code, texts in _by_language(prepared).items()
         }
         return [
-            (document, prose if isinstance(prose, Result) else next(analyses[prose.language]))
-            for document, prose in zip(documents, prepared, strict=True)
+            (document, next(analyses[text.language]) if isinstance(text, Prose) else text)
+            for document, text in zip(documents, prepared, strict=True)
         ]
+
+    def _restore(
+        self, text: Prose | Result, kept: KeptAnalysis | None, for_topics: bool
+    ) -> Prose | Result | Analysis:
+        if kept is None or isinstance(text, Result):
+            return text
+        return self.pipelines[text.language].restore(text, kept, for_topics) or text
+
+
+def _check_top(top: int) -> None:
+    if top < 1:
+        raise SettingsError("top must be at least 1.")
 
 
 def _fingerprint(described: object) -> str:
@@ -334,7 +361,7 @@ def _as_scores(assigned: Sequence[Assignment]) -> list[TopicScore]:
     return [TopicScore(a.label, a.score, a.topic.id, a.topic.parents) for a in assigned]
 
 
-def _by_language(prepared: list[Prose | Result]) -> dict[str, list[Prose]]:
+def _by_language(prepared: list[Prose | Result | Analysis]) -> dict[str, list[Prose]]:
     groups: dict[str, list[Prose]] = {}
     for prose in prepared:
         if isinstance(prose, Prose):

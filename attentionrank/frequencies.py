@@ -7,9 +7,9 @@ from typing import TypeVar, cast
 from zlib import crc32
 
 MIN_DOCUMENTS = 100
-"""Below this, frequencies say too little and are ignored."""
+"""The fewest documents whose frequencies say enough to be used."""
 LEAST_COUNT = 3
-"""A stored snapshot has no rarer key."""
+"""The least count of a key in a stored snapshot."""
 _SENTENCE_MARK = "¶"
 _NAME_MARK = "§"
 _PROMINENT_MARK = "†"
@@ -21,8 +21,8 @@ _T = TypeVar("_T")
 class Frequencies:
     documents: int = 0
     counts: Counter[str] = field(default_factory=Counter)
-    """By tag. Also counted: checksums of sentences, for boilerplate; what is known of names; and
-    the documents in which a tag is prominent."""
+    """The count of each tag. Also counted: checksums of sentences, for boilerplate; what is known
+    of names; and the documents in which a tag is prominent."""
     _derived: dict[object, object] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -47,19 +47,18 @@ class Frequencies:
 
     @property
     def widely_used(self) -> float:
-        """From this count on, a phrase is one of the corpus's own terms."""
+        """The count from which a phrase is one of the corpus's own terms."""
         return max(3, 0.002 * self.documents)
 
     def prominent(self, tag: str) -> int:
-        """In how many documents a tag stands in the title, or more than once."""
+        """The number of documents in which a tag stands in the title, or more than once."""
         count = self.counts.get(_PROMINENT_MARK + tag, 0)
         return count if count >= LEAST_COUNT else 0
 
     def commonest(self, count: int, min_words: int) -> list[tuple[str, int]]:
         tags = (tag for tag in self.tags() if tag.count(" ") + 1 >= min_words)
-        return sorted(
-            ((tag, self.counts[tag]) for tag in tags), key=lambda item: (-item[1], item[0])
-        )[:count]
+        in_order = sorted(tags, key=lambda tag: (-self.counts[tag], tag))
+        return [(tag, self.counts[tag]) for tag in in_order[:count]]
 
     def tags(self, least: int = 0) -> Iterator[str]:
         """The phrases that at least so many documents have."""

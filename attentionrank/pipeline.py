@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
-from itertools import repeat
+from itertools import compress, repeat
 from math import ceil
 
 import numpy as np
@@ -18,6 +18,7 @@ from attentionrank.candidates.phrases import Phrases
 from attentionrank.candidates.variants import shared_tag
 from attentionrank.errors import ModelError
 from attentionrank.frequencies import Frequencies, prominence_keys, sentence_key
+from attentionrank.kept_analysis import KeptAnalysis, first_places
 from attentionrank.model.embedder import Embedder, open_embedder
 from attentionrank.model.encoder import Depth
 from attentionrank.model.reader import Reader, Reading
@@ -26,11 +27,13 @@ from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.word_head import load_word_head
 from attentionrank.profile import Profile
 from attentionrank.ranking.acceptance_signals import prominent_tags
+from attentionrank.ranking.candidate_table import TextCandidates
 from attentionrank.ranking.name_signals import (
     ANY_ENCODER,
     KindProbabilities,
     kind_probabilities,
     load_name_weights,
+    marked_names,
     measure_names,
     name_weights_digest,
 )
@@ -41,16 +44,20 @@ from attentionrank.ranking.names import (
     likely_names,
     name_df_keys,
 )
-from attentionrank.ranking.scoring import Measured, PhraseScorer, Scored
+from attentionrank.ranking.scoring import Competitors, Measured, PhraseScorer, Scored
 from attentionrank.ranking.selection import PREFERENCE, Choice, choose
 from attentionrank.results import Keyphrase, Name, Result
 from attentionrank.rules import Rules
 from attentionrank.text.document import Document
 from attentionrank.text.languages import ENGLISH, load_language
 from attentionrank.text.languages.language import Language
+from attentionrank.text.pos import NameSpan
 from attentionrank.text.prose import Prose, cleanup_digest
 from attentionrank.topics.assignment import Assignment
-from attentionrank.topics.summary import Summary, leading_phrases, summarise
+from attentionrank.topics.summary import Summary, leading_phrases, summarise, words_of
+
+Selection = tuple[list[Candidate], dict[str, DropReason]]
+"""The candidates to weigh, and why other phrases cannot be keyphrases."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ class Ranked:
     def boosted_scores(self) -> list[float]:
         """Of all that compete, as `choose` got them."""
         scores = self.scored.scores.tolist()
-        return self.pipeline._apply_boosts(self.analysis.prose, self.kept, scores) if scores else []
+        return self.pipeline._apply_boosts(self.analysis.prose, self.kept, scores)
 
     def candidate_texts(self, text: str) -> list[str]:
         return [text[slice(*self.analysis.prose.span(*candidate.shown))] for candidate in self.kept]
@@ -108,11 +115,6 @@ class Outcome:
     """What `Extractor.assign_from_vectors` takes. None unless the text was read for topics."""
     facets: dict[str, list[Assignment]] = field(default_factory=dict)
     """The values of each facet by its name, with the evidence for each."""
-
-    @property
-    def earned_topics(self) -> list[str]:
-        """The ids of those that are not there only as ancestors."""
-        return [assignment.topic.id for assignment in self.topics if assignment.child is None]
 
 
 @lru_cache(4)
@@ -182,29 +184,34 @@ class Pipeline:
             return readings
         pairs = zip(readings, self._pos_reader.read(texts), strict=True)
         return [
-            replace(reading, pos=other.pos, names=other.names, name_kinds=other.name_kinds)
+            replace(reading, pos=other.pos, names=other.names, scores=other.scores)
             for reading, other in pairs
         ]
 
-    def phrases(self, reading: Reading) -> Phrases:
+    def phrases(self, prose: Prose, pos: list[str], names: list[NameSpan]) -> Phrases:
         as_published = self.profile.as_published
-        phrases = Phrases(reading.prose, reading.pos, [] if as_published else reading.names)
-        phrases.collect(self._grammars[reading.prose.language], join_acronyms=not as_published)
+        phrases = Phrases(prose, pos, [] if as_published else names)
+        phrases.collect(self._grammars[prose.language], join_acronyms=not as_published)
         if self.rules.drop_names:
-            phrases.hide(reading.names, self.rules.drop_names)
+            phrases.hide(names, self.rules.drop_names)
         return phrases
 
     def analyse(
         self, texts: Sequence[Prose], for_topics: bool, detail: bool, for_sample: bool
     ) -> list[Analysis]:
-        """Each step runs over all the texts, so that its code stays in the CPU's cache.
+        """Analyse texts a step at a time, so that each step's code stays in the CPU's cache.
 
         Only a text that may join a sample needs its df keys and its leading phrases.
         """
-        details = [Detail(reading, self.phrases(reading)) for reading in self.read(texts)]
+        details = [Detail(r, self.phrases(r.prose, r.pos, r.names)) for r in self.read(texts)]
         names = list(map(self._measure_names, details))
-        analyses = list(map(self._select, details, names, repeat(for_sample)))
-        analyses = list(map(self._measure, details, analyses))
+        df_keys = list(map(self._df_keys, details, names)) if for_sample else repeat(())
+        selections = [self._select(its_detail.phrases) for its_detail in details]
+        pairs = zip(details, selections, strict=True)
+        measured = self.scorer.measure(
+            [TextCandidates(d.reading, d.phrases, s[0]) for d, s in pairs]
+        )
+        analyses = list(map(self._analysis, details, selections, measured, names, df_keys))
         summaries = (
             list(map(self._summarise, details, analyses, repeat(for_sample)))
             if for_topics
@@ -215,47 +222,59 @@ class Pipeline:
             for analysis, summary, its_detail in zip(analyses, summaries, details, strict=False)
         ]
 
+    def restore(self, prose: Prose, kept: KeptAnalysis, for_topics: bool) -> Analysis | None:
+        """Analyse a text again without the model. Returns None if what was kept does not fit it."""
+        if (kept.language, len(kept.pos)) != (prose.language, len(prose.words)):
+            return None
+        phrases = self.phrases(prose, kept.pos, kept.name_spans)
+        tags = [name.tag for name, _ in marked_names(phrases)]
+        selection = self._select(phrases)
+        if first_places(selection[0]) != kept.places:
+            return None
+        names, keys = dict(zip(tags, kept.name_kinds, strict=True)), self._sentence_keys(phrases)
+        analysis = Analysis(
+            prose, kept.pos, kept.name_spans, *selection, kept.measured, names, keys
+        )
+        if not for_topics:
+            return analysis
+        if kept.direction is None:
+            return None
+        return replace(analysis, summary=Summary(prose.language, kept.direction, words_of(prose)))
+
     def _measure_names(self, detail: Detail) -> dict[str, KindProbabilities]:
         return kind_probabilities(measure_names(detail.reading, detail.phrases), self._name_weights)
 
-    def _select(
-        self, detail: Detail, names: dict[str, KindProbabilities], for_sample: bool
-    ) -> Analysis:
-        """The analysis of a text whose candidates have not been measured yet."""
-        prose, phrases = detail.reading.prose, detail.phrases
-        sentences = [] if self.profile.as_published else prose.sentences
-        sentence_keys = [sentence_key(phrases.plain[a:b]) for a, b in sentences]
-        df_keys = self._df_keys(phrases, names, sentence_keys) if for_sample else []
-        apply_lists(phrases, self.lists[prose.language])
-        grammar = self._grammars[prose.language]
-        candidates, dropped = select(phrases, self.profile, self.rules, grammar)
-        return Analysis(
-            prose,
-            candidates,
-            dropped,
-            Measured({}, None),
-            names,
-            sentence_keys,
-            df_keys,
-            None,
-            None,
-        )
+    def _select(self, phrases: Phrases) -> Selection:
+        language = phrases.prose.language
+        apply_lists(phrases, self.lists[language])
+        return select(phrases, self.profile, self.rules, self._grammars[language])
 
-    def _df_keys(
-        self, phrases: Phrases, names: dict[str, KindProbabilities], sentence_keys: list[str]
-    ) -> list[str]:
+    def _sentence_keys(self, phrases: Phrases) -> list[str]:
+        sentences = [] if self.profile.as_published else phrases.sentences
+        return [sentence_key(phrases.plain[start:end]) for start, end in sentences]
+
+    def _df_keys(self, detail: Detail, names: dict[str, KindProbabilities]) -> Sequence[str]:
+        phrases = detail.phrases
         if self.profile.as_published:
             return [tag for tag, phrase in phrases.by_tag.items() if phrase.whole]
         return [
             *phrases.by_tag,
-            *dict.fromkeys(sentence_keys),
+            *dict.fromkeys(self._sentence_keys(phrases)),
             *name_df_keys(phrases.by_tag, names, phrases.prose),
             *prominence_keys(prominent_tags(phrases)),
         ]
 
-    def _measure(self, detail: Detail, analysis: Analysis) -> Analysis:
-        measured = self.scorer.measure(detail.reading, detail.phrases, analysis.candidates)
-        return replace(analysis, measured=measured)
+    def _analysis(
+        self,
+        detail: Detail,
+        selection: Selection,
+        measured: Measured,
+        names: dict[str, KindProbabilities],
+        df_keys: Sequence[str],
+    ) -> Analysis:
+        reading, phrases = detail.reading, detail.phrases
+        of_words, keys = (reading.prose, reading.pos, reading.names), self._sentence_keys(phrases)
+        return Analysis(*of_words, *selection, measured, names, keys, df_keys)
 
     def _summarise(self, detail: Detail, analysis: Analysis, for_sample: bool) -> Summary:
         summary = summarise(detail.reading, self.embedder)
@@ -266,41 +285,38 @@ class Pipeline:
         mentions = leading_phrases(detail.phrases, ranking)
         return replace(summary, mentions=mentions, sentence_keys=analysis.sentence_keys)
 
-    def rank(self, analysis: Analysis, frequencies: Frequencies | None, top: int) -> Ranked:
-        candidates, prose = analysis.candidates, analysis.prose
-        df = document_frequencies(candidates, frequencies) if frequencies else [1] * len(candidates)
-        boilerplate = (
-            boilerplate_words(prose.sentences, analysis.sentence_keys, frequencies)
-            if frequencies
-            else set()
-        )
-        numbers, dropped = self._competitors(analysis, frequencies, df, boilerplate)
-        kept = [candidates[number] for number in numbers]
-        scored, choice = Scored(np.empty(0, np.float32), {}), Choice()
-        if kept:
-            rows = np.array(numbers)
-            scored = self.scorer.score(
-                analysis.measured, rows, kept, np.array(df)[rows], frequencies
-            )
-            scores = self._apply_boosts(prose, kept, scored.scores.tolist())
-            tag_of = partial(self.shared_tag, frequencies, prose)
+    def rank(
+        self, analyses: Sequence[Analysis], frequencies: Frequencies | None, top: int
+    ) -> list[Ranked]:
+        """Rank texts of one corpus. As in `analyse`, each step runs over all of them."""
+        known = frequencies or Frequencies()
+        boilerplate = [
+            boilerplate_words(a.prose.sentences, a.sentence_keys, known) for a in analyses
+        ]
+        pairs = list(map(self._competitors, analyses, repeat(frequencies), boilerplate))
+        scored = self.scorer.score([competitors for competitors, _ in pairs], frequencies)
+        names = list(map(self._best_names, analyses, repeat(frequencies), boilerplate))
+        ranked = []
+        for n, (analysis, (competitors, dropped)) in enumerate(zip(analyses, pairs, strict=True)):
+            kept = competitors.candidates
+            tag_of = partial(self.shared_tag, frequencies, analysis.prose)
+            scores = self._apply_boosts(analysis.prose, kept, scored[n].scores.tolist())
             choice = choose(kept, scores, top, self.rules, frequencies, self.profile, tag_of)
-        names = self._best_names(analysis, frequencies, boilerplate)[:top]
-        return Ranked(self, analysis, frequencies, kept, dropped, scored, choice, names)
+            stages = kept, dropped, scored[n], choice, names[n][:top]
+            ranked.append(Ranked(self, analysis, frequencies, *stages))
+        return ranked
 
     def _competitors(
-        self,
-        analysis: Analysis,
-        frequencies: Frequencies | None,
-        df: list[int],
-        boilerplate: set[int],
-    ) -> tuple[list[int], dict[str, DropReason]]:
-        """The candidates, by number, that this corpus lets compete, and why it drops others."""
+        self, analysis: Analysis, frequencies: Frequencies | None, boilerplate: set[int]
+    ) -> tuple[Competitors, dict[str, DropReason]]:
+        """The candidates that this corpus lets compete, and why it drops others."""
+        candidates, dropped = analysis.candidates, dict(analysis.dropped)
+        df = document_frequencies(candidates, frequencies) if frequencies else [1] * len(candidates)
         least, most = (
             (frequencies.widely_used, self._df_limit(frequencies)) if frequencies else (2, 1)
         )
-        numbers, dropped = [], dict(analysis.dropped)
-        for number, candidate in enumerate(analysis.candidates):
+        competes = [False] * len(candidates)
+        for number, candidate in enumerate(candidates):
             if candidate.needs_df and df[number] < least:
                 dropped.pop(candidate.tag, None)
             elif candidate.tag in dropped:
@@ -310,8 +326,9 @@ class Pipeline:
             elif boilerplate and all(start in boilerplate for start, _ in candidate.places):
                 dropped[candidate.tag] = "boilerplate"
             else:
-                numbers.append(number)
-        return numbers, dropped
+                competes[number] = True
+        kept, its_df = list(compress(candidates, competes)), list(compress(df, competes))
+        return Competitors(kept, its_df, analysis.measured, competes), dropped
 
     def shared_tag(
         self, frequencies: Frequencies | None, prose: Prose, candidate: Candidate
@@ -354,7 +371,7 @@ class Pipeline:
     def _apply_boosts(
         self, prose: Prose, candidates: list[Candidate], scores: list[float]
     ) -> list[float]:
-        if not (prose.is_weighted or self.rules.vocabulary):
+        if not (scores and (prose.is_weighted or self.rules.vocabulary)):
             return scores
         weights = [max(prose.weight(start) for start, _ in c.places) for c in candidates]
         if self.profile.gives_probabilities:  # A weight multiplies the odds.

@@ -30,17 +30,17 @@ class Profile:
     as_published: bool = False
     """The paper's candidates, its df threshold, and each candidate embedded alone."""
     d: float = 0.8
-    """Without weights: attention's part of the score; relevance has the rest."""
+    """Attention's part of the score, where there are no weights. Relevance has the rest."""
     theta: float = 0.01
-    """As published: drop phrases in more than this share of the documents, and in more than 5."""
+    """The paper's df threshold as a share of the documents. It is never under 5 documents."""
     weights: dict[str, list[float]] | None = None
-    """By signal."""
+    """The fitted weights of each signal."""
     fitted_for: str | None = None
     """The fingerprint of the model whose heads the weights belong to."""
     forum_weights: dict[str, list[float]] | None = None
-    """In place of `weights`, as far as a text reads like a forum post. People tag those with broad words."""
+    """The weights for a text as far as it reads like a forum post, which gets broader tags."""
     forum_gate: list[float] | None = None
-    """From the mean of a text's word vectors, and then a 1, to the log odds that it is such a post."""
+    """The weights of a text's mean word vector, and then a bias, for the log odds of such a post."""
     acceptance: str | None = None
     """The name of the network that turns the weighed signals into probabilities."""
 
@@ -68,11 +68,8 @@ class Profile:
     @classmethod
     def load(cls, name: str | Path) -> Self:
         """A built-in profile, or a file."""
-        path = (
-            files("attentionrank") / "data" / f"profile-{name}.json"
-            if is_built_in(name)
-            else Path(name)
-        )
+        built_in = files("attentionrank") / "data" / f"profile-{name}.json"
+        path = built_in if is_built_in(name) else Path(name)
         try:
             return cls.parse(json.loads(path.read_bytes()))
         except OSError as error:
@@ -119,16 +116,11 @@ class Profile:
         return max(5, round(self.theta * documents))
 
     def for_model(self, name: str, fingerprint: str) -> Self:
-        """Fitted weights mean nothing to another encoder, so that one gets the paper's formula."""
+        """The profile for a model. One that the weights were not fitted for gets the paper's formula."""
         if self.weights is None or self.fitted_for == fingerprint:
             return replace(self, model=name)
-        return replace(
-            self.load("unfitted"),
-            model=name,
-            tagger=self.tagger,
-            relevance=self.relevance,
-            d=self.d,
-        )
+        unfitted = self.load("unfitted")
+        return replace(unfitted, model=name, tagger=self.tagger, relevance=self.relevance, d=self.d)
 
 
 def is_built_in(name: str | Path) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from attentionrank.results import NameKind
-from attentionrank.text.segmentation import Span
+from attentionrank.text.segmentation import Span, longest
 
 DropReason = Literal[
     "df",
@@ -28,22 +28,22 @@ class Candidate:
     """The places where it is a whole match of the grammar."""
     words: int = 1
     defined: bool = False
-    """The text gives it an acronym, or a shorter name."""
+    """Whether the text gives it an acronym, or a shorter name."""
     listed: bool = False
-    """It is in the owner's vocabulary."""
+    """Whether it is in the owner's vocabulary."""
     blocked: bool = False
     kind: NameKind | None = None
-    """Set if it is a name."""
+    """The kind of name, if it is one."""
     renamed_from: tuple[str, ...] = ()
-    """Its tags before the owner's lists. Frequencies are counted under these."""
+    """The tags that it had before the owner's lists. Frequencies are counted under these."""
     needs_df: bool = False
-    """It competes only where the corpus uses it widely."""
+    """Whether it competes only where the corpus uses it widely."""
 
     @property
     def shown(self) -> Span:
         """The place that gives its text as written: the first, unless that is a short form."""
         places = self.whole or self.places
-        return max(places, key=lambda place: place[1] - place[0]) if self.defined else places[0]
+        return longest(places) if self.defined else places[0]
 
     def absorb(self, other: "Candidate") -> None:
         self.places = sorted({*self.places, *other.places})

@@ -65,14 +65,14 @@ def _is_candidate(candidate: Candidate, profile: Profile, is_long_text: bool) ->
 
 
 def _needs_df(candidate: Candidate, phrases: Phrases) -> bool:
-    """A part of a phrase, or a lone "baking", is a subject only if other documents say so."""
+    """Whether only other documents can show that it is a subject, as with a lone "baking"."""
     if candidate.whole:
         return candidate.words == 1 and all(phrases.pos[n] == "VBG" for n, _ in candidate.whole)
     return len(candidate.places) == 1 or not _stands_in_several_phrases(candidate, phrases)
 
 
 def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
-    """ "Solar" is no phrase of its own where it is always followed by "inverter"."""
+    """Whether a part has several contexts. "Solar" has not, if "inverter" always follows."""
     around = [phrases.wording.neighbours(*place) for place in candidate.places]
     for side in zip(*around, strict=True):
         is_inside = all(pos[:2] in ("NN", "JJ") for _, pos in side)
@@ -83,7 +83,7 @@ def _stands_in_several_phrases(candidate: Candidate, phrases: Phrases) -> bool:
 
 def document_frequencies(candidates: Sequence[Candidate], frequencies: Frequencies) -> list[int]:
     count = frequencies.counts.get
-    return [count(counted_tag(candidate, frequencies), 1) for candidate in candidates]
+    return [count(counted_tag(c, frequencies) if c.renamed_from else c.tag, 1) for c in candidates]
 
 
 def counted_tag(candidate: Candidate, frequencies: Frequencies) -> str:

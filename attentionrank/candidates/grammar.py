@@ -24,17 +24,15 @@ class Grammar:
     """One rule a line, such as `{<JJ|NN.*>*<NN.*>}`. Rules match independently and may overlap."""
 
     def __init__(self, rules: str, max_words: int, head_first: bool = False) -> None:
-        """With `head_first`, a part of a match begins with a noun; else it ends with one."""
+        """Compile the rules. With `head_first`, a part of a match has its noun first, not last."""
         # Importing NLTK takes longer than tagging hundreds of texts, so keep what it compiled.
         name = hashlib.sha256(rules.encode(errors="replace")).hexdigest()[:16]
-        compiled = cached_file(f"grammars/{name}.txt", lambda: _compile(rules).encode()).read_text(
-            "utf-8"
-        )
+        path = cached_file(f"grammars/{name}.txt", lambda: _compile(rules).encode())
+        compiled = path.read_text("utf-8")
         self._patterns = [re.compile(pattern) for pattern in compiled.splitlines()]
         self._max_words, self._head_first = max_words, head_first
-        mentioned = re.compile(
-            "|".join(re.findall(r"<[^<>]*>", re.sub(r"\[\^[^]]*\]", ".", compiled)))
-        )
+        labels = re.findall(r"<[^<>]*>", re.sub(r"\[\^[^]]*\]", ".", compiled))
+        mentioned = re.compile("|".join(labels))
         self._is_mentioned = cache(lambda label: bool(mentioned.fullmatch(f"<{label}>")))
         # Runs such as JJ NN recur all the time, so each is matched once.
         self._places_in = lru_cache(20_000)(self._match)
@@ -45,10 +43,8 @@ class Grammar:
         for sentence in sentences:
             for run in _RUN.finditer(mentioned, *sentence):
                 at, stop = run.span()
-                found += [
-                    (at + start, at + end, whole)
-                    for start, end, whole in self._places_in(tuple(pos[at:stop]))
-                ]
+                for start, end, is_whole in self._places_in(tuple(pos[at:stop])):
+                    found.append((at + start, at + end, is_whole))
         return found
 
     def takes_name(self, words: int) -> bool:
@@ -58,12 +54,8 @@ class Grammar:
     def _match(self, pos: tuple[str, ...]) -> list[Place]:
         cells = [f"<{label}>" for label in pos]
         word_at = {offset: word for word, offset in enumerate([0, *accumulate(map(len, cells))])}
-        matches = (
-            match for pattern in self._patterns for match in pattern.finditer("".join(cells))
-        )
-        whole = {
-            (word_at[match.start()], word_at[match.end()]) for match in matches if match.group()
-        }
+        matches = (m for pattern in self._patterns for m in pattern.finditer("".join(cells)))
+        whole = {(word_at[m.start()], word_at[m.end()]) for m in matches if m.group()}
         parts: set[Span] = set()
         for start, end in list(whole):
             inner = self._parts(pos, start, end)
@@ -77,7 +69,7 @@ class Grammar:
         ]
 
     def _stand_ins(self, pos: tuple[str, ...], start: int, end: int) -> Iterator[Span]:
-        """For a match that is too long, as a product title is: its pieces, or their two ends."""
+        """The pieces that stand for a match that is too long, as a product title is."""
         if self._head_first:
             yield start, start + self._max_words
             return
@@ -92,14 +84,10 @@ class Grammar:
     def _parts(self, pos: tuple[str, ...], start: int, end: int) -> set[Span]:
         if "OF" in pos[start:end] and not self._head_first:
             return set()  # Other rules match what stands on either side.
-        spans = (
+        return {
             (a, b)
             for a in range(start, end)
             for b in range(a + 1, min(a + self._max_words, end) + 1)
-        )
-        return {
-            (a, b)
-            for a, b in spans
             if pos[a if self._head_first else b - 1] in NOUNS
             and LINKS.isdisjoint((pos[a], pos[b - 1]))
         }

@@ -19,7 +19,7 @@ from attentionrank.text.token_filter import looks_like_a_word
 
 _MAX_WORDS = 12
 _MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{3,5}|\d{3}-\d{1,3}[A-Z]{0,3}|[A-Z]{3,}-\d{4}")
-"""Alone, 9001, 737-800 and MDR-7506 are numbers and IDs. After a maker's name they are terms."""
+"""A number such as 9001, 737-800 or MDR-7506, which is a term only after a maker's name."""
 _INNER_MARKS = ("&", "'s", ".", "-", "・", "·", "=")
 _NEVER_AT_EDGE = ("DT", "IN", "TO", "CC", "OF", "POS", "PRP", BESIDE_NAME)
 _DATELINE = re.compile(r"(?:[^\Wa-z\d]\S* |[/,] ){1,8}[–—-] (?=[^a-z]\S* (?:\S+ ){3})")
@@ -30,11 +30,13 @@ GIVEN_NAMES = frozenset(
     (files("attentionrank") / "data" / "given-names.txt").read_text("utf-8").split()
 )
 _RANKS = word_set("King Queen Prince Princess Lady Lord Duke Emperor Pope Saint Mother Father")
-"""A person who goes by one name is known only with such a word before it."""
+"""The ranks without which a person who goes by one name is not known."""
 
 
 def usable_names(found: Sequence[NameSpan], wording: Wording, language: str) -> list[NameSpan]:
-    """The rules see one sentence at a time, so none of them can read across its end."""
+    """Tidy the head's names, one sentence at a time, so that no rule reads across its end."""
+    if not found:
+        return []
     openings = [start for start, _ in wording.sentences]
     usable: list[NameSpan] = []
     for number, names in groupby(found, lambda name: bisect_right(openings, name.start) - 1):
@@ -77,7 +79,7 @@ class _Sentence:
         self._rules = load_language(language)
 
     def tidy(self, names: Sequence[NameSpan]) -> Iterator[NameSpan]:
-        """Without stray words at their edges, and without those that hold a key or an address."""
+        """Trim stray words from the names' edges, and drop those that hold a key or an address."""
         words, pos = self._words, self._pos
         openings = {name.start for name in names}
         for start, end, kind, is_sure in self._apart_at_commas(self._joined(names)):
@@ -96,29 +98,27 @@ class _Sentence:
             is_clean = all(map(_may_stand_in_name, words[start:end]))
             is_clean &= not self._lacks_its_capital(start, end)
             if is_clean and not is_adjective and 0 < end - start <= _MAX_WORDS:
-                yield NameSpan(
-                    start, end + (is_thing and self._ends_a_name(start, end)), kind, is_sure
-                )
+                end += is_thing and self._ends_a_name(start, end)
+                yield NameSpan(start, end, kind, is_sure)
 
     def _joined(self, names: Sequence[NameSpan]) -> list[NameSpan]:
-        """The stop of "John F. Kennedy" ends no name, nor does the "and" in that of a country."""
+        """Join names across the stop of "John F. Kennedy", and the "and" in that of a country."""
         words, joined = self._words, list(names[:1])
         for name in names[1:]:
             last = joined[-1]
             word, between = words[last.end - 1], words[last.end : name.start]
+            together = " ".join(words[last.start : name.end])
             is_initial = (len(word) == 1 and word.isupper()) or word in ("St", "Mt")
             if is_initial and between == ["."]:
                 joined[-1] = name._replace(start=last.start)
-            elif len(between) == 1 and is_country(
-                " ".join(words[last.start : name.end]), self._language
-            ):
+            elif len(between) == 1 and is_country(together, self._language):
                 joined[-1] = NameSpan(last.start, name.end, "place")
             else:
                 joined.append(name)
         return joined
 
     def _apart_at_commas(self, names: Sequence[NameSpan]) -> Iterator[NameSpan]:
-        """Only "Surname, Given name" is one name."""
+        """Split names at their commas, but for "Surname, Given name"."""
         for name in names:
             commas = [n for n in range(name.start, name.end) if self._words[n] == ","]
             if name.kind == "person" and len(commas) == 1 and self._is_inverted(name, commas[0]):
@@ -127,7 +127,7 @@ class _Sentence:
                 yield name._replace(start=before + 1, end=end)
 
     def _is_inverted(self, name: NameSpan, comma: int) -> bool:
-        """Forms and references put the surname first. Elsewhere a comma stands between two people."""
+        """Whether the surname comes first, as in a form, or the comma parts two people."""
         words = self._words
         if comma + 1 == name.end or BESIDE_NAME in self._pos[comma : name.end]:
             return False
@@ -143,17 +143,16 @@ class _Sentence:
         return (is_one_value and not all(is_given)) or (is_given == [False, True] and is_set_apart)
 
     def _lacks_its_capital(self, start: int, end: int) -> bool:
-        """The other languages' head has seen little careless text, so there capitals decide."""
+        """Whether a name lacks its capital. Only the English head has learnt from careless text."""
         if self._language == ENGLISH or not all(map(str.islower, self._words[start:end])):
             return False
         return any(word[0].isupper() for word in self._words)
 
     def _is_model_number(self, place: int) -> bool:
-        """As in "ISO 9001". A year, a count and a score are no part of a name."""
+        """Whether a number belongs to a name, as in "ISO 9001". A year or a count does not."""
         number, after, *_ = *self._words[place : place + 2], "", ""
-        is_count = after in ("%", "-", "million", "billion") or self._pos[
-            place + 1 : place + 2
-        ] == ["NNS"]
+        is_before_plural = self._pos[place + 1 : place + 2] == ["NNS"]
+        is_count = is_before_plural or after in ("%", "-", "million", "billion")
         return bool(_MODEL_NUMBER.fullmatch(number)) and not (is_count and number.isdigit())
 
     def _ends_a_name(self, start: int, end: int) -> bool:
@@ -165,9 +164,8 @@ class _Sentence:
             start > 0 and self._words[start - 1] != "than" and self._pos[start - 1] in ("IN", "TO")
         )
         is_last = "".join(self._words[end + 1 : end + 2]) in ("", ".", ",", "!", "?")
-        return after in ("MD", "VBZ", "VBD", "VBP") or (
-            is_object and (is_last or after in ("IN", "TO"))
-        )
+        is_subject = after in ("MD", "VBZ", "VBD", "VBP")
+        return is_subject or (is_object and (is_last or after in ("IN", "TO")))
 
     def _may_stand_at_edge(self, place: int) -> bool:
         word, pos = self._words[place], self._pos[place]
@@ -191,7 +189,7 @@ def _is_number(word: str) -> bool:
 
 
 def _with_titles(names: list[NameSpan], wording: Wording, openings: set[int]) -> list[NameSpan]:
-    """A title stays with a person who has one name only: "Lady Gaga", "Dr. Seuss"."""
+    """Add the title to a person who has one name only: "Lady Gaga", "Dr. Seuss"."""
     words, habitual = wording.words, _habitual_titles(names, wording)
     in_full_names = {
         word for start, end, *_ in names if end - start > 1 for word in words[start:end]
@@ -224,7 +222,7 @@ def _habitual_titles(names: list[NameSpan], wording: Wording) -> set[str]:
 def _with_pairs_joined(
     names: list[NameSpan], words: list[str], openings: set[int]
 ) -> list[NameSpan]:
-    """Two names that come up again and again with "and" between them, and never apart, are one."""
+    """Join two names that come up again and again with "and" between them, and never apart."""
     written = [" ".join(words[start:end]) for start, end, *_ in names]
     pairs = {
         n: (written[n], written[n + 1])
@@ -234,8 +232,9 @@ def _with_pairs_joined(
         and openings.isdisjoint((first.end, second.start))
         and second.end - first.start <= _MAX_WORDS
     }
-    together, joined = Counter(pairs.values()), list(names)
-    mentions = Counter(written) if pairs else Counter[str]()
+    if not pairs:
+        return names
+    together, mentions, joined = Counter(pairs.values()), Counter(written), list(names)
     for n, pair in reversed(pairs.items()):
         if 1 < together[pair] == mentions[pair[0]] == mentions[pair[1]]:
             joined[n : n + 2] = [joined[n]._replace(end=joined[n + 1].end)]

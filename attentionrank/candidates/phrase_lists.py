@@ -15,7 +15,7 @@ Spellings = Callable[[str], Sequence[str]]
 
 
 class PhraseLists:
-    """An entry in capitals is kept in capitals, so that it matches only a phrase written so."""
+    """The lists of one language. An entry in capitals matches only a phrase written so."""
 
     def __init__(self, rules: Rules, language: Language) -> None:
         self._spellings = spellings = cache(partial(language.wording.spellings, language))
@@ -51,19 +51,14 @@ class PhraseLists:
         return (self._renamed.get(form.upper()) if is_upper else None) or self._renamed.get(form)
 
     def is_blocked(self, form: str, written: str) -> bool:
-        """A pattern in capitals matches a phrase that has just those words in capitals, too."""
+        """Whether a phrase is blocked. A pattern's words in capitals must be written so."""
         forms = [form]
         if not written.islower():
             words = re.findall(r"\w+", written)
             capitals = {word.lower().removesuffix("s") for word in words if in_capitals(word)}
+            pieces = re.split(r"(\w+)", form)
             forms.append(
-                re.sub(
-                    r"\w+",
-                    lambda word: (
-                        word[0].upper() if word[0].removesuffix("s") in capitals else word[0]
-                    ),
-                    form,
-                )
+                "".join(p.upper() if p.removesuffix("s") in capitals else p for p in pieces)
             )
             forms += [form.upper()] * in_capitals(written)
         return any(form in self._blocked or self._patterns.fullmatch(form) for form in forms)
@@ -89,7 +84,7 @@ def in_capitals(written: str) -> bool:
 
 
 def _pattern(entry: str, forms: Spellings) -> str:
-    """A star stands for any letters or words. Stars alone would block all, so they block nothing."""
+    """The regular expression of an entry with stars. Stars alone block nothing, and not all."""
     pieces = re.split(r"\*+", entry.strip())
     if not any(forms(piece) for piece in pieces if piece.strip()):
         return ""

@@ -37,7 +37,7 @@ class Phrases:
 
     def collect(self, grammar: Grammar, join_acronyms: bool) -> None:
         acronyms = list(self._acronyms()) if join_acronyms else []
-        places = self._uncut(grammar.places(self.pos, list(self._stretches())))
+        places = self._uncut(grammar.places(self.pos, self._stretches()))
         extra = {*(form for _, form in acronyms), *(name[:2] for name in self.names)}
         # One that is spelt like a stop word, as "WHO" is, is no match of the grammar.
         extra.update((place, place + 1) for place, _ in acronyms if self.pos[place] == "X")
@@ -45,11 +45,12 @@ class Phrases:
             others = [place for place in places if place[:2] not in extra]
             places = sorted([*others, *((start, end, True) for start, end in extra)])
         self._add(places)
-        self._note_kinds()
+        if self.names:
+            self._note_kinds()
         tag_of = self.wording.normal_form
         for place, form in acronyms:
             self._merge(tag_of(place, place + 1), tag_of(*form), defined=True)
-        for short, full in [*self._short_names(), *self._initials()]:
+        for short, full in [*self._short_names(), *self._initials()] if self.names else ():
             self._merge(short, full, defined=True)
         for tag, candidate in list(self.by_tag.items()):
             if other := self.wording.other_form(tag, candidate.places[0]):
@@ -57,7 +58,7 @@ class Phrases:
                 self._merge(tag, other)
 
     def __getstate__(self) -> dict[str, object]:
-        """A stored copy leaves out the language, which holds functions and is needed no more."""
+        """Pickle without the language, which holds functions and is needed no more."""
         return {name: value for name, value in vars(self).items() if name != "wording"}
 
     def hide(self, names: Sequence[NameSpan], kinds: Collection[NameKind]) -> None:
@@ -71,14 +72,11 @@ class Phrases:
             if all(self.hidden.isdisjoint(range(*place)) for place in candidate.places)
         }
 
-    def _stretches(self) -> Iterator[Span]:
+    def _stretches(self) -> list[Span]:
         """The sentences, cut around names such as System.Net.Http, which are tags by themselves."""
-        for start, stop in self.sentences:
-            edges = [start, stop]
-            for n, word in enumerate(self.words[start:stop], start):
-                if "." in word and _QUALIFIED_NAME.fullmatch(word):
-                    edges[-1:-1] = n, n + 1
-            yield from pairwise(edges)
+        dotted = [n for n, word in enumerate(self.words) if "." in word and word != "."]
+        names = [n for n in dotted if _QUALIFIED_NAME.fullmatch(self.words[n])]
+        return list(pairwise(sorted({*self.wording.openings, *names, *(n + 1 for n in names)})))
 
     def _uncut(self, places: list[Place]) -> list[Place]:
         """Drop the places that begin or end inside a name, or that put a title before a person.
@@ -86,7 +84,8 @@ class Phrases:
         A heading in title case often passes for the name of a thing, so that one keeps its parts.
         """
         inside = {n for start, end, *_ in self.names for n in range(start + 1, end)}
-        inside.update(n for n, pos in enumerate(self.pos) if pos == NUMBER_IN_NAME)
+        if NUMBER_IN_NAME in self.pos:
+            inside.update(n for n, pos in enumerate(self.pos) if pos == NUMBER_IN_NAME)
         after_title = {name.end for name in self.names if name.kind == "person"}
         if not inside and not after_title:
             return places
@@ -99,7 +98,7 @@ class Phrases:
             (start, end, is_whole)
             for start, end, is_whole in places
             if (start not in inside and end not in inside and end not in after_title)
-            or (not is_whole and any(start in name and end in name for name in things))
+            or (things and not is_whole and any(start in name and end in name for name in things))
         ]
 
     def _add(self, places: list[Place]) -> None:
@@ -107,16 +106,13 @@ class Phrases:
         for start, end, is_whole in places:
             tag, span = tag_of(start, end), (start, end)
             if (candidate := by_tag.get(tag)) is None:
-                by_tag[tag] = Candidate(
-                    tag, [span], [span] if is_whole else [], length(tag, start, end)
-                )
-            else:
-                candidate.places.append(span)
-                if is_whole:
-                    candidate.whole.append(span)
+                candidate = by_tag[tag] = Candidate(tag, [], [], length(tag, start, end))
+            candidate.places.append(span)
+            if is_whole:
+                candidate.whole.append(span)
 
     def _note_kinds(self) -> None:
-        """Each name gets the kind that most of its sure mentions have."""
+        """Give each name the kind that most of its sure mentions have."""
         tag_of = self.wording.normal_form
         for name in self.names:
             self.by_tag[tag_of(*name[:2])].kind = "other"
@@ -125,7 +121,7 @@ class Phrases:
             self.by_tag[tag].kind = kind
 
     def _short_names(self) -> Iterator[tuple[str, str]]:
-        """A word that is surely a place or an organisation is not short for a person."""
+        """Pairs of a person's short and full name. A sure place or organisation is in none."""
         people = [
             tag
             for tag, name in self.by_tag.items()

@@ -12,7 +12,7 @@ from attentionrank.explanation.keyphrases import DROP_REASONS, ExplainedPhrase, 
 from attentionrank.explanation.lookup import pieces
 from attentionrank.explanation.names import ExplainedName, explain_name
 from attentionrank.explanation.questions import Questions
-from attentionrank.explanation.signals import signal
+from attentionrank.explanation.signals import SIGNALS
 from attentionrank.explanation.topics import TopicExplainer
 from attentionrank.pipeline import Outcome
 from attentionrank.reasons import describe
@@ -65,13 +65,11 @@ class Explanation:
 
     def _as_topic_or_name(self, phrase: str) -> Iterator[str]:
         asked = pieces(phrase)
-        for label, why in self.topics.items():
-            if pieces(label) == asked:
-                yield f"“{label}” is a topic. {why}"
-        for facet, values in self.facets.items():
+        of_facets = {f"a value of the facet {name}": values for name, values in self.facets.items()}
+        for kind, values in {"a topic": self.topics, **of_facets}.items():
             for label, why in values.items():
                 if pieces(label) == asked:
-                    yield f"“{label}” is a value of the facet {facet}. {why}"
+                    yield f"“{label}” is {kind}. {why}"
         for name in self.names:
             if asked in map(pieces, (name.label, *name.forms)):
                 yield f"“{name.label}” is a name. {name.why}"
@@ -98,7 +96,7 @@ def render(
         explanation=explanation,
         answer=phrase.strip() and explanation.ask(phrase),
         remark=f"{cause} {cure}".strip(),
-        signals={name: signal(name) for first in shown[:1] for name in first.parts},
+        signals={name: SIGNALS[name] for first in shown[:1] for name in first.parts},
         drop_reasons=DROP_REASONS,
         reach=max((abs(value) for row in shown for value in row.parts.values()), default=0) or 1,
         page=page,
@@ -112,7 +110,7 @@ def explain(outcome: Outcome) -> Explanation:
     if ranked is None:
         return Explanation(outcome.result)
     keyphrases, topics = KeyphraseExplainer(ranked), TopicExplainer(ranked, outcome.document)
-    reasons = ranked.choice.dropped | ranked.dropped
+    reasons = keyphrases.dropped
     # A phrase may have given way to one that then missed the list. It is no tag's duplicate.
     twins = {tag: keyphrases.repeated_by(tag) for tag in reasons if reasons[tag] == "duplicate"}
     tags = [tag for tag in reasons if twins.get(tag, True) and reasons[tag] != "low score"]
@@ -142,7 +140,6 @@ def style() -> str:
 def _template() -> "Template":
     from jinja2 import Template
 
-    template: Template = Template(
-        (files(__name__) / "explanation.html").read_text("utf-8"), autoescape=True, trim_blocks=True
-    )
+    source = (files(__name__) / "explanation.html").read_text("utf-8")
+    template: Template = Template(source, autoescape=True, trim_blocks=True)
     return template

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from attentionrank.candidates.filters import document_frequencies
 from attentionrank.explanation.sentences import sentence, times
-from attentionrank.explanation.signals import centred_parts, signal
+from attentionrank.explanation.signals import SIGNALS, centred_parts
 from attentionrank.pipeline import Ranked
 from attentionrank.ranking.selection import WORTH_SHOWING, Twins, least_score
 
@@ -37,7 +37,7 @@ class KeyphraseExplainer:
         self._parts, self._scores = centred_parts(ranked), ranked.boosted_scores()
         self._chosen = dict(ranked.choice.chosen)
         self._numbers = {candidate.tag: number for number, candidate in enumerate(ranked.kept)}
-        self._dropped = ranked.choice.dropped | ranked.dropped
+        self.dropped = ranked.choice.dropped | ranked.dropped
         self._twins = Twins(ranked.kept, self._scores, ranked.frequencies, ranked.pipeline.profile)
 
     def winners(self) -> list[ExplainedPhrase]:
@@ -47,7 +47,7 @@ class KeyphraseExplainer:
         """The phrases that missed the list, best first, without those that repeat a tag."""
         for number in sorted(self._numbers.values(), key=lambda n: -self._scores[n]):
             tag = self._ranked.kept[number].tag
-            competed = self._dropped.get(tag) in (None, "low score")
+            competed = self.dropped.get(tag) in (None, "low score")
             if competed and number not in self._chosen and not self.repeated_by(tag):
                 yield self._explained(number, self._scores[number], self._why_lost(number))
 
@@ -70,7 +70,7 @@ class KeyphraseExplainer:
 
         None if it neither competed nor was dropped.
         """
-        number, reason = self._numbers.get(tag), self._dropped.get(tag)
+        number, reason = self._numbers.get(tag), self.dropped.get(tag)
         if number is not None and number in self._chosen:
             place = list(self._chosen).index(number) + 1
             return f"is tag {place}, as “{self._tag(number)}”. {self._why_won(number)}"
@@ -110,11 +110,8 @@ class KeyphraseExplainer:
         return sum(float(values[number]) for values in self._parts.values()) < 0
 
     def _why_lost(self, number: int) -> str:
-        if (
-            number not in self._chosen
-            and self._scores[number] > min(self._chosen.values(), default=1)
-            and self._ranked.pipeline.rules.diversity
-        ):
+        beats_a_tag = self._scores[number] > min(self._chosen.values(), default=1)
+        if beats_a_tag and number not in self._chosen and self._ranked.pipeline.rules.diversity:
             return "It shares words with better tags, and the setting for diversity counts that."
         prose, places = self._ranked.analysis.prose, self._ranked.kept[number].places
         if all(start in prose.lowered for start, _ in places):
@@ -134,7 +131,7 @@ class KeyphraseExplainer:
             sizes.pop("facet", None)
         least = max([0, *sizes.values()]) * _WORTH_NAMING
         named = [name for name in sorted(sizes, key=lambda n: -sizes[n]) if sizes[name] > least]
-        clauses = (signal(name).helps if sign > 0 else signal(name).hurts for name in named)
+        clauses = (SIGNALS[name].helps if sign > 0 else SIGNALS[name].hurts for name in named)
         few_or_many = "many" if "df" in named and self._is_too_common(number) else "few"
         return [clause.format(times=times(count), few_or_many=few_or_many) for clause in clauses]
 

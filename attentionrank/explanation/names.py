@@ -20,18 +20,13 @@ class ExplainedName:
     type: NameKind
     forms: list[str]
     """Each mention, as the text writes it."""
-
-    @property
-    def why(self) -> str:
-        """The reason, as a sentence.
-
-        The count is the model's. The text may have the same word elsewhere, unmarked.
-        """
-        is_as_labelled = {form.casefold() for form in self.forms} == {self.label.casefold()}
-        how = "" if is_as_labelled else f", written {quoted_forms(self.forms)}"
-        return f"The model marks it {times(len(self.forms))} as {_KINDS[self.type]}{how}."
+    why: str
 
 
 def explain_name(name: Name, text: str) -> ExplainedName:
-    forms = [" ".join(clean(text[start:end]).text.split()) for start, end in name.spans]
-    return ExplainedName(name.label, name.type, forms or [name.text])
+    """Count the model's marks. The text may have the same word elsewhere, unmarked."""
+    forms = [" ".join(clean(text[a:b]).text.split()) for a, b in name.spans] or [name.text]
+    is_as_labelled = {form.casefold() for form in forms} == {name.label.casefold()}
+    how = "" if is_as_labelled else f", written {quoted_forms(forms)}"
+    why = f"The model marks it {times(len(forms))} as {_KINDS[name.type]}{how}."
+    return ExplainedName(name.label, name.type, forms, why)

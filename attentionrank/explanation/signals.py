@@ -86,12 +86,6 @@ SIGNALS = {
 }
 
 
-def signal(name: str) -> Signal:
-    return SIGNALS.get(name) or Signal(
-        name.capitalize(), "", f"its {name} is good", f"its {name} is poor"
-    )
-
-
 def centred_parts(ranked: Ranked) -> dict[str, Floats]:
     """How far each signal puts each candidate above the text's average candidate."""
     parts = {name: values - values.mean() for name, values in ranked.scored.parts.items()}
@@ -110,7 +104,7 @@ def _through_the_network(
     reading, kept, frequencies = ranked.detail.reading, ranked.kept, ranked.frequencies
     assert ranked.scored.hidden is not None
     slopes = network.slopes(ranked.scored.hidden)
-    wording = weighed_wording(reading.vectors, Occurrences(kept), network.wording)
+    wording = weighed_wording([reading.vectors], Occurrences(kept), [network.wording])
     parts = defaultdict[str, Floats](lambda: np.zeros(len(kept), np.float32))
     parts["wording"] += ((wording - wording.mean(axis=0)) * slopes).sum(axis=1)
     df = np.array(document_frequencies(kept, frequencies or Frequencies()))

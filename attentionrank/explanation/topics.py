@@ -49,20 +49,17 @@ class TopicExplainer:
         return f"The text names it {times(topic.times)}, {how} {forms}{in_title}."
 
     def _closest_passage(self, label: str) -> str:
-        meaning = self._pipeline.embedder.of_label(label_words(label, self._prose.language))
-        start, end = self._prose.sentences[int(np.argmax(self._sentence_meanings @ meaning))]
+        vector = self._pipeline.embedder.of_label(label_words(label, self._prose.language))
+        start, end = self._prose.sentences[int(np.argmax(self._sentence_vectors @ vector))]
         shown = min(end, start + _WORDS_QUOTED)
         return self._prose.written(start, shown) + " …" * (shown < end)
 
     def _written(self, place: Span) -> str:
         """The text at a place. Across sentences it goes word by word, as it may span passages."""
         start, end = place
-        is_one_sentence = any(a <= start and end <= b for a, b in self._prose.sentences)
-        return (
-            self._prose.written(start, end)
-            if is_one_sentence
-            else " ".join(self._prose.words[start:end])
-        )
+        if any(a <= start and end <= b for a, b in self._prose.sentences):
+            return self._prose.written(start, end)
+        return " ".join(self._prose.words[start:end])
 
     @property
     def _has_title(self) -> bool:
@@ -76,7 +73,7 @@ class TopicExplainer:
         return [phrase_stems(word, self._prose.language) for word in self._prose.words]
 
     @cached_property
-    def _sentence_meanings(self) -> Floats:
-        meaning_of, words = self._pipeline.embedder.of_label, self._prose.words
+    def _sentence_vectors(self) -> Floats:
+        embed, words = self._pipeline.embedder.of_label, self._prose.words
         sentences = self._prose.sentences[:_SENTENCES_COMPARED]
-        return np.array([meaning_of(words[start:end]) for start, end in sentences])
+        return np.array([embed(words[start:end]) for start, end in sentences])

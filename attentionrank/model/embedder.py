@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -11,6 +10,7 @@ from safetensors import safe_open
 from attentionrank.model.encoder import Floats, Window
 from attentionrank.model.reader import Reader, Reading
 from attentionrank.model.source import ModelSource
+from attentionrank.model.subwords import Pieces
 
 _MOST_LABEL_PIECES = 128
 _REMEMBERED_LABELS = 2000
@@ -23,7 +23,7 @@ WordChooser = Callable[[int], list[int]]
 
 
 def unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    lengths = np.sqrt(np.add.reduce(vectors * vectors, axis=-1, keepdims=True))
     return np.asarray(vectors / np.maximum(lengths, 1e-6), np.float32)
 
 
@@ -86,8 +86,7 @@ class UpperLayerEmbedder:
         return (*ids[:_MOST_LABEL_PIECES], closing)
 
     def _states(self, ids: tuple[int, ...]) -> Floats:
-        each = np.arange(len(ids))
-        return self._reader.encoder.encode([Window(np.array(ids), each, each)])[0].vectors
+        return self._reader.encoder.encode([Window.of_pieces(np.array(ids))])[0].vectors
 
     def _finish(self, hidden: Floats) -> Floats:
         return unit((self._upper.run(hidden) if self._upper else hidden).mean(axis=0))
@@ -107,8 +106,7 @@ class SummedEmbedder:
         self._of_label = lru_cache(_REMEMBERED_LABELS)(self._read_label)
 
     def of_text(self, reading: Reading, salient: WordChooser) -> Floats:
-        words = reading.prose.words[:_MOST_SUMMED_WORDS]
-        return self._sum(words, reading.vectors[: len(words)])
+        return self._sum(reading.pieces, reading.vectors[:_MOST_SUMMED_WORDS])
 
     def of_label(self, words: Sequence[str]) -> Floats:
         return self._of_label(tuple(map(str.lower, words)))
@@ -116,12 +114,14 @@ class SummedEmbedder:
     def _read_label(self, words: Sequence[str]) -> Floats:
         ends = self._reader.tokenizer.window(words).last
         words = words[: int(ends.searchsorted(_MOST_LABEL_PIECES))]
-        return self._sum(words, self._reader.embed([words])[0])
+        return self._sum(self._reader.tokenizer.pieces(words), self._reader.embed([words])[0])
 
-    def _sum(self, words: Sequence[str], vectors: Floats) -> Floats:
-        pieces = list(map(self._reader.tokenizer.cut, words))
-        ids = np.fromiter(chain.from_iterable(pieces), np.int64)
+    def _sum(self, pieces: Pieces, vectors: Floats) -> Floats:
+        """Embed the first words of a text, as many as have vectors."""
+        bounds = pieces.bounds[: len(vectors) + 1]
+        ids = pieces.ids[: bounds[-1]]
         weights = np.logaddexp(0, vectors @ self._weight[0] + self._weight_bias)
-        by_piece = np.repeat(weights, list(map(len, pieces))) * self._scales[ids]
-        sums = np.concatenate([by_piece @ self._pieces[ids].astype(np.float32), weights @ vectors])
+        by_piece = weights.repeat(bounds[1:] - bounds[:-1]) * self._scales[ids]
+        of_pieces = by_piece @ self._pieces.take(ids, axis=0).astype(np.float32)
+        sums = np.concatenate([of_pieces, weights @ vectors])
         return unit(self._output @ (sums / weights.sum()) + self._output_bias)

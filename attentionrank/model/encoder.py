@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,21 +20,23 @@ class Depth:
     attention_layers: int
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
+    """The word pieces that the encoder reads at once."""
+
     ids: Ints
     first: Ints
     """The place in `ids` of each word's first piece."""
     last: Ints
-    letter_cases: Ints | None = None
-    """The letter case of each word, where the word head takes it."""
+    letter_cases: Ints
+    """The letter case of each word, which only the word head reads."""
 
-    def cases(self) -> Ints:
-        return np.zeros_like(self.first) if self.letter_cases is None else self.letter_cases
+    @classmethod
+    def of_pieces(cls, ids: Ints) -> Self:
+        """A window that takes each piece for a word."""
+        return cls(ids, np.arange(len(ids)), np.arange(len(ids)), np.zeros_like(ids))
 
 
-@dataclass(frozen=True)
-class Encoding:
+class Encoding(NamedTuple):
     attention: Floats
     """Words by heads, layer after layer: what a word's pieces receive from their window."""
     vectors: Floats

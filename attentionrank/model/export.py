@@ -4,43 +4,19 @@ The graph is written from the weights, not traced. That takes a second and no to
 stop early, sum the attention and run the word head in the same call.
 """
 
-from collections.abc import Sequence
-from math import ceil
 from typing import Any, cast
 
 import numpy as np
 from onnx import TensorProto
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
-from attentionrank.errors import NotExportable
-from attentionrank.model.encoder import Depth, Floats
+from attentionrank.model.encoder import Depth, Floats, Window
 from attentionrank.model.graph import Graph, quantize
 from attentionrank.model.source import ModelSource
 from attentionrank.model.word_head import WordHead
 
 
-def export(source: ModelSource, depth: Depth, word_head: WordHead | None) -> bytes:
-    try:
-        return _BertGraph(source).build(depth, word_head)
-    except (KeyError, TypeError, SafetensorError) as error:
-        raise NotExportable(
-            f"Model {source.name} does not export. Use the torch back end."
-        ) from error
-
-
-def export_upper_layers(source: ModelSource, done: float) -> bytes:
-    """The layers above the first `done`, from hidden states to hidden states."""
-    return _BertGraph(source).build_upper_layers(done)
-
-
-def export_hidden_layers(source: ModelSource, layers: Sequence[float]) -> bytes:
-    graph, deepest = _BertGraph(source), max(layers)
-    hidden, _ = graph.run_layers(Depth(deepest, ceil(deepest)))
-    states = {f"after{layer}": hidden[layer] for layer in layers}
-    return graph.serialize({"ids": TensorProto.INT64}, states)
-
-
-class _BertGraph(Graph):
+class BertGraph(Graph):
     def __init__(self, source: ModelSource) -> None:
         super().__init__()
         self._config = source.config
@@ -64,7 +40,8 @@ class _BertGraph(Graph):
                 hidden[layer + 1] = self._feed_forward(hidden[layer + 0.5], name)
         return hidden, received
 
-    def build(self, depth: Depth, word_head: WordHead | None) -> bytes:
+    def encoder(self, depth: Depth, word_head: WordHead | None) -> bytes:
+        """The graph from a `Window` to its `Encoding`."""
         hidden, received = self.run_layers(depth)
         members = self._pieces_of_words()
         shares = self.op("Div", members, self.op("ReduceSum", members, [1]))
@@ -72,14 +49,13 @@ class _BertGraph(Graph):
             "attention": self.op("Gemm", members, self.op("Concat", *received, axis=0), transB=1),
             "vectors": self.op("MatMul", shares, hidden[depth.layers]),
         }
-        inputs = ["ids", "first", "last"]
         if word_head:
             scores = [self._word_scores(hidden, head) for head in word_head.networks]
             floats["scores"] = self.op("Concat", *scores, axis=1)
-            inputs += ["letter_cases"] * word_head.takes_letter_cases
-        return self.serialize(dict.fromkeys(inputs, TensorProto.INT64), floats)
+        return self.serialize(dict.fromkeys(Window._fields, TensorProto.INT64), floats)
 
-    def build_upper_layers(self, done: float) -> bytes:
+    def upper_layers(self, done: float) -> bytes:
+        """The graph of the layers above the first `done`, from hidden states to hidden states."""
         hidden = "hidden"
         for layer in range(int(done), self._config["num_hidden_layers"]):
             name = f"encoder.layer.{layer}"
@@ -89,36 +65,26 @@ class _BertGraph(Graph):
         return self.serialize({"hidden": TensorProto.FLOAT}, {"last": hidden})
 
     def _pieces_of_words(self) -> str:
-        """Words by pieces: 1 where the piece belongs to the word."""
-        places = self.op(
-            "Slice",
-            np.arange(self._config["max_position_embeddings"]),
-            [0],
-            self.op("Shape", "ids"),
-        )
+        """A matrix of words by pieces, with 1 where the piece belongs to the word."""
+        all_places = np.arange(self._config["max_position_embeddings"])
+        places = self.op("Slice", all_places, [0], self.op("Shape", "ids"))
         from_first = self.op("GreaterOrEqual", places, self.op("Unsqueeze", "first", [1]))
         to_last = self.op("LessOrEqual", places, self.op("Unsqueeze", "last", [1]))
         return self.op("Cast", self.op("And", from_first, to_last), to=TensorProto.FLOAT)
 
     def _vocabulary(self) -> str:
-        """Int8 with a scale a row, read in slices: a multilingual table is most of its model."""
+        """The pieces' embeddings. The table is read in slices, as it can be most of a model."""
         table = self._file.get_slice(self._names["embeddings.word_embeddings.weight"])
         size = table.get_shape()[0]
-        slices = (
-            table[row : min(row + 8192, size)].astype(np.float32) for row in range(0, size, 8192)
-        )
-        rows, scales = map(
-            np.concatenate, zip(*(quantize(part, 127) for part in slices), strict=True)
-        )
+        slices = (table[row : min(row + 8192, size)] for row in range(0, size, 8192))
+        quantized = [quantize(part.astype(np.float32), 127) for part in slices]
+        rows, scales = map(np.concatenate, zip(*quantized, strict=True))
         pieces = self.op("Cast", self.op("Gather", rows, "ids"), to=TensorProto.FLOAT)
         return self.op("Mul", pieces, self.op("Gather", scales[:, None], "ids"))
 
     def _embeddings(self) -> str:
-        skipped = (
-            self._config.get("pad_token_id", 1) + 1
-            if "roberta" in self._config["model_type"]
-            else 0
-        )
+        is_roberta = "roberta" in self._config["model_type"]
+        skipped = self._config.get("pad_token_id", 1) + 1 if is_roberta else 0
         table = self._float("embeddings.position_embeddings.weight")[skipped:]
         table = table + self._float("embeddings.token_type_embeddings.weight")[0]
         positions = self.op("Slice", table, [0], self.op("Shape", "ids"), [0])
@@ -179,9 +145,8 @@ class _BertGraph(Graph):
     def _add_and_normalize(self, values: str, residual: str, name: str) -> str:
         gain, bias = self._float(f"{name}.LayerNorm.weight"), self._float(f"{name}.LayerNorm.bias")
         epsilon = float(self._config.get("layer_norm_eps", 1e-12))
-        return self.op(
-            "LayerNormalization", self.op("Add", values, residual), gain, bias, epsilon=epsilon
-        )
+        total = self.op("Add", values, residual)
+        return self.op("LayerNormalization", total, gain, bias, epsilon=epsilon)
 
     def _float(self, name: str) -> Floats:
         return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
@@ -189,6 +154,4 @@ class _BertGraph(Graph):
 
 def _plain_name(name: str) -> str:
     name = name.removeprefix("bert.").removeprefix("roberta.")
-    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace(
-        "LayerNorm.beta", "LayerNorm.bias"
-    )
+    return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")

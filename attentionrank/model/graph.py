@@ -14,7 +14,7 @@ _WEIGHT_RANGE = 63
 
 
 def quantize(rows: Floats, largest: int) -> tuple[NDArray[np.int8], Floats]:
-    """Int8 rows, and the scale of each."""
+    """Round rows to int8, and give the scale of each."""
     scale = (np.maximum(np.abs(rows).max(axis=1), 1e-8) / largest).astype(np.float32)
     return np.round(rows / scale[:, None]).astype(np.int8), scale
 
@@ -33,29 +33,22 @@ class Graph:
         return output
 
     def dense(self, values: str, weight: Floats, bias: Floats) -> str:
-        """`values @ weight.T + bias`, with the weights scaled to int8 per output channel."""
+        """Add `values @ weight.T + bias`, with the weights scaled to int8 per output channel."""
         quantized, scale = quantize(weight, _WEIGHT_RANGE)
         return self.op("DynamicQuantizeMatMul", values, quantized.T, scale, "", bias)
 
     def serialize(self, inputs: dict[str, int], floats: dict[str, str]) -> bytes:
         """The graph as bytes. `inputs` gives their types, and `floats` each output's node."""
-        self._nodes += [
-            helper.make_node("Identity", [node], [name]) for name, node in floats.items()
-        ]
+        self._nodes += [helper.make_node("Identity", [n], [name]) for name, n in floats.items()]
         outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in floats]
-        declared = [
-            helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()
-        ]
+        declared = [helper.make_tensor_value_info(*item, None) for item in inputs.items()]
         graph = helper.make_graph(self._nodes, "encoder", declared, outputs, self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(
-            helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
-        )
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+        return bytes(model.SerializeToString())
 
     def _constant(self, value: NDArray[Any] | list[int]) -> str:
         name = f"constant_{len(self._constants)}"
-        array = (
-            np.array(value, np.int64) if isinstance(value, list) else np.ascontiguousarray(value)
-        )
+        array = np.array(value, np.int64) if isinstance(value, list) else value
         self._constants.append(numpy_helper.from_array(array, name))
         return name

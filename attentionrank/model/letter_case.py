@@ -16,7 +16,9 @@ LETTER_CASES = _SHAPES * 4 * 2
 
 
 def letter_cases(words: Sequence[str], sentences: Sequence[Span]) -> Ints:
-    shapes = bytes(map(_shape, words))
+    shapes = bytes(
+        [_SMALL if word.islower() and word.isalpha() else _shape(word) for word in words]
+    )
     has_capitals = any(shape in shapes for shape in (_CAPITALISED, _CAPITALS, _MIXED))
     cases = np.frombuffer(shapes, np.uint8).astype(np.int64)
     for start, end in sentences:

@@ -1,17 +1,21 @@
 """The CPU back end: ONNX Runtime with int8 weights."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import onnxruntime
+from safetensors import SafetensorError
 
 from attentionrank.cache import cached_file
-from attentionrank.errors import ModelError
-from attentionrank.model.encoder import Depth, Encoding, Floats, Ints, Window
+from attentionrank.errors import ModelError, NotExportable
+from attentionrank.model.encoder import Depth, Encoding, Floats, Window
 from attentionrank.model.source import ModelSource
 from attentionrank.model.word_head import WordHead
 
-_GRAPH_REVISION = 5
+if TYPE_CHECKING:
+    from attentionrank.model.export import BertGraph
+
+_GRAPH_REVISION = 6
 
 
 def can_export(source: ModelSource) -> bool:
@@ -28,25 +32,16 @@ class OnnxEncoder:
     def __init__(
         self, source: ModelSource, depth: Depth, word_head: WordHead | None, threads: int
     ) -> None:
-        def build() -> bytes:
-            from attentionrank.model.export import export
-
-            return export(source, depth, word_head)
-
         head = word_head.digest if word_head else "plain"
-        name = f"{source.fingerprint}-{depth.layers}-{depth.attention_layers}-{head}"
-        self._session = _open_session(name, build, threads)
-        self._takes_letter_cases = word_head is not None and word_head.takes_letter_cases
+        name = f"{depth.layers}-{depth.attention_layers}-{head}"
+        self._session = open_session(source, name, lambda g: g.encoder(depth, word_head), threads)
 
     def encode(self, windows: Sequence[Window]) -> list[Encoding]:
         # Activations are scaled to int8 per run, so a batch would change its members' results.
         return [self._encode(window) for window in windows]
 
     def _encode(self, window: Window) -> Encoding:
-        inputs = {"ids": window.ids, "first": window.first, "last": window.last}
-        if self._takes_letter_cases:
-            inputs["letter_cases"] = window.cases()
-        attention, vectors, *scores = self._session.run(None, inputs)
+        attention, vectors, *scores = self._session.run(None, window._asdict())
         return Encoding(attention, vectors, scores[0] if scores else vectors[:, :0])
 
 
@@ -54,36 +49,30 @@ class UpperLayers:
     """The layers that a pass has left out, to finish it for a few chosen pieces."""
 
     def __init__(self, source: ModelSource, done: float, threads: int) -> None:
-        def build() -> bytes:
-            from attentionrank.model.export import export_upper_layers
-
-            return export_upper_layers(source, done)
-
-        self._session = _open_session(f"{source.fingerprint}-above-{done:g}", build, threads)
+        name = f"above-{done:g}"
+        self._session = open_session(source, name, lambda graph: graph.upper_layers(done), threads)
 
     def run(self, hidden: Floats) -> Floats:
         last: Floats = self._session.run(None, {"hidden": hidden})[0]
         return last
 
 
-class HiddenLayers:
-    """Each piece's state after each of some layers, from one pass, to train a head on."""
+def open_session(
+    source: ModelSource, name: str, write: Callable[["BertGraph"], bytes], threads: int
+) -> Any:
+    """Open one of a model's graphs. It is written on first use, and kept under its name."""
 
-    def __init__(self, source: ModelSource, layers: Sequence[float]) -> None:
-        def build() -> bytes:
-            from attentionrank.model.export import export_hidden_layers
+    def export() -> bytes:
+        from attentionrank.model.export import BertGraph  # Importing onnx is slow.
 
-            return export_hidden_layers(source, layers)
+        try:
+            return write(BertGraph(source))
+        except (KeyError, TypeError, SafetensorError) as error:
+            raise NotExportable(
+                f"Model {source.name} does not export. Use the torch back end."
+            ) from error
 
-        name = f"{source.fingerprint}-states-{'-'.join(map(str, layers))}"
-        self._session = _open_session(name, build, threads=1)
-
-    def run(self, ids: Ints) -> list[Floats]:
-        return list(self._session.run(None, {"ids": ids}))
-
-
-def _open_session(name: str, build: Callable[[], bytes], threads: int) -> Any:
-    path = cached_file(f"models/{name}-r{_GRAPH_REVISION}.onnx", build)
+    path = cached_file(f"models/{source.fingerprint}-{name}-r{_GRAPH_REVISION}.onnx", export)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     # The graph is fused already, and the runtime's own fusion of Add and LayerNormalization

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from attentionrank.model.encoder import Depth, Encoding, Floats, Window
 from attentionrank.model.letter_case import letter_cases
 from attentionrank.model.runtime import Runtime
 from attentionrank.model.source import ModelSource
-from attentionrank.model.subwords import SubwordTokenizer
+from attentionrank.model.subwords import Pieces, SubwordTokenizer
 from attentionrank.model.word_head import WordHead
 from attentionrank.text.pos import NameSpan
 from attentionrank.text.prose import Prose
@@ -25,17 +25,18 @@ class Reading:
     """What the encoder says of a text. The arrays have one row a word."""
 
     prose: Prose
+    pieces: Pieces
     pos: list[str]
     names: list[NameSpan]
-    name_kinds: Floats
-    """The probability of being in a name of each kind, and then of being in none."""
+    scores: Floats
+    """The outputs of the word head."""
     attention: Floats
     """What the word's pieces receive from each head. The mean piece receives 1."""
     vectors: Floats
 
     @cached_property
     def mean_vector(self) -> Floats:
-        return np.asarray(self.vectors.mean(axis=0))
+        return np.asarray(self.vectors.sum(axis=0) / len(self.vectors))
 
 
 class Reader:
@@ -56,27 +57,26 @@ class Reader:
 
     def read(self, texts: Sequence[Prose]) -> list[Reading]:
         """Read texts with the encoder. Each text must have words."""
-        spans = [list(self._spans(prose)) for prose in texts]
-        windows = chain.from_iterable(map(self._cut, texts, spans))
-        by_word = self._encode(windows)
-        return [
-            self._join(prose, list(islice(by_word, len(its_spans))))
-            for prose, its_spans in zip(texts, spans, strict=True)
-        ]
+        pieces = [self.tokenizer.pieces(prose.words) for prose in texts]
+        windows = list(map(self._windows, texts, pieces))
+        encodings = self._encode(chain.from_iterable(windows))
+        by_text = (list(islice(encodings, len(its_windows))) for its_windows in windows)
+        return list(map(self._join, texts, pieces, by_text))
 
-    def windows(self, prose: Prose) -> Iterator[Window]:
-        return self._cut(prose, list(self._spans(prose)))
+    def windows(self, prose: Prose) -> list[Window]:
+        return self._windows(prose, self.tokenizer.pieces(prose.words))
 
     def embed(self, phrases: Sequence[Sequence[str]]) -> list[Floats]:
         """The word vectors of phrases that are each read alone."""
         return [encoding.vectors for encoding in self._encode(map(self.tokenizer.window, phrases))]
 
-    def _cut(self, prose: Prose, spans: list[Span]) -> Iterator[Window]:
+    def _windows(self, prose: Prose, pieces: Pieces) -> list[Window]:
         cases = letter_cases(prose.words, prose.sentences)
-        return (self.tokenizer.window(prose.words[a:b], cases[a:b]) for a, b in spans)
+        spans = self._spans(prose, pieces.bounds.tolist())
+        return [self.tokenizer.excerpt(pieces, a, b, cases[a:b]) for a, b in spans]
 
-    def _spans(self, prose: Prose) -> Iterator[Span]:
-        before = [0, *accumulate(map(len, map(self.tokenizer.cut, prose.words)))]
+    def _spans(self, prose: Prose, before: list[int]) -> Iterator[Span]:
+        """The words of each window. `before` has the number of pieces before each word."""
         # Windows of like size leave no short last one, whose words would lack context.
         target = before[-1] / -(-before[-1] // self._window) if self._window else 0
         start = 0
@@ -96,13 +96,9 @@ class Reader:
         while batch := list(islice(windows, _WINDOWS_AT_ONCE)):
             yield from self.encoder.encode(batch)
 
-    def _join(self, prose: Prose, encodings: list[Encoding]) -> Reading:
-        head, scores = self._word_head, np.concatenate([encoding.scores for encoding in encodings])
-        return Reading(
-            prose,
-            head.parts_of_speech(scores) if head else [],
-            head.names(scores, prose.sentences) if head else [],
-            head.name_kinds(scores) if head else scores[:0],
-            np.concatenate([encoding.attention for encoding in encodings]),
-            np.concatenate([encoding.vectors for encoding in encodings]),
-        )
+    def _join(self, prose: Prose, pieces: Pieces, encodings: list[Encoding]) -> Reading:
+        attention, vectors, scores = map(np.concatenate, zip(*encodings, strict=True))
+        head = self._word_head
+        pos = head.parts_of_speech(scores) if head else []
+        names = head.names(scores, prose.sentences) if head else []
+        return Reading(prose, pieces, pos, names, scores, attention, vectors)

@@ -34,9 +34,11 @@ class Runtime:
     def open(self, source: ModelSource, depth: Depth, word_head: WordHead | None = None) -> Encoder:
         device = self.resolved_device()
         if self.backend != "torch" and device == "cpu":
-            encoder = self._open_onnx(source, depth, word_head)
-            if encoder:
-                return encoder
+            from attentionrank.model.onnx_encoder import OnnxEncoder, can_export
+
+            with suppress(NotExportable):
+                if can_export(source):
+                    return OnnxEncoder(source, depth, word_head, self.threads)
             if self.backend == "onnx":
                 raise ModelError(
                     f"Model {source.name} does not export to ONNX. Use the torch back end."
@@ -45,21 +47,10 @@ class Runtime:
 
         return TorchEncoder(source, depth, word_head, self.threads, device)
 
-    def _open_onnx(
-        self, source: ModelSource, depth: Depth, word_head: WordHead | None
-    ) -> Encoder | None:
-        from attentionrank.model.onnx_encoder import OnnxEncoder, can_export
-
-        with suppress(NotExportable):
-            if can_export(source):
-                return OnnxEncoder(source, depth, word_head, self.threads)
-        return None
-
     def resolved_device(self) -> str:
         if self.device == "auto":
-            return (
-                "cuda" if self.backend != "onnx" and _has_nvidia_driver() and _has_cuda() else "cpu"
-            )
+            may_use_gpu = self.backend != "onnx" and _has_nvidia_driver()
+            return "cuda" if may_use_gpu and _has_cuda() else "cpu"
         if self.device != "cpu" and not _has_cuda():
             raise ModelError(
                 "CUDA is not available. Install a CUDA build of torch, or use the CPU."

@@ -55,10 +55,8 @@ class ModelSource:
     @property
     def shape(self) -> tuple[int, int]:
         """The number of layers, and of heads in each."""
-        for layers, heads in (
-            ("num_hidden_layers", "num_attention_heads"),
-            ("n_layers", "n_heads"),
-        ):
+        names = {"num_hidden_layers": "num_attention_heads", "n_layers": "n_heads"}
+        for layers, heads in names.items():
             if layers in self.config and heads in self.config:
                 return int(self.config[layers]), int(self.config[heads])
         raise ModelError(f"Model {self.name} is not a BERT-like encoder. Choose one that is.")
@@ -128,11 +126,8 @@ def _from_cache(name: str, revision: str | None = None) -> Path | None:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
     except ValueError:
         return None
-    return (
-        Path(config).parent
-        if isinstance(config, str) and _is_complete(Path(config).parent)
-        else None
-    )
+    folder = Path(config).parent if isinstance(config, str) else None
+    return folder if folder and _is_complete(folder) else None
 
 
 def _download(name: str, revision: str | None = None) -> Path:
@@ -143,9 +138,8 @@ def _download(name: str, revision: str | None = None) -> Path:
     disable_progress_bars()
     try:
         for weights in _WEIGHT_FILES:
-            folder = Path(
-                snapshot_download(name, revision=revision, allow_patterns=[*_SMALL_FILES, weights])
-            )
+            patterns = [*_SMALL_FILES, weights]
+            folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
             if _weights(folder):
                 break
     except Exception as error:  # The hub raises its HTTP client's errors as well as its own.

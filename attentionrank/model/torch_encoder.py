@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from torch import Tensor
 
 from attentionrank.errors import ModelError
-from attentionrank.model.encoder import Depth, Encoding, Window
+from attentionrank.model.encoder import Depth, Encoding, Ints, Window
 from attentionrank.model.source import ModelSource
 from attentionrank.model.torch_head import WordNetwork
 from attentionrank.model.word_head import WordHead
@@ -29,9 +30,8 @@ class TorchEncoder:
         torch.set_num_threads(threads)
         self._depth, self._device = depth, torch.device(device)
         on_gpu = self._device.type == "cuda"
-        self._model = _load(source, depth).to(
-            self._device, torch.float16 if on_gpu else torch.float32
-        )
+        precision = torch.float16 if on_gpu else torch.float32
+        self._model = _load(source, depth).to(self._device, precision)
         heads = word_head.networks if word_head else []
         self._heads = [(head, WordNetwork.of(head).to(self._device)) for head in heads]
         # A CPU gains nothing from batches, and without them its results repeat exactly.
@@ -56,41 +56,31 @@ class TorchEncoder:
         return [encodings[n] for n in range(len(windows))]
 
     def _run(self, windows: list[Window]) -> Iterator[Encoding]:
-        ids = self._padded([window.ids for window in windows])
+        ids, first, last, cases = map(self._padded, zip(*windows, strict=True))
+        is_word = self._padded([np.ones_like(window.first) for window in windows])
         mask = self._padded([np.ones_like(window.ids) for window in windows])
         with torch.inference_mode():
-            output = self._model(
-                input_ids=ids,
-                attention_mask=mask,
-                output_attentions=True,
-                output_hidden_states=True,
-            )
+            wanted = {"output_attentions": True, "output_hidden_states": True}
+            output = self._model(input_ids=ids, attention_mask=mask, **wanted)
             attending = mask[:, None, :, None]
             layers = output.attentions[: self._depth.attention_layers]
             received = [(layer * attending).sum(dim=2, dtype=torch.float32) for layer in layers]
-            first, last = (
-                self._padded([getattr(w, end) for w in windows]) for end in ("first", "last")
-            )
             places = torch.arange(ids.shape[1], device=self._device)
             members = ((places >= first[..., None]) & (places <= last[..., None])).float()
             attention = (members @ torch.cat(received, dim=1).transpose(1, 2)).cpu().numpy()
             hidden = output.hidden_states[ceil(self._depth.layers)].float()
             vectors = (members @ hidden / members.sum(dim=2, keepdim=True)).cpu().numpy()
-            scores = self._word_scores(output.hidden_states, windows, first, last).cpu().numpy()
+            scores = (
+                self._word_scores(output.hidden_states, first, last, cases, is_word).cpu().numpy()
+            )
         for row, window in enumerate(windows):
             words = len(window.first)
             yield Encoding(attention[row, :words], vectors[row, :words], scores[row, :words])
 
     def _word_scores(
-        self,
-        hidden: Sequence[torch.Tensor],
-        windows: list[Window],
-        first: torch.Tensor,
-        last: torch.Tensor,
-    ) -> torch.Tensor:
+        self, hidden: Sequence[Tensor], first: Tensor, last: Tensor, cases: Tensor, is_word: Tensor
+    ) -> Tensor:
         rows = torch.arange(len(first), device=self._device)[:, None]
-        cases = self._padded([window.cases() for window in windows])
-        is_word = self._padded([np.ones_like(window.first) for window in windows])
         scores = [first[:, :, None][:, :, :0].float()]
         for head, network in self._heads:
             features = [hidden[ceil(n)][rows, end] for n in head.layers for end in (first, last)]
@@ -100,7 +90,7 @@ class TorchEncoder:
             scores.append(network(torch.cat(features, dim=2).float(), cases, is_word))
         return torch.cat(scores, dim=2)
 
-    def _padded(self, rows: list[Any]) -> torch.Tensor:
+    def _padded(self, rows: Sequence[Ints]) -> Tensor:
         tensors = [torch.from_numpy(row) for row in rows]
         return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True).to(self._device)
 

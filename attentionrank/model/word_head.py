@@ -62,10 +62,6 @@ class WordHead:
     def networks(self) -> list["WordHead"]:
         return [self, self.name_head] if self.name_head else [self]
 
-    @property
-    def takes_letter_cases(self) -> bool:
-        return any(head.letter_case is not None for head in self.networks)
-
     def can_run_at(self, depth: Depth) -> bool:
         """Whether a pass to this depth gives the head's layers. A half layer must be its last."""
         return all(n == depth.layers or (n < depth.layers and n % 1 == 0) for n in self.layers)
@@ -77,15 +73,10 @@ class WordHead:
         has_names = scores.shape[1] > len(self.classes)
         return decode_names(scores[:, -NAME_COLUMNS:], sentences) if has_names else []
 
-    def name_kinds(self, scores: Floats) -> Floats:
-        """Each word's probability of being in a name of each kind, and then of being in none."""
-        if scores.shape[1] == len(self.classes):
-            return np.empty((0, 0), np.float32)
-        return kinds_by_word(scores[:, -NAME_COLUMNS:])
 
-
-def kinds_by_word(scores: Floats) -> Floats:
-    odds = np.exp(np.clip(scores, -40, 40))
+def name_kinds(scores: Floats) -> Floats:
+    """Each word's probability of being in a name of each kind, and then of being in none."""
+    odds = np.exp(np.clip(scores[:, -NAME_COLUMNS:], -40, 40))
     outside = odds[:, :1] / odds[:, :3].sum(axis=1, keepdims=True)
     kinds = odds[:, 3:] / odds[:, 3:].sum(axis=1, keepdims=True)
     return np.concatenate([(1 - outside) * kinds, outside], axis=1)
@@ -96,6 +87,8 @@ def decode_names(scores: Floats, sentences: Sequence[Span]) -> list[NameSpan]:
     outside, beginning, inside = scores[:, :3].T
     either = np.logaddexp(beginning, inside)
     in_a_name = np.flatnonzero(either > outside).tolist()
+    if not in_a_name:
+        return []
     openings = {start for start, _ in sentences}
     spans: list[list[int]] = []
     for word in in_a_name:

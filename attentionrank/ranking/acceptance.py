@@ -22,19 +22,19 @@ class Acceptance:
     centre: Floats
     """The mean word vector of many texts, which relevance leaves out."""
     wording: Floats
-    """From the vectors of a phrase's first word and of its last."""
+    """The weights of the vectors of a phrase's first word and of its last."""
     gist: Floats
-    """From the mean of the text's word vectors."""
+    """The weights of the mean of the text's word vectors."""
     text: Floats
-    """From `acceptance_signals.of_text`."""
+    """The weights of `acceptance_signals.of_text`."""
     corpus: Floats
-    """From `acceptance_signals.of_corpus`."""
+    """The weights of `acceptance_signals.of_corpus`."""
     bias: Floats
     output: Floats
     digest: str
 
     def log_odds(self, hidden: Floats) -> Floats:
-        return np.asarray(_activation(hidden) @ self.output)
+        return np.asarray((_activation(hidden) * self.output).sum(axis=1))
 
     def slopes(self, hidden: Floats) -> Floats:
         """What each unit's sum is worth in log odds, between the average candidate and each one.
@@ -43,9 +43,8 @@ class Acceptance:
         """
         average = hidden.mean(axis=0, keepdims=True)
         rise, run = _activation(hidden) - _activation(average), hidden - average
-        return np.asarray(
-            np.divide(rise, run, out=np.zeros_like(run), where=run != 0) * self.output
-        )
+        slopes = np.divide(rise, run, out=np.zeros_like(run), where=run != 0)
+        return np.asarray(slopes * self.output)
 
 
 def _activation(hidden: Floats) -> Floats:

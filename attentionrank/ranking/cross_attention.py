@@ -26,24 +26,33 @@ def similarity(sentence: Floats, candidate: Floats) -> Floats:
     return sentence @ candidate.swapaxes(-1, -2)
 
 
+def mix(weights: Floats, rows: Floats) -> Floats:
+    """The product of two matrices. With one row NumPy would leave BLAS for a far slower loop."""
+    return weights * rows if rows.shape[-2] == 1 else weights @ rows
+
+
 def sentence_to_candidate(similar: Floats, candidate: Floats) -> Floats:
     """A1 = R Ec, where R is the softmax of S along each row."""
-    return softmax(similar, axis=-1) @ candidate
+    return mix(softmax(similar, axis=-1), candidate)
 
 
 def candidate_to_sentence(similar: Floats, sentence: Floats) -> Floats:
     """A2 = R Cᵀ Ei, where C is the softmax of S along each column."""
-    return softmax(similar, axis=-1) @ softmax(similar, axis=-2).swapaxes(-1, -2) @ sentence
+    return mix(softmax(similar, axis=-1), softmax(similar, axis=-2).swapaxes(-1, -2) @ sentence)
 
 
 def attended_words(sentence: Floats, candidate: Floats) -> Floats:
     """V: the mean of Ei, A1, Ei ⊙ A1 and Ei ⊙ A2."""
     similar = similarity(sentence, candidate)
-    first, second = (
-        sentence_to_candidate(similar, candidate),
-        candidate_to_sentence(similar, sentence),
-    )
-    return np.asarray((sentence + first + sentence * (first + second)) / 4)
+    first = sentence_to_candidate(similar, candidate)
+    # In place, since copies of these arrays would take more time than the products.
+    total = candidate_to_sentence(similar, sentence)
+    total += first
+    total *= sentence
+    total += first
+    total += sentence
+    total /= 4
+    return total
 
 
 def pool(rows: Floats) -> Floats:

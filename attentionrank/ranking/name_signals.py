@@ -23,11 +23,12 @@ from attentionrank.candidates.names import GIVEN_NAMES, names_in_prose
 from attentionrank.candidates.phrases import Phrases
 from attentionrank.model.encoder import Floats
 from attentionrank.model.reader import Reading
+from attentionrank.model.word_head import name_kinds
 from attentionrank.results import NAME_KINDS, NameKind
 from attentionrank.text.countries import country
 from attentionrank.text.languages import ENGLISH
 from attentionrank.text.languages.english.lexicon import is_known
-from attentionrank.text.segmentation import Span
+from attentionrank.text.segmentation import Span, longest
 
 FIELD_KINDS = NAME_KINDS[:3]
 """The kinds that have a field. The regression's fourth class is everything else."""
@@ -92,14 +93,14 @@ class Measures:
 
 @dataclass(frozen=True)
 class NameWeights:
-    """Each matrix has a row for a column of the same part of `Measures`, and a column for a kind."""
+    """The regression's weights. A matrix weighs that part of `Measures`, with a column a kind."""
 
     text: Floats
     head: Floats
     wording: Floats
-    """Empty in the weights for any encoder."""
+    """The weights of the word vectors. Empty in those for any encoder."""
     sample: Mapping[str, float]
-    """By the fields of `SampleSignals`."""
+    """The weights of the `SampleSignals`, by their names."""
 
     def probabilities(self, measures: Measures) -> Floats:
         log_odds = measures.text @ self.text + measures.head @ self.head
@@ -122,13 +123,18 @@ def kind_probabilities(
     }
 
 
-def measure_names(reading: Reading, phrases: Phrases) -> Measures | None:
+def marked_names(phrases: Phrases) -> list[tuple[Candidate, list[Span]]]:
+    """The names that the head marks in a text's prose, each with those mentions."""
     marked = names_in_prose(phrases.names, phrases.prose) if phrases.names else set()
-    found = [
+    return [
         (name, mentions)
         for name in (phrases.by_tag.values() if marked else ())
         if name.kind and (mentions := [place for place in name.places if place in marked])
     ]
+
+
+def measure_names(reading: Reading, phrases: Phrases) -> Measures | None:
+    found = marked_names(phrases)
     if not found:
         return None
     words = [[n for place in mentions for n in range(*place)] for _, mentions in found]
@@ -137,7 +143,7 @@ def measure_names(reading: Reading, phrases: Phrases) -> Measures | None:
     return Measures(
         [name for name, _ in found],
         np.array([_text_signals(*pair, phrases, reading.pos) for pair in found], np.float32),
-        np.log(np.add.reduceat(reading.name_kinds[rows], starts) / divisors + 0.002),
+        np.log(np.add.reduceat(name_kinds(reading.scores[rows]), starts) / divisors + 0.002),
         np.asarray(np.add.reduceat(reading.vectors[rows], starts) / divisors, np.float32),
     )
 
@@ -145,7 +151,7 @@ def measure_names(reading: Reading, phrases: Phrases) -> Measures | None:
 def _text_signals(
     name: Candidate, mentions: Sequence[Span], phrases: Phrases, pos: list[str]
 ) -> TextSignals:
-    start, end = max(mentions, key=lambda place: place[1] - place[0])
+    start, end = longest(mentions)
     words, language = phrases.words[start:end], phrases.prose.language
     written, is_one_word = " ".join(words), len(words) == 1
     ordinary = sum(is_known(word.lower()) for word in words) if language == ENGLISH else 0

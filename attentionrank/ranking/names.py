@@ -23,7 +23,7 @@ from attentionrank.text.countries import country
 from attentionrank.text.languages import ENGLISH
 from attentionrank.text.languages.english.lexicon import is_known
 from attentionrank.text.prose import Prose
-from attentionrank.text.segmentation import Span
+from attentionrank.text.segmentation import Span, longest
 
 _LONGEST_ACRONYM = 4
 _LEAST_LOG_ODDS = 1.4
@@ -40,7 +40,7 @@ class ChosenName:
     """The tag of the corpus's usual form."""
     kind: NameKind
     signals: SampleSignals | None = None
-    """None if there is nothing to weigh: without a corpus, or for a name of another kind."""
+    """What there is to weigh. None without a corpus, and for a name of another kind."""
 
     def is_likely(self, weights: Mapping[str, float]) -> bool:
         if self.signals is None:
@@ -114,7 +114,7 @@ def as_names(
     lists: PhraseLists,
     frequencies: Frequencies | None,
 ) -> list[Name]:
-    """Candidates that come to one value are one name. The owner's lists hold for a full form too."""
+    """Spell out the names, one for each value. The owner's lists hold for a full form too."""
     names = dict[tuple[str, str], Name]()
     for one in chosen:
         tag = one.candidate.tag
@@ -133,11 +133,11 @@ def as_names(
 def _names(
     chosen: ChosenName, prose: Prose, text: str, listed: str | None, shared: str | None
 ) -> list[Name]:
-    """`listed` is the owner's spelling, and `shared` that of the corpus."""
+    """Spell out one candidate. `listed` is the owner's spelling, and `shared` the corpus's."""
     candidate = chosen.candidate
     mentions = _mentions(candidate, prose)
     spans = tuple(prose.span(*place) for place in mentions)
-    written = text[slice(*prose.span(*_fullest(mentions)))]
+    written = text[slice(*prose.span(*longest(mentions)))]
     if listed is not None:
         label = listed if not listed.islower() else shared
         is_renamed = candidate.renamed_from or candidate.tag != chosen.tag
@@ -149,7 +149,7 @@ def _names(
 
 
 def _settled(name: Name, language: str) -> Name:
-    """A country is a place, and has one spelling. An acronym such as "TED" is no person."""
+    """Make a country a place with one spelling, and an acronym such as "TED" no person."""
     is_acronym = name.label.isupper() and " " not in name.label
     kind: NameKind = "other" if name.type == "person" and is_acronym else name.type
     may_be_country = kind in ("place", "organization") or is_acronym or " " in name.label
@@ -159,7 +159,7 @@ def _settled(name: Name, language: str) -> Name:
 
 
 def _joined_places(name: Name, text: str, language: str) -> list[Name]:
-    """A dash joins two places, as in a route. A hyphen does so only between countries."""
+    """The places that a dash joins, as in a route. A hyphen joins only countries."""
     parts = [part.strip() for part in re.split("[–-]", name.text)]
     if len(parts) < 2 or country(name.label, language):
         return []
@@ -177,13 +177,9 @@ def _joined_places(name: Name, text: str, language: str) -> list[Name]:
 
 
 def _mentions(candidate: Candidate, prose: Prose) -> list[Span]:
-    """Where a text has both, "Apple" is the name and "apple" is not."""
+    """The places of a name. Where a text has both, "Apple" is the name and "apple" is not."""
     with_capital = [place for place in candidate.places if not prose.written(*place).islower()]
     return with_capital or candidate.places
-
-
-def _fullest(mentions: list[Span]) -> Span:
-    return max(mentions, key=lambda place: place[1] - place[0])
 
 
 def _acronyms(candidate: Candidate, prose: Prose) -> set[str]:
@@ -194,8 +190,8 @@ def _acronyms(candidate: Candidate, prose: Prose) -> set[str]:
 
 
 def _spelling(candidate: Candidate, prose: Prose) -> str:
-    """As written, unless a shouted or careless text hides how people write it."""
-    written = prose.written(*_fullest(_mentions(candidate, prose)))
+    """A name as written, unless a shouted or careless text hides how people write it."""
+    written = prose.written(*longest(_mentions(candidate, prose)))
     if candidate.kind == "person" and written.count(",") == 1:
         written = " ".join(part.strip() for part in reversed(written.split(",")))
     if prose.language != ENGLISH:
@@ -204,17 +200,14 @@ def _spelling(candidate: Candidate, prose: Prose) -> str:
     if written.islower() or (is_shouted and candidate.kind in ("person", "place")):
         return " ".join(map(str.capitalize, written.split()))
     if is_shouted and " " in written:
-        return " ".join(
-            word if _is_acronym(word) else word.capitalize() for word in written.split()
-        )
+        return " ".join(w if _is_acronym(w) else w.capitalize() for w in written.split())
     return written
 
 
 def _is_acronym(word: str) -> bool:
-    """In a shouted name: the "US" and "TV" of "US TV NETWORK"."""
-    return len(word) < 3 or (
-        len(word) == 3 and not is_known(word.lower()) and word not in ("THE", "AND", "FOR")
-    )
+    """Whether a word of a shouted name keeps its capitals, as "TV" does in "TV NETWORK"."""
+    is_ordinary = is_known(word.lower()) or word in ("THE", "AND", "FOR")
+    return len(word) < 3 or (len(word) == 3 and not is_ordinary)
 
 
 def _in_base_form(written: str, tag: str) -> str:

@@ -1,8 +1,9 @@
 """Weigh: give each candidate a score, and keep the parts that it is made of."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -14,10 +15,11 @@ from attentionrank.model.encoder import Floats, Ints
 from attentionrank.model.reader import Reader, Reading
 from attentionrank.profile import Profile
 from attentionrank.ranking import acceptance_signals
-from attentionrank.ranking.acceptance import load_acceptance
+from attentionrank.ranking.acceptance import Acceptance, load_acceptance
 from attentionrank.ranking.acceptance_signals import Columns, joined
+from attentionrank.ranking.candidate_table import CandidateTable, TextCandidates, as_floats
 from attentionrank.ranking.occurrences import Occurrences
-from attentionrank.ranking.relevance import by_cosine, by_cross_attention, of_words
+from attentionrank.ranking.relevance import by_cosine, by_cross_attention
 from attentionrank.ranking.self_attention import accumulated_attention
 from attentionrank.ranking.signals import (
     SIGNAL_WIDTHS,
@@ -29,16 +31,16 @@ from attentionrank.ranking.signals import (
 )
 
 _FACET_BONUS = math.log(1.5)
-"""Labels judge one document at a time, but a phrase that others share makes a better facet."""
-_MOST_LOG_ODDS = 60
+"""What a shared phrase gains. It makes a better facet, which labels of one document miss."""
+_LEAST_LOG_ODDS = -60
 
 
 @dataclass(frozen=True)
 class Scored:
     scores: Floats
-    """From 0 to 1."""
+    """Each candidate's score, from 0 to 1."""
     parts: dict[str, Floats]
-    """With fitted weights, these add up to log odds; without, to the score."""
+    """Each signal's part: of the log odds with fitted weights, and of the score without."""
     hidden: Floats | None = None
     """The sums of the acceptance network's hidden units, where the scores are its probabilities."""
 
@@ -48,11 +50,22 @@ class Measured:
     """What the model says of each candidate. It holds for any corpus."""
 
     parts: dict[str, Floats]
-    """With fitted weights, each signal's part of the log odds; without, a and r."""
+    """Each signal's part of the log odds. Without fitted weights, the paper's a and r."""
     df_weights: Floats | None
-    """None without fitted weights."""
+    """The weights of the signal df. None without fitted weights."""
     hidden: Floats | None = None
     """What the text adds to the sums of the acceptance network's hidden units."""
+
+
+@dataclass(frozen=True)
+class Competitors:
+    """The candidates of one text that a corpus lets compete."""
+
+    candidates: list[Candidate]
+    df: list[int]
+    measured: Measured
+    competes: list[bool]
+    """For each row of `measured`, whether it is one of them."""
 
 
 def min_max(values: Floats) -> Floats:
@@ -62,7 +75,7 @@ def min_max(values: Floats) -> Floats:
 
 
 def published_score(attention: Floats, relevance: Floats, d: float) -> Scored:
-    """s = d·a + (1 − d)·r."""
+    """The paper's score: s = d·a + (1 − d)·r."""
     parts = {"attention": d * min_max(attention), "relevance": (1 - d) * min_max(relevance)}
     return Scored(parts["attention"] + parts["relevance"], parts)
 
@@ -74,7 +87,13 @@ def fitted_score(parts: dict[str, Floats]) -> Scored:
 
 
 def weigh(signals: Signals, weights: Mapping[str, Floats]) -> dict[str, Floats]:
-    return {n: np.einsum("cs,s->c", signals[n], row) for n, row in weights.items() if n in signals}
+    """Each signal's part of the log odds. Its weights are one row, or a row a candidate."""
+    # With its rows in one piece, a product is summed in the same order for any number of rows.
+    return {
+        name: np.multiply(signals[name], row, order="C").sum(axis=1)
+        for name, row in weights.items()
+        if name in signals
+    }
 
 
 def facet_bonus(words: Ints, df: Ints, frequencies: Frequencies | None) -> Floats:
@@ -83,15 +102,13 @@ def facet_bonus(words: Ints, df: Ints, frequencies: Frequencies | None) -> Float
 
 
 class PhraseScorer:
-    """Weighs candidates as one profile says: first by their text, and then by the corpus."""
+    """One profile's way to score candidates: first by their text, and then by the corpus."""
 
     def __init__(self, profile: Profile, heads: int, reader: Reader) -> None:
         self._profile, self._heads = profile, heads
-        self._tokenizer = reader.tokenizer
         self._embed = reader.embed if profile.as_published else None
-        self.network = (
-            load_acceptance(str(profile.acceptance)) if profile.gives_probabilities else None
-        )
+        network = profile.acceptance
+        self.network = load_acceptance(network) if network and profile.weights else None
         self._weights, self._forum_weights = (
             {name: np.array(row, np.float32) for name, row in (weights or {}).items()}
             for weights in (profile.weights, profile.forum_weights)
@@ -99,141 +116,146 @@ class PhraseScorer:
         self._gate = np.array(profile.forum_gate or [], np.float32)
 
     def forum_share(self, reading: Reading) -> float:
-        """From 0 to 1: how far the text reads like a forum post."""
+        """How far the text reads like a forum post, from 0 to 1."""
         if not self._forum_weights:
             return 0.0
         log_odds = float(reading.mean_vector @ self._gate[:-1] + self._gate[-1])
         return (1 + math.tanh(log_odds / 2)) / 2
 
-    def weights_at(self, forum_share: float) -> dict[str, Floats]:
+    def weights_at(self, forum_share: float | Floats) -> dict[str, Floats]:
+        """The weights for one text, or a row of them for each in a column of shares."""
         return {
             name: row + forum_share * (self._forum_weights.get(name, row) - row)
             for name, row in self._weights.items()
         }
 
-    def measure(
-        self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]
-    ) -> Measured:
-        if not candidates:
-            return Measured({}, None)
-        if not self._weights:
-            attention, relevance = self.published_signals(reading, phrases, candidates)
-            return Measured({"attention": attention, "relevance": relevance}, None)
-        places, weights = Occurrences(candidates), self.weights_at(self.forum_share(reading))
-        signals = self._signals(reading, phrases, candidates, places)
-        parts, hidden = weigh(signals, weights), None
-        if "wording" in weights:
-            parts["wording"] = weighed_wording(reading.vectors, places, weights["wording"])[:, 0]
-        if network := self.network:
-            columns = self._columns(reading, phrases, candidates, places, signals, network.centre)
-            hidden = weighed_wording(reading.vectors, places, network.wording)
-            hidden += joined(columns) @ network.text
-            hidden += reading.mean_vector @ network.gist + network.bias
-        return Measured(parts, weights.get("df", np.zeros(4, np.float32)), hidden)
+    def measure(self, texts: Sequence[TextCandidates]) -> list[Measured]:
+        """Measure the candidates of several texts. Each gets what it would get alone."""
+        measurable = [text for text in texts if text.candidates]
+        if self._weights and measurable:
+            measured = self._by_weights(CandidateTable(measurable))
+        else:
+            signals = (self.published_signals(*text) for text in measurable)
+            measured = (Measured({"attention": a, "relevance": r}, None) for a, r in signals)
+        return [next(measured) if text.candidates else Measured({}, None) for text in texts]
 
-    def score(
-        self,
-        measured: Measured,
-        kept: Ints,
-        candidates: Sequence[Candidate],
-        df: Ints,
-        frequencies: Frequencies | None,
-    ) -> Scored:
-        """`kept` has the numbers of the `candidates` that compete, and `df` is theirs."""
-        parts = {name: values[kept] for name, values in measured.parts.items()}
-        if measured.df_weights is not None:
-            words = np.array([candidate.words for candidate in candidates])
-            parts["df"] = df_signal(df, words == 1, frequencies) @ measured.df_weights
-            parts["facet"] = facet_bonus(words, df, frequencies)
-            if self.network is None or measured.hidden is None:
-                return fitted_score(parts)
-            columns = acceptance_signals.of_corpus(candidates, parts, df, frequencies)
-            hidden = measured.hidden[kept] + joined(columns) @ self.network.corpus
-            log_odds = np.clip(self.network.log_odds(hidden), -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
-            return Scored(1 / (1 + np.exp(-log_odds)), parts, hidden)
+    def _by_weights(self, table: CandidateTable) -> Iterator[Measured]:
+        vectors, signals = [reading.vectors for reading in table.readings], self._signals(table)
+        weights = self.weights_at(as_floats(list(map(self.forum_share, table.readings)))[:, None])
+        parts = weigh(signals, {n: table.for_rows(w) for n, w in weights.items() if n in signals})
+        if "wording" in weights:
+            (parts["wording"],) = weighed_wording(vectors, table.places, [*weights["wording"]]).T
+        hidden = self._hidden(table, signals, self.network) if self.network else None
+        df_weights = weights.get("df", np.zeros((len(vectors), 4), np.float32))
+        for rows, its_df_weights in zip(table.rows, df_weights, strict=True):
+            its_parts = {name: values[rows] for name, values in parts.items()}
+            yield Measured(its_parts, its_df_weights, None if hidden is None else hidden[rows])
+
+    def _hidden(self, table: CandidateTable, signals: Signals, network: Acceptance) -> Floats:
+        vectors = [reading.vectors for reading in table.readings]
+        hidden = weighed_wording(vectors, table.places, [network.wording] * len(vectors))
+        columns = joined(self._columns(table, signals, network.centre))
+        for rows, reading in zip(table.rows, table.readings, strict=True):
+            of_text = reading.mean_vector @ network.gist + network.bias
+            hidden[rows] += columns[rows] @ network.text + of_text
+        return hidden
+
+    def score(self, texts: Sequence[Competitors], frequencies: Frequencies | None) -> list[Scored]:
+        """Score the competitors of several texts. Each text gets what it would get alone."""
+        filled = [text for text in texts if text.candidates]
+        if self._weights and filled:
+            scored = self._score_fitted(filled, frequencies)
+        else:
+            scored = (self._score_published(text, frequencies) for text in filled)
+        return [next(scored) if t.candidates else Scored(as_floats([]), {}) for t in texts]
+
+    def _score_fitted(
+        self, texts: Sequence[Competitors], frequencies: Frequencies | None
+    ) -> Iterator[Scored]:
+        measured, sizes = [t.measured for t in texts], [len(t.candidates) for t in texts]
+        edges = [0, *accumulate(sizes)]
+        kept = np.array([is_kept for text in texts for is_kept in text.competes])
+        candidates = [candidate for text in texts for candidate in text.candidates]
+        df = np.array([count for text in texts for count in text.df])
+        words = np.array([candidate.words for candidate in candidates])
+        parts = {n: np.concatenate([m.parts[n] for m in measured])[kept] for n in measured[0].parts}
+        df_weights = np.array([m.df_weights for m in measured]).repeat(sizes, axis=0)
+        parts |= weigh({"df": df_signal(df, words == 1, frequencies)}, {"df": df_weights})
+        parts["facet"] = facet_bonus(words, df, frequencies)
+        by_text = [{n: values[a:b] for n, values in parts.items()} for a, b in pairwise(edges)]
+        if self.network is None:
+            return map(fitted_score, by_text)
+        columns = joined(
+            acceptance_signals.of_corpus(candidates, parts, df, frequencies, edges[:-1])
+        )
+        hidden = np.concatenate([m.hidden for m in measured if m.hidden is not None])[kept]
+        for start, end in pairwise(edges):
+            hidden[start:end] += columns[start:end] @ self.network.corpus
+        scores = 1 / (1 + np.exp(-np.maximum(self.network.log_odds(hidden), _LEAST_LOG_ODDS)))
+        return map(Scored, np.split(scores, edges[1:-1]), by_text, np.split(hidden, edges[1:-1]))
+
+    def _score_published(self, text: Competitors, frequencies: Frequencies | None) -> Scored:
+        parts = {name: values[text.competes] for name, values in text.measured.parts.items()}
         scored = published_score(parts["attention"], parts["relevance"], self._profile.d)
         if frequencies is None or self._profile.as_published:
             return scored
         # A threshold would remove the very phrases that make useful facets, so only discount them.
-        shares = df / frequencies.documents
+        shares = np.array(text.df) / frequencies.documents
         discount = (scored.scores * (1 / (1 + 5 * shares) - 1)).astype(np.float32)
         return Scored(scored.scores + discount, scored.parts | {"df": discount})
 
     def odds_alone(self, measured: Measured) -> Floats:
         """Each candidate's score relative to the best, before any corpus has its say."""
-        if not measured.parts:
+        if not (parts := measured.parts):
             return np.empty(0, np.float32)
         if measured.df_weights is None:
-            return published_score(
-                measured.parts["attention"], measured.parts["relevance"], self._profile.d
-            ).scores
-        return fitted_score(measured.parts).scores
+            return published_score(parts["attention"], parts["relevance"], self._profile.d).scores
+        return fitted_score(parts).scores
 
     def check_fit(self, heads: int, width: int) -> None:
         """Refuse weights that do not have the shape of their signals."""
         widths = SIGNAL_WIDTHS | {"attention": heads, "wording": 2 * width}
         rows = [*self._weights.items(), *self._forum_weights.items()]
-        if any(len(row) != widths.get(name) for name, row in rows) or len(self._gate) not in (
-            0,
-            width + 1,
-        ):
+        has_odd_gate = len(self._gate) not in (0, width + 1)
+        if has_odd_gate or any(len(row) != widths.get(name) for name, row in rows):
             raise SettingsError("The profile's weights do not fit its model. Run `tune` again.")
 
     def published_signals(
         self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]
     ) -> tuple[Floats, Floats]:
-        """a and r: the last layer's attention over all its heads, and the relevance."""
-        places = Occurrences(candidates)
-        attention = accumulated_attention(reading.attention[:, -self._heads :], places).sum(axis=1)
+        """The paper's a and r: the last layer's attention over all its heads, and the relevance."""
+        last_layer = reading.attention[:, -self._heads :]
+        attention = accumulated_attention(last_layer, Occurrences(candidates)).sum(axis=1)
         if self._profile.d == 1:
             return attention, np.zeros_like(attention)
-        return attention, self._relevance(reading, phrases, candidates, places, attention)
+        return attention, self._relevance(TextCandidates(reading, phrases, candidates), attention)
 
     def signals(
         self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate]
     ) -> Signals:
         """All that the text gives, for fitting weights."""
-        places = Occurrences(candidates)
-        signals = self._signals(reading, phrases, candidates, places)
-        return signals | {"wording": wording(reading.vectors, places)}
+        table = CandidateTable([TextCandidates(reading, phrases, candidates)])
+        return self._signals(table) | {"wording": wording(reading.vectors, table.places)}
 
     def text_columns(
         self, reading: Reading, phrases: Phrases, candidates: Sequence[Candidate], centre: Floats
     ) -> Columns:
         """What the acceptance network reads of the text, for fitting it and for explanations."""
-        places = Occurrences(candidates)
-        signals = self._signals(reading, phrases, candidates, places)
-        return self._columns(reading, phrases, candidates, places, signals, centre)
+        table = CandidateTable([TextCandidates(reading, phrases, candidates)])
+        return self._columns(table, self._signals(table), centre)
 
-    def _columns(
-        self,
-        reading: Reading,
-        phrases: Phrases,
-        candidates: Sequence[Candidate],
-        places: Occurrences,
-        signals: Signals,
-        centre: Floats,
-    ) -> Columns:
+    def _columns(self, table: CandidateTable, signals: Signals, centre: Floats) -> Columns:
         weighed = {name: signals[name] for name in self._weights.keys() & signals.keys()}
-        relevance = of_words(reading, phrases, centre)
-        return acceptance_signals.of_text(
-            phrases, candidates, places, weighed, relevance, self._tokenizer
-        )
+        return acceptance_signals.of_text(table, weighed, centre)
 
-    def _signals(
-        self,
-        reading: Reading,
-        phrases: Phrases,
-        candidates: Sequence[Candidate],
-        places: Occurrences,
-    ) -> Signals:
-        attention = accumulated_attention(reading.attention, places)
-        signals = text_signals(phrases, candidates, places, attention)
+    def _signals(self, table: CandidateTable) -> Signals:
+        by_word = np.concatenate([reading.attention for reading in table.readings])
+        attention = accumulated_attention(by_word, table.places)
+        signals = text_signals(table, attention)
         if "relevance" in self._weights or not self._weights:
-            total = attention.sum(axis=1)
-            signals["relevance"] = self._relevance(reading, phrases, candidates, places, total)[
-                :, None
-            ]
+            totals = (attention[rows].sum(axis=1) for rows in table.rows)
+            relevance = list(map(self._relevance, table.texts, totals))
+            signals["relevance"] = np.concatenate(relevance)[:, None]
         return signals
 
     def word_attention(self, reading: Reading) -> Floats:
@@ -243,14 +265,7 @@ class PhraseScorer:
         weights = np.maximum(self._weights["attention"], 1e-6)
         return np.asarray(reading.attention @ weights / weights.sum())
 
-    def _relevance(
-        self,
-        reading: Reading,
-        phrases: Phrases,
-        candidates: Sequence[Candidate],
-        places: Occurrences,
-        attention: Floats,
-    ) -> Floats:
+    def _relevance(self, text: TextCandidates, attention: Floats) -> Floats:
         if self._profile.relevance == "cosine":
-            return by_cosine(reading, places)
-        return by_cross_attention(reading, phrases, candidates, attention, self._embed)
+            return by_cosine(text)
+        return by_cross_attention(text, attention, self._embed)

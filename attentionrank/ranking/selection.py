@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from breame.spelling import get_american_spelling
 
@@ -79,7 +80,7 @@ def choose(
         elif (tag := tag_of(candidate)) is None:
             choice.dropped[candidate.tag] = "block list"
         elif profile.as_published or not (
-            tag in choice.tags.values() or any(twins.are_twins(candidate, t) for t in taken)
+            tag in choice.tags.values() or twins.repeats(candidate, taken)
         ):
             taken.append(candidate)
             choice.chosen.append((number, score))
@@ -109,15 +110,20 @@ class Twins:
         least = WORTH_SHOWING if profile.gives_probabilities else math.inf
         self._likely = {c.tag for c, s in zip(candidates, scores, strict=True) if s >= least}
 
+    def repeats(self, candidate: Candidate, others: Sequence[Candidate]) -> bool:
+        """Whether a candidate is the twin of any of the others."""
+        clues = _forms(candidate.tag).clues
+        related = [other for other in others if not clues.isdisjoint(_forms(other.tag).clues)]
+        return any(self.are_twins(candidate, other) for other in related)
+
     def are_twins(self, first: Candidate, second: Candidate) -> bool:
-        """Whether they have the same words, or one is inside the other and no facet of its own."""
-        if _clues(first.tag).isdisjoint(_clues(second.tag)):
+        """Whether two have the same words, or one is inside the other and no facet of its own."""
+        one, other = _forms(first.tag), _forms(second.tag)
+        if one.clues.isdisjoint(other.clues) or (first.listed and second.listed):
             return False
-        inner, outer = (first, second) if len(first.tag) <= len(second.tag) else (second, first)
-        if inner.listed and outer.listed:
-            return False
-        if _letters(inner.tag) == _letters(outer.tag) or _stems(inner.tag) == _stems(outer.tag):
+        if one.letters == other.letters or one.stems == other.stems:
             return True
+        inner, outer = (first, second) if len(first.tag) <= len(second.tag) else (second, first)
         is_inside = _contains(outer.tag, inner.tag) and not _stands_apart(inner, outer)
         return is_inside and not self._is_facet(inner)
 
@@ -144,7 +150,7 @@ class Twins:
         }
 
     def _is_facet(self, inner: Candidate) -> bool:
-        """Whether the corpus uses it widely, and the text is about it."""
+        """Whether the corpus uses a phrase widely, and the text is about it."""
         known = self._frequencies
         if known is None or known.counts.get(counted_tag(inner, known), 0) < known.widely_used:
             return False
@@ -153,19 +159,17 @@ class Twins:
 
 def _shared_words(candidate: Candidate, chosen: Sequence[Candidate]) -> float:
     """The share of a candidate's words that the chosen phrases have already."""
-    words = _stems(candidate.tag)
-    taken = {clue for other in chosen for clue in _clues(other.tag)}
+    words = _forms(candidate.tag).stems
+    taken = {clue for other in chosen for clue in _forms(other.tag).clues}
     return len(words & taken) / max(len(words), 1)
 
 
 def _stands_apart(inner: Candidate, outer: Candidate) -> bool:
-    """ "Bank of America" says nothing of the river bank, nor of America, in the same text."""
-    return outer.kind not in (None, "person") and outer.words > 1 and not _overlap(inner, outer)
-
-
-def _overlap(first: Candidate, second: Candidate) -> bool:
-    words = {word for place in second.places for word in range(*place)}
-    return any(start in words for start, _ in first.places)
+    """Whether a name only has the other's words, as "Bank of America" has a river's "bank"."""
+    if outer.kind in (None, "person") or outer.words <= 1:
+        return False
+    words = {word for place in outer.places for word in range(*place)}
+    return words.isdisjoint(start for start, _ in inner.places)
 
 
 def _contains(outer: str, inner: str) -> bool:
@@ -175,25 +179,23 @@ def _contains(outer: str, inner: str) -> bool:
     return any(f" {inner}{ending} ".replace("'", "' ") in spaced for ending in ("", "s"))
 
 
-@lru_cache(10_000)
-def _clues(tag: str) -> frozenset[str]:
-    """Twins share at least one."""
-    return _stems(tag) | {_letters(tag)}
+class _Forms(NamedTuple):
+    """The forms by which tags are compared, in American spelling."""
+
+    letters: str
+    """The tag without its spaces, which "data base" and "database" have in common."""
+    stems: frozenset[str]
+    """Its words in any order, which "quality of service" and "service quality" have in common."""
+    clues: frozenset[str]
+    """The stems and the letters. Twins share at least one of these."""
 
 
-def _letters(tag: str) -> str:
-    """Joins "data base" and "database"."""
-    return _american(tag).replace(" ", "").replace("-", "")
-
-
-@lru_cache(10_000)
-def _american(tag: str) -> str:
-    return " ".join(map(get_american_spelling, tag.split()))
-
-
-@lru_cache(10_000)
-def _stems(tag: str) -> frozenset[str]:
-    """Joins "quality of service" and "service quality", or "centre" and "center"."""
+@lru_cache(500)
+def _forms(tag: str) -> _Forms:
+    american = " ".join(map(get_american_spelling, tag.split()))
+    letters = american.replace(" ", "").replace("-", "")
     if is_unspaced(tag[0]) or is_unspaced(tag[-1]):
-        return frozenset(tag[n : n + 2] for n in range(len(tag) - 1))
-    return frozenset(f"{_american(tag)} ".replace("s ", " ").replace("'", " ").split()) - {"of"}
+        stems = frozenset(tag[n : n + 2] for n in range(len(tag) - 1))
+    else:
+        stems = frozenset(f"{american} ".replace("s ", " ").replace("'", " ").split()) - {"of"}
+    return _Forms(letters, stems, stems | {letters})

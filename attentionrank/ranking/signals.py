@@ -8,10 +8,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from attentionrank.candidates.candidate import Candidate
-from attentionrank.candidates.phrases import Phrases
 from attentionrank.frequencies import Frequencies
 from attentionrank.model.encoder import Floats, Ints
+from attentionrank.ranking.candidate_table import CandidateTable, as_floats
 from attentionrank.ranking.occurrences import Occurrences
 from attentionrank.results import NAME_KINDS
 from attentionrank.text.pos import NUMBER_IN_NAME
@@ -19,6 +18,7 @@ from attentionrank.text.segmentation import Span
 
 Signals = dict[str, Floats]
 
+# A signal that needs more columns needs a new name.
 SIGNAL_WIDTHS = {
     "count": 8,
     "position": 6,
@@ -28,7 +28,7 @@ SIGNAL_WIDTHS = {
     "df": 4,
     "relevance": 1,
 }
-"""Tuned profiles are stored with these. A signal that needs more columns needs a new name."""
+"""The number of columns of each signal, with which tuned profiles are stored."""
 
 _WORD_CLASSES = ("NN", "NNP", "JJ", "VBN", "VBG", "OF", "POS", "DT")
 _CLASS_ROWS = np.eye(len(_WORD_CLASSES) + 1, len(_WORD_CLASSES), dtype=np.float32)
@@ -37,51 +37,41 @@ _TITLE_WORDS = 20
 _SHORT_TEXT, _LONG_TEXT = 150, 6000
 
 
-def text_signals(
-    phrases: Phrases, candidates: Sequence[Candidate], places: Occurrences, attention: Floats
-) -> Signals:
-    """All but the wording and df. `attention` is the accumulated attention, a column a head."""
-    long = _longness(len(phrases.words))
-    facts = [
-        (c.words, len(c.whole), len(c.tag.encode()) < 3, c.defined, _NAME_ROWS[c.kind])
-        for c in candidates
-    ]
-    words, whole, is_tiny, is_defined, kinds = as_columns(facts)
+def text_signals(table: CandidateTable, attention: Floats) -> Signals:
+    """All signals but the wording and df. `attention` is accumulated, a column a head."""
+    places, words, first = table.places, table.words, table.first
+    lengths = [len(phrases.words) for phrases in table.phrases]
+    long = table.for_rows(as_floats(list(map(_longness, lengths))))
 
     def by_length(*columns: ArrayLike) -> Floats:
-        """The second half lets a weight change with the length of the text."""
+        """Double the columns. The second half lets a weight change with the length of the text."""
         rows = np.array(columns, np.float32)
         return np.concatenate([rows, rows * long]).T
 
-    log_count, is_one_word = np.log(places.counts), words == 1
-    first, last = places.starts[places.first], places.starts[places.last]
-    in_title = first < title_end(phrases.sentences)
-    is_part = whole == 0
+    log_count, is_one_word, is_part = np.log(places.counts), words == 1, table.whole == 0
+    in_title = first < table.for_rows([title_end(phrases.sentences) for phrases in table.phrases])
+    spread = (places.starts[places.last] - places.starts[places.first]) / table.for_rows(lengths)
+    is_tiny = as_floats([len(candidate.tag.encode()) for candidate in table.candidates]) < 3
+    kinds = as_floats([_NAME_ROWS[candidate.kind] for candidate in table.candidates])
     subject = [is_part & is_one_word, in_title & is_one_word, (kinds > 0) & ~is_one_word]
+    is_of_kind = kinds == np.arange(1, len(_NAME_ROWS))[:, None]
     return {
         "attention": np.log(attention + 0.05 * places.counts[:, None]),
-        "count": by_length(log_count, log_count * is_one_word, np.log1p(whole), is_part),
-        "position": by_length(np.log1p(first / 10), in_title, (last - first) / len(phrases.words)),
+        "count": by_length(log_count, log_count * is_one_word, np.log1p(table.whole), is_part),
+        "position": by_length(np.log1p(first / 10), in_title, spread),
         "length": by_length(is_one_word, words == 3, words > 3, is_tiny),
-        "shape": _shape(phrases, places, is_defined, long),
-        "kind": np.array(
-            [*subject, *(kinds == np.arange(1, len(_NAME_ROWS))[:, None])], np.float32
-        ).T,
+        "shape": _shape(table, long),
+        "kind": np.array([*subject, *is_of_kind], np.float32).T,
     }
 
 
-def as_columns(rows: Sequence[tuple[int, ...]]) -> Ints:
-    """`np.array(rows).T`, without its slow search for the rows' shape and type."""
-    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(len(rows), -1).T
-
-
 def title_end(sentences: Sequence[Span]) -> int:
-    """The first sentence stands for the title."""
+    """Where a text's title ends. The first sentence stands for it."""
     return min(sentences[0][1], _TITLE_WORDS)
 
 
 def _longness(words: int) -> float:
-    """0 for an abstract, 1 for a whole paper."""
+    """How long a text is, from 0 for an abstract to 1 for a whole paper."""
     return min(max(math.log(words / _SHORT_TEXT) / math.log(_LONG_TEXT / _SHORT_TEXT), 0), 1)
 
 
@@ -91,31 +81,40 @@ def wording(vectors: Floats, places: Occurrences) -> Floats:
     return np.concatenate([places.mean(vectors[end]) for end in ends], axis=1)
 
 
-def weighed_wording(vectors: Floats, places: Occurrences, weights: Floats) -> Floats:
-    """`wording(…) @ weights`, without a row of several hundred numbers for every place."""
-    as_first, as_last = vectors @ weights.reshape(2, vectors.shape[1], -1)
-    return places.mean(as_first[places.starts] + as_last[places.ends - 1])
+def weighed_wording(
+    vectors: Sequence[Floats], places: Occurrences, weights: Sequence[Floats]
+) -> Floats:
+    """Compute `wording(…) @ weights` without a row of several hundred numbers for every place.
+
+    Each text has its own vectors and weights.
+    """
+    products = [v @ w.reshape(2, v.shape[1], -1) for v, w in zip(vectors, weights, strict=True)]
+    as_first, as_last = np.concatenate(products, axis=1)
+    return places.mean(as_first.take(places.starts, axis=0) + as_last.take(places.ends - 1, axis=0))
 
 
-def _shape(phrases: Phrases, places: Occurrences, is_defined: Ints, long: float) -> Floats:
+def _shape(table: CandidateTable, long: Floats) -> Floats:
     """Parts of speech before, at the start of, within, at the end of and after it; and capitals."""
-    classes = _CLASS_ROWS[[*map(_word_class, phrases.pos), -1]]
-    starts, ends = places.starts, places.ends
-    within = np.minimum(places.word_sums(classes), 1)
-    # Past an end of the sentence stands no word, which is the last row.
+    places, starts, ends = table.places, table.places.starts, table.places.ends
+    pos = chain.from_iterable(phrases.pos for phrases in table.phrases)
+    classes = np.fromiter(chain(map(_word_class, pos), [-1]), np.int64)
+    within = np.minimum(places.word_sums(_CLASS_ROWS.take(classes, axis=0)), 1)
+    # Past an end of the sentence stands no word, which is the last of the classes.
     is_edge = np.zeros(len(classes), bool)
-    is_edge[[start for start, _ in phrases.sentences]] = True
+    for phrases, offset in zip(table.phrases, table.offsets, strict=True):
+        is_edge[[offset + start for start, _ in phrases.sentences]] = True
     outside = np.where(is_edge[starts], -1, starts - 1), np.where(is_edge[ends], -1, ends)
-    before, after, first, last = (classes[place] for place in (*outside, starts, ends - 1))
+    before, after, first, last = _CLASS_ROWS.take(classes.take([*outside, starts, ends - 1]), 0)
     around = places.mean(np.concatenate([before, first, within, last, after], axis=1))
-    heads = [phrases.words[end - 1] for end in ends[places.last].tolist()]
+    words = list(chain.from_iterable(phrases.words for phrases in table.phrases))
+    heads = [words[end - 1] for end in ends[places.last].tolist()]
     writing = [
-        [w[0].isupper() for w in heads],
-        [w[1:] != w[1:].lower() for w in heads],
-        is_defined,
+        as_floats([head[0].isupper() for head in heads]),
+        as_floats([not head.islower() and head[1:] != head[1:].lower() for head in heads]),
+        as_floats([candidate.defined for candidate in table.candidates]),
     ]
     is_name = around[:, 3 * len(_WORD_CLASSES) + _WORD_CLASSES.index("NNP")]
-    return np.concatenate([around, np.array([*writing, is_name * long], np.float32).T], axis=1)
+    return np.column_stack([around, *writing, is_name * long])
 
 
 @cache
@@ -127,13 +126,8 @@ def _word_class(pos: str) -> int:
 
 
 def df_signal(df: Ints, is_one_word: NDArray[np.bool_], frequencies: Frequencies | None) -> Floats:
-    """A phrase gains by being a term of the corpus, and loses by being everywhere."""
+    """The signal by which a term of the corpus gains, and a phrase that is everywhere loses."""
     share = (df - 1) / frequencies.documents if frequencies else np.zeros(len(is_one_word))
     known = np.log1p(200 * share)
-    columns = [
-        known,
-        known * is_one_word,
-        np.log1p(20 * share),
-        is_one_word * (frequencies is None),
-    ]
+    columns = [known, known * is_one_word, np.log1p(20 * share), is_one_word * (not frequencies)]
     return np.array(columns, np.float32).T

@@ -71,11 +71,11 @@ def _by_initials() -> dict[str, str]:
     from babel.numbers import get_territory_currencies
 
     english = {code: initials(name) for code, name in _names(ENGLISH).items()}
-    embedder, aliases = Counter(english.values()), get_global("territory_aliases")
+    sharers, aliases = Counter(english.values()), get_global("territory_aliases")
     found: dict[str, str] = {}
     for code, letters in english.items():
         has_currency = any(money.startswith(code) for money in get_territory_currencies(code))
-        if len(letters) > 1 and embedder[letters] == 1 and has_currency:
+        if len(letters) > 1 and sharers[letters] == 1 and has_currency:
             codes = [code, *(alias for alias, meant in aliases.items() if meant == [code])]
             fitting = [alias.lower() for alias in codes if alias.lower().startswith(letters)]
             # "USA" is in use, but the other codes of three letters are not: "SSD" is a disk.

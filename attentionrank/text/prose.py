@@ -66,8 +66,9 @@ class Prose:
                 self.sentences.append((len(self._spans), len(self._spans) + len(spans)))
                 self._spans += spans
         self.words += [text[start:end] for start, end in self._spans[first:]]
-        self.lowered.update(self._words_in(passage.lowered, excerpt, first))
-        self.boilerplate.update(self._words_in(passage.boilerplate, excerpt, first))
+        if passage.lowered:
+            self.lowered.update(self._words_in(passage.lowered, excerpt, first))
+            self.boilerplate.update(self._words_in(passage.boilerplate, excerpt, first))
 
     def span(self, first: int, stop: int) -> Span:
         """Where the words from `first` up to `stop` stand in the document as it was given."""
@@ -135,18 +136,19 @@ def full_weight_text(passages: list[CleanPassage]) -> str:
 
 
 def split(passages: list[CleanPassage], language: str = ENGLISH) -> Prose:
-    characters = min(sum(len(passage.text.text) for passage in passages), BUDGET_CHARACTERS)
-    prose = _within(passages, language, BUDGET_CHARACTERS)
+    """Split passages into sentences of words. Of a text over the budget, excerpts are taken."""
+    characters = sum(len(passage.text.text) for passage in passages)
+
+    def within(budget: float) -> Prose:
+        prose = Prose(language, sampled=characters > budget)
+        whole = [(passage, (0, len(passage.text.text))) for passage in passages]
+        for passage, excerpt in _spread(passages, budget) if prose.sampled else whole:
+            prose.add(passage, excerpt)
+        return prose
+
+    prose = within(BUDGET_CHARACTERS)
     if len(prose.words) > BUDGET_WORDS:  # Mostly punctuation, or very short words.
-        return _within(passages, language, characters * BUDGET_WORDS * 0.9 / len(prose.words))
-    return prose
-
-
-def _within(passages: list[CleanPassage], language: str, budget: float) -> Prose:
-    prose = Prose(language, sampled=sum(len(passage.text.text) for passage in passages) > budget)
-    whole = [(passage, (0, len(passage.text.text))) for passage in passages]
-    for passage, excerpt in _spread(passages, budget) if prose.sampled else whole:
-        prose.add(passage, excerpt)
+        return within(min(characters, BUDGET_CHARACTERS) * BUDGET_WORDS * 0.9 / len(prose.words))
     return prose
 
 
@@ -168,10 +170,8 @@ def _excerpts(passage: CleanPassage) -> list[tuple[CleanPassage, Span]]:
     while start < len(text):
         end = min(start + _SAMPLE_CHARACTERS, len(text))
         if end < len(text):
-            cuts = (
-                text.rfind(mark, start + _SAMPLE_CHARACTERS // 2, end)
-                for mark in (". ", "。", "\n", " ")
-            )
+            middle = start + _SAMPLE_CHARACTERS // 2
+            cuts = (text.rfind(mark, middle, end) for mark in (". ", "。", "\n", " "))
             end = next((cut + 1 for cut in cuts if cut >= 0), end)
         excerpts.append((passage, (start, end)))
         start = end

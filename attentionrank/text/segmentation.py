@@ -1,7 +1,7 @@
 """Split clean text into sentences of words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 Span = tuple[int, int]
 
@@ -17,6 +17,7 @@ _DOTTED_NAME = r"""
 _DOTTED = re.compile(_DOTTED_NAME, re.VERBOSE)
 _WORD = re.compile(
     rf"""
+    (?![ ])(?:                                     # Spares a space the trial of each branch.
       [A-Za-z]++(?=[ ])                            # Most words end here.
     | (?:[^\W\d_]\.){{2,}}+(?!\w)                  # U.S.  e.g.
     | [\dA-Fa-f]{{1,4}}+(?::[\dA-Fa-f]{{0,4}}+){{3,}}+(?!\w)    # a network address
@@ -39,7 +40,7 @@ _WORD = re.compile(
     | (?<![\w.)\]])\.(?:NET|Net|net)\b
     | (?:(?<=\w)|(?<=\w[ ]))'[sS]\b(?!')           # also apart, as in tokenised text
     | ([^\w\s]|_)\1*+                              # a mark, or a run of one mark
-    """,
+    )""",
     re.VERBOSE,
 )
 TITLES = "Mr Ms Mrs Dr Prof Rev Gov Sen Rep Gen Col Capt Lt Sgt"
@@ -63,6 +64,10 @@ _SHORT_LINE = 20
 _WRAPPED_LINE = range(45, 130)
 
 
+def longest(spans: Iterable[Span]) -> Span:
+    return max(spans, key=lambda span: span[1] - span[0])
+
+
 def words(text: str, sentence: Span) -> list[Span]:
     return list(map(re.Match.span, _WORD.finditer(text, *sentence)))
 
@@ -72,9 +77,7 @@ def sentences(text: str, excerpt: Span) -> Iterator[Span]:
     for match in _SENTENCE_END.finditer(text, *excerpt):
         if match.group() == "." and _is_shortened(text, start, match.end()):
             continue
-        if text[match.end() : match.end() + 1].isupper() and _is_in_dotted_name(
-            text, match.start()
-        ):
+        if match.group() == "." and _is_in_dotted_name(text, match.start()):
             continue
         if match.group() == "\n":
             line_length, line_start = match.start() - line_start, match.end()
@@ -86,9 +89,9 @@ def sentences(text: str, excerpt: Span) -> Iterator[Span]:
 
 
 def _is_in_dotted_name(text: str, place: int) -> bool:
-    near = (
-        _DOTTED.finditer(text, max(place - _REACH, 0), place + _REACH) if text[place] == "." else ()
-    )
+    if not text[place + 1 : place + 2].isupper():
+        return False
+    near = _DOTTED.finditer(text, max(place - _REACH, 0), place + _REACH)
     return any(name.start() < place < name.end() for name in near)
 
 

@@ -205,7 +205,7 @@ def test_the_version_follows_the_model_and_settings_not_the_folder(extractor):
 
 def test_help_and_status_import_no_model_library():
     code = (
-        "import sys, attentionrank_worker.cli, attentionrank_worker.monitoring.status;"
+        "import sys; from attentionrank_worker.cli import make_app; make_app();"
         "print({'torch', 'transformers', 'onnxruntime', 'tokenizers', 'nltk', 'numpy'} & set(sys.modules))"
     )
     assert python(code).communicate()[0].strip() == "set()"

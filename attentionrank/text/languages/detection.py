@@ -101,9 +101,9 @@ def _has(code: str, word: str) -> bool:
         return bool(re.fullmatch(f"[{_HAN}]+", word))
     if code == "ja":  # Its character set lacks most of the characters that only Chinese has.
         return bool(_UNSPACED.match(word)) and b"?" not in word.encode("shift_jis", "replace")
-    return (
-        is_word(word) if code == ENGLISH else bool(lemma(word, code) or lemma(word.lower(), code))
-    )
+    if code == ENGLISH:
+        return is_word(word)
+    return bool(lemma(word, code) or lemma(word.lower(), code))
 
 
 @lru_cache(50_000)

@@ -22,9 +22,7 @@ def as_code(name: str | None) -> str | None:
 def language_codes(languages: str | Sequence[str]) -> list[str]:
     """The codes of a setting such as "de,en", in its order. "auto" stands for all the others."""
     given = languages.split(",") if isinstance(languages, str) else languages
-    codes = [
-        code for name in given for code in (NAMES if name.strip() == "auto" else [as_code(name)])
-    ]
+    codes = [c for name in given for c in (NAMES if name.strip() == "auto" else [as_code(name)])]
     if not codes or not set(codes) <= NAMES.keys():
         raise SettingsError(
             f"Cannot tag {','.join(given) or 'no language'}. Use auto, or some of {','.join(NAMES)}."

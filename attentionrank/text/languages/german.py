@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from attentionrank.text import segmentation
 from attentionrank.text.dictionary import lemma
 from attentionrank.text.languages.language import Language, word_set
-from attentionrank.text.languages.word_rules import Mention, Word
+from attentionrank.text.languages.word_rules import NameInContext, Word
 from attentionrank.text.segmentation import Span
 
 _ENDING = re.compile(r"(?<=...e)[mnrs]$")
@@ -56,7 +56,7 @@ def _normal_form(words: Sequence[Word]) -> list[str]:
     return [*(form + ending * form.endswith("e") for form in forms), noun]
 
 
-def _name_form(name: Mention) -> list[str]:
+def _name_form(name: NameInContext) -> list[str]:
     """The nominative: "Merkel" for "Merkels", "Deutscher Bundestag" for "des Deutschen Bundestages"."""
     *words, last = map(str.lower, name.words)
     base = lemma(name.words[-1], "de")
@@ -70,11 +70,8 @@ def _name_form(name: Mention) -> list[str]:
     elif base is None and owns_a_noun and name.kind != "other" and not name.words[-1].isupper():
         last = re.sub(r"(?<=..[^s])s$", "", last)
     for n, word in enumerate(words):
-        if (
-            name.kind != "person"
-            and re.search("e[mn]?$", word)
-            and lemma(word, "de") not in (None, word)
-        ):
+        is_inflected = re.search("e[mn]?$", word) and lemma(word, "de") not in (None, word)
+        if is_inflected and name.kind != "person":
             words[n] = word.rstrip("mn") + _adjective_ending(last)
     return [*words, last]
 

@@ -7,7 +7,7 @@ from typing import Any
 from pymorphy3 import MorphAnalyzer
 
 from attentionrank.text.languages.language import Language, word_set
-from attentionrank.text.languages.word_rules import Mention, Word
+from attentionrank.text.languages.word_rules import NameInContext, Word
 
 ANALYZER = MorphAnalyzer()
 _MALE_ENDINGS = {"gent": "а", "accs": "а", "datv": "у", "ablt": "ом|ым"}
@@ -24,9 +24,7 @@ def _correct_pos(word: str, pos: str) -> str:
 
     Such a noun can continue a chain.
     """
-    if pos == "NN" and any(
-        reading.tag.case == "gent" for reading in _readings(word.lower(), "NOUN")
-    ):
+    if pos == "NN" and any(r.tag.case == "gent" for r in _readings(word.lower(), "NOUN")):
         return "NNG"
     return "JJ" if pos == "VB" and word.islower() and _readings(word, "ADJF") else pos
 
@@ -43,14 +41,12 @@ def _normal_form(words: Sequence[Word]) -> list[str]:
             wanted = {"nomn", inflected.tag.number} | ({gender} if gender else set())
             for n in (*range(head), *names):
                 readings = _readings(forms[n], *(("NOUN",) if n in names else ("ADJF", "PRTF")))
-                agreeing = next(
-                    filter(None, (reading.inflect(wanted) for reading in readings)), None
-                )
+                agreeing = next(filter(None, (r.inflect(wanted) for r in readings)), None)
                 forms[n] = agreeing.word if agreeing else forms[n]
     return [form.replace("ё", "е") for form in forms]
 
 
-def _name_form(name: Mention) -> list[str]:
+def _name_form(name: NameInContext) -> list[str]:
     """The nominative, in the name's own number. An acronym has no endings."""
     words = [word.lower() for word in name.words]
     if name.kind == "person":
@@ -69,12 +65,7 @@ def _name_form(name: Mention) -> list[str]:
     # The words agree, which tells "Анны Ивановой" from other readings of each alone.
     forms = [_form(reading) for found in readings for reading in found]
     if forms:
-        best = max(
-            forms,
-            key=lambda form: sum(
-                1 + r.score for found in readings for r in _in_form(found, form)[:1]
-            ),
-        )
+        best = max(forms, key=lambda form: _agreement(readings, form))
         for n, found in enumerate(readings):
             if name.words[n].isupper():
                 continue
@@ -93,6 +84,10 @@ def _name_readings(word: str, marks: set[str]) -> list[Any]:
 def _form(reading: Any) -> tuple[str, str, str]:
     tag = reading.tag
     return str(tag.case), str(tag.number), str(tag.gender) if tag.number == "sing" else ""
+
+
+def _agreement(readings: list[list[Any]], form: tuple[str, str, str]) -> float:
+    return float(sum(1 + r.score for found in readings for r in _in_form(found, form)[:1]))
 
 
 def _in_form(readings: list[Any], form: tuple[str, str, str]) -> list[Any]:

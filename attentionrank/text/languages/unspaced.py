@@ -30,10 +30,8 @@ def words_by(segment: Callable[[str], Iterable[str]]) -> Callable[[str, Span], l
         spans: list[Span] = []
         for run in _RUN.finditer(text, *sentence):
             if run[1] is None:
-                spans += [
-                    (run.start() + a, run.start() + b)
-                    for a, b in segmentation.words(run[0], (0, len(run[0])))
-                ]
+                inner = segmentation.words(run[0], (0, len(run[0])))
+                spans += [(run.start() + a, run.start() + b) for a, b in inner]
                 continue
             start = run.start()
             for word in segment(run[1]):

@@ -12,7 +12,7 @@ Word = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Mention:
+class NameInContext:
     """A name in its sentence."""
 
     words: list[str]
@@ -30,7 +30,9 @@ class WordRules:
     vague: frozenset[str]
     """Vague words, in normal form. A phrase of these alone makes no facet."""
     normal_form: Callable[[Sequence[Word]], list[str]] = lambda words: [word for word, _ in words]
-    name_form: Callable[[Mention], list[str]] = lambda name: [word.lower() for word in name.words]
+    name_form: Callable[[NameInContext], list[str]] = lambda name: [
+        word.lower() for word in name.words
+    ]
     """A name's words in their base form and in lower case."""
     is_noun_before_name: Callable[[list[str]], bool] = lambda pos: False
     """Whether what the head marks right before a name, with these parts of speech, is no name."""

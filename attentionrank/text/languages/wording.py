@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from attentionrank.text.languages.unspaced import is_unspaced
-from attentionrank.text.languages.word_rules import Mention, Word, WordRules
+from attentionrank.text.languages.word_rules import NameInContext, Word, WordRules
 from attentionrank.text.pos import LINKS, NOUNS, NameSpan
 from attentionrank.text.segmentation import Span
 from attentionrank.text.token_filter import looks_like_a_word
@@ -14,7 +14,7 @@ class Wording:
         self, language: WordRules, words: list[str], sentences: list[Span], pos: list[str]
     ) -> None:
         self.language, self.words, self.sentences = language, words, sentences
-        self.plain = list(map(self.plain_word, words))
+        self.plain = [word.lower() if word.isalpha() else self.plain_word(word) for word in words]
         # One sentence at a time, so that no rule can read across its end.
         self.pos = [
             label for a, b in sentences for label in self._for_grammar(words[a:b], pos[a:b])
@@ -26,7 +26,7 @@ class Wording:
 
     @staticmethod
     def plain_word(word: str) -> str:
-        """A word as it stands inside a tag."""
+        """A word as it stands inside a tag. One of letters alone is just put in lower case."""
         return word.lower()
 
     def mark_names(self, names: Sequence[NameSpan]) -> None:
@@ -39,14 +39,14 @@ class Wording:
 
     def neighbours(self, start: int, end: int) -> tuple[Word, Word]:
         """The words before and after these. At an end of the sentence there is an empty one."""
-        before, after = (
-            ("", "") if edge in self.openings else (self.plain[n], self.pos[n])
-            for edge, n in ((start, start - 1), (end, end))
+        before = (
+            ("", "") if start in self.openings else (self.plain[start - 1], self.pos[start - 1])
         )
+        after = ("", "") if end in self.openings else (self.plain[end], self.pos[end])
         return before, after
 
     def normal_form(self, start: int, end: int) -> str:
-        """What all the ways to write these words share."""
+        """The tag that all the ways to write these words share."""
         if tag := self.name_tags.get((start, end)):
             return tag
         lower = map(str.lower, self.words[start:end])
@@ -57,7 +57,7 @@ class Wording:
         return None
 
     def is_vague(self, tag: str) -> bool:
-        """Whether it fits almost any text."""
+        """Whether a tag fits almost any text."""
         return self.language.vague.issuperset(tag.split())
 
     def length(self, tag: str, start: int, end: int) -> int:
@@ -85,12 +85,9 @@ class Wording:
         return list(map(_join, [*map(with_head_at, range(len(words))), words])) if words else [""]
 
     def _name_tag(self, name: NameSpan) -> str | None:
-        words = [
-            word for word in given_name_first(self.words[name.start : name.end]) if word != "."
-        ]
-        return _join(
-            self.language.name_form(Mention(words, name.kind, *self.neighbours(*name[:2])))
-        )
+        words = [w for w in given_name_first(self.words[name.start : name.end]) if w != "."]
+        in_context = NameInContext(words, name.kind, *self.neighbours(name.start, name.end))
+        return _join(self.language.name_form(in_context))
 
     def _for_grammar(self, words: list[str], pos: list[str]) -> list[str]:
         """Hide from the grammar what must not stand in a tag, and mark the links."""

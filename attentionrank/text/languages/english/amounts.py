@@ -27,9 +27,8 @@ def amount_words(words: list[str], found: list[str], pos: list[str]) -> Iterator
         elif word[0].isdigit() or found[n] == "CD":
             is_number = bool(_NUMBER.fullmatch(word))
             unit = n + 1 + (pos[n + 1] in ("JJ", "VBN"))  # "2 heaped tbsp"
-            if (is_number or word.isalpha()) and _UNIT_WORD.fullmatch(
-                "".join(words[unit : unit + 1])
-            ):
+            has_unit = unit < len(words) and _UNIT_WORD.fullmatch(words[unit])
+            if has_unit and (is_number or word.isalpha()):
                 yield from range(n + 1, unit + 1)
             elif is_number and pos[n] == "CD" and _counts_what_follows(words, pos, n + 1):
                 yield n + 1
@@ -50,9 +49,5 @@ def _counts_what_follows(words: list[str], pos: list[str], n: int) -> bool:
     if pos[n] == "NNS":
         is_described = pos[n + 1] == "VBN" and pos[n + 2] in ("NN", "NNS", "JJ")
         return is_described or pos[n + 1] in ("NN", "NNS", "JJ")
-    return (
-        pos[n] == "NN"
-        and "NN" in pos[n + 1 : n + 3]
-        and pos[n + 1] in ("NN", "JJ")
-        and pos[n + 2] != "NNS"
-    )
+    is_before_noun = "NN" in pos[n + 1 : n + 3] and pos[n + 1] in ("NN", "JJ")
+    return pos[n] == "NN" and is_before_noun and pos[n + 2] != "NNS"

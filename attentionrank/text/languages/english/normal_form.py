@@ -17,7 +17,7 @@ _BOUND = {
     "wi": "fi",
 }
 _LEFT_OUT = ("'s", ".", "-")
-JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, *_LEFT_OUT])
+_JOINED_WORDS = frozenset([*PREFIXES, *_BOUND, *_LEFT_OUT])
 """The words that need special joining. Without any, a tag is its words with spaces between."""
 _LOOSE_PREFIX = re.compile(
     rf"(?<![\w.'-])({'|'.join([*PREFIXES, *(f'{a}(?= (?:{b}))' for a, b in _BOUND.items())])}) (?=\w)"
@@ -32,6 +32,8 @@ _DOTTED_INITIALS = re.compile(r"(?:\w\.){2,}")
 @lru_cache(50_000)
 def plain_word(word: str) -> str:
     lower = word.lower()
+    if lower.isalpha():
+        return lower
     if _DOTTED_INITIALS.fullmatch(lower):
         return lower.replace(".", "")
     if _CODE_WITH_SUFFIX.fullmatch(lower):
@@ -46,19 +48,17 @@ def singular_word(word: str) -> str:
 
 
 def join_tag(plain_words: Sequence[str]) -> str:
+    if plain_words and _JOINED_WORDS.isdisjoint(plain_words):
+        return " ".join(plain_words)
     tag = " ".join(word for word in plain_words if word not in _LEFT_OUT) or "'s"
-    return tag if JOINED_WORDS.isdisjoint(plain_words) else _LOOSE_PREFIX.sub(r"\1-", tag)
+    return _LOOSE_PREFIX.sub(r"\1-", tag)
 
 
 def spellings(phrase: str) -> tuple[str, str]:
     """The tags that a phrase typed by someone may have: as a common noun, and as a name."""
     text = clean(phrase).text
-    found = [text[start:end] for start, end in words(text, (0, len(text)))]
-    found = [
-        word
-        for word in found
-        if word == "&" or (word.lower() != "'s" and any(map(str.isalnum, word)))
-    ]
+    tokens = (text[start:end] for start, end in words(text, (0, len(text))))
+    found = [t for t in tokens if t == "&" or (t.lower() != "'s" and any(map(str.isalnum, t)))]
     plain = list(map(plain_word, found))
     common = [
         singular_word(word) if n + 1 == len(found) or plain[n + 1] == "of" else plain[n]

@@ -22,7 +22,7 @@ _BESIDE_NAME = _SUFFIXES.union(TITLES.split())
 def pos_for_grammar(words: list[str], found: list[str]) -> list[str]:
     """The parts of speech of one sentence, as the grammar should see them."""
     pos = [*map(_word_pos, words, found), "X", "X"]
-    if _is_heading_with_plural(words, pos):
+    if pos[len(words) - 1] == "VBZ" and _is_heading_with_plural(words, pos):
         pos[len(words) - 1] = "NNS"
     for n in _places(words[:-1], {"/"}):  # The head takes "Redux/Docker/Helm" for an address.
         if found[n + 1] == "X" and words[n + 1][0].isupper():
@@ -83,14 +83,13 @@ def _word_pos(word: str, pos: str) -> str:
 
 
 def _is_heading_with_plural(words: list[str], pos: list[str]) -> bool:
-    """Whether a heading ends in a plural that was taken for a verb.
+    """Whether a heading ends in a plural, where the head sees a verb.
 
     The encoder runs on from "Door locks" into the text, which then passes for an object.
     """
-    *opening, last = pos[: len(words)] or ["X"]
+    opening = pos[: len(words) - 1]
     return (
-        last == "VBZ"
-        and NOUNS.issuperset(label for label in opening if label != "JJ")
+        NOUNS.issuperset(label for label in opening if label != "JJ")
         and opening[-1:] in (["NN"], ["NNP"])
         and bool(noun_lemmas(singular_word(words[-1])))
     )

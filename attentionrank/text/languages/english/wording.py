@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from attentionrank.text.languages.english.lexicon import is_known
 from attentionrank.text.languages.english.normal_form import (
-    JOINED_WORDS,
     join_tag,
     plain_word,
     singular_word,
     spellings,
 )
 from attentionrank.text.languages.english.parts_of_speech import pos_for_grammar
-from attentionrank.text.languages.english.words import ACRONYM_PLURAL, is_vague
+from attentionrank.text.languages.english.words import ACRONYM_PLURAL, TERMS_OF_VAGUE_WORDS, VAGUE
 from attentionrank.text.languages.word_rules import WordRules
 from attentionrank.text.languages.wording import Wording, given_name_first
 from attentionrank.text.pos import NameSpan
@@ -26,7 +25,6 @@ class EnglishWording(Wording):
     ) -> None:
         super().__init__(language, words, sentences, pos)
         self._heads: list[str | None] = [None] * len(self.words)
-        self._join = " ".join if JOINED_WORDS.isdisjoint(self.plain) else join_tag
 
     def normal_form(self, start: int, end: int) -> str:
         if self.name_tags and (tag := self.name_tags.get((start, end))):
@@ -39,7 +37,7 @@ class EnglishWording(Wording):
             before = words.index("of", 1) - 1
             words[before] = self._head(start + before)
         words.append(head)
-        return self._join(words)
+        return join_tag(words)
 
     def other_form(self, tag: str, span: Span) -> str | None:
         # "Heat Pumps" in a heading may pass for a name; "heat pump" in the text shows it is none.
@@ -49,7 +47,10 @@ class EnglishWording(Wording):
         return join_tag([*self.plain[start : end - 1], singular_word(self.words[end - 1])])
 
     def is_vague(self, tag: str) -> bool:
-        return is_vague(tag)
+        for word in tag.split():
+            if word not in VAGUE and not word.isdigit():
+                return False
+        return tag not in TERMS_OF_VAGUE_WORDS
 
     def length(self, tag: str, start: int, end: int) -> int:
         return tag.count(" ") + 1
@@ -75,11 +76,11 @@ class EnglishWording(Wording):
 
     def _is_name(self, place: int) -> bool:
         word = self.words[place]
+        if not word[0].isupper():
+            return place in self.in_names
         if ACRONYM_PLURAL.fullmatch(word):
             return False
-        if place in self.in_names or not word[0].isupper():
-            return place in self.in_names
-        if self.pos[place] in ("NNP", "NNPS"):
+        if place in self.in_names or self.pos[place] in ("NNP", "NNPS"):
             return True
         # The head may take a name for a plural, but an unknown word has its capital for a reason.
         is_mid_sentence = place not in self.openings and self.words[place - 1].islower()

@@ -4,7 +4,6 @@ import calendar
 import re
 from functools import lru_cache
 from importlib.resources import files
-from itertools import filterfalse
 
 from attentionrank.text.languages.english.lexicon import noun_lemmas
 from attentionrank.text.languages.language import word_set
@@ -36,7 +35,7 @@ VAGUE = word_set(
 """Vague words. A phrase made of these alone fits almost any text, so it makes no facet."""
 PREFIXES = word_set("anti inter intra multi non pre semi ultra")
 """Prefixes that are no words by themselves."""
-_TERMS_OF_VAGUE_WORDS = ("time series", "real time", "case study", "new year")
+TERMS_OF_VAGUE_WORDS = ("time series", "real time", "case study", "new year")
 _PLURAL_ONLY = word_set((files("attentionrank") / "data" / "plurals.txt").read_text("utf-8"))
 """Plurals whose singular is rare or means something else. `training.find_plurals` finds them."""
 # It misses these, most of which have no entry in the lexicon.
@@ -46,11 +45,6 @@ _PLURAL_OF_NEW_WORD = re.compile(
 )
 # One letter and one digit before the s, as in K8s, make a short form and no plural.
 ACRONYM_PLURAL = re.compile(r"[A-Z](?!\ds)[A-Z\d]+s")
-
-
-def is_vague(tag: str) -> bool:
-    words = filterfalse(str.isdigit, tag.split())
-    return VAGUE.issuperset(words) and tag not in _TERMS_OF_VAGUE_WORDS
 
 
 @lru_cache(50_000)
