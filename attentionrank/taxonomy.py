@@ -13,14 +13,14 @@ from attentionrank.errors import SettingsError
 MAX_LABEL_LENGTH = 200
 MAX_LEVELS = 20
 _MOST_PATHS = 50
-"""To one topic. Where topics have several parents, the paths multiply with each level."""
+"""The most paths to one topic. Where topics have several parents, the paths multiply with each level."""
 _QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()]+)[)）]")
 
 
 @dataclass(frozen=True)
 class Topic:
     label: str
-    """As people read it. It is the facet's value."""
+    """The name that people read, and the facet's value."""
     synonyms: tuple[str, ...] = ()
     description: str = ""
     parents: tuple[str, ...] = ()
@@ -33,14 +33,16 @@ class Topic:
     They may include the label and synonyms, which otherwise hold in every language.
     """
     former_labels: tuple[str, ...] = ()
-    """Oldest first. The model goes by the first, so that a new label moves no document."""
+    """Earlier labels, oldest first. The model goes by the first, so that a new label moves no document."""
     match: Literal["meaning", "words"] | None = None
-    """With "words", a text gets it exactly when it has the label or a synonym.
+    """How it is assigned. With "words", exactly when a text has the label or a synonym.
 
     None follows the parents, and a root then goes by meaning.
     """
     max: int | None = None
-    """On a facet's root: the most values that a document gets, before their ancestors."""
+    """The most values that a document gets, before their ancestors. Only for a facet's root."""
+    merged: tuple["Topic", ...] = ()
+    """The topics that were merged into it. It gets all their documents and examples."""
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -58,10 +60,12 @@ class Topic:
             tuple(stored.get("former_labels", ())),
             stored.get("match"),
             stored.get("max"),
+            tuple(map(cls.from_json, stored.get("merged", ()))),
         )
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None}
+        values = vars(self) | {"merged": [part.as_json() for part in self.merged] or None}
+        return {name: value for name, value in values.items() if value is not None}
 
     @property
     def first_label(self) -> str:
@@ -73,7 +77,7 @@ class Topic:
         return [self.id, self.first_label, self.synonyms, self.description, self.translations]
 
     def names_in(self, language: str, label: str | None = None) -> list[str]:
-        """What a text in that language may call it. `label` replaces its first label."""
+        """What a text in that language may call the topic. `label` replaces its first label."""
         label, bound = label or self.first_label, {name for _, name in self.translations}
         unbound = [name for name in (label, *self.synonyms) if name not in bound]
         local = [name for code, name in self.translations if code == language]
@@ -85,7 +89,7 @@ def default_id(label: str) -> str:
 
 
 def split_qualifier(label: str) -> tuple[str, str]:
-    """ "Java (island)" gives "Java" and "island"."""
+    """Split a label such as "Java (island)" into "Java" and "island"."""
     parts = _QUALIFIED.fullmatch(label)
     return (parts[1], parts[2]) if parts else (label, "")
 
@@ -103,12 +107,28 @@ class Taxonomy:
         return self._by_name.get(name.casefold()) or self.by_id.get(name)
 
     def resolve(self, id_: str) -> Topic | None:
-        """By a stored id. A found topic that was merged lives on as another one's synonym."""
-        return self.by_id.get(id_) or self.find(id_)
+        """The topic of a stored id. A merged found topic lives on as another one's synonym."""
+        return self._by_any_id.get(id_) or self.find(id_)
 
     def successor(self, earlier: Topic) -> Topic | None:
         """What has become of a topic of an earlier list: its id, or another one's synonym."""
-        return self.by_id.get(earlier.id) or self.find(earlier.label)
+        return self._by_any_id.get(earlier.id) or self.find(earlier.label)
+
+    @property
+    def unmerged(self) -> list[Topic]:
+        """The list for a model, which still weighs each merged topic, so that none loses a text."""
+        parts = (
+            replace(
+                part,
+                label=f"{topic.label} + {part.id}",  # The list may have given its own label away.
+                former_labels=(part.first_label,),
+                parents=topic.parents,
+                match=topic.match,
+            )
+            for topic in self.topics
+            for part in topic.merged
+        )
+        return [*self.topics, *parts]
 
     def nearest_label(self, name: str) -> str | None:
         close = get_close_matches(name.casefold(), self._by_name, n=1, cutoff=0.4)
@@ -118,7 +138,7 @@ class Taxonomy:
         return [self._by_label[label] for label in topic.parents]
 
     def lineage(self, topic: Topic) -> list[Topic]:
-        """Its ancestors, each before its children, and then the topic itself."""
+        """A topic's ancestors, each before its children, and then the topic itself."""
         line = {topic.label: topic}
         waiting = [topic]
         while waiting:
@@ -128,7 +148,7 @@ class Taxonomy:
         return sorted(line.values(), key=lambda member: self.levels[member.label])
 
     def paths(self, topic: Topic) -> list[tuple[str, ...]]:
-        """The labels on each way from a root down to it."""
+        """The labels on each way from a root down to a topic."""
         if not topic.parents:
             return [(topic.label,)]
         paths: dict[str, list[tuple[str, ...]]] = {}
@@ -139,13 +159,12 @@ class Taxonomy:
 
     @cached_property
     def levels(self) -> dict[str, int]:
-        """By label, along the longest way down. A root has 1."""
+        """Each label's level, along the longest way down. A root has 1."""
         levels: dict[str, int] = {}
         order = TopologicalSorter({topic.label: topic.parents for topic in self.topics})
         for label in order.static_order():
-            levels[label] = 1 + max(
-                map(levels.__getitem__, self._by_label[label].parents), default=0
-            )
+            parents = self._by_label[label].parents
+            levels[label] = 1 + max((levels[parent] for parent in parents), default=0)
         return levels
 
     @cached_property
@@ -165,11 +184,11 @@ class Taxonomy:
     @property
     def meaning(self) -> list[list[object]]:
         """All that decides which texts earn each topic. One that goes by words follows its label."""
-        each = (t.meaning + [t.label] * (t.id in self.by_words) for t in self.topics)
+        each = (t.meaning + [t.label] * (t.id in self.by_words) for t in self.unmerged)
         return sorted(each, key=repr)
 
     def as_tree(self, topics: Iterable[Topic]) -> list[tuple[int, Topic]]:
-        """Each once, under its first parent, with its depth. Siblings keep their order."""
+        """Each topic with its depth, once, under its first parent. Siblings keep their order."""
         listed = {topic.label: topic for topic in topics}
         children: dict[str | None, list[Topic]] = {}
         for topic in listed.values():
@@ -184,10 +203,15 @@ class Taxonomy:
         return list(below(None, 0))
 
     @cached_property
+    def _by_any_id(self) -> dict[str, Topic]:
+        return {part.id: topic for topic in self.topics for part in topic.merged} | self.by_id
+
+    @cached_property
     def _by_name(self) -> dict[str, Topic]:
-        """Where two topics claim a name, a label counts most, and a translation least."""
+        """The topic of each name. Where two claim one, a label counts most, a translation least."""
         topics = self.topics
         names = [(name, topic) for topic in topics for _, name in topic.translations]
+        names += [(part.label, topic) for topic in topics for part in topic.merged]
         names += [(name, topic) for topic in topics for name in topic.synonyms]
         names += [(name, topic) for topic in topics for name in topic.former_labels]
         names += [(topic.label, topic) for topic in topics]
@@ -195,16 +219,19 @@ class Taxonomy:
 
 
 def remember_labels(topics: Sequence[Topic], earlier: Sequence[Topic]) -> list[Topic]:
-    """Give each topic the labels that its id has had."""
+    """Give each topic the labels that its id has had, and the topics that were merged into it."""
     by_id = {topic.id: topic for topic in earlier}
     numbered = [t.label == by_id[t.id].label for t in topics if t.id in by_id and t.id.isdecimal()]
     if len(numbered) > 2 and 2 * sum(numbered) < len(numbered):
         return list(topics)  # It is another list, which only counts its rows in the same way.
 
+    listed = {topic.id for topic in Taxonomy(topics).unmerged}
+
     def remembered(topic: Topic) -> Topic:
         old = by_id.get(topic.id, topic)
         former = (*old.former_labels, old.label) if old.label != topic.label else old.former_labels
-        return replace(topic, former_labels=tuple(dict.fromkeys(former)))
+        merged = (*topic.merged, *(part for part in old.merged if part.id not in listed))
+        return replace(topic, former_labels=tuple(dict.fromkeys(former)), merged=merged)
 
     return list(map(remembered, topics))
 
@@ -213,11 +240,11 @@ class TopicError(SettingsError):
     def __init__(self, message: str, position: int = 0) -> None:
         super().__init__(message)
         self.position = position
-        """Which topic of the list is at fault, from 0."""
+        """The position of the topic that is at fault, from 0."""
 
 
 def check_topics(topics: Sequence[Topic]) -> None:
-    """Labels that differ only in letter case count as repeated."""
+    """Raise `TopicError` for a list's first fault. Labels must differ in more than letter case."""
     positions = {topic.label: position for position, topic in enumerate(topics)}
     seen: set[str] = set()
     ids: set[str] = set()
@@ -233,10 +260,10 @@ def check_topics(topics: Sequence[Topic]) -> None:
         if label.casefold() in seen:
             raise TopicError(f"The label “{label}” is repeated. Keep one of them.", position)
         seen.add(label.casefold())
-        if topic.id in ids:
+        if not ids.isdisjoint(own_ids := [topic.id, *(part.id for part in topic.merged)]):
             message = f"The id of “{label}” is that of another topic too. Give each its own."
             raise TopicError(message, position)
-        ids.add(topic.id)
+        ids.update(own_ids)
         if topic.match not in (None, "meaning", "words"):
             raise TopicError(
                 f"The match of “{label}” is unknown. Write meaning or words.", position

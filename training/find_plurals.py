@@ -9,11 +9,11 @@ than most such pairs, both alone and after an article.
 
 import numpy as np
 
-from attentionrank.model.onnx_encoder import HiddenLayers
 from attentionrank.model.source import locate
 from attentionrank.model.subwords import SubwordTokenizer
 from attentionrank.text.languages.english.lexicon import lemmas_by_word
 from attentionrank.text.languages.english.words import VAGUE
+from training.hidden_layers import HiddenLayers
 from training.train_pos_head import DATA
 from training.train_word_head import MODEL
 

@@ -59,7 +59,7 @@ def measure(
     usable = None if name == "talks" else frequencies  # There are only a dozen.
     for number, (row, analysis) in enumerate(wanted):
         for known in [usable, None] if number % ALONE_EVERY == 0 else [usable]:
-            ranked = extractor.pipeline.rank(analysis, known, 1)
+            (ranked,) = extractor.pipeline.rank([analysis], known, 1)
             if ranked.kept:
                 yield _example(name, row, ranked, verdicts.get((name, row.id), {}), centre), ranked
 

@@ -18,10 +18,9 @@ from attentionrank.evaluation.scoring import Protocol
 from attentionrank.model.encoder import Floats
 from attentionrank.topics.evidence import Evidence, ListReader, ranks
 from attentionrank.topics.examples import TrainingExample, learn, logistic_regression
-from attentionrank.topics.labels import LabelEmbedder, embed_topics
+from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.phrases import considered_phrases, phrase_signals
 from attentionrank.topics.prior import Prior
-from attentionrank.topics.subjects import with_cues
 from attentionrank.topics.tf_idf import Vocabulary
 from attentionrank.topics.weights import BIAS, Linear, Signals, Weights, sigmoid, weighted_sum
 from training.subject_words import NO_SUBJECT, SUBJECT
@@ -49,7 +48,7 @@ TAGGED_SETS = (
     "digitalgov-train",
     "aws-datasets",
 )
-"""Their keys are phrases that the texts hold, and so show which phrases make good topics."""
+"""The sets whose keys stand in the texts, and so show which phrases make good topics."""
 LISTS = {50: 1.0, 8: 0.3}
 """The importance of a list of each size."""
 EXAMPLE_COUNTS = (3, 10, 30, 100, 1000)
@@ -75,7 +74,7 @@ class Task:
 
     def prior(self, weights: Weights) -> Prior:
         prior = Prior(self.reader, weights, self.vocabulary)
-        return prior.calibrated(self.evidence.summaries, [self.evidence])
+        return prior.calibrated(self.evidence.summaries)
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ def tasks_of(name: str, read: ReadSet, embed: LabelEmbedder) -> Iterator[Task]:
         )
         if len(rows) >= 100:
             summaries = [read.summaries[row] for row in rows]
-            reader = ListReader(topics, embed, embed_topics(with_cues(topics, "en"), embed))
+            reader = Prior.of(topics, embed, ()).reader
             evidence, tf_idf = reader.read(summaries), vocabulary.tf_idf(summaries)
             yield Task(
                 name, IMPORTANCE[name] * share, reader, vocabulary, evidence, tf_idf, wanted[rows]
@@ -134,7 +133,7 @@ def some_rows(
 def fit_linear(
     groups: Sequence[Rows], names: Sequence[str], penalty: float, has_bias: bool = True
 ) -> dict[str, float]:
-    """With a bias, each group has one of its own too, so that the weights learn only to rank."""
+    """Fit weights. With a bias, each group has its own too, so that they learn only to rank."""
     rows = np.concatenate([np.stack([g.signals[name] for name in names], axis=1) for g in groups])
     wanted, offsets, importance = (
         np.concatenate([getattr(group, part) for group in groups]).astype(np.float32)

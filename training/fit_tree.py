@@ -39,12 +39,12 @@ _SETS = {
     ],
     "multilingual": ["library-de", "news", "se-titles", "banking77", "movies"],
 }
-"""By profile. Half of the English sets are enough for so few weights."""
+"""The sets of each profile. Half of the English ones are enough for so few weights."""
 _RAW_COSINES = (
     *("cosine", "centrality", "cosine with the centre", "cosine with the parent"),
     *("repeats the parent", "nearer to another subject", "vagueness"),
 )
-"""These signals have another scale with an encoder that we do not know."""
+"""The signals that have another scale with an encoder that we do not know."""
 
 
 class Row(NamedTuple):
@@ -99,10 +99,8 @@ class JudgedSet:
             if label and (row["parent"] in menu or not row["parent"]):
                 entry = Entry(label, menu.get(row["parent"]))
                 if row["verdict"]:
-                    signals, passed = (
-                        check.signals(entry, [*menu.values()]),
-                        row["verdict"] == "good",
-                    )
+                    signals = check.signals(entry, [*menu.values()])
+                    passed = row["verdict"] == "good"
                     yield Row("phrase" if label.phrase else "subject", signals, passed)
                 menu[row["entry"]] = entry
 
@@ -150,7 +148,7 @@ def judged_sets(profile: str, data: Path, cache: Path | None) -> Iterator[Judged
 
 
 def fit_checks(sets: Sequence[JudgedSet], profile: str) -> None:
-    """In this order, since each check shapes the signals of the next."""
+    """Fit the checks in order, since each check shapes the signals of the next."""
     left_out = ["share of cues"] if profile == "multilingual" else []  # The cues are English.
     for check in ("alone", "in_sample", "entry"):
         rows = {judged.name: list(judged.rows(check)) for judged in sets}

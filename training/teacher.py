@@ -59,8 +59,7 @@ class Teacher:
     def read(self, sentences: list[LabelledSentence]) -> Floats:
         """Fills in the names that are missing, and returns each word's features for its part of speech."""
         window = self._tokenizer.window([word for s in sentences for word in in_usual_case(s)])
-        pieces = np.arange(len(window.ids))
-        hidden = self._lower.encode([Window(window.ids, pieces, pieces)])[0].vectors
+        hidden = self._lower.encode([Window.of_pieces(window.ids)])[0].vectors
         if not all(sentence.names for sentence in sentences):
             scores = self._upper.run(hidden)[window.first] @ self._weight.T + self._bias
             names = iter(scores.argmax(axis=1).tolist())

@@ -13,9 +13,9 @@ import numpy as np
 import torch
 
 from attentionrank.model.encoder import Floats
-from attentionrank.model.onnx_encoder import HiddenLayers
 from attentionrank.model.source import ModelSource, locate
 from attentionrank.model.subwords import SubwordTokenizer
+from training.hidden_layers import HiddenLayers
 from training.treebanks import Sentence, as_given, as_written, read_treebank
 
 

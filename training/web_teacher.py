@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from attentionrank.model.onnx_encoder import HiddenLayers
 from attentionrank.model.source import locate
 from attentionrank.model.subwords import SubwordTokenizer
 from attentionrank.model.word_head import decode_names
+from training.hidden_layers import HiddenLayers
 from training.labelled_text import LabelledSentence, treebank, uner
 from training.teacher import TEACHER, in_usual_case, windows
 from training.train_name_head import fit

@@ -88,11 +88,8 @@ def commonest_keys(
     uses = Counter(key for keys in gold for key in protocol.distinct(keys))
     spellings = Counter(key for keys in gold for key in keys).most_common()
     written = {protocol.normalize(key): key for key, _ in reversed(spellings)}
-    return [
-        written[key]
-        for key in sorted(uses, key=lambda key: (-uses[key], key))[:count]
-        if uses[key] >= least
-    ]
+    commonest = sorted(uses, key=lambda key: (-uses[key], key))[:count]
+    return [written[key] for key in commonest if uses[key] >= least]
 
 
 def click_score(found: Values, gold: Values, clicked: Sequence[str], protocol: Protocol) -> Score:
@@ -102,9 +99,8 @@ def click_score(found: Values, gold: Values, clicked: Sequence[str], protocol: P
         [keys.intersection(protocol.distinct(values)) for values in side] for side in (found, gold)
     )
     right = sum(len(given & wanted) for given, wanted in zip(ours, theirs, strict=True))
-    return protocol.score(
-        np.array([[right, sum(map(len, ours)), sum(map(len, theirs))]], np.float64)
-    )
+    counts = [right, sum(map(len, ours)), sum(map(len, theirs))]
+    return protocol.score(np.array([counts], np.float64))
 
 
 def word_matches(
@@ -116,20 +112,3 @@ def word_matches(
         f" {' '.join(filter(None, map(protocol.normalize, text.split())))} " for text in texts
     )
     return [[key for key, words in keys.items() if words in text] for text in stemmed]
-
-
-def browse_f1(found: Values, gold: Values, protocol: Protocol) -> float:
-    """The F1 of the topics, whatever they are called.
-
-    Each of the 20 commonest gold keys takes its best F1 with any one of the 60 largest topics. The
-    mean is weighted by the keys' sizes.
-    """
-    keys = list(map(protocol.normalize, commonest_keys(gold, protocol, 20)))
-    largest = [label for label, _ in Counter(v for values in found for v in values).most_common(60)]
-    wanted = np.array(
-        [[key in right for key in keys] for right in map(protocol.distinct, gold)], float
-    )
-    given = np.array([[label in values for label in largest] for values in found], float)
-    sizes = wanted.sum(axis=0)
-    scores = 200 * wanted.T @ given / (sizes[:, None] + given.sum(axis=0))
-    return float(np.average(scores.max(axis=1, initial=0), weights=sizes))

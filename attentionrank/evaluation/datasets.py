@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,25 +48,20 @@ def load_dataset(
             dataset.problems.append(str(record))
             dataset.has_bad_records = True
             continue
-        values = (
-            _key_file(path, record, columns)
-            if has_layout
-            else [lookup(record.fields, name) for name in fields]
-        )
-        if keys := [key for value in values for key in split_keys(value)]:
+        if has_layout:
+            keys = _keys_in_file(path / "keys" / f"{Path(record.id).stem}.key", columns)
+        else:
+            keys = [key for name in fields for key in split_keys(lookup(record.fields, name))]
+        if keys:
             dataset.examples.append(Labelled(record.document, keys))
         else:
             unlabelled.append(record.id)
     where = "keys/*.key" if has_layout else f"the field {' or '.join(fields)}"
     if not dataset.examples:
-        cause = (
-            f"No document has gold keys in {where}. Name yours with --keys-field."
-            if unlabelled
-            else "It holds no documents."
-        )
-        raise InputError(
-            f"Nothing to score in {path}. {dataset.problems[0] if dataset.problems and not unlabelled else cause}"
-        )
+        cause = dataset.problems[0] if dataset.problems else "It holds no documents."
+        if unlabelled:
+            cause = f"No document has gold keys in {where}. Name yours with --keys-field."
+        raise InputError(f"Nothing to score in {path}. {cause}")
     if unlabelled:
         dataset.problems.append(
             f"Left out {len(unlabelled)} documents without gold keys in {where}, such as {unlabelled[0]}."
@@ -80,18 +75,12 @@ def split_keys(value: object) -> list[str]:
         with suppress(ValueError):
             value = json.loads(value)
     if isinstance(value, str):
-        value = [
-            key.strip("[]'\" ")
-            for key in re.split(r"[\n;|]" if re.search(r"[\n;|]", value) else ",", value)
-        ]
-    return (
-        [key.strip() for key in value if isinstance(key, str) and key.strip()]
-        if isinstance(value, list)
-        else []
-    )
+        parts = re.split(r"[\n;|]" if re.search(r"[\n;|]", value) else ",", value)
+        value = [part.strip("[]'\" ") for part in parts]
+    keys = value if isinstance(value, list) else []
+    return [key.strip() for key in keys if isinstance(key, str) and key.strip()]
 
 
-def _key_file(folder: Path, record: Record, columns: Columns) -> Iterator[list[str]]:
-    for found in read_documents([folder / "keys" / f"{Path(record.id).stem}.key"], columns):
-        if isinstance(found, Record):
-            yield found.text.splitlines()
+def _keys_in_file(path: Path, columns: Columns) -> list[str]:
+    records = (found for found in read_documents([path], columns) if isinstance(found, Record))
+    return [key for record in records for key in split_keys(record.text.splitlines())]

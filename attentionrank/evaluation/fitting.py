@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, logsumexp
 
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.filters import document_frequencies
@@ -24,9 +26,6 @@ SIGNALS = ("attention", "wording", "count", "position", "length", "shape", "kind
 # Per gold key, on standardised columns. The many columns of the wording need a firm hand.
 _PENALTIES = {"wording": 0.3, "attention": 0.004, "shape": 0.005}
 _LEAST_PENALTY = 1e-3
-_MOST_STEPS = 20
-_CURVATURE_ROWS = 60_000
-_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -48,17 +47,9 @@ class Case:
             return []
         parts = weigh(self.signals, weights) | {"facet": self.signals["facet"]}
         scores = fitted_score(parts).scores.tolist()
-        return [
-            self.texts[n]
-            for n, _ in choose(
-                self.candidates,
-                scores,
-                top,
-                pipeline.rules,
-                self.frequencies,
-                replace(pipeline.profile, acceptance=None),
-            ).chosen
-        ]
+        profile = replace(pipeline.profile, acceptance=None)
+        choice = choose(self.candidates, scores, top, pipeline.rules, self.frequencies, profile)
+        return [self.texts[number] for number, _ in choice.chosen]
 
 
 def measure_case(outcome: Outcome, keys: Sequence[str], protocol: Protocol) -> Case:
@@ -79,40 +70,6 @@ def measure_case(outcome: Outcome, keys: Sequence[str], protocol: Protocol) -> C
     return Case(candidates, texts, signals, is_key, ranked.frequencies)
 
 
-class _Choice:
-    """One document as the regression sees it: which of these rows are keys?"""
-
-    def __init__(self, case: Case, importance: float, names: Sequence[str]) -> None:
-        matrix = np.concatenate([case.signals[name] for name in names], axis=1)
-        self.rows: Floats = matrix - matrix.mean(axis=0)
-        self._is_key, self.importance, self.keys = case.is_key, importance, float(case.is_key.sum())
-
-    def loss(self, weights: Doubles) -> float:
-        log_odds = self._log_odds(weights)
-        return self.importance * float(np.logaddexp(0, log_odds).sum() - self._is_key @ log_odds)
-
-    def newton_terms(self, weights: Doubles) -> tuple[Floats, Floats]:
-        """The gradient, and rows whose product is the curvature."""
-        probability = _sigmoid(self._log_odds(weights))
-        spread = probability * (1 - probability) + 1e-9
-        centred = self.rows - spread @ self.rows / spread.sum()
-        return self.importance * (probability - self._is_key) @ centred, centred * np.sqrt(
-            self.importance * spread
-        )[:, None]
-
-    def _log_odds(self, weights: Doubles) -> Floats:
-        """The log odds, with an intercept that makes the probabilities add up to the key count."""
-        log_odds = self.rows @ weights.astype(np.float32)
-        log_odds -= np.partition(log_odds, -int(self.keys))[-int(self.keys)] + 1
-        for _ in range(4):
-            probability = _sigmoid(log_odds)
-            log_odds += min(
-                1,
-                max(-1, (self.keys - probability.sum()) / (probability @ (1 - probability) + 1e-9)),
-            )
-        return np.asarray(log_odds)
-
-
 def fit(
     cases: Sequence[tuple[Case, float]],
     names: Sequence[str],
@@ -120,54 +77,36 @@ def fit(
     prior_keys: float = 0,
 ) -> Weights:
     """Fit weights to cases, each with its importance. A prior counts as `prior_keys` gold keys."""
-    choices = [_Choice(case, importance, names) for case, importance in cases if case.teaches]
-    widths = [
-        next(case for case, _ in cases if case.teaches).signals[name].shape[1] for name in names
-    ]
-    keys = sum(choice.importance * choice.keys for choice in choices)
-    variance = (
-        sum((c.rows**2).sum(axis=0) for c in choices) / sum(len(c.rows) for c in choices) + 0.02
-    )
+    cases = [(case, importance) for case, importance in cases if case.teaches]
+    widths = [cases[0][0].signals[name].shape[1] for name in names]
+    matrices = (np.hstack([case.signals[name] for name in names]) for case, _ in cases)
+    centred = [matrix - matrix.mean(axis=0) for matrix in matrices]
+    keys = np.array([importance * case.is_key.sum() for case, importance in cases], np.float64)
+    variance = sum((rows**2).sum(axis=0) for rows in centred) / sum(map(len, centred)) + 0.02
     firmness = np.repeat([_PENALTIES.get(name, _LEAST_PENALTY) for name in names], widths)
-    penalty = variance * (firmness * keys + (firmness + 0.02) * prior_keys)
+    penalty = variance * (firmness * keys.sum() + (firmness + 0.02) * prior_keys)
     start = np.concatenate([prior[name] for name in names]) if prior else np.zeros(sum(widths))
-    weights = _minimize(choices, penalty, start.astype(np.float64))
-    return dict(
-        zip(names, np.split(weights.astype(np.float32), np.cumsum(widths)[:-1]), strict=True)
-    )
+    # The search begins with intercepts that make a document's odds add up to its number of keys.
+    log_keys = np.log([case.is_key.sum() for case, _ in cases])
+    origin = np.concatenate([start, log_keys - [logsumexp(rows @ start) for rows in centred]])
+    # L-BFGS is quickest where the loss curves alike in all directions.
+    scale = np.concatenate([variance * keys.sum() + penalty, keys]) ** -0.5
 
+    def loss_and_gradient(step: Doubles) -> tuple[float, Doubles]:
+        weights, intercepts = np.split(origin + scale * step, [len(start)])
+        loss, by_weight = penalty @ (weights - start) ** 2 / 2, penalty * (weights - start)
+        by_intercept = []
+        for (case, importance), rows, intercept in zip(cases, centred, intercepts, strict=True):
+            log_odds = rows @ weights.astype(np.float32) + intercept
+            loss += importance * (np.logaddexp(0, log_odds).sum() - case.is_key @ log_odds)
+            errors = importance * (expit(log_odds) - case.is_key)
+            by_weight += errors.astype(np.float32) @ rows
+            by_intercept.append(errors.sum())
+        return loss, scale * np.concatenate([by_weight, by_intercept])
 
-def _minimize(choices: list[_Choice], penalty: Doubles, start: Doubles) -> Doubles:
-    """Newton's method, halving a step that overshoots."""
-
-    def loss(weights: Doubles) -> float:
-        return (
-            sum(choice.loss(weights) for choice in choices)
-            + float(penalty @ (weights - start) ** 2) / 2
-        )
-
-    # The curvature only steers the search, so a part of the documents is enough for it.
-    stride = 1 + sum(len(choice.rows) for choice in choices) // _CURVATURE_ROWS
-    weights, best = start, loss(start)
-    for _ in range(_MOST_STEPS):
-        gradient, curvature = penalty * (weights - start), np.diag(penalty)
-        for first in range(0, len(choices), 64):
-            terms = (choice.newton_terms(weights) for choice in choices[first : first + 64])
-            gradients, rows = zip(*terms, strict=True)
-            stacked = np.concatenate(rows[::stride])
-            gradient = gradient + sum(gradients)
-            curvature = curvature + stride * (stacked.T @ stacked)
-        step = np.linalg.solve(curvature, gradient)
-        if gradient @ step < _TOLERANCE * best:
-            break
-        while (reached := loss(weights - step)) > best and np.abs(step).max() > 1e-6:
-            step /= 2
-        weights, best = weights - step, reached
-    return weights
-
-
-def _sigmoid(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -20, 20))))
+    best = minimize(loss_and_gradient, np.zeros_like(origin), jac=True, method="L-BFGS-B", tol=1e-6)
+    weights = (origin + scale * best.x)[: len(start)].astype(np.float32)
+    return dict(zip(names, np.split(weights, np.cumsum(widths)[:-1]), strict=True))
 
 
 def stored_form(weights: Mapping[str, Floats]) -> dict[str, list[float]]:

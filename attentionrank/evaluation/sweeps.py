@@ -30,10 +30,8 @@ class _Measured:
         if not len(kept):
             return []
         scores = published_score(self.attention[kept], self.relevance[kept], d).scores
-        return [
-            self.texts[number]
-            for number in kept[np.argsort(-scores, kind="stable")][: 2 * max(RANKS)]
-        ]
+        in_order = kept[np.argsort(-scores, kind="stable")]
+        return [self.texts[number] for number in in_order[: 2 * max(RANKS)]]
 
 
 def sweep(
@@ -58,14 +56,10 @@ def sweep(
 
     def f1(d: float, theta: float) -> dict[int, float]:
         predictions = [document.best(d, theta) if document else [] for document in measured]
-        return {
-            rank: protocol.score(protocol.counts(predictions, dataset.gold, rank)).f1
-            for rank in RANKS
-        }
+        counts = {rank: protocol.counts(predictions, dataset.gold, rank) for rank in RANKS}
+        return {rank: protocol.score(counts[rank]).f1 for rank in RANKS}
 
     documents = len(measured)
     thetas = sorted({*(theta for theta in _THETAS if theta < documents), documents})
-    return (
-        {step / 10: f1(step / 10, profile.df_threshold(documents)) for step in range(11)},
-        {theta: f1(profile.d, theta) for theta in thetas},
-    )
+    by_d = {step / 10: f1(step / 10, profile.df_threshold(documents)) for step in range(11)}
+    return by_d, {theta: f1(profile.d, theta) for theta in thetas}

@@ -1,14 +1,13 @@
 """Fit a profile to someone's own labels, and measure the gain on documents held out."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from attentionrank.corpus import Corpus
 from attentionrank.errors import InputError, SettingsError
-from attentionrank.evaluation.datasets import Dataset
-from attentionrank.evaluation.fitting import SIGNALS, Case, Weights, fit, measure_case, stored_form
-from attentionrank.evaluation.report import Track, untracked
+from attentionrank.evaluation.fitting import SIGNALS, Weights, fit, measure_case, stored_form
 from attentionrank.evaluation.scoring import Protocol
 from attentionrank.extractor import Extractor
 from attentionrank.pipeline import Outcome
@@ -37,7 +36,7 @@ class Tuned:
 
 
 def tune(
-    extractor: Extractor, dataset: Dataset, top: int = 10, track: Track[Document] = untracked
+    extractor: Extractor, documents: Iterable[Document], gold: Sequence[list[str]], top: int
 ) -> Tuned:
     pipeline, protocol = extractor.pipeline, Protocol()
     if load_language(next(iter(extractor.pipelines))).profile:
@@ -46,8 +45,8 @@ def tune(
             "Add en to --languages, and give English documents."
         )
     before, cases, forum_shares = [], [], []
-    with Corpus(extractor, track(dataset.documents, "Reading"), detail=True) as corpus:
-        for outcome, keys in zip(corpus.outcomes(top), dataset.gold, strict=True):
+    with Corpus(extractor, documents, detail=True) as corpus:
+        for outcome, keys in zip(corpus.outcomes(top), gold, strict=True):
             if outcome.ranked and outcome.ranked.pipeline is not pipeline:
                 outcome = Outcome(outcome.document, replace(outcome.result, keyphrases=[]))
             before.append([keyphrase.text for keyphrase in outcome.result.keyphrases])
@@ -61,35 +60,24 @@ def tune(
         )
     prior = pipeline.scorer.weights_at(float(np.mean(forum_shares)))
 
-    def fitted(chosen: list[Case]) -> Weights:
-        return fit(
-            [(case, 1.0) for case in chosen],
-            list(prior or SIGNALS),
-            prior,
-            _PRIOR_KEYS if prior else 0,
-        )
-
     folds = np.random.default_rng(0).permutation(len(cases)) % _FOLDS
-    by_fold = [
-        fitted([c for c, its_fold in zip(cases, folds, strict=True) if its_fold != fold])
-        for fold in range(_FOLDS)
-    ]
+
+    def fitted(left_out: int | None = None) -> Weights:
+        chosen = [(case, 1.0) for case, fold in zip(cases, folds, strict=True) if fold != left_out]
+        return fit(chosen, list(prior or SIGNALS), prior, _PRIOR_KEYS if prior else 0)
+
+    by_fold = [fitted(left_out=fold) for fold in range(_FOLDS)]
     after = [
         case.predict(pipeline, by_fold[fold], top) for case, fold in zip(cases, folds, strict=True)
     ]
-    old, new = (protocol.counts(predictions, dataset.gold, top) for predictions in (before, after))
+    old, new = (protocol.counts(predictions, gold, top) for predictions in (before, after))
     profile = replace(
         pipeline.profile,
-        weights=stored_form(fitted(cases)),
+        weights=stored_form(fitted()),
         fitted_for=pipeline.fingerprint,
         forum_weights=None,
         forum_gate=None,
         acceptance=None,
     )
-    return Tuned(
-        profile,
-        len(cases),
-        protocol.score(old).f1,
-        protocol.score(new).f1,
-        protocol.interval(new, old),
-    )
+    old_f1, new_f1 = protocol.score(old).f1, protocol.score(new).f1
+    return Tuned(profile, len(cases), old_f1, new_f1, protocol.interval(new, old))

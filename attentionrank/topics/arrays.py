@@ -16,9 +16,13 @@ _CHUNK = 128
 T = TypeVar("T")
 
 
+def chunk_slices(count: int) -> Iterator[slice]:
+    """Split rows into chunks, so that an array with a number for each text and topic stays small."""
+    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
+
+
 def in_chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    """Split into chunks, so that an array with a number for each text and topic stays small."""
-    return (items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
+    return (items[rows] for rows in chunk_slices(len(items)))
 
 
 def pack_array(array: NDArray[Any]) -> str:

@@ -1,23 +1,14 @@
-"""Which topics a text gets."""
+"""A topic as a text gets it, the limits on their number, and their ancestors."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 from typing import TypeVar
 
-import numpy as np
-
 from attentionrank.errors import SettingsError
-from attentionrank.model.encoder import Floats, Ints
 from attentionrank.taxonomy import Taxonomy, Topic
-from attentionrank.topics.prior import THRESHOLD
 
 T = TypeVar("T")
-_FIRST_TOPIC_SHARE = 0.6
-"""The share of the threshold that a text's best topic needs, if it has no other.
-
-Such a topic is likelier than its score says.
-"""
 
 
 @dataclass(frozen=True)
@@ -26,12 +17,8 @@ class Limits:
 
     most: int | None = None
     least_score: float | None = None
-    most_by_meaning: int | None = None
-    """The limit on topics by meaning where `most` is None. Those by words then have none."""
-    least_first_score: float | None = None
-    """A lower score that suffices for a text's best topic."""
-    caution: float = 0
-    """A margin on our threshold for each topic but a text's first. Examples wear it off."""
+    is_facet: bool = False
+    """Whether the list is a facet's, for which our own limits are stricter."""
 
     def __post_init__(self) -> None:
         if (self.most is not None and self.most < 1) or not 0 <= (self.least_score or 0) <= 1:
@@ -59,26 +46,6 @@ class Assignment:
         return self.topic.label
 
 
-def pick(
-    topics: Ints, scores: Floats, above: Sequence[frozenset[int]], limits: Limits, usual_most: int
-) -> list[int]:
-    """The columns of one text's topics, best first. `above` has each topic's ancestors.
-
-    An ancestor that earns its place takes none from the narrower topics, which bring it anyway.
-    """
-    order = np.argsort(-scores, kind="stable")
-    least = THRESHOLD + limits.caution if limits.least_score is None else limits.least_score
-    passed = order[scores[order] >= least]
-    first = (
-        _FIRST_TOPIC_SHARE * THRESHOLD if limits.least_score is None else limits.least_first_score
-    )
-    if not len(passed) and first is not None:
-        passed = order[:1][scores[order[:1]] >= first]
-    most = limits.most or limits.most_by_meaning or usual_most
-    kept = within_limit({topic: above[topic] for topic in topics[passed].tolist()}, most)
-    return [column for column in passed.tolist() if topics[column] in kept]
-
-
 def within_limit(above: Mapping[T, frozenset[T]], most: int) -> set[T]:
     """The first `most` narrowest topics, and their ancestors. `above` has each one's ancestors."""
     narrowest, line = list[T](), set[T]()
@@ -91,7 +58,7 @@ def within_limit(above: Mapping[T, frozenset[T]], most: int) -> set[T]:
 
 
 def limited(earned: list[Assignment], taxonomy: Taxonomy, most: int | None) -> list[Assignment]:
-    """The first `most` of these, where an ancestor of another one does not count."""
+    """Keep the first `most` topics, where an ancestor of another one does not count."""
     if most is None:
         return earned
     above = {a.topic.id: frozenset(t.id for t in taxonomy.lineage(a.topic)[:-1]) for a in earned}
@@ -122,7 +89,6 @@ def with_ancestors(earned: Iterable[Assignment], taxonomy: Taxonomy) -> list[Ass
     for assignment in by_id.values():
         for topic in taxonomy.lineage(assignment.topic):
             brought = Assignment(topic, assignment.score, child=assignment.label)
-            found.setdefault(
-                topic.id, replace(by_id.get(topic.id, brought), score=assignment.score)
-            )
+            own = by_id.get(topic.id, brought)
+            found.setdefault(topic.id, replace(own, score=assignment.score))
     return list(found.values())

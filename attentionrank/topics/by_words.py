@@ -7,8 +7,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from breame.spelling import get_american_spelling
@@ -23,9 +23,8 @@ from attentionrank.text.languages.unspaced import is_unspaced
 from attentionrank.text.prose import Prose
 from attentionrank.text.segmentation import Span
 from attentionrank.topics.assignment import Assignment
-from attentionrank.topics.stems import NEGATION, label_words
+from attentionrank.topics.stems import LONGEST_ACRONYM, NEGATION, is_acronym, label_words
 
-_LONGEST_ACRONYM = 5
 _SILENT = ("'s", "'", ".")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _PLURAL_ENDINGS = (re.compile(r"(...)s$"), re.compile(r"(..[hiosx])es$"))
@@ -43,8 +42,7 @@ class _Piece(NamedTuple):
     can_end: bool = True
 
 
-@dataclass(frozen=True)
-class _Name:
+class _Name(NamedTuple):
     topic: int
     text: str
     written: tuple[str, ...]
@@ -58,9 +56,8 @@ class WordMatcher:
         self._next: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._names: dict[int, list[_Name]] = defaultdict(list)
         labels = [topic.label for topic in topics]
-        self._is_shouted = (
-            all(map(str.isupper, labels)) and max(map(len, labels), default=0) > _LONGEST_ACRONYM
-        )
+        has_a_long_one = any(len(label) > LONGEST_ACRONYM for label in labels)
+        self._is_shouted = has_a_long_one and all(map(str.isupper, labels))
         nodes: dict[tuple[int, frozenset[str]], int] = {}
         for number, topic in enumerate(topics):
             for name in topic.names_in(language, topic.label):
@@ -99,13 +96,9 @@ class WordMatcher:
 
     def _needs_capitals(self, name: str) -> bool:
         """Whether a name matches only in capitals: "LED" is not "led", but "usb" is still "USB"."""
-        is_acronym = name.isupper() and name.isascii() and name.isalpha()
-        return (
-            is_acronym
-            and len(name) <= _LONGEST_ACRONYM
-            and not self._is_shouted
-            and (self._language in ("ja", "zh") or bool(lemma(name.lower(), self._language)))
-        )
+        if self._is_shouted or not is_acronym(name):
+            return False
+        return self._language in ("ja", "zh") or bool(lemma(name.lower(), self._language))
 
     def _matches(self, prose: Prose, first: int, stop: int) -> Iterator[tuple[Span, _Name]]:
         """The names in one sentence, but for those that lie inside a longer one."""
@@ -127,13 +120,11 @@ class WordMatcher:
                     yield (place, words[end - 1][0] + 1), name
 
     def _longest(self, pieces: Sequence[_Piece], start: int) -> tuple[int, list[_Name]]:
-        """Where the longest names that begin at `start` end, and those names."""
+        """The end of the longest names that begin at `start`, and those names."""
         nodes, longest = {_ROOT}, (0, list[_Name]())
         for place in range(start, len(pieces)):
             forms = pieces[place].forms
-            nodes = {
-                n for node in nodes for form in forms for n in self._next.get((node, form), ())
-            }
+            nodes = {n for step in product(nodes, forms) for n in self._next.get(step, ())}
             if not nodes:
                 break
             names = [name for node in sorted(nodes) for name in self._names.get(node, ())]
@@ -151,13 +142,10 @@ def _pieces(word: str, code: str) -> tuple[_Piece, ...]:
         return tuple(_Piece(c, frozenset(c), n == 0, n == last) for n, c in enumerate(word))
     parts = list(filter(None, word.split("-"))) or [word]
     # "Gluten-free" and "non-dairy" count only as a whole.
-    is_whole = bool(NEGATION.fullmatch(word.lower()))
+    is_whole, last = bool(NEGATION.fullmatch(word.lower())), len(parts) - 1
     return tuple(
         _Piece(
-            part.casefold(),
-            _forms(part, code),
-            n == 0 or not is_whole,
-            n == len(parts) - 1 or not is_whole,
+            part.casefold(), _forms(part, code), not is_whole or n == 0, not is_whole or n == last
         )
         for n, part in enumerate(parts)
     )
@@ -165,21 +153,17 @@ def _pieces(word: str, code: str) -> tuple[_Piece, ...]:
 
 def _forms(word: str, code: str) -> frozenset[str]:
     """The word and its base forms in lower case, and itself in capitals if it is written so."""
-    lower = (
-        word.lower().replace(".", "") if word.endswith(".") and word.strip(".") else word.lower()
-    )
+    is_abbreviated = word.endswith(".") and word.strip(".")
+    lower = word.lower().replace(".", "") if is_abbreviated else word.lower()
     capitals = [word.removesuffix("s").replace(".", "")] * in_capitals(word)
     if code == ENGLISH:
-        bases = _english_bases("and" if word == "&" else _ACCENTS.sub("", _decomposed(lower)))
+        plain = _ACCENTS.sub("", unicodedata.normalize("NFD", lower))
+        bases = _english_bases("and" if word == "&" else plain)
         bases += [form.lower() for form in capitals]
     else:
         bases = load_language(code).normal_form([(lower, "NN")])
         bases += [lemma(lower, code) or lower] if code not in ("ja", "zh") else []
     return frozenset([lower, *bases, *capitals])
-
-
-def _decomposed(word: str) -> str:
-    return unicodedata.normalize("NFD", word)
 
 
 def _english_bases(word: str) -> list[str]:

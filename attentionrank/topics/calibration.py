@@ -114,9 +114,9 @@ class Calibration(StoredArrays):
         return {
             "usual cosine": usual,
             "label spread": self.label_spread[topics],
-            "label likeness": (evidence.signals["cosine"] - usual) / self.label_spread[topics],
+            "label similarity": (evidence.signals["cosine"] - usual) / self.label_spread[topics],
             "centre cosine": to_centre,
-            "centre likeness": to_centre / self.centre_spread[topics],
+            "centre similarity": to_centre / self.centre_spread[topics],
             "centre lead": lead(to_centre),
             "centre rank": np.log1p(ranks(to_centre)),
             "word cosine": to_words - self.word_average[topics],

@@ -11,13 +11,13 @@ from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import by_row, from_bytes
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.lookalikes import Lookalikes
-from attentionrank.topics.matching import Match, Matcher, forms_of
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.matching import Match, Matcher, match_arrays
+from attentionrank.topics.summary import Summary, vectors_of
 
 SHORTLIST = 80
 """How many topics of a longer list are weighed for a text: the named and the most similar."""
-_NOWHERE = 10_000
-"""The place of a label that the text lacks."""
+_LEAST_EARLINESS = 20 / 10_020
+"""The earliness of a label that the text lacks, as if it came after 10,000 words."""
 
 
 @dataclass(frozen=True)
@@ -39,19 +39,17 @@ class ListReader:
     def __init__(
         self, topics: Sequence[Topic], embed: LabelEmbedder, vectors: NDArray[np.int8]
     ) -> None:
-        language = embed.language
         self.vectors, self.labels = vectors, from_bytes(vectors)
-        self._matcher = Matcher(topics, language)
+        self._matcher = Matcher(topics, embed.language)
         self._lookalikes = Lookalikes(topics, embed)
-        forms = (next(iter(forms_of(topic, language)), ()) for topic in topics)
-        self._is_one_word = np.array([len(form) == 1 for form in forms], np.float32)
+        self._is_one_word = np.array([len(f) == 1 for f in self._lookalikes.forms], np.float32)
         # A label that is like many others tends to be a broad one.
         similarity = self.labels @ self.labels.mean(axis=0)
         self._centrality = (similarity - similarity.mean()) / (similarity.std() + 0.02)
 
     def read(self, summaries: Sequence[Summary], favoured: Floats | None = None) -> Evidence:
         """Gather the texts' evidence. `favoured` adds to the cosines that choose the shortlist."""
-        vectors = from_bytes(np.stack([summary.direction for summary in summaries]))
+        vectors = vectors_of(summaries)
         matches = list(map(self._matcher.matches, summaries))
         cosines = by_row(vectors, self.labels.T)
         topics = _shortlist(cosines if favoured is None else cosines + favoured, matches)
@@ -60,26 +58,19 @@ class ListReader:
             if ruled_out := self._lookalikes.ruled_out(summary, matches[row]):
                 is_ruled_out[row] = np.isin(topics[row], list(ruled_out))
                 matches[row] = {n: match for n, match in matches[row].items() if n not in ruled_out}
-        signals = self._word_signals(topics, matches) | self._meaning_signals(topics, cosines)
+        signals = self._signals(topics, matches, cosines)
         return Evidence(summaries, vectors, topics, matches, is_ruled_out, signals)
 
-    def _word_signals(self, topics: Ints, matches: list[dict[int, Match]]) -> dict[str, Floats]:
-        is_named = np.zeros(topics.shape, np.float32)
-        places = np.full(topics.shape, _NOWHERE, np.float32)
-        for row, (of_text, weighed) in enumerate(zip(matches, topics.tolist(), strict=True)):
-            for topic in of_text.keys() & weighed:
-                column, match = weighed.index(topic), of_text[topic]
-                is_named[row, column], places[row, column] = match.times > 0, match.first_place
-        return {
-            "named": is_named,
-            "earliness": np.asarray(20 / (20 + places), np.float32),
-            "one word": self._is_one_word[topics],
-        }
-
-    def _meaning_signals(self, topics: Ints, all_cosines: Floats) -> dict[str, Floats]:
-        cosines = np.take_along_axis(all_cosines, topics, axis=1)
+    def _signals(
+        self, topics: Ints, matches: list[dict[int, Match]], all_cosines: Floats
+    ) -> dict[str, Floats]:
+        of_all = (*match_arrays(matches, len(self.labels)), all_cosines)
+        times, earliness, cosines = (np.take_along_axis(array, topics, axis=1) for array in of_all)
         centred = cosines - all_cosines.mean(axis=1, keepdims=True)
         return {
+            "named": np.minimum(times, 1),
+            "earliness": np.maximum(earliness, _LEAST_EARLINESS),
+            "one word": self._is_one_word[topics],
             "cosine": cosines,
             "cosine lead": lead(cosines),
             "standard cosine": centred / (all_cosines.std(axis=1, keepdims=True) + 1e-6),

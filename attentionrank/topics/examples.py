@@ -15,11 +15,17 @@ from numpy.typing import NDArray
 
 from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.topics.arrays import StoredArrays, by_row, by_topic, from_bytes, in_chunks
+from attentionrank.topics.arrays import (
+    StoredArrays,
+    by_row,
+    by_topic,
+    chunk_slices,
+    from_bytes,
+)
 from attentionrank.topics.evidence import lead
 from attentionrank.topics.prior import THRESHOLD
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.weights import Linear, sigmoid, weighted_sum
+from attentionrank.topics.weights import Linear, sigmoid
 
 MOST_EXAMPLES = 5000
 _WORDS_WEIGHT = 1.4
@@ -67,7 +73,7 @@ class Correction(StoredArrays):
     """
 
     def errors(self, vectors: Floats, tf_idf: Any) -> Floats:
-        """By how much the prior's probability is too low, for each text and every topic."""
+        """The amount by which the prior's probability is too low, for each text and every topic."""
         by_example, by_stem = self._weights
         similarity = _kernel(by_row(unit(vectors - self.average), self._centred.T))
         return by_row(similarity, by_example) + by_row(tf_idf, by_stem)
@@ -105,7 +111,7 @@ class HeldOut:
     prior: Floats
     signals: dict[str, Floats]
     is_right: NDArray[np.bool_]
-    is_telling: NDArray[np.bool_]
+    is_informative: NDArray[np.bool_]
     """Whether each answer says something about the signals.
 
     Pins are all right and exclusions all wrong, whatever the signals. So is the only example of a
@@ -136,8 +142,7 @@ def learn(
     weights = np.zeros((len(touched), kept), np.float16)
     columns, row_of = np.zeros(weights.shape, np.uint16), np.full(topic_count, -1)
     row_of[touched] = np.arange(len(touched))
-    for rows in in_chunks(range(len(touched))):
-        some = slice(rows[0], rows[-1] + 1)
+    for some in chunk_slices(len(touched)):
         dual = errors[touched[some]] @ inverse
         left_out = errors[touched[some]].toarray() - dual / inverse.diagonal()
         texts, places = np.nonzero((row_of[topics] >= some.start) & (row_of[topics] < some.stop))
@@ -160,9 +165,9 @@ def learn(
     )
     counts = correction.counts[topics] - is_right
     signals = blend_signals(prior, held_out, counts, correction.expected[topics], correction.size)
-    is_telling = is_known.all(axis=1, keepdims=True) & ((counts > 0) | ~correction.counts.all())
+    is_informative = is_known.all(axis=1, keepdims=True) & ((counts > 0) | ~correction.counts.all())
     signals = _unless_kept(signals, is_kept & (counts == 0), prior, held_out)
-    return correction, HeldOut(prior, signals, is_right, is_telling)
+    return correction, HeldOut(prior, signals, is_right, is_informative)
 
 
 def _kept(
@@ -219,16 +224,12 @@ def blend_signals(
 
 def fit_blend(held_out: HeldOut, shipped: Linear) -> dict[str, float]:
     """Move the shipped weights towards what suits these examples."""
-    usable = held_out.is_telling
+    usable = held_out.is_informative
     rows = np.stack([held_out.signals[name][usable] for name in shipped], axis=1)
     start = np.array(list(shipped.values()), np.float32)
     wanted, prior = held_out.is_right[usable], held_out.prior[usable]
     fitted = logistic_regression(rows, wanted, prior, start, _BLEND_INERTIA)
     return dict(zip(shipped, fitted.tolist(), strict=True))
-
-
-def held_out_log_odds(held_out: HeldOut, blend: Linear) -> Floats:
-    return held_out.prior + weighted_sum(blend, held_out.signals)
 
 
 def logistic_regression(
@@ -243,9 +244,8 @@ def logistic_regression(
     weights, penalties = start.astype(np.float32), np.broadcast_to(penalty, start.shape)
     for _ in range(12 if len(rows) else 0):
         probabilities = sigmoid(offsets + rows @ weights)
-        curvature = (rows.T * (importance * probabilities * (1 - probabilities))) @ rows + np.diag(
-            penalties
-        )
+        variances = importance * probabilities * (1 - probabilities)
+        curvature = (rows.T * variances) @ rows + np.diag(penalties)
         slope = (importance * (probabilities - wanted)) @ rows + penalties * (weights - start)
         step = np.linalg.solve(curvature, slope).astype(np.float32)
         shift = float(np.abs(rows @ step).mean())
@@ -264,8 +264,7 @@ def _inverse_kernel(vectors: Floats, tf_idf: Any) -> Floats:
     from scipy.linalg import inv
 
     kernel = np.eye(len(vectors), dtype=np.float32)  # The ridge.
-    for rows in in_chunks(range(len(vectors))):
-        some = slice(rows[0], rows[-1] + 1)
+    for some in chunk_slices(len(vectors)):
         kernel[some] += _kernel(vectors[some] @ vectors.T)
         kernel[some] += _WORDS_WEIGHT * (tf_idf @ tf_idf[some].toarray().T).T
     return np.ascontiguousarray(inv(kernel.T, overwrite_a=True, check_finite=False).T)

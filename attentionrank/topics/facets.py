@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from attentionrank.errors import SettingsError
 from attentionrank.taxonomy import MAX_LEVELS, Taxonomy, Topic, check_topics, default_id
+from attentionrank.topics.assignment import Limits
 
 MOST_FACETS = 8
 EXAMPLE_COLUMNS = ("id", "topics", "title", "text", "member", "routing", "model")
@@ -21,9 +22,12 @@ class Facet:
     """The NAME of its field, its filter and its column of examples."""
     label: str
     topics: tuple[Topic, ...]
-    """Its values, without the root. They depend on no other facet."""
+    """The values, without the root. They depend on no other facet."""
     max: int | None = None
     """The most values that a document gets, before their ancestors."""
+
+    def limits(self, least_score: float | None) -> Limits:
+        return Limits(self.max, least_score, is_facet=True)
 
 
 def facets_of(listed: FacetList) -> list[Facet]:
@@ -108,19 +112,14 @@ def _own_labels(
 
 def _cut_out(values: list[Topic], taxonomy: Taxonomy, labels: Mapping[str, str]) -> list[Topic]:
     """One facet's values as a list of their own, with these labels."""
-
-    def cut_out(topic: Topic) -> Topic:
+    own = []
+    for topic in values:
         parents = tuple(labels[parent] for parent in topic.parents if parent in labels)
         is_top = len(parents) < len(topic.parents)
-        return replace(
-            topic,
-            label=labels[topic.label],
-            parents=parents,
-            id="" if topic.id == default_id(topic.label) else topic.id,
-            match="words" if is_top and topic.id in taxonomy.by_words else topic.match,
-        )
-
-    return list(map(cut_out, values))
+        id_ = "" if topic.id == default_id(topic.label) else topic.id
+        match = "words" if is_top and topic.id in taxonomy.by_words else topic.match
+        own.append(replace(topic, label=labels[topic.label], parents=parents, id=id_, match=match))
+    return own
 
 
 def _facet(root: Topic, values: Sequence[Topic]) -> Facet:

@@ -10,15 +10,14 @@ from attentionrank.model.embedder import Embedder
 from attentionrank.taxonomy import MAX_LABEL_LENGTH, Taxonomy, Topic, check_topics
 from attentionrank.topics.advice import fit_advice
 from attentionrank.topics.annotations import Annotations, find_all
-from attentionrank.topics.assignment import Limits, ancestor_numbers
-from attentionrank.topics.discovery.finding import Finder, adopted
+from attentionrank.topics.assignment import Limits
+from attentionrank.topics.discovery.finder import Finder, adopted, replaced_tree, restored
 from attentionrank.topics.examples import MOST_EXAMPLES, TrainingExample
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.scorer import Scorer, list_scorer
 from attentionrank.topics.stand_ins import stand_ins
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.tf_idf import Vocabulary
 
 MOST_FOUND = 2000
 MOST_LABELS = 10_000
@@ -75,13 +74,13 @@ def fit_topics(
         model = finder.find(summaries, embedders)
     else:
         topics = request.given or [Topic(label) for label, _ in labels.most_common(MOST_LABELS)]
-        model = TopicModel(topics)
-        for code, embed in embedders.items() if model.by_meaning else ():
-            some, in_use = summaries[code], earlier.by_language.get(code) if earlier else None
-            edited = adopted(model.by_meaning, in_use, some) if request.given else None
-            model.by_language[code] = edited or list_scorer(
-                model.by_meaning, embed, Vocabulary.of(some), some
-            )
+        model = TopicModel(Taxonomy(topics).unmerged)
+        before = earlier if earlier and request.given else TopicModel([])
+        model.replaced_tree, listed = replaced_tree(model.topics, before), model.by_meaning
+        for code, embed in embedders.items() if listed else ():
+            some = summaries[code]
+            found = restored(listed, before, embed, some) or adopted(listed, before, code, some)
+            model.by_language[code] = found or list_scorer(listed, embed, some)
     named = Taxonomy(request.given or model.topics)
     for code, scorer in model.by_language.items():
         examples = examples_among(
@@ -90,7 +89,7 @@ def fit_topics(
         examples += stand_ins(scorer, examples, summaries.get(code, ()))
         model.by_language[code] = scorer.taught(examples)[0] if examples else scorer.untaught()
     sizes = {code: len(some) for code, some in summaries.items()}
-    model.advice = fit_advice(model, named, labels, sizes, request.topics == "labels")
+    model.findings = list(fit_advice(model, named, labels, sizes, request.topics == "labels"))
     model.limits = request.limits
     return model
 
@@ -124,8 +123,7 @@ def examples_among(
 
 class ExampleMaker:
     def __init__(self, scorer: Scorer, named: Taxonomy, labels_are_whole: bool) -> None:
-        self._named, self._labels_are_whole = named, labels_are_whole
-        self._above = ancestor_numbers(scorer.topics)
+        self._scorer, self._named, self._labels_are_whole = scorer, named, labels_are_whole
         self._numbers: dict[str, list[int]] = defaultdict(list)
         for number, topic in enumerate(scorer.topics):
             if successor := named.successor(topic):
@@ -137,7 +135,7 @@ class ExampleMaker:
         stated, is_whole = annotations.stated(self._named, self._labels_are_whole)
         wrong = self._numbers_of(find_all(self._named, annotations.excluded))
         right = self._numbers_of([*stated, *find_all(self._named, annotations.pinned)]) - wrong
-        right = right.union(*(self._above[number] for number in right)) - wrong
+        right = self._scorer.with_ancestors(right) - wrong
         if is_whole:
             return TrainingExample(summary, right)
         return TrainingExample(summary, right, wrong) if right or wrong else None

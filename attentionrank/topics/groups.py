@@ -25,9 +25,8 @@ _RELATED = 0.5
 def group_means(numbers: Ints) -> Any:
     """A sparse matrix with a row a group, which averages over the group's documents."""
     sizes = np.bincount(numbers)
-    return by_topic(
-        numbers[:, None], np.reciprocal(sizes[numbers, None], dtype=np.float32), len(sizes)
-    )
+    shares = np.reciprocal(sizes[numbers, None], dtype=np.float32)
+    return by_topic(numbers[:, None], shares, len(sizes))
 
 
 @dataclass(frozen=True)

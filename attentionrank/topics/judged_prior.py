@@ -20,11 +20,10 @@ from attentionrank.topics.groups import Groups
 from attentionrank.topics.labels import LabelEmbedder, embed_topics
 from attentionrank.topics.lookalikes import Lookalikes
 from attentionrank.topics.own_evidence import OwnEvidence
-from attentionrank.topics.phrases import vectors_of
 from attentionrank.topics.subjects import subject_directions
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.summary import Summary, vectors_of
 from attentionrank.topics.tf_idf import Vocabulary
-from attentionrank.topics.usage import Usage
+from attentionrank.topics.usage import TopicUsage
 from attentionrank.topics.weights import judged_weights, sigmoid, weighted_sum
 
 LEAST_SCORE = 0.8
@@ -46,9 +45,9 @@ class JudgedPrior:
     reader: OwnEvidence
     vocabulary: Vocabulary
     groups: Groups | None = None
-    usage: Usage | None = None
+    usage: TopicUsage | None = None
     kind: ClassVar[str] = "judged prior"
-    least_scores: ClassVar[tuple[float, float] | None] = LEAST_FIRST_SCORE, LEAST_SCORE
+    least_scores: ClassVar[tuple[float, float]] = LEAST_FIRST_SCORE, LEAST_SCORE
 
     @classmethod
     def of(cls, topics: Sequence[Topic], embed: LabelEmbedder) -> Self:
@@ -60,18 +59,17 @@ class JudgedPrior:
         """Judge a text beside this sample from now on. `numbers` has each document's group."""
         vectors, vocabulary = vectors_of(sample), Vocabulary.of(sample)
         groups, tf_idf = Groups.of(vectors, numbers), vocabulary.sparse_tf_idf(sample)
-        usage = Usage.of(self.reader, self.probabilities(sample), vectors, tf_idf, numbers)
+        usage = TopicUsage.of(self.reader, self.probabilities(sample), vectors, tf_idf, numbers)
         return replace(self, vocabulary=vocabulary, groups=groups, usage=usage)
 
     def only(self, topics: Sequence[Topic]) -> Self:
-        """The prior of some of its topics, which may have got other parents."""
+        """The prior of some of the topics, which may have got other parents."""
         row_of = {topic.id: row for row, topic in enumerate(self.topics)}
         rows = [row_of[topic.id] for topic in topics]
         vectors = self.reader.labels[rows], self.reader.subjects
         reader = OwnEvidence(topics, self.embed.language, *vectors)
-        return replace(
-            self, topics=topics, reader=reader, usage=self.usage and self.usage.only(rows)
-        )
+        usage = self.usage and self.usage.only(rows)
+        return replace(self, topics=topics, reader=reader, usage=usage)
 
     @property
     def average(self) -> Floats:
@@ -81,10 +79,8 @@ class JudgedPrior:
     def signals(self, evidence: Evidence, tf_idf: Floats) -> dict[str, Floats]:
         if not (self.groups and self.usage):
             return evidence.signals
-        centred, shares = (
-            self.groups.centred(evidence.vectors),
-            self.groups.shares(evidence.vectors),
-        )
+        centred = self.groups.centred(evidence.vectors)
+        shares = self.groups.shares(evidence.vectors)
         return evidence.signals | self.usage.signals(centred, shares, tf_idf)
 
     def probabilities(self, sample: Sequence[Summary]) -> Floats:
@@ -142,5 +138,5 @@ class JudgedPrior:
             OwnEvidence(topics, embed.language, *vectors),
             Vocabulary.from_json(stored["vocabulary"]),
             stored["groups"] and Groups.from_json(stored["groups"]),
-            stored["usage"] and Usage.from_json(stored["usage"]),
+            stored["usage"] and TopicUsage.from_json(stored["usage"]),
         )

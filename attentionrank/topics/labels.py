@@ -1,7 +1,7 @@
 """The vectors of topics. A large taxonomy takes minutes to embed, so they are kept on disk."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from io import BytesIO
 
 import numpy as np
@@ -29,7 +29,7 @@ class LabelEmbedder:
         return self.embedder.of_label(label_words(label.replace("-", " "), self.language) or ["?"])
 
     def vagueness(self, label: str) -> float:
-        """The log odds that it says nothing of a subject, as "difference" or "best way" does.
+        """The log odds that a label says nothing of a subject, as "difference" or "best way" does.
 
         They are divided among its words, since a second word nearly always narrows a label.
         """
@@ -43,18 +43,24 @@ def embed_topics(topics: Sequence[Topic], embed: LabelEmbedder) -> NDArray[np.in
 
 
 def _embed_slice(topics: Sequence[Topic], embed: LabelEmbedder) -> NDArray[np.int8]:
-    def vectors() -> NDArray[np.int8]:
-        return as_bytes(np.stack([_embed_topic(topic, embed) for topic in topics]))
+    def vectors() -> list[Floats]:
+        return [_embed_topic(topic, embed) for topic in topics]
+
+    if len(topics) < _CACHED_FROM:
+        return as_bytes(np.stack(vectors()))
+    meanings = [topic.meaning for topic in topics]
+    return cached_vectors([embed.embedder.name, embed.language, meanings], vectors)
+
+
+def cached_vectors(key: object, vectors: Callable[[], list[Floats]]) -> NDArray[np.int8]:
+    """Make some vectors once, and keep them on disk. `key` has all that they depend on."""
 
     def as_file() -> bytes:
         file = BytesIO()
-        np.save(file, vectors())
+        np.save(file, as_bytes(np.stack(vectors())))
         return file.getvalue()
 
-    if len(topics) < _CACHED_FROM:
-        return vectors()
-    key = ascii([embed.embedder.name, embed.language, [topic.meaning for topic in topics]])
-    name = hashlib.sha256(key.encode()).hexdigest()[:24]
+    name = hashlib.sha256(ascii(key).encode()).hexdigest()[:24]
     return np.asarray(np.load(cached_file(f"topics/{name}.npy", as_file)))
 
 

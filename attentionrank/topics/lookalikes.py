@@ -17,10 +17,9 @@ from attentionrank.text.languages import load_language
 from attentionrank.topics.arrays import from_bytes
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.matching import Match, forms_of
-from attentionrank.topics.stems import MARKER, NEGATED, Stems, phrase_stems
+from attentionrank.topics.stems import MARKER, NEGATED, Stems, is_acronym, phrase_stems
 from attentionrank.topics.summary import Summary
 
-_LONGEST_ACRONYM = 5
 _LEAST_SENSE = 0.025
 """The cosine of what a label has in brackets with the rest of a text that bears it out."""
 _NAME_SHARE = 0.7
@@ -31,10 +30,11 @@ _ANY = -1
 class Lookalikes:
     def __init__(self, topics: Sequence[Topic], embed: LabelEmbedder) -> None:
         self._topics, self._embed, self._language = topics, embed, embed.language
-        self._forms = [next(iter(forms_of(topic, embed.language)), ()) for topic in topics]
+        self.forms = [next(iter(forms_of(topic, embed.language)), ()) for topic in topics]
+        """The stems of each topic's first name."""
         self._is_all_capitals = all(topic.first_label.isupper() for topic in topics)
         self._by_stem: dict[int, list[int]] = defaultdict(list)
-        for number, form in enumerate(self._forms):
+        for number, form in enumerate(self.forms):
             for stem in form:
                 self._by_stem[stem].append(number)
 
@@ -53,8 +53,7 @@ class Lookalikes:
     def _is_plain_word(self, name: str, summary: Summary) -> bool:
         """Whether the text has an acronym only as a plain word, such as "led" for "LED"."""
         in_capitals = summary.words.in_capitals
-        is_acronym = name.isupper() and name.isalpha() and 1 < len(name) <= _LONGEST_ACRONYM
-        if in_capitals is None or self._is_all_capitals or not is_acronym or not name.isascii():
+        if in_capitals is None or self._is_all_capitals or len(name) == 1 or not is_acronym(name):
             return False
         if in_capitals.issuperset(phrase_stems(name, self._language)):
             return False
@@ -63,9 +62,8 @@ class Lookalikes:
     def _other_senses(self, named: set[int], summary: Summary, present: set[int]) -> Iterator[int]:
         """The named topics that the text means in another sense.
 
-        The label may be "Java (programming language)", and the text about the island.
-
-        Of several senses of one name, those stay that the text states, or else the best.
+        The label may be "Java (programming language)", and the text about the island. Of several
+        senses of one name, those stay that the text states, or else the best.
         """
         fits = {}
         for number in named:
@@ -74,7 +72,7 @@ class Lookalikes:
                 is_stated = present.issuperset(phrase_stems(qualifier, self._language))
                 fits[number] = 1 if is_stated else self._fit(qualifier, name, summary)
         for number, fit in fits.items():
-            others = (fits[other] for other in fits if self._forms[other] == self._forms[number])
+            others = (fits[other] for other in fits if self.forms[other] == self.forms[number])
             if fit < max(_LEAST_SENSE, *others):
                 yield number
 
@@ -100,17 +98,17 @@ class Lookalikes:
         """Topics such as "Vitamin A", whose word the text has with another letter or number."""
         for pair in set(_marked_pairs(stems)):
             for number in self._by_stem.get(max(pair), ()):
-                if pair in _marked_pairs(self._forms[number]):
+                if pair in _marked_pairs(self.forms[number]):
                     yield number
 
     def _rivals(self, number: int, present: set[int]) -> Iterator[int]:
         """The topics one absent word away from a named one, as "White wine" is from "Red wine"."""
-        form = self._forms[number]
+        form = self.forms[number]
         shared = form if len(form) > 1 else [stem ^ NEGATED for stem in form]
         # A rival keeps all stems but one, and so one of the two rarest.
         for stem in sorted(shared, key=lambda stem: len(self._by_stem.get(stem, ())))[:2]:
             for other in self._by_stem.get(stem, ()):
-                if _differs_in_one_absent_word(self._forms[other], form, present):
+                if _differs_in_one_absent_word(self.forms[other], form, present):
                     yield other
 
 

@@ -4,14 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from attentionrank.model.encoder import Floats
 from attentionrank.taxonomy import Topic, split_qualifier
 from attentionrank.topics.stems import Stems, phrase_stems
 from attentionrank.topics.summary import Summary
 
+_OPENING = 20
+"""The place in the text at which a word counts half."""
+
 
 class Match(NamedTuple):
     times: int
-    """How often its words stand together. With 0 they all occur, but apart."""
+    """How often the name's words stand together. With 0 they all occur, but apart."""
     in_title: bool
     first_place: int
     """The stem by which all its words have occurred."""
@@ -21,7 +27,6 @@ class Match(NamedTuple):
 
 class Matcher:
     def __init__(self, topics: Sequence[Topic], language: str) -> None:
-        self._language = language
         forms = [
             (form, number, name)
             for number, topic in enumerate(topics)
@@ -35,34 +40,44 @@ class Matcher:
     def matches(self, summary: Summary) -> dict[int, Match]:
         """The topics that the text matches, by the topic's number."""
         text: list[int] = summary.words.stems.tolist()
-        places: dict[int, list[int]] = {}
-        for place, stem in enumerate(text):
-            places.setdefault(stem, []).append(place)
-        present = set(places)
-        found: dict[int, Match] = {}
-        for stem in sorted(present.intersection(self._by_rarest_stem)):
+        first_places = dict(zip(reversed(text), reversed(range(len(text))), strict=True))
+        present, found = set(text), dict[int, Match]()
+        for stem in sorted(self._by_rarest_stem.keys() & present):
             for form, number, name in self._by_rarest_stem[stem]:
                 if not present.issuperset(form):
                     continue
-                starts = [n for n in places[form[0]] if tuple(text[n : n + len(form)]) == form]
-                first_place = max(places[word][0] for word in form)
-                match = Match(
-                    len(starts),
-                    first_place < summary.words.title_stems,
-                    first_place,
-                    name,
-                )
+                first_place = max(map(first_places.__getitem__, form))
+                in_title = first_place < summary.words.title_stems
+                match = Match(_times(form, text), in_title, first_place, name)
                 found[number] = _joined(found[number], match) if number in found else match
         return found
 
 
+def match_arrays(matches: Sequence[dict[int, Match]], count: int) -> Floats:
+    """How often each text names each of `count` topics, and how early it has their words."""
+    arrays = np.zeros((2, len(matches), count), np.float32)
+    for row, of_text in enumerate(matches):
+        for number, match in of_text.items():
+            arrays[:, row, number] = match.times, _OPENING / (_OPENING + match.first_place)
+    return arrays
+
+
 def forms_of(topic: Topic, language: str) -> dict[Stems, str]:
-    """The names that a text may have for it, by their stems, without a qualifier in brackets."""
+    """The names that a text may have for a topic, by their stems, without a qualifier in brackets."""
     names = [split_qualifier(name)[0] for name in topic.names_in(language)]
     forms: dict[Stems, str] = {}
     for name in names:
         forms.setdefault(phrase_stems(name, language), name)
     return {form: name for form, name in forms.items() if form}
+
+
+def _times(form: Stems, text: list[int]) -> int:
+    """How often the stems stand together in the text."""
+    times, place = 0, -1
+    for _ in range(text.count(form[0])):
+        place = text.index(form[0], place + 1)
+        times += tuple(text[place : place + len(form)]) == form
+    return times
 
 
 def _joined(first: Match, second: Match) -> Match:

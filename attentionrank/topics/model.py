@@ -9,22 +9,13 @@ from attentionrank.migrations import TOPIC_MODEL_FORMAT, current_topic_model
 from attentionrank.model.embedder import Embedder
 from attentionrank.rules import Rules
 from attentionrank.taxonomy import Taxonomy, Topic
-from attentionrank.topics.arrays import in_chunks
-from attentionrank.topics.assignment import (
-    Assignment,
-    Limits,
-    ancestor_numbers,
-    limited,
-    pick,
-    with_ancestors,
-)
+from attentionrank.topics.assignment import Assignment, Limits, limited, with_ancestors
 from attentionrank.topics.by_words import WordMatcher
+from attentionrank.topics.findings import Finding
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.listing import as_listed
-from attentionrank.topics.scorer import Scorer, Scores, list_scorer
+from attentionrank.topics.scorer import Scorer, list_scorer
 from attentionrank.topics.summary import ReadText, Summary
-from attentionrank.topics.tf_idf import Vocabulary
-from attentionrank.topics.weights import sigmoid
 
 
 @dataclass
@@ -36,24 +27,31 @@ class TopicModel:
     """Whether the topics were found. Those serve only their language, and obey the block list."""
     may_grow: bool = True
     """Whether a renewal may add found topics."""
-    advice: Sequence[str] = ()
+    findings: Sequence[Finding] = ()
     """What the owner should know of the fit."""
     owners_list: Sequence[Topic] | None = None
     """The list in use, where the owner has renamed or moved topics since the fit."""
     limits: Limits = field(default_factory=Limits)
+    replaced_tree: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The ids, by language, of the found topics that this list replaced. An undo brings them back."""
     _listed: tuple[Rules, Taxonomy] | None = field(default=None, init=False, compare=False)
+    _word_matchers: dict[tuple[Taxonomy, str], WordMatcher] = field(
+        default_factory=dict, init=False, compare=False
+    )
+
+    @property
+    def advice(self) -> list[str]:
+        """The findings' sentences, which a watch stores beside the model."""
+        return [finding.why for finding in self.findings]
 
     def taxonomy(self, rules: Rules) -> Taxonomy:
         """The list in use."""
         if self._listed is None or self._listed[0] is not rules:
-            self._listed = rules, Taxonomy(self.listed(rules, self.owners_list))
+            listed = self.topics if self.owners_list is None else self.owners_list
+            if self.is_found and self.owners_list is None:
+                listed = as_listed(listed, rules, self.by_language)
+            self._listed = rules, Taxonomy(listed)
         return self._listed[1]
-
-    def listed(self, rules: Rules, owners_list: Sequence[Topic] | None) -> Sequence[Topic]:
-        """The list under these settings."""
-        if owners_list is not None:
-            return owners_list
-        return as_listed(self.topics, rules, self.by_language) if self.is_found else self.topics
 
     def topics_of(
         self, texts: Sequence[ReadText], embedder: Callable[[str], Embedder], rules: Rules
@@ -77,10 +75,6 @@ class TopicModel:
         return self._word_matchers[taxonomy, language]
 
     @cached_property
-    def _word_matchers(self) -> dict[tuple[Taxonomy, str], WordMatcher]:
-        return {}
-
-    @cached_property
     def by_meaning(self) -> list[Topic]:
         """The topics that need a text's vector, and a fit."""
         return Taxonomy(self.topics).by_meaning
@@ -92,48 +86,21 @@ class TopicModel:
 
         A text gets the same in any batch.
         """
-        earned: list[list[Assignment]] = [[] for _ in summaries]
+        taxonomy, earned = self.taxonomy(rules), [list[Assignment]() for _ in summaries]
         for language in {summary.language for summary in summaries}:
             if scorer := self.scorer_for(language, embedder):
                 numbers = [n for n, summary in enumerate(summaries) if summary.language == language]
-                for chunk in in_chunks(numbers):
-                    scores = scorer.score([summaries[number] for number in chunk])
-                    for row, number in enumerate(chunk):
-                        earned[number] = self._earned(language, scores, row, rules)
-        return earned
-
-    def _earned(self, language: str, scores: Scores, row: int, rules: Rules) -> list[Assignment]:
-        scorer, taxonomy, earned = self.by_language[language], self.taxonomy(rules), []
-        topics, matches = scores.evidence.topics[row], scores.evidence.matches[row]
-        after, before = sigmoid(scores.log_odds[row]), sigmoid(scores.before_examples[row])
-        above, most = self._above(language), scorer.most_topics()
-        for column in pick(topics, after, above, scorer.limits(self.limits), most):
-            topic = taxonomy.successor(scorer.topics[topics[column]])
-            if topic and topic.id not in taxonomy.by_words:
-                tipped = bool(before[column] < scorer.threshold <= after[column])
-                found = Assignment(topic, float(after[column]), by_examples=tipped)
-                if (match := matches.get(topics[column])) and match.times:
-                    found = replace(
-                        found, times=match.times, in_title=match.in_title, name=match.name
-                    )
-                earned.append(found)
+                assigned = scorer.assign([summaries[number] for number in numbers], self.limits)
+                for number, assignments in zip(numbers, assigned, strict=True):
+                    earned[number] = _as_in_use(assignments, taxonomy)
         return earned
 
     def scorer_for(self, language: str, embedder: Callable[[str], Embedder]) -> Scorer | None:
         if language not in self.by_language and self.by_meaning and not self.is_found:
             # The sample had no text in this language.
             embed = LabelEmbedder(embedder(language), language)
-            self.by_language[language] = list_scorer(self.by_meaning, embed, Vocabulary.of([]))
+            self.by_language[language] = list_scorer(self.by_meaning, embed)
         return self.by_language.get(language)
-
-    def _above(self, language: str) -> list[frozenset[int]]:
-        if language not in self._ancestors:
-            self._ancestors[language] = ancestor_numbers(self.by_language[language].topics)
-        return self._ancestors[language]
-
-    @cached_property
-    def _ancestors(self) -> dict[str, list[frozenset[int]]]:
-        return {}
 
     def as_json(self) -> dict[str, Any]:
         numbers = {topic.id: number for number, topic in enumerate(self.topics)}
@@ -142,6 +109,7 @@ class TopicModel:
             "topics": [topic.as_json() for topic in self.topics],
             "is_found": self.is_found,
             "may_grow": self.may_grow,
+            "replaced_tree": self.replaced_tree,
             "languages": {
                 code: scorer.as_json([numbers[topic.id] for topic in scorer.topics])
                 for code, scorer in self.by_language.items()
@@ -150,7 +118,7 @@ class TopicModel:
 
     @staticmethod
     def can_run(stored: Mapping[str, Any], encoders: Mapping[str, str]) -> bool:
-        """Whether it was fitted for these encoders, which are given by language."""
+        """Whether a stored model was fitted for these encoders, which are given by language."""
         scorers = current_topic_model(stored)["languages"].items()
         return bool(scorers) and all(encoders.get(code) == s["encoder"] for code, s in scorers)
 
@@ -163,4 +131,14 @@ class TopicModel:
             code: Scorer.from_json(scorer, topics, LabelEmbedder(embedder(code), code))
             for code, scorer in stored["languages"].items()
         }
-        return cls(topics, scorers, stored["is_found"], stored["may_grow"])
+        tree = stored.get("replaced_tree", {})
+        return cls(topics, scorers, stored["is_found"], stored["may_grow"], replaced_tree=tree)
+
+
+def _as_in_use(assignments: Sequence[Assignment], taxonomy: Taxonomy) -> list[Assignment]:
+    """Replace each fitted topic by its successor in the list in use, if that goes by meaning."""
+    in_use = []
+    for assignment in assignments:
+        if (topic := taxonomy.successor(assignment.topic)) and topic.id not in taxonomy.by_words:
+            in_use.append(replace(assignment, topic=topic))
+    return in_use

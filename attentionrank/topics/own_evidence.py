@@ -13,15 +13,12 @@ from attentionrank.model.encoder import Floats
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.arrays import by_row, from_bytes
 from attentionrank.topics.evidence import Evidence
-from attentionrank.topics.matching import Match, Matcher
-from attentionrank.topics.phrases import vectors_of
+from attentionrank.topics.matching import Match, Matcher, match_arrays
 from attentionrank.topics.subjects import family_of, load_subjects, subject_matcher
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.summary import Summary, vectors_of
 
 _SHARPNESS = 2
 """The inverse temperature of the softmax over the subjects, for cosines in standard deviations."""
-_OPENING = 20
-"""The place in the text at which a word counts half."""
 
 
 class OwnEvidence:
@@ -66,22 +63,21 @@ class OwnEvidence:
         best = to_subjects.max(axis=1, keepdims=True)
         odds, own = (np.exp(_SHARPNESS * (c - best) / spread) for c in (to_subjects, to_labels))
         family, others = by_row(odds, self._in_family), by_row(odds, self._is_rival) + 1e-3
+        lead = np.log(np.where(self.is_subject, family, own) / others + 1e-4)
         return {
             "cosine": closest,
             "standard cosine": (closest - mean) / spread,
             "standard cosine of the label": (to_labels - mean) / spread,
-            "lead over other subjects": np.log(
-                np.where(self.is_subject, family, own) / others + 1e-4
-            ),
+            "lead over other subjects": lead,
             "centrality": self._labels @ self._subjects.mean(axis=0),
         }
 
     def _word_signals(
         self, summaries: Sequence[Summary], matches: Sequence[dict[int, Match]]
     ) -> dict[str, Floats]:
-        times, earliness = _as_arrays(matches, len(self.labels))
+        times, earliness = match_arrays(matches, len(self.labels))
         cued = list(map(self._subject_matcher.matches, summaries))
-        cue_times, cue_earliness = _as_arrays(cued, len(self.subjects))
+        cue_times, cue_earliness = match_arrays(cued, len(self.subjects))
         cues = np.log1p(cue_times) * cue_earliness
         return {
             "named": np.minimum(times, 1),
@@ -89,12 +85,3 @@ class OwnEvidence:
             "earliness": earliness,
             "share of cues": by_row(cues, self._in_family) / (cues.sum(axis=1, keepdims=True) + 1),
         }
-
-
-def _as_arrays(matches: Sequence[dict[int, Match]], count: int) -> Floats:
-    """How often each text names each of `count` topics, and how early it has their words."""
-    arrays = np.zeros((2, len(matches), count), np.float32)
-    for row, of_text in enumerate(matches):
-        for number, match in of_text.items():
-            arrays[:, row, number] = match.times, _OPENING / (_OPENING + match.first_place)
-    return arrays

@@ -12,9 +12,8 @@ from attentionrank.model.encoder import Floats
 from attentionrank.results import NameKind
 from attentionrank.taxonomy import MAX_LABEL_LENGTH
 from attentionrank.text.languages import ENGLISH
-from attentionrank.topics.arrays import from_bytes
 from attentionrank.topics.labels import LabelEmbedder
-from attentionrank.topics.summary import LeadingPhrase, Summary
+from attentionrank.topics.summary import LeadingPhrase, Summary, vectors_of
 from attentionrank.topics.tf_idf import LEAST_DOCUMENTS
 from attentionrank.topics.weights import sigmoid
 
@@ -47,10 +46,9 @@ class SharedPhrase:
 
     @property
     def is_name(self) -> bool:
-        """Whether it is a name, code or number, which means just itself, however like another."""
-        has_code = any(
-            word.isupper() and len(word) > _LONGEST_ACRONYM for word in self.label.split()
-        )
+        """Whether the phrase is a name, code or number, which means just itself, however like another."""
+        words = self.label.split()
+        has_code = any(word.isupper() and len(word) > _LONGEST_ACRONYM for word in words)
         return bool(self.kind) or has_code or any(map(str.isdigit, self.tag))
 
     def is_vague(self, embed: LabelEmbedder, log_odds: float = 0.5) -> bool:
@@ -108,10 +106,8 @@ def shared_phrases(sample: Sequence[Summary]) -> list[SharedPhrase]:
         phrase = SharedPhrase(tag, sample[0].language, documents, mentions)
         for number, rank, mention in found:
             keys = sample[number].sentence_keys
-            is_repeated = keys and all(
-                sentences[keys[n]] >= LEAST_DOCUMENTS for n in mention.sentences
-            )
-            if mention.in_brackets or (is_repeated and not mention.in_title):
+            shared = (sentences[keys[n]] >= LEAST_DOCUMENTS for n in mention.sentences)
+            if mention.in_brackets or (keys and all(shared) and not mention.in_title):
                 phrase.in_template += 1
             else:
                 phrase.weight += 1 / (1 + rank / 10) ** 2
@@ -146,10 +142,6 @@ def add_vectors(
         phrase.closeness = float(centre @ phrase.vector)
 
 
-def vectors_of(sample: Sequence[Summary]) -> Floats:
-    return from_bytes(np.stack([summary.direction for summary in sample]))
-
-
 def phrase_signals(phrases: Sequence[SharedPhrase], sample: Sequence[Summary]) -> dict[str, Floats]:
     """The signals of how well each phrase would serve as a topic.
 
@@ -168,7 +160,7 @@ def phrase_signals(phrases: Sequence[SharedPhrase], sample: Sequence[Summary]) -
         "closeness": closeness,
         "contrast": (closeness - cosines.mean(axis=0)) / (cosines.std(axis=0) + 1e-3),
         "reach": np.log(sigmoid((cosines - 0.3) * 20).mean(axis=0) + 0.002),
-        "centrality": labels
-        @ unit(labels.mean(axis=0)),  # Words that fit anything lie in the middle.
+        # Words that fit anything lie in the middle.
+        "centrality": labels @ unit(labels.mean(axis=0)),
     }
     return {name: np.array(values, np.float32) for name, values in signals.items()}

@@ -9,11 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from attentionrank.topics.assignment import Limits, ancestor_numbers, pick
 from attentionrank.topics.examples import TrainingExample
 from attentionrank.topics.scorer import Scorer
 from attentionrank.topics.summary import Summary
-from attentionrank.topics.weights import sigmoid
 
 _ENOUGH_OTHERS = 5
 """The number of examples with other answers at which none is missing."""
@@ -50,17 +48,16 @@ def _clear_cases(
 
     A topic that has an example, or that an example with an unusual answer turned down, needs none.
     """
-    topics, log_odds = scorer.score_all([*(example.summary for example in examples), *others])
-    scores, highest = sigmoid(log_odds), np.zeros(len(scorer.topics))
+    scored = scorer.scores([*(example.summary for example in examples), *others])
+    topics, scores, highest = scored.topics, scored.probabilities, np.zeros(len(scorer.topics))
     for row, example in enumerate(examples):
         np.maximum.at(highest, topics[row], scores[row])
         highest[list(example.right)] = 1
         if example.right != usual:
             highest[topics[row, scores[row] >= scorer.threshold]] = 1
-    above, limits, found = ancestor_numbers(scorer.topics), scorer.limits(Limits()), []
+    found = []
     for row, summary in enumerate(others, len(examples)):
-        given = topics[row, pick(topics[row], scores[row], above, limits, scorer.most_topics())]
-        if len(given) and scores[row].max() > highest[given[0]]:
-            right = frozenset(given.tolist()).union(*(above[topic] for topic in given))
-            found.append(((given[0], -scores[row].max()), TrainingExample(summary, right)))
+        if (given := scored.picked(row)) and scores[row].max() > highest[given[0]]:
+            example = TrainingExample(summary, scorer.with_ancestors(given))
+            found.append(((given[0], -scores[row].max()), example))
     return [example for _, example in sorted(found, key=lambda pair: pair[0])]

@@ -26,6 +26,11 @@ MARKER = 1 << 30
 _MARKER = re.compile(r"[a-z]|[ivx]{2,5}|.*\d.*")
 _NON = frozenset(["non", "Non", "NON"])
 NEGATION = re.compile(r"(?:non-?|nicht-|не-)(?=...)(.+)|(.+)-(?:free|frei|vrij)")
+LONGEST_ACRONYM = 5
+
+
+def is_acronym(name: str) -> bool:
+    return name.isupper() and name.isascii() and name.isalpha() and len(name) <= LONGEST_ACRONYM
 
 
 def label_words(label: str, language: str) -> list[str]:

@@ -5,20 +5,16 @@ of labels is often absurd.
 """
 
 import csv
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attentionrank.cache import cached_file
 from attentionrank.taxonomy import Topic
 from attentionrank.text.languages import ENGLISH
-from attentionrank.topics.arrays import as_bytes
-from attentionrank.topics.labels import LabelEmbedder
+from attentionrank.topics.labels import LabelEmbedder, cached_vectors
 from attentionrank.topics.matching import Matcher
 from attentionrank.topics.stems import phrase_stems
 from attentionrank.topics.weights import read_data
@@ -50,15 +46,10 @@ def subject_directions(embed: LabelEmbedder) -> NDArray[np.int8]:
     """The vector of each subject with its cues. They take seconds to make, and are kept on disk."""
     english = LabelEmbedder(embed.embedder, ENGLISH)
     described = [(subject.labels[ENGLISH], subject.cues) for subject in load_subjects()]
-
-    def as_file() -> bytes:
-        file = BytesIO()
-        vectors = [english(name) + 2 * english(f"{name}: {cues}") for name, cues in described]
-        np.save(file, as_bytes(np.stack(vectors)))
-        return file.getvalue()
-
-    key = hashlib.sha256(ascii([embed.embedder.name, described]).encode()).hexdigest()[:24]
-    return np.asarray(np.load(cached_file(f"topics/subjects-{key}.npy", as_file)))
+    return cached_vectors(
+        [embed.embedder.name, described],
+        lambda: [english(name) + 2 * english(f"{name}: {cues}") for name, cues in described],
+    )
 
 
 def subject_named(label: str, language: str) -> int | None:

@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from attentionrank.candidates.candidate import Candidate
 from attentionrank.candidates.phrases import Phrases
 from attentionrank.model.embedder import Embedder
+from attentionrank.model.encoder import Floats
 from attentionrank.model.reader import Reading
 from attentionrank.ranking.signals import title_end
 from attentionrank.results import NameKind
 from attentionrank.text.prose import Prose
 from attentionrank.text.segmentation import Span
-from attentionrank.topics.arrays import as_bytes
+from attentionrank.topics.arrays import as_bytes, from_bytes
 from attentionrank.topics.stems import SENTENCE_END, Stems, sentence_stems, word_stems
 
 _BEST_PHRASES = 18
@@ -59,7 +60,7 @@ class Words:
     title_stems: int
     """How many of the stems are the title's."""
     in_capitals: frozenset[int] | None
-    """The stems that it writes in capitals. None for a text that is all in lower case."""
+    """The stems that the text writes in capitals. None for a text that is all in lower case."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,10 @@ class ReadText(NamedTuple):
 
     prose: Prose
     summary: Summary | None
+
+
+def vectors_of(summaries: Sequence[Summary]) -> Floats:
+    return from_bytes(np.stack([summary.direction for summary in summaries]))
 
 
 def summarise(reading: Reading, embedder: Embedder) -> Summary:
@@ -103,14 +108,9 @@ def words_of(prose: Prose) -> Words:
             break
         stems += [*sentence_stems(words[start:end], code), SENTENCE_END]
     capitalised = [word for word in words if not word.islower() and word != word.lower()]
-    acronyms = (word for word in capitalised if word[:2].isupper())
-    return Words(
-        np.array(stems, np.uint32),
-        len(sentence_stems(words[: title_end(prose.sentences)], code)),
-        frozenset(stem for word in acronyms for stem in word_stems(word, code))
-        if capitalised
-        else None,
-    )
+    acronyms = frozenset(s for w in capitalised if w[:2].isupper() for s in word_stems(w, code))
+    title = sentence_stems(words[: title_end(prose.sentences)], code)
+    return Words(np.array(stems, np.uint32), len(title), acronyms if capitalised else None)
 
 
 def _salient_words(reading: Reading, count: int) -> list[int]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats
-from attentionrank.topics.arrays import StoredArrays, in_chunks
+from attentionrank.topics.arrays import StoredArrays, chunk_slices, in_chunks
 from attentionrank.topics.stems import SENTENCE_END
 from attentionrank.topics.summary import Summary
 
@@ -58,8 +58,8 @@ def typical_words(members: Any, tf_idf: Any) -> tuple[NDArray[np.uint16], NDArra
     """
     average, places, weights = tf_idf.mean(axis=0), [], []
     count = min(_TYPICAL_WORDS, tf_idf.shape[1])
-    for rows in in_chunks(range(members.shape[0])):
-        some = members[rows[0] : rows[-1] + 1]
+    for rows in chunk_slices(members.shape[0]):
+        some = members[rows]
         excess = np.maximum((some @ tf_idf).toarray() - some.sum(axis=1)[:, None] * average, 0)
         best = np.argpartition(-excess, count - 1, axis=1)[:, :count] if count else excess
         places.append(best.astype(np.uint16))  # A copy, since a slice keeps all its array alive.

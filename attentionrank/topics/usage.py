@@ -19,7 +19,7 @@ _SHARPNESS = 4
 
 
 @dataclass(frozen=True)
-class Usage(StoredArrays):
+class TopicUsage(StoredArrays):
     """How a sample uses each found topic. Each array has a row a topic."""
 
     in_groups: NDArray[np.float16]

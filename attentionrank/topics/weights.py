@@ -49,9 +49,9 @@ def sigmoid(log_odds: Floats) -> Floats:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
-def as_log_odds(probabilities: Floats) -> Floats:
-    bounded = np.clip(probabilities, 1e-4, 1 - 1e-4)
-    return np.asarray(np.log(bounded / (1 - bounded)))
+def as_log_odds(probability: float) -> np.float32:
+    share = np.float32(probability)
+    return np.float32(np.log(share / (1 - share)))
 
 
 @cache
@@ -67,9 +67,10 @@ def weights_for(encoder: str) -> Weights:
     alone = {BIAS: -4.0, "named": 2.0, "standard cosine": 1.5}
     return Weights(
         alone,
-        in_sample=alone | {"standard cosine": 0.5, "label likeness": 0.5, "centre likeness": 0.7},
+        in_sample=alone
+        | {"standard cosine": 0.5, "label similarity": 0.5, "centre similarity": 0.7},
         leeway={BIAS: 1.0},
-        examples=stored["weights"]["examples"],  # These weigh chances, whatever gave them.
+        examples=stored["weights"]["examples"],  # These weigh probabilities, whatever gave them.
         phrase={BIAS: 1.0, "lead share": 1.0, "in title": 1.0},
     )
 

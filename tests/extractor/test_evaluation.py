@@ -4,8 +4,9 @@ import json
 import pytest
 
 from attentionrank import Extractor
+from attentionrank.corpus import Corpus
 from attentionrank.evaluation.datasets import load_dataset
-from attentionrank.evaluation.report import evaluate
+from attentionrank.evaluation.report import evaluate_corpus
 from attentionrank.evaluation.scoring import Protocol
 from harness.owner import BREAD, PUMP, SAMPLE
 
@@ -132,14 +133,18 @@ def test_a_watch_can_use_the_paper_profile(cli, owner, index):
     assert owner.tags(index, "1") == [k.tag for k in Extractor("paper").extract(PUMP)]
 
 
+def f1_at_10(extractor, path):
+    dataset = load_dataset(path)
+    with Corpus(extractor, dataset.documents) as corpus:
+        return evaluate_corpus(corpus, dataset, Protocol()).scores[10].f1
+
+
 @pytest.mark.parametrize(
     ("name", "floor"), [("inspec-test", 43), ("semeval2017", 37), ("kdd", 17.5)]
 )
 def test_quality_floor(extractor, keyphrase_data, name, floor):
-    report = evaluate(extractor, load_dataset(keyphrase_data / f"{name}.jsonl.gz"), Protocol())
-    assert report.scores[10].f1 >= floor
+    assert f1_at_10(extractor, keyphrase_data / f"{name}.jsonl.gz") >= floor
 
 
 def test_quality_floor_of_turbo(keyphrase_data):
-    labelled = load_dataset(keyphrase_data / "inspec-test.jsonl.gz")
-    assert evaluate(Extractor("turbo"), labelled, Protocol()).scores[10].f1 >= 43
+    assert f1_at_10(Extractor("turbo"), keyphrase_data / "inspec-test.jsonl.gz") >= 43

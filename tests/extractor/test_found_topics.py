@@ -177,6 +177,41 @@ def test_an_edited_tree_keeps_its_documents(extractor, news):
         assert before and topics_of(extractor, text, CorpusStats({}, model)) == before
 
 
+def test_a_topic_of_an_edited_tree_can_change_from_words_to_meaning(extractor, news):
+    model = found = news.stats.topics
+    for match in ("words", "meaning"):
+        edited = [*found.topics, Topic("Rockets", match=match)]
+        model = extractor.fit_topics(TopicRequest(edited, earlier=model), news.sample)
+    assert "Rockets" in [topic.label for topic in model.by_language["en"].topics]
+
+
+def test_a_tree_that_comes_back_after_another_list_gets_its_documents_again(extractor, news):
+    model = found = news.stats.topics
+    for listed in (["Knitting", "Law"], ["Knitting", "Law"], found.topics):
+        stored = TopicModel.from_json(json.loads(json.dumps(model.as_json())), extractor.embedder)
+        model = extractor.fit_topics(TopicRequest(listed, earlier=stored), news.sample)
+    for text, _ in stories(1, seed=2):
+        before = topics_of(extractor, text, news.stats)
+        assert before and topics_of(extractor, text, CorpusStats({}, model)) == before
+
+
+def test_each_language_of_an_edited_tree_keeps_its_own_topics(extractor, news):
+    def fit(topics, earlier):
+        request = TopicRequest(topics, earlier=earlier)
+        model = fit_topics(request, sample, lambda _: extractor.embedder("en"))
+        return model, {code: {t.id for t in s.topics} for code, s in model.by_language.items()}
+
+    sport = without(news, *{section for _, section in NEWS} - {"football", "tennis", "cooking"})
+    in_german = [Sampled(replace(s.summary, language="de")) for s in sport]
+    sample = [*without(news, "football", "tennis", "cooking"), *in_german]
+    found, ids = fit("auto", None)
+    parents = {parent for topic in found.topics for parent in topic.parents}
+    gone = next(t for t in found.topics if t.id in ids["de"] - ids["en"] and t.label not in parents)
+    edited, fewer = fit([topic for topic in found.topics if topic != gone], found)
+    assert fewer == ids | {"de": ids["de"] - {gone.id}}
+    assert fit(found.topics, edited)[1] == ids
+
+
 def test_a_text_unlike_the_sample_gets_no_topic(extractor, news):
     for text in (
         "We prove a lower bound for sorting networks, and cook up a recipe for their proofs.",

@@ -5,7 +5,7 @@ import pytest
 from attentionrank.corpus import Corpus
 from attentionrank.topics.fitting import TopicRequest
 from attentionrank.topics.phrases import shared_phrases
-from attentionrank.topics.review import review
+from attentionrank.topics.review import ReviewedText, review
 from tests.support.forum import forum
 
 TEXTS = [text for text, _ in forum()]
@@ -16,9 +16,12 @@ def proposals(extractor):
     def proposals(texts, facets):
         sample = [s.summary for s in extractor.read_sample(texts, TopicRequest("auto")).sample]
         assert facets.keys() <= {phrase.tag for phrase in shared_phrases(sample)}, "not reviewed"
-        found = review(facets, sample, extractor.pipeline.embedder)
-        assert all(proposal.phrase in texts[proposal.example].lower() for proposal in found)
-        return {(proposal.phrase, proposal.into, proposal.reason) for proposal in found}
+        read = [ReviewedText(str(n), texts[n], summary) for n, summary in enumerate(sample)]
+        found = review(facets, {}, read, extractor.embedder)
+        for finding in found:
+            assert finding.about.value in finding.example.lower()
+            assert finding.about.value in texts[int(finding.example_id)].lower()
+        return {(f.about.value, f.into and f.into.value, f.reason) for f in found}
 
     return proposals
 

@@ -1,17 +1,19 @@
 """Which documents a teaching queue asks about, and what it says of quality. The texts are model-written."""
 
+from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pytest
 
-from attentionrank.taxonomy import Taxonomy, Topic
+from attentionrank.taxonomy import Topic
 from attentionrank.topics.annotations import Annotations
 from attentionrank.topics.facet_models import facet_requests, fit_facet
 from attentionrank.topics.facets import facets_of
-from attentionrank.topics.fitting import TopicRequest
+from attentionrank.topics.fitting import Sampled, TopicRequest, fit_topics
 from attentionrank.topics.teaching import gaps, quality
+from attentionrank.topics.teaching.choosing import stands_for
 from attentionrank.topics.teaching.joint_queue import TOPICS, JointQueue
-from attentionrank.topics.teaching.queue import TeachingQueue
 from tests.support.news import SENTENCES, stories
 
 NEWS = stories(25)
@@ -26,8 +28,15 @@ def tally(extractor):
 
 @pytest.fixture
 def queue(extractor, tally):
-    model = tally.stats.topics
-    return TeachingQueue(model, Taxonomy(model.topics), tally.sample, extractor.embedder)
+    return queue_for(extractor, tally.stats.topics, tally.sample)
+
+
+def queue_for(extractor, model, sample):
+    return JointQueue({TOPICS: model}, sample, extractor.embedder, extractor.rules)
+
+
+def judged(queue, is_taught=True):
+    return quality.judged_examples(queue.queues[TOPICS], is_taught)
 
 
 def answer(queue, numbers, **meant):
@@ -49,38 +58,57 @@ def test_the_first_questions_cover_every_kind_of_document(queue):
 def test_answers_count_in_the_next_proposal_and_can_be_taken_back(queue):
     last, others = len(NEWS) - 1, range(5, 36, 6)
     assert {NEWS[number][1] for number in (last, *others)} == {"space"}
-    before = queue.proposal(last)
+    before = queue.proposals(last)[TOPICS]
     answer(queue, others, space=["knitting"])
-    assert [topic.label for topic in queue.proposal(last).topics] == ["Knitting"]
+    assert [topic.label for topic in queue.proposals(last)[TOPICS].topics] == ["Knitting"]
     for number in others:
         queue.annotate(number, Annotations())
-    assert queue.proposal(last) == before != queue.proposal(0)
+    assert queue.proposals(last)[TOPICS] == before != queue.proposals(0)[TOPICS]
 
 
 def test_an_estimate_needs_examples_and_narrows_with_more(queue):
     widths = []
     for count in (quality.LEAST_EXAMPLES - 1, 12, 90):
         answer(queue, range(count))
-        overall = quality.overall(quality.judged_examples(queue))
+        overall = quality.overall(judged(queue))
         widths.append(overall and overall.f1.high - overall.f1.low)
     assert widths[0] is None and widths[1] > widths[2] > 0
     assert overall.f1.low < overall.f1.value > 90
+
+
+def test_sure_examples_do_not_stand_for_doubtful_documents():
+    """Half of the documents are doubtful, but only two of the ten examples."""
+    confidence, rows = np.repeat([0.9, 0.2], 50), [*range(8), 50, 51]
+    weights = stands_for(np.full((100, 100), 0.5), confidence, rows)
+    assert weights[8:].sum() == pytest.approx(50, abs=1)
+    assert weights.sum() == pytest.approx(100)
 
 
 def test_an_example_is_not_judged_by_itself(queue):
     """Answers that follow no rule cannot be predicted, however well they are remembered."""
     for number in range(60):
         queue.annotate(number, Annotations(ids=[LISTED[number // 6 % 5].lower()]))
-    assert quality.overall(quality.judged_examples(queue)).f1.value < 35
+    assert quality.overall(judged(queue)).f1.value < 35
+
+
+def test_two_topics_with_the_same_documents_are_proposed_for_a_merge(extractor, queue):
+    model = fit_topics(TopicRequest([*LISTED, "Tennis match"]), queue.sample, extractor.embedder)
+    twice = queue_for(extractor, model, queue.sample).queues[TOPICS]
+    (merge,) = gaps.overlaps(twice)
+    assert merge.action == "merge" and merge.share >= 0.5
+    assert {merge.about.value, merge.into.value} == {"Tennis", "Tennis match"}
+    assert merge.key == replace(merge, about=merge.into, into=merge.about, count=1, why="").key
+    assert merge.key != replace(merge, action="block", into=None).key
 
 
 def test_the_report_names_what_is_confused_and_what_is_missing(extractor, queue):
     eruptions = [f"The volcano threw lava and ash {n} metres high." for n in range(5)]
     for sampled in extractor.read_sample(eruptions, TopicRequest(LISTED)).sample:
         queue.add(sampled)
-    assert gaps.new_topics(queue)[0] in [gaps.NewTopic(label, 5) for label in ("Volcano", "Lava")]
+    new = gaps.new_topics(queue.queues[TOPICS])[0]
+    assert (new.action, new.count) == ("add", 5) and new.about.value in ("Volcano", "Lava")
     answer(queue, range(18), tennis=["knitting"])
-    untaught = quality.judged_examples(queue, is_taught=False)
+    untaught = judged(queue, is_taught=False)
     assert quality.confusions(untaught)[0] == quality.Confusion("Tennis", "Knitting", 3)
     assert {topic.label for topic in quality.by_topic(untaught)[:2]} == {"Tennis", "Knitting"}
 
@@ -112,18 +140,16 @@ def test_examples_of_one_topic_do_not_spread_it_over_the_others(extractor, tally
 
 def test_a_rare_topic_is_seen_among_the_first_questions(extractor, tally):
     rare = extractor.read_sample(["Knit a scarf with wool and two needles."], TopicRequest(LISTED))
-    model = tally.stats.topics
-    sample = [*tally.sample, *rare.sample]
-    queue = TeachingQueue(model, Taxonomy(model.topics), sample, extractor.embedder)
+    queue = queue_for(extractor, tally.stats.topics, [*tally.sample, *rare.sample])
     assert len(NEWS) in islice(queue.choose(), 3 * len(LISTED))
 
 
 def test_no_figure_rests_on_a_few_examples(queue):
     answer(queue, [*range(0, 60, 6), 1])
-    figures = {t.label: t.recall for t in quality.by_topic(quality.judged_examples(queue))}
+    figures = {t.label: t.recall for t in quality.by_topic(judged(queue))}
     assert (figures["Football"], figures["Tennis"]) == (100, None)
     nothing = quality.Judged(frozenset(), frozenset(), 1)
-    assert quality.overall([*quality.judged_examples(queue)[:1], *[nothing] * 20]) is None
+    assert quality.overall([*judged(queue)[:1], *[nothing] * 20]) is None
 
 
 def test_one_queue_serves_all_lists_that_go_by_meaning(extractor, tally):
@@ -144,3 +170,18 @@ def test_one_queue_serves_all_lists_that_go_by_meaning(extractor, tally):
     queue.annotate(asked[0], Annotations(["football"]))
     rest = set(queue.choose())
     assert [number for number in asked if number in rest] == asked[:1]
+
+
+@pytest.mark.parametrize("is_found", [False, True])
+def test_a_later_document_in_another_language_is_asked_about_if_the_list_serves_it(
+    extractor, tally, is_found
+):
+    fitted = tally.stats.topics
+    model = replace(fitted, by_language=dict(fitted.by_language), is_found=is_found)
+    english = extractor.embedder("en")
+    queue = JointQueue({TOPICS: model}, tally.sample[:20], lambda _: english, extractor.rules)
+    queue.add(Sampled(replace(tally.sample[1].summary, language="de")))
+    assert (20 in queue.choose()) == bool(queue.proposals(20)[TOPICS].topics) == (not is_found)
+    queue.annotate(20, Annotations(ids=["tennis"]))
+    assert sorted(queue.choose()) == list(range(20))
+    assert len(judged(queue)) == (not is_found)

@@ -55,7 +55,13 @@ class WordTopics:
     def chunks(self, hits):
         return [hits] if hits else []
 
-    def count(self, content, for_topics):
+    def batches(self, contents):
+        return ([content] for content in contents)
+
+    def count(self, contents, for_topics, for_tags):
+        return [self._count(content, for_topics) for content in contents]
+
+    def _count(self, content, for_topics):
         words = content.texts[0][0].split() if content.texts else []
         tables = {"en": FrequencyTable(1, Counter(words[:1]))} if words else {}
         return Counted(tables, words[0] if words and for_topics else None)

@@ -23,7 +23,7 @@ class Batch:
         self.lessons, windows = lessons, [lesson.window for lesson in lessons]
         self.ids, self.cases = (
             padded([w.ids for w in windows]),
-            padded([w.cases() for w in windows]),
+            padded([w.letter_cases for w in windows]),
         )
         self.first, self.last = (
             padded([w.first for w in windows]),

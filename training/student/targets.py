@@ -127,16 +127,12 @@ def _corrected(scores: Floats, names: list[str]) -> Floats:
 
 
 def make_lessons(data: Path, folder: Path, parts: int) -> None:
-    """Several processes may run this at once: each takes the parts that no other has begun."""
+    """Make the parts that the folder lacks. A part gets its name only once it is whole."""
     for name, make in Teacher(data).parts(parts).items():
-        path, begun = folder / f"{name}.lessons", folder / f"{name}.begun"
-        if not (path.exists() or begun.exists()):
-            begun.touch()
-            try:
-                begun.write_bytes(pickle.dumps(list(make())))
-                begun.rename(path)
-            finally:
-                begun.unlink(missing_ok=True)
+        path, unfinished = folder / f"{name}.lessons", folder / f"{name}.partial"
+        if not path.exists():
+            unfinished.write_bytes(pickle.dumps(list(make())))
+            unfinished.replace(path)
 
 
 def load_lessons(folder: Path) -> dict[str, list[Lesson]]:

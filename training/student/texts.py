@@ -90,7 +90,9 @@ def phrases(data: Path, teacher: Extractor) -> list[list[LabelledSentence]]:
     found: set[str] = set()
     for name in DOCUMENTS:
         for reading in teacher.pipeline.read([*documents(data, name, slice(None, None, 28))]):
-            candidates = teacher.pipeline.phrases(reading).by_tag.values()
+            candidates = teacher.pipeline.phrases(
+                reading.prose, reading.pos, reading.names
+            ).by_tag.values()
             found.update(c.tag for c in candidates if c.whole and c.words <= 4)
     rng, ordered = random.Random(0), sorted(found)
     joined = (f"{rng.choice(ordered)} and {rng.choice(ordered)}" for _ in range(2500))

@@ -7,9 +7,8 @@ import numpy as np
 
 from attentionrank.model.embedder import unit
 from attentionrank.model.encoder import Floats, Ints
-from attentionrank.topics.arrays import in_chunks
-from attentionrank.topics.phrases import vectors_of
-from attentionrank.topics.summary import Summary
+from attentionrank.topics.arrays import chunk_slices
+from attentionrank.topics.summary import Summary, vectors_of
 from attentionrank.topics.tf_idf import Vocabulary
 
 _DOCUMENTS_A_GROUP = 7
@@ -42,9 +41,7 @@ def _reduced(rows: Any) -> Floats:
 
 def _smoothed(points: Floats) -> Floats:
     """Move each point towards its nearest neighbours, which evens out accidents of wording."""
-    nearest = (
-        np.argpartition(-points[rows[0] : rows[-1] + 1] @ points.T, _NEIGHBOURS, axis=1)
-        for rows in in_chunks(range(len(points)))
-    )
+    chunks = (points[rows] for rows in chunk_slices(len(points)))
+    nearest = (np.argpartition(-some @ points.T, _NEIGHBOURS, axis=1) for some in chunks)
     around: Floats = np.concatenate([points[n[:, :_NEIGHBOURS]].mean(axis=1) for n in nearest])
     return points + 2 * around

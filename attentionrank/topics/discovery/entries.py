@@ -1,4 +1,4 @@
-"""Would an editor put this label in the menu, under this parent, beside the entries that it has?"""
+"""Judge whether an editor would put a label in the menu, under a parent and beside the others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,7 +63,7 @@ class EntryCheck:
         }
 
     def _beside(self, label: Label, others: Sequence[Label]) -> dict[str, float]:
-        """How nearly it repeats an entry that is not its ancestor."""
+        """How nearly a label repeats an entry that is not its ancestor."""
         repeats = (share_within(label, o) * float(label.vector @ o.vector) ** 2 for o in others)
         return {
             "repeats another entry": float(max(repeats, default=0)),
@@ -71,12 +71,9 @@ class EntryCheck:
         }
 
     def _under(self, label: Label, parent: Label) -> dict[str, float]:
-        """Whether it is a kind or a part of the parent, and not only something that occurs beside it."""
-        family, cosines = (
-            family_of(parent.topic, self._embed.language),
-            self._subjects @ label.vector,
-        )
-        cosine = float(label.vector @ parent.vector)
+        """Whether a label is a kind or a part of the parent, and does not only occur beside it."""
+        family = family_of(parent.topic, self._embed.language)
+        cosines, cosine = self._subjects @ label.vector, float(label.vector @ parent.vector)
         return {
             "cosine with the parent": cosine,
             "repeats the parent": max(cosine, 0) ** 6,

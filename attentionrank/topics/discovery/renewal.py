@@ -82,12 +82,10 @@ def _largest(entries: Sequence[Entry], kept: Sequence[Entry], count: int) -> set
 
 
 def _is_a_new_subject(entry: Entry, kept: Sequence[Entry]) -> bool:
-    """Whether many of its documents have no topic yet. A subject may also open up a bare root."""
+    """Whether many of an entry's documents have no topic yet. A subject may also open up a bare root."""
     documents = len(entry.label.documents)
     narrow = (other for other in kept if 2 * other.label.size <= documents)
-    gained = uncovered(
-        entry.label, (other for other in narrow if entry.label.phrase or other.parent)
-    )
+    gained = uncovered(entry.label, (e for e in narrow if entry.label.phrase or e.parent))
     return 100 * gained >= _NEW_SUBJECT_PERCENT * documents
 
 
@@ -100,8 +98,6 @@ def lines_of(ids: Collection[str], topics: Sequence[Topic]) -> list[Topic]:
 
 def _times_named(topics: Sequence[Topic], language: str, sample: Sequence[Summary]) -> Ints:
     """How many documents name each topic."""
-    matcher = Matcher(topics, language)
-    named = [
-        n for summary in sample for n, match in matcher.matches(summary).items() if match.times
-    ]
+    matches = map(Matcher(topics, language).matches, sample)
+    named = [number for of_text in matches for number, match in of_text.items() if match.times]
     return np.bincount(np.array(named, int), minlength=len(topics))

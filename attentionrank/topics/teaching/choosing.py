@@ -13,6 +13,8 @@ from attentionrank.model.encoder import Floats
 
 _TOPICS_WEIGHT = 0.3
 """The weight of seeing all the topics of a list, beside standing for all documents."""
+_CONFIDENCE_WIDTH = 0.2
+"""The width of the kernel that compares two confidences. It gave the least error on the tuning sets."""
 
 
 class UnseenTopics:
@@ -63,9 +65,14 @@ def choose(
             unseen.ask(row)
 
 
-def stands_for(similarity: Floats, rows: list[int]) -> Floats:
-    """How many documents each of these rows stands for. It undoes the bias of a choice."""
+def stands_for(similarity: Floats, confidence: Floats, rows: list[int]) -> Floats:
+    """How many documents each of these rows stands for. It lessens the bias of a choice.
+
+    `confidence` has the probability of each document's best topic. The choice favours typical
+    documents and sure ones, so a row stands for those that are like it in text and in confidence.
+    """
     to_others = similarity[rows]
     to_others[np.arange(len(rows)), rows] = 0
-    votes = to_others**4 + 1e-9
+    distance = (confidence[rows, None] - confidence) / _CONFIDENCE_WIDTH
+    votes = (to_others**4 + 1e-9) * np.exp(-(distance**2) / 2)
     return np.asarray((votes / votes.sum(axis=0)).sum(axis=1))

@@ -1,7 +1,7 @@
 """How good the topics are, from the examples alone. Each is judged by a model that lacks it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -63,18 +63,16 @@ class Judged(NamedTuple):
 
 def judged_examples(queue: TeachingQueue, is_taught: bool = True) -> list[Judged]:
     """Judge each example by the others or, without `is_taught`, by the model with no example."""
-    return list(_judged(queue, is_taught))
-
-
-def _judged(queue: TeachingQueue, is_taught: bool) -> Iterator[Judged]:
+    judged = []
     for part in queue.by_language.values():
         if rows := part.answered:
-            taught, weights = part.taught, stands_for(part.scored.similarity, rows)
-            judge = taught if is_taught else part.scored.taught({}, taught.limits)
-            for row, weight in zip(rows, weights.tolist(), strict=True):
-                sides = judge.given_to(row), taught.examples[row].right
-                given, right = (frozenset(part.listed(side)) for side in sides)
-                yield Judged(given, right, weight)
+            judge = part.taught if is_taught else part.untaught
+            confidence = part.untaught.probabilities.max(axis=1, initial=0)
+            weights = stands_for(part.similarity, confidence, rows).tolist()
+            for row, weight in zip(rows, weights, strict=True):
+                given, right = part.listed(judge.given(row)), part.listed(part.examples[row].right)
+                judged.append(Judged(frozenset(given), frozenset(right), weight))
+    return judged
 
 
 def overall(judged: Sequence[Judged]) -> Overall | None:

@@ -1,143 +1,150 @@
-"""A fitted model beside a sample, which takes each answer at once, without a new fit."""
+"""A fitted model beside a sample that is scored once, so that each answer counts at once."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from attentionrank.model.embedder import Embedder
+from attentionrank.model.embedder import Embedder, unit
+from attentionrank.model.encoder import Floats
 from attentionrank.taxonomy import Taxonomy, Topic
-from attentionrank.topics.annotations import Annotations
+from attentionrank.topics.arrays import by_topic, chunk_slices
 from attentionrank.topics.examples import TrainingExample
 from attentionrank.topics.fitting import ExampleMaker, Sampled
 from attentionrank.topics.model import TopicModel
-from attentionrank.topics.scored_sample import ScoredSample, Taught
-from attentionrank.topics.teaching.choosing import UnseenTopics, choose
+from attentionrank.topics.scorer import Scorer, Scores
+from attentionrank.topics.stand_ins import stand_ins
+from attentionrank.topics.summary import Summary, vectors_of
+from attentionrank.topics.teaching.choosing import UnseenTopics
+
+_WORDS_WEIGHT = 0.5
 
 
-@dataclass(frozen=True)
-class SuggestedTopics:
+class SuggestedTopics(NamedTuple):
     topics: list[Topic]
     """What the model gives, without the ancestors that these bring anyway."""
     further: list[Topic]
     """The next likeliest topics."""
 
 
+@dataclass(frozen=True)
+class TeachingQueue:
+    """The teaching queue of one list, with a part for each language that the model serves."""
+
+    model: TopicModel
+    taxonomy: Taxonomy
+    embedder: Callable[[str], Embedder]
+    by_language: dict[str, "LanguageQueue"] = field(default_factory=dict)
+
+    def add(self, code: str, documents: Mapping[int, Sampled]) -> None:
+        """Add documents of one language, by their place in the whole sample."""
+        if scorer := self.model.scorer_for(code, self.embedder):
+            if code not in self.by_language:
+                self.by_language[code] = LanguageQueue(self, scorer.untaught())
+            self.by_language[code].add(documents)
+
+
 class LanguageQueue:
-    def __init__(self, queue: "TeachingQueue", scored: ScoredSample, numbers: list[int]) -> None:
-        self.scored, self._limits = scored, queue.model.limits
-        self.numbers = numbers
-        """The place of each row in the whole sample."""
-        self._taxonomy = taxonomy = queue.taxonomy
-        self._as_example = ExampleMaker(scored.scorer, taxonomy, queue.labels_are_whole)
-        self._examples: dict[int, TrainingExample] = {}
-        self._taught: Taught | None = None
-        for row, number in enumerate(numbers):
-            self.annotate(row, queue.sample[number])
+    """One list's documents in one language. Each has a row here, and a number in the sample."""
 
-    def annotate(self, row: int, sampled: Sampled) -> None:
-        self._examples.pop(row, None)
-        if example := self._as_example(sampled):
-            self._examples[row] = example
-        self._taught = None
+    def __init__(self, queue: TeachingQueue, scorer: Scorer) -> None:
+        self.scorer, self._taxonomy, self._limits = scorer, queue.taxonomy, queue.model.limits
+        self._as_example = ExampleMaker(scorer, queue.taxonomy, not queue.model.is_found)
+        self.numbers: list[int] = []
+        self.rows: dict[int, int] = {}
+        self.summaries: list[Summary] = []
+        self.examples: dict[int, TrainingExample] = {}
+        """The examples, by row."""
+        self._scored: list[Scores] = []
 
-    @property
-    def taught(self) -> Taught:
-        if self._taught is None:
-            self._taught = self.scored.taught(dict(self._examples), self._limits)
-        return self._taught
+    def add(self, documents: Mapping[int, Sampled]) -> None:
+        summaries = [sampled.summary for sampled in documents.values()]
+        self.rows |= {number: row for row, number in enumerate(documents, len(self.numbers))}
+        self.numbers += documents
+        self.summaries += summaries
+        self._scored.append(self.scorer.scores(summaries))
+        for stale in ("untaught", "taught", "similarity", "_features", "_proposed"):
+            vars(self).pop(stale, None)
+        for number, sampled in documents.items():
+            self.annotate(number, sampled)
+
+    def annotate(self, number: int, sampled: Sampled) -> None:
+        row, example = self.rows[number], self._as_example(sampled)
+        if example != self.examples.get(row):
+            vars(self).pop("taught", None)
+            self.examples.pop(row, None)
+            if example:
+                self.examples[row] = example
 
     @property
     def answered(self) -> list[int]:
-        return [row for row, example in self._examples.items() if example.wrong is None]
+        return [row for row, example in self.examples.items() if example.wrong is None]
+
+    @cached_property
+    def untaught(self) -> Scores:
+        topics = np.concatenate([some.topics for some in self._scored])
+        log_odds = np.concatenate([some.log_odds for some in self._scored])
+        return Scores(self.scorer, topics, log_odds, self._limits)
+
+    @cached_property
+    def taught(self) -> Scores:
+        """The scores after learning from the examples. An example's come from the other examples."""
+        if not self.examples:
+            return self.untaught
+        rows, examples = list(self.examples), list(self.examples.values())
+        topics, prior = self.untaught.topics, self.untaught.log_odds
+        further = stand_ins(self.scorer, examples, self.summaries)
+        known = None if further else Scores(self.scorer, topics[rows], prior[rows])
+        scorer, held_out = self.scorer.taught([*examples, *further], known)
+        assert scorer.correction
+        (vectors, tf_idf), log_odds = self._features, np.empty_like(prior)
+        for some in chunk_slices(len(prior)):
+            errors = scorer.correction.errors(vectors[some], tf_idf[some])
+            log_odds[some] = scorer.corrected(topics[some], prior[some], errors)
+        log_odds[rows] = held_out[: len(rows)]
+        return Scores(scorer, topics, log_odds, self._limits)
+
+    @cached_property
+    def similarity(self) -> Floats:
+        """The similarity of each pair of documents, from 0 to 1."""
+        vectors, tf_idf = self._features
+        centred = unit(vectors - self.scorer.prior.average)
+        both = centred @ centred.T + _WORDS_WEIGHT * (tf_idf @ tf_idf.T).toarray()
+        return np.asarray(np.maximum(both, 0) / (1 + _WORDS_WEIGHT), np.float32)
+
+    @cached_property
+    def _features(self) -> tuple[Floats, Any]:
+        """The documents' vectors, and their sparse TF-IDF."""
+        return vectors_of(self.summaries), self.scorer.prior.vocabulary.sparse_tf_idf(
+            self.summaries
+        )
+
+    @cached_property
+    def _proposed(self) -> Any:
+        """A sparse matrix with each document's probability of the topics that the labels give it."""
+        scores = Scores(self.scorer, self.untaught.topics, self.untaught.log_odds)
+        is_given = [np.isin(topics, scores.picked(row)) for row, topics in enumerate(scores.topics)]
+        probabilities = scores.probabilities * np.array(is_given)
+        return by_topic(scores.topics, probabilities, len(self.scorer.topics)).T.tocsr()
 
     def unseen_topics(self) -> UnseenTopics:
-        seen = {topic for example in self._examples.values() for topic in example.right}
-        return UnseenTopics(self.scored.proposed, seen)
+        seen = {topic for example in self.examples.values() for topic in example.right}
+        return UnseenTopics(self._proposed, seen)
 
-    def listed(self, topic_numbers: Iterable[int]) -> list[Topic]:
-        """The topics with these numbers, as the list in use has them."""
-        topics = (self._taxonomy.successor(self.scored.scorer.topics[n]) for n in topic_numbers)
-        return list(dict.fromkeys(filter(None, topics)))
-
-
-class TeachingQueue:
-    """The teaching queue of one list. Documents go by their place in `sample`."""
-
-    def __init__(
-        self,
-        model: TopicModel,
-        taxonomy: Taxonomy,
-        sample: Sequence[Sampled],
-        embedder: Callable[[str], Embedder],
-        labels_are_whole: bool = True,
-    ) -> None:
-        self.model, self.taxonomy, self.sample = model, taxonomy, list(sample)
-        self.embedder, self.labels_are_whole = embedder, labels_are_whole
-        self.by_language: dict[str, LanguageQueue] = {}
-        numbers: dict[str, list[int]] = defaultdict(list)
-        for number, (summary, _) in enumerate(sample):
-            numbers[summary.language].append(number)
-        for code, some in numbers.items():
-            self._begin(code, some)
-
-    def add(self, sampled: Sampled) -> int:
-        """Add a document from outside the sample, and give its place."""
-        number, code = len(self.sample), sampled.summary.language
-        self.sample.append(sampled)
-        if part := self.by_language.get(code):
-            part.numbers.append(number)
-            part.annotate(part.scored.add(sampled.summary), sampled)
-        else:
-            self._begin(code, [number])
-        return number
-
-    def annotate(self, number: int, annotations: Annotations) -> None:
-        if annotations != self.sample[number].annotations:
-            self.sample[number] = sampled = self.sample[number]._replace(annotations=annotations)
-            if part := self.by_language.get(sampled.summary.language):
-                part.annotate(part.numbers.index(number), sampled)
-
-    def choose(self, taken: Collection[int] = (), barred: Collection[int] = ()) -> Iterator[int]:
-        """The documents most worth an answer, best first. Others are answering the `taken` ones."""
-        return choose_for_all([self], taken, barred)
-
-    def proposal(self, number: int, further: int = 5) -> SuggestedTopics:
+    def proposal(self, number: int, further: int) -> SuggestedTopics:
         """The topics that the answers so far give a document, its own answer apart."""
-        part = self.by_language.get(self.sample[number].summary.language)
-        if part is None:
-            return SuggestedTopics([], [])
-        row = part.numbers.index(number)
-        probabilities = part.taught.probabilities[row]
-        given = part.listed(part.taught.picked(row))
-        above = {ancestor for topic in given for ancestor in self.taxonomy.lineage(topic)[:-1]}
-        ranked = part.listed(part.scored.topics[row, np.argsort(-probabilities, kind="stable")])
+        row, scores = self.rows[number], self.taught
+        given = self.listed(scores.picked(row))
+        above = {ancestor for topic in given for ancestor in self._taxonomy.lineage(topic)[:-1]}
+        ranked = self.listed(
+            scores.topics[row, np.argsort(-scores.probabilities[row], kind="stable")]
+        )
         others = [topic for topic in ranked if topic not in given and topic not in above]
         return SuggestedTopics([topic for topic in given if topic not in above], others[:further])
 
-    def _begin(self, code: str, numbers: list[int]) -> None:
-        """Start a language's queue, if the model serves it: found topics do not serve all."""
-        if scorer := self.model.scorer_for(code, self.embedder):
-            scored = ScoredSample(scorer, [self.sample[number].summary for number in numbers])
-            self.by_language[code] = LanguageQueue(self, scored, numbers)
-
-
-def choose_for_all(
-    queues: Sequence[TeachingQueue], taken: Collection[int], barred: Collection[int]
-) -> Iterator[int]:
-    """The documents most worth an answer for several lists on one sample, best first."""
-
-    def of_language(code: str) -> Iterator[tuple[float, int]]:
-        parts = [queue.by_language[code] for queue in queues if code in queue.by_language]
-        numbers, similarity = parts[0].numbers, parts[0].scored.similarity
-        rows = {number: row for row, number in enumerate(numbers)}
-        asked, passed = ({rows[n] for n in some if n in rows} for some in (taken, barred))
-        answered = set.intersection(*(set(part.answered) for part in parts))
-        lists = [part.unseen_topics() for part in parts]
-        chosen = choose(similarity, lists, sorted(answered | asked), passed)
-        return ((-gain, numbers[row]) for gain, row in chosen)
-
-    codes = dict.fromkeys(code for queue in queues for code in queue.by_language)
-    return (number for _, number in heapq.merge(*map(of_language, codes)))
+    def listed(self, topic_numbers: Iterable[int]) -> list[Topic]:
+        """The topics with these numbers, as the list in use has them."""
+        topics = (self._taxonomy.successor(self.scorer.topics[n]) for n in topic_numbers)
+        return list(dict.fromkeys(filter(None, topics)))

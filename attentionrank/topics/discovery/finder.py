@@ -1,14 +1,13 @@
 """Find a corpus's topics: group similar documents, name the groups, and arrange the names."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from attentionrank.frequencies import MIN_DOCUMENTS
-from attentionrank.model.encoder import Ints
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.discovery.clustering import cluster
 from attentionrank.topics.discovery.entries import Entry, EntryCheck
-from attentionrank.topics.discovery.naming import Label, names_of_groups, possible_labels
+from attentionrank.topics.discovery.naming import names_of_groups, possible_labels
 from attentionrank.topics.discovery.renewal import (
     entries_to_add,
     lines_of,
@@ -34,8 +33,6 @@ class Finder:
     """The most topics of each language."""
     keeps: Collection[str] = ()
     """The ids of earlier topics that stay even without documents."""
-    grouping: Callable[[Sequence[Summary]], Ints] = cluster
-    naming: Callable[[Sequence[Label], Ints, int], list[Label]] = names_of_groups
 
     def find(
         self, samples: Mapping[str, Sequence[Summary]], embedders: Mapping[str, LabelEmbedder]
@@ -57,23 +54,19 @@ class Finder:
                 scorers[code] = earlier.by_language.get(code) or Scorer(
                     some, embedders[code].embedder.model, JudgedPrior.of(some, embedders[code])
                 )
-        ids = (
-            {topic.id for scorer in scorers.values() for topic in scorer.topics}
-            if large
-            else listed
-        )
-        topics = lines_of(ids, list(listed.values()))
+        scored = {topic.id for scorer in scorers.values() for topic in scorer.topics}
+        topics = lines_of(scored if large else listed, list(listed.values()))
         return TopicModel(topics, scorers, is_found=True, may_grow=earlier.may_grow or not topics)
 
     def _menu(
         self, sample: Sequence[Summary], embed: LabelEmbedder, in_use: Sequence[Topic], count: int
     ) -> tuple[list[Entry], JudgedPrior]:
-        groups = self.grouping(sample)
+        groups = cluster(sample)
         labels, prior = possible_labels(sample, groups, embed, in_use)
         # Of a list without its scorers, nobody can tell which topics had documents until now.
         keeps = self.keeps if self.earlier.by_language else [topic.id for topic in in_use]
         kept = living_entries(in_use, labels, sample, keeps)
-        names = self.naming(labels, groups, count) if self.earlier.may_grow else []
+        names = names_of_groups(labels, groups, count) if self.earlier.may_grow else []
         new = new_entries(names, kept, EntryCheck(prior))
         return kept + entries_to_add(new, kept, count, bool(self.earlier.by_language)), prior
 
@@ -88,15 +81,43 @@ def _as_topics(menu: Sequence[Entry], listed: dict[str, Topic]) -> list[Topic]:
 
 
 def adopted(
-    topics: Sequence[Topic], earlier: Scorer | None, sample: Sequence[Summary]
+    topics: Sequence[Topic], model: TopicModel, language: str, sample: Sequence[Summary]
 ) -> Scorer | None:
     """The scorer of a found list that the owner has edited, so that it keeps its kind of documents."""
+    earlier = model.by_language.get(language)
     if not (earlier and isinstance(earlier.prior, JudgedPrior)):
         return None
+    of_other_languages = {t.id for t in model.by_meaning} - {t.id for t in earlier.topics}
+    topics = [topic for topic in topics if topic.id not in of_other_languages]
     successors = set(map(Taxonomy(topics).successor, earlier.topics)) - {None}
-    if 2 * len(successors) < len(topics):
+    if not topics or 2 * len(successors) < len(topics):
         return None  # It is another list, which only happens to share some labels.
-    prior = JudgedPrior.of(topics, earlier.prior.embed)
+    return _found_scorer(topics, earlier.prior.embed, sample)
+
+
+def replaced_tree(topics: Sequence[Topic], earlier: TopicModel) -> Mapping[str, Sequence[str]]:
+    """What a model of these topics must remember of the found ones before it."""
+    if {topic.id for topic in topics} == {topic.id for topic in earlier.topics}:
+        return earlier.replaced_tree
+    found = {code: s for code, s in earlier.by_language.items() if isinstance(s.prior, JudgedPrior)}
+    return {code: [topic.id for topic in scorer.topics] for code, scorer in found.items()}
+
+
+def restored(
+    topics: Sequence[Topic], earlier: TopicModel, embed: LabelEmbedder, sample: Sequence[Summary]
+) -> Scorer | None:
+    """The scorer of a found list that comes back after another list, as it does in an undo."""
+    tree = earlier.replaced_tree
+    found, listed = set[str]().union(*tree.values()), {topic.id for topic in topics}
+    own = [topic for topic in topics if topic.id in tree.get(embed.language, ())]
+    is_back = listed <= found and 2 * len(listed) > len(found)  # The block list may hide some.
+    return _found_scorer(own, embed, sample) if own and is_back else None
+
+
+def _found_scorer(
+    topics: Sequence[Topic], embed: LabelEmbedder, sample: Sequence[Summary]
+) -> Scorer:
+    prior = JudgedPrior.of(topics, embed)
     if len(sample) >= MIN_DOCUMENTS:
         prior = prior.calibrated(sample, cluster(sample))
-    return Scorer(topics, earlier.encoder, prior)
+    return Scorer(topics, embed.embedder.model, prior)
