@@ -71,7 +71,8 @@ class Check:
 
     def _facets(self, outcome, taught):
         taxonomy, result = self._taxonomy, outcome.result
-        chosen = map(taxonomy.resolve, outcome.earned_topics if taught is None else taught)
+        earned = [assignment.topic.id for assignment in outcome.topics if assignment.child is None]
+        chosen = map(taxonomy.resolve, earned if taught is None else taught)
         topics = {member for topic in chosen if topic for member in taxonomy.lineage(topic)}
         paths = (path for topic in topics for path in taxonomy.paths(topic))
         return {

@@ -28,7 +28,7 @@ from harness.commands import DISPATCHER, ROOT
 _SECONDS = {
     "attentionrank_indexer.cluster.survey._LAYOUT_SECONDS": 0.6,
     "attentionrank_indexer.corpus.snapshots._CHECK_SECONDS": 0.5,
-    "attentionrank_indexer.progress.admission._REFUSAL_SECONDS": 1.0,
+    "attentionrank_indexer.progress.follower._REFUSAL_SECONDS": 1.0,
     "attentionrank_indexer.progress.follower._RETRY_SECONDS": 0.3,
     "attentionrank_worker.dispatch.feed._RETRY_SECONDS": 0.3,
 }

@@ -1,6 +1,7 @@
 """A real worker with the faults and probes that $RIGS names.
 
-trace      note each text that reaches the model in $RIG_FOLDER/model-runs
+trace      note each text that is tagged in $RIG_FOLDER/model-runs, and each that the
+           encoder reads, also for a sample, in $RIG_FOLDER/encoder-runs
 poison     die on the word KILLS, hang on HANGS and raise on RAISES, until $RIG_FOLDER/cured exists
 broken     raise MemoryError on every text, until $RIG_FOLDER/cured exists
 brisk      give up sooner on a dead pool process or a silent dispatcher
@@ -9,6 +10,7 @@ slow-count take a while over each document of the df sample, until $RIG_FOLDER/c
 unfit      raise when topics are fitted, until $RIG_FOLDER/cured exists
 archive    keep a copy of each df snapshot in $RIG_FOLDER
 no-model   tag a text with its longest words, where the tags do not matter
+remember   run the model once on each input
 unguarded  write without the sequence-number guard
 """
 
@@ -19,6 +21,7 @@ from collections import Counter
 from pathlib import Path
 
 from attentionrank import Extractor
+from attentionrank.pipeline import Pipeline
 from attentionrank_indexer.corpus.sample import Counted
 from attentionrank_indexer.corpus.tables import FrequencyTable
 from attentionrank_indexer.documents import writes
@@ -31,10 +34,11 @@ from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 from attentionrank_worker.tasks import runner
 from harness.archive import Archive
+from harness.model_memo import remembering_model_runs
 
 RIGS, FOLDER = os.environ["RIGS"].split(","), Path(os.environ["RIG_FOLDER"])
 real_results, real_analyse = Extractor.outcomes, Extractor.analyse
-real_get = WatchExtractors.get
+real_get, real_read = WatchExtractors.get, Pipeline.read
 
 
 def strike(text):
@@ -72,6 +76,12 @@ def analyse(extractor, documents, *flags, **named):
     return real_analyse(extractor, documents, *flags, **named)
 
 
+def note_and_read(pipeline, texts):
+    with (FOLDER / "encoder-runs").open("a") as file:
+        file.writelines(" ".join(prose.words) + "\n" for prose in texts)
+    return real_read(pipeline, texts)
+
+
 def get_and_archive(extractors, watch):
     Archive(FOLDER).keep(extractors._state, watch)
     return real_get(extractors, watch)
@@ -101,12 +111,17 @@ def longest_words(content):
 Extractor.outcomes, Extractor.analyse = results, analyse
 if "no-model" in RIGS:
     WatchExtractor.extract = extract_without_model
-    WatchExtractor.count = lambda _, texts, for_topics: Counted(
-        {"en": FrequencyTable(1, Counter(longest_words(texts)))}
-    )
+    WatchExtractor.count = lambda _, contents, *purposes: [
+        Counted({"en": FrequencyTable(1, Counter(longest_words(text)))}) for text in contents
+    ]
+if "trace" in RIGS:
+    Pipeline.read = note_and_read
+if "remember" in RIGS:
+    remembering_model_runs().start()
 if "archive" in RIGS:
     WatchExtractors.get = get_and_archive
 if "slow-count" in RIGS:
+    WatchExtractor.batches = lambda _, contents: ([content] for content in contents)
     WatchExtractor.count = until_cured(lambda: time.sleep(0.2), WatchExtractor.count)
 if "unfit" in RIGS:
     Fitter.fit = until_cured(lambda: 1 / 0, Fitter.fit)

@@ -27,7 +27,7 @@ RUN = f"artest-{uuid4().hex[:6]}"
 
 
 SLOW_FIXTURES = {"search", "broker", "keyphrase_data", "polyglot"}
-LONG_FOLDERS = {"engines", "manual", "system", "web"}
+LONG_FOLDERS = {"engines", "formats", "indexer", "manual", "system", "web"}
 
 
 def pytest_addoption(parser):
@@ -152,7 +152,7 @@ def shared_worker(search, broker, tmp_path_factory):
     commands = QuickCommands(
         search_url=search.url, broker_url=broker.url, state_index=f"{RUN}.state"
     )
-    with commands.worker(tmp_path_factory.mktemp("worker"), rigs="trace") as process:
+    with commands.worker(tmp_path_factory.mktemp("worker"), rigs="trace,remember") as process:
         yield SimpleNamespace(commands=commands, process=process, folder=process.log.parent)
 
 

@@ -19,10 +19,9 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that commands which need no cluster do not load its client."""
     if name not in __all__:
         raise AttributeError(f"module 'attentionrank_indexer' has no attribute {name!r}")
-    homes = {
+    modules = {
         "Connection": "cluster.connection",
         "IndexerError": "errors",
         "Searcher": "search.searcher",
     }
-    home = homes.get(name, "search.results")
-    return getattr(import_module(f"attentionrank_indexer.{home}"), name)
+    return getattr(import_module(f"{__name__}.{modules.get(name, 'search.results')}"), name)

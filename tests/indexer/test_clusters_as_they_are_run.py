@@ -11,13 +11,14 @@ from attentionrank_indexer.cluster.connection import Connection
 from attentionrank_indexer.cluster.loading import load
 from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
 from attentionrank_indexer.corpus import sample as sampling
+from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.corpus.tables import FrequencyTable, pack, unpack
 from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.errors import Refused, Unavailable
 from attentionrank_indexer.operations.lifecycle import end_watch
 from attentionrank_indexer.progress.ledger import Ledger
-from attentionrank_indexer.watches.preflight import semantic_text_warnings
 from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.vector_faults import semantic_text_warnings
 from attentionrank_indexer.watches.watch import Recipe, Watch, find_watch
 from harness.owner import BREAD, PUMP, own_fields
 from harness.proxy import Proxy, error, no_index_in_the_body, rejected_updates
@@ -294,10 +295,28 @@ def test_a_df_table_is_stored_within_one_request():
 
 
 def test_semantic_text_is_mentioned_before_the_first_write():
+    def warnings(properties):
+        return semantic_text_warnings("i", {"properties": properties})
+
     plain = {"body": {"type": "text"}, "about": {"properties": {"x": {"type": "semantic_text"}}}}
-    assert semantic_text_warnings("i", {"body": plain["body"]}) == []
-    assert ["--remove-tags" in line for line in semantic_text_warnings("i", plain)] == [True]
+    assert warnings({"body": plain["body"]}) == []
+    assert ["--remove-tags" in line for line in warnings(plain)] == [True]
     multi_field = {"body": {"type": "text", "fields": {"meaning": {"type": "semantic_text"}}}}
-    assert semantic_text_warnings("i", multi_field) == semantic_text_warnings("i", plain)
+    assert warnings(multi_field) == warnings(plain)
     copying = plain | {"body": {"type": "text", "copy_to": ["about.x"]}}
-    assert "every tag write" in semantic_text_warnings("i", copying)[1]
+    assert "every tag write" in warnings(copying)[1]
+
+
+def test_a_lookup_leaves_out_a_state_index_that_its_pattern_matches(owner, state, index):
+    # A pattern that begins with a dot matches hidden indices too.
+    hidden = State(state.engine, f".{index}-state")
+    names = hidden.index, f".{index}-open", f".{index}-blocked"
+    try:
+        hidden.ensure()
+        for name in names[1:]:
+            owner.fill(name, texts(2))
+        with owner.blocked(names[2], "read"):
+            lookup = Lookup(hidden, Watch(key=f".{index}-*", watch_id="w", version="v"))
+        assert ([part.indices for part in lookup.parts], lookup.counts) == ([names[1]], [2])
+    finally:
+        owner.call("DELETE", f"/{','.join(names)}", ignore_unavailable="true")

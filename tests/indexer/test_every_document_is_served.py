@@ -13,6 +13,7 @@ from attentionrank_indexer.documents.writes import Written
 from attentionrank_indexer.progress import batch as batches
 from attentionrank_indexer.progress.batch_planner import MAX_BATCH, Planner
 from attentionrank_indexer.progress.ledger import Ledger
+from attentionrank_indexer.watches.field_ownership import FieldOwner
 from attentionrank_indexer.watches.watch import Watch
 from tests.support.steps import is_current
 
@@ -111,8 +112,8 @@ class System:
     def get(self, model, key):
         return WATCH
 
-    def get_many(self, model, keys):
-        return dict.fromkeys(keys, SimpleNamespace(watch_id="w"))
+    def get_many(self, model, keys, on_error=None):
+        return dict.fromkeys(keys, SimpleNamespace(watch_id="w")) if model is FieldOwner else {}
 
     def update(self, model, key, change):
         change(self.ledger)

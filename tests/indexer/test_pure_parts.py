@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attentionrank_indexer.cluster.client import judge
-from attentionrank_indexer.cluster.dialect import Dialect, unsupported_setting
+from attentionrank_indexer.cluster.dialect import Dialect
+from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.corpus.renewal import is_due
 from attentionrank_indexer.errors import Blocked, Forbidden, Refused, Unavailable
 from attentionrank_indexer.ingest.logstash import logstash_filter
 from attentionrank_indexer.progress.seq_ranges import coarsened, merged, width, within, without
-from attentionrank_indexer.watches.readable_text import unreadable_text
+from attentionrank_indexer.watches.index_modes import refuse_mode
 from attentionrank_indexer.watches.snapshot import Drift, Snapshot
 from attentionrank_indexer.watches.vector_faults import vector_warnings
 from attentionrank_indexer.watches.watch import Watch
@@ -92,14 +93,18 @@ def test_opensearch_may_report_a_version_of_elasticsearch(number):
 )
 def test_index_modes_that_cannot_be_followed_or_updated(setting):
     name, value = setting.split("=")
-    settings, watch = {f"index.{name}": value}, Watch(key="a", watch_id="a", version="a")
-    assert unreadable_text(watch, settings, {}) or unsupported_setting(settings)
-    assert not unsupported_setting({f"index.{name}": "standard"})
+    with pytest.raises(Refused):
+        check_mode({f"index.{name}": value})
+    check_mode({f"index.{name}": "standard"})
+
+
+def check_mode(settings):
+    refuse_mode(Watch(key="a", watch_id="a", version="a"), Index("a", settings, True, None, {}), {})
 
 
 def test_an_opensearch_follower_is_refused_by_name():
-    leader = {"index.plugins.replication.follower.leader_index": "remote:articles"}
-    assert "follower" in unsupported_setting(leader)
+    with pytest.raises(Refused, match="follower"):
+        check_mode({"index.plugins.replication.follower.leader_index": "remote:articles"})
 
 
 @pytest.mark.parametrize(

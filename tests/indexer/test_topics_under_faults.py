@@ -15,8 +15,9 @@ from attentionrank_indexer.corpus.snapshots import Snapshotter
 from attentionrank_indexer.corpus.tables import StoredTables, unpack
 from attentionrank_indexer.corpus.topics import load_lists
 from attentionrank_indexer.errors import Unavailable
-from attentionrank_indexer.operations.lifecycle import request_refit, set_paused
+from attentionrank_indexer.operations.lifecycle import end_watch, request_refit, set_paused
 from attentionrank_indexer.progress.batch import run_batch
+from attentionrank_indexer.watches.kept_analyses import StoredAnalysis
 from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.tagging.loading import WatchExtractors
 from attentionrank_worker.teaching.answers import Answer, store_answers
@@ -110,6 +111,39 @@ def work(idle, owner, state, index):
     return work
 
 
+def test_a_watch_that_ends_while_its_sample_is_read_leaves_no_vector(idle, owner, state, index):
+    owner.fill(index, news.sources(28, *SECTIONS))
+    idle("backfill", index, "--fields", "text", "--profile", "turbo")
+    work = Work(state, owner, index)
+    watch, task = work.watch, work.next_task()
+
+    def count_after_the_end(*arguments):
+        end_watch(state, watch, forget=True)
+        counter.count = extractor.count
+        return counter.count(*arguments)
+
+    extractor = work.extractors.get(watch)
+    counter = SimpleNamespace(batches=extractor.batches, count=count_after_the_end)
+    run_counting(state, task, lambda _: counter)
+    state.engine.refresh(state.index)
+    assert state.keys(StoredAnalysis, watch.watch_id) == state.keys(Piece, watch.watch_id) == []
+
+
+def test_a_fit_that_began_on_a_sample_just_replaced_does_not_wait_for_ever(work, idle):
+    """The dispatcher's copy of a watch can be a moment older than the snapshot it has published."""
+    replaced = work.watch.snapshot
+    work.swap_cooking_for_sport()
+    work.publish()
+    idle("backfill", work.index, "--topic-count", 3)
+    follower, work.snapshotter = work.follower(), Snapshotter(work.state)
+    follower.watch = follower.watch.model_copy(update={"snapshot": replaced})
+    work.snapshotter.update(follower, [], [])
+    assert work.state.get(Sampling, work.watch.watch_id).snapshot.number == replaced.number
+    work.publish()  # It gives that sampling up,
+    work.publish()  # and fits the present sample.
+    assert work.watch.has_snapshot and work.watch.snapshot.number > replaced.number
+
+
 def test_an_index_that_is_closed_for_a_moment_does_not_pass_for_an_empty_one(work, monkeypatch):
     listed, state = work.listed, work.state
     work.teach(EXAMPLE, min(listed))
@@ -170,8 +204,7 @@ def test_a_resized_copy_keeps_the_sample_an_edited_example_and_an_unfinished_ret
 
     watch = work.watch
     assert (
-        len(list(fitting.read_sample(work.state, Lookup(work.state.engine, watch), watch.snapshot)))
-        == 111
+        len(list(fitting.read_sample(work.state, Lookup(work.state, watch), watch.snapshot))) == 111
     )
     request_refit(work.state, index)
     work.publish()

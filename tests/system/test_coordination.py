@@ -1,15 +1,16 @@
 """What the processes tell each other, on a real Redis."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
 import redis
 
 from attentionrank_indexer.corpus.sample import Counting
 from attentionrank_indexer.errors import Obstacle
-from attentionrank_worker.dispatch.heartbeat import Heartbeat
+from attentionrank_worker.dispatch import process
 from attentionrank_worker.queue import coordination as module
-from attentionrank_worker.queue.coordination import Coordination, DispatcherReport, WatchReport
+from attentionrank_worker.queue.coordination import Coordination, WatchReport
 from attentionrank_worker.queue.messages import Message
 from attentionrank_worker.settings import Settings
 
@@ -32,8 +33,8 @@ def shared(broker, request):
 @pytest.fixture
 def wait(monkeypatch):
     """Moves Redis's clock on, as the processes see it."""
-    skipped, now = [], module._now
-    monkeypatch.setattr(module, "_now", lambda client: now(client) + sum(skipped))
+    skipped, now = [], Coordination._now
+    monkeypatch.setattr(Coordination, "_now", lambda self: now(self) + sum(skipped))
     return skipped.append
 
 
@@ -86,8 +87,8 @@ def test_a_task_of_a_newer_release_is_passed_over(shared):
 def test_holds_double_to_a_limit_and_start_again_after_a_success(shared, wait):
     def next_hold(back_off=True):
         shared.hold("w", "i", Obstacle("Busy.", needs_person=False), back_off)
-        hold = shared.holds(lately=True)[0]
-        assert (hold.reason, hold.needs_person) == ("Busy.", False)
+        hold = shared.recent_holds()[0]
+        assert hold.obstacle == Obstacle("Busy.", needs_person=False)
         wait(hold.seconds + 0.01)
         assert shared.holds() == []
         return hold.seconds
@@ -100,15 +101,20 @@ def test_holds_double_to_a_limit_and_start_again_after_a_success(shared, wait):
 def test_uncounted_attempts_and_reports_arrive_and_a_flush_only_forgets(shared, client, request):
     obstacles = {"a": Obstacle("Closed."), "b": Obstacle("Busy.", needs_person=False)}
     shared.uncount("1")
-    shared.publish(DispatcherReport(watches={"w": WatchReport.of(obstacles)}))
-    assert (shared.uncounted(), shared.report().watches["w"].as_obstacles()) == ({"1"}, obstacles)
+    shared.publish({"w": WatchReport(obstacles=obstacles)})
+    assert (shared.uncounted(), shared.reports()["w"].obstacles) == ({"1"}, obstacles)
     client.delete(*client.keys(f"{request.node.name}:*"))
-    assert (shared.uncounted(), shared.report(), shared.lead("a")) == (set(), None, True)
+    assert (shared.uncounted(), shared.reports(), shared.lead("a")) == (set(), None, True)
 
 
-def test_the_heartbeat_falls_silent_when_the_dispatcher_stops_moving():
-    beats = []
+def test_the_heartbeat_falls_silent_when_the_dispatcher_stops_moving(
+    search, broker, monkeypatch, capfd
+):
+    settings = Settings(_env_file=None, search_url=search.url, broker_url=broker.url, timeout=20)
+    dispatcher, started, beats = process.Dispatcher(settings), time.monotonic(), []
     for still_for in (0, 50, 70):
-        moved = time.monotonic() - still_for
-        Heartbeat(lambda at=moved: at, 60, lambda s=still_for: beats.append(s)).beat_if_moving()
-    assert beats == [0, 50]
+        clock = SimpleNamespace(monotonic=lambda at=started + still_for: at)
+        monkeypatch.setattr(process, "time", clock)
+        dispatcher.beat_if_moving()
+        beats.append(capfd.readouterr().out)
+    assert beats == [".", ".", ""]

@@ -1,5 +1,7 @@
 """Documents and machines that make the model fail."""
 
+import pytest
+
 from harness.owner import eventually, sample
 
 
@@ -21,8 +23,9 @@ def test_poison_documents_are_narrowed_down_and_can_be_retried(idle, owner, inde
     assert "heat pump" not in worker.log.read_text()
 
 
-def test_a_poison_document_does_not_stop_the_df_sample(idle, owner, index, tmp_path):
-    owner.fill(index, sample(110) | {"bad": {"text": "It KILLS."}})
+@pytest.mark.parametrize("poison", ["KILLS", "RAISES"])
+def test_a_poison_document_does_not_stop_the_df_sample(idle, owner, index, tmp_path, poison):
+    owner.fill(index, sample(110) | {"bad": {"text": f"It {poison}."}})
     with idle.worker(tmp_path, rigs="poison,brisk"):
         idle("watch", index, "--fields", "text")
         assert eventually(lambda: idle.status(index)["df"])["documents"] == 110

@@ -124,8 +124,12 @@ def test_a_sample_is_drawn_again_when_its_index_is_replaced(dispatch, owner, sta
 
 
 def test_a_first_sample_takes_every_process_and_a_renewal_only_one(
-    dispatch, owner, state, index, wait
+    dispatch, owner, state, index, wait, monkeypatch
 ):
+    # Nobody renews the leases here, so Redis's clock stands still.
+    now = time.time()
+    monkeypatch.setattr(Coordination, "_now", lambda _: now)
+
     def counting():
         wait(5)
         assert dispatch.scheduler.tick()
@@ -186,7 +190,7 @@ def test_an_error_in_one_watch_stalls_no_other(dispatch, owner, state, index, mo
     monkeypatch.setattr(Follower, "update", update_or_fail)
     dispatch.until(lambda: dispatch.sent)
     assert [task.watch for task in dispatch.lane("live")] == [healthy]
-    causes = {name: str(w.obstacles) for name, w in dispatch.coordination.report().watches.items()}
+    causes = {name: str(w.obstacles) for name, w in dispatch.coordination.reports().items()}
     assert "KeyError" in causes[buggy] and "private" not in causes[buggy]
     assert "damaged" in causes[damaged]
 
@@ -224,8 +228,8 @@ def test_idle_watches_share_their_polling(dispatch, idle, owner, state, index, p
 
     proxy.requests.clear()
     assert len(idle.but(search_url=proxy.url)("status", "--json").json["watches"]) == 10
-    # Two of a watch's five requests tell whether it owes a renewal.
-    assert len(proxy.requests) < 5 * 10 + 10
+    # For each watch, one request resolves its alias and one counts its stamps.
+    assert len(proxy.requests) < 2 * 10 + 10
 
 
 def test_fresh_writes_get_turns_behind_a_mass_update(owner, state, index):

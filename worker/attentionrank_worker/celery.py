@@ -25,9 +25,8 @@ app.steps["worker"].add(SuperviseDispatcher)
 def _runner() -> Runner:
     """The runner of this pool process, made after the fork."""
     settings = load_settings()
-    return Runner(
-        settings, settings.threads or max(1, available_cores() // app.conf.worker_concurrency)
-    )
+    share_of_cores = max(1, available_cores() // app.conf.worker_concurrency)
+    return Runner(settings, settings.threads or share_of_cores)
 
 
 def _run(message: str) -> None:
@@ -38,10 +37,6 @@ def _before_fork(sender: Any, **_: Any) -> None:
     app.conf.worker_concurrency = sender.concurrency
     # Our own matrix products are tiny; a pool of BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def _after_fork(**_: Any) -> None:
-    _runner()
 
 
 def _log(loglevel: int | None = None, **_: Any) -> None:
@@ -71,6 +66,6 @@ def run_until_told_to_stop(settings: Settings, concurrency: int | None) -> bool:
 
 app.task(name=TASK_NAME)(_run)
 signals.worker_init.connect(_before_fork)
-signals.worker_process_init.connect(_after_fork)
+signals.worker_process_init.connect(lambda **_: _runner(), weak=False)
 signals.setup_logging.connect(_log)
 signals.worker_ready.connect(_ready)

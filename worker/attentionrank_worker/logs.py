@@ -14,13 +14,12 @@ from attentionrank_worker.errors import BrokerError, WorkerError
 def describe(error: BaseException) -> str:
     """An unexpected error's type and place. Its message could quote a document."""
     frames = traceback.extract_tb(error.__traceback__)[-3:]
-    return f"{type(error).__name__} in " + " < ".join(
-        f"{f.name}:{f.lineno}" for f in reversed(frames)
-    )
+    places = " < ".join(f"{frame.name}:{frame.lineno}" for frame in reversed(frames))
+    return f"{type(error).__name__} in {places}"
 
 
 def as_obstacle(error: Exception) -> Obstacle:
-    """What `status` and the log may say of any error."""
+    """Turn any error into an obstacle whose cause is fit for `status` and the log."""
     if isinstance(error, BrokerError):
         return Obstacle(str(error), needs_person=False)
     if isinstance(error, IndexerError | WorkerError):
@@ -41,11 +40,9 @@ class _Formatter(logging.Formatter):
             "process": record.process,
             "message": record.getMessage() + (f" ({describe(error)})" if error else ""),
         }
-        return (
-            json.dumps(entry | {"logger": record.name})
-            if self._as_json
-            else " ".join(map(str, entry.values()))
-        )
+        if self._as_json:
+            return json.dumps(entry | {"logger": record.name})
+        return " ".join(map(str, entry.values()))
 
 
 def set_up_logging(log_format: str, level: int = logging.INFO) -> None:

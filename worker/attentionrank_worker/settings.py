@@ -62,8 +62,8 @@ class Settings(BaseSettings):
                     ) from error
         return values
 
-    def connection(self) -> Connection:
-        return Connection(
+    def state(self) -> State:
+        connection = Connection(
             url=self.search_url.get_secret_value(),
             username=self.username,
             password=self.password.get_secret_value() if self.password else None,
@@ -75,9 +75,7 @@ class Settings(BaseSettings):
             aws_region=self.aws_region,
             timeout=self.timeout,
         )
-
-    def state(self) -> State:
-        return State(Engine(self.connection()), self.state_index)
+        return State(Engine(connection), self.state_index)
 
 
 def load_settings() -> Settings:

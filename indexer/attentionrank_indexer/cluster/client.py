@@ -3,7 +3,7 @@
 import json
 import time
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -26,7 +26,7 @@ from attentionrank_indexer.errors import (
 
 Json = dict[str, Any]
 ML = "/_plugins/_ml"
-"""Where the paths of OpenSearch's ML Commons plugin begin."""
+"""The prefix of the paths of OpenSearch's ML Commons plugin."""
 
 warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
 
@@ -34,6 +34,7 @@ _BLOCKS = {
     "cluster_block_exception": "A block on the index or the cluster stops this. Lift it, or free disk space.",
     "index_closed_exception": "The index is closed. Open it.",
 }
+_NOT_AN_ENGINE = "{} does not answer as OpenSearch or Elasticsearch. Check the URL."
 # Other reasons can quote a document.
 _QUOTABLE = (
     "parsing_exception",
@@ -93,9 +94,8 @@ class Engine:
         """The unparsed reply to a read of these documents, from the primaries where it can be."""
         is_possible = self._takes_primary and self.dialect.is_opensearch
         body = json.dumps({"docs": addresses}).encode()
-        return self._send(
-            "POST", path(index, "_mget"), body, {"preference": "_primary"} if is_possible else {}
-        )
+        params = {"preference": "_primary"} if is_possible else {}
+        return self._send("POST", path(index, "_mget"), body, params)
 
     def search(
         self,
@@ -123,8 +123,8 @@ class Engine:
             # Elasticsearch passes over a forbidden index as it does a closed one.
             with suppress(Missing, Blocked):
                 self.request("POST", url, {"size": 0})
-        whole = shards["successful"] == shards["total"] and (shard is None or shards["total"] == 1)
-        if not partial and (reply["timed_out"] or shards["failed"] or not whole):
+        lacks_shard = shard is not None and shards["total"] != 1
+        if not partial and (lacks_shard or not is_whole(reply)):
             raise Unavailable(
                 f"A search of {index} gave partial results. Check the cluster's health."
             )
@@ -163,12 +163,7 @@ class Engine:
             )
 
     def _send(
-        self,
-        method: str,
-        url: str,
-        body: bytes | None,
-        query: Mapping[str, Any],
-        kind: str = "json",
+        self, method: str, url: str, body: bytes | None, query: Json, kind: str = "json"
     ) -> str:
         self.last_request = time.monotonic()
         headers = {"content-type": f"application/{kind}"}
@@ -182,12 +177,7 @@ class Engine:
         with suppress(ValueError):
             if isinstance(reply := json.loads(text), dict):
                 return reply
-        raise self._not_an_engine()
-
-    def _not_an_engine(self) -> Refused:
-        return Refused(
-            f"{self.address} does not answer as OpenSearch or Elasticsearch. Check the URL."
-        )
+        raise Refused(_NOT_AN_ENGINE.format(self.address))
 
     def _translate(self, error: Exception, request: str) -> IndexerError:
         if isinstance(error, exceptions.SSLError):
@@ -206,13 +196,13 @@ class Engine:
                 f"Cannot reach the cluster at {self.address}. Start it, or set ATTENTIONRANK_SEARCH_URL."
             )
         if not isinstance(error, exceptions.TransportError):
-            return self._not_an_engine()
+            return Refused(_NOT_AN_ENGINE.format(self.address))
         detail = error.info.get("error") if isinstance(error.info, dict) else None
         return judge(int(error.status_code), detail if isinstance(detail, dict) else {}, request)
 
 
 def judge(status: int, error: Json, request: str) -> IndexerError:
-    """What an error status means, for a request or for one item of a bulk."""
+    """Our error for the error status of a request, or of one item of a bulk."""
     cause = (error.get("root_cause") or [error])[0]
     kind = cause.get("type", f"status {status}")
     if kind in _BLOCKS:
@@ -259,6 +249,16 @@ def raise_if_forbidden(error: Json, request: str) -> None:
     """Raise `Forbidden` if one document or shard was forbidden, in a reply with status 200."""
     if isinstance(judged := judge(500, error, request), Forbidden):
         raise judged
+
+
+def is_whole(reply: Json) -> bool:
+    """Whether every shard has answered a search."""
+    shards = reply["_shards"]
+    return not (reply["timed_out"] or shards["failed"] or shards["successful"] != shards["total"])
+
+
+def exists(field: str) -> Json:
+    return {"exists": {"field": field}}
 
 
 def all_of(*filters: Json | None) -> Json:

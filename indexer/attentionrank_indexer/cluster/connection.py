@@ -79,11 +79,8 @@ class Connection:
 
     def _host(self, url: SplitResult) -> dict[str, Any]:
         secure = url.scheme == "https"
-        host = {
-            "host": url.hostname,
-            "port": url.port or (443 if secure else 80),
-            "url_prefix": url.path,
-        }
+        port = url.port or (443 if secure else 80)
+        host = {"host": url.hostname, "port": port, "url_prefix": url.path}
         return host | ({"use_ssl": True, "ssl_context": self._tls()} if secure else {})
 
     def _authorization(self) -> dict[str, str]:

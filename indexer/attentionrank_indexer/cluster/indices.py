@@ -1,4 +1,4 @@
-"""What a name stands for right now: concrete indices, their filters and their blocks."""
+"""Resolve a name to its concrete indices, with their filters and their blocks."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from attentionrank_indexer.cluster.sizes import name_groups
 from attentionrank_indexer.errors import Blocked, Missing
 
 Metadata = dict[str, Json]
-"""What the cluster state says of each index, by the index's name."""
+"""Each index's entry in the cluster state, by the index's name."""
 
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _LENIENT = {"ignore_unavailable": "true", "expand_wildcards": "open,closed"}
@@ -45,10 +45,12 @@ class Index:
     @property
     def refresh_interval(self) -> float | None:
         """The seconds between refreshes, or None if the owner has turned refresh off."""
-        match = re.fullmatch(
-            r"([\d.]+)\s*([a-z]*)", self.settings.get("index.refresh_interval", "1s").lower()
-        )
+        match = re.fullmatch(r"([\d.]+)\s*([a-z]*)", self.setting("refresh_interval") or "1s")
         return float(match[1]) * _SECONDS.get(match[2], 1) if match else None
+
+    def setting(self, name: str) -> str:
+        """The value of `index.NAME` in lower case, or "" if it is not set."""
+        return str(self.settings.get(f"index.{name}", "")).lower()
 
     def block(self, *kinds: str) -> str | None:
         """The setting of the first of these blocks that the index has."""
@@ -145,9 +147,8 @@ def _resolve_member(engine: Engine, name: str, index: str, facts: Json) -> Index
 
 def _routes(engine: Engine, name: str, **params: str) -> Json:
     wanted = "indices,shards.index,shards.shard"
-    return engine.request(
-        "GET", path(name, "_search_shards"), filter_path=wanted, **_LENIENT, **params
-    )
+    url = path(name, "_search_shards")
+    return engine.request("GET", url, filter_path=wanted, **_LENIENT, **params)
 
 
 def _reached(routes: Json) -> dict[str, set[int]]:
@@ -162,16 +163,15 @@ def _index(
     name: str, facts: Json, alias_filter: Json | None = None, shards: set[int] | None = None
 ) -> Index:
     terms = {int(number): term for number, term in facts["primary_terms"].items()}
-    if shards:
-        terms = {number: term for number, term in terms.items() if number in shards}
-    settings = dict(_flat(facts["settings"]))
-    return Index(name, settings, facts["state"] == "open", alias_filter, terms)
+    reached = {number: term for number, term in terms.items() if not shards or number in shards}
+    return Index(
+        name, dict(_flat(facts["settings"])), facts["state"] == "open", alias_filter, reached
+    )
 
 
 def _flat(settings: Json, prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in settings.items():
-        yield from (
-            _flat(value, f"{prefix}{name}.")
-            if isinstance(value, dict)
-            else [(prefix + name, value)]
-        )
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

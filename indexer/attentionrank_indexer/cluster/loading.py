@@ -43,10 +43,8 @@ def load(
     for bulk in in_groups(documents, _share_of_bulk):
         lines = (line for id_, source in bulk for line in ({action: {"_id": id_}}, source))
         for (id_, _), item in zip(bulk, engine.bulk(index, lines), strict=True):
-            yield (
-                id_,
-                judge(item["status"], item["error"], "the document") if "error" in item else None,
-            )
+            error = item.get("error")
+            yield id_, judge(item["status"], error, "the document") if error else None
 
 
 def _share_of_bulk(document: tuple[str, Json]) -> int:

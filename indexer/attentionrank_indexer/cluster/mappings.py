@@ -1,6 +1,7 @@
 """Read an index's mapping, and list its fields."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 from attentionrank_indexer.cluster.client import Engine, Json, path
 
@@ -9,11 +10,16 @@ def get_mapping(engine: Engine, index: str) -> Json:
     return dict(engine.request("GET", path(index, "_mapping"))[index]["mappings"])
 
 
-def field_definitions(properties: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
+def field_definitions(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
     """The dotted name and the definition of each field and object, at any depth."""
-    for name, definition in properties.items():
+    for name, definition in mapping.get("properties", {}).items():
         yield prefix + name, definition
-        yield from field_definitions(definition.get("properties", {}), f"{prefix}{name}.")
+        yield from field_definitions(definition, f"{prefix}{name}.")
+
+
+def paths_down_to(field: str) -> list[str]:
+    """The paths of the objects that a field lies within, outermost first, and then its own."""
+    return list(accumulate(field.split("."), "{}.{}".format))
 
 
 def types_of(definition: Json) -> set[str]:

@@ -56,9 +56,5 @@ def _document_bytes(copy: Json) -> int:
 
 
 def _is_serving_primary(copy: Json) -> bool:
-    routing = copy["routing"]
-    return (
-        routing["primary"]
-        and routing["state"] in ("STARTED", "RELOCATING")
-        and {"commit", "seq_no"} <= copy.keys()
-    )
+    is_running = copy["routing"]["state"] in ("STARTED", "RELOCATING")
+    return copy["routing"]["primary"] and is_running and {"commit", "seq_no"} <= copy.keys()

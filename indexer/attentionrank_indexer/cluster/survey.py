@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of
 from attentionrank_indexer.cluster.indices import Index, Metadata, read_metadata, resolve
@@ -70,15 +71,11 @@ class Survey:
         """The name's indices as of the last poll, closed ones included."""
         if name in self._name_errors:
             raise self._name_errors[name].with_traceback(None)
-        return [self._member(index) for index in self._indices[name]]
+        return list(map(self._member, self._indices[name]))
 
     def _member(self, index: Index) -> Member:
-        shards = [
-            shard
-            for shard in self._shards.get(index.name, [])
-            if shard.uuid == index.uuid and shard.number in index.terms
-        ]
-        error = self._index_errors.get(index.name)
+        running, error = self._shards.get(index.name, []), self._index_errors.get(index.name)
+        shards = [s for s in running if s.uuid == index.uuid and s.number in index.terms]
         return Member(index, shards, str(error) if error else None)
 
     def _read_layout(self, names: Collection[str]) -> None:
@@ -108,12 +105,8 @@ class Survey:
             for shard in started_shards(self._engine, names):
                 shards.setdefault(shard.index, []).append(shard)
 
-        reachable = {
-            index.name
-            for indices in self._indices.values()
-            for index in indices
-            if index.is_open and not index.block("metadata")
-        }
+        indices = chain.from_iterable(self._indices.values())
+        reachable = {i.name for i in indices if i.is_open and not i.block("metadata")}
         for group in name_groups(sorted(reachable)):
             _ask_together(group, add_shards, errors)
         if any(isinstance(error, Missing | Blocked) for error in errors.values()):
@@ -145,16 +138,14 @@ class Searchable:
 
 
 def searchable(name: str, query: Json | None, members: list[Member]) -> list[Searchable]:
-    """What to search: the name, or else its readable members, as any other fails a search."""
+    """The parts to search: the name, or else its readable members, as any other fails a search."""
     if not any(member.read_obstacle for member in members if member.index.is_open):
         return [Searchable(name, all_of(query))]
     readable = [member.index for member in members if not member.read_obstacle]
     unfiltered = name_groups(index.name for index in readable if not index.filter)
-    return [
-        *(Searchable(",".join(group), all_of(query)) for group in unfiltered),
-        *(
-            Searchable(index.name, all_of(index.filter, query))
-            for index in readable
-            if index.filter
-        ),
-    ]
+    parts = [Searchable(",".join(group), all_of(query)) for group in unfiltered]
+    return parts + [Searchable(i.name, all_of(i.filter, query)) for i in readable if i.filter]
+
+
+def population(engine: Engine, parts: list[Searchable]) -> list[int]:
+    return [engine.count(part.indices, part.query) for part in parts]

@@ -12,6 +12,8 @@ from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
+JUST_RENEWED = "The df snapshot has just been renewed. Try again."
+
 
 class Piece(StateRecord):
     """One piece of a blob. Its key is the blob's key, followed by the piece's number."""
@@ -21,10 +23,17 @@ class Piece(StateRecord):
     pieces: int
 
 
+def compress(value: object) -> str:
+    return b64encode(zlib.compress(json.dumps(value).encode(), 1)).decode()
+
+
+def decompress(packed: str) -> Any:
+    return json.loads(zlib.decompress(b64decode(packed)))
+
+
 def store_blob(state: State, watch: Watch, value: object) -> str:
     """Store a value, and return a new key for it, so a blob never changes and can be cached."""
-    key = f"{watch.watch_id}:{uuid4().hex[:12]}"
-    packed = b64encode(zlib.compress(json.dumps(value).encode(), 1)).decode()
+    key, packed = f"{watch.watch_id}:{uuid4().hex[:12]}", compress(value)
     pieces = ceil(len(packed) / REQUEST_BYTES)
     for place in range(pieces):
         piece = packed[place * REQUEST_BYTES : (place + 1) * REQUEST_BYTES]
@@ -35,7 +44,12 @@ def store_blob(state: State, watch: Watch, value: object) -> str:
 def load_blob(state: State, key: str) -> Any:
     first = _piece(state, key, 0)
     others = (_piece(state, key, place).packed for place in range(1, first.pieces))
-    return json.loads(zlib.decompress(b64decode("".join([first.packed, *others]))))
+    return decompress("".join([first.packed, *others]))
+
+
+def delete_blob(state: State, key: str) -> None:
+    state.engine.refresh(state.index)  # Or a blob that was just stored would not be listed.
+    state.delete(Piece, state.keys(Piece, prefix=f"{key}:"))
 
 
 def blob_of(piece_key: str) -> str:
@@ -45,5 +59,5 @@ def blob_of(piece_key: str) -> str:
 def _piece(state: State, key: str, place: int) -> Piece:
     piece = state.get(Piece, f"{key}:{place}")
     if piece is None:
-        raise Unavailable("The df snapshot has just been renewed. Try again.")
+        raise Unavailable(JUST_RENEWED)
     return piece

@@ -3,19 +3,21 @@
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from attentionrank_indexer.corpus.blobs import load_blob
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address, Content, short_hash
 from attentionrank_indexer.documents.facet_fields import TOPICS
 from attentionrank_indexer.documents.similarity_hash import are_similar
+from attentionrank_indexer.errors import Conflict
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.snapshot import FittedTopics
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
 Labeller = Literal["person", "model"]
+NEWER_ANSWER = "This document has a newer answer, which stays."
 _SECONDS_WITHOUT_DOCUMENT = 30 * 86400
 """How long an example waits for its document, which a reload or a reindex may bring back."""
 
@@ -60,6 +62,18 @@ class Example(StateRecord):
             at=time.time(),
         )
 
+    def is_answered_since(self, time: float) -> bool:
+        return self.by == "person" and self.at > time
+
+    def add_heirs(self, heirs: Mapping[str, Sequence[str]]) -> None:
+        """Add the ids that take over from topics which leave the list.
+
+        The old id stays too, in case that topic comes back.
+        """
+        self.topics = sorted(
+            {*self.topics, *(h for id_ in self.topics for h in heirs.get(id_, ()))}
+        )
+
     def belongs_to(self, content: Content, exists: Callable[[Address], bool]) -> bool:
         """Whether a document with this example's id is the one that was taught.
 
@@ -85,17 +99,22 @@ def stored_examples(state: State, watch: StateRecord, field: str | None = None) 
     return sorted((e for e in examples if field in (None, e.field)), key=lambda e: e.at)
 
 
-def store_examples(state: State, examples: Sequence[Example]) -> None:
-    """Store examples. A model's answer never replaces a person's."""
-    state.put_many([example for example in examples if example.by == "person"])
+def store_examples(state: State, examples: Sequence[Example], seen: float | None = None) -> None:
+    """Store examples. A model's answer never replaces a person's.
+
+    With `seen`, a person's answer from after that time stays too, and raises `Conflict`.
+    """
+
+    def replace(stored: Example, newer: Example) -> None:
+        if seen is not None and stored.is_answered_since(seen):
+            raise Conflict(NEWER_ANSWER)
+        if newer.by == "person" or stored.by == "model":
+            _set_fields(stored, dict(newer))
+
+    state.put_many([example for example in examples if example.by == "person" and seen is None])
     for example in examples:
-        if example.by == "model" and not state.create(example):
-            state.update(Example, example.key, partial(_replace_models_answer, newer=example))
-
-
-def _replace_models_answer(stored: Example, newer: Example) -> None:
-    if stored.by == "model":
-        _set_fields(stored, dict(newer))
+        if (example.by == "model" or seen is not None) and not state.create(example):
+            state.update(Example, example.key, partial(replace, newer=example))
 
 
 def forget_examples(state: State, watch: Watch, by: Labeller | None = None) -> int:
@@ -103,22 +122,6 @@ def forget_examples(state: State, watch: Watch, by: Labeller | None = None) -> i
     examples = [example for example in stored_examples(state, watch) if by in (None, example.by)]
     state.delete(Example, [example.key for example in examples])
     return len({example.address for example in examples if example.missing_since is None})
-
-
-def add_heirs(state: State, watch: Watch, field: str, heirs: Mapping[str, Sequence[str]]) -> bool:
-    """Give the examples of topics that leave the list the ids of those that stay above them.
-
-    An example keeps the old id too, in case that topic comes back. Returns whether any changed.
-    """
-
-    def with_heirs(example: Example) -> list[str]:
-        return sorted({*example.topics, *(h for id_ in example.topics for h in heirs.get(id_, ()))})
-
-    examples = stored_examples(state, watch, field) if heirs else []
-    changed = [e for e in examples if set(with_heirs(e)) != set(e.topics)]
-    for example in changed:
-        state.update(Example, example.key, lambda now: setattr(now, "topics", with_heirs(now)))
-    return bool(changed)
 
 
 def locate(examples: Sequence[Example], lookup: Lookup) -> list[tuple[Example, Hit]]:
@@ -182,15 +185,41 @@ def fitted_examples(state: State, fitted: FittedTopics | None) -> list[Example]:
     return list(map(Example.model_validate, stored))
 
 
-def count_unapplied(state: State, watch: Watch) -> int:
-    """The number of documents whose example was stored, changed or forgotten since the last fit."""
+class ExampleChange(NamedTuple):
+    """One record before and after it was stored, changed or forgotten."""
 
-    def said(examples: Iterable[Example]) -> set[tuple[object, ...]]:
-        taught = (example for example in examples if example.field in watch.fit_versions)
-        return {(e.id, e.similarity_hash, e.field, *sorted(e.topics)) for e in taught}
+    before: Example | None
+    after: Example | None
 
-    fitted = (example for fit in watch.fits.values() for example in fitted_examples(state, fit))
-    return len({change[0] for change in said(fitted) ^ said(stored_examples(state, watch))})
+    @property
+    def example(self) -> Example:
+        return next(filter(None, self))
+
+
+def unapplied_examples(state: State, watch: Watch) -> list[ExampleChange]:
+    """The differences between the stored examples and those that the last fits saw."""
+    fits = map(watch.last_fit, watch.fit_versions)
+    fitted = {example.key: example for fit in fits for example in fitted_examples(state, fit)}
+    stored = {e.key: e for e in stored_examples(state, watch) if e.field in watch.fit_versions}
+
+    def said(example: Example | None) -> object:
+        return example and (example.similarity_hash, sorted(example.topics))
+
+    changes = (ExampleChange(fitted.get(key), stored.get(key)) for key in fitted | stored)
+    return [change for change in changes if said(change.before) != said(change.after)]
+
+
+def count_documents(changes: Iterable[ExampleChange]) -> int:
+    return len({change.example.address for change in changes})
+
+
+def revert_examples(state: State, changes: Sequence[ExampleChange]) -> list[ExampleChange]:
+    """Take these changes back, but for any that a later answer has replaced. Returns what it did."""
+    now = {k: e.at for k, e in state.get_many(Example, [c.example.key for c in changes]).items()}
+    changes = [c for c in changes if now.get(c.example.key) == (c.after.at if c.after else None)]
+    state.put_many([change.before for change in changes if change.before])
+    state.delete(Example, [change.example.key for change in changes if not change.before])
+    return [ExampleChange(after, before) for before, after in changes]
 
 
 class ExampleTopics:
@@ -206,7 +235,7 @@ class ExampleTopics:
     def load(cls, state: State, watch: Watch) -> Self:
         fits = map(watch.last_fit, watch.fit_versions)
         examples = [example for fit in fits for example in fitted_examples(state, fit)]
-        return cls(examples, partial(Lookup, state.engine, watch))
+        return cls(examples, partial(Lookup, state, watch))
 
     def of(self, content: Content, field: str) -> list[str] | None:
         """The ids that a document was taught in that field's list. None if it is no example of it."""

@@ -49,7 +49,7 @@ class Fitting(BaseModel):
 class SampledDocument:
     hit: Hit
     sketch: Any | None
-    """What the encoder said of its text. None if it must be read again."""
+    """The encoder's summary of the text, without words. None if the text must be read again."""
     example: Example | None = None
 
 
@@ -134,7 +134,7 @@ class _FitRun:
         readable = {m.index.uuid for m in self._members if not m.read_obstacle}
         if (self._members and not readable) or not readable.issuperset(sampling.drawn_from):
             raise Unavailable("The topics wait for an index that cannot be read now.")
-        self._lookup = lookup = Lookup(state.engine, watch)
+        self._lookup = lookup = Lookup(state, watch)
         is_topics = field == TOPICS.name
         # The owner's labels teach the topics alone.
         self._marking = watch if is_topics else watch.model_copy(update={"label_field": None})
@@ -189,14 +189,15 @@ class _FitRun:
     def _earlier(self) -> Earlier | None:
         watch, request = self._watch, self._request
         # A found tree that the owner has handed back as their list goes on with its model.
-        last = self._last or (None if request.new_list else self._in_use)
+        goes_on = self._stored if watch.origin_of(self._field) == "given" else self._in_use
+        last = self._last or (None if request.new_list else goes_on)
         if not (last and last.taxonomy):
             return None
         taxonomy = list(load_blob(self._state, last.taxonomy))
         has_model = bool(last.model) and watch.accepts(last, self._field)
-        is_same_sample = bool(
-            watch.snapshot and watch.snapshot.number == self._sampling.snapshot.number
-        )
+        number = self._sampling.snapshot.number
+        is_same_sample = watch.snapshot is not None and watch.snapshot.number == number
+        is_asked_or_outgrown = request.new_sample or self._has_outgrown(last)
         taught = {id_ for example in self._examples for id_ in example.topics}
         return Earlier(
             taxonomy,
@@ -205,10 +206,7 @@ class _FitRun:
             may_grow=last.may_grow,
             taught=taught,
             only_teaches=has_model and is_same_sample and not request.new_sample,
-            may_stay=has_model
-            and not (
-                request.new_sample or self._has_outgrown(last) or self._has_new_teaching(last)
-            ),
+            may_stay=has_model and not (is_asked_or_outgrown or self._has_new_teaching(last)),
             is_small=self._is_small,
         )
 

@@ -53,19 +53,17 @@ def publish(state: State, watch: Watch, sampling: Sampling) -> None:
     """Put a sampling to use. The watch's target follows from it, and so does any retag."""
 
     def adopt(now: Watch) -> None:
-        last = now.snapshot
-        if now.watch_id == sampling.watch_id and not (
-            last and last.number > sampling.snapshot.number
-        ):
-            fits = now.fitted_facets | sampling.fits
-            now.snapshot, now.fitted = sampling.snapshot, fits.pop(TOPICS.name, now.fitted)
-            now.fitted_facets = {name: f for name, f in fits.items() if name in now.fit_versions}
-            if now.fitted and not now.topics_version:
-                now.fitted = now.fitted.list_alone()
-            if sampling.purpose != "forgetting":
-                now.renewed_at = sampling.snapshot.number
-                if sampling.refit == now.refit:  # Or a later fit could take it for a new reset.
-                    now.refit = Refit(number=now.refit.number)
+        if now.watch_id != sampling.watch_id or now.has_replaced(sampling.snapshot):
+            return
+        fits = now.fitted_facets | sampling.fits
+        now.snapshot, now.fitted = sampling.snapshot, fits.pop(TOPICS.name, now.fitted)
+        now.fitted_facets = {name: f for name, f in fits.items() if name in now.fit_versions}
+        if now.fitted and not now.topics_version:
+            now.fitted = now.fitted.list_alone()
+        if sampling.purpose != "forgetting":
+            now.renewed_at = sampling.snapshot.number
+            if sampling.refit == now.refit:  # Or a later fit could take it for a new reset.
+                now.refit = Refit(number=now.refit.number)
 
     state.update(Watch, watch.name, adopt)
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from itertools import islice
 
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.corpus.lookup import Lookup
@@ -37,8 +36,9 @@ def checkpoints_of(members: Sequence[Member]) -> str:
 def must_forget(watch: Watch, members: Sequence[Member]) -> bool:
     """Whether the sample may hold what a document left that was deleted or edited long ago."""
     last = watch.snapshot
-    is_old = last is not None and time.time() - last.number > _FORGET_SECONDS
-    return bool(is_old and last and last.checkpoints != checkpoints_of(members))
+    if last is None or time.time() - last.number <= _FORGET_SECONDS:
+        return False
+    return last.checkpoints != checkpoints_of(members)
 
 
 def has_settled(watch: Watch) -> bool:
@@ -106,8 +106,8 @@ class Probe:
         self._probed_at = drift.pretagged
         spread = last.sample[:: max(1, len(last.sample) // 10)]
         known = sorted(sketches(state, spread), key=lambda entry: entry.checksum)
-        checksums = {entry.address: entry.checksum for entry in islice(known, _PROBES)}
-        hits = Lookup(state.engine, watch).documents(list(checksums))
+        checksums = {entry.address: entry.checksum for entry in known[:_PROBES]}
+        hits = Lookup(state, watch).documents(list(checksums))
         same = sum(hit.content.checksum == checksums[hit.address] for hit in hits)
         return same <= (1 - _RENEWAL_SHARE) * len(checksums)
 

@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from math import ceil
@@ -17,19 +17,21 @@ from attentionrank_indexer.cluster.client import (
     Json,
     all_of,
     any_of,
+    exists,
     none_of,
     path,
     raise_if_forbidden,
 )
 from attentionrank_indexer.cluster.sizes import read_in_pages
-from attentionrank_indexer.cluster.survey import Searchable
-from attentionrank_indexer.corpus.blobs import load_blob, store_blob
+from attentionrank_indexer.cluster.survey import Searchable, population
+from attentionrank_indexer.corpus.blobs import delete_blob, load_blob, store_blob
 from attentionrank_indexer.corpus.tables import Tables, add_tables, pack, unpack
 from attentionrank_indexer.documents.content import Address, Content
 from attentionrank_indexer.documents.reads import address
 from attentionrank_indexer.documents.stamp import is_stamped
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.progress.batch import BATCH_SECONDS
+from attentionrank_indexer.watches.kept_analyses import drop_analyses, keep_analyses
 from attentionrank_indexer.watches.snapshot import FittedTopics, Refit, Snapshot
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
@@ -90,6 +92,7 @@ class Counting(BaseModel):
 class Counted:
     tables: Tables = field(default_factory=dict)
     sketch: Any | None = None
+    analysis: Any | None = None
 
 
 class Sketched(NamedTuple):
@@ -98,7 +101,7 @@ class Sketched(NamedTuple):
     address: Address
     checksum: str
     sketch: Any
-    """What the encoder said of it: a vector, and the places of its leading phrases."""
+    """The encoder's summary of the text: a vector, and the places of its leading phrases."""
 
 
 def sketches(state: State, keys: Iterable[str]) -> Iterator[Sketched]:
@@ -108,18 +111,18 @@ def sketches(state: State, keys: Iterable[str]) -> Iterator[Sketched]:
 
 
 class PhraseCounter(Protocol):
-    def count(self, document: Content, for_topics: bool) -> Counted: ...
+    def batches(self, documents: Iterable[Content]) -> Iterator[list[Content]]:
+        """Split the documents into the batches that the extractor prefers."""
 
-
-def population(engine: Engine, parts: list[Searchable]) -> list[int]:
-    return [engine.count(part.indices, part.query) for part in parts]
+    def count(self, documents: list[Content], for_topics: bool, for_tags: bool) -> list[Counted]:
+        """Count each text's phrases. Topics need its sketch, and tags that follow need its analysis."""
 
 
 def draw_sample(
     engine: Engine, watch: Watch, parts: list[Searchable], seed: int, most_marked: int | None = None
 ) -> list[Json]:
     """Draw random documents that have text. Those that topics are learnt from come first."""
-    size, has_text = watch.sample_size, any_of(*map(_exists, watch.fields))
+    size, has_text = watch.sample_size, any_of(*map(exists, watch.fields))
     # A field that is stored but not indexed seems to be missing everywhere.
     with_text = [
         narrowed if engine.count(narrowed.indices, narrowed.query) else part
@@ -143,17 +146,13 @@ def draw_marked(engine: Engine, watch: Watch, parts: list[Searchable], seed: int
         place
         for name, size in sizes.items()
         if name
-        for place in _draw_from_each(engine, _narrowed(parts, _exists(name)), size, seed)
+        for place in _draw_from_each(engine, _narrowed(parts, exists(name)), size, seed)
     ]
 
 
 def count_labelled(engine: Engine, watch: Watch, parts: list[Searchable]) -> int:
     name = watch.label_field
-    return sum(population(engine, _narrowed(parts, _exists(name)))) if name else 0
-
-
-def _exists(name: str) -> Json:
-    return {"exists": {"field": name}}
+    return sum(population(engine, _narrowed(parts, exists(name)))) if name else 0
 
 
 def _narrowed(parts: list[Searchable], query: Json) -> list[Searchable]:
@@ -233,10 +232,21 @@ def run_counting(
         if part is None or not part.waiting:
             return
         deadline = started + 2 * BATCH_SECONDS
-        taken, tables, sketched = _count(state.engine, watch, counter, part, deadline)
+        counted = list(_count(state.engine, watch, counter, part, deadline))
+        keep_analyses(state, watch, [(text, c.analysis) for text, c in counted if c.analysis])
+        sketched = [
+            (text.address, text.checksum, c.sketch) for text, c in counted if c.sketch is not None
+        ]
         blob = store_blob(state, watch, sketched) if sketched else None
-        finish = partial(_finish, task=task, taken=taken, tables=tables, blob=blob)
-        state.update(Part, task.part, finish)
+        now = state.get(Watch, task.watch)
+        if now is None or now.watch_id != watch.watch_id:
+            # The watch has ended meanwhile, and nobody else would delete what we have just stored.
+            drop_analyses(state, watch)
+            if blob:
+                delete_blob(state, blob)
+            return
+        tables = [c.tables for _, c in counted]
+        state.update(Part, task.part, partial(_finish, task=task, tables=tables, blob=blob))
 
 
 def _begin(part: Part, task: Counting) -> None:
@@ -249,27 +259,28 @@ def _begin(part: Part, task: Counting) -> None:
 
 def _count(
     engine: Engine, watch: Watch, counter: PhraseCounter, part: Part, deadline: float
-) -> tuple[int, Tables, list[Sketched]]:
-    """Count waiting documents. Returns how many were counted, and what they add up to."""
-    taken, tables, sketched = 0, Tables(), []
+) -> Iterator[tuple[Content, Counted]]:
+    """Count waiting documents in their order, until the deadline."""
     waiting = part.waiting[: 1 if part.careful else None]
-    for place, document in zip(waiting, fetch(engine, waiting, watch.read_fields), strict=True):
-        content = watch.content(document.get("_source", {}))
-        counted = counter.count(content, part.sample is not None)
-        add_tables(tables, counted.tables)
-        if counted.sketch is not None:
-            sketched.append(Sketched(Address.of(place), content.checksum, counted.sketch))
-        taken += 1
+    # A renewal's documents have their tags already.
+    for_tags = watch.writes_back and not (watch.has_counts or watch.older_wait)
+    contents = (
+        replace(watch.content(document.get("_source", {})), address=Address.of(place))
+        for place, document in zip(waiting, fetch(engine, waiting, watch.read_fields), strict=True)
+    )
+    for batch in counter.batches(contents):
+        yield from zip(batch, counter.count(batch, part.sample is not None, for_tags), strict=True)
         if time.monotonic() > deadline:
-            break
-    return taken, tables, sketched
+            return
 
 
-def _finish(part: Part, task: Counting, taken: int, tables: Tables, blob: str | None) -> None:
+def _finish(part: Part, task: Counting, tables: list[Tables], blob: str | None) -> None:
+    """Record what was counted. `tables` has an entry for each document."""
     if part.begun == task.id:
         total = unpack(part.packed)
-        add_tables(total, tables)
-        part.packed, part.waiting, part.begun = pack(total), part.waiting[taken:], None
+        for of_document in tables:
+            add_tables(total, of_document)
+        part.packed, part.waiting, part.begun = pack(total), part.waiting[len(tables) :], None
         if blob:
             part.sample = [*(part.sample or ()), blob]
 
@@ -278,10 +289,7 @@ def draw_labelled(
     engine: Engine, index: str, label_fields: list[str], fields: list[str], size: int
 ) -> Iterator[Json]:
     """The sources of random documents that the owner has labelled. Our own tags are no labels."""
-    owners = (
-        all_of({"exists": {"field": name}}, none_of(is_stamped(name))) for name in label_fields
-    )
-    found = fetch(
-        engine, draw(engine, index, any_of(*owners), size, seed=0), [*fields, *label_fields]
-    )
+    owners = (all_of(exists(name), none_of(is_stamped(name))) for name in label_fields)
+    addresses = draw(engine, index, any_of(*owners), size, seed=0)
+    found = fetch(engine, addresses, [*fields, *label_fields])
     return (document.get("_source", {}) for document in found)

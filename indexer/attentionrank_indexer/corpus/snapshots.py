@@ -7,7 +7,13 @@ from operator import itemgetter
 from uuid import uuid4
 
 from attentionrank_indexer.cluster.client import Json
-from attentionrank_indexer.cluster.survey import Member, Searchable, require_unbroken, searchable
+from attentionrank_indexer.cluster.survey import (
+    Member,
+    Searchable,
+    population,
+    require_unbroken,
+    searchable,
+)
 from attentionrank_indexer.corpus import renewal
 from attentionrank_indexer.corpus.examples import drops_a_new_examples_topic, stored_examples
 from attentionrank_indexer.corpus.fitting import Fitting
@@ -20,11 +26,11 @@ from attentionrank_indexer.corpus.sample import (
     Sampling,
     count_labelled,
     draw_sample,
-    population,
 )
 from attentionrank_indexer.documents.content import Address
 from attentionrank_indexer.documents.facet_fields import TOPICS
 from attentionrank_indexer.progress.follower import Follower
+from attentionrank_indexer.watches.kept_analyses import drop_analyses
 from attentionrank_indexer.watches.snapshot import FittedTopics, Snapshot
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import MIN_DOCUMENTS, Watch
@@ -47,6 +53,7 @@ class Snapshotter:
         self._fitted_next = ""
         """The field whose list the failed fits are counted for."""
         self._is_tidy = self._is_paused = False
+        self._may_have_analyses = True
 
     @property
     def is_sampling(self) -> bool:
@@ -68,6 +75,11 @@ class Snapshotter:
         self._is_paused = watch.paused and not renewal.must_forget(watch, members)
         if members and all(member.read_obstacle for member in members):
             return
+        if not watch.has_snapshot:
+            self._may_have_analyses = True
+        elif self._may_have_analyses and not follower.has_backlog:
+            drop_analyses(self._state, watch)
+            self._may_have_analyses = False
         if self._sampling is None:
             self._look_for_work(follower)
         if not self._sampling or self._is_paused:
@@ -75,7 +87,7 @@ class Snapshotter:
         counting = {task.part for task in in_flight if isinstance(task, Counting)}
         self._review(self._sent - counting, uncounted)
         has_lost_member = not set(self._sampling.drawn_from) <= set(_readable_uuids(members))
-        if self._sampling.snapshot.version != watch.sample_version or has_lost_member:
+        if _is_outdated(self._sampling.snapshot, watch) or has_lost_member:
             self._discard(self._sampling)
         elif any(isinstance(task, Fitting) for task in in_flight):
             self._needs_fit = False
@@ -141,10 +153,10 @@ class Snapshotter:
             sampling = sum_parts(self._state, watch, sampling)
         fitted = sampling.fits.get(TOPICS.name) if sampling else None
         if fitted and watch.topics_origin == "found" and self._drops_a_topic(watch, fitted):
-            unfit = self._state.update(
-                Sampling, known.key, lambda now: now.fits.pop(TOPICS.name, None)
+            sampling = self._state.update(
+                Sampling, known.key, lambda s: s.fits.pop(TOPICS.name, None)
             )
-            sampling, self._failed_fits = unfit, 0
+            self._failed_fits = 0
         if sampling is None:
             self._discard(known)
             return
@@ -184,9 +196,8 @@ class Snapshotter:
         # The documents of an index that cannot be read now are not gone.
         count = sum(population(engine, readable))
         documents = max(count, last.population if last and has_unreadable else 0)
-        has_changed = renewal.changes(watch, documents, drift) or (
-            last and drift.pretagged != last.drift.pretagged
-        )
+        was_pretagged = last is not None and drift.pretagged != last.drift.pretagged
+        has_changed = was_pretagged or renewal.changes(watch, documents, drift)
         wants_sample = watch.owes_refit and (
             not can_refit or (watch.refit.new_sample and has_changed)
         )
@@ -228,13 +239,14 @@ class Snapshotter:
         is_read = documents >= (MIN_DOCUMENTS if snapshot.sample is None else 1)
         addresses = self._draw(watch, readable, snapshot.number) if is_read else []
         require_unbroken(follower.members, self._state.members(watch.name))
+        drop_analyses(self._state, watch)  # Some may be of documents that have been deleted.
         return self._begin(follower, snapshot, addresses, purpose)
 
     def _draw(self, watch: Watch, readable: list[Searchable], seed: int) -> list[Json]:
         """Draw a sample with the examples in it, so that no fit has to read them again."""
         drawn = draw_sample(self._state.engine, watch, readable, seed)
         examples = stored_examples(self._state, watch) if watch.fit_versions else []
-        places = Lookup(self._state.engine, watch).addresses(sorted({e.id for e in examples}))
+        places = Lookup(self._state, watch).addresses(sorted({e.id for e in examples}))
         missing = set(chain(*places.values())) - set(map(Address.of, drawn))
         return sorted([*drawn, *(a.as_place() for a in missing)], key=itemgetter("_index"))
 
@@ -272,7 +284,7 @@ class Snapshotter:
 
 
 def _without_model(watch: Watch, field: str, sampling: Sampling) -> FittedTopics:
-    """What stands for a fit that was not made: the one in use, or else the list alone."""
+    """The topics to use where no fit was made: the fit in use, or else the list alone."""
     in_use, own_list = watch.fits.get(field), watch.own_list if field == TOPICS.name else None
     if in_use and in_use.model:
         fitted = in_use.model_copy()
@@ -285,6 +297,14 @@ def _without_model(watch: Watch, field: str, sampling: Sampling) -> FittedTopics
     if field == TOPICS.name:
         fitted.relabelled, fitted.labelled = sampling.relabelled, 0
     return fitted
+
+
+def _is_outdated(snapshot: Snapshot, watch: Watch) -> bool:
+    """Whether a snapshot is for other settings, or older than the one in use.
+
+    The dispatcher's copy of a watch lags, so it may begin a fit on a sample that it has just deleted.
+    """
+    return watch.has_replaced(snapshot) or snapshot.version != watch.sample_version
 
 
 def _readable_uuids(members: list[Member]) -> list[str]:

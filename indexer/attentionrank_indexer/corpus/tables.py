@@ -1,12 +1,10 @@
 """Tables of document frequencies, by language, as the state index holds them."""
 
-import json
-import zlib
-from base64 import b64decode, b64encode
 from collections import Counter
 from dataclasses import dataclass, field
 
 from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
+from attentionrank_indexer.corpus.blobs import JUST_RENEWED, compress, decompress
 from attentionrank_indexer.documents.stamp import NO_SNAPSHOT
 from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.store import State, StateRecord
@@ -36,7 +34,7 @@ def load_tables(state: State, watch: Watch) -> Tables:
         return {}
     stored = state.get(StoredTables, tables_key(watch, watch.snapshot_in_use))
     if stored is None:
-        raise Unavailable("The df snapshot has just been renewed. Try again.")
+        raise Unavailable(JUST_RENEWED)
     return unpack(stored.packed)
 
 
@@ -66,12 +64,9 @@ def _pack(tables: Tables, least: int) -> str:
         language: [table.documents, {key: n for key, n in table.frequencies.items() if n >= least}]
         for language, table in tables.items()
     }
-    return b64encode(zlib.compress(json.dumps(plain).encode(), 1)).decode()
+    return compress(plain)
 
 
 def unpack(packed: str) -> Tables:
-    plain = json.loads(zlib.decompress(b64decode(packed)))
-    return {
-        language: FrequencyTable(documents, Counter(counts))
-        for language, (documents, counts) in plain.items()
-    }
+    plain = decompress(packed).items()
+    return {language: FrequencyTable(n, Counter(counts)) for language, (n, counts) in plain}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.similarity_hash import similarity_hash
@@ -43,17 +43,16 @@ class Content:
     excluded: Sequence[str] = ()
     address: Address | None = None
     """Where the document is stored, which identifies it as an example."""
+    analysis: Any | None = None
+    """The model's analysis of these texts from when it counted them, if that was kept."""
 
     @classmethod
     def of(
         cls, source: Json, fields: Mapping[str, float], language_field: str | None = None
     ) -> Self:
-        texts = [
-            (text, weight) for name, weight in fields.items() for text in strings_at(source, name)
-        ]
-        return cls(
-            texts, next(strings_at(source, language_field), None) if language_field else None
-        )
+        texts = [(t, weight) for name, weight in fields.items() for t in strings_at(source, name)]
+        language = next(strings_at(source, language_field), None) if language_field else None
+        return cls(texts, language)
 
     @property
     def digest(self) -> str:
@@ -72,13 +71,9 @@ class Content:
 
 def values_at(source: Json, field: str | None) -> list[str]:
     """The owner's labels in a field. One text may hold several, with `;`, `|` or lines between."""
-    parts = (
-        (part for text in strings_at(source, field) for part in _BETWEEN_VALUES.split(text))
-        if field
-        else ()
-    )
-    values = dict.fromkeys(" ".join(part.split()) for part in parts)
-    return list(filter(None, values))[:_MOST_VALUES]
+    texts = strings_at(source, field) if field else ()
+    values = (" ".join(part.split()) for text in texts for part in _BETWEEN_VALUES.split(text))
+    return list(filter(None, dict.fromkeys(values)))[:_MOST_VALUES]
 
 
 def strings_at(value: object, path: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.documents.content import strings_at
 
 Origin = Literal["text", "topics"]
-"""What gives a field its values: the encoder's reading of the text, or a list of topics."""
+"""The source of a field's values: the encoder's reading of the text, or a list of topics."""
 PATH_SEPARATOR = " > "
 MOST_LEVELS = 20
 """The greatest depth of a list of topics."""
@@ -27,13 +27,13 @@ class FacetField:
     """A keyword field. In each method, `target` is the name of the watch's keyphrase field."""
 
     name: str
-    """What watches and stamps call it."""
+    """The field's name in watches and stamps."""
     suffix: str
     """The text that follows the target's name in the field's key of `_source`."""
     origin: Origin
     """The source of the values, which also says which of the watch's fingerprints covers them."""
     group: str | None = None
-    """What a search calls it. None if it is not searched."""
+    """The field's name in a search. None if it is not searched."""
     inner: str | None = None
     """The field's key within an object that it shares with other fields."""
 
@@ -67,11 +67,6 @@ class FacetField:
         holder = update.setdefault(self.key(target), {}) if self.inner else update
         short = [value for value in values if len(value) <= _MAX_VALUE_CHARACTERS]
         holder[self.inner or self.key(target)] = short
-
-
-class _KeyphraseField(FacetField):
-    def mapping(self, levels: int) -> Json:
-        return _KEYWORD | {"fields": {"text": {"type": "text"}}}
 
 
 class _PathsField(FacetField):
@@ -111,7 +106,7 @@ def _levels(count: int = MOST_LEVELS) -> list[str]:
     return [f"lvl{depth}" for depth in range(count)]
 
 
-KEYPHRASES = _KeyphraseField("keyphrases", "", "text", "tag")
+KEYPHRASES = FacetField("keyphrases", "", "text", "tag")
 TOPICS = FacetField("topics", "_topics", "topics", "topic")
 PATHS = _PathsField("paths", "_paths", "topics")
 NAME_FIELDS = tuple(

@@ -9,11 +9,15 @@ import sys
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
-from itertools import accumulate
 
 from attentionrank_indexer.cluster.client import Engine, Json
 from attentionrank_indexer.cluster.indices import index_settings
-from attentionrank_indexer.cluster.mappings import field_definitions, get_mapping, types_of
+from attentionrank_indexer.cluster.mappings import (
+    field_definitions,
+    get_mapping,
+    paths_down_to,
+    types_of,
+)
 
 _OBJECTS = {"object", "nested", "passthrough"}
 _VECTORS = {"knn_vector", "dense_vector", "sparse_vector", "rank_vectors"}
@@ -104,7 +108,7 @@ class NumberCheck:
         The keys within a field, or within an object that is not parsed, are the owner's data
         and stay out of the name. A field that is not mapped has no type.
         """
-        names = list(accumulate(key_path.split("."), lambda parent, key: f"{parent}.{key}"))
+        names = paths_down_to(key_path)
         depth = max((n for n, name in enumerate(names) if name in self._fields), default=-1)
         if depth < 0:
             return names[0], set()
@@ -116,8 +120,7 @@ class NumberCheck:
 
     @cached_property
     def _fields(self) -> dict[str, Json]:
-        mapping = get_mapping(self._engine, self._index)
-        return dict(field_definitions(mapping.get("properties", {})))
+        return dict(field_definitions(get_mapping(self._engine, self._index)))
 
     @cached_property
     def _types(self) -> set[str]:

@@ -1,5 +1,6 @@
 """Why `write` left a document untouched, as a short reason and as sentences for a person."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from attentionrank_indexer.cluster.privileges import WHOLE_WRITE
@@ -21,6 +22,15 @@ _NUMBER_CURES: dict[str, str] = {
     ),
 }
 _LONGEST_FIELD = 100
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A document that has failed, or was left untouched."""
+
+    index: str
+    id: str
+    reason: str
 
 
 def number_reason(reason: NumberReason, field: str) -> str:

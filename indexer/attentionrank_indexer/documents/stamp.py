@@ -16,7 +16,7 @@ _LABEL_PREFIX = "ar_"
 
 @dataclass(frozen=True)
 class DocumentResult:
-    """What the extractor made of one document."""
+    """The extractor's result for one document."""
 
     status: Status
     tags: Sequence[str] = ()
@@ -27,7 +27,7 @@ class DocumentResult:
     topic_ids: Sequence[str] = ()
     """The topic ids before ancestors, pins and exclusions, so that a rename needs no scoring."""
     vector: str | None = None
-    """What topic scoring needs from the encoder, with a fingerprint of that encoder."""
+    """The encoder's output that topic scoring needs, with a fingerprint of that encoder."""
     is_example: bool = False
     has_new_label: bool = False
     """Whether the owner gave the document a label that the list has yet to learn."""
@@ -165,6 +165,6 @@ def field_mappings(target: str) -> Json:
     Even a keyword with `index: false` would be found, through its doc values.
     """
     return {
-        target: KEYPHRASES.mapping(levels=0),
+        target: {"type": "keyword", "fields": {"text": {"type": "text"}}},
         stamp_field(target): {"dynamic": "false", "properties": {"labels": {"type": "keyword"}}},
     }

@@ -14,7 +14,7 @@ from attentionrank_indexer.documents.reads import address
 
 
 @dataclass(frozen=True)
-class Document:
+class WholeDocument:
     source: Json | None
     """The source, or None if not plain JSON: engines also store comments and some bad UTF-8."""
     size: int = 0
@@ -40,20 +40,22 @@ def dumps(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
 
 
-def read_documents(engine: Engine, shard: Shard, hits: list[Json]) -> Iterator[Document | None]:
+def read_documents(
+    engine: Engine, shard: Shard, hits: list[Json]
+) -> Iterator[WholeDocument | None]:
     """The document of each hit, in order. None for one that has changed or gone since.
 
     The engine spells numbers anew if it filters a source, and a search pipeline may change
     one. So these are read whole, and by id.
     """
 
-    def read(wanted: Sequence[Json]) -> list[Document | None]:
+    def read(wanted: Sequence[Json]) -> list[WholeDocument | None]:
         try:
             text = engine.mget_text(shard.index, list(map(address, wanted)))
             replies = loads(text)["docs"]
         except (Undecodable, ValueError):
             if len(wanted) == 1:
-                return [Document(None)]
+                return [WholeDocument(None)]
             return [document for hit in wanted for document in read([hit])]
         size = len(text) // len(wanted)
         return [_document(hit, reply, size) for hit, reply in zip(wanted, replies, strict=True)]
@@ -62,8 +64,8 @@ def read_documents(engine: Engine, shard: Shard, hits: list[Json]) -> Iterator[D
         yield from page
 
 
-def _document(hit: Json, reply: Json, size: int) -> Document | None:
+def _document(hit: Json, reply: Json, size: int) -> WholeDocument | None:
     if "error" in reply and reply["error"].get("type") != "index_not_found_exception":
         raise judge(503, reply["error"], "reading a document before its tag write")
     is_same = all(reply.get(key) == hit[key] for key in ("_seq_no", "_primary_term"))
-    return Document(reply.get("_source", {}), size) if is_same else None
+    return WholeDocument(reply.get("_source", {}), size) if is_same else None

@@ -34,7 +34,8 @@ _DOCUMENT_ERRORS = (
     "document_parsing_exception",
     "strict_dynamic_mapping_exception",
 )
-_NEVER = 2**62
+FAILING_GUARD = {"if_seq_no": 2**62, "if_primary_term": 1}
+"""A guard that no document passes, for a write that only tries a privilege."""
 
 
 @dataclass(frozen=True)
@@ -145,9 +146,8 @@ def _send(engine: Engine, shard: Shard, group: list[_Write]) -> Iterator[tuple[_
 
 
 def try_update(engine: Engine, index: str, where: Json) -> None:
-    """Raise `Forbidden` if the role may not update, or hides fields. No document passes its guard."""
-    guarded = where | {"if_seq_no": _NEVER, "if_primary_term": 1}
-    (item,) = engine.bulk(index, [{"update": guarded}, {"doc": {}}])
+    """Raise `Forbidden` if the role may not update, or hides fields. It changes nothing."""
+    (item,) = engine.bulk(index, [{"update": where | FAILING_GUARD}, {"doc": {}}])
     raise_if_forbidden(item.get("error", {}), f"a tag write to {index}")
 
 
@@ -160,8 +160,7 @@ def _is_documents_fault(error: Json, target: str) -> bool:
 
 def guarded_address(hit: Json) -> Json:
     """The hit's address and version guard, with no upsert, so a deleted document stays deleted."""
-    guard = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
-    return address(hit) | guard
+    return address(hit) | {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
 
 
 def _lost_race(item: Json) -> bool:
@@ -185,18 +184,16 @@ def _check_shard_unchanged(engine: Engine, shard: Shard) -> None:
 
 def indices_under_by_query_jobs(engine: Engine) -> set[str]:
     """The indices under a by-query job, which aborts or skips a document if we write between."""
-    return {index for names in set(_by_query_targets(engine)) for index in _concrete(engine, names)}
-
-
-def _by_query_targets(engine: Engine) -> Iterator[str]:
     wanted = "nodes.*.tasks.*.description"
     reply = engine.request(
         "GET", "/_tasks", actions="*byquery", detailed="true", filter_path=wanted
     )
+    targets = set()
     for node in reply.get("nodes", {}).values():
         for task in node["tasks"].values():
             match = re.match(r"[\w-]+ \[([^\]]*)\]", task["description"])
-            yield (match[1].replace(" ", "") if match else "") or "*"
+            targets.add((match[1].replace(" ", "") if match else "") or "*")
+    return {index for names in targets for index in _concrete(engine, names)}
 
 
 def _concrete(engine: Engine, names: str) -> list[str]:

@@ -28,8 +28,11 @@ class OwnersSettings(StateRecord):
     trusted: list[str]
 
 
-class _Settings:
+class ClusterSettings:
+    """The cluster's settings, read once."""
+
     def __init__(self, engine: Engine) -> None:
+        self._has_users = engine.has_credentials
         self._layers = engine.request(
             "GET", "/_cluster/settings", flat_settings="true", include_defaults="true"
         )
@@ -53,6 +56,32 @@ class _Settings:
     def has_plugin(self) -> bool:
         return any(TRUSTED in layer for layer in self._layers.values())
 
+    @property
+    def controls_model_access(self) -> bool:
+        """Whether model access control is on. It has no effect on a cluster without users."""
+        return self._has_users and self.in_effect(_ACCESS_CONTROL) == "true"
+
+    @property
+    def lists_to_join(self) -> list[str]:
+        """The lists of trusted patterns that ours must be added to.
+
+        An empty private list allows every URL, and ours alone in it would shut the owner's out.
+        """
+        return [TRUSTED, TRUSTED_PRIVATE] if self.patterns(TRUSTED_PRIVATE) else [TRUSTED]
+
+    def trusted_pattern(self, name: str) -> str | None:
+        """The pattern for the URL of this installation."""
+        return next((pattern for pattern in self.patterns(TRUSTED) if _mark(name) in pattern), None)
+
+    def allowing(self, name: str, url: str) -> Json:
+        """The change that adds this one URL to those that are trusted."""
+        pattern = url_pattern(name, url)
+        values: Json = {
+            setting: [*(other for other in self.patterns(setting) if other != pattern), pattern]
+            for setting in self.lists_to_join
+        }
+        return self.change(values | {PRIVATE: True})
+
     def change(self, values: Json) -> Json:
         """The body of the request that sets these values."""
         body: Json = {}
@@ -61,56 +90,24 @@ class _Settings:
         return body
 
 
-def has_plugin(engine: Engine) -> bool:
-    return _Settings(engine).has_plugin
-
-
-def controls_model_access(engine: Engine) -> bool:
-    """Whether model access control is on. The setting has no effect on a cluster without users."""
-    return engine.has_credentials and _Settings(engine).in_effect(_ACCESS_CONTROL) == "true"
-
-
-def trusted_pattern(engine: Engine, name: str) -> str | None:
-    """The pattern for the URL of this installation."""
-    return next((p for p in _Settings(engine).patterns(TRUSTED) if _mark(name) in p), None)
-
-
 def url_pattern(name: str, url: str) -> str:
     return f"^{_mark(name)}{re.escape(url)}$"
 
 
-def allowing(engine: Engine, name: str, url: str) -> Json:
-    """The change that adds this one URL to those that are trusted."""
-    settings, pattern = _Settings(engine), url_pattern(name, url)
-    values: Json = {
-        setting: [*(other for other in settings.patterns(setting) if other != pattern), pattern]
-        for setting in _lists_to_join(settings)
-    }
-    return settings.change(values | {PRIVATE: True})
-
-
-def _lists_to_join(settings: _Settings) -> list[str]:
-    """The lists of trusted patterns that ours must be added to.
-
-    An empty private list allows every URL, and ours alone in it would shut the owner's out.
-    """
-    return [TRUSTED, TRUSTED_PRIVATE] if settings.patterns(TRUSTED_PRIVATE) else [TRUSTED]
-
-
 def allow(state: State, name: str, url: str) -> None:
-    settings = _Settings(state.engine)
-    for setting in _lists_to_join(settings):
+    settings = ClusterSettings(state.engine)
+    for setting in settings.lists_to_join:
         key, patterns = _KEYS[setting], settings.patterns(setting)
         if not any(_OURS in pattern for pattern in patterns):
             changed = (TRUSTED, PRIVATE) if setting == TRUSTED else (setting,)
             was_set = {one: settings.as_set(one) for one in changed}
             state.put(OwnersSettings(key=key, watch_id=key, was_set=was_set, trusted=patterns))
-    state.engine.request("PUT", "/_cluster/settings", allowing(state.engine, name, url))
+    state.engine.request("PUT", "/_cluster/settings", settings.allowing(name, url))
 
 
 def disallow(state: State, name: str, but: str | None = None) -> None:
     """Stop trusting this installation's URLs, except the pattern `but`."""
-    settings = _Settings(state.engine)
+    settings = ClusterSettings(state.engine)
     for setting, key in _KEYS.items():
         patterns = settings.patterns(setting)
         left = [pattern for pattern in patterns if _mark(name) not in pattern or pattern == but]

@@ -193,17 +193,11 @@ class Definitions:
     def _after_a_failed_call(self) -> list[Json]:
         """The processors that let a write go on after a failed call.
 
-        An outage passes, but a missing privilege does not, so that is stamped.
-
-        No text has this stamp's digest and no watch its version, so a worker tags the document.
+        An outage passes, but a missing privilege does not, so that is stamped. No text has this
+        stamp's digest and no watch its version, so a worker tags the document.
         """
-        stamp = make_stamp(
-            DocumentResult("failed", reason=WRITER_FORBIDDEN),
-            version="none",
-            snapshot=NO_SNAPSHOT,
-            digest="",
-            watch=self.watch.mark,
-        )
+        result, mark = DocumentResult("failed", reason=WRITER_FORBIDDEN), self.watch.mark
+        stamp = make_stamp(result, version="none", snapshot=NO_SNAPSHOT, digest="", watch=mark)
         params = {
             "error": _ERROR,
             "signs": _SIGNS_OF_FORBIDDEN,

@@ -4,28 +4,29 @@ import json
 from collections.abc import Iterator
 
 from attentionrank_indexer.cluster.client import ML, Engine, Json, all_of, path
-from attentionrank_indexer.cluster.dialect import PULL_BASED, is_pull_based
 from attentionrank_indexer.cluster.indices import Index, read_metadata
 from attentionrank_indexer.cluster.privileges import PREDICT
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.documents.stamp import stamp_field
 from attentionrank_indexer.errors import Forbidden, IndexerError, Refused
-from attentionrank_indexer.ingest import attachment, cluster_settings
+from attentionrank_indexer.ingest import attachment
+from attentionrank_indexer.ingest.cluster_settings import (
+    ClusterSettings,
+    allow,
+    disallow,
+    url_pattern,
+)
 from attentionrank_indexer.ingest.definitions import Definitions, installation_name
 from attentionrank_indexer.ingest.remote_model import (
     create_model,
     delete_models,
-    find_models,
+    find_ids,
     model_group,
 )
-from attentionrank_indexer.watches.facet_preflight import (
-    LeftOut,
-    check_facet_fields,
-    map_facet_fields,
-)
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
-from attentionrank_indexer.watches.preflight import check_target, map_fields
+from attentionrank_indexer.watches.index_modes import refuse_pull_based
+from attentionrank_indexer.watches.preflight import LeftOut, Preflight
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
@@ -36,10 +37,10 @@ Request = tuple[str, str, Json | None]
 
 
 def planned_requests(state: State, watch: Watch, url: str) -> Iterator[Request]:
-    """What `install` sends, for a person to send. Ids and the token are left to fill in."""
+    """The requests of `install`, for a person to send. Ids and the token are left to fill in."""
     engine, definitions = state.engine, _definitions(state, watch, url)
     indices = [member.index for member in covered_members(state, watch)]
-    yield "PUT", "/_cluster/settings", cluster_settings.allowing(engine, definitions.name, url)
+    yield "PUT", "/_cluster/settings", ClusterSettings(engine).allowing(definitions.name, url)
     yield "POST", f"{ML}/model_groups/_register", model_group(engine, definitions.name)
     yield "POST", f"{ML}/models/_register", definitions.model("<model_group_id>", _TOKEN)
     yield "POST", f"{ML}/models/<model_id>/_deploy", None
@@ -52,26 +53,28 @@ def install(state: State, watch: Watch, url: str, token: str | None) -> list[str
     No index is attached until a trial document has come back tagged.
     """
     engine, definitions = state.engine, _definitions(state, watch, url)
-    _require_plugin(engine)
+    if not ClusterSettings(engine).has_plugin:
+        raise Refused(
+            "The cluster has no ML Commons plugin, which `ml_inference` is part of. Install "
+            "opensearch-ml, or call POST /api/extract before you write."
+        )
     members = covered_members(state, watch)
     ready = [m for m in members if not m.read_obstacle and m.index.takes_mappings]
     owned = owned_indices(state, watch, [member.index.uuid for member in ready])
     for member in ready:
-        is_owned = member.index.uuid in owned
-        check_target(engine, watch, member, all_of() if is_owned else None)
-        _require_all(
-            watch, check_facet_fields(engine, watch, member, watch.facet_fields if is_owned else ())
-        )
+        preflight, is_owned = Preflight(engine, watch, member), member.index.uuid in owned
+        preflight.check_target(all_of() if is_owned else None)
+        _require_all(watch, preflight.check_facet_fields(watch.facet_fields if is_owned else ()))
     model_id = _connect(state, definitions, token)
     for member in ready:
         take_field(state, watch, member.index)
-        map_fields(engine, watch, member.index)
-        _require_all(watch, map_facet_fields(engine, watch, member))
+        preflight = Preflight(engine, watch, member)
+        preflight.map_target()
+        _require_all(watch, preflight.map_facet_fields())
     for request in _pipeline_requests(engine, definitions, model_id, [m.index for m in ready]):
         engine.request(*request)
     delete_models(engine, definitions.name, keep={model_id})
-    in_use = cluster_settings.url_pattern(definitions.name, url)
-    cluster_settings.disallow(state, definitions.name, but=in_use)
+    disallow(state, definitions.name, but=url_pattern(definitions.name, url))
     warnings = [
         f"{m.index.name} is closed or blocked, and was left out." for m in members if m not in ready
     ]
@@ -89,16 +92,14 @@ def remove(state: State, watch_name: str) -> None:
     attachment.detach_everywhere(engine, name)
     for pipeline in attachment.our_pipelines(engine, name):
         engine.request("DELETE", path("_ingest", "pipeline", pipeline))
-    if cluster_settings.has_plugin(engine):
+    if ClusterSettings(engine).has_plugin:
         delete_models(engine, name, keep=set())
-        cluster_settings.disallow(state, name)
+        disallow(state, name)
 
 
 def is_installed(state: State, watch: Watch) -> bool:
-    name, indices = (
-        installation_name(state.index, watch.name),
-        read_metadata(state.engine, watch.name.split(",")),
-    )
+    name = installation_name(state.index, watch.name)
+    indices = read_metadata(state.engine, watch.name.split(","))
     finals = (facts["settings"]["index"].get("final_pipeline", "") for facts in indices.values())
     return any(final.startswith(name) for final in finals)
 
@@ -122,8 +123,8 @@ def _definitions(state: State, watch: Watch, url: str) -> Definitions:
 def covered_members(state: State, watch: Watch) -> list[Member]:
     """The watch's indices. Raises if it covers only a part of them, or if one takes no writes."""
     members = state.members(watch.name)
-    for index in (member.index for member in members if is_pull_based(member.index.settings)):
-        raise Refused(f"{index.name} {PULL_BASED}")
+    for member in members:
+        refuse_pull_based(member.index)
     is_part = any(
         m.index.filter or len(m.index.terms) < int(m.index.settings["index.number_of_shards"])
         for m in members
@@ -137,10 +138,7 @@ def covered_members(state: State, watch: Watch) -> list[Member]:
 
 
 def _require_all(watch: Watch, left_out: LeftOut) -> None:
-    """Refuse if a field was left out.
-
-    The pipeline replaces every field of the watch, so each must be ours in each index.
-    """
+    """Refuse if a field was left out: the pipeline replaces every field of the watch."""
     for field, cause in left_out.items():
         raise Refused(
             f"The pipeline cannot write {facet_field(field).path(watch.target)}: {cause}. Run "
@@ -148,30 +146,20 @@ def _require_all(watch: Watch, left_out: LeftOut) -> None:
         )
 
 
-def _require_plugin(engine: Engine) -> None:
-    if not cluster_settings.has_plugin(engine):
-        raise Refused(
-            "The cluster has no ML Commons plugin, which `ml_inference` is part of. Install "
-            "opensearch-ml, or call POST /api/extract before you write."
-        )
-
-
 def _connect(state: State, definitions: Definitions, token: str | None) -> str:
     """Create a model, try it and return its id. If it gives no tags, put all back as it was."""
     engine, name = state.engine, definitions.name
-    before, trusted_before = (
-        find_models(engine, name),
-        cluster_settings.trusted_pattern(engine, name),
-    )
+    before = find_ids(engine, "models", name)
+    trusted_before = ClusterSettings(engine).trusted_pattern(name)
     try:
-        cluster_settings.allow(state, name, definitions.url)
+        allow(state, name, definitions.url)
         model_id = create_model(engine, definitions, token)
         _try_out(engine, definitions, model_id)
     except IndexerError as error:
         # The engine's reason may quote the request.
         cause = str(error).replace(token, _TOKEN) if token else str(error)
         try:
-            cluster_settings.disallow(state, name, but=trusted_before)
+            disallow(state, name, but=trusted_before)
             delete_models(engine, name, keep=before)
         except IndexerError:
             raise type(error)(

@@ -1,10 +1,10 @@
-"""What an ingest pipeline and `serve` agree on."""
+"""The protocol between an ingest pipeline and `serve`."""
 
 import json
-from itertools import accumulate
 from typing import Any
 
 from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.cluster.mappings import paths_down_to
 from attentionrank_indexer.watches.watch import Watch
 
 ROUTE = "/api/ingest"
@@ -21,12 +21,11 @@ WRITER_FORBIDDEN = "writer_forbidden"
 
 def source_keys(watch: Watch) -> list[str]:
     """The top-level keys of `_source` that can hold the watch's text. A key may hold dots."""
-    names = watch.read_fields
-    return sorted({key for name in names for key in accumulate(name.split("."), "{}.{}".format)})
+    return sorted({key for name in watch.read_fields for key in paths_down_to(name)})
 
 
 def unescaped(value: Any) -> Any:
-    """Undoes what the pipeline's script does to `%` and `$`."""
+    """Undo what the pipeline's script does to `%` and `$`."""
     if isinstance(value, str):
         return value.replace("%24", "$").replace("%25", "%")
     if isinstance(value, list):

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from attentionrank_indexer.cluster.client import ML, Engine, Json, path
 from attentionrank_indexer.errors import Forbidden, IndexerError, Missing
-from attentionrank_indexer.ingest.cluster_settings import controls_model_access
+from attentionrank_indexer.ingest.cluster_settings import ClusterSettings
 from attentionrank_indexer.ingest.definitions import Definitions
 
 _PATIENCE_SECONDS = 20
@@ -15,17 +15,17 @@ _ON_ITS_WAY = ("REGISTERING", "REGISTERED", "DEPLOYING")
 def model_group(engine: Engine, name: str) -> Json:
     """The model group's definition, public if model access control is on.
 
-    A group is otherwise its maker's alone, and no other writer gets tags.
-
-    Without that control, the plugin refuses an access mode.
+    A group is otherwise its maker's alone, and no other writer gets tags. Without that control,
+    the plugin refuses an access mode.
     """
-    return {"name": name} | ({"access_mode": "public"} if controls_model_access(engine) else {})
+    is_controlled = ClusterSettings(engine).controls_model_access
+    return {"name": name} | ({"access_mode": "public"} if is_controlled else {})
 
 
 def create_model(engine: Engine, definitions: Definitions, token: str | None) -> str:
     """The id of a new model. An earlier one goes on serving."""
     name = definitions.name
-    group_id = next(iter(_find(engine, "model_groups", name)), None)
+    group_id = next(iter(find_ids(engine, "model_groups", name)), None)
     if group_id is None:
         group = engine.request("POST", f"{ML}/model_groups/_register", model_group(engine, name))
         group_id = group["model_group_id"]
@@ -42,14 +42,10 @@ def _deploy(engine: Engine, model: str) -> None:
     """
     engine.request("POST", f"{model}/_deploy")
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while (
-        time.monotonic() < deadline and engine.request("GET", model)["model_state"] in _ON_ITS_WAY
-    ):
+    while time.monotonic() < deadline:
+        if engine.request("GET", model)["model_state"] not in _ON_ITS_WAY:
+            return
         time.sleep(0.1)
-
-
-def find_models(engine: Engine, name: str) -> set[str]:
-    return _find(engine, "models", name)
 
 
 def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
@@ -60,10 +56,10 @@ def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
-            for model in find_models(engine, name) - keep:
+            for model in find_ids(engine, "models", name) - keep:
                 engine.request("POST", ML + path("models", model, "_undeploy"))
                 engine.request("DELETE", ML + path("models", model))
-            for group in [] if keep else _find(engine, "model_groups", name):
+            for group in [] if keep else find_ids(engine, "model_groups", name):
                 engine.request("DELETE", ML + path("model_groups", group))
             return
         except IndexerError as error:
@@ -72,7 +68,7 @@ def delete_models(engine: Engine, name: str, keep: set[str]) -> None:
         time.sleep(0.5)
 
 
-def _find(engine: Engine, kind: str, name: str) -> set[str]:
+def find_ids(engine: Engine, kind: str, name: str) -> set[str]:
     """The ids of the models, or the groups, that have this name."""
     body = {"query": {"term": {"name.keyword": name}}, "size": 1000}
     with suppress(Missing):  # The plugin makes its indices on first use.

@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, none_of
-from attentionrank_indexer.cluster.survey import Searchable, searchable
+from attentionrank_indexer.cluster.client import all_of, none_of
+from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.stamp import is_stamped
-from attentionrank_indexer.errors import Unavailable
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
@@ -22,22 +21,10 @@ def facet_counts(
     terms = {"field": field, "size": size, "shard_size": min(MOST_VALUES, max(1000, 5 * size))}
     pattern = f"[^ ]+( [^ ]+){{{min(min_words, _MOST_WORDS) - 1},}}"
     aggregation = {"terms": terms | ({"include": pattern} if min_words > 1 else {})}
-    try:
-        whole = Searchable(watch.name, all_of(watch.query))
-        counts = _count(state.engine, watch, [whole], aggregation)
-    except Unavailable:  # Only now, since a look at the members needs more than a reader's role.
-        parts = searchable(watch.name, watch.query, state.members(watch.name))
-        counts = _count(state.engine, watch, parts, aggregation)
-    return dict(counts.most_common(size))
-
-
-def _count(
-    engine: Engine, watch: Watch, parts: list[Searchable], aggregation: Json
-) -> Counter[str]:
     counts = Counter[str]()
-    for part in parts:
+    for part in Lookup(state, watch).parts:
         query = all_of(part.query, is_stamped(watch.target), none_of(watch.of_other_tenants))
         body = {"query": query, "size": 0, "aggs": {"values": aggregation}}
-        found = engine.search(part.indices, body).get("aggregations", {}).get("values", {})
+        found = state.engine.search(part.indices, body).get("aggregations", {}).get("values", {})
         counts.update({bucket["key"]: bucket["doc_count"] for bucket in found.get("buckets", [])})
-    return counts
+    return dict(counts.most_common(size))

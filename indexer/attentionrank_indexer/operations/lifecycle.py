@@ -1,4 +1,4 @@
-"""What an operator does with a watch: start, change, backfill, retag and end it."""
+"""Start, change, backfill, retag and end a watch."""
 
 import re
 import time
@@ -11,13 +11,9 @@ from attentionrank_indexer.corpus.kept_list import KeptList, keep_list, take_ove
 from attentionrank_indexer.errors import Conflict, Missing, Refused, Unavailable
 from attentionrank_indexer.progress.ledger import Ledger
 from attentionrank_indexer.watches.access import check_access
-from attentionrank_indexer.watches.facet_preflight import (
-    check_facet_fields,
-    map_facet_fields,
-    unmapped_level_notes,
-)
 from attentionrank_indexer.watches.field_ownership import owned_indices, take_field
-from attentionrank_indexer.watches.preflight import check_fields, check_index, map_fields
+from attentionrank_indexer.watches.preflight import Preflight, unmapped_level_notes
+from attentionrank_indexer.watches.source_fields import check_source_fields
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import (
     DerivedSettings,
@@ -60,12 +56,14 @@ def check_watch(state: State, watch: Watch, stored: Watch | None) -> tuple[list[
     for member in members:
         index = member.index
         if not member.read_obstacle:
-            check_index(state.engine, watch, member, covered if index.uuid in owned else None)
-            known = stored.facet_fields if stored and index.uuid in owned else []
-            watch.leave_out(check_facet_fields(state.engine, watch, member, known))
+            preflight, is_owned = Preflight(state.engine, watch, member), index.uuid in owned
+            preflight.check_index(covered if is_owned else None)
+            known = stored.facet_fields if stored and is_owned else []
+            watch.leave_out(preflight.check_facet_fields(known))
+            warnings += preflight.warnings()
         if obstacle := member.read_obstacle or (watch.writes_back and index.write_obstacle):
             warnings.append(f"{index.name} is not tagged for now. {obstacle}")
-    return members, warnings + check_fields(state.engine, watch, members)
+    return members, warnings + check_source_fields(state.engine, watch, members)
 
 
 def save_watch(
@@ -101,17 +99,34 @@ def save_watch(
     return warnings + watch.left_out_notes + unmapped_level_notes(state.engine, watch, ready)
 
 
+def save_edit(state: State, watch: Watch, settings: dict[str, Any], existing: Watch) -> None:
+    """Save an edit of the owner's lists, and have it fitted and retagged. Other retags go on waiting.
+
+    It touches only the state index. The dispatcher checks and maps any new field or level.
+    """
+
+    def take(stored: Watch) -> None:
+        waits = stored.older_wait or stored.cancelled_at is not None
+        edited_from = sorted({*stored.edited_from, stored.version}) if waits else []
+        _take_settings(stored, existing, watch)
+        stored.older_wait, stored.edited_from, stored.cancelled_at = waits, edited_from, None
+        stored.request_refit()
+
+    state.put(Recipe(key=watch.recipe_key, watch_id=watch.watch_id, settings=settings))
+    change_watch(state, watch.name, take)
+
+
 def _map_fields(state: State, watch: Watch, member: Member) -> list[str]:
     """Map our fields, and return warnings. Without write-back, a refusal is only a warning."""
-    index = member.index
     try:
-        map_fields(state.engine, watch, index)
-        watch.leave_out(map_facet_fields(state.engine, watch, member))
+        preflight = Preflight(state.engine, watch, member)
+        preflight.map_target()
+        watch.leave_out(preflight.map_facet_fields())
     except Refused:
         if watch.writes_back:
             raise
         return [
-            f"Our fields are not mapped in {index.name}. Map them before you write tags to it; "
+            f"Our fields are not mapped in {member.index.name}. Map them before you write tags to it; "
             "`attentionrank pipeline --install` does."
         ]
     return []
@@ -123,9 +138,7 @@ def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -
         for shard in member.shards:
             is_checked = member.index.name in ready
             ledger = Ledger.open(watch, member.index, shard, shard.checkpoint, is_checked)
-            ledger.reached = ledger.aim = (
-                watch.wanted
-            )  # What is there already waits for a backfill.
+            ledger.reached = ledger.aim = watch.wanted  # What is there waits for a backfill.
             state.put(ledger)
     if kept := state.get(KeptList, watch.name):
         take_over(state, kept, watch)
@@ -138,7 +151,8 @@ def _start(state: State, watch: Watch, members: list[Member], ready: set[str]) -
 def _take_settings(stored: Watch, read_before: Watch, wanted: Watch) -> None:
     if _as_given(stored) != _as_given(read_before):
         raise Conflict(_CHANGED_MEANWHILE)
-    stored.older_wait |= stored.version != wanted.version
+    if stored.version != wanted.version:
+        stored.older_wait, stored.edited_from = True, []
     stored.retired = sorted({*stored.retired, *stored.facet_fields} - {*wanted.facet_fields})
     for name in DerivedSettings.model_fields:
         setattr(stored, name, getattr(wanted, name))

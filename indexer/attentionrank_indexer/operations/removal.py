@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator
-from typing import NamedTuple
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, exists, none_of
 from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.documents.edits import removing
 from attentionrank_indexer.documents.facet_fields import optional_keys, possible_fields
 from attentionrank_indexer.documents.reads import ShardReader, address
-from attentionrank_indexer.documents.rejections import explain_rejection
+from attentionrank_indexer.documents.rejections import Failure, explain_rejection
 from attentionrank_indexer.documents.stamp import has_label, is_stamped, label, stamp_field
 from attentionrank_indexer.documents.writes import Update, write
 from attentionrank_indexer.errors import Refused, Unavailable
@@ -20,12 +19,6 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 _RETRY_SECONDS = (1, 2, 4, 8, 16, 30, 30, 30)
-
-
-class _Left(NamedTuple):
-    index_name: str
-    id: str
-    reason: str
 
 
 def check_removal(state: State, watch: Watch) -> None:
@@ -54,11 +47,10 @@ def remove_tags(state: State, watch: Watch) -> Iterator[int]:
 
     Documents that cannot be written without a loss are left, and named once all others are done.
     """
-    left: list[_Left] = []
+    left: list[Failure] = []
+    members = state.members(watch.name)
     # The healthy members go first, so that a blocked one does not hold them up.
-    members = sorted(
-        state.members(watch.name), key=lambda m: bool(m.read_obstacle or m.index.write_obstacle)
-    )
+    members.sort(key=lambda member: bool(member.read_obstacle or member.index.write_obstacle))
     for member in members:
         index = member.index
         if index.read_obstacle:
@@ -66,18 +58,11 @@ def remove_tags(state: State, watch: Watch) -> Iterator[int]:
         if member.read_obstacle:
             raise Unavailable(f"{index.name}: {member.read_obstacle}")
         for shard in member.shards:
-            ours = _ours(state, watch, index, shard)
-            while True:
-                # A document that its owner edits meanwhile moves up the line, so look again.
-                state.engine.refresh(index.name)
-                found, rejected = yield from _sweep(state.engine, watch, shard, ours)
-                if found == len(rejected):
-                    left += rejected
-                    break
+            left += yield from _clear(state.engine, watch, shard, _ours(state, watch, index, shard))
     if left:
         first = left[0]
         raise Refused(
-            f"Documents that keep their tags: {len(left):,}, such as {first.id} in {first.index_name}. "
+            f"Documents that keep their tags: {len(left):,}, such as {first.id} in {first.index}. "
             + " ".join(explain_rejection(first.reason))
         )
 
@@ -93,8 +78,7 @@ def _ours(state: State, watch: Watch, index: Index, shard: Shard) -> Json:
         return stamped
     written_back = {"range": {"_seq_no": {"gt": ledger.origin}}}
     names = [watch.target, *(field.path(watch.target) for field in watch.optional_fields)]
-    filled = any_of(*({"exists": {"field": name}} for name in names))
-    return any_of(stamped, all_of(scope, written_back, filled))
+    return any_of(stamped, all_of(scope, written_back, any_of(*map(exists, names))))
 
 
 def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
@@ -104,17 +88,15 @@ def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
     """
     stamp = source.get(stamp_field(watch.target))
     labels = stamp.get("labels") if isinstance(stamp, dict) else None
+    if not isinstance(labels, list):  # The owner has written our fields back without the stamp.
+        labels = [label("field", name) for name in watch.facet_fields]
     paths = [[watch.target], [stamp_field(watch.target)]]
     for field in possible_fields(source, watch.target):
         key, name = field.key(watch.target), field.name
         path, holder = ([key, field.inner], source.get(key)) if field.inner else ([key], source)
         if not isinstance(holder, dict):
             continue
-        is_ours = (
-            label("field", name) in labels
-            if isinstance(labels, list)
-            else name in watch.facet_fields
-        )
+        is_ours = label("field", name) in labels
         value = holder.get(path[-1])
         parts = value.values() if isinstance(value, dict) else [value]
         is_emptied = name in (*watch.facet_fields, *watch.retired) and all(p == [] for p in parts)
@@ -125,34 +107,31 @@ def _our_paths(watch: Watch, source: Json) -> list[list[str]]:
     return paths + [[key] for key in shared if all([key, name] in paths for name in source[key])]
 
 
-def _sweep(
+def _clear(
     engine: Engine, watch: Watch, shard: Shard, ours: Json
-) -> Generator[int, None, tuple[int, list[_Left]]]:
-    """Remove our fields from one shard in one pass, yielding the count of each bulk.
-
-    Returns how many documents it found, and those that it left.
-    """
+) -> Generator[int, None, list[Failure]]:
+    """Remove our fields from one shard, yielding the count of each bulk. Returns what is left."""
     reader = ShardReader(engine, shard.index, shard.number)
     keys = [stamp_field(watch.target), *set(optional_keys(watch.target).values())]
-    found, left = 0, []
-    below: Json | None = None
-    while hits := reader.page(all_of(ours, below)).hits:
-        updates = [
-            Update(hit, removing(_our_paths(watch, hit.pop("_source", {}))))
-            for page in reader.with_sources(hits, keys)
-            for hit in page
-        ]
-        written = write(engine, shard, watch.target, updates)
-        if isinstance(written.obstacle, Refused):
-            raise Refused(f"{shard.index}: {written.obstacle}")
-        if written.obstacle:
-            raise written.obstacle
-        found += len(hits)
-        reasons = ((hit["_id"], written.rejected.get(hit["_seq_no"])) for hit in hits)
-        left += [_Left(shard.index, id_, reason) for id_, reason in reasons if reason]
-        below = {"range": {"_seq_no": {"lt": hits[-1]["_seq_no"]}}}
-        yield len(written.seq_nos)
-    return found, left
+    while True:
+        engine.refresh(shard.index)
+        found, left, query = 0, [], ours
+        while hits := reader.page(query).hits:
+            read = (hit for page in reader.with_sources(hits, keys) for hit in page)
+            updates = [Update(h, removing(_our_paths(watch, h.pop("_source", {})))) for h in read]
+            written = write(engine, shard, watch.target, updates)
+            if isinstance(written.obstacle, Refused):
+                raise Refused(f"{shard.index}: {written.obstacle}")
+            if written.obstacle:
+                raise written.obstacle
+            found += len(hits)
+            reasons = ((hit["_id"], written.rejected.get(hit["_seq_no"])) for hit in hits)
+            left += [Failure(shard.index, id_, reason) for id_, reason in reasons if reason]
+            query = all_of(ours, {"range": {"_seq_no": {"lt": hits[-1]["_seq_no"]}}})
+            yield len(written.seq_nos)
+        # A document that its owner edits meanwhile moves up the line, so look again until none is new.
+        if found == len(left):
+            return left
 
 
 def remove_tags_patiently(

@@ -69,9 +69,8 @@ def _uses(state: State, name: str, holder: Holder) -> set[Use]:
         watch = state.get(Watch, name)
     except Forbidden:  # Whoever asks may not have the role yet.
         watch = None
-    if watch and not watch.writes_back:
-        return {"search", "fetch", "record", "follow"}
-    return {"search", "fetch", "record", "follow", "write"}
+    to_follow: set[Use] = {"search", "fetch", "record", "follow"}
+    return to_follow if watch and not watch.writes_back else to_follow | {"write"}
 
 
 def _elasticsearch_names(privileges: list[Privilege]) -> list[str]:

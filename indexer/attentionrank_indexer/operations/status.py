@@ -2,27 +2,22 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import get_args
 
 from pydantic import BaseModel, Field
 
-from attentionrank_indexer.cluster.client import Json, all_of, none_of
-from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
+from attentionrank_indexer.cluster.client import Json, all_of, exists, is_whole, none_of
+from attentionrank_indexer.cluster.survey import Member, population, searchable
 from attentionrank_indexer.corpus.renewal import is_due, scope_of
-from attentionrank_indexer.corpus.sample import Sampling, population
+from attentionrank_indexer.corpus.sample import Sampling
 from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.documents.reads import ShardReader
-from attentionrank_indexer.documents.stamp import (
-    Status,
-    has_label,
-    is_stamped,
-    label,
-    labels_field,
-)
+from attentionrank_indexer.documents.rejections import Failure
+from attentionrank_indexer.documents.stamp import Status, has_label, is_stamped, label, labels_field
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
 from attentionrank_indexer.progress.seq_ranges import MOST_IN_A_QUERY, coarsened, width, without
 from attentionrank_indexer.watches.snapshot import Drift
@@ -48,13 +43,6 @@ class Coverage(BaseModel):
 
 
 @dataclass(frozen=True)
-class Failure:
-    index: str
-    id: str
-    reason: str
-
-
-@dataclass(frozen=True)
 class Holdup:
     """A member that cannot be tagged as it is."""
 
@@ -63,26 +51,42 @@ class Holdup:
     """The most documents that may wait in the member, or None if the cluster does not tell."""
 
 
+class Readings:
+    """The shards, ledgers and samplings of some watches, read in a few requests for them all."""
+
+    def __init__(self, state: State, watches: Sequence[Watch]) -> None:
+        self.survey = state.survey(*(watch.name for watch in watches))
+        keys = [
+            shard.ledger_key(watch.watch_id)
+            for watch in watches
+            for member in self.survey.members(watch.name)
+            for shard in member.shards
+        ]
+        self.ledgers = state.get_many(Ledger, keys)
+        self.samplings = state.get_many(Sampling, [watch.watch_id for watch in watches])
+
+
 class WatchProgress:
     """A watch's progress: each shard's ledger as of now, even if no dispatcher has looked yet."""
 
-    def __init__(self, state: State, watch: Watch, members: list[Member] | None = None) -> None:
+    def __init__(self, state: State, watch: Watch, readings: Readings | None = None) -> None:
         self._state, self._engine, self.watch = state, state.engine, watch
+        readings = readings or Readings(state, [watch])
+        self.members = readings.survey.members(watch.name)
+        self._sampling = readings.samplings.get(watch.watch_id)
+        self._parts = searchable(watch.name, watch.query, self.members)
+        self._unreadable = {m.index.name for m in self.members if m.index.read_obstacle}
         # A cancel forgets nothing, so what it has stopped still counts as owed.
         self._uncancelled = watch.model_copy(update={"cancelled_at": None})
-        self.members = state.members(watch.name) if members is None else members
-        self._unreadable = {m.index.name for m in self.members if m.index.read_obstacle}
-        shards = [(member.index, shard) for member in self.members for shard in member.shards]
-        stored = state.get_many(Ledger, [shard.ledger_key(watch.watch_id) for _, shard in shards])
         self.ledgers: list[Ledger] = []
         self.checkpoints: dict[str, int] = {}
-        for index, shard in shards:
-            ledger = stored.get(shard.ledger_key(watch.watch_id)) or Ledger.open(
-                watch, index, shard
-            )
-            ledger.catch_up(self._uncancelled, index, shard)
-            self.ledgers.append(ledger)
-            self.checkpoints[ledger.key] = shard.checkpoint
+        for member in self.members:
+            for shard in member.shards:
+                stored = readings.ledgers.get(shard.ledger_key(watch.watch_id))
+                ledger = stored or Ledger.open(watch, member.index, shard)
+                ledger.catch_up(self._uncancelled, member.index, shard)
+                self.ledgers.append(ledger)
+                self.checkpoints[ledger.key] = shard.checkpoint
         self._counts: dict[tuple[str, Work], int] = {}
 
     def owes(
@@ -99,27 +103,22 @@ class WatchProgress:
     @property
     def awaits_snapshot(self) -> bool:
         """Whether the counts or the topics for the present settings and requests are not yet there."""
-        watch = self.watch
-        return not watch.has_snapshot or watch.owes_refit or watch.wants_sample
+        return not self.watch.has_snapshot or self.watch.owes_refit or self.watch.wants_sample
 
-    @cached_property
+    @property
     def awaits_renewal(self) -> bool:
         """Whether the index has changed so much that its topics, or its first df, may follow."""
-        watch = self.watch
-        if (watch.snapshot_in_use and not watch.fit_versions) or any(
-            m.read_obstacle for m in self.members
-        ):
+        watch, has_unreadable = self.watch, any(m.read_obstacle for m in self.members)
+        if has_unreadable or (watch.snapshot_in_use and not watch.fit_versions):
             return False
-        if sampling := self._state.get(Sampling, watch.watch_id):
-            return sampling.purpose != "forgetting"
+        if self._sampling:
+            return self._sampling.purpose != "forgetting"
         drifts = (ledger.drift_of(watch, self.checkpoints[ledger.key]) for ledger in self.ledgers)
         return is_due(watch, self.documents, sum(drifts, Drift()), scope_of(self.members))
 
     @cached_property
     def documents(self) -> int:
-        return sum(
-            population(self._engine, searchable(self.watch.name, self.watch.query, self.members))
-        )
+        return sum(population(self._engine, self._parts))
 
     @property
     def is_retag_cancelled(self) -> bool:
@@ -135,23 +134,23 @@ class WatchProgress:
         if not self.watch.is_backfill_cancelled:
             return 0
         resumed = self.watch.model_copy(update={"backfill": True})
-        return WatchProgress(self._state, resumed, self.members).waiting()["backfill"]
+        return sum(self._waiting(ledger, "backfill", resumed) for ledger in self.ledgers)
 
-    def unchecked(self) -> int | None:
-        """The most documents with an earlier version's stamp that may have other tags than today's.
+    def _outdated(self, of_other_versions: int) -> int:
+        """The most documents with another version's stamp that may have other tags than today's.
 
-        None while no retag has been asked for, so that all of them may.
+        After a small edit, a retag leaves the old stamp on a document whose tags stay the same.
         """
         watch = self.watch
         if watch.older_wait or not watch.writes_back:
-            return None
+            return of_other_versions
         behind = (
             ledger
             for ledger in self.ledgers
             if ledger.checked[0] != watch.version
             or ledger.reached.requests.settings != watch.requests.settings
         )
-        return sum(self._waiting(ledger, "retag") for ledger in behind)
+        return min(of_other_versions, sum(self._waiting(ledger, "retag") for ledger in behind))
 
     @property
     def relabelled(self) -> int:
@@ -166,8 +165,8 @@ class WatchProgress:
         of_index = [ledger for ledger in self.ledgers if ledger.index == index]
         return sum(self._waiting(ledger, work) for ledger in of_index for work in WORK)
 
-    def _waiting(self, ledger: Ledger, work: Work) -> int:
-        owed = ledger.owed(work, self._uncancelled, self.checkpoints[ledger.key])
+    def _waiting(self, ledger: Ledger, work: Work, watch: Watch | None = None) -> int:
+        owed = ledger.owed(work, watch or self._uncancelled, self.checkpoints[ledger.key])
         if work == "retag" and ledger.index in self._unreadable:
             # Nothing can be counted, so a number that is owed twice must count once.
             return width(owed) - width(without(owed, ledger.done))
@@ -201,13 +200,9 @@ class WatchProgress:
 
     def _was_finished(self, closed: Member) -> bool:
         """Whether a closed index owed no work, as far as its ledgers saw before it was closed."""
-        keys = self._state.keys(Ledger, self.watch.watch_id)
-        of_index = [key for key in keys if f":{closed.index.uuid}:" in key]
-        ledgers = self._state.get_many(Ledger, of_index).values()
+        ledgers = self._state.get_all(Ledger, prefix=f"{self.watch.watch_id}:{closed.index.uuid}:")
         return bool(ledgers) and not any(
-            ledger.owed(
-                work, self._uncancelled, max([ledger.origin, *(high for _, high in ledger.done)])
-            )
+            ledger.owed(work, self._uncancelled, ledger.last_seen)
             for ledger in ledgers
             for work in WORK
         )
@@ -226,7 +221,16 @@ class WatchProgress:
             counts[reason] += self._engine.count(ledger.index, query, ledger.shard)
         return +counts
 
-    def set_aside(self, limit: int) -> Iterator[Failure]:
+    def failures(self, limit: int) -> Iterator[Failure]:
+        """The documents that are stamped as failed, and then those that were set aside."""
+        field, prefix = labels_field(self.watch.target), label("reason_failed", "")
+        for part in self._parts:
+            query = all_of(part.query, has_label(self.watch.target, "status", "failed"))
+            # The reasons come from the labels, so that the engine loads no whole source.
+            body = {"query": query, "size": limit, "_source": False, "docvalue_fields": [field]}
+            for hit in self._engine.search(part.indices, body, partial=True)["hits"]["hits"]:
+                reason = next((t for t in hit["fields"][field] if t.startswith(prefix)), "")
+                yield Failure(hit["_index"], hit["_id"], reason.removeprefix(prefix))
         for ledger, reason, query in self._set_aside_queries():
             reader = ShardReader(self._engine, ledger.index, ledger.shard)
             # A page looks one hit further, and the engine gives 10,000 at most.
@@ -241,66 +245,53 @@ class WatchProgress:
                         some = ranges[start : start + MOST_IN_A_QUERY]
                         yield ledger, reason, ledger.query("live", self.watch, some)
 
-
-def coverage(
-    state: State, watch: Watch, members: list[Member] | None = None, unchecked: int | None = None
-) -> Coverage:
-    """Count the stamps in the members that can be read. `unchecked` is `WatchProgress.unchecked`."""
-    members = state.members(watch.name) if members is None else members
-    terms = {
-        "field": labels_field(watch.target),
-        "size": 1000,
-        "exclude": label("(snapshot|watch|fit|inputs)", ".*"),
-    }
-    documents, counted, labels = 0, Counter[str](), Counter[str]()
-    filters = {name: {"filter": query} for name, query in _counted_apart(watch).items()}
-    for part in searchable(watch.name, watch.query, members):
-        body = {
-            "query": part.query,
-            "size": 0,
-            "track_total_hits": True,
-            "aggs": {"labels": {"terms": terms}, **filters},
-        }
+    def coverage(self) -> Coverage:
+        """Count the stamps in the members that can be read."""
+        watch, unwanted = self.watch, label("(snapshot|watch|fit|inputs)", ".*")
+        terms = {"field": labels_field(watch.target), "size": 1000, "exclude": unwanted}
+        filters = {name: {"filter": query} for name, query in _counted_apart(watch).items()}
+        body = {"size": 0, "track_total_hits": True, "aggs": {"labels": {"terms": terms}} | filters}
         # An index in which our fields are mapped wrongly is refused, and must not hide the others.
-        reply = state.engine.search(part.indices, body, partial=True)
-        documents += reply["hits"]["total"]["value"]
-        found = reply.get("aggregations", {})
-        counted.update({name: found[name]["doc_count"] for name in filters if name in found})
-        for bucket in found.get("labels", {}).get("buckets", []):
-            labels[bucket["key"]] += bucket["doc_count"]
+        replies = [
+            self._engine.search(part.indices, body | {"query": part.query}, partial=True)
+            for part in self._parts
+        ]
+        documents = sum(reply["hits"]["total"]["value"] for reply in replies)
+        if all(map(is_whole, replies)):
+            self.documents = documents  # It spares a request.
+        counted, labels = Counter[str](), Counter[str]()
+        for found in filter(None, (reply.get("aggregations") for reply in replies)):
+            counted.update({name: found[name]["doc_count"] for name in filters})
+            labels.update({b["key"]: b["doc_count"] for b in found["labels"]["buckets"]})
 
-    def counts(name: str) -> dict[str, int]:
-        prefix = label(name, "")
-        return {key.removeprefix(prefix): n for key, n in labels.items() if key.startswith(prefix)}
+        def counts(name: str) -> dict[str, int]:
+            prefix = label(name, "")
+            return {t.removeprefix(prefix): n for t, n in labels.items() if t.startswith(prefix)}
 
-    statuses = dict.fromkeys(get_args(Status), 0) | counts("status")
-    # After a small edit, a retag leaves the old stamp on a document whose tags stay the same.
-    other_version = counted["other_version"]
-    return Coverage(
-        documents=documents,
-        stamped=sum(statuses.values()),
-        outdated=other_version if unchecked is None else min(other_version, unchecked),
-        shared=counted["shared"],
-        without_topics=counted["without_topics"],
-        with_topics=counted["with_topics"],
-        with_facet={name: counted[name] for name in watch.facet_list},
-        statuses=statuses,
-        reasons={status: found for status in statuses if (found := counts(f"reason_{status}"))},
-        languages=counts("language"),
-    )
+        statuses = dict.fromkeys(get_args(Status), 0) | counts("status")
+        return Coverage(
+            documents=documents,
+            stamped=sum(statuses.values()),
+            outdated=self._outdated(counted["other_version"]),
+            shared=counted["shared"],
+            without_topics=counted["without_topics"],
+            with_topics=counted["with_topics"],
+            with_facet={name: counted[name] for name in watch.facet_list},
+            statuses=statuses,
+            reasons={status: n for status in statuses if (n := counts(f"reason_{status}"))},
+            languages=counts("language"),
+        )
 
 
 def _counted_apart(watch: Watch) -> dict[str, Json]:
     target, field = watch.target, watch.topics_field
     ours = all_of(is_stamped(target), none_of(watch.of_other_tenants))
-    has_topics: Json = {"exists": {"field": field}} if field else {"match_none": {}}
+    has_topics: Json = exists(field) if field else {"match_none": {}}
     return {
         "other_version": all_of(ours, none_of(has_label(target, "version", watch.version))),
         "shared": watch.of_other_tenants,
         "with_topics": has_topics,
-        **{
-            name: {"exists": {"field": facet_field(name).path(target)}} for name in watch.facet_list
-        },
+        **{name: exists(facet_field(name).path(target)) for name in watch.facet_list},
         "without_topics": all_of(
             ours,
             has_label(target, "status", "tagged"),
@@ -316,7 +307,7 @@ def share_retagged(state: State, watch: Watch) -> float:
     It reads only the state index, so unlike `WatchProgress` it needs no more than a reader's role.
     """
     left = whole = 0
-    for ledger in state.get_many(Ledger, state.keys(Ledger, watch.watch_id)).values():
+    for ledger in state.get_all(Ledger, watch.watch_id):
         size = max(ledger.aim_up_to + 1, 1)
         whole += size
         left += width(ledger.redo) if ledger.aim == watch.wanted else size
@@ -324,17 +315,4 @@ def share_retagged(state: State, watch: Watch) -> float:
 
 
 def failures(state: State, watch: Watch, limit: int) -> list[Failure]:
-    progress = WatchProgress(state, watch)
-    parts = searchable(watch.name, watch.query, progress.members)
-    stamped = (failure for part in parts for failure in _stamped_failed(state, watch, part, limit))
-    return list(islice(chain(stamped, progress.set_aside(limit)), limit))
-
-
-def _stamped_failed(state: State, watch: Watch, part: Searchable, limit: int) -> Iterator[Failure]:
-    """The failed documents, with reasons from the labels, so the engine loads no whole source."""
-    field, prefix = labels_field(watch.target), label("reason_failed", "")
-    query = all_of(part.query, has_label(watch.target, "status", "failed"))
-    body: Json = {"query": query, "size": limit, "_source": False, "docvalue_fields": [field]}
-    for hit in state.engine.search(part.indices, body, partial=True)["hits"]["hits"]:
-        reason = next((text for text in hit["fields"][field] if text.startswith(prefix)), "")
-        yield Failure(hit["_index"], hit["_id"], reason.removeprefix(prefix))
+    return list(islice(WatchProgress(state, watch).failures(limit), limit))

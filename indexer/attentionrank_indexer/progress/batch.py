@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.cluster.sizes import json_bytes
-from attentionrank_indexer.documents.content import Content
+from attentionrank_indexer.documents.content import Address, Content
 from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
 from attentionrank_indexer.documents.stamp import DocumentResult
 from attentionrank_indexer.documents.writes import Update, write
@@ -22,9 +22,14 @@ from attentionrank_indexer.progress.tenants import Tenants
 from attentionrank_indexer.watches.access import refuse_hidden_documents
 from attentionrank_indexer.watches.field_ownership import owns_field
 from attentionrank_indexer.watches.hit import Hit
+from attentionrank_indexer.watches.kept_analyses import KeptAnalyses
 from attentionrank_indexer.watches.snapshot import Drift
 from attentionrank_indexer.watches.store import State
-from attentionrank_indexer.watches.tagged_fields import changes_nothing, fields_to_update
+from attentionrank_indexer.watches.tagged_fields import (
+    changes_nothing,
+    fields_to_update,
+    lists_to_update,
+)
 from attentionrank_indexer.watches.target import Observed, Step, plan
 from attentionrank_indexer.watches.watch import Watch
 
@@ -95,12 +100,11 @@ def run_batch(
         raise Withdrawn("The watch has gained a field that is not yet mapped in this index.")
     if batch.work == "retag" and ledger.aim.inputs != watch.wanted.inputs:
         raise Withdrawn("The watch has a new target, which the ledger has yet to take up.")
-    progress = Progress(batch.seq_range)
-    updates = _Pass(state, watch, ledger, batch, progress, extractor).updates()
-    if updates:
+    run = _Pass(state, watch, ledger, batch, extractor)
+    if updates := run.updates():
         before_write()
-        _write(state, watch, ledger, batch, updates, progress)
-    state.update(Ledger, batch.ledger, lambda ledger: _finish(ledger, batch, progress))
+        run.write(updates)
+    state.update(Ledger, batch.ledger, lambda ledger: _finish(ledger, batch, run.progress))
 
 
 class Withdrawn(Unavailable):
@@ -128,60 +132,28 @@ def _finish(ledger: Ledger, batch: Batch, progress: Progress) -> None:
         ledger.finish(batch.work, progress)
 
 
-def _write(
-    state: State,
-    watch: Watch,
-    ledger: Ledger,
-    batch: Batch,
-    updates: list[Update],
-    progress: Progress,
-) -> None:
-    now = _watch_if_wanted(state, batch)
-    if (
-        now is None
-        or (now.version, now.query) != (watch.version, watch.query)
-        or now.facet_fields != watch.facet_fields
-        or not owns_field(state, watch, ledger.uuid)
-    ):
-        raise Withdrawn("The watch has changed.")
-    place = ledger.index, ledger.uuid, ledger.shard, ledger.history
-    shard = Shard(*place, checkpoint=batch.seq_range[1], document_bytes=batch.document_bytes)
-    written = write(state.engine, shard, watch.target, updates)
-    if written.obstacle:
-        raise written.obstacle
-    progress.own_writes = written.seq_nos
-    progress.set_aside |= written.rejected
-    # A rejected document stays at its number, so leaving that open would repeat this for ever.
-    progress.is_closed |= bool(written.rejected)
-
-
 class _Pass:
     """One pass through a range from one end, which lasts as long as a batch should take."""
 
     def __init__(
-        self,
-        state: State,
-        watch: Watch,
-        ledger: Ledger,
-        batch: Batch,
-        progress: Progress,
-        extractor: ContentExtractor,
+        self, state: State, watch: Watch, ledger: Ledger, batch: Batch, extractor: ContentExtractor
     ) -> None:
-        self._watch, self._ledger, self._batch, self._progress = watch, ledger, batch, progress
+        self._state, self._watch, self._ledger, self._batch = state, watch, ledger, batch
+        self.progress = Progress(batch.seq_range)
         self._reader = ShardReader(state.engine, ledger.index, ledger.shard, batch.oldest_first)
         self._tenants, self._extractor = Tenants(state, ledger), extractor
-        self._target = (
-            ledger.aim.after(ledger.reached)
-            if batch.work == "retag"
-            else watch.wanted.for_new_writes()
-        )
+        self._kept = KeptAnalyses(state, watch)
+        of_retag = ledger.aim.after(ledger.reached)
+        self._target = of_retag if batch.work == "retag" else watch.wanted.for_new_writes()
         self._started = time.monotonic()
 
     def updates(self) -> list[Update]:
         listed = self._list()
         if self._batch.crashes >= _CRASHES_TO_SET_ASIDE:
-            self._progress.set_aside = {hit["_seq_no"]: "crashed" for hit in listed}
+            self.progress.set_aside = {hit["_seq_no"]: "crashed" for hit in listed}
             return []
+        if self._batch.work != "live":  # A new write is in no sample yet.
+            self._kept.addresses = list(map(Address.of, listed))
         updates: list[Update] = []
         seen, last_number = 0, None
         for chunk in self._chunks(listed):
@@ -196,16 +168,36 @@ class _Pass:
             to_extract = by_step["extract"]
             if self._batch.read_only and (to_extract or any(self._needed_updates(by_step))):
                 self._stop_before(number)
-                self._progress.needs_writes = True
+                self.progress.needs_writes = True
                 return []
             if to_extract and self._batch.crashes >= CRASHES_TO_ISOLATE:
-                self._progress.is_closed = len(listed) == 1
+                self.progress.is_closed = len(listed) == 1
                 return [self._update(to_extract[0], self._judge_suspect(to_extract[0]), "extract")]
             updates += self._needed_updates(by_step)
             seen, last_number = seen + len(chunk), chunk[-1].seq_no
         if seen and (seen * 2 >= self._batch.size or self._elapsed > BATCH_SECONDS):
-            self._progress.pace = seen / self._elapsed
+            self.progress.pace = seen / self._elapsed
         return updates
+
+    def write(self, updates: list[Update]) -> None:
+        state, watch, ledger, batch = self._state, self._watch, self._ledger, self._batch
+        now = _watch_if_wanted(state, batch)
+        if (
+            now is None
+            or (now.version, now.query) != (watch.version, watch.query)
+            or now.facet_fields != watch.facet_fields
+            or not owns_field(state, watch, ledger.uuid)
+        ):
+            raise Withdrawn("The watch has changed.")
+        place = ledger.index, ledger.uuid, ledger.shard, ledger.history
+        shard = Shard(*place, checkpoint=batch.seq_range[1], document_bytes=batch.document_bytes)
+        written = write(state.engine, shard, watch.target, updates)
+        if written.obstacle:
+            raise written.obstacle
+        self.progress.own_writes = written.seq_nos
+        self.progress.set_aside |= written.rejected
+        # A rejected document stays at its number, so leaving that open would repeat this for ever.
+        self.progress.is_closed |= bool(written.rejected)
 
     @property
     def _elapsed(self) -> float:
@@ -233,14 +225,14 @@ class _Pass:
         """End the pass before this number. The rest stays owed, and the dispatcher cuts it anew."""
         low, high = self._batch.seq_range
         is_upward = self._batch.oldest_first
-        self._progress.seq_range = (low, number - 1) if is_upward else (number + 1, high)
+        self.progress.seq_range = (low, number - 1) if is_upward else (number + 1, high)
 
     def _step(self, hit: Hit) -> Step:
         if hit.has_newer_stamp:
-            self._progress.set_aside[hit.seq_no] = "newer_stamp_format"
+            self.progress.set_aside[hit.seq_no] = "newer_stamp_format"
             return "skip"
         if hit.has_unstamped_data and not self._ledger.owns(hit.seq_no):
-            self._progress.set_aside[hit.seq_no] = OTHER_DATA
+            self.progress.set_aside[hit.seq_no] = OTHER_DATA
             return "skip"
         if self._tenants.keep(hit):
             return "skip"
@@ -249,7 +241,7 @@ class _Pass:
         step = plan(hit.stamp, content, self._target)
         if self._batch.work == "live" and step != "extract":
             # It came with its tags, as from the ingest pipeline.
-            self._progress.drift += Drift(new=1) if hit.raw["_version"] == 1 else Drift(pretagged=1)
+            self.progress.drift += Drift(new=1) if hit.raw["_version"] == 1 else Drift(pretagged=1)
         return step
 
     def _is_affected(self, hit: Hit, stamped_version: str) -> bool:
@@ -267,11 +259,11 @@ class _Pass:
             if step == "skip" or not hits:
                 continue
             if step == "extract":
-                results = extractor.extract([hit.content for hit in hits])
+                results = extractor.extract([self._kept.attach(hit.content) for hit in hits])
+            elif step == "relabel":
+                results = list(map(extractor.relabel, hits))
             else:
-                results = (
-                    extractor.score(hits) if step == "score" else [*map(extractor.relabel, hits)]
-                )
+                results = extractor.score(hits)
             for hit, result in zip(hits, results, strict=True):
                 update = self._update(hit, result, step)
                 if self._needs_new_stamp(hit, step) or not changes_nothing(hit, update.body["doc"]):
@@ -292,12 +284,15 @@ class _Pass:
             stamp = hit.stamp
             is_edited = stamp is not None and stamp.digest != hit.digest
             has_other_labels = stamp and hit.content.labels and stamp.topic_ids != result.topic_ids
-            self._progress.drift += Drift(
+            self.progress.drift += Drift(
                 new=stamp is None,
                 edited=is_edited,
                 relabelled=result.has_new_label or bool(is_edited and has_other_labels),
             )
-        owns_unstamped = self._ledger.owns(hit.seq_no)
-        fields = fields_to_update(hit, result, owns_unstamped, keeps_tags=step != "extract")
+        if step == "score_lists_alone":
+            fields = lists_to_update(hit, result)
+        else:
+            owns_unstamped = self._ledger.owns(hit.seq_no)
+            fields = fields_to_update(hit, result, owns_unstamped, keeps_tags=step != "extract")
         address = {key: value for key, value in hit.raw.items() if key != "_source"}
         return Update(address, {"doc": fields}, json_bytes(hit.source))

@@ -10,8 +10,8 @@ from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.shards import Shard
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.writes import BY_QUERY_JOB
-from attentionrank_indexer.errors import IndexerError, Obstacle
-from attentionrank_indexer.progress.admission import Admission
+from attentionrank_indexer.errors import IndexerError, Obstacle, Unavailable
+from attentionrank_indexer.progress.admission import admit
 from attentionrank_indexer.progress.batch import Batch
 from attentionrank_indexer.progress.batch_planner import Planner
 from attentionrank_indexer.progress.ledger import WORK, Ledger, Work
@@ -28,6 +28,8 @@ _TURN_SECONDS = 1.0
 _GATHER_SECONDS_A_SHARD = 0.1
 _LONGEST_GATHER_SECONDS = 3.0
 _RETRY_SECONDS = 1.0
+_REFUSAL_SECONDS = 10.0
+"""The wait before a refused index is checked again, which takes many requests."""
 _LAG_MARKS = 10_000
 
 
@@ -66,11 +68,12 @@ class Follower:
         """Why each index gets no work now, where its settings do not show it."""
         self.is_settled = False
         """Whether each index that takes work has been admitted, and refreshed if it had to be."""
-        self._state, self._engine, self._admission = state, state.engine, Admission(state)
+        self._state, self._engine = state, state.engine
         self._tracks: dict[str, _Track] = {}
         self._known: set[str] | None = None
         self._refreshed: dict[str, float] = {}
         self._failures: dict[str, tuple[float, Obstacle]] = {}
+        """When to try each index again, by its UUID, and why it waits until then."""
 
     def update(
         self,
@@ -81,9 +84,12 @@ class Follower:
         by_query_jobs: Callable[[], set[str]],
     ) -> None:
         """Bring the ledgers up to date, and take back the attempts that an outage ended."""
+        if watch != self.watch:
+            self._failures.clear()  # The change may be the cure.
         self.watch, self.members, self.is_settled = watch, members, True
-        self._failures = {i: f for i, f in self._failures.items() if f[0] > time.monotonic()}
-        self.obstacles = {index: obstacle for index, (_, obstacle) in self._failures.items()}
+        self._failures = {u: f for u, f in self._failures.items() if f[0] > time.monotonic()}
+        failed = (member.index for member in members if member.index.uuid in self._failures)
+        self.obstacles = {index.name: self._failures[index.uuid][1] for index in failed}
         self._follow()
         self._forget_the_gone()
         self._reload({batch.ledger for batch in in_flight})
@@ -113,15 +119,23 @@ class Follower:
         return not self.watch.paused and any(map(self._owes, self._workable()))
 
     @property
+    def has_backlog(self) -> bool:
+        """Whether a backfill or a retag is owed, even where it cannot go on now."""
+        return any(
+            track.ledger.owed(work, self.watch, track.shard.checkpoint)
+            for track in self._tracks.values()
+            for work in ("backfill", "retag")
+        )
+
+    @property
     def is_mass_update(self) -> bool:
         return sum(width(self._live(track)) for track in self._workable()) > LIVE_BACKLOG
 
     @property
     def lag(self) -> float:
         """How long the oldest write that is not yet tagged has waited."""
-        return max(
-            (time.time() - t.seen[0][1] for t in self._tracks.values() if t.seen), default=0.0
-        )
+        waits = (time.time() - track.seen[0][1] for track in self._tracks.values() if track.seen)
+        return max(waits, default=0.0)
 
     @property
     def drift(self) -> Drift:
@@ -173,9 +187,9 @@ class Follower:
             seconds = min(_LONGEST_GATHER_SECONDS, _GATHER_SECONDS_A_SHARD * (written_shards - 1))
             track.gathers_until = time.monotonic() + seconds
 
-    def _fail(self, index: Index, error: IndexerError) -> None:
-        self.obstacles[index.name] = Obstacle.of(error)
-        self._failures[index.name] = time.monotonic() + _RETRY_SECONDS, Obstacle.of(error)
+    def _fail(self, index: Index, error: IndexerError, seconds: float | None = None) -> None:
+        self.obstacles[index.name] = obstacle = Obstacle.of(error)
+        self._failures[index.uuid] = time.monotonic() + (seconds or _RETRY_SECONDS), obstacle
 
     def _follow(self) -> None:
         """Keep a track for each running shard."""
@@ -192,6 +206,7 @@ class Follower:
         if not self.watch.writes_back:
             return  # The indices are checked once write-back is turned on.
         waiting = {t.index.name for t in self._tracks.values() if not t.is_admitted}
+        waiting -= self.obstacles.keys()
         deadline = time.monotonic() + _TURN_SECONDS
         for member in self.members:
             index = member.index
@@ -217,14 +232,17 @@ class Follower:
                 self.is_settled = False
 
     def _has_other_data(self) -> bool:
-        ledgers = self._state.get_many(Ledger, self._state.keys(Ledger, self.watch.watch_id))
-        return any(ledger.has_other_data for ledger in ledgers.values())
+        ledgers = self._state.get_all(Ledger, self.watch.watch_id)
+        return any(ledger.has_other_data for ledger in ledgers)
 
     def _admit(self, member: Member) -> None:
         tracks = [track for track in self._tracks.values() if track.index.name == member.index.name]
-        admitted = self._admission.admit(self.watch, member, [track.ledger for track in tracks])
-        if isinstance(admitted, Obstacle):
-            self.obstacles[member.index.name] = admitted
+        try:
+            admitted = admit(self._state, self.watch, member, [track.ledger for track in tracks])
+        except IndexerError as error:
+            self._fail(
+                member.index, error, None if isinstance(error, Unavailable) else _REFUSAL_SECONDS
+            )
             return
         check = partial(Ledger.mark_checked, admitted=admitted)
         for track in tracks:
@@ -243,8 +261,7 @@ class Follower:
             _, uuid, number, history = key.split(":")
             if uuid not in uuids:
                 release_field(self._state, self.watch, uuid)
-            is_gone = uuid not in uuids or histories.get((uuid, number), history) != history
-            if is_gone:
+            if uuid not in uuids or histories.get((uuid, number), history) != history:
                 self._state.delete(Ledger, [key])
                 self._known.discard(key)
 
@@ -261,7 +278,7 @@ class Follower:
         def change(ledger: Ledger) -> None:
             ledger.catch_up(self.watch, track.index, track.shard)
             ledger.attempts = {
-                batch: tried for batch, tried in ledger.attempts.items() if batch not in uncounted
+                b: tried for b, tried in ledger.attempts.items() if b not in uncounted
             }
 
         before = track.ledger

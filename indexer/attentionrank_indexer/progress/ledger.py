@@ -33,7 +33,7 @@ _MOST_RANGES_SET_ASIDE = 5000
 
 @dataclass
 class Progress:
-    """What one batch achieved."""
+    """The outcome of one batch."""
 
     seq_range: SeqRange
     """The range that the batch went through."""
@@ -77,7 +77,7 @@ class Ledger(StateRecord):
     unstamped: dict[str, SeqRanges] = {}
     """The documents that were set aside since they could not even be stamped, by reason."""
     retry: SeqRanges = []
-    """What was set aside and is owed again, as live work."""
+    """The ranges that were set aside and are owed again, as live work."""
     is_checked: bool = True
     """Whether the index has passed the preflight since this history began."""
     facet_fields: list[str] = Field(default=[], alias="further")
@@ -125,6 +125,11 @@ class Ledger(StateRecord):
     def owns(self, seq_no: int) -> bool:
         """Whether what this write put into our field without a stamp counts as our own old tags."""
         return seq_no > self.origin and not self.has_other_data
+
+    @property
+    def last_seen(self) -> int:
+        """The highest sequence number that the ledger knows of."""
+        return max([self.origin, *(high for _, high in self.done)])
 
     def owed(self, work: Work, watch: Watch, checkpoint: int) -> SeqRanges:
         if not watch.writes_back:
@@ -217,9 +222,7 @@ class Ledger(StateRecord):
         self.needs_writes |= progress.needs_writes
         self.done = merged([*self.done, *finished])
         self._remember(finished)
-        left = {
-            batch: without(tried, [progress.seq_range]) for batch, tried in self.attempts.items()
-        }
+        left = {b: without(tried, [progress.seq_range]) for b, tried in self.attempts.items()}
         self.attempts = {batch: tried for batch, tried in left.items() if tried}
         if progress.set_aside:
             self._put_aside(progress.set_aside)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from attentionrank_indexer.cluster.client import Engine, Json
+from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.corpus.topics import load_lists
 from attentionrank_indexer.documents.facet_fields import LISTED
-from attentionrank_indexer.search import Group
+from attentionrank_indexer.search import GROUP_TITLES, Group, is_list
 from attentionrank_indexer.search.results import Facet
-from attentionrank_indexer.search.searched_fields import SearchedFields
+from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 Facets = dict[Group, list[Facet]]
@@ -16,13 +17,19 @@ _TOPICS_IN_A_TREE = 500
 
 
 class FacetCounter:
-    def __init__(self, engine: Engine, watch: Watch, searched: SearchedFields) -> None:
-        self._engine, self._watch = engine, watch
-        self.fields: dict[Group, str] = {**searched.paths, "tag": watch.target}
-        self._lists = searched.lists
+    def __init__(self, state: State, watch: Watch) -> None:
+        self._engine, self._watch = state.engine, watch
+        fields = {field.group: field for field in watch.optional_fields if field.group}
+        groups = sorted(fields, key=lambda group: not is_list(group))
+        self.fields = {g: fields[g].path(watch.target) for g in groups} | {"tag": watch.target}
+        """The field of each group, in the order shown: topics, the owner's facets, names, tags."""
+        titles = GROUP_TITLES | {group: facet.label for group, facet in watch.facet_list.items()}
+        self.titles = {group: titles[group] for group in self.fields}
+        lists = load_lists(state, watch)
+        self._lists = {group: lists.get(field.name, []) for group, field in fields.items()}
         self._parents = {
             group: {t["label"]: tuple(t["parents"]) for t in listed if t["parents"]}
-            for group, listed in searched.lists.items()
+            for group, listed in self._lists.items()
         }
 
     def aggregations(self, size: int, distinctive: bool) -> Json:
@@ -59,9 +66,7 @@ class FacetCounter:
         return self._facets(self._aggregate(query, aggregations)) if aggregations else {}
 
     def matching(self, query: Json, pattern: str, size: int) -> Facets:
-        aggregations = {
-            _name(group): self._terms(group, size, include=pattern) for group in self.fields
-        }
+        aggregations = {_name(g): self._terms(g, size, include=pattern) for g in self.fields}
         return self.read(self._aggregate(query, aggregations), query)
 
     def by_synonym(self, query: Json, pattern: str) -> Facets:
@@ -74,20 +79,12 @@ class FacetCounter:
         return self.count(query, labels)
 
     def _aggregate(self, query: Json, aggregations: Json) -> Json:
-        return self._engine.search(
-            self._watch.name, {"query": query, "size": 0, "aggs": aggregations}
-        )
+        body = {"query": query, "size": 0, "aggs": aggregations}
+        return self._engine.search(self._watch.name, body)
 
     def _terms(self, group: Group, size: int, **options: object) -> Json:
-        shard_size = max(200, 10 * size)
-        return {
-            "terms": {
-                "field": self.fields[group],
-                "size": size,
-                "shard_size": shard_size,
-                **options,
-            }
-        }
+        sizes = {"size": size, "shard_size": max(200, 10 * size)}
+        return {"terms": {"field": self.fields[group], **sizes, **options}}
 
     def _facets(self, reply: Json) -> Facets:
         found = reply.get("aggregations", {})

@@ -1,8 +1,9 @@
-"""What a search gives."""
+"""The results of a search."""
 
 from dataclasses import dataclass, field
 
 from attentionrank_indexer.cluster.client import Json
+from attentionrank_indexer.documents.content import Content
 from attentionrank_indexer.search import Group
 from attentionrank_indexer.search.snippets import Snippet
 
@@ -27,6 +28,17 @@ class SearchHit:
     tags: list[str]
     groups: dict[Group, list[str]] = field(default_factory=dict)
     """The hit's topics, its values under each `facets.NAME`, and its names."""
+
+
+@dataclass(frozen=True)
+class StoredDocument:
+    """One document, with all that its page shows."""
+
+    hit: SearchHit
+    content: Content
+    body: str
+    """The document's texts, without the title."""
+    stamp: Json | None
 
 
 @dataclass(frozen=True)

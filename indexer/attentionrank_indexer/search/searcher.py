@@ -9,23 +9,23 @@ from itertools import chain, zip_longest
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, none_of
 from attentionrank_indexer.cluster.connection import Connection
-from attentionrank_indexer.documents.content import strings_at
+from attentionrank_indexer.documents.content import Address, strings_at
 from attentionrank_indexer.documents.facet_fields import LISTED
 from attentionrank_indexer.documents.stamp import (
     has_label,
+    is_stamp,
     is_stamped,
     label,
     labels_field,
+    stamp_field,
 )
 from attentionrank_indexer.errors import IndexerError, Missing, Refused
 from attentionrank_indexer.search import GROUP_TITLES, FacetOrder
 from attentionrank_indexer.search.facets import FacetCounter
 from attentionrank_indexer.search.related import values_to_share, weight
-from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults
-from attentionrank_indexer.search.searched_fields import searched_fields
-from attentionrank_indexer.search.small_words import salient_words
+from attentionrank_indexer.search.results import Facet, SearchHit, SearchResults, StoredDocument
 from attentionrank_indexer.search.snippets import snippet, title_and_body
-from attentionrank_indexer.search.stored_document import StoredDocument
+from attentionrank_indexer.search.stop_words import salient_words
 from attentionrank_indexer.search.text_query import TextQuery
 from attentionrank_indexer.search.typed_text import (
     accents,
@@ -55,7 +55,7 @@ _TIES_BY_ID = [
 
 @dataclass(frozen=True)
 class _Typed:
-    """What a user typed, in its parts."""
+    """A typed query, in its parts."""
 
     text: str
     phrases: list[str]
@@ -75,9 +75,8 @@ class Searcher:
     ) -> None:
         state = State(Engine(cluster), state_index) if isinstance(cluster, Connection) else cluster
         self._engine, self._watch = state.engine, find_watch(state, index)
-        searched = searched_fields(state, self._watch)
-        self._counter = FacetCounter(self._engine, self._watch, searched)
-        self.titles = searched.titles
+        self._counter = FacetCounter(state, self._watch)
+        self.titles = self._counter.titles
         """The title of each group that the watch has, in the order in which they are shown."""
 
     def search(
@@ -147,50 +146,40 @@ class Searcher:
         """Documents that share topics, names and keyphrases with this one."""
         others = all_of(self._watch.query, none_of(_identity(hit.id, hit.index, hit.routing)))
         values = values_to_share(hit)
-        counts = self._counter.count(others, values)
-        shared = [
-            {
-                "constant_score": {
-                    "filter": self._has(facet.group, facet.tag),
-                    "boost": weight(facet, values[facet.group].index(facet.tag)),
-                }
-            }
-            for facet in chain(*counts.values())
-        ]
+        shared = []
+        for facet in chain(*self._counter.count(others, values).values()):
+            boost = weight(facet, values[facet.group].index(facet.tag))
+            has_it = self._has(facet.group, facet.tag)
+            shared.append({"constant_score": {"filter": has_it, "boost": boost}})
         if not shared:
             return []
-        body = {
-            "query": {"bool": {"must": any_of(*shared), "filter": others}},
-            "size": size,
-            "_source": self._shown_fields,
-        }
-        return list(map(self._hit, self._engine.search(self._watch.name, body)["hits"]["hits"]))
+        query = {"bool": {"must": any_of(*shared), "filter": others}}
+        reply = self._search({"query": query, "size": size, "_source": self._shown_fields})
+        return list(map(self._hit, reply["hits"]["hits"]))
 
     def examples(
         self, topic: str, size: int = 3, group: str = "topic"
     ) -> tuple[int, list[SearchHit]]:
         """How many documents have a topic, and some of them. Those that name it come first."""
         names_it = {"match": {f"{self._watch.target}.text": topic}}
-        body = {
-            "query": {"bool": {"filter": self._narrowed([(group, topic)]), "should": names_it}},
-            "size": size,
-            "track_total_hits": True,
-            "_source": list(self._watch.fields),
-        }
-        found = self._engine.search(self._watch.name, body)["hits"]
+        query = {"bool": {"filter": self._narrowed([(group, topic)]), "should": names_it}}
+        body = {"query": query, "size": size, "_source": list(self._watch.fields)}
+        found = self._search(body | {"track_total_hits": True})["hits"]
         return found["total"]["value"], list(map(self._hit, found["hits"]))
 
     def document(
         self, id: str, index: str | None = None, routing: str | None = None
     ) -> StoredDocument:
         """Read one document. It uses a search, since a GET would ignore an alias's filter."""
-        body = {
-            "query": all_of(self._watch.query, _identity(id, index, routing)),
-            "size": 1,
-            "_source": [*self._watch.source_fields, *self._counter.fields.values()],
-        }
-        for hit in self._engine.search(self._watch.name, body)["hits"]["hits"]:
-            return StoredDocument.of(self._hit(hit), self._watch, hit["_source"])
+        watch = self._watch
+        query = all_of(watch.query, _identity(id, index, routing))
+        reply = self._search({"query": query, "size": 1, "_source": watch.source_fields})
+        for hit in reply["hits"]["hits"]:
+            source = hit["_source"]
+            _, body = title_and_body(source, list(watch.fields))
+            stamp = source.get(stamp_field(watch.target))
+            stamp = stamp if is_stamp(stamp) else None
+            return StoredDocument(self._hit(hit), watch.content(source), body, stamp)
         raise Missing(f"{self._watch.name} has no such document. It may have been deleted.")
 
     def count_untagged(self) -> int:
@@ -203,12 +192,14 @@ class Searcher:
 
         Ties stay unbroken for more hits than can be paged, since reading ids is then too slow.
         """
-        name = self._watch.name
         if body["size"] and total <= MAX_RESULTS:
             with suppress(IndexerError):  # The cluster may forbid scripts, or fail on them.
                 ordered = body | {"sort": _TIES_BY_ID}
-                return ordered, self._engine.search(name, ordered)
-        return body, self._engine.search(name, body)
+                return ordered, self._search(ordered)
+        return body, self._search(body)
+
+    def _search(self, body: Json) -> Json:
+        return self._engine.search(self._watch.name, body)
 
     def _read(self, text: str) -> _Typed:
         phrases, words = phrases_and_words(text)
@@ -272,12 +263,9 @@ class Searcher:
         """The languages of the tagged documents."""
         target, prefix = self._watch.target, label("language", "")
         terms = {"field": labels_field(target), "include": f"{prefix}.*"}
-        body = {
-            "query": has_label(target, "status", "tagged"),
-            "size": 0,
-            "aggs": {"codes": {"terms": terms}},
-        }
-        found = self._engine.search(self._watch.name, body).get("aggregations", {}).get("codes", {})
+        query = has_label(target, "status", "tagged")
+        reply = self._search({"query": query, "size": 0, "aggs": {"codes": {"terms": terms}}})
+        found = reply.get("aggregations", {}).get("codes", {})
         return [bucket["key"].removeprefix(prefix) for bucket in found.get("buckets", [])] or ["en"]
 
     @property
@@ -287,20 +275,9 @@ class Searcher:
     def _hit(self, hit: Json, marked: Sequence[str] = ()) -> SearchHit:
         source = hit.get("_source", {})
         title, body = title_and_body(source, list(self._watch.fields))
-        groups = {
-            group: list(strings_at(source, name)) for group, name in self._counter.fields.items()
-        }
-        tags = groups.pop("tag")
-        return SearchHit(
-            hit["_index"],
-            hit["_id"],
-            hit.get("_routing"),
-            hit["_score"] or 0,
-            title or hit["_id"],
-            snippet(body, marked),
-            tags,
-            groups,
-        )
+        groups = {g: list(strings_at(source, name)) for g, name in self._counter.fields.items()}
+        tags, excerpt, score = groups.pop("tag"), snippet(body, marked), hit["_score"] or 0
+        return SearchHit(*Address.of(hit), score, title or hit["_id"], excerpt, tags, groups)
 
 
 def _chosen(tags: Sequence[str], filters: Filters | None) -> Pairs:

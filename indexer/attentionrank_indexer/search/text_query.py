@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from attentionrank_indexer.cluster.client import Engine, Json, path
+from attentionrank_indexer.cluster.mappings import paths_down_to
 from attentionrank_indexer.search.typed_text import with_each_apostrophe
 from attentionrank_indexer.watches.watch import Watch
 
@@ -48,9 +49,7 @@ class TextQuery:
     def _in_any_field(self, text: str, **options: str) -> Json:
         matches = []
         for nested_path, weights in self._weights_by_path.items():
-            fields = [
-                name if weight == 1 else f"{name}^{weight}" for name, weight in weights.items()
-            ]
+            fields = [name if w == 1 else f"{name}^{w}" for name, w in weights.items()]
             for spelling in with_each_apostrophe(text):
                 match = {"query": spelling, "fields": fields, **options, "lenient": True}
                 matches.append(_within(nested_path, {"multi_match": match}))
@@ -68,8 +67,7 @@ def _within(nested_path: str | None, query: Json) -> Json:
 
 
 def _nested_paths(engine: Engine, watch: Watch) -> list[str]:
-    dotted = [name.split(".") for name in watch.fields]
-    parents = sorted({".".join(parts[:n]) for parts in dotted for n in range(1, len(parts))})
+    parents = sorted({parent for name in watch.fields for parent in paths_down_to(name)[:-1]})
     if not parents:
         return []
     url, fields = path(watch.name, "_field_caps"), ",".join([*parents, *watch.fields])

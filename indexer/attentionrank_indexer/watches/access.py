@@ -4,24 +4,27 @@ OpenSearch 2 cannot be asked what a user may do, and a trial serves every engine
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import ParamSpec
 from uuid import uuid4
 
 from attentionrank_indexer.cluster.client import Engine, Json, all_of, path, raise_if_forbidden
-from attentionrank_indexer.cluster.indices import Index
 from attentionrank_indexer.cluster.mappings import get_mapping
 from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
 from attentionrank_indexer.cluster.survey import Member
 from attentionrank_indexer.documents.content import strings_at
 from attentionrank_indexer.documents.stamp import field_mappings
-from attentionrank_indexer.documents.writes import indices_under_by_query_jobs, try_update
+from attentionrank_indexer.documents.writes import (
+    FAILING_GUARD,
+    indices_under_by_query_jobs,
+    try_update,
+)
 from attentionrank_indexer.errors import Forbidden, IndexerError
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 
 _MASK = re.compile(r"[\da-f]{64}")
-_NEVER = 2**62
+P = ParamSpec("P")
 
 
 def check_access(state: State, watch: Watch, members: list[Member]) -> None:
@@ -34,19 +37,22 @@ def check_access(state: State, watch: Watch, members: list[Member]) -> None:
         indices_under_by_query_jobs(engine)
     for index in (member.index for member in members if not member.read_obstacle):
         refuse_hidden_documents(engine, index.name)
-        _try_read(engine, index.name)
-        if watch.writes_back:
-            _try_writes(engine, watch, index)
-        else:
-            with _only_refusals():
-                _refuse_masked_text(engine, watch, index.name)
+        _try(_read_nobody, engine, index.name)
+        if not watch.writes_back:
+            _try(_refuse_masked_text, engine, watch, index.name)
+            continue
+        _try(try_update, engine, index.name, _nobody())
+        if not index.refresh_obstacle:
+            _try(engine.refresh, index.name)
+        mapped = get_mapping(engine, index.name).get("properties", {})
+        if not field_mappings(watch.target).keys() <= mapped.keys():
+            _try(engine.request, "PUT", path(index.name, "_mapping"), {"properties": "no mapping"})
 
 
 def refuse_hidden_documents(engine: Engine, name: str) -> None:
     """Refuse a role that hides documents. Its searches look whole, but cannot be profiled."""
     if engine.has_credentials:
-        with _only_refusals():
-            engine.search(name, {"query": {"match_none": {}}, "size": 0, "profile": True})
+        _try(engine.search, name, {"query": {"match_none": {}}, "size": 0, "profile": True})
 
 
 def hides_documents(engine: Engine, name: str) -> bool:
@@ -60,9 +66,8 @@ def hides_documents(engine: Engine, name: str) -> bool:
 def may_write_state(state: State) -> bool:
     try:
         if state.engine.has_credentials:
-            with _only_refusals():
-                where = path(state.index, "_doc", "trial")
-                state.engine.request("PUT", where, {}, require_alias="true")
+            trial = path(state.index, "_doc", "trial")
+            _try(state.engine.request, "PUT", trial, {}, require_alias="true")
     except Forbidden:
         return False
     return True
@@ -70,35 +75,18 @@ def may_write_state(state: State) -> bool:
 
 def _try_state_index(state: State) -> None:
     """Try each privilege on the state index. It may not exist yet, and no request here makes it."""
-    engine, index = state.engine, state.index
+    engine, trial = state.engine, path(state.index, "_doc", "trial")
     state.keys(Watch)
     if not state.exists():
-        with _only_refusals():
-            engine.request("PUT", path(index), {"settings": {"number_of_shards": 0}})
-    with _only_refusals():
-        engine.refresh(index)
-    with _only_refusals():
-        engine.request("PUT", path(index, "_doc", "trial"), {}, require_alias="true")
-    with _only_refusals():
-        engine.request("DELETE", path(index, "_doc", "trial"), if_seq_no=_NEVER, if_primary_term=1)
+        _try(engine.request, "PUT", path(state.index), {"settings": {"number_of_shards": 0}})
+    _try(engine.refresh, state.index)
+    _try(engine.request, "PUT", trial, {}, require_alias="true")
+    _try(engine.request, "DELETE", trial, None, **FAILING_GUARD)
 
 
-def _try_read(engine: Engine, index: str) -> None:
-    with _only_refusals():
-        (item,) = engine.request("POST", path(index, "_mget"), {"docs": [_nobody()]})["docs"]
-        raise_if_forbidden(item.get("error", {}), f"reading a document of {index}")
-
-
-def _try_writes(engine: Engine, watch: Watch, index: Index) -> None:
-    with _only_refusals():
-        try_update(engine, index.name, _nobody())
-    if not index.refresh_obstacle:
-        with _only_refusals():
-            engine.refresh(index.name)
-    mappings = get_mapping(engine, index.name)
-    if not field_mappings(watch.target).keys() <= mappings.get("properties", {}).keys():
-        with _only_refusals():
-            engine.request("PUT", path(index.name, "_mapping"), {"properties": "not a mapping"})
+def _read_nobody(engine: Engine, index: str) -> None:
+    (item,) = engine.request("POST", path(index, "_mget"), {"docs": [_nobody()]})["docs"]
+    raise_if_forbidden(item.get("error", {}), f"reading a document of {index}")
 
 
 def _refuse_masked_text(engine: Engine, watch: Watch, index: str) -> None:
@@ -119,11 +107,10 @@ def _nobody() -> Json:
     return {"_id": f"attentionrank-trial-{uuid4().hex}", "routing": "trial"}
 
 
-@contextmanager
-def _only_refusals() -> Iterator[None]:
+def _try(request: Callable[P, object], *args: P.args, **params: P.kwargs) -> None:
     """Let only `Forbidden` through. A trial is meant to fail; other errors show it was allowed."""
     try:
-        yield
+        request(*args, **params)
     except Forbidden:
         raise
     except IndexerError:

@@ -28,7 +28,7 @@ def take_field(state: State, watch: Watch, index: Index) -> None:
         if not _check_shared(state, watch, index, held):
             held.watch, held.watch_id = watch.name, watch.watch_id
 
-    for held in state.get_many(FieldOwner, state.keys(FieldOwner, prefix=f"{first}:")).values():
+    for held in state.get_all(FieldOwner, prefix=f"{first}:"):
         _check_shared(state, watch, index, held)
     mine = FieldOwner(key=first, watch_id=watch.watch_id, watch=watch.name)
     while not (owner := state.update(FieldOwner, first, take_over)):
@@ -39,10 +39,8 @@ def take_field(state: State, watch: Watch, index: Index) -> None:
 
 
 def release_field(state: State, watch: Watch, index_uuid: str) -> None:
-    held = state.get_many(FieldOwner, _keys(watch, index_uuid))
-    state.delete(
-        FieldOwner, [key for key, owner in held.items() if owner.watch_id == watch.watch_id]
-    )
+    held = state.get_many(FieldOwner, _keys(watch, index_uuid)).values()
+    state.delete(FieldOwner, [owner.key for owner in held if owner.watch_id == watch.watch_id])
 
 
 def owns_field(state: State, watch: Watch, index_uuid: str) -> bool:

@@ -1,231 +1,213 @@
-"""Checks that an index can be tagged without harm, and the mapping of the tags and the stamp."""
+"""Check that an index can be tagged without harm, and map our fields in it.
 
-from collections.abc import Sequence
-from difflib import get_close_matches
+A keyphrase field that cannot be ours is refused. Any other is left out, and tagging goes on.
+"""
 
-from attentionrank_indexer.cluster.client import Engine, Json, all_of, none_of, path
-from attentionrank_indexer.cluster.dialect import PULL_BASED, is_pull_based, unsupported_setting
-from attentionrank_indexer.cluster.indices import Index
-from attentionrank_indexer.cluster.mappings import field_definitions, get_mapping, types_of
-from attentionrank_indexer.cluster.sizes import read_in_pages
-from attentionrank_indexer.cluster.survey import Member, Searchable, searchable
-from attentionrank_indexer.documents.content import strings_at
-from attentionrank_indexer.documents.facet_fields import optional_keys
-from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
-from attentionrank_indexer.documents.stamp import (
-    field_mappings,
-    is_stamped,
-    labels_field,
-    stamp_field,
+from collections.abc import Collection, Iterator
+
+from attentionrank_indexer.cluster.client import Engine, Json, all_of, any_of, exists, none_of, path
+from attentionrank_indexer.cluster.mappings import get_mapping
+from attentionrank_indexer.cluster.survey import Member
+from attentionrank_indexer.documents.facet_fields import (
+    BUILT_IN_FIELDS,
+    MOST_LEVELS,
+    PATHS,
+    FacetField,
+    facet_mappings,
+    listed_facet,
 )
-from attentionrank_indexer.errors import WITHOUT_WRITE_BACK, Refused
+from attentionrank_indexer.documents.reads import ShardReader, refuse_external_versions
+from attentionrank_indexer.documents.stamp import field_mappings, has_label, is_stamped, stamp_field
+from attentionrank_indexer.errors import Forbidden, Missing, Refused
 from attentionrank_indexer.watches.hit import Hit
-from attentionrank_indexer.watches.readable_text import unreadable_text
-from attentionrank_indexer.watches.vector_faults import vector_warnings
+from attentionrank_indexer.watches.index_modes import refuse_mode
+from attentionrank_indexer.watches.vector_faults import semantic_text_warnings, vector_warnings
 from attentionrank_indexer.watches.watch import Watch
 
+LeftOut = dict[str, str]
+"""The names of facet fields, each with the cause."""
 _SAMPLE = 200
 _SAMPLE_BYTES = 20_000_000
-_TEXT_TYPES = (
-    "text",
-    "keyword",
-    "match_only_text",
-    "wildcard",
-    "search_as_you_type",
-    "semantic_text",
-)
+_NOT_OURS = "holds data that is not ours"
 
 
-def check_index(engine: Engine, watch: Watch, member: Member, owned: Json | None = None) -> None:
-    """Raise `Refused`, with the cause, if the index cannot be tagged safely. Only reads.
+class Preflight:
+    """The checks and the mapping of one index. Its mapping is read once, and checks only read."""
 
-    `owned` is the query for the documents in which the watch owns its field already.
-    """
-    index = member.index
-    mapping = read_mapping(engine, index)
-    if cause := unreadable_text(watch, index.settings, mapping.get("_source", {})):
-        raise Refused(
-            f"{index.name} {cause}. Reindex into an ordinary index, or tag before you write."
-        )
-    if watch.writes_back and is_pull_based(index.settings):
-        raise Refused(f"{index.name} {PULL_BASED}")
-    cause = unsupported_setting(index.settings) or _unsafe_source(mapping.get("_source", {}))
-    if cause and watch.writes_back:
-        raise Refused(f"{index.name} {cause}. {WITHOUT_WRITE_BACK}")
-    check_target(engine, watch, member, owned)
-    if watch.writes_back and not watch.allow_external_versions:
-        for shard in member.shards:
-            reader = ShardReader(engine, index.name, shard.number)
-            hits = reader.page(all_of(index.filter, watch.query), _SAMPLE).hits
-            refuse_external_versions(index.name, hits, index.is_resized)
+    def __init__(self, engine: Engine, watch: Watch, member: Member) -> None:
+        self._engine, self._watch, self._target = engine, watch, watch.target
+        self._index, self._shards = member.index, member.shards
+        self._mapping = get_mapping(engine, member.index.name)
+        self._mapped: Json = self._mapping.get("properties", {})
 
+    def check_index(self, owned: Json | None) -> None:
+        """Raise `Refused`, with the cause, if the index cannot be tagged safely.
 
-def check_target(engine: Engine, watch: Watch, member: Member, owned: Json | None) -> None:
-    """Refuse a target field that is the owner's."""
-    index, mapping = member.index, read_mapping(engine, member.index)
-    _check_target_mapping(watch, index, mapping.get("properties", {}))
-    unowned = none_of(owned) if owned else all_of()
-    for shard in member.shards:
-        reader = ShardReader(engine, index.name, shard.number)
-        if _holds_other_data(reader, watch, mapping, unowned, shard.document_bytes):
-            raise _occupied(watch, index, "holds data that is not ours")
+        `owned` is the query for the documents in which the watch owns its field already.
+        """
+        watch, index = self._watch, self._index
+        refuse_mode(watch, index, self._mapping.get("_source", {}))
+        self.check_target(owned)
+        if watch.writes_back and not watch.allow_external_versions:
+            for shard in self._shards:
+                reader = ShardReader(self._engine, index.name, shard.number)
+                hits = reader.page(all_of(index.filter, watch.query), _SAMPLE).hits
+                refuse_external_versions(index.name, hits, index.is_resized)
 
-
-def _holds_other_data(
-    reader: ShardReader, watch: Watch, mapping: Json, unowned: Json, document_bytes: int
-) -> bool:
-    unstamped = all_of(unowned, none_of(is_stamped(watch.target)))
-    is_mapped = watch.target in mapping.get("properties", {})
-    filled = all_of(unstamped, {"exists": {"field": watch.target}})
-    if is_mapped and reader.engine.count(reader.index, filled, reader.shard):
-        return True
-    if maps_every_field(mapping) and not is_mapped:
-        return False
-    # The field may be stored without being searchable, so look into some documents.
-    size = sample_size(document_bytes)
-    listed = reader.page(all_of(unstamped, watch.query), size).hits
-    pages = reader.with_sources(listed, [watch.target, stamp_field(watch.target)], document_bytes)
-    return any(Hit(hit, watch).has_unstamped_data for page in pages for hit in page)
-
-
-def maps_every_field(mapping: Json) -> bool:
-    is_dynamic = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
-    return is_dynamic and mapping.get("enabled") is not False
-
-
-def semantic_text_warnings(index: str, properties: Json) -> list[str]:
-    """Warn of `semantic_text` fields and multi-fields, where Elasticsearch restricts updates."""
-    definitions = dict(field_definitions(properties))
-    semantic = {name for name, field in definitions.items() if "semantic_text" in types_of(field)}
-    warnings = []
-    if semantic:
-        warnings.append(
-            f"{index} has a semantic_text field, so Elasticsearch refuses scripted updates on it "
-            "and `unwatch --remove-tags` cannot take the tags out again."
-        )
-    if any(semantic.intersection(field.get("copy_to", [])) for field in definitions.values()):
-        warnings.append(
-            f"{index} copies text to a semantic_text field. If the index has the older format of "
-            "that type, Elasticsearch refuses every tag write, and `status` will say so."
-        )
-    return warnings
-
-
-def map_fields(engine: Engine, watch: Watch, index: Index) -> None:
-    mapped = read_mapping(engine, index).get("properties", {})
-    wanted = field_mappings(watch.target)
-    if (
-        "text" not in mapped.get(watch.target, {}).get("fields", {})
-        or stamp_field(watch.target) not in mapped
-    ):
-        # Keep the owner's parameters, such as a normalizer, which cannot be changed.
-        wanted[watch.target] |= {
-            k: v for k, v in mapped.get(watch.target, {}).items() if k != "fields"
-        }
-        engine.request("PUT", path(index.name, "_mapping"), {"properties": wanted})
-
-
-def check_fields(engine: Engine, watch: Watch, members: list[Member]) -> list[str]:
-    """Refuse a source field that no readable index has. Returns warnings."""
-    readable = [member for member in members if not member.read_obstacle]
-    whole = {m.index.name: read_mapping(engine, m.index) for m in readable}
-    mappings = {index: mapping.get("properties", {}) for index, mapping in whole.items()}
-    mapped = {
-        name: definition.get("type", "object")
-        for properties in mappings.values()
-        for name, definition in field_definitions(properties)
-    }
-    parts = searchable(watch.name, None, members)
-    document_bytes = max((s.document_bytes for m in readable for s in m.shards), default=0)
-    targets = [watch.target, *(name for name in mapped if labels_field(name) in mapped)]
-    ours = {
-        *targets,
-        *map(stamp_field, targets),
-        *(field.key(watch.target) for field in watch.optional_fields),
-    }
-    facet_keys = {key for target in targets for key in optional_keys(target).values()}
-    types = {name: kind for name, kind in mapped.items() if name.partition(".")[0] not in ours}
-    warnings = [w for index in mappings for w in semantic_text_warnings(index, mappings[index])]
-    for index in (member.index for member in readable if watch.writes_back):
-        warnings += vector_warnings(engine.dialect, index.name, index.settings, whole[index.name])
-    is_bare = all(name.partition(".")[0] in facet_keys for name in types)
-    for name in watch.read_fields:
-        if name.partition(".")[0] in ours or "*" in name:
-            raise Refused(f"{name} cannot be a source field. Name the fields that hold your text.")
-        if types.get(name) in _TEXT_TYPES or any(
-            _in_some_source(engine, part, name, document_bytes) for part in parts
-        ):
-            continue
-        if name in watch.editors_fields and name not in types:
-            warnings.append(
-                f"No document of {watch.name} has the field {name} yet. Check the name."
-            )
-        elif name in types and types[name] not in ("object", "nested", "alias"):
-            warnings.append(f"The field {name} has the type {types[name]}; only text gives tags.")
-        elif is_bare and not any(engine.count(part.indices, part.query) for part in parts):
-            warnings.append(f"{watch.name} is empty, so the field {name} could not be checked.")
-        else:
-            texts = [
-                other
-                for other, kind in types.items()
-                if kind in _TEXT_TYPES and other.partition(".")[0] not in facet_keys
-            ]
-            alike = [other for other in texts if other.startswith(f"{name}.")] or get_close_matches(
-                name, texts
-            )
-            choices = ", ".join((alike or texts)[:10]) or "none"
-            hint = " Field-level security may hide it." * engine.has_credentials
+    def check_target(self, owned: Json | None) -> None:
+        """Refuse a keyphrase field that is the owner's."""
+        if cause := self._wrong_target_mapping() or self._target_data(owned):
             raise Refused(
-                f"{watch.name} has no text field {name}. Text fields to choose from: {choices}.{hint}"
+                f"The field {self._target} of {self._index.name} {cause}. Choose another with --target."
             )
-    return warnings
+
+    def check_facet_fields(self, owned: Collection[str]) -> LeftOut:
+        """Find the fields that cannot be ours. `owned` names those that we write there already."""
+        left_out = LeftOut()
+        for field in self._watch.optional_fields:
+            cause = self._wrong_facet_mapping(field)
+            if cause := cause or (None if field.name in owned else self._facet_data(field)):
+                left_out[field.name] = f"in {self._index.name} it {cause}"
+        return left_out
+
+    def warnings(self) -> list[str]:
+        index, mapping = self._index, self._mapping
+        warnings = semantic_text_warnings(index.name, mapping)
+        if self._watch.writes_back:
+            warnings += vector_warnings(self._engine.dialect, index.name, index.settings, mapping)
+        return warnings
+
+    def map_target(self) -> None:
+        target, wanted = self._target, field_mappings(self._target)
+        tags = self._mapped.get(target, {})
+        if "text" not in tags.get("fields", {}) or stamp_field(target) not in self._mapped:
+            # Keep the owner's parameters, such as a normalizer, which cannot be changed.
+            wanted[target] |= {name: value for name, value in tags.items() if name != "fields"}
+            self._map(wanted)
+
+    def map_facet_fields(self) -> LeftOut:
+        """Map each key apart, since the index may lack room for some of them.
+
+        Where only deeper levels of paths find no room, `watch.levels` falls to those that are mapped.
+        """
+        watch, target, left_out = self._watch, self._target, LeftOut()
+        fields = watch.optional_fields
+        missing = [f for f in fields if not all(self._definitions(f, watch.levels).values())]
+        for key, definition in facet_mappings(target, missing, watch.levels).items():
+            try:
+                self._map({key: definition})
+            except (Forbidden, Missing):
+                raise
+            except Refused as error:
+                if key == PATHS.key(target) and self.mapped_levels:
+                    watch.levels = self.mapped_levels
+                    continue
+                cause = f"it cannot be mapped in {self._index.name} ({str(error).rstrip('.')})"
+                left_out |= {field.name: cause for field in missing if field.key(target) == key}
+        return left_out
+
+    @property
+    def mapped_levels(self) -> int:
+        definitions = self._definitions(PATHS).values()
+        return next((depth for depth, found in enumerate(definitions) if not found), MOST_LEVELS)
+
+    def _map(self, properties: Json) -> None:
+        self._engine.request("PUT", path(self._index.name, "_mapping"), {"properties": properties})
+
+    def _definitions(self, field: FacetField, levels: int = MOST_LEVELS) -> dict[str, Json]:
+        """The mapping of each keyword field of a facet field, by path. Empty if it has none."""
+        key = field.key(self._target)
+        top: Json = self._mapped.get(key, {})
+        return {
+            name: top if name == key else top.get("properties", {}).get(name.rpartition(".")[2], {})
+            for name in field.keyword_paths(self._target, levels)
+        }
+
+    def _wrong_target_mapping(self) -> str | None:
+        key = stamp_field(self._target)
+        tags, stamp = self._mapped.get(self._target), self._mapped.get(key)
+        if tags and (tags.get("type") != "keyword" or tags.get("doc_values") is False):
+            return f"is mapped as {tags.get('type', 'an object')}, not as our keyword"
+        ours = field_mappings(self._target)[key]["properties"], "false"
+        if stamp and (stamp.get("properties"), str(stamp.get("dynamic")).lower()) != ours:
+            return f"has a {key} that is not mapped as our stamp"
+        return None
+
+    def _wrong_facet_mapping(self, field: FacetField) -> str | None:
+        key = field.key(self._target)
+        top = self._mapped.get(key, {})
+        if stamp_field(key) in self._mapped:
+            return "is the target of another watch"
+        is_plain_object = top.get("type", "object") == "object" and top.get("enabled") is not False
+        if key not in field.keyword_paths(self._target) and not is_plain_object:
+            return f"lies in a field of the type {top.get('type', 'disabled object')}"
+        for found in filter(None, self._definitions(field).values()):
+            if found.get("type") != "keyword":
+                return f"is mapped as {found.get('type', 'an object')}, not as our keyword"
+            if False in (found.get("doc_values"), found.get("index")) or "copy_to" in found:
+                return "is mapped otherwise than our keyword"
+        return None
+
+    def _target_data(self, owned: Json | None) -> str | None:
+        target = self._target
+        unstamped = all_of(none_of(owned) if owned else None, none_of(is_stamped(target)))
+        if target in self._mapped and self.has_any(all_of(unstamped, exists(target))):
+            return _NOT_OURS
+        sampled = self._sample_if_unsearchable(target, unstamped)
+        return _NOT_OURS if any(hit.has_unstamped_data for hit in sampled) else None
+
+    def _facet_data(self, field: FacetField) -> str | None:
+        target, key = self._target, field.key(self._target)
+        fields = (*BUILT_IN_FIELDS, *self._watch.optional_fields)
+        our_paths = {name for other in fields for name in other.keyword_paths(target)}
+        # The object that would hold our field must not be the owner's. A facet that has left the
+        # facet list stays mapped there, and its stamps say that it was ours.
+        queries = [
+            all_of(exists(f"{key}.{name}"), self._is_not_ours(listed_facet(name)))
+            for name in self._mapped.get(key, {}).get("properties", {})
+            if f"{key}.{name}" not in our_paths
+        ]
+        if mapped := [name for name, found in self._definitions(field).items() if found]:
+            queries.append(all_of(self._is_not_ours(field), any_of(*map(exists, mapped))))
+        if any(map(self.has_any, queries)):
+            return _NOT_OURS
+        sampled = self._sample_if_unsearchable(key, self._is_not_ours(field))
+        return _NOT_OURS if any(hit.has_foreign_value(field) for hit in sampled) else None
+
+    def _is_not_ours(self, field: FacetField) -> Json:
+        return none_of(has_label(self._target, "field", field.name))
+
+    def has_any(self, query: Json) -> bool:
+        return any(self._engine.count(self._index.name, query, s.number) for s in self._shards)
+
+    def _sample_if_unsearchable(self, key: str, query: Json) -> Iterator[Hit]:
+        """Some documents to look into, if the key may be stored without being searchable."""
+        is_dynamic = str(self._mapping.get("dynamic", True)).lower() in ("true", "strict")
+        if is_dynamic and self._mapping.get("enabled") is not False and key not in self._mapped:
+            return
+        watch, fields = self._watch, [key, stamp_field(self._target)]
+        for shard in self._shards:
+            reader = ShardReader(self._engine, self._index.name, shard.number)
+            listed = reader.page(all_of(query, watch.query), sample_size(shard.document_bytes)).hits
+            for page in reader.with_sources(listed, fields, shard.document_bytes):
+                yield from (Hit(hit, watch) for hit in page)
 
 
 def sample_size(document_bytes: int) -> int:
     return max(1, min(_SAMPLE, _SAMPLE_BYTES // max(document_bytes, 1)))
 
 
-def read_mapping(engine: Engine, index: Index) -> Json:
-    return get_mapping(engine, index.name)
-
-
-def _unsafe_source(source: Json) -> str | None:
-    if source.get("includes") or source.get("excludes"):
-        return "filters its `_source`, so an update would drop the fields that are left out"
-    if source.get("mode") == "synthetic":
-        return "rebuilds `_source` from its fields, so an update could change them"
-    return None
-
-
-def _check_target_mapping(watch: Watch, index: Index, mapped: Json) -> None:
-    tags, stamp = mapped.get(watch.target), mapped.get(stamp_field(watch.target))
-    if tags and (tags.get("type") != "keyword" or tags.get("doc_values") is False):
-        raise _occupied(
-            watch, index, f"is mapped as {tags.get('type', 'an object')}, not as our keyword"
-        )
-    wanted = field_mappings(watch.target)[stamp_field(watch.target)]
-    if stamp and (stamp.get("properties"), str(stamp.get("dynamic")).lower()) != (
-        wanted["properties"],
-        "false",
-    ):
-        raise _occupied(
-            watch, index, f"has a {stamp_field(watch.target)} that is not mapped as our stamp"
-        )
-
-
-def _occupied(watch: Watch, index: Index, cause: str) -> Refused:
-    return Refused(
-        f"The field {watch.target} of {index.name} {cause}. Choose another with --target."
-    )
-
-
-def _in_some_source(engine: Engine, part: Searchable, name: str, document_bytes: int) -> bool:
-    """Whether a sampled source has the field, which `dynamic: false` can leave unmapped."""
-
-    def read(places: Sequence[int]) -> list[Json]:
-        body = {"query": part.query, "from": places[0], "size": len(places), "_source": [name]}
-        return list(engine.search(part.indices, body)["hits"]["hits"])
-
-    size = sample_size(document_bytes)
-    pages = read_in_pages(range(size), read, document_bytes)
-    return any(any(strings_at(hit.get("_source"), name)) for page in pages for hit in page)
+def unmapped_level_notes(engine: Engine, watch: Watch, members: list[Member]) -> list[str]:
+    """Name the first level of the list that an index does not map, with the cure."""
+    is_sure = watch.writes_back and watch.levels == watch.list_depth
+    if is_sure or PATHS not in watch.optional_fields:
+        return []
+    for member in (member for member in members if not member.read_obstacle):
+        levels = Preflight(engine, watch, member).mapped_levels
+        if missing := PATHS.keyword_paths(watch.target, watch.list_depth)[levels:]:
+            return [
+                f"The list has {watch.list_depth} levels, but we may not map {', '.join(missing)} "
+                f"in {member.index.name}, so a menu ends above them. Map them as keyword, or "
+                "raise index.mapping.total_fields.limit, and run `watch` again."
+            ]
+    return []

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -20,6 +20,7 @@ DEFAULT_STATE_INDEX = "attentionrank-state"
 _TRIES = 40
 _PAGE = 500
 _READ_AT_ONCE = 200
+_UNREADABLE = "The state index cannot be read now. Check the cluster's health."
 
 
 class StateRecord(BaseModel):
@@ -74,9 +75,10 @@ class State:
                 on_error(key, error)
         return records
 
-    def keys(
-        self, model: type[StateRecord], watch_id: str | None = None, prefix: str = ""
-    ) -> list[str]:
+    def get_all(self, model: type[R], watch_id: str | None = None, prefix: str = "") -> list[R]:
+        return list(self.get_many(model, self.keys(model, watch_id, prefix)).values())
+
+    def keys(self, model: type[R], watch_id: str | None = None, prefix: str = "") -> list[str]:
         hits = self._hits(prefix, kind=model.kind, watch_id=watch_id)
         return [hit["_source"]["key"] for hit in hits]
 
@@ -114,11 +116,10 @@ class State:
                 return None
             record, before = _parse(model, found["_source"]), _parse(model, found["_source"])
             change(record)
+            guard = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
             with suppress(Conflict):
                 if record != before:
-                    self._write(
-                        record, if_seq_no=found["_seq_no"], if_primary_term=found["_primary_term"]
-                    )
+                    self._write(record, **guard)
                 return record
             time.sleep(random.uniform(0, 0.005 * (attempt + 1)))
         raise Unavailable(
@@ -148,45 +149,37 @@ class State:
         self.engine.request("PUT", where, _as_source(record), **params)
 
     def _fetch(self, model: type[StateRecord], keys: Sequence[str]) -> Iterator[Json]:
-        ids = [f"{model.kind}:{key}" for key in keys]
-        for start in range(0, len(ids), _READ_AT_ONCE):
-            yield from self._fetch_ids(ids[start : start + _READ_AT_ONCE])
-
-    def _fetch_ids(self, ids: list[str]) -> Iterator[Json]:
-        for found in self.engine.request("POST", path(self.index, "_mget"), {"ids": ids})["docs"]:
-            if found.get("found"):
-                yield found
-            elif "error" in found and found["error"].get("type") != "index_not_found_exception":
-                raise_if_forbidden(found["error"], f"reading the state index {self.index}")
-                raise Unavailable("The state index cannot be read now. Check the cluster's health.")
+        for start in range(0, len(keys), _READ_AT_ONCE):
+            body = {"ids": [f"{model.kind}:{key}" for key in keys[start : start + _READ_AT_ONCE]]}
+            for found in self.engine.request("POST", path(self.index, "_mget"), body)["docs"]:
+                if found.get("found"):
+                    yield found
+                elif "error" in found and found["error"].get("type") != "index_not_found_exception":
+                    raise_if_forbidden(found["error"], f"reading the state index {self.index}")
+                    raise Unavailable(_UNREADABLE)
 
     def _hits(self, prefix: str = "", **terms: str | None) -> Iterator[Json]:
         # A range, since a cluster may forbid prefix queries as too expensive.
         begins_so = {"range": {"key": {"gte": prefix, "lt": f"{prefix}\uffff"}}} if prefix else None
-        query = all_of(
-            begins_so, *({"term": {name: value}} for name, value in terms.items() if value)
-        )
+        matches = ({"term": {name: value}} for name, value in terms.items() if value)
+        query = all_of(begins_so, *matches)
         body: Json = {"query": query, "size": _PAGE, "sort": ["kind", "key"], "_source": ["key"]}
-        while hits := self._search(body):
-            yield from hits
-            if len(hits) < _PAGE:
-                return
-            body["search_after"] = hits[-1]["sort"]
-
-    def _search(self, body: Json) -> list[Json]:
         try:
-            return list(self.engine.search(self.index, body, primary=True)["hits"]["hits"])
+            while hits := self.engine.search(self.index, body, primary=True)["hits"]["hits"]:
+                yield from hits
+                if len(hits) < _PAGE:
+                    return
+                body["search_after"] = hits[-1]["sort"]
         except Refused as error:
             if isinstance(error, Forbidden) or self.exists():
                 raise
-            return []
 
 
 def _as_source(record: StateRecord) -> Json:
     return {"format": FORMAT, "kind": record.kind, **record.model_dump(mode="json")}
 
 
-def _parse(model: type[R], source: dict[str, Any]) -> R:
+def _parse(model: type[R], source: Json) -> R:
     if source.get("format", 0) > FORMAT:
         raise Refused(
             f"The state index has format {source['format']}, from a newer attentionrank. Upgrade this one."

@@ -1,4 +1,4 @@
-"""What a result becomes in a document. Workers, the API and the ingest pipeline all write this."""
+"""Turn a result into a document's fields, for workers, the API and the ingest pipeline alike."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,13 @@ from attentionrank_indexer.documents.facet_fields import (
     facet_field,
     is_declared,
 )
-from attentionrank_indexer.documents.stamp import DocumentResult, Stamp, make_stamp, stamp_field
+from attentionrank_indexer.documents.stamp import (
+    DocumentResult,
+    Stamp,
+    label,
+    make_stamp,
+    stamp_field,
+)
 from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.watch import Watch
 
@@ -45,6 +51,16 @@ def fields_to_update(
         del fields[watch.target]
     snapshot = stamp.snapshot if stamp and keeps_tags else watch.snapshot_in_use
     return fields | _stamp(watch, result, hit.digest, ours, snapshot)
+
+
+def lists_to_update(hit: Hit, result: DocumentResult) -> Json:
+    """The topics and facets of a document whose other tags wait. Its stamp keeps its version."""
+    watch, key = hit.watch, stamp_field(hit.watch.target)
+    listed = (field for field in watch.optional_fields if field.origin == "topics")
+    ours = [field for field in listed if not hit.has_foreign_value(field)]
+    fields = _values(watch, replace(result, tags=hit.values(KEYPHRASES)), ours, hit.source)
+    labels = dict.fromkeys([*hit.source[key]["labels"], *(label("field", f.name) for f in ours)])
+    return fields | {key: hit.source[key] | {"topics": [*result.topic_ids], "labels": [*labels]}}
 
 
 def changes_nothing(hit: Hit, fields: Json) -> bool:
@@ -87,12 +103,10 @@ def _stamp(
     watch: Watch, result: DocumentResult, digest: str, ours: Sequence[FacetField], snapshot: int
 ) -> Json:
     was_read = result.status in ("tagged", "empty") and result.language is not None
+    topic_ids = result.topic_ids if TOPICS in ours else ()
+    vector = result.vector if any(field.name in watch.fit_versions for field in ours) else None
     stamp = make_stamp(
-        replace(
-            result,
-            topic_ids=result.topic_ids if TOPICS in ours else (),
-            vector=result.vector if any(f.name in watch.fit_versions for f in ours) else None,
-        ),
+        replace(result, topic_ids=topic_ids, vector=vector),
         version=watch.version,
         snapshot=snapshot,
         fit=watch.topics.number if watch.topics and watch.topics.model else None,

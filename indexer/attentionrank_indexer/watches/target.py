@@ -1,4 +1,4 @@
-"""What a watch's documents should be like, and the one decision of what a document needs for that.
+"""The target of a watch's documents, and the one decision of which step a document needs for it.
 
 Nobody queues work. A watch has a target, each ledger has the target that it has reached, and work
 is owed wherever the two differ. So a cancelled, lost or overtaken task cannot leave anything stale.
@@ -21,14 +21,15 @@ from attentionrank_indexer.documents.stamp import (
     labels_field,
 )
 
-Step = Literal["skip", "relabel", "score", "extract"]
-"""What a document needs, from cheap to dear: nothing, the stored topics spelled anew, the topics
-scored from the stored vector, or a run of the encoder.
+Step = Literal["skip", "relabel", "score", "score_lists_alone", "extract"]
+"""A document's step, from cheap to dear: nothing, the stored topics spelled anew, the topics
+scored from the stored vector, or a run of the encoder. With "score_lists_alone", the document's other
+tags and its stamp go on waiting for a retag.
 """
 
 
 class Requests(BaseModel):
-    """What the owner has asked to be tagged again. Each request raises its counter."""
+    """The owner's requests to tag documents again. Each request raises its counter."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -59,6 +60,11 @@ class Target(BaseModel):
     """Whether scoring needs the vector. Where all lists go by words, it takes only the text."""
     older_wait: bool = False
     """Whether documents with the tags of another version are left alone until the owner asks."""
+    edited_from: list[str] = []
+    """The versions that differ from this one only by edits of the lists. Their documents do not wait.
+
+    If there are any, the other older documents get the edited lists too, but nothing else.
+    """
     tenants: list[str] = []
     """The marks of the other watches on the same field, whose tags rest on another sample."""
     requests: Requests = Requests()
@@ -86,7 +92,7 @@ class Target(BaseModel):
         return self.model_copy(update={"requests": reached.requests, "older_wait": older_wait})
 
     def in_common_with(self, other: "Target") -> Self:
-        """What still holds for all documents, once some of them were brought to `other`."""
+        """The target that all documents still meet, once some of them were brought to `other`."""
         shared = dict(self.fingerprints.items() & other.fingerprints.items())
         version = self.version if self.version == other.version else ""
         has_df = self.has_df and other.has_df
@@ -97,7 +103,7 @@ class Target(BaseModel):
 
 @dataclass(frozen=True)
 class Observed:
-    """What `plan` needs to know of a document's content."""
+    """The facts of a document's content that `plan` needs."""
 
     digest: str
     missing: Collection[Origin] = ()
@@ -112,8 +118,9 @@ def plan(stamp: Stamp | None, content: Observed, target: Target) -> Step:
     if stamp is None or _is_requested(stamp, target.requests):
         return "extract"
     is_older = stamp.version != target.version
-    if is_older and target.older_wait:
-        return "skip"
+    if is_older and target.older_wait and stamp.version not in target.edited_from:
+        can_score = stamp.vector if target.needs_vector else stamp.was_read
+        return "score_lists_alone" if target.edited_from and can_score else "skip"
     inputs = stamp.label_values("inputs")
     if (
         stamp.digest != content.digest
@@ -170,9 +177,10 @@ def stamps_behind(field: str, target: Target, reached: Target) -> Json:
     if target.has_df and not seen.has_df:
         stale.append(_snapshot_before(field, NO_SNAPSHOT + 1))
     is_this_version = has_label(field, "version", target.version)
-    if not (has_seen_all or target.older_wait):
+    skips_older = target.older_wait and not target.edited_from
+    if not (has_seen_all or skips_older):
         stale += [none_of(is_this_version), *(has_label(field, "watch", m) for m in target.tenants)]
-    may_change = is_this_version if target.older_wait else None
+    may_change = is_this_version if skips_older else None
     is_stale = all_of(may_change, any_of({"match_none": {}}, *stale))
     return all_of(is_stamped(field), any_of(is_stale, *requested))
 

@@ -40,7 +40,7 @@ class Recipe(StateRecord):
 
 
 class ListedFacet(BaseModel):
-    """What a watch record says of a facet in the owner's facet list. The recipe has its values."""
+    """A watch record's entry for a facet in the owner's facet list. The recipe has its values."""
 
     label: str
     count: int
@@ -96,6 +96,8 @@ class Watch(StateRecord, DerivedSettings):
     rate: float | None = None
     older_wait: bool = True
     """Whether the settings have changed since the owner last asked for a retag or a backfill."""
+    edited_from: list[str] = []
+    """The versions that the editor has replaced while older documents waited."""
     requests: Requests = Requests()
     cancelled_at: float | None = None
     """When the owner cancelled the backfill or retag, unless they have asked for one since."""
@@ -126,7 +128,7 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def mark(self) -> str:
-        """The watch's name in its stamps. It stays the same if the watch is made again."""
+        """The watch's name in its stamps, which stays the same if the watch is made again."""
         return mark_of(self.key)
 
     @property
@@ -144,7 +146,7 @@ class Watch(StateRecord, DerivedSettings):
 
     @property
     def optional_fields(self) -> list[FacetField]:
-        """The fields that it writes beside the keyphrases."""
+        """The fields that the watch writes beside the keyphrases."""
         return list(map(facet_field, self.facet_fields))
 
     @property
@@ -206,6 +208,10 @@ class Watch(StateRecord, DerivedSettings):
     def snapshot_in_use(self) -> int:
         usable = self.snapshot and self.snapshot.documents >= MIN_DOCUMENTS
         return self.snapshot.number if self.snapshot and usable else NO_SNAPSHOT
+
+    def has_replaced(self, snapshot: Snapshot) -> bool:
+        """Whether the watch's snapshot is newer than this one."""
+        return self.snapshot is not None and self.snapshot.number > snapshot.number
 
     @property
     def has_counts(self) -> bool:
@@ -278,7 +284,11 @@ class Watch(StateRecord, DerivedSettings):
     @property
     def has_snapshot(self) -> bool:
         """Whether it has counts and all fits for the present settings."""
-        return self.has_counts and self.fits.keys() == self.fit_versions.keys()
+        return self.has_counts and self.has_fits
+
+    @property
+    def has_fits(self) -> bool:
+        return self.fits.keys() == self.fit_versions.keys()
 
     @property
     def wanted(self) -> Target:
@@ -295,6 +305,7 @@ class Watch(StateRecord, DerivedSettings):
             has_df=self.snapshot_in_use != NO_SNAPSHOT,
             needs_vector=bool(self.fit_versions),
             older_wait=self.older_wait,
+            edited_from=self.edited_from if self.has_fits else [],
             tenants=self.tenants,
             requests=self.requests,
         )
@@ -326,6 +337,7 @@ class Watch(StateRecord, DerivedSettings):
             old_df=max(before.old_df, self.snapshot_in_use) if old_df else before.old_df,
         )
         self.older_wait, self.cancelled_at = self.older_wait and not settings, None
+        self.edited_from = self.edited_from if self.older_wait else []
 
 
 def mark_of(name: str) -> str:
@@ -337,7 +349,7 @@ def recipe_key(watch: Watch, version: str) -> str:
 
 
 def all_watches(state: State) -> list[Watch]:
-    return list(state.get_many(Watch, state.keys(Watch)).values())
+    return state.get_all(Watch)
 
 
 def find_watch(state: State, name: str) -> Watch:

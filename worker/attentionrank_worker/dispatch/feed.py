@@ -26,7 +26,7 @@ _LONG_SAMPLE_PARTS = 4
 logger = logging.getLogger(__name__)
 
 
-class _Setback:
+class Setback:
     """The last error of one part of the work, which then rests for a moment."""
 
     def __init__(self, name: str) -> None:
@@ -48,8 +48,8 @@ class Feed:
     def __init__(self, state: State, watch: Watch) -> None:
         self.name, self.served = watch.name, 0.0
         self._follower, self._snapshotter = Follower(state, watch), Snapshotter(state)
-        self._tagging = _Setback(watch.name)
-        self._sampling = _Setback(f"The df sample of {watch.name}")
+        self._tagging = Setback(watch.name)
+        self._sampling = Setback(f"The df sample of {watch.name}")
         self._next_backfill = 0.0
         self._counted_last = False
         self._early_batches = 0
@@ -63,7 +63,7 @@ class Feed:
     def report(self) -> WatchReport:
         of_parts = {WHOLE_WATCH: self._tagging.obstacle, DF_SAMPLE: self._sampling.obstacle}
         obstacles = self._follower.obstacles | {part: o for part, o in of_parts.items() if o}
-        return WatchReport.of(obstacles, self._follower.lag)
+        return WatchReport(obstacles=obstacles, lag=self._follower.lag)
 
     def update(
         self,

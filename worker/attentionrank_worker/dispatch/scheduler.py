@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import cache
 from uuid import uuid4
 
 from attentionrank_indexer.documents.writes import indices_under_by_query_jobs
@@ -10,12 +11,7 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.dispatch.feed import Feed
 from attentionrank_worker.logs import as_obstacle
-from attentionrank_worker.queue.coordination import (
-    WHOLE_WATCH,
-    Coordination,
-    DispatcherReport,
-    WatchReport,
-)
+from attentionrank_worker.queue.coordination import WHOLE_WATCH, Coordination, WatchReport
 from attentionrank_worker.queue.messages import LANES, Lane, Message
 
 _BATCHES_PER_PROCESS = 2
@@ -42,7 +38,8 @@ class Scheduler:
         self._feeds: dict[str, Feed] = {}
         self._watches: list[Watch] = []
         self._unopened: dict[str, Exception] = {}
-        self._by_query_jobs: set[str] | None = None
+        # Read once a poll at most, and only if there is work.
+        self._by_query_jobs = cache(lambda: indices_under_by_query_jobs(state.engine))
         self._next_poll, self._last_busy = 0.0, time.monotonic()
 
     def tick(self) -> bool:
@@ -59,15 +56,14 @@ class Scheduler:
             w.watch_id: self._feeds.get(w.watch_id) or Feed(self._state, w) for w in self._watches
         }
         for watch in self._watches:
-            self._feeds[watch.watch_id].update(
-                watch, self._survey, in_flight, uncounted, self._jobs
-            )
+            feed = self._feeds[watch.watch_id]
+            feed.update(watch, self._survey, in_flight, uncounted, self._by_query_jobs)
         if any(feed.has_work for feed in self._feeds.values()):
             self._last_busy = time.monotonic()
         capacity = _BATCHES_PER_PROCESS * max(1, len(self._coordination.processes()))
         for lane in LANES:
             self._fill(lane, capacity, in_flight)
-        self._coordination.publish(self._report())
+        self._coordination.publish(self._reports())
         return True
 
     def _poll(self) -> None:
@@ -76,25 +72,19 @@ class Scheduler:
         keys = self._state.keys(Watch)
         watches = list(self._state.get_many(Watch, keys, unopened.__setitem__).values())
         self._survey.poll([watch.name for watch in watches])
-        self._watches, self._unopened, self._by_query_jobs = watches, unopened, None
+        self._watches, self._unopened = watches, unopened
+        self._by_query_jobs.cache_clear()
         is_idle = started - self._last_busy > _SECONDS_TO_IDLE
         # Very many shards are polled less often, to spare the cluster.
         sparing = min(_LONGEST_POLL_SECONDS, 5 * (time.monotonic() - started))
         usual = _IDLE_POLL_SECONDS if is_idle else _BUSY_POLL_SECONDS
         self._next_poll = started + max(usual, sparing)
 
-    def _jobs(self) -> set[str]:
-        """The indices under by-query jobs. Read once a poll at most, and only if there is work."""
-        if self._by_query_jobs is None:
-            self._by_query_jobs = indices_under_by_query_jobs(self._state.engine)
-        return self._by_query_jobs
-
-    def _report(self) -> DispatcherReport:
-        unopened = {
-            name: WatchReport.of({WHOLE_WATCH: as_obstacle(error)})
-            for name, error in self._unopened.items()
-        }
-        return DispatcherReport(watches={f.name: f.report for f in self._feeds.values()} | unopened)
+    def _reports(self) -> dict[str, WatchReport]:
+        reports = {feed.name: feed.report for feed in self._feeds.values()}
+        for name, error in self._unopened.items():
+            reports[name] = WatchReport(obstacles={WHOLE_WATCH: as_obstacle(error)})
+        return reports
 
     def _fill(self, lane: Lane, capacity: int, in_flight: list[Message]) -> None:
         holds, feeds = self._coordination.holds(), list(self._feeds.values())
@@ -104,9 +94,8 @@ class Scheduler:
                 return
             flying = [message.task.watch for message in in_lane]
             feed = min(feeds, key=lambda feed: (flying.count(feed.name), feed.served))
-            task = feed.next_task(
-                lane, in_flight, {hold.index for hold in holds if hold.watch == feed.name}
-            )
+            held = {hold.index for hold in holds if hold.watch == feed.name}
+            task = feed.next_task(lane, in_flight, held)
             if task is None:
                 feeds.remove(feed)
                 continue

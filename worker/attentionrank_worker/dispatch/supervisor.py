@@ -1,6 +1,6 @@
-"""Each worker keeps a dispatcher process running beside it.
+"""Keep a dispatcher running beside each worker.
 
-It is a process, not a thread, since the worker forks and a thread's locks would be copied.
+The dispatcher is a process, not a thread, since the worker forks and a thread's locks would be copied.
 """
 
 import logging
@@ -12,7 +12,7 @@ from typing import Any
 
 from celery import bootsteps
 
-from attentionrank_worker.queue.broker import broker_url
+from attentionrank_worker.queue.broker import Broker
 from attentionrank_worker.queue.coordination import LEASE_SECONDS
 from attentionrank_worker.settings import load_settings
 
@@ -37,7 +37,7 @@ class SuperviseDispatcher(bootsteps.StartStopStep):  # type: ignore[misc]
 
     def start(self, worker: Any) -> None:
         # `celery --broker` must reach the dispatcher and the pool processes too.
-        if worker.app.conf.broker_url != broker_url(load_settings()).for_celery:
+        if worker.app.conf.broker_url != Broker(load_settings()).url.for_celery:
             os.environ["ATTENTIONRANK_BROKER_URL"] = worker.app.conf.broker_url
         self._keep_running()
         self._timer = worker.timer.call_repeatedly(1.0, self._keep_running)

@@ -1,17 +1,9 @@
-"""What holds up a watch, from the indices, the dispatcher and the workers."""
-
-from dataclasses import dataclass
-from typing import Self
+"""Find what holds up a watch, from the indices, the dispatcher and the workers."""
 
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_indexer.operations.status import Holdup, WatchProgress
 from attentionrank_indexer.watches.watch import Watch
-from attentionrank_worker.queue.coordination import (
-    WHOLE_WATCH,
-    Coordination,
-    DispatcherReport,
-    Hold,
-)
+from attentionrank_worker.queue.coordination import WHOLE_WATCH, Coordination
 
 NO_WORKER = "No worker is running. Start one: attentionrank worker"
 CANCELLED = "The retag was cancelled. Go on with: attentionrank retag {}"
@@ -22,31 +14,24 @@ _FIT_FAILED = (
 )
 
 
-@dataclass(frozen=True)
 class Workers:
-    """What Redis says of the workers, read once for all watches."""
+    """The workers' state in Redis, read once for all watches."""
 
-    processes: list[str]
-    report: DispatcherReport | None
-    holds: list[Hold]
-    fitting: list[str]
-    """The name of the watch of each process that is fitting topics."""
-
-    @classmethod
-    def read(cls, coordination: Coordination) -> Self:
-        fitting = [message.task.watch for message in coordination.running() if message.fits_topics]
-        holds = coordination.holds(lately=True)
-        return cls(coordination.processes(), coordination.report(), holds, fitting)
+    def __init__(self, coordination: Coordination) -> None:
+        self.fitting = [sent.task.watch for sent in coordination.running() if sent.fits_topics]
+        """The name of the watch of each process that is fitting topics."""
+        self.processes, self.reports = coordination.processes(), coordination.reports()
+        self._holds = coordination.recent_holds()
 
     def obstacles(self, watch: str) -> dict[str, Obstacle]:
         """A watch's obstacles, by index or by another part of the watch."""
-        held = {
-            hold.index: Obstacle(hold.reason, hold.needs_person)
-            for hold in reversed(self.holds)
-            if hold.watch == watch
-        }
-        seen = self.report.watches.get(watch) if self.report else None
-        return held | (seen.as_obstacles() if seen else {})
+        held = {hold.index: hold.obstacle for hold in reversed(self._holds) if hold.watch == watch}
+        report = (self.reports or {}).get(watch)
+        return held | (report.obstacles if report else {})
+
+    def lag(self, watch: str) -> float | None:
+        report = (self.reports or {}).get(watch)
+        return report.lag if report else None
 
 
 class Blockers:

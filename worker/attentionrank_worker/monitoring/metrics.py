@@ -1,7 +1,8 @@
-"""What `status` shows, for Prometheus."""
+"""The figures of `status`, as Prometheus metrics."""
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 
 from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import GaugeMetricFamily
@@ -31,26 +32,25 @@ class StatusCollector(Collector):
         self._state, self._coordination = settings.state(), Coordination(settings)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
+        up = partial(
+            GaugeMetricFamily, "attentionrank_up", "1 if the cluster and the broker answer"
+        )
         try:
             status = system_status(self._state, self._coordination)
         except (IndexerError, WorkerError):
-            status = None
-        yield GaugeMetricFamily(
-            "attentionrank_up", "1 if the cluster and the broker answer", status is not None
-        )
-        if status:
-            yield GaugeMetricFamily(
-                "attentionrank_processes", "Live pool processes", status.processes
-            )
-            gauges = {
-                name: GaugeMetricFamily(f"attentionrank_{name}", text, labels=["index", *labels])
-                for name, (text, labels) in _GAUGES.items()
-            }
-            for watch in status.watches:
-                for name, labels, value in _samples(watch):
-                    if value is not None:
-                        gauges[name].add_metric([watch.index, *labels], value)
-            yield from gauges.values()
+            yield up(0)
+            return
+        yield up(1)
+        yield GaugeMetricFamily("attentionrank_processes", "Live pool processes", status.processes)
+        gauges = {
+            name: GaugeMetricFamily(f"attentionrank_{name}", text, labels=["index", *labels])
+            for name, (text, labels) in _GAUGES.items()
+        }
+        for watch in status.watches:
+            for name, labels, value in _samples(watch):
+                if value is not None:
+                    gauges[name].add_metric([watch.index, *labels], value)
+        yield from gauges.values()
 
 
 def _samples(watch: WatchStatus) -> Iterator[tuple[str, list[str], float | None]]:
@@ -72,8 +72,5 @@ def serve_metrics(settings: Settings) -> None:
         try:
             start_http_server(settings.metrics_port, settings.metrics_host, registry)
         except OSError as error:
-            logging.getLogger(__name__).error(
-                "Cannot serve metrics on port %d (%s). Choose another.",
-                settings.metrics_port,
-                error.strerror,
-            )
+            message = "Cannot serve metrics on port %d (%s). Choose another."
+            logging.getLogger(__name__).error(message, settings.metrics_port, error.strerror)

@@ -1,8 +1,8 @@
 """One account of a watch, from the index, the ledgers and the workers."""
 
 import time
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -11,25 +11,23 @@ from pydantic import BaseModel, computed_field
 from attentionrank.errors import SettingsError
 from attentionrank.reasons import has_cure
 from attentionrank_indexer.cluster.privileges import HIDDEN_DOCUMENTS
-from attentionrank_indexer.cluster.survey import Survey
 from attentionrank_indexer.documents.facet_fields import LISTED, facet_field
 from attentionrank_indexer.ingest.installation import untagged_advice
-from attentionrank_indexer.operations.status import Coverage, WatchProgress, coverage
+from attentionrank_indexer.operations.status import Coverage, Readings, WatchProgress
 from attentionrank_indexer.progress.ledger import Work
 from attentionrank_indexer.watches.access import hides_documents
-from attentionrank_indexer.watches.facet_preflight import unmapped_level_notes
+from attentionrank_indexer.watches.preflight import unmapped_level_notes
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, all_watches, find_watch
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.monitoring.blockers import Blockers, Workers, awaited_work
-from attentionrank_worker.monitoring.language_health import language_cure
+from attentionrank_worker.monitoring.language_health import language_advice, language_cure
 from attentionrank_worker.monitoring.topic_health import (
     facet_advice,
     share_without_topic,
     topic_advice,
     topics_have_slipped,
 )
-from attentionrank_worker.presentation.reasons import cause_and_cure
 from attentionrank_worker.presentation.units import counted
 from attentionrank_worker.queue.coordination import Coordination
 from attentionrank_worker.tagging.recipes import stored_settings
@@ -91,22 +89,18 @@ class WatchStatus(Coverage):
     """The status of each facet in the facet list, by NAME."""
     name_fields: dict[str, str]
     waits_for: list[str]
-    """What is owed before every document has the tags and topics that a fresh copy would get."""
+    """The work that is owed before every document has the tags and topics that a fresh copy would get."""
     blocking: list[str]
     needs_person: bool
     """Whether something in `blocking` will not pass by itself."""
     advice: list[str]
 
-    @property
-    def needs_attention(self) -> bool:
-        curable = any(map(has_cure, self.reasons.get("skipped", {})))
-        has_failures = self.statuses["failed"] or self.set_aside
-        return bool(self.needs_person or has_failures or curable or self.topics_have_slipped)
-
     @computed_field  # type: ignore[prop-decorator]
     @property
     def health(self) -> str:
-        if self.needs_attention:
+        curable = any(map(has_cure, self.reasons.get("skipped", {})))
+        has_failures = self.statuses["failed"] or self.set_aside
+        if self.needs_person or has_failures or curable or self.topics_have_slipped:
             return "needs attention"
         return "behind" if self.waits_for else "healthy"
 
@@ -129,30 +123,24 @@ def system_status(
 ) -> SystemStatus:
     state.exists()  # Names a state index that is not mapped as ours.
     watches = [find_watch(state, name)] if name else all_watches(state)
-    workers, survey = Workers.read(coordination), state.survey(*(w.name for w in watches))
+    workers, readings = Workers(coordination), Readings(state, watches)
     with ThreadPoolExecutor(_WATCHES_AT_ONCE) as pool:
-        statuses = list(pool.map(partial(_watch_status, state, survey, workers), watches))
+        statuses = list(pool.map(partial(_watch_status, state, readings, workers), watches))
     return SystemStatus(
         workers=len({process.rpartition("/")[0] for process in workers.processes}),
         processes=len(workers.processes),
-        dispatcher=workers.report is not None,
+        dispatcher=workers.reports is not None,
         watches=statuses,
     )
 
 
-def language_advice(reasons: Iterable[str]) -> list[str]:
-    return [
-        cause_and_cure(reason) for reason in sorted({*reasons}) if reason.startswith("language_")
-    ]
-
-
-def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) -> WatchStatus:
-    members, report = survey.members(watch.name), workers.report
-    watch_progress = WatchProgress(state, watch, members)
-    blockers = Blockers(watch_progress, workers)
-    waiting, rate, snapshot = watch_progress.waiting(), watch_progress.rate, watch.snapshot
-    covered = coverage(state, watch, members, watch_progress.unchecked())
-    watch_report = report.watches.get(watch.name) if report else None
+def _watch_status(state: State, readings: Readings, workers: Workers, watch: Watch) -> WatchStatus:
+    progress = WatchProgress(state, watch, readings)
+    covered, blockers = progress.coverage(), Blockers(progress, workers)
+    members, waiting, rate = progress.members, progress.waiting(), progress.rate
+    left, is_moving = sum(waiting.values()), rate and workers.processes and not watch.paused
+    seconds_left = left / rate if is_moving else None
+    skipped = covered.reasons.get("skipped", {})
     return WatchStatus(
         **covered.model_dump(),
         index=watch.name,
@@ -164,34 +152,22 @@ def _watch_status(state: State, survey: Survey, workers: Workers, watch: Watch) 
         backfill=watch.backfill,
         rate_limit=watch.rate,
         coverage=covered.stamped / covered.documents if covered.documents else 1,
-        set_aside=watch_progress.count_set_aside(),
+        set_aside=progress.count_set_aside(),
         waiting=waiting,
-        lag_seconds=0 if not waiting["live"] else watch_report.lag if watch_report else None,
+        lag_seconds=workers.lag(watch.name) if waiting["live"] else 0,
         rate=rate,
-        seconds_left=0
-        if not any(waiting.values())
-        else sum(waiting.values()) / rate
-        if rate and not watch.paused and workers.processes
-        else None,
-        df=snapshot
-        and DfStatus(
-            snapshot=snapshot.number,
-            documents=snapshot.documents,
-            age_seconds=max(0, time.time() - snapshot.number),
-            in_use=watch.snapshot_in_use == snapshot.number,
-            is_outdated=not watch.has_counts,
-            is_being_renewed=watch_progress.awaits_renewal,
-        ),
+        seconds_left=seconds_left if left else 0,
+        df=_df_status(progress),
         topics=_topics_status(watch),
         share_without_topic=share_without_topic(covered),
         topics_have_slipped=topics_have_slipped(watch, covered),
         facets=_facets_status(watch, covered),
         name_fields=watch.name_fields,
-        waits_for=_waits_for(watch_progress, covered.outdated),
+        waits_for=_waits_for(progress, covered.outdated),
         blocking=blockers.causes,
         needs_person=blockers.need_person,
-        advice=language_advice(covered.reasons.get("skipped", {}))
-        + language_cure(state, watch, covered.reasons.get("skipped", {}))
+        advice=language_advice(skipped)
+        + language_cure(state, watch, skipped)
         + watch.left_out_notes
         + unmapped_level_notes(state.engine, watch, members)
         + _name_advice(state, watch)
@@ -226,18 +202,27 @@ def _waits_for(progress: WatchProgress, outdated: int) -> list[str]:
 
 def _name_advice(state: State, watch: Watch) -> list[str]:
     """Advise if the profile leaves the name fields empty. No language can: each has a name head."""
-    try:
-        lacks_names = (
-            watch.name_fields and stored_settings(state, watch).load_profile().as_published
-        )
-    except (WorkerError, SettingsError):
-        return []  # A worker reports settings that it cannot use.
-    if not lacks_names:
-        return []
-    return [
-        "English documents get no names, because the paper's method finds none. "
-        "Use --profile fast, or --names off."
-    ]
+    with suppress(WorkerError, SettingsError):  # A worker reports settings that it cannot use.
+        if watch.name_fields and stored_settings(state, watch).load_profile().as_published:
+            return [
+                "English documents get no names, because the paper's method finds none. "
+                "Use --profile fast, or --names off."
+            ]
+    return []
+
+
+def _df_status(progress: WatchProgress) -> DfStatus | None:
+    watch, snapshot = progress.watch, progress.watch.snapshot
+    if snapshot is None:
+        return None
+    return DfStatus(
+        snapshot=snapshot.number,
+        documents=snapshot.documents,
+        age_seconds=max(0, time.time() - snapshot.number),
+        in_use=watch.snapshot_in_use == snapshot.number,
+        is_outdated=not watch.has_counts,
+        is_being_renewed=progress.awaits_renewal,
+    )
 
 
 def _facets_status(watch: Watch, covered: Coverage) -> dict[str, FacetStatus]:

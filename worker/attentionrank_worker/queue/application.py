@@ -8,12 +8,7 @@ from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from kombu import Queue
 
 from attentionrank_worker.cores import available_cores
-from attentionrank_worker.queue.broker import (
-    SOCKET_SECONDS,
-    broker_url,
-    sentinel_options,
-    tls_options,
-)
+from attentionrank_worker.queue.broker import Broker
 from attentionrank_worker.queue.messages import LANES, queue_name
 from attentionrank_worker.settings import load_settings
 
@@ -31,22 +26,18 @@ def make_app() -> Celery:
 def _configuration() -> dict[str, Any]:
     settings = load_settings()
     queues = [queue_name(settings.state_index, lane) for lane in LANES]
-    url = broker_url(settings)
-    sentinel = {"master_name": url.master_name, "sentinel_kwargs": sentinel_options(settings)}
+    broker = Broker(settings)
     return {
-        "broker_url": url.for_celery,
-        "broker_use_ssl": tls_options(settings) or None,
+        "broker_url": broker.url.for_celery,
+        "broker_use_ssl": broker.tls_options or None,
         "broker_connection_max_retries": None,
         "broker_connection_retry_on_startup": True,
         "broker_transport_options": {
             "queue_order_strategy": "priority",
             "priority_steps": [0],
-            "socket_timeout": 6 * SOCKET_SECONDS,
-            "socket_connect_timeout": SOCKET_SECONDS,
-            "socket_keepalive": True,
             # Another Celery application may share this Redis.
             "global_keyprefix": f"{settings.state_index}:celery:",
-            **(sentinel if url.master_name else {}),
+            **broker.transport_options,
         },
         "task_queues": [Queue(name, routing_key=name) for name in queues],
         "task_default_queue": queues[0],

@@ -1,9 +1,8 @@
-"""What the processes tell each other through Redis. All of it may be lost at any time."""
+"""The state that the processes share through Redis. All of it may be lost at any time."""
 
 from contextlib import suppress
-from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from attentionrank_indexer.errors import Obstacle
 from attentionrank_worker.errors import WorkerError
@@ -27,37 +26,20 @@ class Hold(BaseModel):
 
     watch: str
     index: str
-    reason: str
+    obstacle: Obstacle
     seconds: float
     until: float
-    needs_person: bool = True
 
 
 class WatchReport(BaseModel):
-    """What the dispatcher sees of one watch."""
+    """The dispatcher's report on one watch."""
 
+    obstacles: dict[str, Obstacle]
+    """The obstacles by index, or by another part of the watch."""
     lag: float = 0
-    obstacles: dict[str, str] = {}
-    passing: list[str] = []
-    """The keys of the obstacles that need no person."""
-
-    @classmethod
-    def of(cls, obstacles: dict[str, Obstacle], lag: float = 0) -> Self:
-        return cls(
-            lag=lag,
-            obstacles={part: obstacle.cause for part, obstacle in obstacles.items()},
-            passing=[part for part, obstacle in obstacles.items() if not obstacle.needs_person],
-        )
-
-    def as_obstacles(self) -> dict[str, Obstacle]:
-        return {
-            part: Obstacle(cause, needs_person=part not in self.passing)
-            for part, cause in self.obstacles.items()
-        }
 
 
-class DispatcherReport(BaseModel):
-    watches: dict[str, WatchReport]
+_REPORTS = TypeAdapter(dict[str, WatchReport])
 
 
 class Coordination:
@@ -77,7 +59,7 @@ class Coordination:
             if redis.get(self._key("leader")) != dispatcher:
                 return False
             both = redis.pipeline().expire(self._key("leader"), LEASE_SECONDS)
-            return bool(both.expire(self._key("report"), _REPORT_SECONDS).execute()[0])
+            return bool(both.expire(self._key("reports"), _REPORT_SECONDS).execute()[0])
 
     def queue(self, message: str) -> None:
         self._keep("queued", message, _QUEUED_SECONDS)
@@ -86,7 +68,7 @@ class Coordination:
         """Claim a message. Returns False if it was given up on, or if another process runs it."""
         with self._redis() as redis:
             both = redis.pipeline().zrem(self._key("queued"), message)
-            both.zadd(self._key("running"), {message: _now(redis) + LEASE_SECONDS}, nx=True)
+            both.zadd(self._key("running"), {message: self._now() + LEASE_SECONDS}, nx=True)
             was_queued, is_ours = both.execute()
             if is_ours and not was_queued:
                 redis.zrem(self._key("running"), message)
@@ -126,72 +108,60 @@ class Coordination:
         return self._alive("processes")
 
     def hold(self, watch: str, index: str, obstacle: Obstacle, back_off: bool) -> None:
-        with self._redis() as redis:
-            now = _now(redis)
-            last = next(
-                (h for h in self.holds(lately=True) if (h.watch, h.index) == (watch, index)), None
+        """Stop the work on an index for a moment. With `back_off`, twice as long each time."""
+        last = next((h for h in self.recent_holds() if (h.watch, h.index) == (watch, index)), None)
+        now = self._now()
+        if last is None or last.until <= now:
+            doubled = min(2 * last.seconds, _LONGEST_HOLD) if last else _FIRST_HOLD
+            seconds = doubled if back_off else _STEADY_HOLD
+            hold = Hold(
+                watch=watch, index=index, obstacle=obstacle, seconds=seconds, until=now + seconds
             )
-            if last is None or last.until <= now:
-                doubled = min(2 * last.seconds, _LONGEST_HOLD) if last else _FIRST_HOLD
-                seconds = doubled if back_off else _STEADY_HOLD
-                hold = Hold(
-                    watch=watch,
-                    index=index,
-                    reason=obstacle.cause,
-                    seconds=seconds,
-                    until=now + seconds,
-                    needs_person=obstacle.needs_person,
-                )
-                self._keep("holds", hold.model_dump_json(), seconds + _HOLD_MEMORY)
+            self._keep("held", hold.model_dump_json(), seconds + _HOLD_MEMORY)
 
     def lift_holds(self, watch: str, index: str) -> None:
         """Forget expired holds once a task gets through, so that the next hold is short again."""
-        with self._redis() as redis:
-            for hold in self.holds(lately=True):
-                if (
-                    hold.watch == watch
-                    and hold.index in (index, WHOLE_WATCH)
-                    and hold.until <= _now(redis)
-                ):
-                    redis.zrem(self._key("holds"), hold.model_dump_json())
+        for hold in self.recent_holds():
+            is_passed = hold.watch == watch and hold.index in (index, WHOLE_WATCH)
+            if is_passed and hold.until <= self._now():
+                with self._redis() as redis:
+                    redis.zrem(self._key("held"), hold.model_dump_json())
 
-    def holds(self, lately: bool = False) -> list[Hold]:
-        """The holds in force, latest first. With `lately`, also those that ran out a moment ago."""
-        with self._redis() as redis:
-            since = "-inf" if lately else _now(redis) + _HOLD_MEMORY
-            self._alive("holds")
-            return [
-                Hold.model_validate_json(text)
-                for text in redis.zrevrangebyscore(self._key("holds"), "+inf", since)
-            ]
+    def holds(self) -> list[Hold]:
+        now = self._now()
+        return [hold for hold in self.recent_holds() if hold.until > now]
 
-    def publish(self, report: DispatcherReport) -> None:
-        with self._redis() as redis:
-            redis.set(self._key("report"), report.model_dump_json(), ex=_REPORT_SECONDS)
+    def recent_holds(self) -> list[Hold]:
+        """The holds in force and those that ran out a moment ago, latest first."""
+        return [Hold.model_validate_json(text) for text in reversed(self._alive("held"))]
 
-    def report(self) -> DispatcherReport | None:
-        """The dispatcher's last report, or None when no dispatcher is at work."""
+    def publish(self, reports: dict[str, WatchReport]) -> None:
         with self._redis() as redis:
-            text = redis.get(self._key("report"))
-        return DispatcherReport.model_validate_json(text) if text else None
+            redis.set(self._key("reports"), _REPORTS.dump_json(reports), ex=_REPORT_SECONDS)
+
+    def reports(self) -> dict[str, WatchReport] | None:
+        """The dispatcher's last report of each watch, or None when no dispatcher is at work."""
+        with self._redis() as redis:
+            text = redis.get(self._key("reports"))
+        return _REPORTS.validate_json(text) if text else None
 
     def _keep(self, name: str, member: str, seconds: float) -> None:
         with self._redis() as redis:
-            redis.zadd(self._key(name), {member: _now(redis) + seconds})
+            redis.zadd(self._key(name), {member: self._now() + seconds})
 
     def _alive(self, name: str) -> list[str]:
         with self._redis() as redis:
-            both = redis.pipeline().zremrangebyscore(self._key(name), "-inf", _now(redis))
+            both = redis.pipeline().zremrangebyscore(self._key(name), "-inf", self._now())
             return list(both.zrange(self._key(name), 0, -1).execute()[1])
 
     def _key(self, name: str) -> str:
         return f"{self._prefix}:{name}"
 
-
-def _now(redis: Any) -> float:
-    """Redis's clock, since the workers' clocks may disagree."""
-    seconds, microseconds = redis.time()
-    return float(seconds + microseconds / 1e6)
+    def _now(self) -> float:
+        """Redis's clock, since the workers' clocks may disagree."""
+        with self._redis() as redis:
+            seconds, microseconds = redis.time()
+        return float(seconds + microseconds / 1e6)
 
 
 def _parse_all(texts: list[str]) -> list[Message]:

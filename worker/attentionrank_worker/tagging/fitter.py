@@ -7,6 +7,7 @@ from attentionrank import Extractor, Topic
 from attentionrank.migrations import current_topic_model
 from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.model import TopicModel
+from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.corpus.fitting import Earlier, Fit, SampledDocument
 from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.watches.snapshot import EVERY_LANGUAGE
@@ -31,15 +32,8 @@ class Fitter:
         labelled: int,
         field: str,
     ) -> Fit | None:
-        facet = facet_field(field).inner
-        request = (
-            self._settings.facet_requests()[facet] if facet else self._settings.topic_request()
-        )
-        assert request, "Only a watch with topics gets this task."
-        reader = SampleReader(self._extractor, _MODEL_SECONDS)
-        sample = [sampled for _, sampled in reader.read(documents)]
-        if facet:  # The owner's labels teach the topics alone.
-            sample = [Sampled(summary, replace(said, labels=())) for summary, said in sample]
+        request, reader = self._request(field), SampleReader(self._extractor, _MODEL_SECONDS)
+        sample = _sample(reader, documents, field)
         in_use = self._to_go_on_from(earlier, request) if earlier else None
         if earlier and in_use:
             keeps = {topic.id for topic in in_use.topics} if earlier.is_small else earlier.taught
@@ -65,16 +59,40 @@ class Fitter:
             model.may_grow,
         )
 
+    def try_out(
+        self,
+        documents: Iterable[SampledDocument],
+        stored: Json | None,
+        only_teaches: bool,
+        field: str,
+    ) -> TopicModel:
+        """The model that `fit` would make of the `stored` one, on the sample that is in use."""
+        request, reader = self._request(field), SampleReader(self._extractor, _MODEL_SECONDS)
+        if in_use := self._opened(stored, request):
+            request = replace(request, earlier=in_use, has_same_sample=only_teaches)
+        model = self._extractor.fit_topics(request, _sample(reader, documents, field))
+        model.owners_list = request.given or None
+        return model
+
+    def _request(self, field: str) -> TopicRequest:
+        facet, settings = facet_field(field).inner, self._settings
+        request = settings.facet_requests()[facet] if facet else settings.topic_request()
+        assert request, "Only a watch with topics gets this task."
+        return request
+
+    def _opened(self, stored: Json | None, request: TopicRequest) -> TopicModel | None:
+        if not (stored and TopicModel.can_run(stored, self._extractor.encoders)):
+            return None
+        model = TopicModel.from_json(stored, self._extractor.embedder)
+        model.owners_list, model.limits = request.given or None, request.limits
+        return model
+
     def _to_go_on_from(self, earlier: Earlier, request: TopicRequest) -> TopicModel | None:
         """The earlier model, or a found list alone if the model was made for other settings."""
         # A found tree that the owner has edited is scored as before, so its model must go along.
         stored = earlier.model if earlier.has_same_settings or request.given else None
-        if stored and TopicModel.can_run(stored, self._extractor.encoders):
-            model = TopicModel.from_json(stored, self._extractor.embedder)
-            model.owners_list, model.limits = request.given or None, request.limits
+        if (model := self._opened(stored, request)) or request.topics != "auto":
             return model
-        if request.topics != "auto":
-            return None
         topics = list(map(Topic.from_json, earlier.taxonomy))
         may_grow = not earlier.model or current_topic_model(earlier.model)["may_grow"]
         return TopicModel(topics, is_found=True, may_grow=may_grow and earlier.may_grow)
@@ -93,6 +111,15 @@ class Fitter:
             f"The labels are learnt from {read:,} of the {labelled:,} documents that have one, so "
             "a rare label may be left out. For more, raise --sample-size."
         ]
+
+
+def _sample(
+    reader: SampleReader, documents: Iterable[SampledDocument], field: str
+) -> list[Sampled]:
+    sample = [sampled for _, sampled in reader.read(documents)]
+    if facet_field(field).inner:  # The owner's labels teach the topics alone.
+        return [Sampled(summary, replace(said, labels=())) for summary, said in sample]
+    return sample
 
 
 def _roots(model: TopicModel) -> set[str]:

@@ -93,7 +93,8 @@ def _apply_topic_settings(watch: Watch, settings: TagSettings) -> None:
     scoring = Stale.SCORES | Stale.SOME_TAGS if is_found else Stale.SCORES
     # Where topics go by words, their parents bear on which of them fit under `max_topics`.
     tree = [topic.parents for topic in given or ()] if Taxonomy(given or ()).by_words else None
-    watch.scoring_version = short_hash([settings.that_make(scoring), tree])
+    merges = [[topic.id, part.id] for topic in given or () for part in topic.merged]
+    watch.scoring_version = short_hash([settings.that_make(scoring), tree, *merges])
     watch.topics_wait_for = MIN_DOCUMENTS if is_found else 0
     watch.topics_origin = "found" if is_found else "given" if given else "learnt"
 

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from attentionrank.topics.assignment import Limits
     from attentionrank.topics.fitting import TopicRequest
 
+NEW_WATCH = {"topics": "auto", "paths": "on"}
+"""The settings with which a new watch begins, in place of their defaults."""
 _RULES = {field.name for field in fields(Rules)}
 
 
 class Stale(Flag):
-    """What a change of a setting makes stale. Each setting declares it."""
+    """The results that go stale when a setting changes. Each setting declares its own."""
 
     COUNTS = auto()
     """The sample is read again, and then every document."""
@@ -40,104 +42,64 @@ class Stale(Flag):
 
 
 class TagSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    """The settings of the tags. The docstring of each is the help of its flag."""
 
-    top: Annotated[int, Stale.TAGS] = Field(
-        default=10, ge=1, le=1000, description="The most tags that a document gets."
-    )
-    profile: Annotated[str | dict[str, Any], Stale.COUNTS] = Field(
-        default="fast", description="fast, turbo, unfitted, paper, or a file from tune."
-    )
-    """A name, or a tuned profile itself: workers do not have its file."""
-    model: Annotated[str | None, Stale.COUNTS] = Field(
-        default=None, description="Another encoder: a hub name or a folder."
-    )
-    languages: Annotated[str, Stale.COUNTS] = Field(
-        default="en",
-        description="auto, or a list such as en,de,fr. A new watch takes those of a sample.",
-    )
-    language: Annotated[str | None, Stale.COUNTS] = Field(
-        default=None, description="Take every text for this language; auto detects it."
-    )
-    block: Annotated[list[str], Stale.SOME_TAGS] = Field(
-        default=[], description="A file of phrases that never become tags."
-    )
-    synonyms: Annotated[dict[str, str], Stale.SOME_TAGS] = Field(
-        default={}, description="A file of lines such as: k8s => kubernetes"
-    )
-    vocabulary: Annotated[list[str], Stale.SOME_TAGS] = Field(
-        default=[], description="A file of the tags that you want."
-    )
-    vocabulary_mode: Annotated[Literal["restrict", "prefer"], Stale.SOME_TAGS] = Field(
-        default=Rules.vocabulary_mode, description="restrict tags to the vocabulary, or prefer it."
-    )
-    min_words: Annotated[int, Stale.COUNTS] = Field(
-        default=Rules.min_words, description="The fewest words in a tag."
-    )
-    max_words: Annotated[int, Stale.COUNTS] = Field(
-        default=Rules.max_words, description="The most words in a tag."
-    )
-    min_score: Annotated[float | Literal["auto"], Stale.TAGS] = Field(
-        default="auto",
-        description="From 0 to 1: drop tags that score less. With auto, a watch writes those "
-        "that are likely worth showing, and a document's best. Files get 0.",
-    )
-    diversity: Annotated[float, Stale.TAGS] = Field(
-        default=Rules.diversity, description="From 0 to 1: prefer tags that share fewer words."
-    )
-    grammar: Annotated[str | None, Stale.COUNTS] = Field(
-        default=None, description="NLTK chunk rules, such as '{<JJ>*<NN.*>+}'."
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
-    max_df: Annotated[float, Stale.TAGS] = Field(
-        default=Rules.max_df,
-        ge=0,
-        le=1,
-        description="Drop a keyphrase that a larger share of the documents hold.",
+    top: Annotated[int, Stale.TAGS, Field(ge=1, le=1000)] = 10
+    """The most tags that a document gets."""
+    # A tuned profile is held whole, since the workers do not have its file.
+    profile: Annotated[str | dict[str, Any], Stale.COUNTS] = "fast"
+    """The model and the ranking: fast, turbo, unfitted, paper, or a file from tune."""
+    model: Annotated[str | None, Stale.COUNTS] = None
+    """Another encoder than the profile's: a hub name or a folder."""
+    languages: Annotated[str, Stale.COUNTS] = "en"
+    """The languages to tag: a list such as en,de,fr, or auto for all."""
+    language: Annotated[str | None, Stale.COUNTS] = None
+    """Read every text as this language. With auto, each text's is detected."""
+    block: Annotated[list[str], Stale.SOME_TAGS] = []
+    """A file of phrases that never become tags."""
+    synonyms: Annotated[dict[str, str], Stale.SOME_TAGS] = {}
+    """A file of lines such as: k8s => kubernetes"""
+    vocabulary: Annotated[list[str], Stale.SOME_TAGS] = []
+    """A file of the tags that you want."""
+    vocabulary_mode: Annotated[Literal["restrict", "prefer"], Stale.SOME_TAGS] = (
+        Rules.vocabulary_mode
     )
-    topics: Annotated[Literal["auto", "off"] | list[Topic], Stale.FIT] = Field(
-        default="off",
-        description="auto, off, or a file of your topics. A new watch and the demo take auto.",
-    )
-    topic_count: Annotated[int | None, Stale.FIT] = Field(
-        default=None,
-        ge=1,
-        le=2000,
-        description="The most topics that auto finds; else 80. A lower number needs topics --reset.",
-    )
-    topics_from: Annotated[str | None, Stale.FIT] = Field(
-        default=None,
-        description="Your field with labels, which serve as examples. Alone, it also gives the list.",
-    )
-    max_topics: Annotated[int | None, Stale.SCORES] = Field(
-        default=None,
-        ge=1,
-        le=1000,
-        description="The most topics that a document gets, before their ancestors; "
-        "else 5, or more where examples have many.",
-    )
-    min_topic_score: Annotated[float | None, Stale.SCORES] = Field(
-        default=None,
-        ge=0,
-        le=1,
-        description="The least score of a topic; else 0.3, or 0.8 if found, and less for a document's first.",
-    )
-    facet_list: Annotated[list[Facet], Stale.FACETS] = Field(
-        default=[],
-        description="A topics file whose roots name further facets, such as: Course > Dessert",
-    )
-    paths: Annotated[Literal["on", "off"], Stale.SCORES] = Field(
-        default="off",
-        description="Also write each topic's path, for a hierarchical menu. A new watch takes on.",
-    )
-    names: Annotated[list[NameKind], Stale.TAGS] = Field(
-        default=list(NAME_KINDS),
-        description="The kinds of name to give: all, off, or some of person,place,organization.",
-    )
-    drop_names: Annotated[list[NameKind], Stale.COUNTS | Stale.FIT] = Field(
-        default=[],
-        description="Kinds of name to keep out of keyphrases, found topics and names, such as person.",
-    )
+    """Give only tags of the vocabulary (restrict), or rank them higher (prefer)."""
+    min_words: Annotated[int, Stale.COUNTS] = Rules.min_words
+    """The fewest words in a tag."""
+    max_words: Annotated[int, Stale.COUNTS] = Rules.max_words
+    """The most words in a tag."""
+    min_score: Annotated[float | Literal["auto"], Stale.TAGS] = "auto"
+    """The least score of a tag, from 0 to 1. With auto, a document keeps its best tag and those
+    that are likely worth showing."""
+    diversity: Annotated[float, Stale.TAGS] = Rules.diversity
+    """How much to prefer tags that share fewer words, from 0 to 1."""
+    grammar: Annotated[str | None, Stale.COUNTS] = None
+    """NLTK chunk rules for the candidate phrases, such as '{<JJ>*<NN.*>+}'."""
+    max_df: Annotated[float, Stale.TAGS, Field(ge=0, le=1)] = Rules.max_df
+    """Drop a keyphrase that is in more than this share of the documents."""
+    topics: Annotated[Literal["auto", "off"] | list[Topic], Stale.FIT] = "off"
+    """A file of your topics, auto to find them in the documents, or off."""
+    topic_count: Annotated[int | None, Stale.FIT, Field(ge=1, le=2000)] = None
+    """The most topics that auto finds, by default 80. To lower a watch's, also run topics --reset."""
+    topics_from: Annotated[str | None, Stale.FIT] = None
+    """Your field with labels, which serve as examples. Without --topics, they are the list too."""
+    max_topics: Annotated[int | None, Stale.SCORES, Field(ge=1, le=1000)] = None
+    """The most topics that a document gets, before their ancestors. By default 5, or more where
+    examples have many."""
+    min_topic_score: Annotated[float | None, Stale.SCORES, Field(ge=0, le=1)] = None
+    """The least score of a topic. By default 0.3, or 0.8 for found topics, and less for a
+    document's first."""
+    facet_list: Annotated[list[Facet], Stale.FACETS] = []
+    """A topics file whose roots name further facets, such as: Course > Dessert"""
+    paths: Annotated[Literal["on", "off"], Stale.SCORES] = "off"
+    """Whether a watch also writes each topic's path, for a hierarchical menu: on or off."""
+    names: Annotated[list[NameKind], Stale.TAGS] = list(NAME_KINDS)
+    """The kinds of name to give: all, off, or some of person,place,organization."""
+    drop_names: Annotated[list[NameKind], Stale.COUNTS | Stale.FIT] = []
+    """Kinds of name to keep out of keyphrases, found topics and names, such as person."""
 
     @classmethod
     def from_recipe(cls, stored: dict[str, Any]) -> Self:
@@ -159,7 +121,7 @@ class TagSettings(BaseModel):
         return changed | {"rules": rules, "format": RECIPE_FORMAT}
 
     def that_make(self, stale: Stale) -> dict[str, Any]:
-        """The values of the settings whose change makes any of that stale."""
+        """The values of the settings that any of these results depend on."""
         names = {
             name
             for name, field in TagSettings.model_fields.items()

@@ -1,11 +1,14 @@
-"""What the indexer's tasks ask of a watch's extractor: count, extract, score and relabel."""
+"""A watch's extractor, with the steps of the indexer's tasks: count, extract, score and relabel."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 
-from attentionrank import CorpusStats, Extractor
-from attentionrank.analysis import Tally
+from attentionrank import CorpusStats, Extractor, Result
+from attentionrank.analysis import Analysis
+from attentionrank.batching import garbage_collector_paused
 from attentionrank.errors import AttentionRankError
+from attentionrank.kept_analysis import KeptAnalysis
 from attentionrank.pipeline import Outcome
 from attentionrank.taxonomy import Taxonomy
 from attentionrank.text.document import Document
@@ -57,9 +60,10 @@ class WatchExtractor:
         self._results = ResultMaker(self.settings, self.taxonomy, taught)
 
     def chunks(self, hits: list[Hit]) -> Iterator[list[Hit]]:
-        return self.extractor.batch_size.split(
-            hits, lambda hit: sum(len(text) for text, _ in hit.content.texts)
-        )
+        return self.extractor.batch_size.split(hits, lambda hit: _characters(hit.content))
+
+    def batches(self, documents: Iterable[Content]) -> Iterator[list[Content]]:
+        return self.extractor.batch_size.split(documents, _characters)
 
     def is_affected(self, hit: Hit, since: str) -> bool:
         if since not in self._edits:
@@ -95,42 +99,44 @@ class WatchExtractor:
     def result(self, outcome: Outcome, content: Content) -> DocumentResult:
         return self._results.of(outcome, content)
 
+    @garbage_collector_paused()
     def extract(self, documents: list[Content]) -> list[DocumentResult]:
         try:
             texts = list(map(as_document, documents))
+            kept = [text.analysis and KeptAnalysis.from_json(text.analysis) for text in documents]
             outcomes = list(
                 self.extractor.outcomes(
-                    texts, self.top, self.stats, with_vectors=self.needs_vectors
+                    texts, self.top, self.stats, with_vectors=self.needs_vectors, kept=kept
                 )
             )
         except AttentionRankError:
             raise
         except Exception as error:  # One odd document must not cost the others their tags.
-            if len(documents) > 1:
-                return [result for document in documents for result in self.extract([document])]
-            self._check_process(lambda probe: list(self.extractor.results([probe], 1, self.stats)))
-            logger.error("A document failed: %s", describe(error))
-            return [DocumentResult("failed", reason=type(error).__name__)]
-        return list(map(self.result, outcomes, documents))
+            if len(documents) == 1:
+                self._check_process(
+                    lambda text: list(self.extractor.results([text], 1, self.stats))
+                )
+                logger.error("A document failed: %s", describe(error))
+                return [DocumentResult("failed", reason=type(error).__name__)]
+        else:
+            return list(map(self.result, outcomes, documents))
+        # Outside the handler, since its traceback holds the memory of the batch that failed.
+        return [self.extract([document])[0] for document in documents]
 
-    def count(self, document: Content, for_topics: bool) -> Counted:
-        tally = Tally()
+    @garbage_collector_paused()
+    def count(self, documents: list[Content], for_topics: bool, for_tags: bool) -> list[Counted]:
         try:
-            for _, analysis in self.extractor.analyse([as_document(document)], for_topics):
-                tally.add(analysis)
+            analysed = list(self.extractor.analyse(list(map(as_document, documents)), for_topics))
         except AttentionRankError:
             raise
-        except Exception as error:  # It is stamped as failed when its turn comes.
-            self._check_process(lambda probe: list(self.extractor.analyse([probe], for_topics)))
-            logger.error("A document is left out of the df sample: %s", describe(error))
-            return Counted()
-        return Counted(
-            {
-                code: FrequencyTable(f.documents, f.counts)
-                for code, f in tally.stats.by_language.items()
-            },
-            sketch_of(tally.sample[0].summary) if tally.sample else None,
-        )
+        except Exception as error:  # An odd document is stamped as failed when its turn comes.
+            if len(documents) == 1:
+                self._check_process(lambda text: list(self.extractor.analyse([text], for_topics)))
+                logger.error("A document is left out of the df sample: %s", describe(error))
+                return [Counted()]
+        else:
+            return [_counted(analysis, for_tags) for _, analysis in analysed]
+        return [self.count([document], for_topics, for_tags)[0] for document in documents]
 
     def _check_process(self, run: Callable[[Document], object]) -> None:
         """Raise unless this process can read a plain sentence. Only then is a document to blame."""
@@ -157,3 +163,17 @@ class WatchExtractor:
             + topics * _TOPIC_BYTES
             + listed * _VALUE_BYTES
         )
+
+
+def _characters(content: Content) -> int:
+    return sum(len(text) for text, _ in content.texts)
+
+
+def _counted(analysis: Analysis | Result, for_tags: bool) -> Counted:
+    if isinstance(analysis, Result):
+        return Counted()
+    return Counted(
+        {analysis.prose.language: FrequencyTable(1, Counter(analysis.df_keys))},
+        sketch_of(analysis.summary) if analysis.summary else None,
+        KeptAnalysis.of(analysis).as_json() if for_tags else None,
+    )

@@ -32,12 +32,12 @@ _BY_LANGUAGE = {
 
 def salient_words(text: str, languages: Sequence[str]) -> list[str]:
     """The words that a hit must have, each once. A text of stop words alone keeps them all."""
-    small = {word for code in languages for word in _BY_LANGUAGE.get(code, "").split()}
+    stop_words = {word for code in languages for word in _BY_LANGUAGE.get(code, "").split()}
     words = [word for word in _WORD.findall(text) if any(map(str.isalnum, word))] or text.split()
 
-    def is_small(word: str) -> bool:
+    def is_stop_word(word: str) -> bool:
         is_acronym = len(word) > 1 and word.isupper() and not text.isupper()  # Such as "IT".
-        return word.strip(",.;:?!()\"'“”„‘’«»").lower() in small and not is_acronym
+        return word.strip(",.;:?!()\"'“”„‘’«»").lower() in stop_words and not is_acronym
 
-    salient = [word for word in words if not is_small(word)] or words
+    salient = [word for word in words if not is_stop_word(word)] or words
     return list({word.lower(): word for word in salient}.values())[:_MOST_WORDS]
