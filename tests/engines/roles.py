@@ -4,6 +4,7 @@ The test module of each of the two imports these tests, so that it starts its se
 """
 
 import copy
+import re
 from uuid import uuid4
 
 import pytest
@@ -109,7 +110,22 @@ def assert_only_the_teacher_teaches(reader, teacher, owner, alias):
         assert 'id="read-only"' not in teaching.get("/teach").text
         assert teaching.post("/api/examples", json=given).json() == {"stored": 1}
         assert stored() == [("bread", [topic])]
-    eventually(lambda: owner.topics(f"{alias}-000001", "bread") == [topic])
+        eventually(lambda: owner.topics(f"{alias}-000001", "bread") == [topic])
+
+        # A deeper list needs a new field, which the worker must map, since a teacher may not.
+        address, above = f"/topics/edit?index={alias}", ""
+        assert reading.post(address, data={"action": "add", "label": "A"}).status_code == 403
+        for label in "ABCD":
+            teaching.post(address, data={"action": "add", "label": label, "to": above})
+            above = label
+        teaching.post(address, data={"action": "move", "label": topic, "to": above})
+        checked = teaching.get(f"/topics/apply?index={alias}").text
+        seen = re.search(r'name="seen" value="(\w+)"', checked)[1]
+        assert 'id="forecast"' in checked
+        applied = teaching.post(f"/topics/apply?index={alias}", data={"seen": seen})
+        assert teaching.get(applied.headers["location"]).status_code == 200
+    query = {"query": {"term": {"keyphrases_paths.lvl4": f"A > B > C > D > {topic}"}}}
+    eventually(lambda: owner.call("POST", f"/{alias}/_count", query)["count"])
 
 
 def test_the_printed_roles_do_the_whole_job(idle, holder, owner, alias, is_opensearch, tmp_path):

@@ -101,6 +101,18 @@ def test_a_file_with_a_mistake_stores_nothing(cli, owner, index, watch, exported
     assert sorted(row["id"].lstrip("'") for row in exported(index)) == ["007", "=1+1"]
 
 
+def test_an_example_whose_topics_have_left_the_list_is_not_exported_as_having_none(
+    cli, owner, index, watch, exported, tmp_path
+):
+    owner.fill(index, {id_: {"text": f"Simmer the {id_}."} for id_ in ("soup", "stew", "rice")})
+    watch(index)
+    (file := tmp_path / "file.csv").write_text("id,topics\nsoup,Opera\nstew,Opera|Health\nrice,\n")
+    cli("teach", index, "--examples", file)
+    file.write_text(LIST.replace("Opera", ""))
+    cli("backfill", index, "--topics", file, "--wait")
+    assert {row["id"]: row["topics"] for row in exported(index)} == {"stew": "Health", "rice": ""}
+
+
 def test_ids_that_repeat_are_told_apart(cli, owner, index, watch, tmp_path):
     pattern, file = f"{index}-*", tmp_path / "examples.csv"
     owner.create(f"{index}-b", shards=8)

@@ -1,6 +1,5 @@
 import json
 import shutil
-from dataclasses import replace
 from unittest import mock
 from urllib.parse import quote
 
@@ -8,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from attentionrank_indexer import Connection, Searcher
-from attentionrank_indexer.search.searched_fields import searched_fields
+from attentionrank_indexer.corpus.topics import load_lists
 from harness.owner import sample
 from tests.support import facets
 from tests.support.commands import QuickCommands
@@ -36,7 +35,7 @@ def site(search, broker, owner, run_name, tmp_path_factory):
     odd = {"title": MARKUP, "text": f"A heat pump. {MARKUP} \ud800"}
     owner.put(site.markup, quote('a/"><i>', safe=""), json.dumps(odd))
     (folder / "synonyms.txt").write_text(f"heat pump => {MARKUP}\n")
-    with site.cli.worker(folder):
+    with site.cli.worker(folder, rigs="remember"):
         site.cli("backfill", site.articles, "--fields", "title,text")
         site.cli(
             "backfill",
@@ -96,10 +95,9 @@ def faceted(site, owner, run_name):
     owner.fill(index, facets.SOURCES)
 
     def with_taxonomy(state, watch):
-        found = searched_fields(state, watch)
-        return replace(found, lists={"topic": facets.TAXONOMY}) if watch.name == index else found
+        return {"topics": facets.TAXONOMY} if watch.name == index else load_lists(state, watch)
 
-    with mock.patch("attentionrank_indexer.search.searcher.searched_fields", with_taxonomy):
+    with mock.patch("attentionrank_indexer.search.facets.load_lists", with_taxonomy):
         yield index
 
 

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from attentionrank_worker.teaching import answers
 from harness.owner import eventually
 from tests.support.browsing import PHONE, held_back
 from tests.web.test_browser_looks import FAINT_TEXTS, SMALL_TARGETS
@@ -153,3 +154,13 @@ def test_a_bad_topic_leads_to_its_doubts_and_examples_can_be_removed(open_page, 
     page.get_by_role("button", name="Remove").first.click()
     expect(page.locator("#total")).to_have_text("4 examples")
     assert corrected not in teaching.examples()
+
+
+def test_an_answer_that_another_server_stores_after_the_check_stays(teaching, monkeypatch):
+    asked = {"index": teaching.index, "editor": "overtaken"}
+    document = teaching.web.get("/teach/next", params=asked).json()["document"]
+    id_, label = document["id"], document["further"][0]
+    monkeypatch.setattr(answers, "_is_answered_since", lambda *_: teaching.store({id_: [label]}))
+    body = {"index": teaching.index, "examples": [{"id": id_, "topics": []}]}
+    reply = teaching.web.post("/teach/answer", json=body | {"seen": document["seen"]})
+    assert reply.status_code == 409 and teaching.examples() == {id_: [label]}

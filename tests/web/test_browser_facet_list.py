@@ -78,6 +78,11 @@ def test_one_answer_teaches_all_facets_and_one_left_out_stays(
         stored = web.get("/api/examples", params={"index": index}).json()["examples"]
         return {example["id"]: example["facets"] for example in stored}
 
+    def offered(query):
+        found = web.get("/teach/topics", params={"index": index, "query": query}).json()
+        return [topic["label"] for topic in found]
+
+    assert offered("co") == ["Cooking", "Cosy"], "An example cannot give Comet: it goes by words."
     page = open_page(web, f"/teach?index={index}&id=space-0-2")
     expect(page.locator("#topics h3")).to_have_text(["Desk", "Good mood"])
     for box in page.locator("#topics input:checked").all()[::-1]:
@@ -89,7 +94,15 @@ def test_one_answer_teaches_all_facets_and_one_left_out_stays(
     expect(page.locator("#accept")).to_be_enabled()
     page.keyboard.press("Enter")
     eventually(lambda: examples() == {"space-0-2": {"desk": [], "good_mood": ["Cosy"]}})
-    web.post("/api/examples", json={"index": index, "apply": True})
+    # Undo forgets the lists that the page showed, and leaves what another list was taught.
+    other = {"id": "space-0-2", "facets": {"thing": []}}
+    web.post("/api/examples", json={"index": index, "examples": [other]}).raise_for_status()
+    page.get_by_role("button", name="Undo").click()
+    eventually(lambda: examples() == {"space-0-2": {"thing": []}})
+    page.get_by_role("button", name="Accept").click()
+    eventually(lambda: examples()["space-0-2"].get("good_mood") == ["Cosy"])
+    other["facets"]["thing"] = None
+    web.post("/api/examples", json={"index": index, "examples": [other], "apply": True})
     cli("backfill", index, "--wait")
     before = {id_: source[FACETS] for id_, source in owner.sources(index).items()}
     mood = find_watch(shared_state, index).fits["facets.good_mood"].model

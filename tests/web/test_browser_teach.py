@@ -93,6 +93,7 @@ def test_answers_move_the_estimate_and_apply_retags(open_page, taught, cli, owne
     expect(page.locator("#quality")).to_contain_text("with them")
     before = owner.facets(index, field="keyphrases_topics").get("Knitting", 0)
     cli("pause", index)
+    teach_page, page = page, open_page(taught, f"/topics/apply?index={index}")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("#blocking")).to_contain_text(f"attentionrank resume {index}")
     expect(page.get_by_role("progressbar")).to_be_visible()
@@ -103,7 +104,7 @@ def test_answers_move_the_estimate_and_apply_retags(open_page, taught, cli, owne
     expect(page.locator("#changes tr", has_text="Knitting").locator("td")).to_have_text(
         ["Knitting", str(before), str(now)]
     )
-    expect(page.locator("#pending")).to_have_text("Nothing waits to be applied.")
+    page = teach_page
     press(page, "u")
     expect(page.locator("#pending")).to_contain_text("Not applied yet: 1.")
     press(page, "Enter")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from attentionrank.files.lists import read_phrases, read_synonyms
 from attentionrank.files.topics import read_topics
 from attentionrank.taxonomy import Taxonomy
-from attentionrank_worker.web import services
+from attentionrank_worker.web import services, topic_pages
 from harness.owner import BREAD, PUMP, sample
 from tests.support.browsing import expect_total
 from tests.support.site import MARKUP, serving
@@ -22,7 +22,8 @@ def downloaded(page, name, folder):
     return folder / name
 
 
-def test_found_topics_are_paged_and_lead_to_their_documents(page, site, tmp_path):
+def test_found_topics_are_paged_and_lead_to_their_documents(page, site, tmp_path, monkeypatch):
+    monkeypatch.setattr(topic_pages, "_PAGE_SIZE", 10)  # The tree's size depends on the CPU.
     listed = {
         topic["label"]: topic["count"]
         for topic in site.cli("topics", site.articles, "--json").lines
@@ -104,6 +105,20 @@ def test_each_tenant_sees_its_own_topics_and_proposals(cli, owner, index, open_p
         assert "zebra" not in "".join(seen).lower()
         assert "okapi news" in read_phrases(block) and read_synonyms(synonyms)["loaf"] == "bread"
         assert owner.writes(index) == writes
+
+        # A proposal that one tenant accepts or rejects is none of the other's business.
+        page.locator("li", has_text="Block okapi news").get_by_role("button", name="Reject").click()
+        expect(page.get_by_role("heading", name="Block okapi news")).to_be_hidden()
+        assert "okapi news" not in web.get("/topics/block.txt", params={"index": b}).text
+        page.goto(f"/topics/review?index={a}")
+        page.locator("li", has_text="Block zebra press").get_by_role(
+            "button", name="Accept"
+        ).click()
+        expect(page.locator("#waiting")).to_contain_text("Block the keyphrase “zebra press”")
+        page.get_by_role("link", name="Check and apply").click()
+        expect(page.locator("#forecast h2")).to_contain_text("a sample of 9")
+        page.goto(f"/topics/review?index={b}")
+        assert "zebra" not in page.content().lower()
 
         # The old review's files would undo a later edit of the lists.
         cli("backfill", b, "--block", block, "--synonyms", synonyms, "--wait")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from attentionrank_indexer.cluster.client import Engine, Json
+from attentionrank_indexer.cluster.client import Json
 from attentionrank_indexer.cluster.sizes import json_bytes
 from attentionrank_indexer.corpus.fitting import SampledDocument, read_sample
 from attentionrank_indexer.corpus.lookup import Lookup
@@ -14,9 +14,9 @@ from attentionrank_indexer.watches.watch import Watch
 _SAMPLE_BYTES = 100_000_000
 
 
-def random_documents(engine: Engine, watch: Watch, size: int) -> tuple[int, list[Hit]]:
+def random_documents(state: State, watch: Watch, size: int) -> tuple[int, list[Hit]]:
     """How many documents there are, and some of them. Labelled ones get up to half the places."""
-    lookup = Lookup(engine, watch)
+    engine, lookup = state.engine, Lookup(state, watch)
     if not any(lookup.counts):
         return 0, []
     small = watch.model_copy(update={"sample_size": size})
@@ -28,8 +28,8 @@ def random_documents(engine: Engine, watch: Watch, size: int) -> tuple[int, list
 def stored_or_random_sample(state: State, watch: Watch, size: int) -> Iterable[SampledDocument]:
     """The stored sample, which only a watch with topics has, or else a new one to be read."""
     if watch.snapshot and watch.snapshot.sample and watch.has_counts:
-        return read_sample(state, Lookup(state.engine, watch), watch.snapshot, most=size)
-    return [SampledDocument(hit, None) for hit in random_documents(state.engine, watch, size)[1]]
+        return read_sample(state, Lookup(state, watch), watch.snapshot, most=size)
+    return [SampledDocument(hit, None) for hit in random_documents(state, watch, size)[1]]
 
 
 def _within_memory(documents: Iterable[Json]) -> Iterator[Json]:

@@ -11,8 +11,8 @@ from attentionrank.text.languages import ENGLISH, NAMES, load_language
 from attentionrank.text.languages.detection import detect
 from attentionrank.text.languages.enabled import as_code, language_codes
 from attentionrank.text.prose import cleaned, full_weight_text
-from attentionrank_indexer.cluster.client import Engine
 from attentionrank_indexer.errors import IndexerError
+from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.operations.index_sample import random_documents
 from attentionrank_worker.tagging.tag_settings import TagSettings
@@ -30,7 +30,7 @@ Tell = Callable[[str], None]
 
 
 def with_languages(
-    engine: Engine, watch: Watch, settings: TagSettings, stored: TagSettings | None, tell: Tell
+    state: State, watch: Watch, settings: TagSettings, stored: TagSettings | None, tell: Tell
 ) -> TagSettings:
     """The settings, with the commonest of their languages first.
 
@@ -44,7 +44,7 @@ def with_languages(
     if settings.language or not (is_open or given[1:]):
         return settings
     try:
-        shares = _shares(list(_sample(engine, watch)))
+        shares = _shares(list(_sample(state, watch)))
     except IndexerError as error:
         tell(f"No sample could be read to tell the languages. {error}")
         return settings
@@ -57,9 +57,9 @@ def with_languages(
     return settings.model_copy(update={"languages": ",".join(codes)})
 
 
-def _sample(engine: Engine, watch: Watch) -> Iterator[tuple[str, str | None]]:
+def _sample(state: State, watch: Watch) -> Iterator[tuple[str, str | None]]:
     """The text of each document that has words, and the language that it states."""
-    for hit in random_documents(engine, watch, _SAMPLE_SIZE)[1]:
+    for hit in random_documents(state, watch, _SAMPLE_SIZE)[1]:
         opening = "\n\n".join(text for text, _ in hit.content.texts)[:_CHARACTERS]
         text = full_weight_text(cleaned(Document([opening])))
         if any(map(str.isalpha, text)):

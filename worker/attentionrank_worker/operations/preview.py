@@ -20,7 +20,7 @@ from attentionrank_indexer.watches.hit import Hit
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
-from attentionrank_worker.monitoring.status import language_advice
+from attentionrank_worker.monitoring.language_health import language_advice
 from attentionrank_worker.operations.index_sample import random_documents
 from attentionrank_worker.operations.languages import Tell
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
@@ -34,7 +34,7 @@ _TOPICS = 45
 _MOVED = 5
 _TOO_COMMON = 30
 _TAGS = "tags"
-# Measured by benchmarks/workers.py: stored source, terms, doc values and the text sub-field.
+# A value is stored four times: in the source, the terms, the doc values and the text sub-field.
 _BYTES_PER_TAG_BYTE = 2.6
 _STAMP_BYTES = 50
 _VECTOR_BYTES = 500
@@ -70,7 +70,7 @@ class Preview:
     tree: list[tuple[int, str, int]]
     """The commonest topics, each with its depth and its documents, under its parent."""
     changes: dict[str, list[FacetChange]] | None
-    """What other settings would do to a tagged index: for `tags` and each other facet field."""
+    """The changes that other settings would make in a tagged index, for `tags` and each other facet field."""
     too_common: list[str]
     """The phrases that `max_df` removes."""
     outcomes: dict[str, int]
@@ -107,7 +107,7 @@ def draft_to_preview(
 
 def make_preview(state: State, draft: Draft, size: int) -> Preview:
     watch = draft.watch
-    total, hits = random_documents(state.engine, watch, size)
+    total, hits = random_documents(state, watch, size)
     tagged = _tag(state, draft, [hit.content for hit in hits])
     results, scale = tagged.results, total / max(len(hits), 1)
     counts = _count(watch, map(_values, results))
@@ -124,7 +124,7 @@ def make_preview(state: State, draft: Draft, size: int) -> Preview:
         tree=_tree(tagged.taxonomy, counts.get("topics", Counter())),
         changes=_changes(draft, hits, results),
         too_common=[tag for tag, _ in tagged.too_common.most_common(_TOO_COMMON)],
-        outcomes=dict(Counter(v.status + (f" ({v.reason})" if v.reason else "") for v in results)),
+        outcomes=dict(Counter(r.status + (f" ({r.reason})" if r.reason else "") for r in results)),
         advice=language_advice(result.reason or "" for result in results),
         topic_advice=tagged.advice,
         one_off_share=sum(count == 1 for count in tags.values()) / max(len(tags), 1),
@@ -231,11 +231,7 @@ def _changes(
 def _compared(before: Counter[str], after: Counter[str]) -> list[FacetChange]:
     """The top facets of either side, and those further down that change most."""
     moved = (before - after) + (after - before)
-    leading = [
-        *after.most_common(_FACETS),
-        *before.most_common(_FACETS),
-        *moved.most_common(_MOVED),
-    ]
+    leading = after.most_common(_FACETS) + before.most_common(_FACETS) + moved.most_common(_MOVED)
     return [FacetChange(value, before[value], after[value]) for value in dict(leading)]
 
 

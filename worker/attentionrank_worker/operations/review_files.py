@@ -3,27 +3,22 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from attentionrank.topics.findings import Finding
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.operations.review import Finding, Review
+from attentionrank_worker.operations.review import Review
 
 BLOCK_FILE, SYNONYMS_FILE = "block.txt", "synonyms.txt"
 
 
 def block_text(review: Review) -> str:
-    proposed = (
-        (finding, _entry(finding.phrase))
-        for finding in review.findings
-        if finding.action == "block"
-    )
+    proposed = ((f, _entry(f.about.entry)) for f in review.findings if f.about and not f.into)
     return _text("Phrases that never become tags.", map(_entry, review.settings.block), proposed)
 
 
 def synonyms_text(review: Review) -> str:
     present = (_rule(*pair) for pair in review.settings.synonyms.items())
     proposed = (
-        (finding, _rule(finding.phrase, finding.into))
-        for finding in review.findings
-        if finding.into
+        (f, _rule(f.about.entry, f.into.entry)) for f in review.findings if f.about and f.into
     )
     return _text("Each line gives a phrase, and the tag that it gets.", present, proposed)
 

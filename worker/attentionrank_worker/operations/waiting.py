@@ -14,15 +14,16 @@ from attentionrank_worker.monitoring.blockers import Blockers, Workers, awaited_
 from attentionrank_worker.queue.coordination import Coordination
 
 STUCK_SECONDS = 10
-"""How long we wait for a member alone. A shard that only changes its node is back by then."""
+"""How long to wait when only stuck indices are left. A shard that is moving is back by then."""
 _POLL_SECONDS = 0.25
 _RELABELLED, _TIME = "relabelled", "time"
+"""Two keys of the goal, which a wait sets once the backfill is done. Each ledger has a key there too."""
 
 
 class Left(NamedTuple):
     documents: int
     awaited: str | None = None
-    """What must be done before the last documents can be tagged, such as a fit."""
+    """The work that must be done before the last documents can be tagged, such as a fit."""
 
 
 def documents_left(
@@ -41,12 +42,10 @@ def documents_left(
             progress = WatchProgress(state, find_watch(state, index))
             if progress.watch.cancelled_at:
                 raise WorkerError(f"The backfill of {index} was cancelled.")
-            blockers = Blockers(progress, Workers.read(coordination))
+            blockers = Blockers(progress, Workers(coordination))
             stuck = blockers.stuck
-            if (
-                not _is_done(progress, goal, but=set(stuck))
-                or len(stuck) == len(progress.members) > 0
-            ):
+            is_all_stuck = len(stuck) == len(progress.members) > 0
+            if not _is_done(progress, goal, but=set(stuck)) or is_all_stuck:
                 last_move = started
             elif not stuck:
                 yield Left(0)
@@ -54,9 +53,8 @@ def documents_left(
             elif started - last_move > STUCK_SECONDS:
                 refresh(state, index)
                 raise WorkerError(f"{index} is tagged, except for: {' '.join(stuck.values())}")
-            yield Left(
-                min(sum(progress.waiting().values()), progress.documents), awaited_work(progress)
-            )
+            documents = min(sum(progress.waiting().values()), progress.documents)
+            yield Left(documents, awaited_work(progress))
             causes = {*blockers.causes, *blockers.notes}
         except (Unavailable, BrokerError) as error:
             causes = {str(error)}

@@ -1,24 +1,30 @@
 """Start a watch, or change its settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 from uuid import uuid4
 
 from attentionrank import Extractor, Topic
 from attentionrank.taxonomy import Taxonomy, remember_labels
 from attentionrank.topics.facets import Facet
-from attentionrank_indexer.corpus.examples import add_heirs
+from attentionrank_indexer.corpus.examples import Example, stored_examples
 from attentionrank_indexer.corpus.kept_list import kept_settings
 from attentionrank_indexer.errors import Conflict, Forbidden
-from attentionrank_indexer.operations.lifecycle import change_watch, open_indices, save_watch
+from attentionrank_indexer.operations.lifecycle import (
+    change_watch,
+    open_indices,
+    save_edit,
+    save_watch,
+)
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.operations.languages import Tell, with_languages
 from attentionrank_worker.tagging.recipes import apply_settings, fit_version, stored_settings
-from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.tag_settings import NEW_WATCH, TagSettings
 from attentionrank_worker.tagging.topic_list import all_taxonomies, listed_topics
 
 Change = Callable[[TagSettings], TagSettings]
@@ -56,7 +62,7 @@ def draft_watch(
         settings = settings.model_copy(update={"topics": remembered})
     facets = _with_former_labels(settings.facet_list, before.facet_list)
     settings = settings.model_copy(update={"facet_list": facets})
-    settings = with_languages(state.engine, watch, settings, before if stored else None, tell)
+    settings = with_languages(state, watch, settings, before if stored else None, tell)
     extractor = settings.extractor(device="cpu")
     apply_settings(watch, settings, extractor)
     if stored and in_use and _means_the_same(before, in_use) == watch.topics_version:
@@ -87,7 +93,7 @@ def _first_settings(state: State, index: str) -> TagSettings:
     kept = {}
     with suppress(Forbidden):  # A preview may have no access to the state index.
         kept = kept_settings(state, index)
-    return TagSettings.model_validate({"topics": "auto", "paths": "on", **kept})
+    return TagSettings.model_validate(NEW_WATCH | kept)
 
 
 def _means_the_same(before: TagSettings, in_use: list[Topic]) -> str:
@@ -121,21 +127,48 @@ def _draft_and_save(
     return draft, warnings
 
 
+def draft_edit(state: State, stored: Watch, changes: Mapping[str, Any]) -> Draft:
+    """The watch with other lists. Nothing checks the index here, so a field left out stays so."""
+
+    def change(settings: TagSettings) -> TagSettings:
+        return settings.model_copy(update=changes)
+
+    draft = draft_watch(state, stored.name, WatchSettings(), change, stored, lambda line: None)
+    draft.watch.leave_out(stored.left_out)
+    return draft
+
+
+def edit_watch(state: State, stored: Watch, changes: Mapping[str, Any]) -> Watch:
+    """Save other lists, or none, and ask for a fit. Raises `Conflict` if `stored` is outdated."""
+    watch, settings = stored, stored_settings(state, stored)
+    if changes:
+        draft = draft_edit(state, stored, changes)
+        watch, settings = draft.watch, draft.settings
+        _hand_examples_on(state, stored, draft)
+    save_edit(state, watch, settings.as_recipe(), stored)
+    return watch
+
+
 def _hand_examples_on(state: State, stored: Watch, draft: Draft) -> bool:
-    """Give the examples of topics that leave a list to their ancestors. Returns whether any changed."""
+    """Give the examples of topics that leave a list to their heirs. Returns whether any changed."""
+    heirs = heirs_by_list(state, stored, draft)
+    examples = stored_examples(state, stored) if any(heirs.values()) else []
+    orphans = [e for e in examples if not heirs.get(e.field, {}).keys().isdisjoint(e.topics)]
+    for example in orphans:
+        state.update(Example, example.key, lambda now: now.add_heirs(heirs[now.field]))
+    return bool(orphans)
+
+
+def heirs_by_list(state: State, stored: Watch, draft: Draft) -> dict[str, dict[str, list[str]]]:
+    """For each field, the ids that take over the examples of each topic that leaves its list."""
     before = all_taxonomies(state, stored, stored_settings(state, stored))
     after = all_taxonomies(state, draft.watch, draft.settings)
-    changed = [
-        add_heirs(state, stored, field, _heirs(before[field], after[field]))
-        for field in before.keys() & after.keys()
-    ]
-    return any(changed)
+    return {field: dict(_heirs(before[field], after[field])) for field in before.keys() & after}
 
 
-def _heirs(before: Taxonomy, after: Taxonomy) -> dict[str, list[str]]:
-    """The ids of the ancestors that stay, for each topic that leaves a list."""
-    return {
-        topic.id: [heir.id for above in before.lineage(topic) if (heir := after.successor(above))]
-        for topic in before.topics
-        if topic.parents and not after.successor(topic)
-    }
+def _heirs(before: Taxonomy, after: Taxonomy) -> Iterator[tuple[str, list[str]]]:
+    """The heirs are a topic's ancestors that stay, and the topic that has its label as a synonym."""
+    for topic in before.topics:
+        for id_ in (part.id for part in (topic, *topic.merged) if not after.resolve(part.id)):
+            if heirs := list(filter(None, map(after.successor, before.lineage(topic)))):
+                yield id_, [heir.id for heir in heirs]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from attentionrank.errors import InputError
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank_indexer.corpus.examples import (
+    NEWER_ANSWER,
     Example,
     example_key,
     locate,
@@ -15,7 +16,7 @@ from attentionrank_indexer.corpus.examples import (
 from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.content import Address
 from attentionrank_indexer.documents.facet_fields import PATH_SEPARATOR, TOPICS
-from attentionrank_indexer.errors import Forbidden
+from attentionrank_indexer.errors import Conflict, Forbidden
 from attentionrank_indexer.watches.access import may_write_state
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -51,7 +52,7 @@ def read_only_reason(state: State, watch: Watch) -> str | None:
     if may_write_state(state):
         return None
     return (
-        "These credentials may not write to the state index, so no example can be stored. For a "
+        "These credentials may not write to the state index, so they can change nothing. For a "
         f"role that may, run: attentionrank privileges {watch.name} --for teacher"
     )
 
@@ -61,15 +62,22 @@ def require_write_access(state: State, watch: Watch) -> None:
         raise Forbidden(reason)
 
 
-def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
-    """Store all the answers, or none. Returns how many documents they teach."""
-    lists, lookup = watch_lists(state, watch), Lookup(state.engine, watch)
+def store_answers(
+    state: State, watch: Watch, answers: Sequence[Answer], seen: float | None = None
+) -> int:
+    """Store all the answers, or none. Returns how many documents they teach.
+
+    With `seen`, it raises `Conflict` if a person has taught one of the documents after that time.
+    """
+    lists, lookup = watch_lists(state, watch), Lookup(state, watch)
     places = lookup.addresses(sorted({answer.id for answer in answers}))
     given: dict[Address, dict[str, tuple[Answer, list[str]]]] = {}
     dropped, forgotten, problems = set(), [], []
     for answer in answers:
         try:
             address = find_address(watch, answer, places.get(answer.id, ()))
+            if seen is not None and _is_answered_since(state, watch, address, seen):
+                raise Conflict(NEWER_ANSWER)
             if answer.topics is None and not answer.facets:
                 dropped.add(address)
             for name, ids in _ids_by_list(watch, lists, answer):
@@ -94,23 +102,21 @@ def store_answers(state: State, watch: Watch, answers: Sequence[Answer]) -> int:
     if dropped:
         forgotten += [example.key for example in _examples_of(state, watch, dropped)]
     state.delete(Example, forgotten)
-    store_examples(state, examples)
+    store_examples(state, examples, seen)
     return len({example.address for example in examples})
 
 
-def is_answered_since(state: State, watch: Watch, address: Address, time: float) -> bool:
+def _is_answered_since(state: State, watch: Watch, address: Address, time: float) -> bool:
     """Whether a person has taught this document after that time."""
     keys = [example_key(watch, address, field) for field in watch.fit_versions]
-    return any(e.by == "person" and e.at > time for e in state.get_many(Example, keys).values())
+    return any(e.is_answered_since(time) for e in state.get_many(Example, keys).values())
 
 
 def _examples_of(state: State, watch: Watch, addresses: Collection[Address]) -> list[Example]:
     """The examples of these documents, with those that have the address from before a reindex."""
     ids = {address.id for address in addresses}
     stored = [example for example in stored_examples(state, watch) if example.id in ids]
-    moved = [
-        e for e, hit in locate(stored, Lookup(state.engine, watch)) if hit.address in addresses
-    ]
+    moved = [e for e, hit in locate(stored, Lookup(state, watch)) if hit.address in addresses]
     return [example for example in stored if example.address in addresses or example in moved]
 
 

@@ -37,7 +37,7 @@ _OPTIONS = {
     "max_tokens": "token",
     "max_completion_tokens": "token",
 }
-"""What a server may refuse, in the order that we give it up, with the words that point to it."""
+"""The options that a server may refuse, in the order that we drop them, with the words of a refusal."""
 
 
 class NoReply(Exception):
@@ -61,9 +61,9 @@ class ErrorStatus(NoReply):
 
 @dataclass(frozen=True)
 class Completion:
-    text: str = ""
-    is_cut_off: bool = False
-    prompt_tokens: int = 0
+    text: str
+    is_cut_off: bool
+    prompt_tokens: int
     """How many tokens the model read, or 0 if the server does not say."""
 
 
@@ -81,16 +81,14 @@ class ChatServer:
             )
         if key and not (key.isascii() and key.isprintable()):
             raise WorkerError("ATTENTIONRANK_LLM_KEY has a character that no key has. Check it.")
-        self.host, self._model, self._key = urlsplit(url).netloc, model, key or "none"
+        address, hooks = urlsplit(url), {"request": [self._set_headers]}
+        self.host, self._model, self._key = address.netloc, model, key or "none"
         self._refused = frozenset[str]()
         try:
-            http_client = httpx2.Client(  # It follows no redirect, so the text goes nowhere else.
-                # A client with a transport of its own reads no proxy variable.
-                transport=httpx2.HTTPTransport()
-                if is_local(urlsplit(url).hostname or "")
-                else None,
-                event_hooks={"request": [self._set_headers]},
-            )
+            # A client with a transport of its own reads no proxy variable.
+            transport = httpx2.HTTPTransport() if is_local(address.hostname or "") else None
+            # It follows no redirect, so the text goes nowhere else.
+            http_client = httpx2.Client(transport=transport, event_hooks=hooks)
         except (ImportError, ValueError):
             raise WorkerError(
                 "Cannot use the proxy in HTTP_PROXY, HTTPS_PROXY or ALL_PROXY. Name an HTTP proxy there."
@@ -182,12 +180,11 @@ def object_schema(properties: Mapping[str, Schema]) -> Schema:
 def _options(schema: Schema, tokens: int, refused: frozenset[str]) -> dict[str, Any]:
     options: dict[str, Any] = {} if "temperature" in refused else {"temperature": 0}
     if "lengths in the schema" in refused:
-        schema = object_schema(
-            {
-                name: {key: rule for key, rule in rules.items() if not key.startswith("max")}
-                for name, rules in schema["properties"].items()
-            }
-        )
+        properties = {
+            name: {key: rule for key, rule in rules.items() if not key.startswith("max")}
+            for name, rules in schema["properties"].items()
+        }
+        schema = object_schema(properties)
     if "schema" not in refused:
         described = {"name": "reply", "strict": True, "schema": schema}
         options["response_format"] = {"type": "json_schema", "json_schema": described}
@@ -202,9 +199,6 @@ def _completion(response: Any, most_tokens: int) -> Completion:
         text = "".join(part["text"] for part in text if part["type"] == "text")
     # Some servers say "stop" although the reply has reached the limit.
     is_at_limit = getattr(usage, "completion_tokens", None) == most_tokens
-    return Completion(
-        "" if choice.finish_reason == "content_filter" else str(text),
-        is_at_limit
-        or str(choice.finish_reason).lower() in ("length", "model_length", "max_tokens"),
-        int(getattr(usage, "prompt_tokens", None) or 0),
-    )
+    is_cut_off = str(choice.finish_reason).lower() in ("length", "model_length", "max_tokens")
+    text = "" if choice.finish_reason == "content_filter" else str(text)
+    return Completion(text, is_at_limit or is_cut_off, int(getattr(usage, "prompt_tokens", 0) or 0))

@@ -19,14 +19,14 @@ from attentionrank_worker.teaching.chat_server import (
 
 
 class Allowance(NamedTuple):
-    """What one reply may take."""
+    """The tokens and the seconds that one reply may take."""
 
     tokens: int
     seconds: float
 
 
 ALLOWANCES = (Allowance(600, 120), Allowance(8000, 600))
-"""What a reply may take: ample for an answer, and then for a model whose thoughts count too."""
+"""The allowances of a reply: ample for an answer, and then for a model whose thoughts count too."""
 _MOST_REPLY_CHARACTERS = 20_000
 _FAILURES_IN_A_ROW = 3
 _UNUSABLE_AT_FIRST = 10
@@ -67,25 +67,25 @@ class LanguageModel:
 
     def ask_each(self, prompts: Sequence[Prompt], use: Callable[[int, object], bool]) -> Usage:
         """Ask in turn. `use` gets each prompt's number and the JSON of its reply, and says if that was usable."""
-        tally, in_a_row = Usage(), 0
+        usage, in_a_row = Usage(), 0
         with _patient_interrupt() as interrupted:
             for number, prompt in enumerate(prompts):
                 try:
                     is_usable, in_a_row = use(number, _json_in(self._reply(prompt))), 0
-                    tally.used += is_usable
-                    tally.unusable += not is_usable
+                    usage.used += is_usable
+                    usage.unusable += not is_usable
                 except NoReply as error:
-                    tally.failed, in_a_row = tally.failed + 1, in_a_row + 1
-                    tally.last_failure = str(error)
+                    usage.failed, in_a_row = usage.failed + 1, in_a_row + 1
+                    usage.last_failure = str(error)
                     if in_a_row >= min(_FAILURES_IN_A_ROW, len(prompts)):
-                        tally.stopped = tally.last_failure
-                if tally.unusable >= _UNUSABLE_AT_FIRST and not tally.used:
-                    tally.stopped = "None of its first replies was usable. Try a larger model."
+                        usage.stopped = usage.last_failure
+                if usage.unusable >= _UNUSABLE_AT_FIRST and not usage.used:
+                    usage.stopped = "None of its first replies was usable. Try a larger model."
                 if interrupted.is_set():
-                    tally.stopped = "Interrupted."
-                if tally.stopped:
+                    usage.stopped = "Interrupted."
+                if usage.stopped:
                     break
-        return tally
+        return usage
 
     def _reply(self, prompt: Prompt) -> str:
         for step, (tokens, seconds) in enumerate(self._allowances):

@@ -112,11 +112,8 @@ class Labelling:
         schemas = {name: self._lists[name].schema(topics) for name, topics in offered.items()}
         for name, topics in offered.items():
             heading = f"The site's list {_as_json(name)} ({self._lists[name].title})"
-            lines += [
-                "",
-                f"{heading}, of which a document has at most {schemas[name]['maxItems']}:",
-            ]
-            lines += map(_described, topics)
+            limit = f"of which a document has at most {schemas[name]['maxItems']}"
+            lines += ["", f"{heading}, {limit}:", *map(_described, topics)]
         lines += [
             "",
             "Which values of each list is the document about? Give all that apply, usually one to",

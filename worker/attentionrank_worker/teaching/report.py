@@ -3,9 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from attentionrank.topics.findings import Finding, advice
 from attentionrank.topics.teaching import gaps, quality
 from attentionrank_worker.operations.topics import TopicsInUse
 from attentionrank_worker.presentation.units import counted
+from attentionrank_worker.teaching.drafts import unrejected
 from attentionrank_worker.teaching.watch_queue import WatchQueue
 
 
@@ -19,9 +21,8 @@ class Report:
     topics: list[quality.TopicQuality]
     """The quality of each topic, the worst first."""
     confused: list[quality.Confusion]
-    overlapping: list[gaps.Overlap]
     without_documents: list[str]
-    new_topics: list[gaps.NewTopic]
+    findings: list[Finding]
 
     @property
     def worst(self) -> list[quality.TopicQuality]:
@@ -37,15 +38,15 @@ def quality_report(taught: WatchQueue, in_use: TopicsInUse, name: str) -> Report
     sources = Counter(example.by if example else "field" for example in examples)
     models = sorted({example.model for example in examples if example and example.model})
     overall = quality.overall(judged)
+    findings = [*gaps.overlaps(queue), *gaps.new_topics(queue), *map(advice, in_use.advice)]
     return Report(
         {source: sources[source] for source in ("person", "model", "field")},
         _basis(taught, sources, models) if overall else _too_few(judged),
         overall,
         quality.by_topic(judged),
         quality.confusions(judged),
-        gaps.overlaps(queue),
         [topic.label for topic in in_use.taxonomy.topics if not in_use.documents(topic)],
-        gaps.new_topics(queue),
+        unrejected(taught.state, taught.watch, findings, name),
     )
 
 

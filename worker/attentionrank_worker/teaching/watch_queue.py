@@ -68,11 +68,16 @@ def taught_topics(taxonomy: Taxonomy, example: Example) -> list[Topic]:
     return list(dict.fromkeys(filter(None, map(taxonomy.resolve, example.topics))))
 
 
+def _is_outdated(example: Example, taxonomy: Taxonomy) -> bool:
+    """Whether all its values have left the list. Shown without them, it would say "none fits"."""
+    return bool(example.topics) and not taught_topics(taxonomy, example)
+
+
 def stored_questions(state: State, watch: Watch) -> list[Question]:
     """The examples, oldest first. A document that people and a model have taught comes twice."""
     lists, by_labeller = watch_lists(state, watch), dict[object, tuple[Hit, dict[str, Proposed]]]()
-    for example, hit in locate(stored_examples(state, watch), Lookup(state.engine, watch)):
-        if (name := list_name(example.field)) in lists:
+    for example, hit in locate(stored_examples(state, watch), Lookup(state, watch)):
+        if (name := list_name(example.field)) in lists and not _is_outdated(example, lists[name]):
             _, said = by_labeller.setdefault((hit.address, example.model), (hit, {}))
             said[name] = Proposed(taught_topics(lists[name], example), example=example)
     return [
@@ -118,7 +123,7 @@ class WatchQueue:
         _require_a_list_by_meaning(state, watch)
         models, extractor = _fitted_models(watch, tagger), tagger.extractor
         assert watch.snapshot, "A fit rests on one."
-        self._state, self.watch, self._lookup = state, watch, Lookup(state.engine, watch)
+        self.state, self.watch, self._lookup = state, watch, Lookup(state, watch)
         self._reader, self._numbers = SampleReader(extractor), dict[Address, int]()
         self._addresses: list[Address] = []
         stored = stored_examples(state, watch)
@@ -152,7 +157,7 @@ class WatchQueue:
         """Take up what any editor has stored or forgotten since."""
         self.caught_up_at = time.time()
         fields, before = set(map(field_of_list, self.queues)), self.examples
-        stored = [e for e in stored_examples(self._state, self.watch) if e.field in fields]
+        stored = [e for e in stored_examples(self.state, self.watch) if e.field in fields]
         places = {e.key: self._places.get(e.key, e.address) for e in stored}
         self._add(list(dict.fromkeys(filter(None, places.values()))))
         numbers = ((self._numbers.get(at), e) for e in stored if (at := places[e.key]))
@@ -196,8 +201,10 @@ class WatchQueue:
             return Question.of(hit, {name: Proposed([]) for name in self.queues})
         lists = {}
         for name, guess in self._joint.proposals(number, further).items():
-            example = self.examples.get((number, name))
-            topics = taught_topics(self.queues[name].taxonomy, example) if example else guess.topics
+            example, taxonomy = self.examples.get((number, name)), self.queues[name].taxonomy
+            if example and _is_outdated(example, taxonomy):
+                example = None
+            topics = taught_topics(taxonomy, example) if example else guess.topics
             others = [t for t in (*guess.topics, *guess.further) if t not in topics]
             lists[name] = Proposed(topics, others[:further], example)
         return Question.of(hit, lists)

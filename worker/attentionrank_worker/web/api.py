@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Annotated, Any, Self
 
-from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi import Depends, HTTPException, Query
 from pydantic import BaseModel, Field, model_validator
 
 from attentionrank_indexer.documents.content import Content
@@ -18,7 +18,13 @@ from attentionrank_worker.monitoring.status import SystemStatus, system_status
 from attentionrank_worker.presentation.result_lines import result_line
 from attentionrank_worker.tagging.documents import as_document
 from attentionrank_worker.web.problems import place_in_batch
-from attentionrank_worker.web.replies import MAX_BATCH, Extracted, ExtractedBatch, errors
+from attentionrank_worker.web.replies import (
+    MAX_BATCH,
+    Extracted,
+    ExtractedBatch,
+    api_router,
+    errors,
+)
 from attentionrank_worker.web.responses import Json
 from attentionrank_worker.web.search_state import MAX_FILTERS, MAX_QUERY_LENGTH
 from attentionrank_worker.web.services import Shared
@@ -68,9 +74,7 @@ def _filters(
 
 Filters = Annotated[dict[str, list[str]], Depends(_filters)]
 
-router = APIRouter(
-    prefix="/api", default_response_class=Json, responses=errors(400, 401, 404, 422, 503)
-)
+router = api_router()
 
 
 class Text(BaseModel):
@@ -113,11 +117,7 @@ class Extraction(Text):
         return self
 
 
-@router.post(
-    "/extract",
-    response_model=Extracted | ExtractedBatch,
-    responses=errors(403, 413, 429),
-)
+@router.post("/extract", response_model=Extracted | ExtractedBatch, responses=errors(403, 413, 429))
 def extract(request: Extraction, services: Shared) -> Json:
     """Keyphrases, topics, facets and names for one text, or for each of `documents`. Nothing is written."""
     texts: Sequence[Text] = [request] if request.documents is None else request.documents

@@ -14,12 +14,14 @@ from attentionrank_worker.logs import set_up_logging
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.web import (
     api,
+    editor_pages,
     example_pages,
     examples_api,
     ingest,
     pages,
     teach_pages,
     topic_pages,
+    topics_api,
 )
 from attentionrank_worker.web.guards import Guards
 from attentionrank_worker.web.problems import EXPECTED, status_and_message, unknown_parameters
@@ -29,10 +31,12 @@ from attentionrank_worker.web.services import Services
 ROUTERS = (
     api.router,
     examples_api.router,
+    topics_api.router,
     pages.router,
     teach_pages.router,
     topic_pages.router,
     example_pages.router,
+    editor_pages.router,
 )
 _DESCRIPTION = """An error comes as `{"detail": "The cause and the cure."}`. If the server has a token,
 send it as `authorization: Bearer TOKEN`. `GET /health` gives 200 while the server runs, and needs none."""

@@ -5,21 +5,17 @@ import time
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
-from fastapi.responses import RedirectResponse
 
 from attentionrank.topics.teaching.doubts import doubts
-from attentionrank_indexer.watches.watch import Watch, find_watch
+from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.operations.topics import list_title
-from attentionrank_worker.teaching.answers import read_only_reason
+from attentionrank_worker.teaching.answers import Answer, store_answers
 from attentionrank_worker.teaching.watch_queue import Question, stored_questions
 from attentionrank_worker.web.api import Index
-from attentionrank_worker.web.examples_api import GivenExample
-from attentionrank_worker.web.links import link
 from attentionrank_worker.web.responses import page
 from attentionrank_worker.web.services import Shared
-from attentionrank_worker.web.teach_pages import Answered, answer
-from attentionrank_worker.web.topic_pages import search_address
+from attentionrank_worker.web.topics_view import View, WritableView, search_address
 
 _PAGE_SIZE = 50
 _DOUBTS_SHOWN = 15
@@ -29,18 +25,16 @@ router = APIRouter(prefix="/topics", include_in_schema=False)
 
 
 @router.get("/examples")
-def examples(services: Shared, index: Index, number: PageNumber = 1) -> Response:
-    watch, seen = find_watch(services.state, index), time.time()
+def examples(services: Shared, view: View, number: PageNumber = 1) -> Response:
+    watch, seen = view.watch, time.time()
     try:
         stored, why_none = stored_questions(services.state, watch)[::-1], ""
     except WorkerError as error:
         stored, why_none = list[Question](), str(error)
     pages = max(1, math.ceil(len(stored) / _PAGE_SIZE))
     number = min(number, pages)
-    return page(
+    return view.page(
         "examples",
-        indices=services.state.keys(Watch),
-        index=watch.name,
         why_none=why_none,
         total=len({question.address for question in stored}),
         questions=stored[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE],
@@ -48,25 +42,23 @@ def examples(services: Shared, index: Index, number: PageNumber = 1) -> Response
         number=number,
         pages=pages,
         seen=seen,
-        read_only=read_only_reason(services.state, watch),
     )
 
 
 @router.post("/examples")
 def remove_example(
     services: Shared,
-    index: Index,
+    view: WritableView,
     id: str,
     member: str,
     seen: float,
     routing: str = "",
     number: PageNumber = 1,
 ) -> Response:
-    forgotten = GivenExample(
-        id=id, member=member, routing=routing, topics=None, facets={}, model=None
-    )
-    answer(Answered(index=index, examples=[forgotten], apply=False, seen=seen), services)
-    return RedirectResponse(link("/topics/examples", index=index, page=number) + "#stored", 303)
+    forgotten = Answer("The example", id, None, member, routing)
+    with services.answering:
+        store_answers(services.state, view.watch, [forgotten], seen)
+    return view.redirect("/topics/examples", "#stored", page=number)
 
 
 @router.get("/doubts")

@@ -1,24 +1,22 @@
-"""The examples of a watch, for programs and for the pages. They are all that `serve` writes."""
+"""The examples of a watch, for programs and for the pages."""
 
 from typing import Annotated, Literal, Self
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import Query
 from pydantic import BaseModel, Field, model_validator
 
-from attentionrank_indexer.operations.lifecycle import request_refit
 from attentionrank_indexer.watches.watch import find_watch
-from attentionrank_worker.teaching.answers import Answer, read_only_reason, store_answers
+from attentionrank_worker.teaching.answers import Answer, store_answers
+from attentionrank_worker.teaching.applying import apply
 from attentionrank_worker.teaching.watch_queue import Question, stored_questions
 from attentionrank_worker.web.api import Index
-from attentionrank_worker.web.replies import errors
+from attentionrank_worker.web.replies import api_router, errors
 from attentionrank_worker.web.responses import Json
 from attentionrank_worker.web.services import Shared
 
 _MOST_CHARACTERS = 6000
 
-router = APIRouter(
-    prefix="/api", default_response_class=Json, responses=errors(400, 401, 404, 422, 503)
-)
+router = api_router()
 
 
 class GivenExample(BaseModel):
@@ -51,6 +49,13 @@ class GivenExamples(BaseModel):
         "by each facet's name. Where ids repeat, add `member` or `routing`. `model` marks one as model-labelled.",
     )
     apply: bool = Field(False, description="Then fit the topics again, and retag.")
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [
+            Answer(f"examples[{n}]", str(e.id), e.topics, e.member, e.routing, e.model, e.facets)
+            for n, e in enumerate(self.examples)
+        ]
 
 
 class Stored(BaseModel):
@@ -118,14 +123,8 @@ def examples(
 @router.post("/examples", response_model=Stored, responses=errors(403, 413))
 def store(given: GivenExamples, services: Shared) -> Json:
     """Store examples in the state index: all of them, or none."""
-    state, watch = services.state, find_watch(services.state, given.index)
-    if reason := read_only_reason(state, watch):
-        raise HTTPException(403, reason)
-    answers = [
-        Answer(f"examples[{n}]", str(e.id), e.topics, e.member, e.routing, e.model, e.facets)
-        for n, e in enumerate(given.examples)
-    ]
-    stored = store_answers(state, watch, answers)
+    watch = services.writable_watch(given.index)
+    stored = store_answers(services.state, watch, given.answers)
     if given.apply:
-        request_refit(state, watch.name)
+        apply(services.state, watch, {})
     return Json({"stored": stored})

@@ -8,7 +8,6 @@ from hmac import compare_digest
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from attentionrank_worker.settings import Settings
@@ -16,6 +15,10 @@ from attentionrank_worker.web.responses import problem
 
 MAX_BODY_BYTES = 2_000_000
 _TOO_LARGE = f"The request has over {MAX_BODY_BYTES:,} bytes. Send less at a time."
+_UNKNOWN_HOST = "This server does not go by that name. Add it to ATTENTIONRANK_ALLOWED_HOSTS."
+_NO_TOKEN = (
+    "This server needs its token. Send it as a bearer token, or as the password with any user name."
+)
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}|\[[\da-f:]+\]")
 _OPEN_TO_ALL = re.compile(r"/health|/explanation\.css|/static/\w+\.\w+")
@@ -57,39 +60,23 @@ class Guards:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        await (self._refusal(Request(scope)) or self._app)(
-            scope, receive_within_limit, send_with_headers
-        )
+        request, app = Request(scope), self._app
+        if refusal := self._refusal(request):
+            app = problem(request, *refusal)
+        await app(scope, receive_within_limit, send_with_headers)
 
-    def _refusal(self, request: Request) -> Response | None:
+    def _refusal(self, request: Request) -> tuple[int, str] | None:
         host = request.headers.get("host", "").lower()
         if not self._knows(re.sub(r":\d+$", "", host)):
-            return problem(
-                request,
-                400,
-                "This server does not go by that name. Add it to ATTENTIONRANK_ALLOWED_HOSTS.",
-            )
-        if (
-            self._token
-            and not _OPEN_TO_ALL.fullmatch(request.scope["path"])
-            and not compare_digest(_token_of(request), self._token)
-        ):
-            return problem(
-                request,
-                401,
-                "This server needs its token. Send it as a bearer token, or as the password with any user name.",
-            )
-        origin = request.headers.get("origin")
-        if request.method == "POST" and origin and origin.lower().partition("://")[2] != host:
-            return problem(
-                request, 403, "A page of another site may not post here. Call it from your server."
-            )
+            return 400, _UNKNOWN_HOST
+        is_open = _OPEN_TO_ALL.fullmatch(request.scope["path"])
+        if self._token and not (is_open or compare_digest(_token_of(request), self._token)):
+            return 401, _NO_TOKEN
+        origin, writes = request.headers.get("origin"), request.method not in ("GET", "HEAD")
+        if writes and origin and origin.lower().partition("://")[2] != host:
+            return 403, "A page of another site may not post here. Call it from your server."
         length = request.headers.get("content-length", "")
-        return (
-            problem(request, 413, _TOO_LARGE)
-            if length.isdigit() and int(length) > MAX_BODY_BYTES
-            else None
-        )
+        return (413, _TOO_LARGE) if length.isdigit() and int(length) > MAX_BODY_BYTES else None
 
     def _knows(self, name: str) -> bool:
         """Whether a host name is allowed. Another site can point a name at us, but no address."""

@@ -50,6 +50,7 @@ class Tagged(BaseModel):
 
 
 _ERRORS = errors(400, 401, 403, 404, 409, 413, 422, 429, 503)
+_ERRORS[409]["description"] = "The watch has a query, or reads a field that is not in `keys`."
 _ERRORS[413]["description"] = f"The body has over {MAX_BODY_BYTES:,} bytes."
 _ERRORS[429]["description"] = f"The queue is full: it takes {MOST_WAITING} documents."
 _ERRORS[503]["description"] = (

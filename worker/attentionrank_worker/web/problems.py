@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from attentionrank.errors import AttentionRankError, ModelError
-from attentionrank_indexer.errors import Forbidden, IndexerError, Missing, Unavailable
+from attentionrank_indexer.errors import Conflict, Forbidden, IndexerError, Missing, Unavailable
 from attentionrank_worker.errors import WorkerError
 
 EXPECTED = (AttentionRankError, IndexerError, WorkerError, HTTPException, RequestValidationError)
@@ -23,6 +23,8 @@ def status_and_message(error: Exception) -> tuple[int, str]:
         return error.status_code, _PLAINER.get(error.detail, error.detail)
     if isinstance(error, RequestValidationError):
         return 422, _invalid(error.errors()[0])
+    if isinstance(error, Conflict):
+        return 409, str(error)
     is_down = isinstance(error, Unavailable | Forbidden | ModelError | WorkerError)
     return 503 if is_down else 404 if isinstance(error, Missing) else 400, str(error)
 
@@ -53,6 +55,8 @@ def _invalid(error: Mapping[str, Any]) -> str:
     if error["type"] == "value_error":  # From a check of ours.
         return f"{subject}{error['ctx']['error']}"
     name = f"`{place[0]}`" if place else "It"
+    if error["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return f"{subject}There is no key `{str(place[-1])[:40]}`. See /docs."
     if error["type"] == "missing":
         return f"{subject}{name} is missing. Add it."
     if error["type"] in ("model_type", "model_attributes_type", "dict_type"):

@@ -2,9 +2,11 @@
 
 from typing import Any, Literal
 
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from attentionrank_worker.web.guards import MAX_BODY_BYTES
+from attentionrank_worker.web.responses import Json
 from attentionrank_worker.web.services import MAX_EXTRACTIONS
 
 MAX_BATCH = 100
@@ -57,9 +59,9 @@ class ExtractedBatch(BaseModel):
 _ERRORS = {
     400: "The request cannot be served, such as one for hits past the first 10,000.",
     401: "The token is missing or wrong.",
-    403: "A page of another site sent the request, or the role may not store examples.",
+    403: "A page of another site sent the request, or the role may not write to the state index.",
     404: "The index is not watched.",
-    409: "The watch has a query, or reads a field that is not in `keys`.",
+    409: "Someone else has changed the lists since that `version`.",
     413: f"The body has over {MAX_BODY_BYTES:,} bytes, or the batch over {MAX_BATCH} documents.",
     422: "A value is missing or not valid.",
     429: f"{MAX_EXTRACTIONS} extractions are running already. Try again after Retry-After.",
@@ -70,3 +72,8 @@ _ERRORS = {
 def errors(*codes: int) -> dict[int | str, dict[str, Any]]:
     """Describe these error codes for a route's `responses`."""
     return {code: {"model": Problem, "description": _ERRORS[code]} for code in codes}
+
+
+def api_router() -> APIRouter:
+    responses = errors(400, 401, 404, 422, 503)
+    return APIRouter(prefix="/api", default_response_class=Json, responses=responses)

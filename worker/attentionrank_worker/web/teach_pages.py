@@ -1,18 +1,16 @@
 """The Teach page, and what its scripts ask for."""
 
-import threading
 import time
 from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.teaching.quality import LEAST_EXAMPLES, judged_examples, overall
-from attentionrank_indexer.corpus.examples import count_unapplied
+from attentionrank_indexer.corpus.examples import count_documents, unapplied_examples
 from attentionrank_indexer.corpus.lookup import Lookup
-from attentionrank_indexer.documents.content import Address
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.errors import WorkerError
@@ -21,18 +19,16 @@ from attentionrank_worker.tagging.topic_list import field_of_list
 from attentionrank_worker.teaching.answers import (
     Answer,
     find_address,
-    is_answered_since,
     read_only_reason,
+    store_answers,
 )
-from attentionrank_worker.teaching.applying import applying, topic_counts
 from attentionrank_worker.teaching.watch_queue import Question, WatchQueue
 from attentionrank_worker.web.api import Index
-from attentionrank_worker.web.examples_api import GivenExamples, ToLabel, store
+from attentionrank_worker.web.examples_api import GivenExamples, ToLabel
 from attentionrank_worker.web.responses import Json, page
 from attentionrank_worker.web.services import Shared
 
 _SUGGESTIONS = 8
-_ANSWERING = threading.Lock()
 
 router = APIRouter(include_in_schema=False)
 
@@ -71,7 +67,9 @@ def next_document(
     watch = find_watch(services.state, index)
     with services.teaching_queues.of(watch) as taught:
         if id:
-            address = _address(services.state, watch, id, member, routing)
+            places = Lookup(services.state, watch).addresses([id]).get(id, ())
+            wanted = Answer("", id, None, member or None, routing or ("" if member else None))
+            address = find_address(watch, wanted, places)
             question = services.teaching_queues.question_about(taught, editor, address)
         else:
             question = services.teaching_queues.next_question(taught, editor, check)
@@ -93,21 +91,10 @@ def answer(given: Answered, services: Shared) -> Response:
 
     It needs no teaching queue, so it does not wait for the choice of the next document.
     """
-    state, watch = services.state, find_watch(services.state, given.index)
-    addresses = {_address(state, watch, str(e.id), e.member, e.routing) for e in given.examples}
-    with _ANSWERING:
-        if any(is_answered_since(state, watch, address, given.seen) for address in addresses):
-            raise HTTPException(409, "This document has a newer answer, which stays.")
-        store(given, services)
+    watch = services.writable_watch(given.index)
+    with services.answering:
+        store_answers(services.state, watch, given.answers, given.seen)
         return Json({"seen": time.time()})
-
-
-def _address(
-    state: State, watch: Watch, id_: str, member: str | None, routing: str | None
-) -> Address:
-    places = Lookup(state.engine, watch).addresses([id_]).get(id_, ())
-    wanted = Answer("", id_, None, member or None, routing or ("" if member else None))
-    return find_address(watch, wanted, places)
 
 
 @router.get("/teach/progress")
@@ -115,18 +102,6 @@ def progress(services: Shared, index: Index) -> Response:
     watch = find_watch(services.state, index)
     with services.teaching_queues.of(watch) as taught:
         return Json(_progress(services.state, taught, watch))
-
-
-@router.get("/teach/applying")
-def progress_of_apply(services: Shared, index: Index) -> Response:
-    watch = find_watch(services.state, index)
-    work = applying(services.state, services.coordination, watch)
-    return Json(work and asdict(work))
-
-
-@router.get("/teach/counts")
-def counts(services: Shared, index: Index) -> Response:
-    return Json([*topic_counts(services.state, find_watch(services.state, index)).items()])
 
 
 def _lists(question: Question, taught: WatchQueue) -> list[dict[str, Any]]:
@@ -160,7 +135,7 @@ def _progress(state: State, taught: WatchQueue, watch: Watch) -> dict[str, Any]:
         "examples": examples,
         "least": LEAST_EXAMPLES,
         "model_labelled": len(taught.model_labelled()),
-        "not_applied": count_unapplied(state, watch),
+        "not_applied": count_documents(unapplied_examples(state, watch)),
         "estimates": estimates,
     }
 

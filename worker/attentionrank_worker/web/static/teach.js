@@ -1,6 +1,6 @@
 // The Teach page. The next document is fetched ahead, and answers are stored in the background.
-import { byId, read, say, write } from "./teach_page.js";
-import { apply, follow, refresh, showProgress } from "./teach_progress.js";
+import { byId, index, read, say, write } from "./teach_page.js";
+import { refresh, showProgress } from "./teach_progress.js";
 import { boxes, showLists, tick } from "./teach_ticks.js";
 import { topicBox } from "./topic_box.js";
 
@@ -134,7 +134,10 @@ byId("none").addEventListener("click", () => {
 byId("skip").addEventListener("click", () => (wayBack ? location.replace(wayBack) : goOn()));
 byId("retry").addEventListener("click", goOn);
 byId("undo").addEventListener("click", undo);
-byId("apply").addEventListener("click", () => Promise.allSettled(saves).then(apply));
+byId("apply").addEventListener("click", () =>
+  // A failed save shows its document again, so the page stays.
+  Promise.all(saves).then(() => location.assign(`/topics/apply?${new URLSearchParams({ index })}`), () => {}),
+);
 // After a click, Enter must accept the next document, and not press the same button again.
 byId("teach").addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 // Only on this page can an editor learn that a save has failed.
@@ -154,4 +157,3 @@ addEventListener("keydown", (event) => {
 
 topicBox(byId("other"), byId("completions"), (query) => read("/teach/topics", { query }), (topic) => tick(shown?.lists ?? [], topic));
 goOn();
-follow();

@@ -1,0 +1,83 @@
+"""What each edit makes of a list. It needs no server."""
+
+import pytest
+
+from attentionrank.errors import AttentionRankError
+from attentionrank.taxonomy import Taxonomy, Topic, remember_labels
+from attentionrank.topics.facets import facets_of
+from attentionrank_worker.operations.list_edits import Edit, Lists
+
+TREE = [
+    Topic("Sport", id="1"),
+    Topic("Ball games", parents=("Sport",), id="2"),
+    Topic("Tennis", parents=("Ball games",), id="3"),
+    Topic("Brands", match="words"),
+    Topic("Acme", parents=("Brands",)),
+]
+
+
+def edited(*steps):
+    lists = Lists(topics=TREE, facet_list=[], block=[], synonyms={})
+    for action, label, to in steps:
+        lists = Edit(action=action, label=label, to=to).applied_to(lists)
+    return Taxonomy(lists.topics)
+
+
+@pytest.mark.parametrize(
+    ("step", "paths"),
+    [
+        (("rename", "Sport", " Games "), ["Games > Ball games > Tennis"]),
+        (("move", "Ball games", ""), ["Ball games > Tennis"]),
+        (("delete", "Ball games", ""), ["Sport > Tennis"]),
+        (("merge", "Ball games", "Sport"), ["Sport > Tennis"]),
+        (("merge", "Sport", "Tennis"), ["Tennis"]),
+    ],
+)
+def test_the_tree_stays_whole(step, paths):
+    taxonomy = edited(step)
+    assert list(map(" > ".join, taxonomy.paths(taxonomy.by_id["3"]))) == paths
+
+
+def test_merges_keep_the_fit_and_every_id_whatever_the_labels_become():
+    taxonomy = edited(
+        ("merge", "Tennis", "Ball games"),
+        ("merge", "Ball games", "Sport"),
+        ("rename", "Sport", "Tennis"),
+    )
+    assert {taxonomy.resolve(id_).label for id_ in "123"} == {"Tennis"}
+    assert taxonomy.meaning == Taxonomy(TREE).meaning
+    # A file has no column for merges. They stay, unless it lists the topic again.
+    handed_back = remember_labels([Topic("Tennis", id="1"), Topic("Ball", id="2")], taxonomy.topics)
+    assert [[part.id for part in topic.merged] for topic in handed_back] == [["3"], []]
+
+
+def test_a_topic_goes_by_words_or_meaning_wherever_it_is_moved():
+    assert edited(("move", "Acme", "Sport"), ("move", "Tennis", "Brands")).by_words == {
+        "brands",
+        "acme",
+    }
+
+
+def test_a_new_topic_never_takes_the_id_of_a_renamed_one():
+    taxonomy = edited(("rename", "Acme", "Apex"), ("add", "Acme", ""))
+    assert taxonomy.by_id["acme"].label == "Apex" != taxonomy.find("Acme").label
+
+
+def test_an_edit_follows_a_rename_but_not_a_merge():
+    assert "3" not in edited(("rename", "Tennis", "Squash"), ("delete", "Tennis", "")).by_id
+    with pytest.raises(AttentionRankError, match="deleted or merged"):
+        edited(("merge", "Tennis", "Sport"), ("delete", "Tennis", ""))
+
+
+def test_a_merge_of_words_with_meaning_is_refused_since_it_would_lose_documents():
+    for one, other in [("Tennis", "Acme"), ("Acme", "Tennis")]:
+        with pytest.raises(AttentionRankError, match="Move one under the other"):
+            edited(("merge", one, other))
+
+
+def test_new_values_of_a_facet_by_words_go_by_words():
+    lists = Lists(topics=[], facet_list=facets_of(TREE), block=[], synonyms={})
+    for name, by_words in [("brands", {"apex"}), ("1", set())]:
+        for edit in ({"action": "add"}, {"action": "upload", "uploaded": [Topic("Apex")]}):
+            after = Edit(list_name=name, label="Apex", **edit).applied_to(lists)
+            assert Taxonomy(after.of(name)).by_words - {"acme"} == by_words
