@@ -6,7 +6,6 @@ from operator import not_
 
 from attentionrank import Extractor
 from attentionrank.corpus import SAMPLE_SIZE, Corpus
-from attentionrank.evaluation.datasets import split_keys
 from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.pipeline import Outcome
 from attentionrank.topics.annotations import Annotations
@@ -23,14 +22,10 @@ def is_a_corpus(records: SpooledRecords, settings: TagSettings) -> bool:
 
 def read_corpus(extractor: Extractor, records: SpooledRecords, settings: TagSettings) -> Corpus:
     texts, labels = (compress(records.readable(), records.in_sample(SAMPLE_SIZE)) for _ in range(2))
+    documents, field = (record.document for record in texts), settings.topics_from
+    said = (Annotations(labels=record.fields[field]) for record in labels) if field else ()
     corpus = Corpus(
-        extractor,
-        (record.document for record in texts),
-        settings.topic_request(),
-        (Annotations(labels=split_keys(r.fields["labels"])) for r in labels)
-        if settings.topics_from
-        else (),
-        facets=settings.facet_requests(),
+        extractor, documents, settings.topic_request(), said, facets=settings.facet_requests()
     )
     models = filter(None, [corpus.stats.topics, *corpus.stats.facets.values()])
     for advice in dict.fromkeys(advice for model in models for advice in model.advice):

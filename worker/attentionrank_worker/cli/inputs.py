@@ -10,7 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+from typer import Exit
+
 from attentionrank.errors import InputError
+from attentionrank.evaluation.datasets import split_keys
 from attentionrank.files.documents import read_documents, read_piped
 from attentionrank.files.fields import lookup
 from attentionrank.files.records import BadRecord, Columns, Record
@@ -41,15 +44,15 @@ class SpooledRecords:
     """Records in a temporary file, to be gone through more than once without being in memory."""
 
     def __init__(
-        self, records: Iterable[Record | BadRecord], file: IO[bytes], label_field: str | None = None
+        self, records: Iterable[Record | BadRecord], file: IO[bytes], label_field: str | None
     ) -> None:
-        """Write the records to the file. Of their other fields, only `label_field` is kept."""
-        self._file = file
+        """Write the records to the file. Of their fields, only the list of labels is kept."""
+        self._file, kept = file, [label_field] if label_field else []
         self.readable_count = self.bad_count = 0
         for record in records:
             if isinstance(record, Record):
                 self.readable_count += 1
-                labels = {"labels": lookup(record.fields, label_field)} if label_field else {}
+                labels = {name: split_keys(lookup(record.fields, name)) for name in kept}
                 record = replace(record, fields=labels)
             else:
                 self.bad_count += 1
@@ -84,6 +87,7 @@ class SpooledRecords:
 def spooled_records(
     paths: list[Path], columns: Columns, label_field: str | None = None
 ) -> Iterator[SpooledRecords]:
+    """Read the records. If any is bad, exit with the status 1 once the others are dealt with."""
     with tempfile.TemporaryFile() as file:
         try:
             records = SpooledRecords(given_records(paths, columns), file, label_field)
@@ -92,3 +96,5 @@ def spooled_records(
                 f"Cannot write a temporary file ({error.strerror}). Point TMPDIR to a folder with room."
             ) from error
         yield records
+    if records.bad_count:
+        raise Exit(1)

@@ -2,13 +2,13 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.progress import Progress
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
 
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,8 +18,13 @@ def safe(value: object) -> str:
     return _UNSAFE.sub(" ", str(value)).encode(encoding, "replace").decode(encoding)
 
 
-def say(line: str = "") -> None:
-    print(safe(line), flush=True)
+def say(*lines: str) -> None:
+    print("\n".join(map(safe, lines)), flush=True)
+
+
+def say_command(*arguments: object) -> None:
+    """Print a command of ours, ready to be pasted into a shell."""
+    say(f"  attentionrank {shlex.join(map(str, arguments))}")
 
 
 def complain(line: str) -> None:
@@ -39,9 +44,6 @@ def indented(label: str, depth: int) -> str:
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from rich import box
-    from rich.table import Table
-
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:
         table.add_column(header, overflow="fold")
@@ -50,28 +52,24 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     _console().print(table)
 
 
-def progress_bar() -> "Progress":
-    from rich import progress
+def show_section(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Show a table after a blank line, if it has any rows."""
+    if filled := list(rows):
+        say()
+        show_table(headers, filled)
 
-    console = _console(stderr=True)
+
+def progress_bar() -> progress.Progress:
     return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(elapsed_when_finished=True),
-        console=console,
+        console=_console(stderr=True),
         redirect_stdout=False,
     )
 
 
-def _console(stderr: bool = False) -> "Console":
-    from rich.console import Console
-
-    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
-    return Console(
-        stderr=stderr,
-        markup=False,
-        highlight=False,
-        emoji=False,
-        width=None if is_terminal else 160,
-    )
+def _console(stderr: bool = False) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 160
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)

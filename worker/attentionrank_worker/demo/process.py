@@ -15,6 +15,7 @@ from attentionrank_worker.errors import WorkerError
 
 # Waits until our end of its input closes, as it does even when we are killed, then ends the group.
 _WATCHDOG = 'read -r _; kill -s KILL -- "-$1"'
+_STOP_SECONDS = 20
 
 
 def free_port(preferred: int = 0) -> int:
@@ -68,26 +69,23 @@ class Process:
                 **self._options,
             )
 
-    def stop(self, sign: signal.Signals = signal.SIGTERM, patience: float = 20) -> None:
+    def stop(self, sign: signal.Signals = signal.SIGTERM) -> None:
         """Signal the parent alone, so that it can finish its work; then kill what is left."""
         if self._running:
             (child, watchdog), self._running = self._running, None
             try:
                 child.send_signal(sign)
                 with suppress(subprocess.TimeoutExpired):
-                    child.wait(patience)
+                    child.wait(_STOP_SECONDS)
             finally:
                 watchdog.communicate()
                 child.wait()
 
-    def wait_until(self, is_ready: Callable[[], bool], patience: float = 180) -> None:
+    def wait_until(self, is_ready: Callable[[], object], patience: float = 180) -> None:
         deadline = time.monotonic() + patience
         while not is_ready():
-            if (
-                not self._running
-                or self._running[0].poll() is not None
-                or time.monotonic() > deadline
-            ):
+            has_ended = not self._running or self._running[0].poll() is not None
+            if has_ended or time.monotonic() > deadline:
                 print(self.log.read_text(errors="replace")[-2000:], file=sys.stderr)
                 raise WorkerError(f"{self.name} did not start. The end of its log is above.")
             time.sleep(0.2)

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 from attentionrank_worker.demo.packages import install
@@ -24,7 +25,6 @@ OPENSEARCH_VERSION = "3.5.0"
 class Server:
     url: str
     process: Process
-    port: int
 
     def wait(self) -> None:
         self.process.wait_until(self._answers)
@@ -35,7 +35,7 @@ class Server:
                 health = f"{self.url}/_cluster/health?wait_for_status=yellow&timeout=1s"
                 build_opener(ProxyHandler({})).open(health, timeout=5).close()
             else:
-                socket.create_connection(("127.0.0.1", self.port), timeout=5).close()
+                socket.create_connection(("127.0.0.1", urlsplit(self.url).port), timeout=5).close()
         except OSError:
             return False
         return True
@@ -48,7 +48,7 @@ def opensearch(
     settings: Mapping[str, object] | None = None,
     plugins: Iterable[Path] = (),
 ) -> Iterator[Server]:
-    """Starts the server; `wait` returns once it answers.
+    """Start the server. Its `wait` returns once it answers.
 
     `settings` go into opensearch.yml, and each of `plugins` is the folder of an unpacked plugin.
     """
@@ -59,7 +59,8 @@ def opensearch(
     # Root's own temporary folder may be closed to the user that the server runs as.
     with tempfile.TemporaryDirectory(prefix="attentionrank-", dir="/tmp") as folder:
         home = Path(folder)
-        _lay_out(prefix / "libexec" / "opensearch", home, port, settings)
+        configured = {**single_node_settings(home, port), **(settings or {})}
+        _lay_out(prefix / "libexec" / "opensearch", home, configured)
         for plugin in plugins:
             shutil.copytree(plugin, home / "plugins" / plugin.name)
         env = {
@@ -76,26 +77,17 @@ def opensearch(
         with Process(
             "OpenSearch", command, home / "out.log", env, cwd=home, **unprivileged(home)
         ) as process:
-            yield Server(f"http://127.0.0.1:{port}", process, port)
+            yield Server(f"http://127.0.0.1:{port}", process)
 
 
 @contextmanager
 def redis() -> Iterator[Server]:
     program, port = install("redis-server") / "bin" / "redis-server", free_port()
     with tempfile.TemporaryDirectory(prefix="attentionrank-") as folder:
-        command = [
-            str(program),
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            str(port),
-            "--save",
-            "",
-            "--dir",
-            folder,
-        ]
+        command = [str(program), "--bind", "127.0.0.1", "--port", str(port)]
+        command += ["--save", "", "--dir", folder]
         with Process("Redis", command, Path(folder) / "out.log", {}) as process:
-            yield Server(f"redis://127.0.0.1:{port}/0", process, port)
+            yield Server(f"redis://127.0.0.1:{port}/0", process)
 
 
 def worker(log: Path, env: dict[str, str], *flags: str) -> Process:
@@ -104,9 +96,7 @@ def worker(log: Path, env: dict[str, str], *flags: str) -> Process:
     return Process("The worker", command, log, env)
 
 
-def _lay_out(
-    installed: Path, home: Path, port: int, settings: Mapping[str, object] | None = None
-) -> None:
+def _lay_out(installed: Path, home: Path, settings: Mapping[str, object]) -> None:
     shutil.copytree(installed / "config", home / "config")
     shutil.copytree(installed / "bin", home / "bin")
     for name in ("plugins", "logs", "data", "tmp", "snapshots"):
@@ -114,8 +104,7 @@ def _lay_out(
     for name in ("lib", "modules", "agent"):
         if (installed / name).exists():
             (home / name).symlink_to(installed / name)
-    all_settings = {**single_node_settings(home, port), **(settings or {})}
-    lines = (f"{name}: {json.dumps(value)}\n" for name, value in all_settings.items())
+    lines = (f"{name}: {json.dumps(value)}\n" for name, value in settings.items())
     (home / "config" / "opensearch.yml").write_text("".join(lines))
 
 

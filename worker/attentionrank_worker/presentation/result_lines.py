@@ -1,9 +1,9 @@
 """One document's result as `extract --json` and the HTTP API give it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
-from attentionrank.results import NAME_KINDS, Keyphrase, Result, TopicScore
+from attentionrank.results import NAME_KINDS, Keyphrase, Name, Result, TopicScore
 from attentionrank.text.document import Document
 
 
@@ -19,7 +19,10 @@ def result_line(
     Spans point into the text, or the title; or, with `has_fields`, into all of them joined.
     """
     offset = 0 if has_fields else max(document.offsets())
-    keyphrases = [_keyphrase(keyphrase, offset) for keyphrase in result.keyphrases]
+    keyphrases = [_phrase(k, offset, tag=k.tag, score=round(k.score, 4)) for k in result.keyphrases]
+    names = [
+        _phrase(n, offset, label=n.label, type=n.type) for n in result.names if n.type in kinds
+    ]
     return {
         "id": id_,
         "status": result.status,
@@ -27,16 +30,7 @@ def result_line(
         "language": result.language,
         "keyphrases": keyphrases,
         "topics": list(map(_topic, result.topics)),
-        "names": [
-            {
-                "text": name.text,
-                "label": name.label,
-                "type": name.type,
-                **_spans(name.spans, offset),
-            }
-            for name in result.names
-            if name.type in kinds
-        ],
+        "names": names,
         "facets": {name: list(map(_topic, values)) for name, values in result.facets.items()},
     }
 
@@ -46,17 +40,7 @@ def _topic(topic: TopicScore) -> dict[str, Any]:
     return {"id": topic.id, "label": topic.label, "score": score, "parents": topic.parents}
 
 
-def _keyphrase(keyphrase: Keyphrase, offset: int) -> dict[str, Any]:
-    return {
-        "text": keyphrase.text,
-        "tag": keyphrase.tag,
-        "score": round(keyphrase.score, 4),
-        **_spans(keyphrase.spans, offset),
-    }
-
-
-def _spans(spans: Sequence[tuple[int, int]], offset: int) -> dict[str, Any]:
-    return {
-        "spans": [(start - offset, end - offset) for start, end in spans if start >= offset],
-        "title_spans": [span for span in spans if span[0] < offset],
-    }
+def _phrase(phrase: Keyphrase | Name, offset: int, **values: object) -> dict[str, Any]:
+    spans = [(start - offset, end - offset) for start, end in phrase.spans if start >= offset]
+    title_spans = [span for span in phrase.spans if span[0] < offset]
+    return {"text": phrase.text, **values, "spans": spans, "title_spans": title_spans}

@@ -2,39 +2,41 @@ from typing import Annotated
 
 from typer import Option
 
-from attentionrank_worker.cli.commands.watch import mention_missing_workers, start_watching
-from attentionrank_worker.cli.flags.common import IndexName, Servers
-from attentionrank_worker.cli.flags.tags import TagFlags
+from attentionrank_indexer.operations.lifecycle import (
+    cancel_backfill,
+    change_watch,
+    check_may_tag,
+    start_backfill,
+)
+from attentionrank_worker.cli.commands.watch import start_watching
+from attentionrank_worker.cli.flags.common import IndexName, Servers, Wait
+from attentionrank_worker.cli.flags.tags import WatchTagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import say
+from attentionrank_worker.cli.progress import see_through
 from attentionrank_worker.errors import WorkerError
-
-Wait = Annotated[bool, Option("--wait", help="Show progress until it is done.")]
 
 
 def backfill(
     index: IndexName,
     scope: WatchFlags,
-    tags: TagFlags,
+    tags: WatchTagFlags,
     servers: Servers,
     wait: Wait = False,
     rate: Annotated[
-        float | None, Option(min=0, help="Documents a second over all workers; 0 lifts the limit.")
+        float | None,
+        Option(
+            min=0, help="The most documents a second, over all workers. It stays until you give 0."
+        ),
     ] = None,
     cancel: Annotated[
-        bool, Option("--cancel", help="Stop the backfill or retag. Live tagging goes on.")
+        bool, Option("--cancel", help="Stop the backfill or retag. New writes are still tagged.")
     ] = False,
 ) -> None:
-    """Tag the documents that are already there, newest first. With --fields it watches first.
+    """Tag the documents that are already there, newest first. With --fields it runs watch first.
 
     Example: attentionrank backfill articles --fields title,body --wait
     """
-    from attentionrank_indexer.operations.lifecycle import (
-        cancel_backfill,
-        check_may_tag,
-        start_backfill,
-    )
-
     state = servers.state()
     if cancel:
         cancel_backfill(state, index)
@@ -54,34 +56,18 @@ def backfill(
 def retag(
     index: IndexName,
     servers: Servers,
-    failed: Annotated[bool, Option("--failed", help="Retry the documents that failed.")] = False,
-    skipped: Annotated[
-        bool, Option("--skipped", help="Retry the documents that were skipped.")
-    ] = False,
+    failed: Annotated[bool, Option("--failed", help="Retry the failed documents.")] = False,
+    skipped: Annotated[bool, Option("--skipped", help="Retry the skipped ones.")] = False,
     old_df: Annotated[
-        bool, Option("--old-df", help="Redo those tagged with an earlier df snapshot.")
+        bool, Option("--old-df", help="Redo those tagged with earlier phrase counts (df).")
     ] = False,
     wait: Wait = False,
 ) -> None:
-    """Tag again what is stale: without a flag, what has the tags of earlier settings.
+    """Tag documents again: without a flag, those that have the tags of earlier settings.
 
     Example: attentionrank retag articles --failed --wait
     """
-    from attentionrank_indexer.operations.lifecycle import change_watch, check_may_tag
-
-    settings = not (failed or skipped or old_df)
-    check_may_tag(servers.state(), index)
-    change_watch(
-        servers.state(), index, lambda watch: watch.request_retag(settings, failed, skipped, old_df)
-    )
+    state, settings = servers.state(), not (failed or skipped or old_df)
+    check_may_tag(state, index)
+    change_watch(state, index, lambda watch: watch.request_retag(settings, failed, skipped, old_df))
     see_through(index, servers, wait)
-
-
-def see_through(index: str, servers: Servers, wait: bool) -> None:
-    from attentionrank_worker.cli.progress import wait_until_tagged
-
-    if wait:
-        wait_until_tagged(servers.state(), servers.coordination(), index)
-    else:
-        say(f"Started. Follow it with: attentionrank status {index}")
-        mention_missing_workers(servers)

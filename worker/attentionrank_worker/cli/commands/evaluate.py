@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -5,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from attentionrank_worker.cli.flags.common import AsJson, FileFields, Machine, Servers
-from attentionrank_worker.cli.flags.labels import Labels, tracking
-from attentionrank_worker.cli.flags.tags import TagFlags
-from attentionrank_worker.cli.output import say, say_json, show_table
+from attentionrank_worker.cli.flags.labels import Labels
+from attentionrank_worker.cli.flags.tags import FileTagFlags
+from attentionrank_worker.cli.output import progress_bar, say, say_json, show_section, show_table
 from attentionrank_worker.errors import WorkerError
 
 if TYPE_CHECKING:
@@ -17,32 +18,33 @@ if TYPE_CHECKING:
 
 Data = Annotated[
     str,
-    Argument(
-        metavar="DATA", help="JSON Lines, CSV, a folder with docsutf8/ and keys/, or an index."
-    ),
+    Argument(metavar="DATA", help="JSON Lines, CSV, an index, or docsutf8/ and keys/ in a folder."),
 ]
+_OUTPUT = Path("profile.json")
 
 
 def evaluate(
     data: Data,
     labels: Labels,
-    tags: TagFlags,
+    tags: FileTagFlags,
     files: FileFields,
     machine: Machine,
     servers: Servers,
     protocol: Annotated[
-        Literal["standard", "paper"], Option(help="Stemmed and micro-averaged, or exact and macro.")
+        Literal["standard", "paper"],
+        Option(help="standard stems and micro-averages. paper matches exactly and macro-averages."),
     ] = "standard",
     stemmer: Annotated[
         str, Option(help="The language of the standard protocol's stemmer.")
     ] = "english",
     plot: Annotated[
-        Path | None,
-        Option(help="Draw precision against recall, and F1 against d and θ, to this image."),
+        Path | None, Option(help="An image for precision against recall, and F1 against d and θ.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a profile on labelled documents.
+
+    With --topics-from, that field is scored against, in place of --keys-field.
 
     Example: attentionrank evaluate labelled.jsonl --profile paper --plot curves.png
     """
@@ -52,7 +54,7 @@ def evaluate(
     from attentionrank.evaluation.scoring import Protocol
     from attentionrank.evaluation.sweeps import sweep
 
-    settings = tags.for_files()
+    settings = tags.settings()
     if settings.topics_from:  # The labels that are learnt from are those that are scored against.
         labels = replace(labels, keys_field=settings.topics_from)
     scorer, dataset = Protocol(protocol, stemmer), labels.load(data, files, servers)
@@ -61,8 +63,8 @@ def evaluate(
         from attentionrank.evaluation.plots import draw
     extractor, request = settings.extractor(**asdict(machine)), settings.topic_request()
     known = training_labels(dataset.gold) if settings.topics_from else []
-    with tracking() as track:
-        documents = track(dataset.documents, "Reading")
+    with progress_bar() as progress:
+        documents = progress.track(dataset.documents, description="Reading")
         corpus = Corpus(extractor, documents, request, known, bool(plot), settings.facet_requests())
     with corpus:
         report = evaluate_corpus(corpus, dataset, scorer)
@@ -80,23 +82,18 @@ def evaluate(
         by_facet = {name: score and asdict(score) for name, score in facets.items()}
         say_json(figures | ({"facet_clicks": by_facet} if facets else {}))
     else:
-        rows = [
-            (
-                rank,
-                f"{s.precision:.1f}",
-                f"{s.recall:.1f}",
-                f"{s.f1:.1f}",
-                "{:.1f} to {:.1f}".format(*s.f1_interval),
-            )
+        rows = (
+            (rank, *_figures(s.precision, s.recall, s.f1), " to ".join(_figures(*s.f1_interval)))
             for rank, s in report.scores.items()
-        ]
+        )
         show_table(["At", "Precision", "Recall", "F1", "95% interval"], rows)
         say(f"{report.documents:,} documents, {protocol} scoring.")
         say(f"The candidates' recall ceiling is {report.recall_ceiling:.1f}.")
         if clicks:
             _show_clicks(clicks)
-        if facets:
-            _show_facets(facets)
+        _show_click_scores("A click in the facet", facets)
+        for name in (name for name, score in facets.items() if not score):
+            say(f"No value of the facet {name} is a gold key, so it has no score.")
     if plot and sweeps:
         draw(report, *sweeps, plot)
     if dataset.has_bad_records:
@@ -109,37 +106,30 @@ def _show_clicks(clicks: "ClickReport") -> None:
         "Keyphrases": clicks.keyphrases,
         "Plain word match": clicks.word_match,
     }
-    say()
-    show_table(
-        ["A click on", "Precision", "Recall", "Click F1"],
-        [(name, *(f"{value:.1f}" for value in astuple(score))) for name, score in ways.items()],
-    )
+    _show_click_scores("A click on", ways)
     say(f"Over the {clicks.keys} commonest gold keys, on {clicks.documents:,} documents.")
     say(
         f"{clicks.with_topic:.0f}% have a topic, and they have {clicks.topics_each:.1f} on average before ancestors."
     )
 
 
-def _show_facets(facets: "dict[str, Score | None]") -> None:
-    say()
-    show_table(
-        ["A click in the facet", "Precision", "Recall", "Click F1"],
-        [(name, *(f"{v:.1f}" for v in astuple(score))) for name, score in facets.items() if score],
-    )
-    for name in (name for name, score in facets.items() if not score):
-        say(f"No value of the facet {name} is a gold key, so it has no score.")
+def _show_click_scores(title: str, scores: Mapping[str, "Score | None"]) -> None:
+    rows = ((name, *_figures(*astuple(score))) for name, score in scores.items() if score)
+    show_section([title, "Precision", "Recall", "Click F1"], rows)
+
+
+def _figures(*values: float) -> list[str]:
+    return [f"{value:.1f}" for value in values]
 
 
 def tune(
     data: Data,
     labels: Labels,
-    tags: TagFlags,
+    tags: FileTagFlags,
     files: FileFields,
     machine: Machine,
     servers: Servers,
-    output: Annotated[Path, Option("--output", "-o", help="Where to write the profile.")] = Path(
-        "profile.json"
-    ),
+    output: Annotated[Path, Option("--output", "-o", help="Where to write the profile.")] = _OUTPUT,
     as_json: AsJson = False,
 ) -> None:
     """Fit the ranking to your labelled documents, and write a profile for --profile.
@@ -152,16 +142,15 @@ def tune(
         raise WorkerError(
             f"Cannot write the profile to {output}. Give --output a new file in a folder that exists."
         )
-    dataset, settings = labels.load(data, files, servers), tags.for_files()
-    with tracking() as track:
-        tuned = tune(settings.extractor(**asdict(machine)), dataset, settings.top, track)
+    dataset, settings = labels.load(data, files, servers), tags.settings()
+    extractor = settings.extractor(**asdict(machine))
+    with progress_bar() as progress:
+        documents = progress.track(dataset.documents, description="Reading")
+        tuned = tune(extractor, documents, dataset.gold, settings.top)
     tuned.profile.save(output)
     if as_json:
-        figures = {
-            name: getattr(tuned, name)
-            for name in ("documents", "before", "after", "gain_interval", "has_gain")
-        }
-        say_json({"profile": str(output), **figures})
+        names = ("documents", "before", "after", "gain_interval", "has_gain")
+        say_json({"profile": str(output)} | {name: getattr(tuned, name) for name in names})
     else:
         _show_gain(tuned, settings.top, output)
     if dataset.has_bad_records:

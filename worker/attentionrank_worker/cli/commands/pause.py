@@ -1,14 +1,14 @@
+from attentionrank_indexer.operations.lifecycle import set_paused
 from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.output import say
+from attentionrank_worker.operations.pausing import stop_writes
 
 
 def pause(index: IndexName, servers: Servers) -> None:
-    """Stop all our writes to an index, and return once the last has been made.
+    """Stop writing tags to an index, and return once the last write has been made.
 
     Example: attentionrank pause articles
     """
-    from attentionrank_worker.operations.pausing import stop_writes
-
     stop_writes(servers.state(), servers.coordination(), index)
     say(f"{index} is paused. Go on with: attentionrank resume {index}")
 
@@ -18,7 +18,5 @@ def resume(index: IndexName, servers: Servers) -> None:
 
     Example: attentionrank resume articles
     """
-    from attentionrank_indexer.operations.lifecycle import set_paused
-
     set_paused(servers.state(), index, False)
     say(f"{index} is being tagged again.")

@@ -1,34 +1,34 @@
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import BadParameter, Option
 
+from attentionrank_indexer.ingest import installation
+from attentionrank_indexer.ingest.definitions import route_url
+from attentionrank_indexer.ingest.logstash import logstash_filter
+from attentionrank_indexer.operations.roles import WRITER_ROLE
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.output import say, warn
 from attentionrank_worker.errors import WorkerError
-
-if TYPE_CHECKING:
-    from attentionrank_indexer.watches.store import State
-    from attentionrank_indexer.watches.watch import Watch
 
 
 def pipeline(
     index: IndexName,
     servers: Servers,
-    url: Annotated[str | None, Option(help="Where the engine reaches `serve`.")] = None,
+    url: Annotated[
+        str | None, Option(help="The address of `serve`, as the engine reaches it.")
+    ] = None,
     install: Annotated[
         bool, Option("--install", help="Set it up, so that every later write passes through it.")
     ] = False,
-    remove: Annotated[bool, Option("--remove", help="Take it all out again.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Undo --install.")] = False,
 ) -> None:
-    """Print what makes the engine get each document's tags from `serve` as it is written.
+    """Print or install an ingest pipeline, which has `serve` tag each document as it is written.
 
     Example: attentionrank pipeline articles --url http://tagger:8000
     """
-    from attentionrank_indexer.ingest import installation
-    from attentionrank_indexer.ingest.definitions import route_url
-    from attentionrank_indexer.watches.watch import find_watch
-
     if install and remove:
         raise BadParameter("Give --install or --remove, not both.")
     if url is None and not remove:
@@ -54,9 +54,7 @@ def pipeline(
     _name_writers_role(state)
 
 
-def _name_writers_role(state: "State") -> None:
-    from attentionrank_indexer.operations.roles import WRITER_ROLE
-
+def _name_writers_role(state: State) -> None:
     if state.engine.has_credentials:
         warn(
             "The pipeline runs as the user who writes. Give each writer this further role, or their "
@@ -64,18 +62,14 @@ def _name_writers_role(state: "State") -> None:
         )
 
 
-def _print(state: "State", watch: "Watch", route: str) -> None:
-    from attentionrank_indexer.ingest.installation import covered_members, planned_requests
-    from attentionrank_indexer.ingest.logstash import logstash_filter
-
+def _print(state: State, watch: Watch, route: str) -> None:
     if state.engine.dialect.is_opensearch:
         text = "\n\n".join(
             f"{method} {url}" + (f"\n{json.dumps(body, indent=2)}" if body else "")
-            for method, url, body in planned_requests(state, watch, route)
+            for method, url, body in installation.planned_requests(state, watch, route)
         )
         _name_writers_role(state)
     else:
-        covered_members(state, watch)
+        installation.covered_members(state, watch)
         text = logstash_filter(watch, route)
-    for line in text.splitlines():
-        say(line)
+    say(*text.splitlines())

@@ -1,13 +1,21 @@
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from attentionrank_indexer.documents.facet_fields import LISTED
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
-from attentionrank_worker.cli.flags.tags import TagFlags
+from attentionrank_worker.cli.flags.tags import WatchTagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
-from attentionrank_worker.cli.output import complain, indented, say, say_json, show_table, warn
+from attentionrank_worker.cli.output import (
+    complain,
+    indented,
+    say,
+    say_json,
+    show_section,
+    show_table,
+    warn,
+)
 from attentionrank_worker.presentation.reasons import cause_and_cure
 from attentionrank_worker.presentation.units import duration, size_of_list
 
@@ -26,25 +34,25 @@ _TITLES = {
 def preview(
     index: IndexName,
     scope: WatchFlags,
-    tags: TagFlags,
+    tags: WatchTagFlags,
     servers: Servers,
     size: Annotated[int, Option(min=1, help="Random documents to tag.")] = 500,
     as_json: AsJson = False,
 ) -> None:
     """Show what tagging would give, and what it would cost. Writes nothing.
 
-    On a tagged index, other settings show the top facets before and after.
+    Given other settings for a tagged index, it shows the top values before and after.
 
     Example: attentionrank preview articles --fields title,body
     """
     from attentionrank_worker.operations.preview import draft_to_preview, make_preview
 
-    state = servers.state()
-    draft, warnings = draft_to_preview(state, index, scope, tags.over, complain if as_json else say)
+    state, tell = servers.state(), complain if as_json else say
+    draft, warnings = draft_to_preview(state, index, scope, tags.over, tell)
     for warning in warnings:
         warn(warning)
     if "topics" in tags.model_fields_set and draft.settings.owners_list:
-        (complain if as_json else say)(size_of_list(draft.settings.owners_list))
+        tell(size_of_list(draft.settings.owners_list))
     result = make_preview(state, draft, size)
     if as_json:
         say_json(asdict(result))
@@ -88,21 +96,16 @@ def _show_examples(result: "Preview", titles: dict[str, str]) -> None:
     shown["Tags"] = [example.tags for example in examples]
     rows = zip(examples, *shown.values(), strict=True)
     show_table(
-        ["Document", *shown],
-        ((document.opening, *map(", ".join, lists)) for document, *lists in rows),
+        ["Document", *shown], ((doc.opening, *map(", ".join, lists)) for doc, *lists in rows)
     )
 
 
 def _show_facets(result: "Preview", titles: dict[str, str]) -> None:
     for name, facets in {**result.further, "tags": result.facets}.items():
         if result.changes and result.changes[name]:
-            say()
-            rows = ((change.value, change.before, change.after) for change in result.changes[name])
-            show_table([titles[name], "Before", "After"], rows)
-        elif name == "topics" and result.tree:
-            say()
-            tree = ((indented(label, depth), count) for depth, label, count in result.tree)
-            show_table([titles[name], "Documents in the sample"], tree)
-        elif facets or name == "tags":
-            say()
-            show_table([titles[name], "Documents in the sample"], facets.items())
+            rows = map(astuple, result.changes[name])
+            show_section([titles[name], "Before", "After"], rows)
+        else:
+            tree = [(indented(label, depth), count) for depth, label, count in result.tree]
+            counts = tree if name == "topics" and tree else facets.items()
+            show_section([titles[name], "Documents in the sample"], counts)

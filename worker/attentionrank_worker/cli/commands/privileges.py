@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from attentionrank_indexer.operations.roles import least_role
 from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.output import say, warn
 
@@ -19,14 +20,11 @@ def privileges(
         ),
     ] = "worker",
 ) -> None:
-    """Print the least role for an index, as JSON in the form that your engine takes.
+    """Print the role with the fewest privileges that an index needs, as JSON for your engine.
 
     Example: attentionrank privileges articles --for reader
     """
-    from attentionrank_indexer.operations.roles import least_role
-
     role, warnings = least_role(servers.state(), index, holder)
     for warning in warnings:
         warn(warning)
-    for line in json.dumps(role, indent=2).splitlines():
-        say(line)
+    say(*json.dumps(role, indent=2).splitlines())

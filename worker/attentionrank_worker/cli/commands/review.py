@@ -1,12 +1,12 @@
-import shlex
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
-from attentionrank_worker.cli.output import say, say_json, show_table
+from attentionrank_worker.cli.output import say, say_command, say_json
 
 
 def review(
@@ -23,31 +23,26 @@ def review(
 
     Example: attentionrank review articles --output lists
     """
-    from attentionrank_indexer.watches.watch import find_watch
+    from attentionrank_worker.cli.findings import finding_as_json, show_findings
     from attentionrank_worker.operations.review import review_watch
     from attentionrank_worker.operations.review_files import BLOCK_FILE, SYNONYMS_FILE, write_lists
+    from attentionrank_worker.teaching.drafts import unrejected
 
     state = servers.state()
-    result = review_watch(state, find_watch(state, index), size)
+    watch = find_watch(state, index)
+    result = review_watch(state, watch, size)
+    result = replace(result, findings=unrejected(state, watch, result.findings))
     if output:
         write_lists(result, output)
     if as_json:
         for finding in result.findings:
-            say_json(asdict(finding))
+            say_json(finding_as_json(finding))
         return
-    rows = [
-        (
-            f"{finding.phrase} => {finding.into}" if finding.into else f"block {finding.phrase}",
-            finding.count,
-            finding.why,
-            finding.example,
-        )
-        for finding in result.findings
-    ]
-    if rows:
-        show_table(["Proposal", "Documents", "Reason", "Example"], rows)
-    say(f"Proposals: {len(rows) or 'none'}, from a sample of {result.sampled:,} documents.")
+    show_findings(result.findings)
+    say(
+        f"Proposals: {len(result.findings) or 'none'}, from a sample of {result.sampled:,} documents."
+    )
     if output:
-        lists = ["--block", str(output / BLOCK_FILE), "--synonyms", str(output / SYNONYMS_FILE)]
         say("The files have the watch's present lists and the proposals. Edit them, and then run:")
-        say(f"  {shlex.join(['attentionrank', 'backfill', index, *lists])}")
+        block, synonyms = output / BLOCK_FILE, output / SYNONYMS_FILE
+        say_command("backfill", index, "--block", block, "--synonyms", synonyms)

@@ -10,7 +10,7 @@ def serve(
     servers: Servers,
     port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     host: Annotated[
-        str, Option(help="Any address but loopback needs ATTENTIONRANK_TOKEN.")
+        str, Option(help="The address to listen on. Any but loopback needs ATTENTIONRANK_TOKEN.")
     ] = "127.0.0.1",
 ) -> None:
     """Serve the search page and the HTTP API.
@@ -21,7 +21,6 @@ def serve(
 
     settings = servers.settings()
     with listen(settings, host, port) as listener:
-        say(
-            f"Open http://{f'[{host}]' if ':' in host else host}:{port}/ in a browser. Ctrl-C stops."
-        )
+        name = f"[{host}]" if ":" in host else host
+        say(f"Open http://{name}:{port}/ in a browser. Ctrl-C stops.")
         run(settings, listener)

@@ -1,33 +1,29 @@
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from attentionrank.frequencies import MIN_DOCUMENTS
 from attentionrank.reasons import language_name
+from attentionrank_indexer.operations.status import failures as find_failures
+from attentionrank_indexer.watches.watch import find_watch
 from attentionrank_worker.cli.flags.common import AsJson, IndexName, Servers
 from attentionrank_worker.cli.output import say, say_json, show_table
+from attentionrank_worker.monitoring.status import WatchStatus, system_status
 from attentionrank_worker.presentation.reasons import cause_and_cure
-from attentionrank_worker.presentation.units import duration, percent, rate
-
-if TYPE_CHECKING:
-    from attentionrank_worker.monitoring.status import WatchStatus
+from attentionrank_worker.presentation.units import counted, duration, percent, rate
 
 
 def status(
     servers: Servers,
-    index: Annotated[
-        str | None, Argument(metavar="[INDEX]", help="All watches by default.")
-    ] = None,
+    index: Annotated[str, Argument(metavar="[INDEX]", help="By default, all watches.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Show coverage, lag, rate, time left, failures and what is blocking.
 
     Example: attentionrank status articles
     """
-    from attentionrank_worker.monitoring.status import system_status
-
     system = system_status(servers.state(), servers.coordination(), index)
     if as_json:
         say_json(system.model_dump())
@@ -44,14 +40,12 @@ def status(
         say("Nothing is watched. Start with: attentionrank watch INDEX --fields title,body")
 
 
-def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
+def _lines(watch: WatchStatus) -> Iterator[tuple[str, str]]:
     yield "health", watch.health
     for owed in watch.waits_for:
         yield "waits for", owed
-    yield (
-        "coverage",
-        f"{percent(watch.stamped, watch.documents)} ({watch.stamped:,} of {watch.documents:,} documents)",
-    )
+    share = percent(watch.stamped, watch.documents)
+    yield "coverage", f"{share} ({watch.stamped:,} of {watch.documents:,} documents)"
     for name, count in watch.statuses.items():
         if count:
             yield name, f"{count:,}"
@@ -59,12 +53,8 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
     for advice in watch.notes:
         yield "", advice
     if len(watch.languages) > 1:
-        yield (
-            "languages",
-            ", ".join(
-                f"{language_name(code)}: {count:,}" for code, count in watch.languages.items()
-            ),
-        )
+        counts = (f"{language_name(code)}: {count:,}" for code, count in watch.languages.items())
+        yield "languages", ", ".join(counts)
     if watch.set_aside:
         yield "set aside", f"{sum(watch.set_aside.values()):,}"
         yield from _reasons(watch.set_aside)
@@ -76,13 +66,7 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         yield from _work_lines(watch)
     else:
         yield "write-back", "off"
-    if watch.df and watch.df.in_use:
-        age = (
-            f"{duration(watch.df.age_seconds)} old" + ", of earlier settings" * watch.df.is_outdated
-        )
-        yield "df", f"{watch.df.documents:,} documents, {age}"
-    else:
-        yield "df", _without_df(watch)
+    yield "df", _df_line(watch)
     if topics := watch.topics:
         known = "being prepared" if topics.count is None else f"{topics.count:,} {topics.origin}"
         yield "topics", f"{known}, in {topics.field} of {watch.with_topics:,} documents"
@@ -97,7 +81,10 @@ def _lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
         yield "blocking", blocker
 
 
-def _without_df(watch: "WatchStatus") -> str:
+def _df_line(watch: WatchStatus) -> str:
+    if watch.df and watch.df.in_use:
+        outdated = ", of earlier settings" if watch.df.is_outdated else ""
+        return f"{watch.df.documents:,} documents, {duration(watch.df.age_seconds)} old{outdated}"
     if watch.documents < MIN_DOCUMENTS:
         return f"not used below {MIN_DOCUMENTS} documents"
     if watch.df is None or watch.df.is_outdated or watch.df.is_being_renewed:
@@ -105,14 +92,14 @@ def _without_df(watch: "WatchStatus") -> str:
     return f"not used, since only {watch.df.documents:,} sampled documents have text that we read"
 
 
-def _work_lines(watch: "WatchStatus") -> Iterator[tuple[str, str]]:
+def _work_lines(watch: WatchStatus) -> Iterator[tuple[str, str]]:
     lag = "unknown" if watch.lag_seconds is None else duration(watch.lag_seconds)
     yield "live", f"{watch.waiting['live']:,} writes waiting, lag {lag}"
     left = watch.waiting["backfill"] + watch.waiting["retag"]
-    yield (
-        "backfill",
-        f"{left:,} documents left" if left else "done" if watch.backfill else "not asked for",
-    )
+    if left:
+        yield "backfill", f"{counted(left, 'document')} left"
+    else:
+        yield "backfill", "done" if watch.backfill else "not asked for"
     limit = f" (limit {watch.rate_limit:g})" if watch.rate_limit else ""
     time_left = f", about {duration(watch.seconds_left)} left" if watch.seconds_left else ""
     yield "rate", f"{rate(watch.rate)} documents a second{limit}{time_left}"
@@ -132,19 +119,15 @@ def failures(
 
     Example: attentionrank failures articles
     """
-    from attentionrank_indexer.operations import status
-    from attentionrank_indexer.watches.watch import find_watch
-
     state = servers.state()
     watch = find_watch(state, index)
-    found = status.failures(state, watch, limit)
+    found = find_failures(state, watch, limit)
     if as_json:
         for failure in found:
             say_json(asdict(failure))
     elif found:
-        show_table(
-            ["Index", "Id", "Reason"], ((f.index, f.id, cause_and_cure(f.reason)) for f in found)
-        )
+        rows = ((failure.index, failure.id, cause_and_cure(failure.reason)) for failure in found)
+        show_table(["Index", "Id", "Reason"], rows)
         if watch.writes_back:
             say(f"Retry them with: attentionrank retag {index} --failed")
     else:

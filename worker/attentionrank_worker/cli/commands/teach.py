@@ -1,20 +1,19 @@
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from attentionrank_worker.cli.commands.backfill import Wait, see_through
-from attentionrank_worker.cli.flags.common import IndexName, Servers
+from attentionrank_indexer.corpus.examples import forget_examples
+from attentionrank_indexer.operations.lifecycle import request_refit
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch, find_watch
+from attentionrank_worker.cli.flags.common import IndexName, Servers, Wait
 from attentionrank_worker.cli.flags.llm import LlmFlags, announce, sum_up
-from attentionrank_worker.cli.output import say
+from attentionrank_worker.cli.output import say, say_command
+from attentionrank_worker.cli.progress import see_through
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.presentation.units import counted
-
-if TYPE_CHECKING:
-    from attentionrank_indexer.watches.store import State
-    from attentionrank_indexer.watches.watch import Watch
-    from attentionrank_worker.teaching.language_model import LanguageModel
+from attentionrank_worker.teaching.language_model import LanguageModel
 
 _USUAL_SIZE, _USUAL_MODEL_SIZE = 30, 100
 
@@ -27,15 +26,16 @@ def teach(
         Path | None, Option(help="Write the documents most worth labelling next, as CSV.")
     ] = None,
     size: Annotated[
-        int | None, Option(min=1, max=1000, help="How many: 30, or 100 for a language model.")
+        int | None,
+        Option(min=1, max=1000, help="Documents to label; by default 30, or 100 with --llm."),
     ] = None,
     examples: Annotated[
-        Path | None, Option(help="Store the topics and facets of each row, fit, and retag.")
+        Path | None, Option(help="Store the rows of this file as examples, fit, and retag.")
     ] = None,
     export: Annotated[Path | None, Option(help="Write the stored examples as CSV.")] = None,
     forget: Annotated[bool, Option("--forget", help="Drop all examples, fit, and retag.")] = False,
     forget_model: Annotated[
-        bool, Option("--forget-model", help="Drop only the model-labelled ones.")
+        bool, Option("--forget-model", help="Drop only the examples that --llm labelled.")
     ] = False,
     wait: Wait = False,
 ) -> None:
@@ -43,9 +43,6 @@ def teach(
 
     Example: attentionrank teach articles --output examples.csv
     """
-    from attentionrank_indexer.corpus.examples import forget_examples
-    from attentionrank_indexer.operations.lifecycle import request_refit
-    from attentionrank_indexer.watches.watch import find_watch
     from attentionrank_worker.teaching.answers import require_write_access, store_answers
     from attentionrank_worker.teaching.examples_file import read_answers, write_questions
     from attentionrank_worker.teaching.watch_queue import stored_questions
@@ -53,7 +50,9 @@ def teach(
     model = llm.model(servers)
     changes = sum(map(bool, [examples, forget, forget_model, model]))
     if changes + bool(output) > 1 or not (changes or output or export):
-        raise WorkerError("Give one of --output, --examples, --export, --forget and --llm.")
+        raise WorkerError(
+            "Give one of --output, --examples, --export, --forget, --forget-model and --llm."
+        )
     state, stopped = servers.state(), None
     watch = find_watch(state, index)
     if changes:
@@ -81,7 +80,7 @@ def teach(
         see_through(index, servers, wait)
 
 
-def _write_next(state: "State", watch: "Watch", size: int, output: Path) -> None:
+def _write_next(state: State, watch: Watch, size: int, output: Path) -> None:
     from attentionrank_worker.teaching.examples_file import write_questions
     from attentionrank_worker.teaching.watch_queue import open_queue
 
@@ -91,13 +90,13 @@ def _write_next(state: "State", watch: "Watch", size: int, output: Path) -> None
     columns = "column" + "s" * (len(taught.queues) > 1) + f" `{'`, `'.join(taught.queues)}`"
     say(f"Wrote {counted(len(questions), 'document')}. Correct the {columns}, with | between")
     say("values and empty for none. Delete the rows that you have not checked, and then run:")
-    say(f"  {shlex.join(['attentionrank', 'teach', watch.name, '--examples', str(output)])}")
+    say_command("teach", watch.name, "--examples", output)
 
 
 def _label_by(
-    model: "LanguageModel", state: "State", watch: "Watch", size: int
+    model: LanguageModel, state: State, watch: Watch, size: int
 ) -> tuple[int, str | None]:
-    """How many answers it stored, and why it stopped early."""
+    """Have the model label documents. Returns how many it did, and why it stopped early."""
     from attentionrank_worker.operations.topics import list_title
     from attentionrank_worker.teaching.answers import store_answers
     from attentionrank_worker.teaching.model_labelling import (
@@ -115,6 +114,6 @@ def _label_by(
     }
     labelling = Labelling(lists, questions)
     announce(model, len(labelling.prompts), labelling.prompts)
-    tally = labelling.run(model, lambda answer: store_answers(state, watch, [answer]))
-    sum_up(tally)
-    return tally.used, tally.stopped
+    usage = labelling.run(model, lambda answer: store_answers(state, watch, [answer]))
+    sum_up(usage)
+    return usage.used, usage.stopped

@@ -1,23 +1,26 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from attentionrank_indexer.errors import IndexerError
+from attentionrank_indexer.ingest.installation import is_installed
+from attentionrank_indexer.operations.lifecycle import end_watch, forget_ended_watch
+from attentionrank_indexer.operations.removal import check_removal, remove_tags_patiently
+from attentionrank_indexer.operations.status import WatchProgress
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch, find_watch
 from attentionrank_worker.cli.flags.common import IndexName, Servers
 from attentionrank_worker.cli.output import complain, progress_bar, say, warn
 from attentionrank_worker.errors import BrokerError, WorkerError
+from attentionrank_worker.operations.pausing import stop_writes
 from attentionrank_worker.presentation.units import counted
-
-if TYPE_CHECKING:
-    from attentionrank_indexer.watches.store import State
-    from attentionrank_indexer.watches.watch import Watch
 
 
 def unwatch(
     index: IndexName,
     servers: Servers,
     remove_tags: Annotated[
-        bool, Option("--remove-tags", help="Also take our fields out of every document.")
+        bool, Option("--remove-tags", help="Also take the tags out of every document.")
     ] = False,
     forget: Annotated[
         bool, Option("--forget", help="Also drop the topics, the facet list and the examples.")
@@ -27,12 +30,6 @@ def unwatch(
 
     Example: attentionrank unwatch articles --remove-tags
     """
-    from attentionrank_indexer.ingest.installation import is_installed
-    from attentionrank_indexer.operations.lifecycle import end_watch, forget_ended_watch
-    from attentionrank_indexer.operations.removal import check_removal
-    from attentionrank_indexer.watches.watch import Watch, find_watch
-    from attentionrank_worker.operations.pausing import stop_writes
-
     state = servers.state()
     if forget and not remove_tags and state.get(Watch, index) is None:
         forget_ended_watch(state, index)
@@ -52,10 +49,10 @@ def unwatch(
     except BrokerError as error:
         if remove_tags:
             raise
-        warn(f"a write under way may still arrive. {error}")
+        warn(f"A write under way may still arrive. {error}")
     if remove_tags:
         try:
-            say(f"Removed the tags of {_remove_tags(state, watch):,} documents.")
+            say(f"Removed the tags of {counted(_remove_tags(state, watch), 'document')}.")
         except IndexerError as error:
             raise WorkerError(
                 f"{error} The watch stays paused: run this again, or `attentionrank resume {index}`."
@@ -71,17 +68,14 @@ def unwatch(
         )
 
 
-def _remove_tags(state: "State", watch: "Watch") -> int:
+def _remove_tags(state: State, watch: Watch) -> int:
     """Remove the tags, and return from how many documents.
 
     The watch stays, paused, until the last tag is gone, so that the command can be run again.
     """
-    from attentionrank_indexer.operations.removal import remove_tags_patiently
-    from attentionrank_indexer.operations.status import coverage
-
-    removed = 0
+    removed, stamped = 0, WatchProgress(state, watch).coverage().stamped
     with progress_bar() as progress:
-        bar = progress.add_task("Removing tags", total=coverage(state, watch).stamped)
+        bar = progress.add_task("Removing tags", total=stamped)
         for count in remove_tags_patiently(state, watch, complain):
             removed += count
             progress.update(bar, completed=removed)

@@ -1,26 +1,28 @@
 import json
-from typing import TYPE_CHECKING
 
+from attentionrank_indexer.ingest.installation import is_installed
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.cli.flags.common import IndexName, Servers
-from attentionrank_worker.cli.flags.tags import TagFlags
+from attentionrank_worker.cli.flags.tags import WatchTagFlags
 from attentionrank_worker.cli.flags.watch import WatchFlags
 from attentionrank_worker.cli.output import say, warn
-from attentionrank_worker.errors import BrokerError
+from attentionrank_worker.cli.progress import mention_missing_workers
 from attentionrank_worker.presentation.units import counted, size_of_list
 
-if TYPE_CHECKING:
-    from attentionrank_indexer.watches.store import State
-    from attentionrank_indexer.watches.watch import Watch
-    from attentionrank_worker.operations.watching import Draft
-
 _CAUTION = (
-    "A tag write is a write: one of yours with if_seq_no fails if ours came in between. "
-    "Before an update-by-query or delete-by-query that must not miss, run: attentionrank pause"
+    "Writing tags changes a document, so a write of yours with if_seq_no fails if the tags came in "
+    "between. Before an update-by-query or delete-by-query that must miss nothing, run: "
+    "attentionrank pause"
+)
+_EDITS_REPLACED = (
+    "This replaces a list that was last edited in the browser or through the API. If your file "
+    "lacks those edits, get them back on the Topics page: open The last Apply, and press Undo."
 )
 
 
-def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers) -> None:
-    """Check an index, map our fields, and tag every write from now on.
+def watch(index: IndexName, scope: WatchFlags, tags: WatchTagFlags, servers: Servers) -> None:
+    """Check an index, add the fields for the tags to its mapping, and tag every write from now on.
 
     Run it again to change settings; those that you leave out stay.
 
@@ -31,26 +33,30 @@ def watch(index: IndexName, scope: WatchFlags, tags: TagFlags, servers: Servers)
 
 
 def start_watching(
-    state: "State", index: str, scope: WatchFlags, tags: TagFlags, will_retag: bool = False
+    state: State, index: str, scope: WatchFlags, tags: WatchTagFlags, will_retag: bool = False
 ) -> None:
-    from attentionrank_indexer.ingest.installation import is_installed
     from attentionrank_worker.operations.watching import start_watch
+    from attentionrank_worker.teaching.applying import keep_replaced_edits
 
     draft, warnings = start_watch(state, index, scope, tags.over, say)
-    wanted, stored = draft.watch, draft.stored
+    wanted, stored, settings = draft.watch, draft.stored, draft.settings
     for warning in warnings:
         warn(warning)
+    if keep_replaced_edits(state, draft):
+        warn(_EDITS_REPLACED)
     if stored and wanted.query and wanted.query != stored.query:
         warn(_query_replaced(stored))
-    if "topics" in tags.model_fields_set and draft.settings.owners_list:
-        _describe_list(draft)
+    if "topics" in tags.model_fields_set and settings.owners_list:
+        say(size_of_list(settings.owners_list))
+        if field := settings.topics_from:
+            say(f"The labels in {field} serve as examples. To end that, give --topics-from off.")
     if "facet_list" in tags.model_fields_set:
-        for facet in draft.settings.facet_list:
+        for facet in settings.facet_list:
             say(f"Read the facet {facet.name}: {counted(len(facet.topics), 'value')}.")
-    _tell_renames(draft)
-    written = ", ".join(
-        dict.fromkeys([wanted.target, *(f.key(wanted.target) for f in wanted.optional_fields)])
-    )
+    if draft.renamed:
+        say(_renames(draft.renamed))
+    keys = [wanted.target, *(field.key(wanted.target) for field in wanted.optional_fields)]
+    written = ", ".join(dict.fromkeys(keys))
     say(f"Watching {index}: {', '.join(wanted.fields)} -> {written} (version {wanted.version}).")
     if not wanted.writes_back:
         say(f"Write-back is off. For tags as you write, see: attentionrank pipeline {index} --help")
@@ -68,35 +74,18 @@ def start_watching(
         )
 
 
-def _describe_list(draft: "Draft") -> None:
-    say(size_of_list(draft.settings.owners_list or ()))
-    if field := draft.settings.topics_from:
-        say(f"The labels in {field} serve as examples. To end that, give --topics-from off.")
+def _renames(renamed: dict[str, str]) -> str:
+    some = ", ".join(f"{old} -> {new}" for old, new in list(renamed.items())[:5])
+    return (
+        f"{counted(len(renamed), 'topic')} with a new label ({some}). A topic keeps its "
+        "documents, pins and examples. To make it another subject, give it a new id."
+    )
 
 
-def _tell_renames(draft: "Draft") -> None:
-    if draft.renamed:
-        some = ", ".join(f"{old} -> {new}" for old, new in list(draft.renamed.items())[:5])
-        say(
-            f"{counted(len(draft.renamed), 'topic')} with a new label ({some}). A topic keeps its "
-            "documents, pins and examples. To make it another subject, give it a new id."
-        )
-
-
-def _query_replaced(stored: "Watch") -> str:
+def _query_replaced(stored: Watch) -> str:
     before = f"the query {json.dumps(stored.query)}" if stored.query else "all its documents"
     return (
         f"The query of {stored.name} was replaced: until now the watch covered {before}. Documents "
         "that the new query leaves out keep their tags, but are no longer tagged or counted. A name "
         "has one watch, so to tag several tenants, give each an alias of its own and watch that."
     )
-
-
-def mention_missing_workers(servers: Servers) -> None:
-    from attentionrank_worker.monitoring.blockers import NO_WORKER
-
-    try:
-        if not servers.coordination().processes():
-            say(NO_WORKER)
-    except BrokerError as error:
-        warn(str(error))

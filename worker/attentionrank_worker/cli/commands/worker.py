@@ -14,16 +14,14 @@ from attentionrank_worker.errors import WorkerError
 def worker(
     servers: Servers,
     concurrency: Annotated[
-        int | None, Option(min=1, help="Processes; one for each core by default.")
+        int | None, Option(min=1, help="Processes; by default one for each core.")
     ] = None,
     threads: Annotated[
-        int | None, Option(min=1, help="Threads a process; its share of the cores by default.")
+        int | None, Option(min=1, help="Threads in each; by default its share of the cores.")
     ] = None,
-    device: Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N.")] = None,
-    log_format: Annotated[str | None, Option(help="text or json.")] = None,
-    metrics_port: Annotated[
-        int | None, Option(help="Serve Prometheus metrics on this port.")
-    ] = None,
+    device: Annotated[str | None, Option(help="The device: auto, cpu, cuda or cuda:N.")] = None,
+    log_format: Annotated[str | None, Option(help="Log as text or json.")] = None,
+    metrics_port: Annotated[int | None, Option(help="The port for Prometheus metrics.")] = None,
     restarted: Annotated[bool, Option("--restarted", hidden=True)] = False,
 ) -> None:
     """Run Celery workers and the dispatcher. Start any number, on any machines.
@@ -39,10 +37,8 @@ def worker(
 
     if not run_until_told_to_stop(servers.settings(), concurrency):
         time.sleep(2)
-        os.execv(
-            sys.executable,
-            [sys.executable, *sys.orig_argv[1:], *([] if restarted else ["--restarted"])],
-        )
+        again = [] if restarted else ["--restarted"]
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:], *again])
 
 
 def health(servers: Servers) -> None:
@@ -50,12 +46,10 @@ def health(servers: Servers) -> None:
 
     Example: attentionrank health
     """
-    coordination = servers.coordination()
-    if not any(
-        process.startswith(f"{socket.gethostname()}/") for process in coordination.processes()
-    ):
+    coordination, here = servers.coordination(), f"{socket.gethostname()}/"
+    if not any(process.startswith(here) for process in coordination.processes()):
         raise WorkerError("No worker process is alive on this machine. See the worker's log.")
     servers.state().engine.dialect  # noqa: B018 - asks the cluster
-    if coordination.report() is None:
+    if coordination.reports() is None:
         raise WorkerError("No dispatcher is at work. See the workers' logs.")
     say("Healthy.")

@@ -2,15 +2,14 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from attentionrank.errors import InputError
+from attentionrank.files.records import Columns
 
 if TYPE_CHECKING:
-    from attentionrank.files.records import Columns
     from attentionrank_indexer.watches.store import State
     from attentionrank_worker.queue.coordination import Coordination
     from attentionrank_worker.settings import Settings
@@ -19,21 +18,17 @@ IndexName = Annotated[
     str, Argument(metavar="INDEX", help="An index, alias, pattern or data stream.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Paths = Annotated[list[Path], Argument(metavar="PATH…", help="Files or folders.")]
+Wait = Annotated[bool, Option("--wait", help="Show progress until it is done.")]
 
 
-def flag(panel: str, help: str, *names: str, **options: Any) -> Any:
-    return Option(*names, help=help, rich_help_panel=panel, **options)
+def flag(panel: str, help: str, **options: Any) -> Any:
+    return Option(help=help, rich_help_panel=panel, **options)
 
 
 @dataclass(frozen=True)
 class Servers:
-    search_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_SEARCH_URL.")] = (
-        None
-    )
-    broker_url: Annotated[str | None, flag("Servers", "Instead of ATTENTIONRANK_BROKER_URL.")] = (
-        None
-    )
+    search_url: Annotated[str, flag("Servers", "Overrides ATTENTIONRANK_SEARCH_URL.")] = ""
+    broker_url: Annotated[str, flag("Servers", "Overrides ATTENTIONRANK_BROKER_URL.")] = ""
 
     def settings(self) -> "Settings":
         from attentionrank_worker.settings import load_settings
@@ -52,19 +47,17 @@ class Servers:
 
 @dataclass(frozen=True)
 class FileFields:
-    text_field: Annotated[str, flag("Files", "The field or column that holds the text.")] = "text"
-    title_field: Annotated[str, flag("Files", "The one that holds the title.")] = "title"
+    text_field: Annotated[str, flag("Files", "The field or column with the text.")] = "text"
+    title_field: Annotated[str, flag("Files", "The field with the title.")] = "title"
     id_field: Annotated[
-        str | None, flag("Files", "The one that holds the id.", show_default="id, or a dump's _id")
+        str | None, flag("Files", "The field with the id.", show_default="id, or a dump's _id")
     ] = None
-    language_field: Annotated[str | None, flag("Files", "The one that states the language.")] = None
+    language_field: Annotated[str | None, flag("Files", "The field with the language.")] = None
     encoding: Annotated[
-        str | None, flag("Files", "Of the documents, such as cp1252.", show_default="detected")
+        str | None, flag("Files", "The files' encoding, such as cp1252.", show_default="detected")
     ] = None
 
-    def columns(self) -> "Columns":
-        from attentionrank.files.records import Columns
-
+    def columns(self) -> Columns:
         try:
             "".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
@@ -79,9 +72,10 @@ class FileFields:
 @dataclass(frozen=True)
 class Machine:
     device: Annotated[
-        str, flag("Model", "auto, cpu, cuda or cuda:N.", envvar="ATTENTIONRANK_DEVICE")
+        str,
+        flag("Model", "Where it runs: auto, cpu, cuda or cuda:N.", envvar="ATTENTIONRANK_DEVICE"),
     ] = "auto"
-    backend: Annotated[str, flag("Model", "auto, onnx or torch.")] = "auto"
+    backend: Annotated[str, flag("Model", "What runs it: auto, onnx or torch.")] = "auto"
     threads: Annotated[int, flag("Model", "Threads for the encoder.", min=1)] = 1
 
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from attentionrank_worker.cli.flags.common import Servers, flag
 from attentionrank_worker.cli.output import say
 from attentionrank_worker.errors import WorkerError
 from attentionrank_worker.presentation.units import counted
-
-if TYPE_CHECKING:
-    from attentionrank_worker.teaching.language_model import LanguageModel, Prompt, Usage
+from attentionrank_worker.teaching.language_model import LanguageModel, Prompt, Usage
 
 _PANEL = "Language model"
 
@@ -22,9 +20,7 @@ class LlmFlags:
     ] = None
     llm_model: Annotated[str | None, flag(_PANEL, "The name of the model there.")] = None
 
-    def model(self, servers: Servers) -> "LanguageModel | None":
-        from attentionrank_worker.teaching.language_model import LanguageModel
-
+    def model(self, servers: Servers) -> LanguageModel | None:
         if self.llm is None and self.llm_model is None:
             return None
         if not (self.llm and self.llm_model):
@@ -33,7 +29,7 @@ class LlmFlags:
         return LanguageModel(self.llm, self.llm_model, key.get_secret_value() if key else None)
 
 
-def announce(model: "LanguageModel", documents: int, prompts: Sequence["Prompt"]) -> None:
+def announce(model: LanguageModel, documents: int, prompts: Sequence[Prompt]) -> None:
     characters = sum(len(prompt.text) for prompt in prompts)
     say(
         f"Sending text of {counted(documents, 'document')} to {model.name} at {model.host}: "
@@ -41,9 +37,9 @@ def announce(model: "LanguageModel", documents: int, prompts: Sequence["Prompt"]
     )
 
 
-def sum_up(tally: "Usage") -> None:
+def sum_up(usage: Usage) -> None:
     say(
-        f"Replies: {tally.used:,} used, {tally.unusable:,} unusable. Calls that failed: {tally.failed:,}."
+        f"Replies: {usage.used:,} used, {usage.unusable:,} unusable. Calls that failed: {usage.failed:,}."
     )
-    if tally.last_failure not in (None, tally.stopped):
-        say(f"The last failure: {tally.last_failure}")
+    if usage.last_failure not in (None, usage.stopped):
+        say(f"The last failure: {usage.last_failure}")

@@ -4,47 +4,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from pydantic import Field
-
 from attentionrank.errors import SettingsError
+from attentionrank.files.lists import read_phrases, read_synonyms, read_vocabulary
+from attentionrank.files.topics import read_topics
 from attentionrank.profile import Profile, is_built_in
 from attentionrank.results import NAME_KINDS
 from attentionrank.taxonomy import Topic
 from attentionrank.topics.facets import Facet, facets_of
-from attentionrank_worker.cli.flags.expansion import Parser, SettingFlags
+from attentionrank_worker.cli.flags.expansion import SettingFlags
 from attentionrank_worker.errors import WorkerError
-from attentionrank_worker.tagging.tag_settings import TagSettings
+from attentionrank_worker.tagging.tag_settings import NEW_WATCH, TagSettings
 
-
-def _phrases(path: Path) -> list[str]:
-    from attentionrank.files.lists import read_phrases
-
-    return read_phrases(path)
-
-
-def _vocabulary(path: Path) -> list[str]:
-    from attentionrank.files.lists import read_vocabulary
-
-    return read_vocabulary(path)
-
-
-def _synonyms(path: Path) -> dict[str, str]:
-    from attentionrank.files.lists import read_synonyms
-
-    return read_synonyms(path)
+_FOR_FILES = {"min_score": 0.0}
 
 
 def _topics(choice: str) -> str | list[Topic]:
-    from attentionrank.files.topics import read_topics
-
     if choice not in ("auto", "off") and not Path(choice).is_file():
         raise WorkerError(f"There is no topics file {choice}. Give --topics auto, off or a file.")
     return choice if choice in ("auto", "off") else read_topics(Path(choice))
 
 
 def read_facet_list(path: str) -> list[Facet]:
-    from attentionrank.files.topics import read_topics
-
     if path and not Path(path).is_file():
         raise WorkerError(f"There is no topics file {path}. Give --facet-list a file, or ''.")
     try:
@@ -84,35 +64,34 @@ def _model(name: str) -> str | None:
 
 
 class TagFlags(SettingFlags, TagSettings):
-    panel: ClassVar = "Tags"
     parsers: ClassVar = {
-        "profile": Parser(str, _profile),
-        "model": Parser(str, _model),
-        "language": Parser(str, lambda code: None if code in ("auto", "") else code),
-        "topics": Parser(str, _topics),
-        "topics_from": Parser(str, lambda field: None if field in ("off", "") else field),
-        "min_score": Parser(str, _min_score),
-        "facet_list": Parser(str, read_facet_list),
-        "names": Parser(str, _name_kinds),
-        "drop_names": Parser(str, _name_kinds),
-        "block": Parser(Path, _phrases),
-        "synonyms": Parser(Path, _synonyms),
-        "vocabulary": Parser(Path, _vocabulary),
+        "profile": _profile,
+        "model": _model,
+        "language": lambda code: None if code in ("auto", "") else code,
+        "topics": _topics,
+        "topics_from": lambda field: None if field in ("off", "") else field,
+        "min_score": _min_score,
+        "facet_list": read_facet_list,
+        "names": _name_kinds,
+        "drop_names": _name_kinds,
+        "block": lambda path: read_phrases(Path(path)),
+        "synonyms": lambda path: read_synonyms(Path(path)),
+        "vocabulary": lambda path: read_vocabulary(Path(path)),
     }
+    defaults: ClassVar = {"names": "all"} | dict.fromkeys(
+        ("relevance", "d", "theta"), "the profile's"
+    )
 
     # These three are no settings of their own: they change the profile.
-    relevance: Literal["cosine", "cross-attention"] = Field(
-        default=Profile.relevance,
-        description="cosine or cross-attention, for a profile that is not fitted.",
-    )
-    d: float = Field(default=Profile.d, description="Attention's part of the score there.")
-    theta: float = Field(
-        default=Profile.theta, description="The paper profile's df threshold, as a share."
-    )
+    relevance: Literal["cosine", "cross-attention"] = Profile.relevance
+    """The measure of relevance in the profiles unfitted and paper: cosine or cross-attention."""
+    d: float = Profile.d
+    """Attention's share of the score in the profiles unfitted and paper."""
+    theta: float = Profile.theta
+    """The profile paper drops a phrase that is in more than this share of the documents."""
 
     def _replaced_source(self, stored: TagSettings) -> dict[str, object]:
-        """The changes by which a source of topics that is given alone replaces one that stood
-        alone.
+        """The changes by which --topics or --topics-from, given alone, replaces the other.
 
         A file keeps the labels as its examples, since it may be the learnt list, handed back.
         """
@@ -122,14 +101,10 @@ class TagFlags(SettingFlags, TagSettings):
         is_off = self.topics == "off" and "topics" in self.model_fields_set
         return {"topics_from": None} if is_off or (self.topics == "auto" and not has_both) else {}
 
-    def for_files(self) -> TagSettings:
-        """The settings of a command that lists the best phrases, however weak they are."""
-        return self.over(TagSettings(min_score=0))
-
-    def over(self, stored: TagSettings | None = None) -> TagSettings:
+    def over(self, stored: TagSettings) -> TagSettings:
+        """Lay the flags that were given over some settings."""
         given = {name: getattr(self, name) for name in self.model_fields_set}
         tweaks = {name: given.pop(name) for name in sorted(given.keys() - TagSettings.model_fields)}
-        stored = stored or TagSettings()
         settings = stored.model_copy(update=self._replaced_source(stored) | given)
         if not tweaks:
             return settings
@@ -139,3 +114,30 @@ class TagFlags(SettingFlags, TagSettings):
                 f"--{next(iter(tweaks))} has no effect on a fitted profile. Add --profile unfitted, or paper."
             )
         return settings.model_copy(update={"profile": replace(profile, **tweaks).as_json()})
+
+
+class FileTagFlags(TagFlags):
+    """The flags of a command that lists the best phrases, however weak they are."""
+
+    panel: ClassVar = "Tags"
+    defaults: ClassVar = TagFlags.defaults | _FOR_FILES
+
+    def settings(self) -> TagSettings:
+        return self.over(TagSettings.model_validate(_FOR_FILES))
+
+
+class WatchTagFlags(TagFlags):
+    panel: ClassVar = "Tags (the defaults are a new watch's; an existing one keeps its settings)"
+    defaults: ClassVar = {
+        **TagFlags.defaults,
+        **NEW_WATCH,
+        "topics": f"{NEW_WATCH['topics']}, unless unwatch kept a list",
+        "languages": "those of a sample",
+    }
+
+
+class DemoTagFlags(WatchTagFlags):
+    panel: ClassVar = "Tags"
+    defaults: ClassVar = (
+        WatchTagFlags.defaults | NEW_WATCH | {"facet_list": "the sample's, if no PATH"}
+    )

@@ -5,7 +5,7 @@ import math
 from typing import Any, ClassVar
 
 from attentionrank_indexer.watches.watch_settings import WatchSettings
-from attentionrank_worker.cli.flags.expansion import Parser, SettingFlags
+from attentionrank_worker.cli.flags.expansion import SettingFlags
 from attentionrank_worker.errors import WorkerError
 
 
@@ -39,11 +39,11 @@ def _parse_query(text: str) -> dict[str, Any] | None:
 
 
 class WatchFlags(SettingFlags, WatchSettings):
-    panel: ClassVar = "Watch"
+    panel: ClassVar = "Watch (the defaults are a new watch's; an existing one keeps its settings)"
     parsers: ClassVar = {
-        "fields": Parser(str, parse_fields),
-        "query": Parser(str, _parse_query),
-        "language_field": Parser(str, lambda name: name or None),
-        "pin_field": Parser(str, lambda name: name or None),
-        "exclude_field": Parser(str, lambda name: name or None),
+        "fields": parse_fields,
+        "query": _parse_query,
+        "language_field": lambda name: name or None,
+        "pin_field": lambda name: name or None,
+        "exclude_field": lambda name: name or None,
     }
