@@ -31,7 +31,7 @@ def main() -> None:
     measured = measure_sets(extractor, parser(__doc__).parse_args().data, _SETS)
     rows = {"all": SIGNALS, "all and relevance": (*SIGNALS, "relevance")}
     rows |= {f"without {name}": tuple(s for s in SIGNALS if s != name) for name in SIGNALS}
-    rows |= {f"{name} alone": (name,) for name in SIGNALS}
+    rows |= {f"{name} alone": (name,) for name in ("attention", "relevance")}
     print_header(["F1@10", *measured])
     for label, signals in rows.items():
         print_row([label, *held_out_f1(extractor.pipeline, measured, signals)])

@@ -28,7 +28,8 @@ def _tagger() -> Extractor:
 @cache
 def analysed(text: str) -> Phrases:
     pipeline = _tagger().pipeline
-    return pipeline.phrases(pipeline.read([split(cleaned(Document([text])))])[0])
+    (reading,) = pipeline.read([split(cleaned(Document([text])))])
+    return pipeline.phrases(reading.prose, reading.pos, reading.names)
 
 
 def noun_phrases(text: str) -> dict[str, list[tuple[int, int]]]:
@@ -145,11 +146,14 @@ def embedrank(texts: list[str]) -> list[list[str]]:
     return ranked
 
 
-def _by_topics(texts: list[str], vectorizer: Any, model: Any) -> list[list[str]]:
-    """A phrase scores the sum of its words' weights in the document's mix of topics."""
+def _by_topics(texts: list[str], chosen: slice, vectorizer: Any, model: Any) -> list[list[str]]:
+    """A phrase scores the sum of its words' weights in the document's mix of topics.
+
+    The topics come from all texts, and the `chosen` ones are ranked.
+    """
     mixes, ranked = model.fit_transform(vectorizer.fit_transform(texts)), []
     topics = model.components_ / np.abs(model.components_).sum(axis=1, keepdims=True)
-    for text, mix in zip(texts, mixes, strict=True):
+    for text, mix in zip(texts[chosen], mixes[chosen], strict=True):
         weights, column, words = mix @ topics, vectorizer.vocabulary_, vectorizer.build_analyzer()
         ranked.append(
             best(
@@ -162,20 +166,21 @@ def _by_topics(texts: list[str], vectorizer: Any, model: Any) -> list[list[str]]
     return ranked
 
 
-def lda(texts: list[str]) -> list[list[str]]:
+def lda(texts: list[str], chosen: slice = slice(None)) -> list[list[str]]:
     from sklearn.decomposition import LatentDirichletAllocation
     from sklearn.feature_extraction.text import CountVectorizer
 
     model = LatentDirichletAllocation(min(50, len(texts) - 1), random_state=0)
-    return _by_topics(texts, CountVectorizer(stop_words="english"), model)
+    return _by_topics(texts, chosen, CountVectorizer(stop_words="english"), model)
 
 
-def lsa(texts: list[str]) -> list[list[str]]:
+def lsa(texts: list[str], chosen: slice = slice(None)) -> list[list[str]]:
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     return _by_topics(
         texts,
+        chosen,
         TfidfVectorizer(stop_words="english"),
         TruncatedSVD(min(100, len(texts) - 1), random_state=0),
     )

@@ -5,21 +5,36 @@ python -m benchmarks.tree DATA/keyphrases --bertopic
 
 import random
 import time
+from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from attentionrank import Extractor
-from attentionrank.evaluation.clicks import browse_f1
+from attentionrank.evaluation.clicks import Values, commonest_keys
+from attentionrank.evaluation.scoring import Protocol
 from attentionrank.topics.arrays import from_bytes
 from attentionrank.topics.assignment import Limits
-from attentionrank.topics.fitting import Sampled, TopicRequest
+from attentionrank.topics.fitting import TopicRequest
 from attentionrank.topics.model import TopicModel
 from benchmarks.categories import Labelled, Sets, category_parser, print_table
-from benchmarks.common import STANDARD, dataset
+from benchmarks.common import STANDARD
 
-_LARGE = 5000
+
+def browse_f1(found: Values, gold: Values, protocol: Protocol) -> float:
+    """The F1 of the topics, whatever they are called.
+
+    Each of the 20 commonest gold keys takes its best F1 with any one of the 60 largest topics. The
+    mean is weighted by the keys' sizes.
+    """
+    keys = list(map(protocol.normalize, commonest_keys(gold, protocol, 20)))
+    largest = [label for label, _ in Counter(v for values in found for v in values).most_common(60)]
+    wanted = np.array(
+        [[key in right for key in keys] for right in map(protocol.distinct, gold)], float
+    )
+    given = np.array([[label in values for label in largest] for values in found], float)
+    sizes = wanted.sum(axis=0)
+    scores = 200 * wanted.T @ given / (sizes[:, None] + given.sum(axis=0))
+    return float(np.average(scores.max(axis=1, initial=0), weights=sizes))
 
 
 def roots(model: TopicModel) -> set[str]:
@@ -85,18 +100,6 @@ def figures(labelled: Labelled) -> dict[str, float]:
     } | stability(labelled)
 
 
-def print_cost(extractor: Extractor, data: Path) -> None:
-    documents, started = dataset(data, "se-cooking", slice(_LARGE)).documents, time.process_time()
-    analysed = extractor.analyse(documents, for_topics=True)
-    sample = [Sampled(a.summary) for _, a in analysed if hasattr(a, "summary")]
-    read = time.process_time()
-    extractor.fit_topics(TopicRequest("auto"), sample)
-    finding, reading = time.process_time() - read, read - started
-    print(
-        f"\n{len(sample):,} posts take {reading:.0f} CPU seconds to read, and {finding:.0f} for the tree."
-    )
-
-
 def main() -> None:
     options = category_parser(__doc__)
     options.add_argument("--bertopic", action="store_true")
@@ -107,7 +110,6 @@ def main() -> None:
         for name, labelled in sets.each()
     }
     print_table("", columns)
-    print_cost(sets.extractor, arguments.data)
 
 
 if __name__ == "__main__":

@@ -1,115 +1,144 @@
-"""The real model through Celery and OpenSearch: throughput, live lag, memory and disk."""
+"""A backfill through Celery and OpenSearch, from the command to the last write, beside the library.
 
+python -m benchmarks.workers DATA/keyphrases
+
+All of it runs on the same cores, with found topics and names.
+"""
+
+import json
+import resource
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
-import numpy as np
+import psutil
 
 from attentionrank import Extractor
-from attentionrank_worker.demo.process import Process
-from benchmarks.common import Stack, abstracts, local_stack, parser
-from benchmarks.watching import timed_backfill, watch_and_count
-from harness.languages import TEXTS
-from harness.owner import PUMP, eventually
+from attentionrank_indexer import Connection
+from attentionrank_indexer.cluster.client import Engine
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_indexer.watches.watch_settings import WatchSettings
+from benchmarks.common import (
+    Stack,
+    abstracts,
+    dataset,
+    local_stack,
+    parser,
+    print_header,
+    print_row,
+)
+from harness.commands import children_of
+
+_PROCESSES = 2
+_LIBRARY_SECONDS = 30
+_SAMPLE = WatchSettings.model_fields["sample_size"].default
 
 
-def bare_rate(data: Path) -> float:
-    """Documents a second of this process alone, with a new watch's settings."""
-    texts, extractor = [source["text"] for source in abstracts(data, 1500).values()], Extractor()
-    stats = extractor.corpus_stats(texts[:1000], "auto")
-    started = time.monotonic()
-    list(extractor.results(texts, stats=stats))
-    return len(texts) / (time.monotonic() - started)
+@dataclass(frozen=True)
+class Backfill:
+    seconds: float
+    seconds_after_fit: float
+    cpu_seconds: dict[str, float]
+    """By the part of the system that took them. The worker's include its start."""
+    process_mb: float
 
 
-def bare_processes(data: Path, count: int) -> float:
-    command = [sys.executable, "-m", "benchmarks.workers", str(data), "--bare"]
-    processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(count)]
-    return sum(float(process.communicate()[0]) for process in processes)
+def cpu_seconds(pid: int) -> float:
+    """The CPU time of a process and of all that it has started."""
+    process = psutil.Process(pid)
+    return sum(sum(p.cpu_times()[:4]) for p in (process, *process.children(recursive=True)))
 
 
-def prepare(stack: Stack, data: Path, index: str, size: int) -> None:
+def backfill(
+    stack: Stack, index: str, sources: dict[str, dict[str, str]], profile: str
+) -> Backfill:
     stack.owner.create(index, shards=3)
-    stack.owner.fill(index, abstracts(data, size))
-    watch_and_count(stack, index, "--sample-size", "1000")
+    stack.owner.fill(index, sources)
+    with stack.cli.worker(stack.folder, concurrency=_PROCESSES) as worker:
+        servers = {"OpenSearch": stack.search.process.pid, "Redis": stack.broker.process.pid}
+        before = {name: cpu_seconds(pid) for name, pid in servers.items()}
+        started, own = time.monotonic(), time.process_time()
+        stack.cli("backfill", index, "--fields", "text", "--profile", profile, "--wait")
+        seconds, ended = time.monotonic() - started, time.time()
+        spent = {"Worker": cpu_seconds(worker.pid), "Command": time.process_time() - own}
+        spent |= {name: cpu_seconds(pid) - before[name] for name, pid in servers.items()}
+        size = max(process.memory_info().rss for process in children_of(worker)[1]) / 1e6
+        status = stack.cli.status(index)
+        assert status["coverage"] == 1 and status["topics"]["count"], status
+        # A fit's number is the time at which it was stored.
+        fit = find_watch(State(Engine(Connection(stack.search.url))), index).topics
+        stack.cli("unwatch", index)
+    return Backfill(seconds, ended - fit.number, spent, size)
 
 
-def live_lag(stack: Stack, index: str, label: str, count: int = 40) -> None:
-    """From the acknowledged write until its tags can be read."""
-    lags, rng = [], np.random.default_rng(0)
-    for number in range(count):
-        time.sleep(rng.uniform(0, 0.5))
-        stack.owner.put(index, f"{label}{number}", {"text": PUMP})
-        started = time.monotonic()
-        eventually(lambda n=number: stack.owner.tags(index, f"{label}{n}"))
-        lags.append(time.monotonic() - started)
-    print(
-        f"Live lag, {label}: median {np.median(lags):.1f} s, 95th percentile {np.percentile(lags, 95):.1f} s",
-        flush=True,
-    )
+def first_backfill(stack: Stack, data: Path, count: int) -> None:
+    """A sample holds all of these abstracts, and no two are the same."""
+    sets = (dataset(data, name).documents for name in ("inspec-train", "arxiv-cs"))
+    texts = [document.text for documents in sets for document in documents][:count]
+    sources = {str(n): {"text": text} for n, text in enumerate(texts)}
+    file = stack.folder / "abstracts.jsonl"
+    file.write_text("\n".join(map(json.dumps, sources.values())))
+    command = [sys.executable, "-m", "attentionrank_worker", "extract", file, "--topics", "auto"]
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run([*command, "--json"], stdout=subprocess.DEVNULL, check=True)
+    extract = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    worker = backfill(stack, "first", sources, "fast").cpu_seconds["Worker"]
+    print_header([f"CPU seconds for {len(texts):,} abstracts", "`extract`", "The worker", "Times"])
+    print_row(["fast", extract, worker, f"{worker / extract:.2f}"])
 
 
-def stored_bytes(stack: Stack, index: str) -> int:
-    stack.owner.call("POST", f"/{index}/_forcemerge", max_num_segments=1)
-    stack.owner.call("POST", f"/{index}/_flush")
-    stack.owner.call("POST", f"/{index}/_refresh")
-    segments = stack.owner.call("GET", f"/_cat/segments/{index}", format="json", bytes="b")
-    return sum(int(segment["size"]) for segment in segments if segment["searchable"] == "true")
+def library_rate(profile: str, texts: list[str]) -> float:
+    """Abstracts a second in one process, once the frequencies and the topics are known."""
+    extractor = Extractor(profile)
+    stats = extractor.corpus_stats(texts, "auto")
+    started, done = time.monotonic(), 0
+    while time.monotonic() - started < _LIBRARY_SECONDS:
+        first = done % len(texts)
+        done += len(list(extractor.results(texts[first : first + 100], stats=stats)))
+    return done / (time.monotonic() - started)
 
 
-def disk(stack: Stack, data: Path) -> None:
-    """Distinct documents, copied to fresh indices so that no deleted ones are counted."""
-    prepare(stack, data, "disk", 1500)
-    stack.cli("backfill", "disk", "--wait")
-    tagged, mapping = stack.owner.sources("disk"), stack.owner.call("GET", "/disk/_mapping")["disk"]
-    for name, sources in (("with", tagged), ("without", abstracts(data, 1500))):
-        stack.owner.create(name, **mapping)
-        stack.owner.fill(name, sources)
-    before, after = stored_bytes(stack, "without"), stored_bytes(stack, "with")
-    tag_bytes = sum(len(tag) for source in tagged.values() for tag in source["keyphrases"])
-    print(
-        f"Disk: {(after - before) / 1500:.0f} bytes more a document (+{after / before - 1:.0%}), "
-        f"whose tags have {tag_bytes / 1500:.0f}"
-    )
-
-
-def ten_languages(stack: Stack, worker: Process) -> None:
-    texts = [text for _, some in TEXTS.values() for text in some] * 30
-    stack.owner.fill("ten", {str(n): {"text": text} for n, text in enumerate(texts)})
-    watch_and_count(stack, "ten", "--languages", "auto", "--sample-size", "900")
-    run = timed_backfill(stack, worker, "ten")
-    print(f"Memory of a process with all ten languages: {max(run.pool_mb):.0f} MB", flush=True)
+def long_backfill(stack: Stack, data: Path, count: int, profile: str) -> dict[str, object]:
+    sources = abstracts(data, count)
+    texts = [source["text"] for source in abstracts(data, _SAMPLE).values()]
+    with get_context("spawn").Pool(_PROCESSES) as pool:
+        library = sum(pool.starmap(library_rate, [(profile, texts)] * _PROCESSES))
+    run = backfill(stack, profile, sources, profile)
+    rate, all_cores = count / run.seconds, run.seconds * _PROCESSES
+    # The sample's documents are left out, since they were encoded before the fit.
+    after_fit = (count - _SAMPLE) / run.seconds_after_fit
+    shares = {
+        f"{name}, of the cores' time": f"{s / all_cores:.0%}" for name, s in run.cpu_seconds.items()
+    }
+    return {
+        "The library, abstracts a second": library,
+        "The workers": rate,
+        "Of the library's rate": f"{rate / library:.0%}",
+        "Seconds for the sample and the fit": round(run.seconds - run.seconds_after_fit),
+        "Of the library's rate, after those": f"{after_fit / library:.0%}",
+        **shares,
+        "MB of a process at the end": round(run.process_mb),
+    }
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--long-run", type=int, default=20_000)
-    options.add_argument("--bare", action="store_true", help="only print one bare process's rate")
+    options.add_argument("--first", type=int, default=5000, help="0 leaves that run out")
+    options.add_argument("--long", type=int, default=50_000)
+    options.add_argument("--profiles", nargs="*", default=["fast", "turbo"])
     arguments = options.parse_args()
-    if arguments.bare:
-        print(bare_rate(arguments.data))
-        return
-    bare = bare_processes(arguments.data, 2)
-    print(f"Two bare processes: {bare:.0f} a second", flush=True)
-    with local_stack() as stack, stack.cli.worker(stack.folder, concurrency=2) as worker:
-        prepare(stack, arguments.data, "long", arguments.long_run)
-        run = timed_backfill(stack, worker, "long")
-        two, tenth = arguments.long_run / run.seconds, len(run.pool_mb) // 10
-        print(f"Two worker processes: {two:.0f} a second, {two / bare:.0%} of bare")
-        print(
-            f"Memory of a process: {run.pool_mb[tenth]:.0f} MB after a tenth, {run.pool_mb[-1]:.0f} MB at the end",
-            flush=True,
-        )
-        live_lag(stack, "long", "idle")
-        stack.cli("backfill", "long", "--top", "9")
-        eventually(lambda: stack.cli.status("long")["outdated"] < arguments.long_run, patience=300)
-        live_lag(stack, "long", "busy")
-        assert stack.cli.status("long")["waiting"]["retag"], "the backfill ended too early"
-        stack.cli("unwatch", "long")
-        disk(stack, arguments.data)
-        ten_languages(stack, worker)
+    with local_stack() as stack:
+        if arguments.first:
+            first_backfill(stack, arguments.data, arguments.first)
+        for profile in arguments.profiles:
+            figures = long_backfill(stack, arguments.data, arguments.long, profile)
+            print_header([f"{arguments.long:,} abstracts", profile])
+            for row in figures.items():
+                print_row(row)
 
 
 if __name__ == "__main__":
