@@ -1,6 +1,5 @@
 """Follow each page of the manual from top to bottom, and run each command's own example."""
 
-import gzip
 import json
 import re
 import shlex
@@ -11,13 +10,19 @@ from pathlib import Path
 import pytest
 import typer.main
 
-from attentionrank_indexer import Searcher
-from attentionrank_worker.cli import app
+from attentionrank_indexer import Connection, Searcher
+from attentionrank_indexer.cluster.client import Engine
+from attentionrank_indexer.operations.lifecycle import end_watch
+from attentionrank_indexer.watches.store import State
+from attentionrank_indexer.watches.watch import all_watches
+from attentionrank_worker.cli import make_app
 from harness.commands import ROOT
+from harness.model_memo import remembering_model_runs
 from harness.owner import PUMP, SAMPLE, eventually
+from tests.support.commands import QuickCommands
 from tests.support.site import serving
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(make_app()).commands
 PAGES = [
     page
     for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
@@ -76,11 +81,34 @@ class Reader:
 
 
 @pytest.fixture(scope="module")
-def labelled(extractor):
+def commands(search, broker, run_name, tmp_path_factory):
+    """Every page tags the same texts, so the commands and their worker remember the model's runs."""
+    commands = QuickCommands(
+        search_url=search.url, broker_url=broker.url, state_index=f"{run_name}.manual"
+    )
+    worker = commands.worker(tmp_path_factory.mktemp("worker"), rigs="remember", concurrency=1)
+    with remembering_model_runs(), worker:
+        yield commands
+
+
+@pytest.fixture
+def cli(commands, search, index):
+    yield commands
+    state = State(Engine(Connection(search.url)), commands.settings["state_index"])
+    for watch in all_watches(state):
+        end_watch(state, watch, forget=True)
+
+
+@pytest.fixture(scope="module")
+def labelled(extractor, commands):
     """Model-labelled."""
     return [
         {**row, "keyphrases": [k.text for k in extractor.extract(row["text"], 3)]} for row in SAMPLE
     ]
+
+
+def write_labelled(rows):
+    Path("labelled.jsonl").write_text("\n".join(map(json.dumps, rows)))
 
 
 @pytest.fixture
@@ -92,10 +120,7 @@ def reader(cli, owner, index, labelled, tmp_path, monkeypatch, capsys):
         Path(name).write_text(PUMP)
     Path("export.csv").write_text(f"id,summary\n1,{PUMP}\n")
     Path("news.jsonl").write_text(json.dumps({"text": PUMP}))
-    lines = "\n".join(map(json.dumps, labelled[:25])).encode()
-    Path("labelled.jsonl").write_bytes(lines)
-    for name in ("kdd.jsonl.gz", "inspec-train.jsonl.gz"):
-        Path(name).write_bytes(gzip.compress(lines))
+    write_labelled(labelled[:25])
     sources = (
         {
             "title": row["title"],
@@ -117,7 +142,7 @@ def tag_articles(reader):
 @pytest.mark.needs("lang-painless", "reindex")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page(reader, page):
-    if page.stem in ("search", "shaping-tags", "operations"):
+    if page.stem in ("search", "shaping-tags", "operations", "teaching"):
         tag_articles(reader)
     blocks = re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
     assert 2 * len(blocks) == page.read_text("utf-8").count("\n```")
@@ -126,7 +151,8 @@ def test_the_examples_of_a_page(reader, page):
 
 
 @pytest.mark.needs("lang-painless")
-def test_the_example_in_each_commands_help(reader):
+def test_the_example_in_each_commands_help(reader, labelled):
+    write_labelled(labelled[:5])  # Here only the paper's profile reads them, and it is slow.
     tag_articles(reader)
     for name, command in COMMANDS.items():
         (example,) = re.findall(rf"Example: (attentionrank {name}\b.*)", command.help)

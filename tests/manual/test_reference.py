@@ -10,13 +10,14 @@ import typer.main
 
 from attentionrank_indexer.documents.facet_fields import BUILT_IN_FIELDS, facet_mappings
 from attentionrank_indexer.documents.stamp import field_mappings
-from attentionrank_worker.cli import app
+from attentionrank_worker.cli import make_app
 from attentionrank_worker.monitoring.metrics import _GAUGES
 from attentionrank_worker.settings import Settings
 from attentionrank_worker.web import ingest
 from attentionrank_worker.web.app import ROUTERS
 from harness.commands import ROOT
 
+COMMANDS = typer.main.get_command(make_app()).commands
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -59,7 +60,7 @@ def test_commands_and_their_flags():
     }
     assert listed == {
         name: {flag for p in command.params for flag in p.opts if flag[:2] == "--" and not p.hidden}
-        for name, command in typer.main.get_command(app).commands.items()
+        for name, command in COMMANDS.items()
     }
 
 
@@ -101,3 +102,18 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-").lower() for t in titles]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_flags_in_prose_exist(page):
+    flags = {
+        name: {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
+        for name, command in COMMANDS.items()
+    }
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+    for code in quoted(prose):
+        first = code.removeprefix("attentionrank ").split()[0]
+        if first in flags:
+            assert set(re.findall(r"--[\w-]+", code)) <= flags[first], code
+        elif first.startswith("--") and page.stem not in ("benchmarks", "speed"):
+            assert first in set().union({"--help"}, *flags.values()), code
