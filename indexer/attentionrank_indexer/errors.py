@@ -36,6 +36,13 @@ class Conflict(Unavailable):
     """Someone else wrote first."""
 
 
+class Renewed(Unavailable):
+    """A renewal has deleted what an earlier copy of the watch names. Read the watch again."""
+
+    def __init__(self) -> None:
+        super().__init__("The phrase counts or the topics have just been renewed. Try again.")
+
+
 @dataclass(frozen=True)
 class Obstacle:
     """Why some work waits."""

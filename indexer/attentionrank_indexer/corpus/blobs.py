@@ -8,11 +8,9 @@ from typing import Any
 from uuid import uuid4
 
 from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
-from attentionrank_indexer.errors import Unavailable
+from attentionrank_indexer.errors import Renewed
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
-
-JUST_RENEWED = "The df snapshot has just been renewed. Try again."
 
 
 class Piece(StateRecord):
@@ -59,5 +57,5 @@ def blob_of(piece_key: str) -> str:
 def _piece(state: State, key: str, place: int) -> Piece:
     piece = state.get(Piece, f"{key}:{place}")
     if piece is None:
-        raise Unavailable(JUST_RENEWED)
+        raise Renewed
     return piece

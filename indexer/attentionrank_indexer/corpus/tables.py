@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from attentionrank_indexer.cluster.sizes import REQUEST_BYTES
-from attentionrank_indexer.corpus.blobs import JUST_RENEWED, compress, decompress
+from attentionrank_indexer.corpus.blobs import compress, decompress
 from attentionrank_indexer.documents.stamp import NO_SNAPSHOT
-from attentionrank_indexer.errors import Unavailable
+from attentionrank_indexer.errors import Renewed
 from attentionrank_indexer.watches.store import State, StateRecord
 from attentionrank_indexer.watches.watch import Watch
 
@@ -34,7 +34,7 @@ def load_tables(state: State, watch: Watch) -> Tables:
         return {}
     stored = state.get(StoredTables, tables_key(watch, watch.snapshot_in_use))
     if stored is None:
-        raise Unavailable(JUST_RENEWED)
+        raise Renewed
     return unpack(stored.packed)
 
 

@@ -11,7 +11,7 @@ from attentionrank.taxonomy import Taxonomy, remember_labels
 from attentionrank.topics.facets import Facet
 from attentionrank_indexer.corpus.examples import Example, stored_examples
 from attentionrank_indexer.corpus.kept_list import kept_settings
-from attentionrank_indexer.errors import Conflict, Forbidden
+from attentionrank_indexer.errors import Conflict, Forbidden, Renewed
 from attentionrank_indexer.operations.lifecycle import (
     change_watch,
     open_indices,
@@ -106,11 +106,11 @@ def start_watch(
 ) -> tuple[Draft, list[str]]:
     """Save a new or changed watch. Returns what was saved, and warnings.
 
-    If someone else changes the watch meanwhile, the change is laid over theirs.
+    If someone else or a renewal changes the watch meanwhile, the change is laid over theirs.
     """
     open_indices(state, index)
     for _ in range(_TRIES - 1):
-        with suppress(Conflict):
+        with suppress(Conflict, Renewed):
             return _draft_and_save(state, index, scope, change, tell)
     return _draft_and_save(state, index, scope, change, tell)
 
