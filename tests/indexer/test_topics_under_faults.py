@@ -10,6 +10,7 @@ from attentionrank_indexer.corpus.blobs import Piece, blob_of, load_blob
 from attentionrank_indexer.corpus.examples import forget_examples, stored_examples
 from attentionrank_indexer.corpus.fitting import Fitting, run_fitting
 from attentionrank_indexer.corpus.lookup import Lookup
+from attentionrank_indexer.corpus.publication import delete_unused
 from attentionrank_indexer.corpus.sample import Counting, Sampling, run_counting, sketches
 from attentionrank_indexer.corpus.snapshots import Snapshotter
 from attentionrank_indexer.corpus.tables import StoredTables, unpack
@@ -19,7 +20,10 @@ from attentionrank_indexer.operations.lifecycle import end_watch, request_refit,
 from attentionrank_indexer.progress.batch import run_batch
 from attentionrank_indexer.watches.kept_analyses import StoredAnalysis
 from attentionrank_indexer.watches.watch import find_watch
+from attentionrank_indexer.watches.watch_settings import WatchSettings
+from attentionrank_worker.operations.watching import start_watch
 from attentionrank_worker.tagging.loading import WatchExtractors
+from attentionrank_worker.tagging.recipes import stored_settings
 from attentionrank_worker.teaching.answers import Answer, store_answers
 from tests.support import news
 from tests.support.steps import Steps
@@ -129,10 +133,32 @@ def test_a_watch_that_ends_while_its_sample_is_read_leaves_no_vector(idle, owner
     assert state.keys(StoredAnalysis, watch.watch_id) == state.keys(Piece, watch.watch_id) == []
 
 
+def test_new_topics_are_not_fitted_on_a_stale_sample(work, idle):
+    work.swap_cooking_for_sport()
+    idle("watch", work.index, "--topic-count", 30)
+    assert isinstance(work.next_task(), Counting)
+
+
+def test_a_change_of_settings_outlasts_a_renewal_that_deletes_the_topics_it_read(work):
+    replaced = work.watch.fitted
+    work.swap_cooking_for_sport()
+
+    def change_during_a_renewal(settings):
+        if work.watch.fitted == replaced:
+            work.publish()
+            delete_unused(work.state, work.index, work.watch.watch_id)
+        return settings.model_copy(update={"top": 3})
+
+    start_watch(work.state, work.index, WatchSettings(), change_during_a_renewal, print)
+    assert stored_settings(work.state, work.watch).top == 3
+    assert work.watch.fitted.taxonomy != replaced.taxonomy
+
+
 def test_a_fit_that_began_on_a_sample_just_replaced_does_not_wait_for_ever(work, idle):
     """The dispatcher's copy of a watch can be a moment older than the snapshot it has published."""
     replaced = work.watch.snapshot
-    work.swap_cooking_for_sport()
+    work.owner.fill(work.index, news.sources(2, "football"))
+    request_refit(work.state, work.index, new_sample=True)
     work.publish()
     idle("backfill", work.index, "--topic-count", 3)
     follower, work.snapshotter = work.follower(), Snapshotter(work.state)

@@ -72,11 +72,11 @@ def test_status_warns_when_ever_more_documents_get_no_topic(cli, owner, index, t
     owner.fill(index, news.sources(50, "football", "tennis"))
     cli("backfill", index, "--fields", "text", "--topics", tmp_path / "topics.txt", "--wait")
     assert "without a topic has grown" not in cli("status", index).out
+    cli("pause", index)  # So that no renewal samples only some of the new documents.
     owner.fill(index, news.sources(50, "cooking"))
+    cli("resume", index)
     eventually(lambda: "without a topic has grown" in " ".join(cli.status(index)["advice"]))
 
-    # A tree that is found before the renewal is only extended by it, and differs from a fresh one.
-    eventually(lambda: cli.status(index)["df"]["documents"] == 150)
     cli("backfill", index, "--topics", "auto", "--wait")
     before = listed(cli, index)
     cli("topics", index, "--reset", "--wait")

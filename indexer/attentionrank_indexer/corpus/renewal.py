@@ -61,11 +61,14 @@ def is_small(last: FittedTopics, sampled_of: int, documents_now: int) -> bool:
 
 
 def is_due(watch: Watch, documents: int, drift: Drift, scope: str | None = None) -> bool:
-    """Whether a tenth of the documents are new, gone or changed in their text."""
+    """Whether the watch needs a new snapshot, for its settings or for its documents."""
+    return not watch.has_snapshot or watch.wants_sample or is_stale(watch, documents, drift, scope)
+
+
+def is_stale(watch: Watch, documents: int, drift: Drift, scope: str | None) -> bool:
+    """Whether a tenth of the documents are new, gone or changed in their text since the sample."""
     last = watch.snapshot
-    if last is None or not watch.has_snapshot:
-        return True
-    if (scope and last.scope and scope != last.scope) or watch.wants_sample:
+    if last is None or (scope and last.scope and scope != last.scope):
         return True
     if max(documents, last.population) < MIN_DOCUMENTS and not watch.label_field:
         return False

@@ -190,12 +190,14 @@ class Snapshotter:
         engine, watch, drift = self._state.engine, follower.watch, follower.drift
         last, members = watch.snapshot, follower.members
         can_refit = last is not None and watch.has_counts and last.sample is not None
-        if last and can_refit and not watch.has_snapshot:
-            return self._begin(follower, last, [], "renewal")
-        readable = searchable(watch.name, watch.query, members)
+        readable, scope = searchable(watch.name, watch.query, members), renewal.scope_of(members)
         # The documents of an index that cannot be read now are not gone.
         count = sum(population(engine, readable))
         documents = max(count, last.population if last and has_unreadable else 0)
+        # A renewal only extends a tree, so a new one must not be found in a stale sample.
+        is_fresh = can_refit and not renewal.is_stale(watch, documents, drift, scope)
+        if last and is_fresh and not watch.has_snapshot:
+            return self._begin(follower, last, [], "renewal")
         was_pretagged = last is not None and drift.pretagged != last.drift.pretagged
         has_changed = was_pretagged or renewal.changes(watch, documents, drift)
         wants_sample = watch.owes_refit and (
@@ -203,7 +205,7 @@ class Snapshotter:
         )
         if (
             wants_sample
-            or renewal.is_due(watch, documents, drift, renewal.scope_of(members))
+            or renewal.is_due(watch, documents, drift, scope)
             or self._probe.finds_change(self._state, watch, drift)
         ):
             return self._begin_with_new_sample(follower, readable, count, "renewal")
