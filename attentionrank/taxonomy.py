@@ -220,18 +220,22 @@ class Taxonomy:
 
 def remember_labels(topics: Sequence[Topic], earlier: Sequence[Topic]) -> list[Topic]:
     """Give each topic the labels that its id has had, and the topics that were merged into it."""
-    by_id = {topic.id: topic for topic in earlier}
+    by_id = {part.id: part for topic in earlier for part in (topic, *topic.merged)}
     numbered = [t.label == by_id[t.id].label for t in topics if t.id in by_id and t.id.isdecimal()]
     if len(numbered) > 2 and 2 * sum(numbered) < len(numbered):
         return list(topics)  # It is another list, which only counts its rows in the same way.
 
     listed = {topic.id for topic in Taxonomy(topics).unmerged}
 
-    def remembered(topic: Topic) -> Topic:
+    def with_former_labels(topic: Topic) -> Topic:
         old = by_id.get(topic.id, topic)
         former = (*old.former_labels, old.label) if old.label != topic.label else old.former_labels
-        merged = (*topic.merged, *(part for part in old.merged if part.id not in listed))
-        return replace(topic, former_labels=tuple(dict.fromkeys(former)), merged=merged)
+        return replace(topic, former_labels=tuple(dict.fromkeys(former)))
+
+    def remembered(topic: Topic) -> Topic:
+        unlisted = (part for part in by_id.get(topic.id, topic).merged if part.id not in listed)
+        merged = (*map(with_former_labels, topic.merged), *unlisted)
+        return replace(with_former_labels(topic), merged=merged)
 
     return list(map(remembered, topics))
 
@@ -275,7 +279,7 @@ def check_topics(topics: Sequence[Topic]) -> None:
             message = f"The parent “{parent}” of “{label}” is not a topic. Add it, or spell it as its label."
             raise TopicError(message, position)
     try:
-        levels = Taxonomy(topics).levels
+        levels = (taxonomy := Taxonomy(topics)).levels
     except CycleError as error:
         cycle = error.args[1]
         message = f"The parents form a cycle: {' > '.join(cycle[:10])}. Remove one of them."
@@ -286,3 +290,6 @@ def check_topics(topics: Sequence[Topic]) -> None:
             "ancestors of its topics. Flatten the tree."
         )
         raise TopicError(message, positions[too_deep])
+    if merged := next((t.label for t in topics if t.merged and t.id in taxonomy.by_words), None):
+        message = f"“{merged}” goes by words. Make the topics that are merged into it its synonyms."
+        raise TopicError(message, positions[merged])

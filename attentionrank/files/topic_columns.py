@@ -33,6 +33,7 @@ _ROLES = {
     "translations": "translations",
     "match": "match",
     "max": "max",
+    "merged into": "merged into",
     "language": rf"(?:pref ?)?{_NAME}[ @(]+(?P<code>[a-z][a-z])(?: [a-z]+)?\)?",
 }
 NAMING_ROLES = ("label", "name", "language", "path", "thing", "narrower", "level")

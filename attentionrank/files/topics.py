@@ -19,6 +19,7 @@ from attentionrank.files.topic_tree import TopicEntry, topics_of
 from attentionrank.taxonomy import Topic, TopicError, check_topics
 
 _COLUMNS = ("label", "synonyms", "description", "parent", "id")
+_OPTIONAL = ("translations", "match", "max", "merged into")
 _RDF_SYNTAXES = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".owl": "xml"}
 _A_TABLE = "a table with the columns id, name and parent"
 _OTHER_FORMATS = {
@@ -65,13 +66,14 @@ def write_topics(topics: Iterable[Topic], path: Path) -> None:
 
 def topics_csv(topics: Iterable[Topic]) -> str:
     """The topics as CSV. The columns after the first five are there only if a topic fills them."""
-    rows = list(map(_cells, topics))
-    filled = [name for name in ("translations", "match", "max") if any(row[name] for row in rows)]
-    columns = [*_COLUMNS, *filled]
+    rows = []
+    for topic in topics:
+        rows += [_cells(topic), *(_cells(part, topic.label) for part in topic.merged)]
+    columns = [*_COLUMNS, *(name for name in _OPTIONAL if any(row[name] for row in rows))]
     return csv_text([columns, *([row[name] for name in columns] for row in rows)])
 
 
-def _cells(topic: Topic) -> dict[str, str]:
+def _cells(topic: Topic, merged_into: str = "") -> dict[str, str]:
     return {
         "label": topic.label,
         "synonyms": join_items(topic.synonyms),
@@ -81,6 +83,7 @@ def _cells(topic: Topic) -> dict[str, str]:
         "translations": join_items(map(":".join, topic.translations)),
         "match": topic.match or "",
         "max": str(topic.max or ""),
+        "merged into": merged_into,
     }
 
 
