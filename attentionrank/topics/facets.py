@@ -42,11 +42,7 @@ def facets_of(listed: FacetList) -> list[Facet]:
             'Give facets as Topic objects whose roots name them, or as {"Course": ["Dessert"]}.'
         )
     facets = [_facet(root, values) for root, values in parts]
-    if len(facets) > MOST_FACETS:
-        raise SettingsError(
-            f"The list has {len(facets):,} roots, and each is a facet. Keep at most {MOST_FACETS}."
-        )
-    _check_names(facets)
+    check_facets(facets)
     return facets
 
 
@@ -135,8 +131,12 @@ def _facet(root: Topic, values: Sequence[Topic]) -> Facet:
     return Facet(re.sub(r"\W", "_", root.id.lower()), root.label, tuple(values), root.max)
 
 
-def _check_names(facets: Sequence[Facet]) -> None:
-    """Refuse empty or clashing names. As in a table's header, repeated underscores count once."""
+def check_facets(facets: Sequence[Facet]) -> None:
+    """Refuse too many facets, and empty or clashing names. Repeated underscores count once."""
+    if len(facets) > MOST_FACETS:
+        raise SettingsError(
+            f"The list has {len(facets):,} roots, and each is a facet. Keep at most {MOST_FACETS}."
+        )
     taken = dict.fromkeys(EXAMPLE_COLUMNS, "a column of the examples file")
     for facet in facets:
         column = re.sub(r"_+", "_", facet.name).strip("_")

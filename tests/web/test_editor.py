@@ -211,7 +211,7 @@ def test_an_upload_shows_its_errors_and_a_flood_is_warned_of(open_page, menu, sh
     expect(page.get_by_role("heading", name="Nothing waits")).to_be_visible()
     assert not shared_state.get(StoredEdits, "abandoned")
 
-    # A facet's own file changes nothing, and a whole list adds and removes facets.
+    # A facet's own file changes nothing, and facets can be added and removed.
     page.goto(f"/topics/edit?index={menu.index}&facet=thing")
     values = menu.web.get("/topics/topics.csv", params={"index": menu.index, "facet": "thing"})
     upload("topics.csv", values.text.removeprefix("\ufeff"))
@@ -219,6 +219,10 @@ def test_an_upload_shows_its_errors_and_a_flood_is_warned_of(open_page, menu, sh
     page.goto(f"/topics/edit?index={menu.index}")
     page.get_by_label("What it replaces").select_option("upload_facets")
     upload("facets.csv", "label,match\nCraft,words\nCraft > Rocket,\n")
+    assert forecast(page)["Thing: Comet"][1] != "gone"
+    page.goto(f"/topics/edit?index={menu.index}&facet=thing")
+    follow(page, "Remove the facet", "button")
+    assert forecast(page)["Thing: Comet"][1] == "gone"
     page.get_by_role("button", name="Apply").dblclick(delay=50)
     expect(page.locator("#done")).to_be_visible(timeout=90_000)
     facets = menu.values("keyphrases_facets").values()

@@ -3,6 +3,7 @@
 import pytest
 
 from attentionrank.errors import AttentionRankError
+from attentionrank.files.topics import read_topics, write_topics
 from attentionrank.taxonomy import Taxonomy, Topic, remember_labels
 from attentionrank.topics.facets import facets_of
 from attentionrank_worker.operations.list_edits import Edit, Lists
@@ -46,9 +47,50 @@ def test_merges_keep_the_fit_and_every_id_whatever_the_labels_become():
     )
     assert {taxonomy.resolve(id_).label for id_ in "123"} == {"Tennis"}
     assert taxonomy.meaning == Taxonomy(TREE).meaning
-    # A file has no column for merges. They stay, unless it lists the topic again.
+    # Merges outlast a list that does not name them, unless it has the topic again.
     handed_back = remember_labels([Topic("Tennis", id="1"), Topic("Ball", id="2")], taxonomy.topics)
     assert [[part.id for part in topic.merged] for topic in handed_back] == [["3"], []]
+
+
+def test_a_file_holds_the_merges_for_this_watch_and_for_another(tmp_path):
+    topics = edited(
+        ("rename", "Tennis", "Rackets"),
+        ("merge", "Rackets", "Ball games"),
+        ("rename", "Sport", "Rackets"),
+    ).topics
+    write_topics(topics, tmp_path / "topics.csv")
+    read = read_topics(tmp_path / "topics.csv")
+    assert Taxonomy(read).resolve("3").label == "Ball games"
+    assert remember_labels(read, topics) == topics
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("B,,C\n", ":3: “C” is no topic to merge into"),
+        ("B,words,\nC,,B\n", ":3: “B” goes by words"),
+    ],
+)
+def test_a_file_with_an_impossible_merge_is_refused(tmp_path, rows, message):
+    (tmp_path / "topics.csv").write_text("label,match,merged into\nA,,\n" + rows)
+    with pytest.raises(AttentionRankError, match=message):
+        read_topics(tmp_path / "topics.csv")
+
+
+def test_uploaded_facets_leave_the_others_as_they_are():
+    def upload(lists, *roots):
+        topics = [t for r in roots for t in (Topic(r, max=1), Topic(f"{r} 1", parents=(r,)))]
+        return Edit(action="upload_facets", label="f.csv", uploaded=topics).applied_to(lists)
+
+    facets = facets_of({"Course": ["Dessert"], "Diet": ["Vegan"]})
+    lists = upload(Lists(topics=[], facet_list=facets, block=[], synonyms={}), "Diet", "Mood")
+    assert [(f.name, f.max) for f in lists.facet_list] == [
+        ("course", None),
+        ("diet", 1),
+        ("mood", 1),
+    ]
+    with pytest.raises(AttentionRankError, match="Keep at most 8"):
+        upload(lists, *"ABCDEF")
 
 
 def test_a_topic_goes_by_words_or_meaning_wherever_it_is_moved():

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 from uuid import uuid4
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from attentionrank.errors import InputError
 from attentionrank.taxonomy import Taxonomy, Topic, check_topics, default_id
-from attentionrank.topics.facets import Facet, facets_of
+from attentionrank.topics.facets import Facet, check_facets, facets_of
 from attentionrank_indexer.documents.content import short_hash
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
@@ -23,13 +23,14 @@ _SENTENCES = {
     "merge": "Merge “{label}” into “{to}”",
     "delete": "Delete “{label}”",
     "upload": "Replace the list with {label}",
-    "upload_facets": "Replace all facets with those of {label}",
+    "upload_facets": "Add or replace the facets of {label}",
+    "remove_facet": "Remove the facet “{label}”",
     "block": "Block the keyphrase “{label}”",
     "unblock": "Allow the keyphrase “{label}” again",
     "synonym": "Write the keyphrase “{label}” as “{to}”",
 }
-ListAction = Literal["add", "rename", "move", "merge", "delete", "upload", "upload_facets"]
-Action = ListAction | Literal["block", "unblock", "synonym"]
+ListAction = Literal["add", "rename", "move", "merge", "delete", "upload"]
+Action = ListAction | Literal["upload_facets", "remove_facet", "block", "unblock", "synonym"]
 
 
 class Lists(BaseModel):
@@ -104,6 +105,10 @@ class Edit(BaseModel):
     proposal: str = ""
     """The key of the finding that the edit accepts."""
 
+    @property
+    def is_within_a_list(self) -> bool:
+        return self.action in get_args(ListAction)
+
     def __str__(self) -> str:
         place = f"under “{self.to}”" if self.to else "at the top"
         return _SENTENCES[self.action].format(label=self.label, to=self.to, place=place)
@@ -121,7 +126,11 @@ class Edit(BaseModel):
             case "synonym":
                 update = {"synonyms": lists.synonyms | {self.label: self.to}}
             case "upload_facets":
-                update = {"facet_list": facets_of(self.uploaded)}
+                by_name = {f.name: f for f in (*lists.facet_list, *facets_of(self.uploaded))}
+                check_facets(facets := list(by_name.values()))
+                update = {"facet_list": facets}
+            case "remove_facet":
+                update = {"facet_list": [f for f in lists.facet_list if f.name != self.list_name]}
             case "upload":
                 return lists.with_list(self.list_name, self.uploaded)
             case _:
@@ -185,7 +194,8 @@ def _merged(taxonomy: Taxonomy, topic: Topic, into: Topic) -> list[Topic]:
     if by_words:
         both = replace(into, synonyms=(*into.synonyms, topic.label, *topic.synonyms))
     else:
-        both = replace(into, merged=(*into.merged, replace(topic, merged=()), *topic.merged))
+        part = replace(topic, parents=(), merged=())
+        both = replace(into, merged=(*into.merged, part, *topic.merged))
     return _replaced(others, into, both, [into.label])
 
 

@@ -60,7 +60,8 @@ def add_edit(
     if action in ("add", *_OF_ONE_TOPIC):
         edited = edit.to if action in ("rename", "merge") else edit.label
         return view.redirect("/topics", "#edited", edited=edited)
-    return view.redirect("/topics/apply" if edit.uploaded else "/topics/edit")
+    is_whole_list = edit.uploaded or action == "remove_facet"
+    return view.redirect("/topics/apply" if is_whole_list else "/topics/edit")
 
 
 @router.post("/reject")
