@@ -73,6 +73,8 @@ def forms_of(topic: Topic, language: str) -> dict[Stems, str]:
 
 def _times(form: Stems, text: list[int]) -> int:
     """How often the stems stand together in the text."""
+    if len(form) == 1:
+        return text.count(form[0])
     times, place = 0, -1
     for _ in range(text.count(form[0])):
         place = text.index(form[0], place + 1)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from attentionrank import Extractor, Topic
+from attentionrank.batching import garbage_collector_paused
 from attentionrank.migrations import current_topic_model
 from attentionrank.topics.fitting import Sampled, TopicRequest
 from attentionrank.topics.model import TopicModel
@@ -25,6 +26,7 @@ class Fitter:
     def __init__(self, extractor: Extractor, settings: TagSettings) -> None:
         self._extractor, self._settings = extractor, settings
 
+    @garbage_collector_paused()  # It would walk the whole sample, while the backfill waits.
     def fit(
         self,
         documents: Iterable[SampledDocument],
