@@ -4,7 +4,7 @@ An owner's list is made to suit its corpus, so `Prior` gives most texts their be
 vouches for a found list, and so each of its topics must earn its place in each text.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -37,6 +37,9 @@ _COMMON_GROUND = 0.2
 _RULED_OUT = 8
 """What a lookalike or a stray text loses, in log odds."""
 
+Ancestry = Mapping[str, Sequence[str]]
+"""The ids of each topic's ancestors, by the topic's id."""
+
 
 @dataclass(frozen=True)
 class JudgedPrior:
@@ -46,6 +49,8 @@ class JudgedPrior:
     vocabulary: Vocabulary
     groups: Groups | None = None
     usage: TopicUsage | None = None
+    found_ancestry: Ancestry | None = None
+    """The tree as it was found, once the owner has edited it. So a move changes no topic's score."""
     kind: ClassVar[str] = "judged prior"
     least_scores: ClassVar[tuple[float, float]] = LEAST_FIRST_SCORE, LEAST_SCORE
 
@@ -119,13 +124,25 @@ class JudgedPrior:
 
     @cached_property
     def _ancestors(self) -> list[frozenset[int]]:
-        return ancestor_numbers(self.topics)
+        row_of, above = {topic.id: row for row, topic in enumerate(self.topics)}, self.ancestry
+        return [
+            frozenset(row_of[i] for i in above.get(t.id, ()) if i in row_of) for t in self.topics
+        ]
+
+    @property
+    def ancestry(self) -> Ancestry:
+        """The ancestors that each topic's score goes by."""
+        if self.found_ancestry is not None:
+            return self.found_ancestry
+        pairs = zip(self.topics, ancestor_numbers(self.topics), strict=True)
+        return {topic.id: sorted(self.topics[row].id for row in rows) for topic, rows in pairs}
 
     def as_json(self) -> dict[str, Any]:
         parts = {"vocabulary": self.vocabulary, "groups": self.groups, "usage": self.usage}
         vectors = {"labels": self.reader.labels, "subjects": self.reader.subjects}
         packed = {name: pack_array(array) for name, array in vectors.items()}
-        return packed | {name: part and part.as_json() for name, part in parts.items()}
+        stored = {name: part and part.as_json() for name, part in parts.items()}
+        return packed | stored | {"found_ancestry": self.found_ancestry}
 
     @classmethod
     def from_json(
@@ -139,4 +156,5 @@ class JudgedPrior:
             Vocabulary.from_json(stored["vocabulary"]),
             stored["groups"] and Groups.from_json(stored["groups"]),
             stored["usage"] and TopicUsage.from_json(stored["usage"]),
+            stored.get("found_ancestry"),
         )

@@ -12,6 +12,7 @@ from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.assignment import Assignment, Limits, limited, with_ancestors
 from attentionrank.topics.by_words import WordMatcher
 from attentionrank.topics.findings import Finding
+from attentionrank.topics.judged_prior import Ancestry
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.listing import as_listed
 from attentionrank.topics.scorer import Scorer, list_scorer
@@ -32,8 +33,8 @@ class TopicModel:
     owners_list: Sequence[Topic] | None = None
     """The list in use, where the owner has renamed or moved topics since the fit."""
     limits: Limits = field(default_factory=Limits)
-    replaced_tree: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The ids, by language, of the found topics that this list replaced. An undo brings them back."""
+    replaced_tree: Mapping[str, Ancestry] = field(default_factory=dict)
+    """The found topics that this list replaced, by language. An undo brings them back."""
     _listed: tuple[Rules, Taxonomy] | None = field(default=None, init=False, compare=False)
     _word_matchers: dict[tuple[Taxonomy, str], WordMatcher] = field(
         default_factory=dict, init=False, compare=False

@@ -177,6 +177,21 @@ def test_an_edited_tree_keeps_its_documents(extractor, news):
         assert before and topics_of(extractor, text, CorpusStats({}, model)) == before
 
 
+def test_a_moved_topic_keeps_its_documents_at_every_later_fit(extractor, news):
+    def earned(model):
+        summaries = [sampled.summary for sampled in news.sample]
+        assigned = model.assign_all(summaries, extractor.embedder, extractor.rules)
+        return [{assignment.topic.id for assignment in some} for some in assigned]
+
+    model = found = news.stats.topics
+    moved = [replace(t, parents=("Health",)) if t.label == "Football" else t for t in found.topics]
+    assert moved != found.topics and any("football" in ids for ids in earned(found))
+    for listed in (moved, moved, ["Knitting", "Law"], moved):
+        stored = TopicModel.from_json(json.loads(json.dumps(model.as_json())), extractor.embedder)
+        model = extractor.fit_topics(TopicRequest(listed, earlier=stored), news.sample)
+        assert listed is not moved or earned(model) == earned(found)
+
+
 def test_a_topic_of_an_edited_tree_can_change_from_words_to_meaning(extractor, news):
     model = found = news.stats.topics
     for match in ("words", "meaning"):

@@ -15,7 +15,7 @@ from attentionrank.topics.discovery.renewal import (
     topics_by_language,
 )
 from attentionrank.topics.discovery.tree import new_entries
-from attentionrank.topics.judged_prior import JudgedPrior
+from attentionrank.topics.judged_prior import Ancestry, JudgedPrior
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.model import TopicModel
 from attentionrank.topics.scorer import Scorer
@@ -92,15 +92,19 @@ def adopted(
     successors = set(map(Taxonomy(topics).successor, earlier.topics)) - {None}
     if not topics or 2 * len(successors) < len(topics):
         return None  # It is another list, which only happens to share some labels.
-    return _found_scorer(topics, earlier.prior.embed, sample)
+    return _found_scorer(topics, earlier.prior.ancestry, earlier.prior.embed, sample)
 
 
-def replaced_tree(topics: Sequence[Topic], earlier: TopicModel) -> Mapping[str, Sequence[str]]:
+def replaced_tree(topics: Sequence[Topic], earlier: TopicModel) -> Mapping[str, Ancestry]:
     """What a model of these topics must remember of the found ones before it."""
     if {topic.id for topic in topics} == {topic.id for topic in earlier.topics}:
         return earlier.replaced_tree
-    found = {code: s for code, s in earlier.by_language.items() if isinstance(s.prior, JudgedPrior)}
-    return {code: [topic.id for topic in scorer.topics] for code, scorer in found.items()}
+    trees = {}
+    for code, scorer in earlier.by_language.items():
+        if isinstance(scorer.prior, JudgedPrior):
+            ancestry = scorer.prior.ancestry
+            trees[code] = {topic.id: ancestry.get(topic.id, ()) for topic in scorer.topics}
+    return trees
 
 
 def restored(
@@ -111,13 +115,13 @@ def restored(
     found, listed = set[str]().union(*tree.values()), {topic.id for topic in topics}
     own = [topic for topic in topics if topic.id in tree.get(embed.language, ())]
     is_back = listed <= found and 2 * len(listed) > len(found)  # The block list may hide some.
-    return _found_scorer(own, embed, sample) if own and is_back else None
+    return _found_scorer(own, tree[embed.language], embed, sample) if own and is_back else None
 
 
 def _found_scorer(
-    topics: Sequence[Topic], embed: LabelEmbedder, sample: Sequence[Summary]
+    topics: Sequence[Topic], ancestry: Ancestry, embed: LabelEmbedder, sample: Sequence[Summary]
 ) -> Scorer:
-    prior = JudgedPrior.of(topics, embed)
+    prior = replace(JudgedPrior.of(topics, embed), found_ancestry=ancestry)
     if len(sample) >= MIN_DOCUMENTS:
         prior = prior.calibrated(sample, cluster(sample))
     return Scorer(topics, embed.embedder.model, prior)
