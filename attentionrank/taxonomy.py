@@ -225,7 +225,8 @@ def remember_labels(topics: Sequence[Topic], earlier: Sequence[Topic]) -> list[T
     if len(numbered) > 2 and 2 * sum(numbered) < len(numbered):
         return list(topics)  # It is another list, which only counts its rows in the same way.
 
-    listed = {topic.id for topic in Taxonomy(topics).unmerged}
+    taxonomy = Taxonomy(topics)
+    listed = {topic.id for topic in taxonomy.unmerged}
 
     def with_former_labels(topic: Topic) -> Topic:
         old = by_id.get(topic.id, topic)
@@ -233,7 +234,9 @@ def remember_labels(topics: Sequence[Topic], earlier: Sequence[Topic]) -> list[T
         return replace(topic, former_labels=tuple(dict.fromkeys(former)))
 
     def remembered(topic: Topic) -> Topic:
-        unlisted = (part for part in by_id.get(topic.id, topic).merged if part.id not in listed)
+        # A topic by words gets the texts that name it, and no others.
+        parts = () if topic.id in taxonomy.by_words else by_id.get(topic.id, topic).merged
+        unlisted = (part for part in parts if part.id not in listed)
         merged = (*map(with_former_labels, topic.merged), *unlisted)
         return replace(with_former_labels(topic), merged=merged)
 

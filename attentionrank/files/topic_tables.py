@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from attentionrank.files.list_text import Warn
 from attentionrank.files.rows import EXTRA_CELLS, LineError, plain_name, split_rows, strict
@@ -39,7 +39,6 @@ def read_table(lines: list[str], header: Header, warn: Warn) -> list[TopicEntry]
         naming = sorted(roles["language"], key=lambda column: header.language(column) != "en")
     ids = roles["id"][:1] or [n for n in roles["code"] if _tells_apart(rows, n)][:1]
     entries = [_entry(row, header, naming or levels[::-1], ids) for row in rows]
-    entries, rows = _without_merged(entries, rows, roles["merged into"])
     if (roles["parent id"] or roles["parent"]) and (naming or len(levels) < 2):
         return _with_parents(entries, rows, header, warn)
     if levels:
@@ -138,23 +137,7 @@ def _entry(row: _Row, header: Header, naming: list[int], ids: list[int]) -> Topi
     )
     id_ = row.first(ids)
     id_ = id_.strip("<>") if re.fullmatch(ADDRESS, id_) else id_
-    return TopicEntry(row.line, row.first(naming), id_, details=details)
-
-
-def _without_merged(
-    entries: list[TopicEntry], rows: list[_Row], columns: list[int]
-) -> tuple[list[TopicEntry], list[_Row]]:
-    """Hand each merged topic to the entry that its row names, and return the other rows."""
-    own = {entry: row for entry, row in zip(entries, rows, strict=True) if not row.first(columns)}
-    by_name = {folded(entry.name): entry for entry in own}
-    for entry, row in zip(entries, rows, strict=True):
-        if name := row.first(columns):
-            if not (into := by_name.get(folded(name))):
-                message = f"“{name[:MAX_LABEL_LENGTH]}” is no topic to merge into. Give its label."
-                raise LineError(row.line, message)
-            part = replace(entry.details, label=entry.name, id=entry.id)
-            into.details = replace(into.details, merged=(*into.details.merged, part))
-    return list(own), list(own.values())
+    return TopicEntry(row.line, row.first(naming), id_, details=details, into=cell("merged into"))
 
 
 def _by_levels(

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from attentionrank.taxonomy import Topic
+from attentionrank.files.rows import LineError
+from attentionrank.taxonomy import MAX_LABEL_LENGTH, Taxonomy, Topic
 
 
 @dataclass(eq=False)
@@ -18,6 +19,8 @@ class TopicEntry:
     parents: list["TopicEntry"] = field(default_factory=list)
     details: Topic = field(default=Topic(""))
     """All that a table says of it besides its name, id and parents."""
+    into: str = ""
+    """The topic that it is merged into."""
 
 
 def folded(name: str) -> str:
@@ -57,6 +60,26 @@ def topics_of(entries: Sequence[TopicEntry]) -> list[Topic]:
         parents = tuple(labels[parent] for parent in entry.parents)
         topics.append(replace(entry.details, label=labels[entry], id=entry.id, parents=parents))
     return topics
+
+
+def with_merges(topics: Sequence[Topic], entries: Sequence[TopicEntry]) -> list[Topic]:
+    """The entries' topics, with each merged one inside its target, which gets its children too."""
+    pairs = list(zip(topics, entries, strict=True))
+    own = Taxonomy([topic for topic, entry in pairs if not entry.into])
+    heirs, parts = dict[str, str](), defaultdict[str, list[Topic]](list)
+    for topic, entry in (pair for pair in pairs if pair[1].into):
+        if not (target := own.find(entry.into)):
+            name, nearest = entry.into[:MAX_LABEL_LENGTH], own.nearest_label(entry.into)
+            cure = f"The nearest is “{nearest}”." if nearest else "Give its label or its id."
+            raise LineError(entry.line, f"“{name}” is no topic to merge into. {cure}")
+        heirs[topic.label] = target.label
+        parts[target.label].append(replace(topic, parents=()))
+
+    def merged(topic: Topic) -> Topic:
+        parents = dict.fromkeys(heirs.get(label, label) for label in topic.parents)
+        return replace(topic, parents=tuple(parents), merged=tuple(parts[topic.label]))
+
+    return list(map(merged, own.topics))
 
 
 def _distinct_labels(namesakes: list[TopicEntry]) -> list[str]:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from attentionrank.errors import InputError
@@ -15,7 +17,7 @@ from attentionrank.files.table_layout import find_delimiter
 from attentionrank.files.topic_columns import find_header
 from attentionrank.files.topic_lines import read_lines, with_headings
 from attentionrank.files.topic_tables import read_bare_table, read_table
-from attentionrank.files.topic_tree import TopicEntry, topics_of
+from attentionrank.files.topic_tree import TopicEntry, topics_of, with_merges
 from attentionrank.taxonomy import Topic, TopicError, check_topics
 
 _COLUMNS = ("label", "synonyms", "description", "parent", "id")
@@ -51,13 +53,21 @@ def read_topics(path: str | os.PathLike[str], encoding: str | None = None) -> li
             topics = topics_of(entries)
         if not topics:
             raise InputError("It holds no topics. Write a label a line.")
-        try:
-            check_topics(topics)
-        except TopicError as error:
-            if entries:
-                raise LineError(entries[error.position].line, str(error)) from error
-            raise InputError(str(error)) from error
+        _check(topics, entries)
+        if any(entry.into for entry in entries):
+            topics = with_merges(topics, entries)
+            _check(topics, [entry for entry in entries if not entry.into])
     return topics
+
+
+def _check(topics: list[Topic], entries: list[TopicEntry]) -> None:
+    """Check the topics, and name the line of a fault if the file has lines."""
+    try:
+        check_topics(topics)
+    except TopicError as error:
+        if entries:
+            raise LineError(entries[error.position].line, str(error)) from error
+        raise InputError(str(error)) from error
 
 
 def write_topics(topics: Iterable[Topic], path: Path) -> None:
@@ -66,9 +76,13 @@ def write_topics(topics: Iterable[Topic], path: Path) -> None:
 
 def topics_csv(topics: Iterable[Topic]) -> str:
     """The topics as CSV. The columns after the first five are there only if a topic fills them."""
-    rows = []
+    topics, rows = list(topics), []
+    uses = Counter(part.label.casefold() for topic in topics for part in (topic, *topic.merged))
     for topic in topics:
-        rows += [_cells(topic), *(_cells(part, topic.label) for part in topic.merged)]
+        rows.append(_cells(topic))
+        for part in topic.merged:  # The list may have given its label to another topic since.
+            label = part.label if uses[part.label.casefold()] == 1 else f"{part.label} ({part.id})"
+            rows.append(_cells(replace(part, label=label, parents=topic.parents), topic.label))
     columns = [*_COLUMNS, *(name for name in _OPTIONAL if any(row[name] for row in rows))]
     return csv_text([columns, *([row[name] for name in columns] for row in rows)])
 

@@ -61,7 +61,43 @@ def test_a_file_holds_the_merges_for_this_watch_and_for_another(tmp_path):
     write_topics(topics, tmp_path / "topics.csv")
     read = read_topics(tmp_path / "topics.csv")
     assert Taxonomy(read).resolve("3").label == "Ball games"
-    assert remember_labels(read, topics) == topics
+    assert Taxonomy(remember_labels(read, topics)).meaning == Taxonomy(topics).meaning
+
+
+def test_a_file_that_is_handed_back_changes_nothing(tmp_path):
+    topics = edited(("merge", "Tennis", "Ball games")).topics
+    write_topics(topics, tmp_path / "topics.csv")
+    assert '"Tennis","","","Sport","3","","Ball games"' in (tmp_path / "topics.csv").read_text()
+    assert remember_labels(read_topics(tmp_path / "topics.csv"), topics) == topics
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        ("label,merged into\nTea,\nOld,New\n  Cake,\nNew,", ["Tea", "New > Cake", "New + Old"]),
+        ("label,merged into\nFood > New,\nFood > Old,New", ["Food", "Food > New + Old"]),
+        ("label,parent,merged into\nOld,,New\nCake,Old,\nNew,,", ["New > Cake", "New + Old"]),
+        (
+            "id,label,parent,merged into\n1,A,,\n2,B,,\n3,C,A,\n3,C,B,\n4,Old,,C",
+            ["A", "B", "A > C + Old"],
+        ),
+        (
+            "label,parent,merged into\nA,,\nB,,\nFees,A,\nFees,B,\nOld,A,Fees (A)",
+            ["A", "B", "A > Fees (A) + Old", "B > Fees (B)"],
+        ),
+    ],
+)
+def test_a_table_of_any_shape_can_have_merges(tmp_path, text, paths):
+    (tmp_path / "topics.csv").write_text(text)
+    tree = Taxonomy(read_topics(tmp_path / "topics.csv"))
+    lines = ([" > ".join(tree.paths(t)[0]), *(p.label for p in t.merged)] for t in tree.topics)
+    assert list(map(" + ".join, lines)) == paths
+
+
+def test_a_topic_that_turns_to_words_drops_its_merges():
+    earlier = edited(("merge", "Tennis", "Ball games")).topics
+    by_words = [Topic("Ball games", id="2", match="words")]
+    assert remember_labels(by_words, earlier) == by_words
 
 
 @pytest.mark.parametrize(
