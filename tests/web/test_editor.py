@@ -125,6 +125,8 @@ def test_each_kind_of_edit_is_forecast_applied_and_undone(open_page, menu, model
     assert_fits_a_phone(page)
     apply(page)
     assert_fits_a_phone(page)
+    expect(page.locator("#changes")).to_contain_text("Tennis")
+    expect(page.locator("#changes")).not_to_contain_text("Loaf")  # A rename changes no count.
     assert menu.having(MARKUP) == both and menu.examples() == {"space-0-5": [MARKUP]}
     new_label = {"Comet": "Rocket", "Rocket": "Rocket", "Bread": "Loaf"}
     for id_, facets in menu.values("keyphrases_facets").items():
@@ -221,12 +223,17 @@ def test_an_upload_shows_its_errors_and_a_flood_is_warned_of(open_page, menu, sh
     upload("facets.csv", "label,match\nCraft,words\nCraft > Rocket,\n")
     assert forecast(page)["Thing: Comet"][1] != "gone"
     page.goto(f"/topics/edit?index={menu.index}&facet=thing")
+    late = open_page(menu.web, f"/topics/edit?index={menu.index}&facet=thing")
     follow(page, "Remove the facet", "button")
     assert forecast(page)["Thing: Comet"][1] == "gone"
     page.get_by_role("button", name="Apply").dblclick(delay=50)
     expect(page.locator("#done")).to_be_visible(timeout=90_000)
     facets = menu.values("keyphrases_facets").values()
     assert any(f["craft"] == ["Rocket"] for f in facets) and not any(f.get("thing") for f in facets)
+    # Another editor's form for the removed facet must not edit some other list.
+    late.get_by_label("New topic").fill("Star")
+    follow(late, "Add", "button")
+    expect(late.locator("#problem")).to_contain_text("There is no list “thing”")
 
 
 def test_examples_are_forecast_too_and_their_apply_can_be_undone(open_page, menu):

@@ -130,6 +130,7 @@ class Edit(BaseModel):
                 check_facets(facets := list(by_name.values()))
                 update = {"facet_list": facets}
             case "remove_facet":
+                lists.of(self.list_name)  # Raises if someone else has removed it.
                 update = {"facet_list": [f for f in lists.facet_list if f.name != self.list_name]}
             case "upload":
                 return lists.with_list(self.list_name, self.uploaded)

@@ -26,6 +26,9 @@ from attentionrank_worker.tagging.recipes import stored_settings
 from attentionrank_worker.tagging.tag_settings import TagSettings
 from attentionrank_worker.tagging.topic_list import listed_topics
 
+TopicCounts = dict[str, tuple[str, int]]
+"""Each topic's label and number of documents, under a key that outlasts a rename."""
+
 
 class LastApply(StateRecord):
     """What it takes to undo a watch's last Apply. An undo is an Apply too, and can be undone."""
@@ -38,8 +41,8 @@ class LastApply(StateRecord):
     """The earlier values of the settings that it changed."""
     examples: list[ExampleChange] = []
     """The examples that it applied, if it changed no list. So undoing an edit costs no answer."""
-    counts: dict[str, int]
-    """The number of documents that each topic had before."""
+    counts: TopicCounts
+    """The topics' documents before the Apply."""
     is_undo: bool = False
     edited: set[str] = set()
     """The settings that the editor or the API, and not a command, was the last to change."""
@@ -124,12 +127,12 @@ def applying(state: State, coordination: Coordination, watch: Watch) -> Applying
     return Applying(share, blocking)
 
 
-def topic_counts(state: State, watch: Watch) -> dict[str, int]:
-    """The number of documents of each topic. A facet's value is named with its facet."""
+def topic_counts(state: State, watch: Watch) -> TopicCounts:
+    """Count the topics that have documents. A facet's value is named with its facet."""
+    counts = {}
     with suppress(WorkerError):  # It has no list.
-        return {
-            label if name == "topics" else f"{list_title(watch, name)}: {label}": count
-            for name, in_use in lists_in_use(state, watch).items()
-            for label, count in in_use.counts.items()
-        }
-    return {}
+        for name, in_use in lists_in_use(state, watch).items():
+            title = "" if name == "topics" else f"{list_title(watch, name)}: "
+            for topic in filter(in_use.documents, in_use.taxonomy.topics):
+                counts[f"{name}:{topic.id}"] = title + topic.label, in_use.documents(topic)
+    return counts

@@ -40,6 +40,7 @@ def _forms_page(view: TopicsView, label: str, status: int = 200, **values: objec
 def add_edit(
     view: WritableView,
     action: Annotated[Action, Form()],
+    facet: str = "",
     label: Field = "",
     to: Field = "",
     file: UploadFile | None = None,
@@ -47,7 +48,8 @@ def add_edit(
     back: Annotated[Report | None, Form()] = None,
     row: Annotated[int, Form()] = 0,
 ) -> Response:
-    edit = Edit(action=action, list_name=view.list_name, label=label, to=to, proposal=proposal)
+    # Not the view's list, which is another one if the form's facet has been removed since.
+    edit = Edit(action=action, list_name=facet or "topics", label=label, to=to, proposal=proposal)
     try:
         if action in ("upload", "upload_facets"):
             edit.label, edit.uploaded, edit.doubts = read_upload(file)
@@ -122,7 +124,10 @@ def after_apply(services: Shared, view: View, outdated: bool = False) -> Respons
     state, watch = services.state, view.watch
     last, work = state.get(LastApply, watch.watch_id), applying(state, services.coordination, watch)
     before, now = (last.counts, topic_counts(state, watch)) if last and not work else ({}, {})
-    rows = ((label, before.get(label, 0), now.get(label, 0)) for label in before | now)
+    rows = (
+        (label, before[key][1] if key in before else 0, count if key in now else 0)
+        for key, (label, count) in (before | now).items()
+    )
     return view.page(
         "applied",
         last=last,

@@ -70,6 +70,8 @@ def topics(
         in_use, why_none = topics_in_use(services.state, watch, name), ""
     except WorkerError as error:
         in_use, why_none = TopicsInUse(Taxonomy(), {}, []), str(error)
+    if name not in view.draft.lists.by_name:
+        why_none = "This facet is removed when you apply your edits."
     taxonomy, stored = view.taxonomy, in_use.taxonomy.by_id
 
     def label_now(topic: Topic) -> str:
