@@ -12,7 +12,7 @@ from attentionrank.taxonomy import Taxonomy, Topic
 from attentionrank.topics.assignment import Assignment, Limits, limited, with_ancestors
 from attentionrank.topics.by_words import WordMatcher
 from attentionrank.topics.findings import Finding
-from attentionrank.topics.judged_prior import Ancestry
+from attentionrank.topics.judged_prior import Ancestry, JudgedPrior
 from attentionrank.topics.labels import LabelEmbedder
 from attentionrank.topics.listing import as_listed
 from attentionrank.topics.scorer import Scorer, list_scorer
@@ -44,6 +44,16 @@ class TopicModel:
     def advice(self) -> list[str]:
         """The findings' sentences, which a watch stores beside the model."""
         return [finding.why for finding in self.findings]
+
+    @property
+    def found_tree(self) -> dict[str, Ancestry]:
+        """The topics that are scored as found ones, by language, even if the owner has edited them."""
+        trees: dict[str, Ancestry] = {}
+        for code, scorer in self.by_language.items():
+            if isinstance(scorer.prior, JudgedPrior):
+                ancestry = scorer.prior.ancestry
+                trees[code] = {topic.id: ancestry.get(topic.id, ()) for topic in scorer.topics}
+        return trees
 
     def taxonomy(self, rules: Rules) -> Taxonomy:
         """The list in use."""

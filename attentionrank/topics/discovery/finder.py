@@ -97,14 +97,8 @@ def adopted(
 
 def replaced_tree(topics: Sequence[Topic], earlier: TopicModel) -> Mapping[str, Ancestry]:
     """What a model of these topics must remember of the found ones before it."""
-    if {topic.id for topic in topics} == {topic.id for topic in earlier.topics}:
-        return earlier.replaced_tree
-    trees = {}
-    for code, scorer in earlier.by_language.items():
-        if isinstance(scorer.prior, JudgedPrior):
-            ancestry = scorer.prior.ancestry
-            trees[code] = {topic.id: ancestry.get(topic.id, ()) for topic in scorer.topics}
-    return trees
+    is_same = {topic.id for topic in topics} == {topic.id for topic in earlier.topics}
+    return earlier.replaced_tree if is_same else earlier.found_tree
 
 
 def restored(

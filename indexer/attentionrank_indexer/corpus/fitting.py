@@ -59,6 +59,8 @@ class Earlier:
 
     taxonomy: list[Json]
     model: Json | None
+    found_tree: Json
+    """Which topics were found. The owner's list goes on being scored so, also without the model."""
     has_same_settings: bool
     """Whether the model suits the present settings and encoders. If not, only its list serves."""
     may_grow: bool
@@ -84,6 +86,7 @@ class Fit:
     unread: int = 0
     """The number of examples and labelled documents outside the sample that time did not allow."""
     may_grow: bool = True
+    found_tree: Json | None = None
 
 
 class TopicFitter(Protocol):
@@ -202,6 +205,7 @@ class _FitRun:
         return Earlier(
             taxonomy,
             dict(load_blob(self._state, last.model)) if last.model else None,
+            dict(load_blob(self._state, last.found_tree)) if last.found_tree else {},
             has_same_settings=has_model,
             may_grow=last.may_grow,
             taught=taught,
@@ -257,6 +261,7 @@ class _FitRun:
             taxonomy=store_blob(state, watch, fit.taxonomy),
             model=store_blob(state, watch, fit.model),
             examples=store_blob(state, watch, examples) if examples else None,
+            found_tree=store_blob(state, watch, fit.found_tree) if fit.found_tree else None,
         )
 
 

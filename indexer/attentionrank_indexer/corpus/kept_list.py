@@ -34,6 +34,7 @@ def keep_list(state: State, watch: Watch) -> KeptList | None:
     if given := owners_list(state, watch):
         blob = store_blob(state, watch, given)
         topics = FittedTopics(version="", origin="given", count=len(given), taxonomy=blob)
+        topics.found_tree = fitted.found_tree if fitted else None
     examples = len({example.address for example in stored_examples(state, watch)})
     facets = owners_facets(state, watch)
     if not (topics or facets or examples):
@@ -61,7 +62,7 @@ def kept_settings(state: State, name: str) -> Json:
 
 
 def take_over(state: State, kept: KeptList, watch: Watch) -> None:
-    """Copy the examples and a found list to a watch that is about to be stored."""
+    """Copy the examples and a found list, edited or not, to a watch that is about to be stored."""
     state.put_many(
         [
             e.model_copy(
@@ -70,6 +71,7 @@ def take_over(state: State, kept: KeptList, watch: Watch) -> None:
             for e in stored_examples(state, kept)
         ]
     )
-    if kept.topics and kept.topics.origin == "found" and kept.topics.taxonomy:
-        blob = store_blob(state, watch, load_blob(state, kept.topics.taxonomy))
-        watch.fitted = kept.topics.model_copy(update={"taxonomy": blob})
+    if kept.topics and (kept.topics.origin == "found" or kept.topics.found_tree):
+        keys = kept.topics.model_dump(include={"taxonomy", "found_tree"}, exclude_none=True)
+        copies = {name: store_blob(state, watch, load_blob(state, k)) for name, k in keys.items()}
+        watch.fitted = kept.topics.model_copy(update=copies)

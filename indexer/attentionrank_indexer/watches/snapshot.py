@@ -74,15 +74,17 @@ class FittedTopics(BaseModel):
     """The key of the blob with all that the extractor needs to assign them."""
     examples: str | None = None
     """The key of the blob with the examples as the fit saw them."""
+    found_tree: str | None = None
+    """The key of the blob that says which topics were found, for a fit that lacks this model."""
 
     @property
     def blobs(self) -> set[str]:
-        return set(filter(None, [self.taxonomy, self.model, self.examples]))
+        return set(filter(None, [self.taxonomy, self.model, self.examples, self.found_tree]))
 
     def list_alone(self) -> "FittedTopics":
         """A copy without the model, which keeps all that a later fit goes on from."""
         kept = {"origin", "number", "count", "may_grow", "population", "languages", "taxonomy"}
-        return FittedTopics(version="", **self.model_dump(include=kept))
+        return FittedTopics(version="", found_tree=self.found_tree, **self.model_dump(include=kept))
 
 
 class Snapshot(BaseModel):

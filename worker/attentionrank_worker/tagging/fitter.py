@@ -59,6 +59,7 @@ class Fitter:
             sum(map(bool, given)) / len(given) if given and model.topics else None,
             reader.unread,
             model.may_grow,
+            model.found_tree,
         )
 
     def try_out(
@@ -89,12 +90,14 @@ class Fitter:
         model.owners_list, model.limits = request.given or None, request.limits
         return model
 
-    def _to_go_on_from(self, earlier: Earlier, request: TopicRequest) -> TopicModel | None:
+    def _to_go_on_from(self, earlier: Earlier, request: TopicRequest) -> TopicModel:
         """The earlier model, or a found list alone if the model was made for other settings."""
         # A found tree that the owner has edited is scored as before, so its model must go along.
         stored = earlier.model if earlier.has_same_settings or request.given else None
-        if (model := self._opened(stored, request)) or request.topics != "auto":
+        if model := self._opened(stored, request):
             return model
+        if request.topics != "auto":
+            return TopicModel([], replaced_tree=earlier.found_tree)
         topics = list(map(Topic.from_json, earlier.taxonomy))
         may_grow = not earlier.model or current_topic_model(earlier.model)["may_grow"]
         return TopicModel(topics, is_found=True, may_grow=may_grow and earlier.may_grow)
