@@ -121,7 +121,7 @@ class Taxonomy:
             replace(
                 part,
                 label=f"{topic.label} + {part.id}",  # The list may have given its own label away.
-                former_labels=(part.first_label,),
+                former_labels=(*part.former_labels, part.label),
                 parents=topic.parents,
                 match=topic.match,
             )
@@ -187,6 +187,11 @@ class Taxonomy:
         each = (t.meaning + [t.label] * (t.id in self.by_words) for t in self.unmerged)
         return sorted(each, key=repr)
 
+    @property
+    def arrangement(self) -> dict[str, list[str]]:
+        """The ids of each topic's parents. Examples teach a topic's ancestors too, so a fit needs it."""
+        return {t.id: sorted(parent.id for parent in self.parents(t)) for t in self.unmerged}
+
     def as_tree(self, topics: Iterable[Topic]) -> list[tuple[int, Topic]]:
         """Each topic with its depth, once, under its first parent. Siblings keep their order."""
         listed = {topic.label: topic for topic in topics}
@@ -219,26 +224,16 @@ class Taxonomy:
 
 
 def remember_labels(topics: Sequence[Topic], earlier: Sequence[Topic]) -> list[Topic]:
-    """Give each topic the labels that its id has had, and the topics that were merged into it."""
+    """Give each topic the labels that its id has had."""
     by_id = {part.id: part for topic in earlier for part in (topic, *topic.merged)}
     numbered = [t.label == by_id[t.id].label for t in topics if t.id in by_id and t.id.isdecimal()]
     if len(numbered) > 2 and 2 * sum(numbered) < len(numbered):
         return list(topics)  # It is another list, which only counts its rows in the same way.
 
-    taxonomy = Taxonomy(topics)
-    listed = {topic.id for topic in taxonomy.unmerged}
-
-    def with_former_labels(topic: Topic) -> Topic:
-        old = by_id.get(topic.id, topic)
-        former = (*old.former_labels, old.label) if old.label != topic.label else old.former_labels
-        return replace(topic, former_labels=tuple(dict.fromkeys(former)))
-
     def remembered(topic: Topic) -> Topic:
-        # A topic by words gets the texts that name it, and no others.
-        parts = () if topic.id in taxonomy.by_words else by_id.get(topic.id, topic).merged
-        unlisted = (part for part in parts if part.id not in listed)
-        merged = (*map(with_former_labels, topic.merged), *unlisted)
-        return replace(with_former_labels(topic), merged=merged)
+        old, merged = by_id.get(topic.id, topic), tuple(map(remembered, topic.merged))
+        former = (*old.former_labels, old.label) if old.label != topic.label else old.former_labels
+        return replace(topic, former_labels=tuple(dict.fromkeys(former)), merged=merged)
 
     return list(map(remembered, topics))
 

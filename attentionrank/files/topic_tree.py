@@ -73,11 +73,16 @@ def with_merges(topics: Sequence[Topic], entries: Sequence[TopicEntry]) -> list[
             cure = f"The nearest is “{nearest}”." if nearest else "Give its label or its id."
             raise LineError(entry.line, f"“{name}” is no topic to merge into. {cure}")
         heirs[topic.label] = target.label
-        parts[target.label].append(replace(topic, parents=()))
+        parts[target.label].append(topic)
 
     def merged(topic: Topic) -> Topic:
-        parents = dict.fromkeys(heirs.get(label, label) for label in topic.parents)
-        return replace(topic, parents=tuple(parents), merged=tuple(parts[topic.label]))
+        own_parts = parts[topic.label]
+        # A child that takes its parent in takes its place too.
+        further = (label for p in own_parts if p.label in topic.parents for label in p.parents)
+        parents = dict.fromkeys(heirs.get(label, label) for label in (*topic.parents, *further))
+        parents.pop(topic.label, None)
+        taken_in = tuple(replace(part, parents=()) for part in own_parts)
+        return replace(topic, parents=tuple(parents), merged=taken_in)
 
     return list(map(merged, own.topics))
 

@@ -55,6 +55,14 @@ class TopicRequest:
         listed = () if isinstance(self.topics, str) else self.topics
         return [Topic(topic) if isinstance(topic, str) else topic for topic in listed]
 
+    @property
+    def only_teaches(self) -> bool:
+        """Whether the earlier model can stay, and needs only to learn the examples again."""
+        if not (self.earlier and self.has_same_sample) or self.topics == "labels":
+            return False
+        fitted, given = Taxonomy(self.earlier.topics), Taxonomy(self.given)
+        return self.topics == "auto" or given.arrangement.items() <= fitted.arrangement.items()
+
 
 def fit_topics(
     request: TopicRequest, sample: Sequence[Sampled], embedder: Callable[[str], Embedder]
@@ -66,7 +74,7 @@ def fit_topics(
     summaries = {code: [s.summary for s in some] for code, some in by_language.items()}
     embedders = {code: LabelEmbedder(embedder(code), code) for code in by_language}
     earlier, labels = request.earlier, label_counts(sample)
-    if earlier and request.has_same_sample and request.topics != "labels":
+    if earlier and request.only_teaches:
         model = replace(earlier, by_language=dict(earlier.by_language))
     elif request.topics == "auto":
         taught = {id_ for sampled in sample for id_ in sampled.annotations.ids or ()}
@@ -123,7 +131,9 @@ def examples_among(
 
 class ExampleMaker:
     def __init__(self, scorer: Scorer, named: Taxonomy, labels_are_whole: bool) -> None:
-        self._scorer, self._named, self._labels_are_whole = scorer, named, labels_are_whole
+        # An example of a merged topic teaches that topic, and not the one that took it in.
+        self._named = named = Taxonomy(named.unmerged)
+        self._scorer, self._labels_are_whole = scorer, labels_are_whole
         self._numbers: dict[str, list[int]] = defaultdict(list)
         for number, topic in enumerate(scorer.topics):
             if successor := named.successor(topic):

@@ -192,6 +192,20 @@ def test_a_moved_topic_keeps_its_documents_at_every_later_fit(extractor, news):
         assert listed is not moved or earned(model) == earned(found)
 
 
+def test_a_merge_changes_nothing_of_what_the_examples_teach(extractor, news):
+    def scores(topics):
+        model = extractor.fit_topics(TopicRequest(topics), sample)
+        return model.by_language["en"].scores([s.summary for s in sample]).log_odds
+
+    sample = [
+        Sampled(sampled.summary, Annotations([section]) if n % 20 == 0 else Annotations())
+        for n, (sampled, (_, section)) in enumerate(zip(news.sample, NEWS, strict=True))
+    ]
+    *others, last = (Topic(section.title()) for section in sorted({s for _, s in NEWS}))
+    merged = [replace(others[0], merged=(last,)), *others[1:]]
+    assert np.allclose(scores(merged), scores([*others, last]))
+
+
 def test_a_topic_of_an_edited_tree_can_change_from_words_to_meaning(extractor, news):
     model = found = news.stats.topics
     for match in ("words", "meaning"):

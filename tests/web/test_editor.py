@@ -251,6 +251,48 @@ def test_examples_are_forecast_too_and_their_apply_can_be_undone(open_page, menu
     assert menu.examples() == taught
 
 
+def test_a_later_fit_changes_nothing_after_edits_of_a_list_with_examples(open_page, menu):
+    tennis = sorted(menu.having("Tennis"))[:3]
+    menu.teach({id_: ["Tennis"] for id_ in tennis} | {"space-0-5": ["Health"]})
+    page = open_page(menu.web, menu.page)
+    for edits in (
+        [("Tennis", "Move", "Markets")],
+        [("Tennis", "Move", "Football"), ("Health", "Merge", "Cooking")],
+    ):
+        for step in edits:
+            edit(page, *step)
+        follow(page, "Check and apply")
+        told = forecast(page)
+        apply(page)
+        applied = menu.values()
+        assert told["Markets"][1] == str(len(menu.having("Markets")))
+        menu.cli("topics", menu.index, "--refit", "--wait")
+        assert menu.values() == applied
+        page.goto(menu.page)
+
+    taught = menu.examples()
+    edit(page, "Tennis", "Delete")
+    follow(page, "Check and apply")
+    apply(page)
+    assert menu.examples()[tennis[0]] == ["Football"]
+    apply(page, "Undo")
+    assert (menu.examples(), menu.values()) == (taught, applied)
+
+
+def test_a_downloaded_list_changes_nothing_in_this_watch_or_the_next(menu, tmp_path):
+    lists, file = menu.read(), tmp_path / "downloaded.csv"
+    lists["topics"][3]["label"] = "Blue things"
+    menu.put(lists, topics=lists["topics"][::-1]).raise_for_status()
+    menu.settle()
+    version, values = menu.cli.status(menu.index)["version"], menu.values()
+    menu.cli("topics", menu.index, "--output", file)
+    assert "last edited" not in menu.cli("watch", menu.index, "--topics", file).err
+    assert menu.cli.status(menu.index)["version"] == version
+    menu.cli("unwatch", menu.index)
+    menu.cli("backfill", menu.index, "--fields", "text", "--topics", file, "--wait")
+    assert menu.having("Blue things") and menu.values() == values
+
+
 def test_an_edit_retags_the_topics_and_leaves_an_owed_retag_owed(menu, model_runs):
     menu.cli("watch", menu.index, "--top", 1)
     keyphrases, health, runs = menu.values("keyphrases"), menu.having("Health"), model_runs()
@@ -329,6 +371,9 @@ def test_a_found_tree_keeps_its_documents_once_edited(open_page, cli, owner, ind
         assert cli.status(index)["topics"]["origin"] == "given"
         after = menu.values()
         assert [id_ for id_, old in before.items() if gone not in old and after[id_] != old] == []
+        cli("unwatch", index)
+        cli("backfill", index, "--fields", "title,text", "--wait")
+        assert menu.values() == after
 
         page.goto(f"/topics/quality?index={index}")
         proposals = page.locator("#findings h3", has_text="Add")

@@ -47,9 +47,6 @@ def test_merges_keep_the_fit_and_every_id_whatever_the_labels_become():
     )
     assert {taxonomy.resolve(id_).label for id_ in "123"} == {"Tennis"}
     assert taxonomy.meaning == Taxonomy(TREE).meaning
-    # Merges outlast a list that does not name them, unless it has the topic again.
-    handed_back = remember_labels([Topic("Tennis", id="1"), Topic("Ball", id="2")], taxonomy.topics)
-    assert [[part.id for part in topic.merged] for topic in handed_back] == [["3"], []]
 
 
 def test_a_file_holds_the_merges_for_this_watch_and_for_another(tmp_path):
@@ -75,6 +72,7 @@ def test_a_file_that_is_handed_back_changes_nothing(tmp_path):
     ("text", "paths"),
     [
         ("label,merged into\nTea,\nOld,New\n  Cake,\nNew,", ["Tea", "New > Cake", "New + Old"]),
+        ("label,parent,merged into\nA,,\nOld,A,New\nNew,Old,", ["A", "A > New + Old"]),
         ("label,merged into\nFood > New,\nFood > Old,New", ["Food", "Food > New + Old"]),
         ("label,parent,merged into\nOld,,New\nCake,Old,\nNew,,", ["New > Cake", "New + Old"]),
         (
@@ -94,10 +92,9 @@ def test_a_table_of_any_shape_can_have_merges(tmp_path, text, paths):
     assert list(map(" + ".join, lines)) == paths
 
 
-def test_a_topic_that_turns_to_words_drops_its_merges():
-    earlier = edited(("merge", "Tennis", "Ball games")).topics
-    by_words = [Topic("Ball games", id="2", match="words")]
-    assert remember_labels(by_words, earlier) == by_words
+def test_a_list_without_a_merged_topic_ends_the_merge():
+    earlier = edited(("add", "Golf", ""), ("merge", "Golf", "Tennis")).topics
+    assert remember_labels(TREE, earlier) == TREE
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from uuid import uuid4
 from attentionrank import Extractor, Topic
 from attentionrank.taxonomy import Taxonomy, remember_labels
 from attentionrank.topics.facets import Facet
-from attentionrank_indexer.corpus.examples import Example, stored_examples
+from attentionrank_indexer.corpus.examples import Example, ExampleChange, stored_examples
 from attentionrank_indexer.corpus.kept_list import kept_settings
 from attentionrank_indexer.errors import Conflict, Forbidden, Renewed
 from attentionrank_indexer.operations.lifecycle import (
@@ -22,8 +22,9 @@ from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.errors import WorkerError
+from attentionrank_worker.operations.fit_versions import keep_fits
 from attentionrank_worker.operations.languages import Tell, with_languages
-from attentionrank_worker.tagging.recipes import apply_settings, fit_version, stored_settings
+from attentionrank_worker.tagging.recipes import apply_settings, stored_settings
 from attentionrank_worker.tagging.tag_settings import NEW_WATCH, TagSettings
 from attentionrank_worker.tagging.topic_list import all_taxonomies, listed_topics
 
@@ -56,17 +57,19 @@ def draft_watch(
     watch = watch.model_copy(update=scope.model_dump(exclude_unset=True))
     before = stored_settings(state, stored) if stored else _first_settings(state, index)
     settings, in_use = change(before), list[Topic]()
-    if stored and settings.owners_list:
-        in_use = listed_topics(state, stored, before)
+    if settings.owners_list:
+        in_use = listed_topics(state, stored, before) if stored else before.owners_list or []
         remembered = remember_labels(settings.owners_list, in_use)
-        settings = settings.model_copy(update={"topics": remembered})
+        # A downloaded file has the topics in another order, and is no other list for that.
+        is_same = set(remembered) == set(before.owners_list or ())
+        settings = settings.model_copy(update={"topics": before.topics if is_same else remembered})
     facets = _with_former_labels(settings.facet_list, before.facet_list)
     settings = settings.model_copy(update={"facet_list": facets})
     settings = with_languages(state, watch, settings, before if stored else None, tell)
     extractor = settings.extractor(device="cpu")
     apply_settings(watch, settings, extractor)
-    if stored and in_use and _means_the_same(before, in_use) == watch.topics_version:
-        watch.topics_version = stored.topics_version
+    if stored:
+        keep_fits(state, stored, before, watch, settings)
     earlier = {facet.name: facet.topics for facet in before.facet_list}
     renamed = _renamed(in_use, settings.owners_list or ())
     for facet in facets:
@@ -94,11 +97,6 @@ def _first_settings(state: State, index: str) -> TagSettings:
     with suppress(Forbidden):  # A preview may have no access to the state index.
         kept = kept_settings(state, index)
     return TagSettings.model_validate(NEW_WATCH | kept)
-
-
-def _means_the_same(before: TagSettings, in_use: list[Topic]) -> str:
-    """The version of the topics in use, had the owner given them as a list. It keeps their fit."""
-    return fit_version(before.model_copy(update={"topics": in_use}))
 
 
 def start_watch(
@@ -138,25 +136,31 @@ def draft_edit(state: State, stored: Watch, changes: Mapping[str, Any]) -> Draft
     return draft
 
 
-def edit_watch(state: State, stored: Watch, changes: Mapping[str, Any]) -> Watch:
-    """Save other lists, or none, and ask for a fit. Raises `Conflict` if `stored` is outdated."""
-    watch, settings = stored, stored_settings(state, stored)
+def edit_watch(
+    state: State, stored: Watch, changes: Mapping[str, Any]
+) -> tuple[Watch, list[ExampleChange]]:
+    """Save other lists, or none, and ask for a fit. Raises `Conflict` if `stored` is outdated.
+
+    Returns the watch as saved, and the examples that were handed on.
+    """
+    watch, settings, handed_on = stored, stored_settings(state, stored), []
     if changes:
         draft = draft_edit(state, stored, changes)
         watch, settings = draft.watch, draft.settings
-        _hand_examples_on(state, stored, draft)
+        handed_on = _hand_examples_on(state, stored, draft)
     save_edit(state, watch, settings.as_recipe(), stored)
-    return watch
+    return watch, handed_on
 
 
-def _hand_examples_on(state: State, stored: Watch, draft: Draft) -> bool:
-    """Give the examples of topics that leave a list to their heirs. Returns whether any changed."""
+def _hand_examples_on(state: State, stored: Watch, draft: Draft) -> list[ExampleChange]:
+    """Give the examples of topics that leave a list to their heirs. Returns what it changed."""
     heirs = heirs_by_list(state, stored, draft)
     examples = stored_examples(state, stored) if any(heirs.values()) else []
     orphans = [e for e in examples if not heirs.get(e.field, {}).keys().isdisjoint(e.topics)]
-    for example in orphans:
-        state.update(Example, example.key, lambda now: now.add_heirs(heirs[now.field]))
-    return bool(orphans)
+    changed = [state.update(Example, e.key, lambda e: e.add_heirs(heirs[e.field])) for e in orphans]
+    pairs = zip(orphans, changed, strict=True)
+    # One that was answered again meanwhile is not ours to take back.
+    return [ExampleChange(old, new) for old, new in pairs if new and new.at == old.at]
 
 
 def heirs_by_list(state: State, stored: Watch, draft: Draft) -> dict[str, dict[str, list[str]]]:

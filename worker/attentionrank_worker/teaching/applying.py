@@ -41,6 +41,8 @@ class LastApply(StateRecord):
     """The earlier values of the settings that it changed."""
     examples: list[ExampleChange] = []
     """The examples that it applied, if it changed no list. So undoing an edit costs no answer."""
+    handed_on: list[ExampleChange] = []
+    """The examples of the topics that it deleted, which it gave to their parents."""
     counts: TopicCounts
     """The topics' documents before the Apply."""
     is_undo: bool = False
@@ -64,13 +66,15 @@ def apply(
     topics = listed_topics(state, watch, settings) or settings.topics
     before = settings.model_copy(update={"topics": topics})
     examples = unapplied_examples(state, watch) if undone is None else undone
-    saved, earlier = edit_watch(state, watch, changes), state.get(LastApply, watch.watch_id)
+    saved, handed_on = edit_watch(state, watch, changes)
+    earlier = state.get(LastApply, watch.watch_id)
     last = LastApply(
         key=watch.watch_id,
         watch_id=watch.watch_id,
         version=saved.version,
         before=before.model_dump(mode="json", include=set(changes)),
         examples=[] if changes else list(examples),
+        handed_on=handed_on,
         counts=counts,
         is_undo=undone is not None,
         edited={*changes, *(earlier.edited if earlier else ())},
@@ -105,6 +109,7 @@ def undo(state: State, watch: Watch, id_: str) -> None:
     if last is None or (last.id, last.version) != (id_, watch.version):
         raise Conflict("Someone has changed the watch since that Apply, so nothing was undone.")
     changes = {name: value for name, value in TagSettings(**last.before) if name in last.before}
+    revert_examples(state, last.handed_on)
     apply(state, watch, changes, revert_examples(state, last.examples))
 
 

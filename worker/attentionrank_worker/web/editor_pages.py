@@ -61,6 +61,8 @@ def add_edit(
         return view.redirect(f"/topics/{back}", f"#proposal-{row}")
     if action in ("add", *_OF_ONE_TOPIC):
         edited = edit.to if action in ("rename", "merge") else edit.label
+        if action == "delete" and (deleted := view.taxonomy.find(label)):
+            edited = next(iter(deleted.parents), "")  # Its own row is gone.
         return view.redirect("/topics", "#edited", edited=edited)
     is_whole_list = edit.uploaded or action == "remove_facet"
     return view.redirect("/topics/apply" if is_whole_list else "/topics/edit")
