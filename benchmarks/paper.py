@@ -1,6 +1,6 @@
 """The paper's method, its parts and its baselines, under its scoring and beside its figures.
 
-python -m benchmarks.paper DATA/keyphrases --paper-step 5
+python -m benchmarks.paper DATA/keyphrases
 """
 
 from dataclasses import replace
