@@ -42,7 +42,7 @@ class Topic:
     max: int | None = None
     """The most values that a document gets, before their ancestors. Only for a facet's root."""
     merged: tuple["Topic", ...] = ()
-    """The topics that were merged into it. It gets all their documents and examples."""
+    """The topics that were merged into it. Documents that earn one of them get this topic."""
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -73,7 +73,7 @@ class Topic:
 
     @property
     def meaning(self) -> list[object]:
-        """All that a model by meaning depends on. A new label or parent is no part of it."""
+        """All that says what the topic is about. A new label or parent is no part of it."""
         return [self.id, self.first_label, self.synonyms, self.description, self.translations]
 
     def names_in(self, language: str, label: str | None = None) -> list[str]:

@@ -65,7 +65,7 @@ def topics_of(entries: Sequence[TopicEntry]) -> list[Topic]:
 def with_merges(topics: Sequence[Topic], entries: Sequence[TopicEntry]) -> list[Topic]:
     """The entries' topics, with each merged one inside its target, which gets its children too."""
     pairs = list(zip(topics, entries, strict=True))
-    own = Taxonomy([topic for topic, entry in pairs if not entry.into])
+    whole, own = Taxonomy(topics), Taxonomy([topic for topic, entry in pairs if not entry.into])
     heirs, parts = dict[str, str](), defaultdict[str, list[Topic]](list)
     for topic, entry in (pair for pair in pairs if pair[1].into):
         if not (target := own.find(entry.into)):
@@ -73,16 +73,15 @@ def with_merges(topics: Sequence[Topic], entries: Sequence[TopicEntry]) -> list[
             cure = f"The nearest is “{nearest}”." if nearest else "Give its label or its id."
             raise LineError(entry.line, f"“{name}” is no topic to merge into. {cure}")
         heirs[topic.label] = target.label
-        parts[target.label].append(topic)
+        parts[target.label].append(replace(topic, parents=()))
 
     def merged(topic: Topic) -> Topic:
-        own_parts = parts[topic.label]
-        # A child that takes its parent in takes its place too.
-        further = (label for p in own_parts if p.label in topic.parents for label in p.parents)
-        parents = dict.fromkeys(heirs.get(label, label) for label in (*topic.parents, *further))
-        parents.pop(topic.label, None)
-        taken_in = tuple(replace(part, parents=()) for part in own_parts)
-        return replace(topic, parents=tuple(parents), merged=taken_in)
+        # A topic whose ancestor is merged into it moves up to that ancestor's place.
+        highest = next(
+            t for t in whole.lineage(topic) if heirs.get(t.label, t.label) == topic.label
+        )
+        parents = dict.fromkeys(heirs.get(label, label) for label in highest.parents)
+        return replace(topic, parents=tuple(parents), merged=tuple(parts[topic.label]))
 
     return list(map(merged, own.topics))
 

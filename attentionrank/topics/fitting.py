@@ -38,7 +38,7 @@ class TopicRequest:
     earlier: TopicModel | None = None
     """The topics in use. Those that live on keep their ids, and their kind of documents."""
     has_same_sample: bool = False
-    """Whether `earlier` was fitted on this sample, so that only the examples are new."""
+    """Whether `earlier` was fitted on this sample."""
     keeps: Collection[str] = ()
     """The ids of earlier found topics that stay, even if the sample has no document of them."""
     limits: Limits = field(default_factory=Limits)
@@ -143,7 +143,8 @@ class ExampleMaker:
         """A document as an example, or None if nobody has said anything that the list knows."""
         summary, annotations = sampled
         stated, is_whole = annotations.stated(self._named, self._labels_are_whole)
-        wrong = self._numbers_of(find_all(self._named, annotations.excluded))
+        excluded = find_all(self._named, annotations.excluded)
+        wrong = self._numbers_of([part for topic in excluded for part in (topic, *topic.merged)])
         right = self._numbers_of([*stated, *find_all(self._named, annotations.pinned)]) - wrong
         right = self._scorer.with_ancestors(right) - wrong
         if is_whole:

@@ -34,7 +34,7 @@ class TopicModel:
     """The list in use, where the owner has renamed or moved topics since the fit."""
     limits: Limits = field(default_factory=Limits)
     replaced_tree: Mapping[str, Ancestry] = field(default_factory=dict)
-    """The found topics that this list replaced, by language. An undo brings them back."""
+    """An earlier `found_tree`, whose model is gone. A later list may bring that tree back."""
     _listed: tuple[Rules, Taxonomy] | None = field(default=None, init=False, compare=False)
     _word_matchers: dict[tuple[Taxonomy, str], WordMatcher] = field(
         default_factory=dict, init=False, compare=False

@@ -186,10 +186,10 @@ def test_a_moved_topic_keeps_its_documents_at_every_later_fit(extractor, news):
     model = found = news.stats.topics
     moved = [replace(t, parents=("Health",)) if t.label == "Football" else t for t in found.topics]
     assert moved != found.topics and any("football" in ids for ids in earned(found))
-    for listed in (moved, moved, ["Knitting", "Law"], moved):
+    for listed in (moved, moved, ["Knitting", "Law"], [*moved, Topic("Knitting")]):
         stored = TopicModel.from_json(json.loads(json.dumps(model.as_json())), extractor.embedder)
         model = extractor.fit_topics(TopicRequest(listed, earlier=stored), news.sample)
-        assert listed is not moved or earned(model) == earned(found)
+        assert "Law" in listed or earned(model) == earned(found)
 
 
 def test_a_merge_changes_nothing_of_what_the_examples_teach(extractor, news):

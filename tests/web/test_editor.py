@@ -1,6 +1,9 @@
 """The editor of the Topics page, and /api/topics, with a worker that retags."""
 
+import json
 import re
+from collections import Counter
+from itertools import chain
 
 import pytest
 from playwright.sync_api import expect
@@ -251,7 +254,7 @@ def test_examples_are_forecast_too_and_their_apply_can_be_undone(open_page, menu
     assert menu.examples() == taught
 
 
-def test_a_later_fit_changes_nothing_after_edits_of_a_list_with_examples(open_page, menu):
+def test_a_later_fit_changes_nothing_after_edits_of_a_list_with_examples(open_page, menu, tmp_path):
     tennis = sorted(menu.having("Tennis"))[:3]
     menu.teach({id_: ["Tennis"] for id_ in tennis} | {"space-0-5": ["Health"]})
     page = open_page(menu.web, menu.page)
@@ -278,6 +281,16 @@ def test_a_later_fit_changes_nothing_after_edits_of_a_list_with_examples(open_pa
     apply(page, "Undo")
     assert (menu.examples(), menu.values()) == (taught, applied)
 
+    # A file is previewed with the examples, and can be undone in the same way.
+    file = tmp_path / "fewer.csv"
+    file.write_text(LIST.replace("Tennis,2\n", ""))
+    previewed = json.loads(menu.cli("preview", menu.index, "--topics", file, "--json").out)
+    menu.cli("backfill", menu.index, "--topics", file, "--wait")
+    assert previewed["further"]["topics"] == Counter(chain(*menu.values().values()))
+    page.reload()
+    apply(page, "Undo")
+    assert menu.examples() == taught
+
 
 def test_a_downloaded_list_changes_nothing_in_this_watch_or_the_next(menu, tmp_path):
     lists, file = menu.read(), tmp_path / "downloaded.csv"
@@ -287,6 +300,12 @@ def test_a_downloaded_list_changes_nothing_in_this_watch_or_the_next(menu, tmp_p
     version, values = menu.cli.status(menu.index)["version"], menu.values()
     menu.cli("topics", menu.index, "--output", file)
     assert "last edited" not in menu.cli("watch", menu.index, "--topics", file).err
+    last_apply = menu.web.get(f"/topics/applied?index={menu.index}").text
+    lists = menu.read()
+    facets = {"thing": lists["facets"]["thing"][::-1]}
+    menu.put(lists, topics=lists["topics"][::-1], facets=facets).raise_for_status()
+    menu.settle()
+    assert menu.web.get(f"/topics/applied?index={menu.index}").text == last_apply
     assert menu.cli.status(menu.index)["version"] == version
     menu.cli("unwatch", menu.index)
     menu.cli("backfill", menu.index, "--fields", "text", "--topics", file, "--wait")

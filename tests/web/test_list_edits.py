@@ -73,6 +73,10 @@ def test_a_file_that_is_handed_back_changes_nothing(tmp_path):
     [
         ("label,merged into\nTea,\nOld,New\n  Cake,\nNew,", ["Tea", "New > Cake", "New + Old"]),
         ("label,parent,merged into\nA,,\nOld,A,New\nNew,Old,", ["A", "A > New + Old"]),
+        (
+            "label,merged into\nA > Old,New\nA > Old > B > New,",
+            ["A", "A > New > B", "A > New + Old"],
+        ),
         ("label,merged into\nFood > New,\nFood > Old,New", ["Food", "Food > New + Old"]),
         ("label,parent,merged into\nOld,,New\nCake,Old,\nNew,,", ["New > Cake", "New + Old"]),
         (

@@ -104,12 +104,15 @@ def replaced_tree(topics: Sequence[Topic], earlier: TopicModel) -> Mapping[str, 
 def restored(
     topics: Sequence[Topic], earlier: TopicModel, embed: LabelEmbedder, sample: Sequence[Summary]
 ) -> Scorer | None:
-    """The scorer of a found list that comes back after another list, as it does in an undo."""
+    """The scorer of a found list that comes back without its model, as it does in an undo."""
     tree = earlier.replaced_tree
     found, listed = set[str]().union(*tree.values()), {topic.id for topic in topics}
-    own = [topic for topic in topics if topic.id in tree.get(embed.language, ())]
-    is_back = listed <= found and 2 * len(listed) > len(found)  # The block list may hide some.
-    return _found_scorer(own, tree[embed.language], embed, sample) if own and is_back else None
+    ancestry = tree.get(embed.language)
+    # The owner may have added some topics, and the block list may hide some.
+    if not ancestry or 2 * len(listed & found) <= max(len(listed), len(found)):
+        return None
+    own = [topic for topic in topics if topic.id in ancestry or topic.id not in found]
+    return _found_scorer(own, ancestry, embed, sample) if own else None
 
 
 def _found_scorer(

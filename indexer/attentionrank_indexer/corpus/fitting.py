@@ -60,7 +60,7 @@ class Earlier:
     taxonomy: list[Json]
     model: Json | None
     found_tree: Json
-    """Which topics were found. The owner's list goes on being scored so, also without the model."""
+    """The topics that were scored as found ones. They stay so, even if the model is gone."""
     has_same_settings: bool
     """Whether the model suits the present settings and encoders. If not, only its list serves."""
     may_grow: bool

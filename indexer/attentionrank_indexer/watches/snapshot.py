@@ -75,7 +75,7 @@ class FittedTopics(BaseModel):
     examples: str | None = None
     """The key of the blob with the examples as the fit saw them."""
     found_tree: str | None = None
-    """The key of the blob that says which topics were found, for a fit that lacks this model."""
+    """The key of the blob with the topics that are scored as found ones. It outlasts the model."""
 
     @property
     def blobs(self) -> set[str]:

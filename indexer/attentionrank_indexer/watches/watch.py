@@ -46,7 +46,7 @@ class ListedFacet(BaseModel):
     count: int
     """How many values it has."""
     fit_version: str | None
-    """A hash of what the fit depends on, apart from the sample. None if all values go by words."""
+    """A hash that changes when the list needs a new fit. None if all values go by words."""
     scoring_version: str
     """A hash of the whole list, and of the settings that decide which values a document gets."""
 
@@ -63,7 +63,7 @@ class DerivedSettings(WatchSettings):
     base_version: str | None = None
     """A hash of what keyphrases and names depend on, apart from the owner's lists and df."""
     topics_version: str | None = None
-    """A hash of what a fit depends on, apart from the sample. None without topics."""
+    """A hash that changes when the settings call for a new fit. None without topics."""
     scoring_version: str | None = None
     """A hash of the other settings that decide which topics a document gets."""
     topics_origin: ListOrigin | None = None

@@ -13,9 +13,9 @@ from attentionrank_worker.tagging.topic_list import all_taxonomies
 def keep_fits(
     state: State, stored: Watch, before: TagSettings, watch: Watch, settings: TagSettings
 ) -> None:
-    """Give each of the changed watch's lists its stored fit version, if it means what it did.
+    """Let the changed `watch` keep the stored fit of each list whose topics mean what they did.
 
-    A list with examples gets a new one when a topic moves, since they teach its ancestors too.
+    An example teaches its topic's ancestors too. So a list with examples needs a fit after a move.
     """
     if not (settings.owners_list or settings.facet_list):
         return

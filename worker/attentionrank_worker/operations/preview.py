@@ -23,6 +23,7 @@ from attentionrank_indexer.watches.watch_settings import WatchSettings
 from attentionrank_worker.monitoring.language_health import language_advice
 from attentionrank_worker.operations.index_sample import random_documents
 from attentionrank_worker.operations.languages import Tell
+from attentionrank_worker.operations.trial_fit import trial_tagger
 from attentionrank_worker.operations.watching import Change, Draft, draft_watch
 from attentionrank_worker.tagging.documents import as_document
 from attentionrank_worker.tagging.loading import load_facets, load_frequencies, load_topics
@@ -139,6 +140,10 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
     stats = CorpusStats(load_frequencies(state, watch))
     stats.topics = load_topics(state, watch, settings, draft.extractor)
     stats.facets = load_facets(state, watch, settings, draft.extractor)
+    is_fitted = watch.has_snapshot
+    if draft.stored and _lacks_only_fits_of_lists(watch):
+        tried, is_fitted = trial_tagger(state, draft.stored, draft).stats, True
+        stats.topics, stats.facets = tried.topics, tried.facets
 
     def timed_texts() -> Iterator[Document]:
         """Yield the texts and time only their reading: a fit is done once, not per document."""
@@ -147,7 +152,7 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
         tagged.seconds += time.process_time() - started
 
     with ExitStack() as stack:
-        if watch.has_snapshot:
+        if is_fitted:
             outcomes = draft.extractor.outcomes(map(as_document, contents), settings.top, stats)
         else:
             outcomes = _fit_and_tag(stack, draft, contents, timed_texts(), stats)
@@ -165,6 +170,13 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
             tagged.too_common.update(tag for tag, reason in dropped.items() if reason == "df")
         tagged.seconds += time.process_time() - started
     return tagged
+
+
+def _lacks_only_fits_of_lists(watch: Watch) -> bool:
+    """Whether only the owner's lists are new. The stored sample and examples then serve their fit."""
+    unfitted = watch.fit_versions.keys() - watch.fits
+    has_sample = watch.has_counts and watch.snapshot is not None and bool(watch.snapshot.sample)
+    return has_sample and set(map(watch.origin_of, unfitted)) == {"given"}
 
 
 def _fit_and_tag(

@@ -43,6 +43,8 @@ class Draft:
     stored: Watch | None
     renamed: dict[str, str]
     """The new label of each topic that gets one, by its old label."""
+    handed_on: Sequence[ExampleChange] = ()
+    """Once it is saved, the examples of deleted topics, which went to those topics' parents."""
 
 
 def draft_watch(
@@ -59,10 +61,10 @@ def draft_watch(
     settings, in_use = change(before), list[Topic]()
     if settings.owners_list:
         in_use = listed_topics(state, stored, before) if stored else before.owners_list or []
-        remembered = remember_labels(settings.owners_list, in_use)
-        # A downloaded file has the topics in another order, and is no other list for that.
-        is_same = set(remembered) == set(before.owners_list or ())
-        settings = settings.model_copy(update={"topics": before.topics if is_same else remembered})
+        remembered = _unless_reordered(
+            remember_labels(settings.owners_list, in_use), before.owners_list or ()
+        )
+        settings = settings.model_copy(update={"topics": remembered})
     facets = _with_former_labels(settings.facet_list, before.facet_list)
     settings = settings.model_copy(update={"facet_list": facets})
     settings = with_languages(state, watch, settings, before if stored else None, tell)
@@ -78,11 +80,17 @@ def draft_watch(
 
 
 def _with_former_labels(facets: Sequence[Facet], before: Sequence[Facet]) -> list[Facet]:
-    earlier = {facet.name: facet.topics for facet in before}
-    return [
-        replace(facet, topics=tuple(remember_labels(facet.topics, earlier.get(facet.name, ()))))
-        for facet in facets
-    ]
+    earlier, remembered = {facet.name: facet.topics for facet in before}, []
+    for facet in facets:
+        old = earlier.get(facet.name, ())
+        topics = _unless_reordered(remember_labels(facet.topics, old), old)
+        remembered.append(replace(facet, topics=tuple(topics)))
+    return remembered
+
+
+def _unless_reordered(topics: list[Topic], before: Sequence[Topic]) -> list[Topic]:
+    """A different order alone is no change. A downloaded file has the commonest topics first."""
+    return list(before) if set(topics) == set(before) else topics
 
 
 def _renamed(before: Sequence[Topic], after: Sequence[Topic]) -> dict[str, str]:
@@ -118,11 +126,11 @@ def _draft_and_save(
 ) -> tuple[Draft, list[str]]:
     stored = state.get(Watch, index)
     draft = draft_watch(state, index, scope, change, stored, tell)
-    is_retaught = stored is not None and _hand_examples_on(state, stored, draft)
+    handed_on = _hand_examples_on(state, stored, draft) if stored else []
     warnings = save_watch(state, draft.watch, draft.settings.as_recipe(), stored)
-    if is_retaught:
+    if handed_on:
         change_watch(state, index, Watch.request_refit)
-    return draft, warnings
+    return replace(draft, handed_on=handed_on), warnings
 
 
 def draft_edit(state: State, stored: Watch, changes: Mapping[str, Any]) -> Draft:

@@ -91,7 +91,7 @@ class Fitter:
         return model
 
     def _to_go_on_from(self, earlier: Earlier, request: TopicRequest) -> TopicModel:
-        """The earlier model, or a found list alone if the model was made for other settings."""
+        """The earlier model. If that cannot be used, an unfitted one that has only the found tree."""
         # A found tree that the owner has edited is scored as before, so its model must go along.
         stored = earlier.model if earlier.has_same_settings or request.given else None
         if model := self._opened(stored, request):

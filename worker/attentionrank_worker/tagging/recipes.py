@@ -43,7 +43,7 @@ def version_of(watch: Watch, settings: TagSettings, extractor: "Extractor") -> s
 
 
 def fit_version(settings: TagSettings) -> str:
-    """A hash of what a fit depends on, apart from the sample. Labels and parents are no part."""
+    """A hash of what a fit depends on, apart from the sample, labels and parents. See `keep_fits`."""
     values = settings.that_make(Stale.FIT)
     if settings.owners_list is not None:
         values["topics"] = Taxonomy(settings.owners_list).meaning

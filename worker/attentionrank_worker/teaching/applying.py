@@ -68,6 +68,8 @@ def apply(
     examples = unapplied_examples(state, watch) if undone is None else undone
     saved, handed_on = edit_watch(state, watch, changes)
     earlier = state.get(LastApply, watch.watch_id)
+    if saved.version == watch.version:  # A list that was only reordered leaves nothing to undo.
+        changes = {}
     last = LastApply(
         key=watch.watch_id,
         watch_id=watch.watch_id,
@@ -96,6 +98,7 @@ def keep_replaced_edits(state: State, draft: Draft) -> bool:
             watch_id=key,
             version=draft.watch.version,
             before=old.model_dump(mode="json", include=replaced),
+            handed_on=list(draft.handed_on),
             counts=topic_counts(state, stored),
             edited=last.edited - replaced,
         )

@@ -5,31 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from attentionrank import CorpusStats
 from attentionrank.taxonomy import Taxonomy
-from attentionrank_indexer.corpus.blobs import load_blob
-from attentionrank_indexer.corpus.examples import (
-    ExampleTopics,
-    locate,
-    stored_examples,
-    unapplied_examples,
-)
-from attentionrank_indexer.corpus.fitting import read_sample
-from attentionrank_indexer.corpus.lookup import Lookup
 from attentionrank_indexer.documents.facet_fields import facet_field
 from attentionrank_indexer.watches.store import State
 from attentionrank_indexer.watches.watch import Watch
 from attentionrank_worker.operations.index_sample import stored_or_random_sample
-from attentionrank_worker.operations.watching import Draft, draft_edit, heirs_by_list
-from attentionrank_worker.tagging.fitter import Fitter
-from attentionrank_worker.tagging.loading import load_facets, load_topics
+from attentionrank_worker.operations.trial_fit import WITHOUT_SAMPLE, trial_tagger
+from attentionrank_worker.operations.watching import draft_edit
 from attentionrank_worker.tagging.recipes import stored_settings
 from attentionrank_worker.tagging.topic_list import all_taxonomies, list_name
-from attentionrank_worker.tagging.watch_extractor import WatchExtractor
 
 _COUNTED = 2000
-_WITHOUT_SAMPLE = 300
-"""How many documents are tried where the encoder must read them, since no sample is stored."""
 _FEW = 3
 """A loss or gain of fewer documents than this may be chance."""
 
@@ -57,8 +43,8 @@ class Forecast:
 
 def forecast(state: State, watch: Watch, changes: Mapping[str, Any]) -> Forecast:
     """Count the sample's topics now, and after these changed settings and the stored examples."""
-    draft, size = draft_edit(state, watch, changes), _COUNTED if watch.fits else _WITHOUT_SAMPLE
-    tagger = _tagger(state, watch, draft)
+    draft, size = draft_edit(state, watch, changes), _COUNTED if watch.fits else WITHOUT_SAMPLE
+    tagger = trial_tagger(state, watch, draft)
     hits = [d.hit for d in stored_or_random_sample(state, watch, size) if d.hit.stamp]
     lacks_vectors = tagger.needs_vectors and not watch.fit_versions
     results = tagger.extract([hit.content for hit in hits]) if lacks_vectors else tagger.score(hits)
@@ -70,34 +56,6 @@ def forecast(state: State, watch: Watch, changes: Mapping[str, Any]) -> Forecast
         labels = [hit.values(field) for hit in hits], [result.values(field) for result in results]
         counts += _counts(list_name(field.name), *lists, *labels)
     return Forecast(len(hits), counts)
-
-
-def _tagger(state: State, watch: Watch, draft: Draft) -> WatchExtractor:
-    """A tagger with the models that the workers will have. Only lists that need it are fitted."""
-    wanted, settings, extractor = draft.watch, draft.settings, draft.extractor
-    models = load_facets(state, wanted, settings, extractor)
-    topics, lookup = load_topics(state, wanted, settings, extractor), Lookup(state, watch)
-    examples, heirs = stored_examples(state, watch), heirs_by_list(state, watch, draft)
-    for example in examples:
-        example.add_heirs(heirs.get(example.field, {}))
-    retaught = {change.example.field for change in unapplied_examples(state, watch)}
-    for field in wanted.fit_versions.keys() - (wanted.fits.keys() - retaught):
-        located = locate([example for example in examples if example.field == field], lookup)
-        documents = (
-            read_sample(state, lookup, watch.snapshot, located)
-            if watch.snapshot and watch.snapshot.sample and watch.has_counts
-            else stored_or_random_sample(state, watch, _WITHOUT_SAMPLE)
-        )
-        last = watch.last_fit(field)
-        stored = load_blob(state, last.model) if last and last.model else None
-        model = Fitter(extractor, settings).try_out(documents, stored, field in wanted.fits, field)
-        if facet_field(field).inner:
-            models[list_name(field)] = model
-        else:
-            topics = model
-    tagger = WatchExtractor(extractor, settings)
-    tagger.use(CorpusStats({}, topics, models), ExampleTopics(examples, lambda: lookup).of)
-    return tagger
 
 
 def _counts(
