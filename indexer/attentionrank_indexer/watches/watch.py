@@ -218,6 +218,11 @@ class Watch(StateRecord, DerivedSettings):
         return self.snapshot is not None and self.snapshot.version == self.sample_version
 
     @property
+    def sampled_snapshot(self) -> Snapshot | None:
+        """The snapshot, if it has a stored sample that was read with the present settings."""
+        return self.snapshot if self.has_counts and self.snapshot and self.snapshot.sample else None
+
+    @property
     def fit_versions(self) -> dict[str, str]:
         """The lists that need a fit, by the name of their field. Each is fitted on its own."""
         of_facets = {name: facet.fit_version for name, facet in self.facet_list.items()}

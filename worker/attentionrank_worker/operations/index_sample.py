@@ -27,8 +27,8 @@ def random_documents(state: State, watch: Watch, size: int) -> tuple[int, list[H
 
 def stored_or_random_sample(state: State, watch: Watch, size: int) -> Iterable[SampledDocument]:
     """The stored sample, which only a watch with topics has, or else a new one to be read."""
-    if watch.snapshot and watch.snapshot.sample and watch.has_counts:
-        return read_sample(state, Lookup(state, watch), watch.snapshot, most=size)
+    if snapshot := watch.sampled_snapshot:
+        return read_sample(state, Lookup(state, watch), snapshot, most=size)
     return [SampledDocument(hit, None) for hit in random_documents(state, watch, size)[1]]
 
 

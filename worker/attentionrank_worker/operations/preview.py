@@ -138,12 +138,13 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
     """Tag the texts, reading each once. The watch's df and topics serve where they would stay."""
     watch, settings, tagged = draft.watch, draft.settings, _Tagged()
     stats = CorpusStats(load_frequencies(state, watch))
-    stats.topics = load_topics(state, watch, settings, draft.extractor)
-    stats.facets = load_facets(state, watch, settings, draft.extractor)
     is_fitted = watch.has_snapshot
     if draft.stored and _lacks_only_fits_of_lists(watch):
         tried, is_fitted = trial_tagger(state, draft.stored, draft).stats, True
         stats.topics, stats.facets = tried.topics, tried.facets
+    else:
+        stats.topics = load_topics(state, watch, settings, draft.extractor)
+        stats.facets = load_facets(state, watch, settings, draft.extractor)
 
     def timed_texts() -> Iterator[Document]:
         """Yield the texts and time only their reading: a fit is done once, not per document."""
@@ -175,8 +176,7 @@ def _tag(state: State, draft: Draft, contents: list[Content]) -> _Tagged:
 def _lacks_only_fits_of_lists(watch: Watch) -> bool:
     """Whether only the owner's lists are new. The stored sample and examples then serve their fit."""
     unfitted = watch.fit_versions.keys() - watch.fits
-    has_sample = watch.has_counts and watch.snapshot is not None and bool(watch.snapshot.sample)
-    return has_sample and set(map(watch.origin_of, unfitted)) == {"given"}
+    return watch.sampled_snapshot is not None and set(map(watch.origin_of, unfitted)) == {"given"}
 
 
 def _fit_and_tag(

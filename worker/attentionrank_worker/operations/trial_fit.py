@@ -36,8 +36,8 @@ def trial_tagger(state: State, watch: Watch, draft: Draft) -> WatchExtractor:
     for field in wanted.fit_versions.keys() - (wanted.fits.keys() - retaught):
         located = locate([example for example in examples if example.field == field], lookup)
         documents = (
-            read_sample(state, lookup, watch.snapshot, located)
-            if watch.snapshot and watch.snapshot.sample and watch.has_counts
+            read_sample(state, lookup, watch.sampled_snapshot, located)
+            if watch.sampled_snapshot
             else stored_or_random_sample(state, watch, WITHOUT_SAMPLE)
         )
         last = watch.last_fit(field)
