@@ -65,27 +65,23 @@ def draft_watch(
             remember_labels(settings.owners_list, in_use), before.owners_list or ()
         )
         settings = settings.model_copy(update={"topics": remembered})
-    facets = _with_former_labels(settings.facet_list, before.facet_list)
+    earlier = {facet.name: facet.topics for facet in before.facet_list}
+    facets = [_with_former_labels(f, earlier.get(f.name, ())) for f in settings.facet_list]
     settings = settings.model_copy(update={"facet_list": facets})
     settings = with_languages(state, watch, settings, before if stored else None, tell)
     extractor = settings.extractor(device="cpu")
     apply_settings(watch, settings, extractor)
     if stored:
         keep_fits(state, stored, before, watch, settings)
-    earlier = {facet.name: facet.topics for facet in before.facet_list}
     renamed = _renamed(in_use, settings.owners_list or ())
     for facet in facets:
         renamed |= _renamed(earlier.get(facet.name, ()), facet.topics)
     return Draft(watch, settings, extractor, stored, renamed)
 
 
-def _with_former_labels(facets: Sequence[Facet], before: Sequence[Facet]) -> list[Facet]:
-    earlier, remembered = {facet.name: facet.topics for facet in before}, []
-    for facet in facets:
-        old = earlier.get(facet.name, ())
-        topics = _unless_reordered(remember_labels(facet.topics, old), old)
-        remembered.append(replace(facet, topics=tuple(topics)))
-    return remembered
+def _with_former_labels(facet: Facet, before: Sequence[Topic]) -> Facet:
+    topics = _unless_reordered(remember_labels(facet.topics, before), before)
+    return replace(facet, topics=tuple(topics))
 
 
 def _unless_reordered(topics: list[Topic], before: Sequence[Topic]) -> list[Topic]:

@@ -149,7 +149,7 @@ def _review_page(
         facet="",
         lists={},
         is_running=latest is not None and not is_done,
-        review=_finished_review(services, view.watch.name) if is_done and not failure else None,
+        review=_finished_review(services, view.watch) if is_done and not failure else None,
         problem=_message(error) if isinstance(error, Exception) else "",
         sample_size=SAMPLE_SIZE,
         rejections=view.rejections,
@@ -170,21 +170,23 @@ def topics_file(services: Shared, index: Index, facet: str = "") -> Response:
 
 @router.get(f"/{BLOCK_FILE}")
 def block_file(services: Shared, index: Index) -> Response:
-    return download(BLOCK_FILE, block_text(_finished_review(services, index)))
+    review = _finished_review(services, find_watch(services.state, index))
+    return download(BLOCK_FILE, block_text(review))
 
 
 @router.get(f"/{SYNONYMS_FILE}")
 def synonyms_file(services: Shared, index: Index) -> Response:
-    return download(SYNONYMS_FILE, synonyms_text(_finished_review(services, index)))
+    review = _finished_review(services, find_watch(services.state, index))
+    return download(SYNONYMS_FILE, synonyms_text(review))
 
 
-def _finished_review(services: Services, index: str) -> Review:
+def _finished_review(services: Services, watch: Watch) -> Review:
     """The last review, without the proposals that were rejected."""
-    watch = find_watch(services.state, index)
     latest = services.reviews.latest(watch)
     if not (latest and latest.done()) or latest.exception():
         raise HTTPException(
-            404, f"There is no review of {index} with its present settings. Start one under Topics."
+            404,
+            f"There is no review of {watch.name} with its present settings. Start one under Topics.",
         )
     review = latest.result()
     return replace(review, findings=unrejected(services.state, watch, review.findings))
